@@ -1,0 +1,91 @@
+/*
+ * The config file, .perf/config.yml, read and checked. Every error names the file, the line, the
+ * key and, for a misspelling, the nearest right one.
+ *
+ * This folder does not know the plug-ins. It keeps their names and options as text with line
+ * numbers, and config_apply_options later checks those against the plug-in's own table.
+ */
+#ifndef PERF_CONFIG_CONFIG_H
+#define PERF_CONFIG_CONFIG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/options.h"
+#include "util/strlist.h"
+
+/* The input sizes of a job: ascending, without repeats, from 0 to 2^53. */
+struct size_list {
+    int64_t *items;
+    size_t count, capacity;
+};
+
+/* One `key: value` or `key: [values]` under a plug-in. */
+struct config_option {
+    char *key;
+    struct strlist values;
+    bool is_list;
+    size_t line;
+};
+
+struct config_plugin {
+    char *name;
+    size_t line;
+    struct config_option *options;
+    size_t option_count, option_capacity;
+};
+
+struct config_plugins {
+    struct config_plugin *items;
+    size_t count, capacity;
+    bool is_given; /* tells `postprocessors: []` from the default */
+};
+
+/* A variable of the matrix, other than size. */
+struct config_variable {
+    char *name;
+    struct strlist values;
+};
+
+/* Commands, `input` and the values in `env` are templates: see template.h. */
+struct config_job {
+    char *name;
+    size_t line;
+    char *command;
+    char *build;                       /* the job's own, else the top-level one, else NULL */
+    char *setup;                       /* or NULL */
+    char *input;                       /* or NULL */
+    struct strlist env;                /* NAME=VALUE */
+    struct config_variable *variables; /* in the file's order */
+    size_t variable_count, variable_capacity;
+    struct size_list sizes;
+    struct config_plugins collectors;
+    struct config_plugins postprocessors;
+    int64_t timeout_ns; /* for each run; 0 when the file gives none */
+    bool runs_in_hook;
+};
+
+struct config {
+    char *path;              /* as messages show it */
+    struct strlist overlay;  /* relative, without "..", "./" or a final slash */
+    struct config_job *jobs; /* may be none, as after a bare `perf init` */
+    size_t job_count, job_capacity;
+};
+
+/* Reads `path`, which messages call `shown_path`. A missing file is ERROR_NOT_FOUND. */
+int config_load(struct config *out, const char *path, const char *shown_path);
+int config_parse(struct config *out, const char *bytes, size_t length, const char *shown_path);
+/* Also safe after a failed load. */
+void config_free(struct config *config);
+
+/* Sets a plug-in's options, each in the first of `targets` whose table has it. */
+int config_apply_options(struct options *const *targets, size_t target_count,
+                         const struct config *config, const struct config_plugin *plugin);
+
+/* Reads sizes from the command line: "1000,2000,4000", "1000..64000" (doubling), "1..9+2",
+ * "10..1e6*10". */
+int size_list_parse(struct size_list *out, const char *text);
+void size_list_copy(struct size_list *out, const struct size_list *sizes);
+void size_list_free(struct size_list *sizes);
+
+#endif

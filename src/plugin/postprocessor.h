@@ -1,0 +1,40 @@
+/* A postprocessor turns a profile into another. A pipeline is several of them in a row. */
+#ifndef PERF_PLUGIN_POSTPROCESSOR_H
+#define PERF_PLUGIN_POSTPROCESSOR_H
+
+#include "plugin/plugin.h"
+#include "profile/profile.h"
+
+struct postprocessor {
+    struct plugin about;
+    /*
+     * Changes `profile`, which is the caller's own copy. The same input and options must give the
+     * same result. One that changes a series' samples clears its growth.
+     */
+    int (*apply)(struct profile *profile, const void *options);
+};
+
+struct pipeline_step {
+    const struct postprocessor *postprocessor;
+    struct options options;
+};
+
+struct pipeline {
+    struct pipeline_step *steps;
+    size_t count, capacity;
+    bool needs_sizes; /* leaves a profile without sizes alone, as the default pipeline does */
+};
+
+/* Adds a step with default options, and returns those for the caller to set. */
+struct options *pipeline_add(struct pipeline *pipeline, const struct plugin *postprocessor);
+/* Regression, where there are sizes. */
+void pipeline_init_default(struct pipeline *pipeline, const struct registry *registry);
+/* Adds a line for each step, with its options, as a profile's header records them. */
+void pipeline_describe(struct strlist *steps, const struct pipeline *pipeline);
+/* Whether pipeline_apply would run any step. */
+bool pipeline_affects(const struct pipeline *pipeline, const struct profile *profile);
+/* Runs the steps, and records them in the profile's header. */
+int pipeline_apply(struct profile *profile, const struct pipeline *pipeline);
+void pipeline_free(struct pipeline *pipeline);
+
+#endif

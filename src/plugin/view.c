@@ -1,0 +1,28 @@
+#include "plugin/view.h"
+
+static const char *const theme_names[] = {"auto", "light", "dark", NULL};
+
+static const struct option_spec settings_specs[] = {
+    {"series", OPTION_LIST, offsetof(struct view_settings, series), .value_name = "GLOB",
+     .help = "only the series with these names"},
+    {"metric", OPTION_LIST, offsetof(struct view_settings, metrics), .value_name = "GLOB",
+     .help = "only these metrics; '*' includes details such as user and system time"},
+    {"title", OPTION_TEXT, offsetof(struct view_settings, title), .value_name = "TEXT",
+     .help = "the picture's title"},
+    {"width", OPTION_INT, offsetof(struct view_settings, width), .value_name = "PIXELS",
+     .least = 320, .most = 20000, .help = "the picture's width"},
+    {"height", OPTION_INT, offsetof(struct view_settings, height), .value_name = "PIXELS",
+     .least = 200, .most = 100000, .help = "the picture's height"},
+    {"theme", OPTION_CHOICE, offsetof(struct view_settings, theme), .value_name = "NAME",
+     .choices = theme_names, .fallback = "auto", .help = "the picture's colours"},
+};
+
+const struct option_table view_settings_table = OPTION_TABLE(settings_specs, struct view_settings);
+
+bool view_wants_series(const struct view_settings *settings, const struct series *series)
+{
+    if (settings->series.count && !strlist_matches(&settings->series, series->name))
+        return false;
+    return settings->metrics.count ? strlist_matches(&settings->metrics, series->metric)
+                                   : !series->is_detail;
+}

@@ -1,0 +1,54 @@
+/*
+ * A view draws a list of profiles, as a picture or as text for the terminal. One commit, a
+ * comparison and a history all arrive through this one interface.
+ */
+#ifndef PERF_PLUGIN_VIEW_H
+#define PERF_PLUGIN_VIEW_H
+
+#include "plugin/plugin.h"
+#include "profile/profile.h"
+
+/* Where profiles come from: a commit, uncommitted work, or a file. All of it is users' text. */
+struct view_source {
+    const char *label;   /* a short commit id, "WORK", or the file's name */
+    const char *commit;  /* the full id, or NULL */
+    const char *subject; /* or NULL */
+    const char *author;  /* or NULL */
+    int64_t time;        /* seconds since 1970, or 0 */
+    const struct profile *profiles;
+    size_t profile_count;
+};
+
+enum view_theme { VIEW_THEME_AUTO, VIEW_THEME_LIGHT, VIEW_THEME_DARK };
+
+/* The options that every view takes. */
+struct view_settings {
+    int64_t width, height; /* in pixels; 0 leaves it to the view */
+    char *title;
+    enum view_theme theme;
+    struct strlist series;  /* globs for names */
+    struct strlist metrics; /* globs for metrics; none means all but the details */
+};
+extern const struct option_table view_settings_table;
+
+struct view_input {
+    const struct view_source *sources; /* oldest first */
+    size_t source_count;
+    const struct view_settings *settings;
+    bool use_colour; /* for text */
+    size_t columns;  /* for text */
+};
+
+struct view {
+    struct plugin about;
+    const char *extension; /* "svg" for a picture, NULL for text */
+    const char *needs;     /* what `fits` looks for: "samples", "a call tree" */
+    bool (*fits)(const struct profile *profile);
+    /* Called when at least one profile fits. The same input must give the same bytes. */
+    int (*draw)(struct buffer *out, const struct view_input *input, const void *options);
+};
+
+/* Whether --series and --metric ask for this series. */
+bool view_wants_series(const struct view_settings *settings, const struct series *series);
+
+#endif

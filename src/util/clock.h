@@ -1,0 +1,34 @@
+/* The two clocks, in nanoseconds. */
+#ifndef PERF_UTIL_CLOCK_H
+#define PERF_UTIL_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+static inline int64_t clock_read_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* For durations. */
+static inline int64_t clock_steady_ns(void)
+{
+    return clock_read_ns(CLOCK_MONOTONIC);
+}
+
+/* Since 1970. */
+static inline int64_t clock_epoch_ns(void)
+{
+    return clock_read_ns(CLOCK_REALTIME);
+}
+
+/* Returns early on a signal. */
+static inline void clock_sleep_ms(long milliseconds)
+{
+    const struct timespec pause = {milliseconds / 1000, milliseconds % 1000 * 1000000};
+    nanosleep(&pause, NULL);
+}
+
+#endif

@@ -1,0 +1,26 @@
+# Each tests/unit/NAME_test.c is a cmocka program; the other files there are shared by all of them.
+
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+file(GLOB unit_support CONFIGURE_DEPENDS unit/*.c)
+list(FILTER unit_support EXCLUDE REGEX "_test\\.c$")
+
+add_library(unit_support STATIC ${unit_support})
+target_link_libraries(unit_support PUBLIC perf_core PkgConfig::cmocka)
+target_compile_definitions(unit_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE unit_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# Each tests/bench/NAME_bench.c is a program that a benchmark runs.
+file(GLOB bench_programs CONFIGURE_DEPENDS bench/*_bench.c)
+foreach(source IN LISTS bench_programs)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE perf_core)
+endforeach()
