@@ -1,0 +1,120 @@
+#include "config/config.h"
+
+#include <stdlib.h>
+
+#include "config/schema.h"
+#include "config/source.h"
+#include "util/file.h"
+#include "util/text.h"
+
+static int read_build(struct reading *reading, const struct node *value)
+{
+    char *build = NULL;
+    const int result = schema_read_command(&build, value, "build");
+    free(build);
+    reading->shared_build = value;
+    return result;
+}
+
+static int read_jobs(struct reading *reading, const struct node *jobs)
+{
+    if (jobs->kind != NODE_MAP && !node_is_null(jobs) && node_item_count(jobs))
+        return node_mismatch(jobs, "jobs", "a map from each job's name to its keys");
+    for (size_t i = 0; i < jobs->count; i++)
+        if (schema_read_job(reading, &jobs->entries[i]) < 0)
+            return ERROR_FAILED;
+    return 0;
+}
+
+static int add_overlay_path(struct names *paths, const struct node *item)
+{
+    if (item->kind != NODE_TEXT || !*item->text)
+        return node_mismatch(item, "overlay", "a path or a list of paths");
+    struct strlist parts = {0};
+    struct buffer path = {0};
+    int result = 0;
+    strlist_split(&parts, item->text, strlen(item->text), '/');
+    for (size_t i = 0; i < parts.count; i++)
+        if (!text_equal(parts.items[i], "."))
+            buffer_printf(&path, "%s%s", path.length ? "/" : "", parts.items[i]);
+    if (*item->text == '/' || strlist_has(&parts, ".."))
+        result = node_mismatch(item, "overlay", "a relative path inside the project");
+    else if (!path.length || strlist_has(&parts, ".git"))
+        result = node_error(item, "'overlay' cannot take '%s'; name the benchmark's own files",
+                            item->text);
+    else
+        names_intern(paths, path.data);
+    buffer_free(&path);
+    strlist_free(&parts);
+    return result;
+}
+
+static int read_overlay(struct reading *reading, const struct node *value)
+{
+    struct names paths = {0};
+    int result = 0;
+    for (size_t i = 0; !node_is_null(value) && i < node_item_count(value) && !result; i++)
+        result = add_overlay_path(&paths, node_item(value, i));
+    strlist_add_list(&reading->config->overlay, &paths.list);
+    names_free(&paths);
+    return result;
+}
+
+static bool holds_anchors(const struct entry *entry)
+{
+    const char *key = entry->key->text;
+    return *key == '.' || text_after(key, "x-") || entry->value->lends_anchor;
+}
+
+static const char *find_home(const char *key)
+{
+    if (schema_has(&schema_job, key))
+        return "in a job, indented under 'jobs:' and the job's name";
+    return schema_job.find_home(key);
+}
+
+static const struct schema_key top_keys[] = {
+    {"build", read_build, "the command that builds the project, for jobs without their own"},
+    {"jobs", read_jobs, "what to measure, by name"},
+    {"overlay", read_overlay, "paths copied from your tree into every scratch checkout"},
+};
+
+const struct schema schema_top = {top_keys, COUNT_OF(top_keys), holds_anchors, find_home};
+
+int config_parse(struct config *out, const char *bytes, size_t length, const char *shown_path)
+{
+    *out = (struct config){.path = xstrdup(shown_path)};
+    struct reading reading = {out};
+    struct tree tree;
+    int result = tree_parse(&tree, bytes, length, shown_path);
+    if (!result && tree.root && tree.root->kind != NODE_MAP)
+        result = node_error(tree.root, "expected keys such as 'build: make' and 'jobs:', each "
+                                       "with a space or a new line after its colon");
+    else if (!result && tree.root)
+        result = schema_read(&reading, &schema_top, tree.root, "at the top level");
+    tree_free(&tree);
+    if (result < 0)
+        config_free(out);
+    return result;
+}
+
+int config_load(struct config *out, const char *path, const char *shown_path)
+{
+    *out = (struct config){0};
+    struct buffer bytes = {0};
+    int result = file_read(&bytes, path, SOURCE_BYTES_MAX);
+    if (!result)
+        result = config_parse(out, buffer_text(&bytes), bytes.length, shown_path);
+    buffer_free(&bytes);
+    return result;
+}
+
+void config_free(struct config *config)
+{
+    for (size_t i = 0; i < config->job_count; i++)
+        schema_free_job(&config->jobs[i]);
+    free(config->jobs);
+    free(config->path);
+    strlist_free(&config->overlay);
+    *config = (struct config){0};
+}

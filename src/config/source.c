@@ -1,0 +1,141 @@
+#include "config/source.h"
+
+#include <stdlib.h>
+
+#include "util/error.h"
+#include "util/text.h"
+
+enum { BYTE_ORDER_MARK = 0xFEFF, NO_BREAK_SPACE = 0xA0 };
+
+static uint32_t read_unit(const unsigned char *bytes, bool is_big_endian)
+{
+    return (uint32_t)bytes[!is_big_endian] << 8 | bytes[is_big_endian];
+}
+
+/* A lone surrogate or half a unit comes out as malformed UTF-8, which is then reported by line. */
+static void add_utf16(struct buffer *out, const unsigned char *bytes, size_t length, bool is_big)
+{
+    for (size_t i = 0; i + 1 < length; i += 2) {
+        uint32_t character = read_unit(bytes + i, is_big);
+        const uint32_t next = i + 3 < length ? read_unit(bytes + i + 2, is_big) : 0;
+        if ((character & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
+            character = 0x10000 + ((character & 0x3FF) << 10 | (next & 0x3FF));
+            i += 2;
+        }
+        text_add_char(out, character);
+    }
+    if (length % 2)
+        buffer_add_text(out, "\xFF");
+}
+
+static void add_utf8(struct buffer *out, const char *text, size_t length)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (length >= 2 && (read_unit(bytes, true) == BYTE_ORDER_MARK || (!bytes[0] && bytes[1])))
+        add_utf16(out, bytes, length, true);
+    else if (length >= 2 && (read_unit(bytes, false) == BYTE_ORDER_MARK || (bytes[0] && !bytes[1])))
+        add_utf16(out, bytes, length, false);
+    else if (length)
+        buffer_add(out, text, length);
+}
+
+/* libyaml takes a tab for indentation even on a line that is blank or only a comment. */
+static const char *skip_idle_tabs(const char *line)
+{
+    const char *rest = line + strspn(line, " \t");
+    const bool is_blank = !*rest || *rest == '\r' || *rest == '\n';
+    const bool has_tab = line[strspn(line, " ")] == '\t';
+    return (is_blank && has_tab) || (*rest == '#' && *line == '\t') ? rest : line;
+}
+
+/* Copies one line without its end, and returns what is wrong with it, or NULL. */
+static const char *copy_line(struct buffer *out, const char **cursor, const char *end)
+{
+    const char *at = skip_idle_tabs(*cursor);
+    const char *content = at + strspn(at, " \t");
+    const bool is_comment = *content == '#';
+    while (at < end && *at != '\n' && *at != '\r') {
+        const char *start = at;
+        const uint32_t character = text_next_char(&at);
+        const bool is_malformed = character == TEXT_REPLACEMENT && at - start == 1;
+        if (is_malformed && !is_comment)
+            return "this line is not valid UTF-8; save the file as UTF-8";
+        if (!character)
+            return "this line holds a NUL character; save the file as plain UTF-8 text";
+        if (character == NO_BREAK_SPACE && start == content)
+            return "this line is indented with a no-break space; use ordinary spaces";
+        text_add_char(out, character);
+    }
+    *cursor = at;
+    return NULL;
+}
+
+int source_decode(struct buffer *out, const char *bytes, size_t length, const char *path)
+{
+    if (length > SOURCE_BYTES_MAX)
+        return error_set("%s: a config may have at most %d bytes", path, SOURCE_BYTES_MAX);
+    struct buffer utf8 = {0};
+    add_utf8(&utf8, bytes, length);
+    const char *at = buffer_text(&utf8);
+    const char *end = at + utf8.length;
+    int result = 0;
+    for (size_t line = 1; at < end && !result; line++) {
+        while (text_after(at, "\xEF\xBB\xBF"))
+            at += 3;
+        const char *problem = copy_line(out, &at, end);
+        if (problem)
+            result = error_set("%s:%zu: %s", path, line, problem);
+        at += text_after(at, "\r\n") ? 2 : at < end;
+        buffer_add_char(out, '\n');
+    }
+    buffer_free(&utf8);
+    return result;
+}
+
+static const char *hint_for_value(const char *value)
+{
+    const char *bracket = strpbrk(value, "]}");
+    if (strchr("*&!%@`", *value) || (strchr("|>", *value) && strchr(value, ' ')))
+        return "a value that starts with one of * & ! % @ ` | > needs quotes around it";
+    if (*value == '"' && strchr(value, '\\'))
+        return "a backslash is an escape inside double quotes; put the value in single quotes";
+    if (*value == '"' || *value == '\'')
+        return "a value that starts with a quote must end with it; put the whole value in quotes";
+    if (*value != '[' && *value != '{')
+        return strstr(value, ": ") || text_ends_with(value, ":")
+                   ? "a value that holds ': ' needs quotes around it"
+                   : NULL;
+    if (!bracket)
+        return "close the bracket, or put the value in quotes if it is text";
+    if (strstr(value, "${") || strpbrk(value, "*?"))
+        return "inside [...] and {...}, put quotes around an item that holds { } * or ?";
+    return "text that starts with { or [ needs quotes around it, and a variable is written $name";
+}
+
+static const char *hint_for_line(const char *line)
+{
+    if (text_after(line, "<<<<<<<") || text_after(line, "=======") || text_after(line, ">>>>>>>"))
+        return "resolve the merge conflict";
+    line += strspn(line, " ");
+    if (*line == '\t' || text_after(line, "-\t"))
+        return "indent with spaces, since YAML does not allow tabs";
+    if (!*line || *line == '#')
+        return NULL;
+    const char *value = strstr(line, ": ");
+    if (!value && *line != '-')
+        return text_ends_with(line, ":") ? NULL
+                                         : "write 'key: value', with a space after the colon";
+    value = value ? value + 1 : line + 1;
+    value += strspn(value, " ");
+    return *value ? hint_for_value(value) : NULL;
+}
+
+const char *source_hint(const char *text, size_t line)
+{
+    for (; line > 1 && *text; text++)
+        line -= *text == '\n';
+    char *copy = xstrndup(text, strcspn(text, "\n"));
+    const char *hint = hint_for_line(copy);
+    free(copy);
+    return hint;
+}
