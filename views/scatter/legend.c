@@ -1,0 +1,211 @@
+#include "views/scatter/legend.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "svg/label.h"
+#include "svg/palette.h"
+#include "svg/ticks.h"
+#include "util/text.h"
+
+enum {
+    DRAWN_BY_DEFAULT = 3,
+    ROWS_MAX = 16,
+    ROW_HEIGHT = 15,
+    RULE_GAP = 5,
+    SWATCH_WIDTH = 22,
+    NAME_AT = 28,
+    FORMULA_AT = 114,
+    R2_WIDTH = 52,
+};
+
+/* Higher for the kinds that come first. */
+static double merit_of(const struct model_kind *kind, const struct growth *growth)
+{
+    double merit = -INFINITY;
+    for (size_t i = 0; i < growth->model_count; i++) {
+        if (!text_equal(growth->models[i].name, kind->name))
+            continue;
+        if (text_equal(kind->name, growth->class_name))
+            return 3;
+        if (text_equal(kind->name, growth->runner_up))
+            return 2;
+        merit = fmax(merit, fmax(growth->models[i].r2, -1e300));
+    }
+    return merit;
+}
+
+static void rank_kinds(size_t ranks[MODEL_KIND_COUNT], const struct growth *growth)
+{
+    double merits[MODEL_KIND_COUNT];
+    for (size_t i = 0; i < MODEL_KIND_COUNT; i++)
+        merits[i] = merit_of(&model_kinds[i], growth);
+    for (size_t i = 0; i < MODEL_KIND_COUNT; i++) {
+        ranks[i] = 0;
+        for (size_t rival = 0; rival < MODEL_KIND_COUNT; rival++)
+            ranks[i] += merits[rival] > merits[i] || (merits[rival] == merits[i] && rival < i);
+    }
+}
+
+static bool is_chosen(const struct legend_entry *entry, const struct strlist *chosen)
+{
+    if (!chosen->count)
+        return entry->rank < DRAWN_BY_DEFAULT;
+    return strlist_has(chosen, "all") || strlist_has(chosen, entry->kind->name) ||
+           (entry->is_class && strlist_has(chosen, "class"));
+}
+
+static int compare_entries(const void *left_entry, const void *right_entry)
+{
+    const struct legend_entry *left = left_entry;
+    const struct legend_entry *right = right_entry;
+    if (left->is_drawn != right->is_drawn)
+        return left->is_drawn ? -1 : 1;
+    if (left->rank != right->rank)
+        return left->rank < right->rank ? -1 : 1;
+    return (left->model > right->model) - (left->model < right->model);
+}
+
+void legend_init(struct legend *legend, const struct growth *growth, const struct strlist *chosen)
+{
+    size_t ranks[MODEL_KIND_COUNT];
+    rank_kinds(ranks, growth);
+    *legend = (struct legend){xcalloc(growth->model_count, sizeof(*legend->entries))};
+    for (size_t i = 0; i < growth->model_count; i++) {
+        const struct model *model = &growth->models[i];
+        const struct model_kind *kind = model_find(model->name);
+        if (!kind)
+            continue;
+        struct legend_entry *entry = &legend->entries[legend->count++];
+        *entry = (struct legend_entry){model, kind, ranks[kind - model_kinds],
+                                       .is_class = text_equal(kind->name, growth->class_name)};
+        entry->is_drawn = is_chosen(entry, chosen);
+        legend->drawn_count += entry->is_drawn;
+        if (model->from != growth->models->from || model->to != growth->models->to)
+            legend->is_piecewise = true;
+    }
+    qsort(legend->entries, legend->count, sizeof(*legend->entries), compare_entries);
+}
+
+void legend_free(struct legend *legend)
+{
+    free(legend->entries);
+    *legend = (struct legend){0};
+}
+
+/* The first hue is the samples'. Dashes tell the lines apart in print as well. */
+static char *line_classes(const struct legend_entry *entry)
+{
+    return xformat("line %s %s%s", palette_hue(1 + entry->rank % 7), palette_dash(entry->rank),
+                   entry->is_class ? " strong" : "");
+}
+
+static double evaluate_entry(double n, const void *context)
+{
+    const struct legend_entry *entry = context;
+    return model_evaluate(entry->kind, entry->model->coefficients, n);
+}
+
+void legend_draw_curves(struct svg *svg, const struct legend *legend, const struct plot *plot)
+{
+    /* Backwards, so that the class lies on top. */
+    for (size_t i = legend->drawn_count; i-- > 0;) {
+        const struct legend_entry *entry = &legend->entries[i];
+        const struct curve curve = {evaluate_entry, entry, entry->model->from, entry->model->to};
+        char *classes = line_classes(entry);
+        svg_open(svg, "g", "curve");
+        svg_attribute(svg, "data-model", entry->kind->name);
+        plot_draw_curve(svg, plot, &curve, classes);
+        svg_close(svg);
+        free(classes);
+    }
+}
+
+static size_t listed_count(const struct legend *legend, bool is_brief)
+{
+    return is_brief ? legend->drawn_count : legend->count;
+}
+
+double legend_height(const struct legend *legend, bool is_brief)
+{
+    const double rows = fmin((double)listed_count(legend, is_brief), ROWS_MAX);
+    return rows > 0 ? (rows + 1) * ROW_HEIGHT + 2 * RULE_GAP : 0;
+}
+
+static void draw_cells(struct svg *svg, struct box row, struct label look,
+                       const char *const cells[3])
+{
+    look.at = (struct point){row.x + NAME_AT, row.y + ROW_HEIGHT - 3};
+    look.room = FORMULA_AT - NAME_AT - 4;
+    label_draw(svg, look, cells[0]);
+    look.at.x = row.x + FORMULA_AT;
+    look.room = row.width - FORMULA_AT - R2_WIDTH;
+    label_draw(svg, look, cells[1]);
+    look.at.x = row.x + row.width;
+    look.room = R2_WIDTH;
+    look.anchor = ANCHOR_END;
+    label_draw(svg, look, cells[2]);
+}
+
+static struct number_text format_r2(double r2)
+{
+    struct number_text out = {"–"};
+    if (r2 < -9)
+        out = (struct number_text){"< −9"};
+    else if (isfinite(r2))
+        snprintf(out.text, sizeof(out.text), "%s%.4f", r2 <= -0.00005 ? "−" : "", fabs(r2));
+    return out;
+}
+
+static void draw_entry(struct svg *svg, const struct legend_entry *entry, struct box row,
+                       double unit_factor, bool shows_range)
+{
+    const struct model *model = entry->model;
+    svg_open(svg, "g", "entry");
+    svg_attribute(svg, "data-model", entry->kind->name);
+    if (entry->is_drawn) {
+        const double y = row.y + ROW_HEIGHT - 7;
+        char *classes = line_classes(entry);
+        svg_line(svg, classes, (struct point){row.x, y}, (struct point){row.x + SWATCH_WIDTH, y});
+        free(classes);
+    }
+    struct buffer formula = {0};
+    model_add_formula(&formula, entry->kind, model->coefficients, unit_factor);
+    if (shows_range)
+        buffer_printf(&formula, ", n = %s to %s", number_human(model->from, "count").text,
+                      number_human(model->to, "count").text);
+    const struct label look = {.font = entry->is_class ? FONT_SMALL_BOLD : FONT_SMALL,
+                               .classes = entry->is_drawn ? NULL : "muted"};
+    const struct number_text r2 = format_r2(model->r2);
+    draw_cells(svg, row, look, (const char *[]){entry->kind->name, buffer_text(&formula), r2.text});
+    buffer_free(&formula);
+    svg_close(svg);
+}
+
+void legend_draw(struct svg *svg, const struct legend *legend, const struct plot *plot,
+                 struct box box, bool is_brief)
+{
+    const size_t listed = listed_count(legend, is_brief);
+    if (!listed)
+        return;
+    const struct unit_scale unit = ticks_unit(&plot->y.scale, plot->y.unit);
+    const struct label muted = {.classes = "muted"};
+    char *heading = xformat("least-squares fit%s%s", *unit.label ? ", in " : "", unit.label);
+    svg_open(svg, "g", "legend");
+    draw_cells(svg, box, muted, (const char *[]){"model", heading, "r²"});
+    free(heading);
+
+    box.y += ROW_HEIGHT + RULE_GAP;
+    svg_line(svg, "grid", (struct point){box.x, box.y - 3},
+             (struct point){box.x + box.width, box.y - 3});
+    const size_t shown = listed > ROWS_MAX ? ROWS_MAX - 1 : listed;
+    for (size_t i = 0; i < shown; i++, box.y += ROW_HEIGHT)
+        draw_entry(svg, &legend->entries[i], box, unit.factor, legend->is_piecewise);
+    if (shown < listed) {
+        char *rest = xformat("and %zu more", listed - shown);
+        draw_cells(svg, box, muted, (const char *[]){"", rest, ""});
+        free(rest);
+    }
+    svg_close(svg);
+}

@@ -1,0 +1,34 @@
+/* A series' models: which of them are drawn and how, and the table of formulas under the plot. */
+#ifndef PERF_VIEWS_SCATTER_LEGEND_H
+#define PERF_VIEWS_SCATTER_LEGEND_H
+
+#include "profile/series.h"
+#include "stats/model.h"
+#include "svg/plot.h"
+
+struct legend_entry {
+    const struct model *model;
+    const struct model_kind *kind;
+    size_t rank; /* of its kind: the class, the runner-up, then by r² */
+    bool is_class;
+    bool is_drawn;
+};
+
+struct legend {
+    struct legend_entry *entries; /* those drawn first, each part by rank */
+    size_t count, drawn_count;
+    bool is_piecewise; /* the models' ranges differ */
+};
+
+/* `chosen` holds the words of --models; without any, the first three kinds are drawn. */
+void legend_init(struct legend *legend, const struct growth *growth, const struct strlist *chosen);
+void legend_free(struct legend *legend);
+
+void legend_draw_curves(struct svg *svg, const struct legend *legend, const struct plot *plot);
+
+/* A brief table leaves out the models that are not drawn. */
+double legend_height(const struct legend *legend, bool is_brief);
+void legend_draw(struct svg *svg, const struct legend *legend, const struct plot *plot,
+                 struct box box, bool is_brief);
+
+#endif
