@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# scripts/install-packages, on a PATH that holds only stand-ins.
+
+load helpers
+
+setup() {
+    common_setup
+    mkdir bin
+    for program in bash env dirname sort; do
+        ln -s "$(command -v "$program")" bin/
+    done
+    provide clang-format jq
+}
+
+provide() {
+    for program; do
+        write_script "bin/$program" <<<'exit 0'
+    done
+}
+
+# become_debian USER_ID: with an apt-get that knows no package until it has updated.
+become_debian() {
+    provide dpkg-query
+    write_script bin/id <<<"echo $1"
+    write_script bin/apt-get <<'EOF'
+echo "$DEBIAN_FRONTEND $*" >>calls
+case $* in *update) : >updated ;; *) test -e updated ;; esac
+EOF
+}
+
+install_packages() {
+    PATH=$PWD/bin "$PROJECT_ROOT/scripts/install-packages" "$@" </dev/null
+}
+
+@test "packages: only the missing ones are installed, after an update if need be" {
+    become_debian 0
+    run_ok install_packages lint
+    assert_matches "$(tail -n 1 calls)" '^noninteractive .* install -y [a-z-]+ clang-tidy shellcheck$'
+}
+
+@test "packages: apt is left alone when nothing is missing" {
+    become_debian 0
+    provide clang-tidy shellcheck
+    run_ok install_packages lint
+    [[ ! -e calls ]]
+}
+
+@test "packages: without root or sudo, the command to run is printed" {
+    become_debian 1000
+    run_status 2 install_packages lint
+    assert_stderr "as root, run: apt-get install clang-tidy shellcheck"
+}
+
+@test "packages: another system is told the names" {
+    run_status 2 install_packages build
+    assert_stderr cmake libgit2-dev
+    run_status 2 install_packages biuld
+    assert_stderr "unknown group 'biuld'"
+}
