@@ -15,7 +15,7 @@ assert_sorts_work() {
 
 copy_example() {
     cp -r "$PROJECT_ROOT/.perun-example/." .
-    rm -rf bin
+    rm -rf bin README.md
 }
 
 @test "example: every commit of the demo builds and sorts" {
