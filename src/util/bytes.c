@@ -62,6 +62,8 @@ uint64_t bytes_read_varint(struct byte_reader *reader)
     for (unsigned shift = 0; shift < 64 && reader->left; shift += 7) {
         const unsigned char byte = *reader->at++;
         reader->left--;
+        if (shift == 63 && byte > 1)
+            break;
         value |= (uint64_t)(byte & 0x7F) << shift;
         if (byte < 0x80)
             return value;
