@@ -139,8 +139,10 @@ static size_t item_length(const char *text)
     size_t depth = 0;
     size_t length = 0;
     for (; text[length] && (depth || text[length] != ','); length++) {
-        const bool names_operator = length >= 8 && text_after(text + length - 8, "operator");
-        if (strchr("([", text[length]) || (text[length] == '<' && !names_operator))
+        const char *symbol = text_after(text + length, "operator");
+        if (symbol) /* the < and > in an operator's name are no brackets */
+            length = (size_t)(symbol - text) + strspn(symbol, "<=>-") - 1;
+        else if (strchr("([<", text[length]))
             depth++;
         else if (depth && strchr(")]>", text[length]))
             depth--;
