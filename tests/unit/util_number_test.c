@@ -1,0 +1,108 @@
+#include "unit.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "util/alloc.h"
+#include "util/number.h"
+#include "util/random.h"
+
+TEST(exact_text_reads_back_as_the_same_double)
+{
+    struct random random = {3};
+    for (int round = 0; round < 20000; round++) {
+        const uint64_t bits = random_next(&random);
+        double value = 0;
+        double back = 0;
+        memcpy(&value, &bits, sizeof(value));
+        assert_int_equal(number_parse_real(&back, number_exact(value).text), !!isfinite(value));
+        assert_true(back == value || !isfinite(value));
+    }
+    assert_string_equal(number_exact(0.1).text, "0.1");
+    assert_string_equal(number_exact(0.1 + 0.2).text, "0.30000000000000004");
+    assert_string_equal(number_exact(-NUMBER_EXACT_MAX).text, "-9007199254740992");
+}
+
+TEST(reals_are_plain_decimals)
+{
+    const char *const wrong[] = {"", " 1", "1 ", "1,5", "0x10", "nan", "inf", "1e999", "1e", "."};
+    double value = 0;
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        assert_false(number_parse_real(&value, wrong[i]));
+    assert_true(number_parse_real(&value, "-.5e1"));
+    assert_true(value == -5);
+}
+
+TEST(integers_take_exponents_and_underscores)
+{
+    static const struct {
+        const char *text;
+        int64_t value;
+    } right[] = {
+        {"010", 10}, {"1_000", 1000}, {"2.5e3", 2500}, {"-9223372036854775808", INT64_MIN}};
+    const char *const wrong[] = {"",     " 1",  "_1",   "1_",
+                                 "1__0", "1.5", "1e30", "9223372036854775808"};
+    int64_t value = 0;
+    for (size_t i = 0; i < COUNT_OF(right); i++) {
+        assert_true(number_parse_int(&value, right[i].text));
+        assert_int_equal(value, right[i].value);
+    }
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        assert_false(number_parse_int(&value, wrong[i]));
+}
+
+TEST(durations_are_nanoseconds)
+{
+    static const struct {
+        const char *text;
+        int64_t ns;
+    } right[] = {{"2", 2000000000},
+                 {"250ms", 250000000},
+                 {"1.5 S", 1500000000},
+                 {"3µs", 3000},
+                 {"2m", 120 * NS_PER_SECOND}};
+    const char *const wrong[] = {"", "s", "-1s", "1 parsec", "1e30h"};
+    int64_t ns = 0;
+    for (size_t i = 0; i < COUNT_OF(right); i++) {
+        assert_true(number_parse_duration(&ns, right[i].text));
+        assert_int_equal(ns, right[i].ns);
+    }
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        assert_false(number_parse_duration(&ns, wrong[i]));
+}
+
+TEST(people_get_three_digits_and_a_prefix)
+{
+    assert_string_equal(number_human(12345678, "ns").text, "12.3 ms");
+    assert_string_equal(number_human(999, "ns").text, "999 ns");
+    assert_string_equal(number_human(999.6, "ns").text, "1.00 µs");
+    assert_string_equal(number_human(9996, "ns").text, "10.0 µs");
+    assert_string_equal(number_human(7.2e12, "ns").text, "7200 s");
+    assert_string_equal(number_human(-4.1e6, "B").text, "-4.10 MB");
+    assert_string_equal(number_human(7, "count").text, "7");
+    assert_string_equal(number_human(0.00125, "J").text, "0.00125 J");
+    assert_string_equal(number_human(NAN, "ns").text, "-");
+}
+
+TEST(changes_are_percentages_or_factors)
+{
+    assert_string_equal(number_change(1).text, "0%");
+    assert_string_equal(number_change(1.042).text, "+4.2%");
+    assert_string_equal(number_change(0.88).text, "-12%");
+    assert_string_equal(number_change(3.1).text, "3.1x");
+    assert_string_equal(number_change(0.02).text, "1/50x");
+    assert_string_equal(number_change(INFINITY).text, "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(exact_text_reads_back_as_the_same_double),
+        cmocka_unit_test(reals_are_plain_decimals),
+        cmocka_unit_test(integers_take_exponents_and_underscores),
+        cmocka_unit_test(durations_are_nanoseconds),
+        cmocka_unit_test(people_get_three_digits_and_a_prefix),
+        cmocka_unit_test(changes_are_percentages_or_factors),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
