@@ -27,7 +27,7 @@ static struct box lay_out_header(struct svg *svg, const struct document *documen
     label.font = FONT_BODY;
     label.classes = "muted";
     if (document->subtitle)
-        label_add_paragraph(svg, &label, document->subtitle, 1);
+        label_add_paragraph(svg, &label, document->subtitle, TITLE_LINES_MAX);
 
     label.classes = "warning";
     const struct strlist *notices = &document->notices;

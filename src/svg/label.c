@@ -36,11 +36,18 @@ static unsigned advance_of(uint32_t character, bool is_bold)
 {
     if (character >= ' ' && character <= '~')
         return ascii_advances[is_bold][character - ' '];
-    const bool is_dot_or_superscript = character == 0xB7 || character == 0xB2 ||
-                                       character == 0xB3 || character == 0xB9 ||
-                                       (character >= 0x2070 && character <= 0x207F);
-    if (is_dot_or_superscript)
-        return 50;
+    /* What units and formulas are written with. */
+    static const struct {
+        uint32_t first, last;
+        unsigned char advances[2];
+    } signs[] = {
+        {U'²', U'³', {41, 44}}, {U'¹', U'¹', {41, 44}}, {U'⁰', U'⁹', {41, 44}},
+        {U'⁺', U'ⁿ', {53, 53}}, {U'µ', U'µ', {64, 74}}, {U'·', U'·', {32, 38}},
+        {U'×', U'×', {84, 84}}, {U'−', U'−', {84, 84}},
+    };
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (character >= signs[i].first && character <= signs[i].last)
+            return signs[i].advances[is_bold];
     /* Other scripts get a generous guess. */
     const size_t columns = text_char_width(character);
     return columns == 0 ? 0 : columns == 2 ? 130 : is_bold ? 112 : 103;

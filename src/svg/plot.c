@@ -55,8 +55,10 @@ struct point plot_point(const struct plot *plot, double x, double y)
 static struct point beside(const struct plot *plot, const struct axis *axis, double along,
                            double out)
 {
-    return axis == &plot->x ? (struct point){along, plot->y.scale.start + out}
-                            : (struct point){plot->x.scale.start - out, along};
+    /* Thin lines are sharp in the middle of a pixel. */
+    along = floor(along) + 0.5;
+    return axis == &plot->x ? (struct point){along, plot->y.scale.start + 0.5 + out}
+                            : (struct point){plot->x.scale.start + 0.5 - out, along};
 }
 
 /* Adds a stroke at right angles to an axis. */
@@ -76,13 +78,15 @@ static void draw_title(struct svg *svg, const struct plot *plot, const struct ax
     buffer_add_text(&text, axis->title);
     if (*unit)
         buffer_printf(&text, " (%s)", unit);
-    if (axis->scale.kind == SCALE_LOG)
-        buffer_add_text(&text, ", log scale");
+    const double room = is_x ? plot->area.width : plot->area.height + 12;
+    const char *remark = axis->scale.kind == SCALE_LOG ? ", log scale" : "";
+    if (label_width(FONT_BODY, buffer_text(&text)) + label_width(FONT_BODY, remark) <= room)
+        buffer_add_text(&text, remark);
 
     const double middle = (axis->scale.start + axis->scale.end) / 2;
     const double out = is_x ? MARGIN_BOTTOM - 6 : left_margin(plot) - 11;
     const struct label label = {.at = beside(plot, axis, middle, out),
-                                .room = is_x ? plot->area.width : plot->area.height + 12,
+                                .room = room,
                                 .font = FONT_BODY,
                                 .anchor = ANCHOR_MIDDLE,
                                 .reads_upwards = !is_x};

@@ -58,7 +58,7 @@ static struct scale log_around(const struct extent *extent)
     const double span = log(extent->max) - log(extent->min_positive);
     const double margin = span > 1e-9 ? exp(span * MARGIN) : 2;
     struct scale scale = {.kind = SCALE_LOG,
-                          .low = fmax(extent->min_positive / margin, SPAN_MIN),
+                          .low = fmax(extent->min_positive / margin, DBL_MIN),
                           .high = fmin(fmax(extent->max * margin, 2 * SPAN_MIN), DBL_MAX)};
     if (extent->min <= 0)
         scale.strip = extent->min < 0 ? STRIP_NEGATIVES : STRIP_ZEROS;

@@ -12,7 +12,9 @@
 enum {
     DRAWN_BY_DEFAULT = 3,
     ROWS_MAX = 16,
-    ROW_HEIGHT = 15,
+    FORMULA_LINES_MAX = 3,
+    DESCENT = 3,
+    SWATCH_DROP = 8,
     RULE_GAP = 5,
     SWATCH_WIDTH = 22,
     NAME_AT = 28,
@@ -71,7 +73,8 @@ void legend_init(struct legend *legend, const struct growth *growth, const struc
 {
     size_t ranks[MODEL_KIND_COUNT];
     rank_kinds(ranks, growth);
-    *legend = (struct legend){xcalloc(growth->model_count, sizeof(*legend->entries))};
+    *legend = (struct legend){xcalloc(growth->model_count, sizeof(*legend->entries)),
+                              .from = INFINITY, .to = -INFINITY};
     for (size_t i = 0; i < growth->model_count; i++) {
         const struct model *model = &growth->models[i];
         const struct model_kind *kind = model_find(model->name);
@@ -82,8 +85,8 @@ void legend_init(struct legend *legend, const struct growth *growth, const struc
                                        .is_class = text_equal(kind->name, growth->class_name)};
         entry->is_drawn = is_chosen(entry, chosen);
         legend->drawn_count += entry->is_drawn;
-        if (model->from != growth->models->from || model->to != growth->models->to)
-            legend->is_piecewise = true;
+        legend->from = fmin(legend->from, model->from);
+        legend->to = fmax(legend->to, model->to);
     }
     qsort(legend->entries, legend->count, sizeof(*legend->entries), compare_entries);
 }
@@ -122,30 +125,23 @@ void legend_draw_curves(struct svg *svg, const struct legend *legend, const stru
     }
 }
 
-static size_t listed_count(const struct legend *legend, bool is_brief)
+/* Returns the row's height, and draws it unless `svg` is NULL. Only the middle cell wraps. */
+static double add_row(struct svg *svg, struct box row, struct label look,
+                      const char *const cells[3])
 {
-    return is_brief ? legend->drawn_count : legend->count;
-}
-
-double legend_height(const struct legend *legend, bool is_brief)
-{
-    const double rows = fmin((double)listed_count(legend, is_brief), ROWS_MAX);
-    return rows > 0 ? (rows + 1) * ROW_HEIGHT + 2 * RULE_GAP : 0;
-}
-
-static void draw_cells(struct svg *svg, struct box row, struct label look,
-                       const char *const cells[3])
-{
-    look.at = (struct point){row.x + NAME_AT, row.y + ROW_HEIGHT - 3};
-    look.room = FORMULA_AT - NAME_AT - 4;
-    label_draw(svg, look, cells[0]);
-    look.at.x = row.x + FORMULA_AT;
+    look.at = (struct point){row.x + FORMULA_AT, row.y - DESCENT};
     look.room = row.width - FORMULA_AT - R2_WIDTH;
-    label_draw(svg, look, cells[1]);
+    label_add_paragraph(svg, &look, cells[1], FORMULA_LINES_MAX);
+    const double height = look.at.y + DESCENT - row.y;
+    if (!svg)
+        return height;
+    look.room = 0;
+    look.at = (struct point){row.x + NAME_AT, row.y - DESCENT + label_line_height(look.font)};
+    label_draw(svg, look, cells[0]);
     look.at.x = row.x + row.width;
-    look.room = R2_WIDTH;
     look.anchor = ANCHOR_END;
     label_draw(svg, look, cells[2]);
+    return height;
 }
 
 static struct number_text format_r2(double r2)
@@ -158,54 +154,61 @@ static struct number_text format_r2(double r2)
     return out;
 }
 
-static void draw_entry(struct svg *svg, const struct legend_entry *entry, struct box row,
-                       double unit_factor, bool shows_range)
+static void draw_swatch(struct svg *svg, const struct legend_entry *entry, struct box row)
+{
+    const double y = row.y + SWATCH_DROP;
+    char *classes = line_classes(entry);
+    svg_line(svg, classes, (struct point){row.x, y}, (struct point){row.x + SWATCH_WIDTH, y});
+    free(classes);
+}
+
+static double add_entry(struct svg *svg, const struct legend *legend,
+                        const struct legend_entry *entry, struct box row, double unit_factor)
 {
     const struct model *model = entry->model;
-    svg_open(svg, "g", "entry");
-    svg_attribute(svg, "data-model", entry->kind->name);
-    if (entry->is_drawn) {
-        const double y = row.y + ROW_HEIGHT - 7;
-        char *classes = line_classes(entry);
-        svg_line(svg, classes, (struct point){row.x, y}, (struct point){row.x + SWATCH_WIDTH, y});
-        free(classes);
-    }
     struct buffer formula = {0};
     model_add_formula(&formula, entry->kind, model->coefficients, unit_factor);
-    if (shows_range)
+    if (model->from > legend->from || model->to < legend->to)
         buffer_printf(&formula, ", n = %s to %s", number_human(model->from, "count").text,
                       number_human(model->to, "count").text);
     const struct label look = {.font = entry->is_class ? FONT_SMALL_BOLD : FONT_SMALL,
                                .classes = entry->is_drawn ? NULL : "muted"};
     const struct number_text r2 = format_r2(model->r2);
-    draw_cells(svg, row, look, (const char *[]){entry->kind->name, buffer_text(&formula), r2.text});
+    const char *const cells[] = {entry->kind->name, buffer_text(&formula), r2.text};
+
+    if (svg) {
+        svg_open(svg, "g", "entry");
+        svg_attribute(svg, "data-model", entry->kind->name);
+        if (entry->is_drawn)
+            draw_swatch(svg, entry, row);
+    }
+    const double height = add_row(svg, row, look, cells);
+    if (svg)
+        svg_close(svg);
     buffer_free(&formula);
-    svg_close(svg);
+    return height;
 }
 
-void legend_draw(struct svg *svg, const struct legend *legend, const struct plot *plot,
-                 struct box box, bool is_brief)
+double legend_add_table(struct svg *svg, const struct legend *legend, const struct plot *plot,
+                        struct box box, bool is_brief)
 {
-    const size_t listed = listed_count(legend, is_brief);
+    const size_t listed = is_brief ? legend->drawn_count : legend->count;
     if (!listed)
-        return;
+        return 0;
     const struct unit_scale unit = ticks_unit(&plot->y.scale, plot->y.unit);
-    const struct label muted = {.classes = "muted"};
+    struct box row = box;
+    struct label muted = {.classes = "muted"};
     char *heading = xformat("least-squares fit%s%s", *unit.label ? ", in " : "", unit.label);
-    svg_open(svg, "g", "legend");
-    draw_cells(svg, box, muted, (const char *[]){"model", heading, "r²"});
+    row.y += add_row(svg, row, muted, (const char *[]){"model", heading, "r²"}) + RULE_GAP;
     free(heading);
 
-    box.y += ROW_HEIGHT + RULE_GAP;
-    svg_line(svg, "grid", (struct point){box.x, box.y - 3},
-             (struct point){box.x + box.width, box.y - 3});
-    const size_t shown = listed > ROWS_MAX ? ROWS_MAX - 1 : listed;
-    for (size_t i = 0; i < shown; i++, box.y += ROW_HEIGHT)
-        draw_entry(svg, &legend->entries[i], box, unit.factor, legend->is_piecewise);
-    if (shown < listed) {
-        char *rest = xformat("and %zu more", listed - shown);
-        draw_cells(svg, box, muted, (const char *[]){"", rest, ""});
-        free(rest);
-    }
-    svg_close(svg);
+    const double rule = floor(row.y) - RULE_GAP / 2.0;
+    if (svg)
+        svg_line(svg, "grid", (struct point){row.x, rule}, (struct point){row.x + row.width, rule});
+    for (size_t i = 0; i < listed && i < ROWS_MAX; i++)
+        row.y += add_entry(svg, legend, &legend->entries[i], row, unit.factor);
+    muted.at = (struct point){row.x + NAME_AT, row.y};
+    muted.room = row.width - NAME_AT;
+    label_add_rest(svg, &muted, listed, ROWS_MAX);
+    return muted.at.y + RULE_GAP - box.y;
 }

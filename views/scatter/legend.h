@@ -17,7 +17,7 @@ struct legend_entry {
 struct legend {
     struct legend_entry *entries; /* those drawn first, each part by rank */
     size_t count, drawn_count;
-    bool is_piecewise; /* the models' ranges differ */
+    double from, to; /* the sizes that the models cover together */
 };
 
 /* `chosen` holds the words of --models; without any, the first three kinds are drawn. */
@@ -26,9 +26,11 @@ void legend_free(struct legend *legend);
 
 void legend_draw_curves(struct svg *svg, const struct legend *legend, const struct plot *plot);
 
-/* A brief table leaves out the models that are not drawn. */
-double legend_height(const struct legend *legend, bool is_brief);
-void legend_draw(struct svg *svg, const struct legend *legend, const struct plot *plot,
-                 struct box box, bool is_brief);
+/*
+ * Returns the table's height, and draws it at the top of `box` unless `svg` is NULL. A brief table
+ * leaves out the models that are not drawn.
+ */
+double legend_add_table(struct svg *svg, const struct legend *legend, const struct plot *plot,
+                        struct box box, bool is_brief);
 
 #endif

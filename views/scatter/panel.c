@@ -29,9 +29,8 @@ enum {
 static char *describe_metric(const struct series *series)
 {
     static const char *const titles[][2] = {
-        {"wall", "wall time"},           {"cpu", "CPU time"},
-        {"user", "user time"},           {"system", "system time"},
-        {"rss", "peak resident memory"}, {"peak", "peak memory"},
+        {"wall", "wall time"},     {"cpu", "CPU time"}, {"user", "user time"},
+        {"system", "system time"}, {"rss", "peak RSS"}, {"peak", "peak memory"},
     };
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         if (text_equal(series->metric, titles[i][0]))
@@ -104,8 +103,8 @@ static void add_notes(struct panel *panel, const struct scatter_options *options
     strlist_add_list(&panel->notes, &panel->series->growth.notes);
     if (plot->y.scale.kind == SCALE_LOG && panel->legend.drawn_count && first->is_class &&
         misses_small_values(first, panel->series))
-        strlist_add(&panel->notes, "least squares follows the largest values and misses small "
-                                   "ones; the class weighs all sizes alike");
+        strlist_add(&panel->notes, "the largest values pull the least-squares curve away from the "
+                                   "small ones; the class does not rest on that curve");
 }
 
 void panel_init(struct panel *panel, const char *owner, const struct series *series,
@@ -148,10 +147,8 @@ static void add_remarks(struct svg *svg, struct label *label, const struct strli
 static double lay_out_footer(struct svg *svg, const struct panel *panel, struct point corner,
                              const struct panel_room *room)
 {
-    const struct box box = {corner.x, corner.y + GAP, room->width,
-                            legend_height(&panel->legend, room->is_brief)};
-    if (svg)
-        legend_draw(svg, &panel->legend, &panel->plot, box, room->is_brief);
+    struct box box = {corner.x, corner.y + GAP, room->width};
+    box.height = legend_add_table(svg, &panel->legend, &panel->plot, box, room->is_brief);
     struct label label = {{box.x, box.y + box.height}, box.width, .classes = "warning"};
     add_remarks(svg, &label, &panel->series->growth.warnings);
     label.classes = "muted";
@@ -191,9 +188,9 @@ static void draw_header(struct svg *svg, const struct panel *panel, struct box b
     struct label label = {{box.x, box.y + VERDICT_BASELINE}, box.width, FONT_BODY};
     label_draw(svg, label, buffer_text(&verdict));
 
-    char *tally = xformat("%s %s%s%s", number_human((double)cloud->count, "count").text,
-                          panel->series->is_summary ? "summary value" : "sample",
-                          text_plural(cloud->count), cloud_is_shaded(cloud) ? ", as density" : "");
+    char *tally =
+        xformat("%zu %s%s%s", cloud->count, panel->series->is_summary ? "summary value" : "sample",
+                text_plural(cloud->count), cloud_is_shaded(cloud) ? ", as density" : "");
     label =
         (struct label){{box.x + box.width, label.at.y}, .anchor = ANCHOR_END, .classes = "muted"};
     if (label_width(FONT_BODY, buffer_text(&verdict)) + label_width(FONT_SMALL, tally) < box.width)
