@@ -5,6 +5,7 @@
 
 #include "config/scan.h"
 #include "config/schema.h"
+#include "config/template.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -145,6 +146,30 @@ static int check_outline(const struct entry *entry)
     return 0;
 }
 
+static bool uses_variable(const struct config_job *job, const char *name)
+{
+    bool uses = template_uses(job->command, name) || template_uses(job->build, name) ||
+                template_uses(job->setup, name) || template_uses(job->input, name);
+    for (size_t i = 0; i < job->env.count && !uses; i++)
+        uses = template_uses(job->env.items[i], name);
+    return uses;
+}
+
+/* A key that slipped into the matrix would otherwise pass for a variable, and do nothing. */
+static int check_strays(const struct config_job *job, const struct node *matrix)
+{
+    for (size_t i = 0; matrix && i < matrix->count; i++) {
+        const struct node *key = matrix->entries[i].key;
+        const char *home = schema_has(&schema_job, key->text)
+                               ? "in the job itself, indented like 'matrix'"
+                               : find_home(key->text);
+        if (home && !text_equal(key->text, "size") && !uses_variable(job, key->text))
+            return node_error(key, "nothing uses '%s' as a variable of the matrix; it belongs %s",
+                              key->text, home);
+    }
+    return 0;
+}
+
 int schema_read_job(struct reading *reading, const struct entry *entry)
 {
     if (check_outline(entry) < 0)
@@ -164,6 +189,8 @@ int schema_read_job(struct reading *reading, const struct entry *entry)
                             job->name);
     if (!result && reading->shared_build && !node_find(entry->value, "build"))
         result = read_build(reading, reading->shared_build);
+    if (!result)
+        result = check_strays(job, node_find(entry->value, "matrix"));
     free(place);
     names_free(&reading->variables);
     return result;

@@ -112,8 +112,9 @@ static const char *hint_for_value(const char *value)
     return "text that starts with { or [ needs quotes around it, and a variable is written $name";
 }
 
-static const char *hint_for_line(const char *line)
+static const char *hint_for_line(const char *line, size_t column)
 {
+    const char *start = line;
     if (text_after(line, "<<<<<<<") || text_after(line, "=======") || text_after(line, ">>>>>>>"))
         return "resolve the merge conflict";
     line += strspn(line, " ");
@@ -123,19 +124,35 @@ static const char *hint_for_line(const char *line)
         return NULL;
     const char *value = strstr(line, ": ");
     if (!value && *line != '-')
-        return text_ends_with(line, ":") ? NULL
-                                         : "write 'key: value', with a space after the colon";
+        return text_ends_with(line, ":")
+                   ? NULL
+                   : "write 'key: value', with a space after the colon, or start a comment with #";
     value = value ? value + 1 : line + 1;
     value += strspn(value, " ");
-    return *value ? hint_for_value(value) : NULL;
+    return *value && column >= (size_t)(value - start) ? hint_for_value(value) : NULL;
 }
 
-const char *source_hint(const char *text, size_t line)
+const char *source_hint(size_t *line, const char *text, size_t column)
 {
-    for (; line > 1 && *text; text++)
-        line -= *text == '\n';
-    char *copy = xstrndup(text, strcspn(text, "\n"));
-    const char *hint = hint_for_line(copy);
-    free(copy);
-    return hint;
+    const char *hint = NULL;
+    const char *hint_above = NULL;
+    size_t above = 0;
+    for (size_t number = 1; number <= *line && *text; number++) {
+        char *copy = xstrndup(text, strcspn(text, "\n"));
+        const char first = copy[strspn(copy, " ")];
+        if (number == *line) {
+            hint = hint_for_line(copy, column);
+        } else if (first && first != '#') {
+            hint_above = hint_for_line(copy, 0);
+            above = number;
+        }
+        text += strlen(copy) + 1;
+        free(copy);
+    }
+    if (hint)
+        return hint;
+    if (!hint_above)
+        return "check the indentation, here and on the line above";
+    *line = above;
+    return hint_above;
 }

@@ -9,7 +9,10 @@ enum { SOURCE_BYTES_MAX = 1 << 20 };
 /* Turns UTF-8 or UTF-16 with any line ends into UTF-8 with LF and no BOM. */
 int source_decode(struct buffer *out, const char *bytes, size_t length, const char *path);
 
-/* How to mend the common slip that makes this line (from 1) bad YAML, or NULL if it shows none. */
-const char *source_hint(const char *text, size_t line);
+/*
+ * How to mend the common slip that makes the text bad YAML at this line (from 1) and column (from
+ * 0). Moves `line` back when the slip lies above it.
+ */
+NEVER_NULL const char *source_hint(size_t *line, const char *text, size_t column);
 
 #endif

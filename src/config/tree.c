@@ -259,29 +259,29 @@ static int add_event(struct builder *builder, const yaml_event_t *event)
 }
 
 /* libyaml notices an open quote or bracket, or a missing colon, only on some later line. */
-static size_t find_faulty_line(const yaml_parser_t *parser, const char *source)
+static yaml_mark_t find_fault(const yaml_parser_t *parser, const char *source)
 {
     if (parser->error == YAML_READER_ERROR) {
-        size_t line = 1;
+        yaml_mark_t mark = {0};
         for (size_t i = 0; i < parser->problem_offset && source[i]; i++)
-            line += source[i] == '\n';
-        return line;
+            mark.line += source[i] == '\n';
+        return mark;
     }
     const char *context = parser->context ? parser->context : "";
     const bool began_earlier = strstr(context, "quoted scalar") || strstr(context, "simple key") ||
                                strstr(context, "flow sequence") || strstr(context, "flow mapping");
-    return (began_earlier ? parser->context_mark.line : parser->problem_mark.line) + 1;
+    return began_earlier ? parser->context_mark : parser->problem_mark;
 }
 
 static int report_syntax(const struct builder *builder, const yaml_parser_t *parser)
 {
-    const size_t line = find_faulty_line(parser, builder->source);
-    const char *hint = parser->error == YAML_READER_ERROR ? "remove the invisible character"
-                                                          : source_hint(builder->source, line);
+    const yaml_mark_t fault = find_fault(parser, builder->source);
+    size_t line = fault.line + 1;
+    const char *hint = parser->error == YAML_READER_ERROR
+                           ? "remove the invisible character"
+                           : source_hint(&line, builder->source, fault.column);
     return error_set("%s:%zu: not valid YAML (%s); %s", builder->path, line,
-                     parser->problem ? parser->problem : "out of memory",
-                     hint ? hint
-                          : "check the indentation and the colons, here and on the line above");
+                     parser->problem ? parser->problem : "out of memory", hint);
 }
 
 static int read_events(struct builder *builder, size_t length)
