@@ -6,8 +6,12 @@
 #include "stats/growth.h"
 #include "util/error.h"
 #include "util/number.h"
+#include "util/text.h"
 
 _Static_assert(MODEL_DEGREE_MAX + 1 <= MODEL_COEFFICIENTS_MAX, "a profile must hold every fit");
+
+/* Starting a process takes about a millisecond, so a run this short may be little else. */
+static const double BRIEF_RUN_NS = 3e6;
 
 enum regression_method { METHOD_FULL };
 
@@ -78,6 +82,9 @@ static char *describe_doubt(enum growth_doubt doubt, const struct bins *bins)
     case GROWTH_FIXED_COST:
         return xstrdup("a fixed cost such as start-up outweighs the work, so the class is "
                        "doubtful; measure larger sizes");
+    case GROWTH_SLIGHT_RISE:
+        return xstrdup("the values rise a little, from a cache or from growth that a fixed cost "
+                       "hides; measure larger sizes to tell which");
     case GROWTH_FALLING:
         return xstrdup("the values fall as the size grows, which no class describes; "
                        "check that they are total costs, not rates or costs per item");
@@ -87,7 +94,17 @@ static char *describe_doubt(enum growth_doubt doubt, const struct bins *bins)
     return NULL;
 }
 
-static void name_class(struct series *series, const struct points *points, struct model_set models)
+/* A flat line cannot show this itself: only the header tells that whole processes were timed. */
+static bool is_all_start_up(const struct series *series, const struct profile_header *header,
+                            const struct growth_verdict *verdict, const struct bins *bins)
+{
+    return text_equal(header->collector, "time") && text_equal(series->metric, "wall") &&
+           verdict->winner && verdict->winner->degree == 0 &&
+           bins->items[bins->count - 1].value < BRIEF_RUN_NS;
+}
+
+static void name_class(struct series *series, const struct profile_header *header,
+                       const struct points *points, struct model_set models)
 {
     struct bins bins;
     bins_make(&bins, points, series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST);
@@ -98,19 +115,21 @@ static void name_class(struct series *series, const struct points *points, struc
         snprintf(growth->class_name, sizeof(growth->class_name), "%s", verdict.winner->name);
     if (verdict.runner_up)
         snprintf(growth->runner_up, sizeof(growth->runner_up), "%s", verdict.runner_up->name);
-    char *warning = describe_doubt(verdict.doubt, &bins);
+    const bool is_swamped = is_all_start_up(series, header, &verdict, &bins);
+    char *warning = describe_doubt(is_swamped ? GROWTH_FIXED_COST : verdict.doubt, &bins);
     if (warning)
         strlist_take(&growth->warnings, warning);
 }
 
-static void regress_series(struct series *series, const struct regression_options *options)
+static void regress_series(struct series *series, const struct profile_header *header,
+                           const struct regression_options *options)
 {
     const struct model_set models = chosen_models(&options->models);
     struct points points;
     points_init(&points, series->sizes, series->values, series->count);
     growth_clear(&series->growth);
     methods[options->method](&series->growth, &points, models);
-    name_class(series, &points, models);
+    name_class(series, header, &points, models);
     points_free(&points);
 }
 
@@ -121,7 +140,7 @@ static int apply_regression(struct profile *profile, const void *options)
                          "its matrix, or measure with --size, and use $size in the command");
     for (size_t i = 0; i < profile->series_count; i++)
         if (profile->series[i].sizes)
-            regress_series(&profile->series[i], options);
+            regress_series(&profile->series[i], &profile->header, options);
     return 0;
 }
 

@@ -8,7 +8,7 @@
 #include "stats/points.h"
 
 /* Enough to show a curve's shape, and few enough that each bin averages its noise away. */
-enum { BINS_MAX = 10 };
+enum { BINS_MAX = 16 };
 
 /* A bin's value is the mean of its samples between two quantiles: {0, 1} is the plain mean. */
 struct band {

@@ -4,10 +4,19 @@
 
 #include "stats/score.h"
 
-/* Caches and clock speed alone move a constant cost by this factor over a range of sizes. */
+/* Noise alone moves a constant cost by this factor over a range of sizes. */
 static const double RISE_MIN = 1.15;
-/* A slope always helps a little, so it must remove this share of the flat line's loss. */
-static const double LOSS_REMOVED_MIN = 0.5;
+/* A cache moves it by this one, so a smaller rise is a class only if it is plainly a logarithm. */
+static const double RISE_CLEAR = 1.5;
+/* A slope always helps a little, so a class may keep only this share of the flat line's loss. */
+static const double LOSS_KEPT_MAX = 0.5;
+/* What "plainly" means above. */
+static const double LOSS_KEPT_PLAINLY = 0.2;
+/*
+ * A large fixed cost under a small slope imitates a logarithm whose last sizes miss the cache. So
+ * a curve that is one quarter fixed cost at the largest size must fit twice as well.
+ */
+static const double FIXED_SHARE_HANDICAP = 4;
 /* Past this share of the largest value, little is left to tell the classes apart by. */
 static const double FIXED_SHARE_MAX = 0.5;
 /* A fall by this factor is more than warming up explains. */
@@ -21,6 +30,11 @@ struct ranking {
 static bool is_flat(const struct model_kind *kind)
 {
     return kind->degree == 0;
+}
+
+static bool is_logarithm(const struct model_kind *kind)
+{
+    return kind->term == MODEL_TERM_LOG;
 }
 
 static const struct model_kind *flat_candidate(struct model_set candidates)
@@ -51,9 +65,15 @@ static struct bins positive_tail(const struct bins *bins)
     return tail;
 }
 
+/* A logarithm grows so slowly that a large fixed part is normal, and does not count. */
+static double fixed_share(const struct score *score)
+{
+    return is_flat(score->kind) || is_logarithm(score->kind) ? 0 : score->fixed / score->last;
+}
+
 static double handicapped_loss(const struct score *score)
 {
-    return score->loss * score->kind->handicap;
+    return score->loss * score->kind->handicap * (1 + FIXED_SHARE_HANDICAP * fixed_share(score));
 }
 
 /* Ranks the growing classes. Of two equals, the slower-growing comes first. */
@@ -75,24 +95,30 @@ static struct ranking rank_classes(const struct bins *bins, struct model_set can
     return ranking;
 }
 
-static bool clearly_grows(const struct score *best, const struct score *flat)
+static bool rises(const struct score *curve, const struct score *flat)
 {
-    return best->last >= RISE_MIN * best->first &&
-           best->loss <= (1 - LOSS_REMOVED_MIN) * flat->loss;
+    return curve->last >= RISE_MIN * curve->first && curve->loss <= LOSS_KEPT_MAX * flat->loss;
 }
 
-static enum growth_doubt doubt_about(const struct score *winner, const struct bins *bins)
+static bool clearly_grows(const struct score *curve, const struct score *flat)
+{
+    if (!rises(curve, flat))
+        return false;
+    return curve->last >= RISE_CLEAR * curve->first ||
+           (is_logarithm(curve->kind) && curve->loss <= LOSS_KEPT_PLAINLY * flat->loss);
+}
+
+static enum growth_doubt doubt_about(const struct score *winner, const struct score *runner_up,
+                                     const struct bins *bins)
 {
     if (bins->items[0].value > FALL_MAX * bins->items[bins->count - 1].value)
         return GROWTH_FALLING;
     /* An exponential cannot be measured over a wide span, and shows without one. */
     if (bins->to < GROWTH_SPAN_MIN * bins->from && winner->kind->form != MODEL_FORM_EXPONENTIAL)
         return GROWTH_NARROW_SPAN;
-    /* A logarithm grows so slowly that its fixed part is usually the larger. */
-    if (!is_flat(winner->kind) && winner->kind->term != MODEL_TERM_LOG &&
-        winner->fixed > FIXED_SHARE_MAX * winner->last)
-        return GROWTH_FIXED_COST;
-    return GROWTH_NO_DOUBT;
+    if (is_flat(winner->kind) && runner_up && rises(runner_up, winner))
+        return GROWTH_SLIGHT_RISE;
+    return fixed_share(winner) > FIXED_SHARE_MAX ? GROWTH_FIXED_COST : GROWTH_NO_DOUBT;
 }
 
 static struct growth_verdict classify_positive(const struct bins *bins, struct model_set candidates)
@@ -115,7 +141,7 @@ static struct growth_verdict classify_positive(const struct bins *bins, struct m
     if (!best)
         return (struct growth_verdict){.doubt = GROWTH_NO_CANDIDATE};
     return (struct growth_verdict){best->kind, second ? second->kind : NULL,
-                                   doubt_about(best, bins)};
+                                   doubt_about(best, second, bins)};
 }
 
 struct growth_verdict growth_classify(const struct bins *bins, struct model_set candidates)

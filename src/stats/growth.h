@@ -23,8 +23,9 @@ enum growth_doubt {
     GROWTH_NOT_POSITIVE, /* no class: too few values are above zero */
     GROWTH_NO_CANDIDATE, /* no class: none of those offered can apply */
     GROWTH_NARROW_SPAN,
-    GROWTH_FIXED_COST, /* it outweighs the growing part, even at the largest size */
-    GROWTH_FALLING,    /* the class is constant only because none shrinks */
+    GROWTH_FIXED_COST,  /* it outweighs the growing part, even at the largest size */
+    GROWTH_SLIGHT_RISE, /* constant, but it may be the start of growth */
+    GROWTH_FALLING,     /* the class is constant only because none shrinks */
 };
 
 struct growth_verdict {

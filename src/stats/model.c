@@ -11,14 +11,14 @@
  * A handicap goes to a class that easily imitates another: caches bend a line into n log n, and an
  * exponential has a base to adjust as well.
  */
-#define MODELS(ROW)                                                                            \
-    ROW("constant", "1", "O(1)", MODEL_FORM_SUM, MODEL_TERM_SIZE, 0, 1)                        \
-    ROW("logarithmic", "log n", "O(log n)", MODEL_FORM_SUM, MODEL_TERM_LOG, 1, 1)              \
-    ROW("linear", "n", "O(n)", MODEL_FORM_SUM, MODEL_TERM_SIZE, 1, 1)                          \
-    ROW("linearithmic", "n log n", "O(n log n)", MODEL_FORM_SUM, MODEL_TERM_SIZE_LOG, 1, 1.25) \
-    ROW("quadratic", "n²", "O(n²)", MODEL_FORM_SUM, MODEL_TERM_SIZE, 2, 1)                     \
-    ROW("cubic", "n³", "O(n³)", MODEL_FORM_SUM, MODEL_TERM_SIZE, 3, 1)                         \
-    ROW("power", "nᵏ", "", MODEL_FORM_POWER, MODEL_TERM_LOG, 1, 1)                             \
+#define MODELS(ROW)                                                                         \
+    ROW("constant", "1", "O(1)", MODEL_FORM_SUM, MODEL_TERM_SIZE, 0, 1)                     \
+    ROW("logarithmic", "log n", "O(log n)", MODEL_FORM_SUM, MODEL_TERM_LOG, 1, 1)           \
+    ROW("linear", "n", "O(n)", MODEL_FORM_SUM, MODEL_TERM_SIZE, 1, 1)                       \
+    ROW("linearithmic", "n log n", "O(n log n)", MODEL_FORM_SUM, MODEL_TERM_SIZE_LOG, 1, 2) \
+    ROW("quadratic", "n²", "O(n²)", MODEL_FORM_SUM, MODEL_TERM_SIZE, 2, 1)                  \
+    ROW("cubic", "n³", "O(n³)", MODEL_FORM_SUM, MODEL_TERM_SIZE, 3, 1)                      \
+    ROW("power", "nᵏ", "", MODEL_FORM_POWER, MODEL_TERM_LOG, 1, 1)                          \
     ROW("exponential", "cⁿ", "O(cⁿ)", MODEL_FORM_EXPONENTIAL, MODEL_TERM_SIZE, 1, 2)
 
 #define KIND_OF_ROW(name, label, class_label, form, term, degree, handicap) \

@@ -1,0 +1,152 @@
+#include "unit.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "plugin/postprocessor.h"
+#include "util/random.h"
+
+extern const struct postprocessor regression_postprocessor;
+
+/* `models` may be NULL, for all. */
+static int regress(struct profile *profile, const char *models)
+{
+    struct options options;
+    options_init(&options, regression_postprocessor.about.options);
+    int result = models ? options_set(&options, options_find(options.table, "models"), models) : 0;
+    if (!result)
+        result = regression_postprocessor.apply(profile, options.values);
+    options_free(&options);
+    return result;
+}
+
+static struct growth *add_squares(struct profile *profile, int size_count)
+{
+    struct series *series = profile_series(profile, "sort", "wall", "ns");
+    for (int i = 0; i < size_count; i++)
+        series_add_sized(series, 100 << i, 3 * pow(100 << i, 2));
+    return &series->growth;
+}
+
+TEST(a_series_gets_every_model_and_its_class)
+{
+    struct profile profile = {0};
+    const struct growth *growth = add_squares(&profile, 6);
+    assert_ok(regress(&profile, NULL));
+    assert_string_equal(growth->class_name, "quadratic");
+    assert_string_equal(growth->runner_up, "cubic");
+    assert_int_equal(growth->warnings.count, 0);
+    assert_int_equal(growth->model_count, 8);
+    const struct model *model = &growth->models[4];
+    assert_string_equal(model->name, "quadratic");
+    assert_int_equal(model->coefficient_count, 3);
+    assert_close(model->coefficients[2], 3, 1e-12);
+    assert_close(model->r2, 1, 1e-12);
+    assert_close(model->from, 100, 0);
+    assert_close(model->to, 3200, 0);
+    profile_free(&profile);
+}
+
+TEST(chosen_models_replace_the_earlier_result)
+{
+    struct profile profile = {0};
+    const struct growth *growth = add_squares(&profile, 6);
+    assert_ok(regress(&profile, NULL));
+    assert_ok(regress(&profile, "logarithmic,linear,linear"));
+    assert_int_equal(growth->model_count, 2);
+    assert_string_equal(growth->class_name, "linear");
+    assert_string_equal(growth->runner_up, "logarithmic");
+
+    assert_ok(regress(&profile, "power"));
+    assert_int_equal(growth->model_count, 1);
+    assert_string_equal(growth->class_name, "");
+    assert_contains(growth->warnings.items[0], "--models");
+    assert_error(regress(&profile, "qudratic"), "quadratic");
+    profile_free(&profile);
+}
+
+TEST(two_sizes_give_models_but_no_class)
+{
+    struct profile profile = {0};
+    const struct growth *growth = add_squares(&profile, 2);
+    assert_ok(regress(&profile, NULL));
+    assert_int_equal(growth->model_count, 6);
+    assert_string_equal(growth->class_name, "");
+    assert_contains(growth->warnings.items[0], "measure more sizes");
+    profile_free(&profile);
+}
+
+TEST(flat_times_of_brief_processes_are_put_down_to_start_up)
+{
+    struct profile profile = {0};
+    for (int size = 10; size <= 1000; size *= 10) {
+        series_add_sized(profile_series(&profile, "brief", "wall", "ns"), size, 1e6);
+        series_add_sized(profile_series(&profile, "long", "wall", "ns"), size, 1e8);
+    }
+    assert_ok(regress(&profile, NULL));
+    assert_int_equal(profile.series[0].growth.warnings.count, 0);
+
+    replace_string(&profile.header.collector, "time");
+    assert_ok(regress(&profile, NULL));
+    assert_string_equal(profile.series[0].growth.class_name, "constant");
+    assert_contains(profile.series[0].growth.warnings.items[0], "start-up");
+    assert_int_equal(profile.series[1].growth.warnings.count, 0);
+    profile_free(&profile);
+}
+
+TEST(only_a_profile_wholly_without_sizes_is_an_error)
+{
+    struct profile profile = {0};
+    assert_ok(regress(&profile, NULL));
+    series_add(profile_series(&profile, "sort", "bytes", "B"), 5);
+    assert_error(regress(&profile, NULL), "no sizes");
+    add_squares(&profile, 6);
+    assert_ok(regress(&profile, NULL));
+    assert_int_equal(profile.series[0].growth.model_count, 0);
+    assert_int_equal(profile.series[0].growth.warnings.count, 0);
+    profile_free(&profile);
+}
+
+static double awkward_number(struct random *random)
+{
+    static const double numbers[] = {0,   1,       -1,   2,     3,      0.5,     10,       1000,
+                                     1e9, 1e9 + 1, 1e18, 1e300, 1e-300, DBL_MAX, -DBL_MAX, 5e-324};
+    return numbers[random_below(random, COUNT_OF(numbers))];
+}
+
+TEST(awkward_numbers_give_finite_models_and_a_class_or_a_reason)
+{
+    struct random random = {4};
+    for (int round = 0; round < 3000; round++) {
+        struct profile profile = {0};
+        struct series *series = profile_series(&profile, "odd", "wall", "ns");
+        const size_t count = 1 + random_below(&random, round % 50 ? 8 : 600);
+        while (series->count < count) {
+            const double size = awkward_number(&random);
+            series_add_sized(series, size, awkward_number(&random));
+        }
+        assert_ok(regress(&profile, NULL));
+        const struct growth *growth = &series->growth;
+        assert_true(growth->class_name[0] || growth->warnings.count);
+        for (size_t i = 0; i < growth->model_count; i++) {
+            const struct model *model = &growth->models[i];
+            assert_true(model->r2 >= 0 && model->r2 <= 1);
+            for (size_t k = 0; k < model->coefficient_count; k++)
+                assert_true(isfinite(model->coefficients[k]));
+        }
+        profile_free(&profile);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_series_gets_every_model_and_its_class),
+        cmocka_unit_test(chosen_models_replace_the_earlier_result),
+        cmocka_unit_test(two_sizes_give_models_but_no_class),
+        cmocka_unit_test(flat_times_of_brief_processes_are_put_down_to_start_up),
+        cmocka_unit_test(only_a_profile_wholly_without_sizes_is_an_error),
+        cmocka_unit_test(awkward_numbers_give_finite_models_and_a_class_or_a_reason),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
