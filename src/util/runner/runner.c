@@ -1,0 +1,151 @@
+/*
+ * perf-runner starts one command, times it, and ends its whole process group on a timeout.
+ *
+ * It is a program of its own, on libc alone, because a child's peak memory starts from the size of
+ * its parent, and because it can still end the command when perf itself is killed.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/clock.h"
+#include "util/runner/protocol.h"
+
+static volatile sig_atomic_t group;
+static volatile sig_atomic_t stopped_by;
+static volatile int start_errno; /* set by the vfork child, which shares our memory */
+
+/* Asks first, so that make can delete what it half wrote, and insists a second later. */
+static void stop_group(int signal_number)
+{
+    const int saved = errno;
+    if (group && (!stopped_by || signal_number == SIGALRM))
+        kill(-group, stopped_by ? SIGKILL : SIGTERM);
+    if (!stopped_by)
+        stopped_by = signal_number;
+    alarm(1);
+    errno = saved;
+}
+
+static void catch_signals(void)
+{
+    static const int caught[] = {SIGALRM, SIGINT, SIGTERM, SIGQUIT};
+    struct sigaction action = {.sa_handler = stop_group};
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < sizeof(caught) / sizeof(caught[0]); i++)
+        sigaction(caught[i], &action, NULL);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+static void lower_priority(void)
+{
+    enum { WHO_PROCESS = 1, LOWEST_BEST_EFFORT = 2 << 13 | 7, NICEST = 19 };
+    setpriority(PRIO_PROCESS, 0, NICEST);
+    syscall(SYS_ioprio_set, WHO_PROCESS, 0, LOWEST_BEST_EFFORT);
+}
+
+/* Searches PATH before the clock starts, so that a long PATH is not charged to the command. */
+static const char *find_program(char found[PATH_MAX], const char *name)
+{
+    const char *folder = strchr(name, '/') ? NULL : getenv("PATH");
+    while (folder) {
+        const int length = (int)strcspn(folder, ":");
+        struct stat status;
+        snprintf(found, PATH_MAX, "%.*s%s/%s", length, folder, length ? "" : ".", name);
+        if (access(found, X_OK) == 0 && stat(found, &status) == 0 && S_ISREG(status.st_mode))
+            return found;
+        folder = folder[length] ? folder + length + 1 : NULL;
+    }
+    return name;
+}
+
+static int64_t to_ns(struct timeval time)
+{
+    return ((int64_t)time.tv_sec * 1000000 + time.tv_usec) * 1000;
+}
+
+static pid_t start(const char *program, char **argv)
+{
+    /* NOLINTBEGIN(*vfork*,*Vfork*): copying page tables would count as the command's time */
+    const pid_t pid = vfork();
+    if (pid == 0) {
+        setpgid(0, 0);
+        execvp(program, argv);
+        start_errno = errno;
+        _exit(127);
+    }
+    /* NOLINTEND(*vfork*,*Vfork*) */
+    if (pid < 0)
+        start_errno = errno;
+    return pid;
+}
+
+static struct runner_report run(char **argv, int64_t timeout_ns)
+{
+    char found[PATH_MAX];
+    const char *program = find_program(found, argv[0]);
+    const int64_t timeout_us = (timeout_ns + 999) / 1000;
+    const struct itimerval timer = {.it_value = {timeout_us / 1000000, timeout_us % 1000000}};
+    struct rusage usage = {0};
+    int status = 0;
+    setitimer(ITIMER_REAL, &timer, NULL);
+
+    clock_steady_ns(); /* the first reading pays for page faults */
+    const int64_t begin = clock_steady_ns();
+    const pid_t pid = start(program, argv);
+    if (pid > 0) {
+        group = pid;
+        if (stopped_by)
+            kill(-pid, SIGKILL);
+        while (wait4(pid, &status, 0, &usage) < 0 && errno == EINTR)
+            continue;
+    }
+    const int64_t end = clock_steady_ns();
+
+    return (struct runner_report){
+        .wall_ns = end - begin,
+        .user_ns = to_ns(usage.ru_utime),
+        .system_ns = to_ns(usage.ru_stime),
+        .rss_bytes = (int64_t)usage.ru_maxrss * 1024,
+        .wait_status = status,
+        .start_errno = start_errno,
+        .stopped_by = stopped_by,
+        .pid = pid,
+    };
+}
+
+int main(int argc, char **argv)
+{
+    enum { FIXED_ARGUMENTS = 4 };
+    const long settings = argc > FIXED_ARGUMENTS ? strtol(argv[3], NULL, 10) : -1;
+    if (settings < 0 || settings >= argc - FIXED_ARGUMENTS ||
+        fcntl(RUNNER_REPORT_FD, F_SETFD, FD_CLOEXEC) < 0) {
+        fputs("perf-runner is a part of perf, and is not run by hand\n", stderr);
+        return 2;
+    }
+    const long flags = strtol(argv[1], NULL, 10);
+    for (long i = 0; i < settings; i++)
+        putenv(argv[FIXED_ARGUMENTS + i]);
+    if (flags & RUNNER_LOW_PRIORITY)
+        lower_priority();
+    catch_signals();
+
+    const struct runner_report report =
+        run(argv + FIXED_ARGUMENTS + settings, strtoll(argv[2], NULL, 10));
+    if (group && (report.stopped_by || !(flags & RUNNER_SPARE_LEFTOVERS)))
+        kill(-group, SIGKILL);
+    return write(RUNNER_REPORT_FD, &report, sizeof(report)) == sizeof(report) ? 0 : 2;
+}

@@ -1,0 +1,202 @@
+#include "util/supervise.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/child.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/interrupt.h"
+#include "util/number.h"
+#include "util/runner/protocol.h"
+#include "util/self.h"
+
+enum {
+    TAIL_BYTES = 4096,
+    TAIL_LINES = 30,
+    PIPE_BYTES = 1 << 20, /* so that a talkative command rarely waits for us */
+    READ_BYTES = 1 << 16,
+    POLL_MS = 250,
+};
+
+static void keep_last(struct buffer *tail, size_t length)
+{
+    if (tail->length <= length)
+        return;
+    memmove(tail->data, tail->data + tail->length - length, length);
+    buffer_resize(tail, length);
+}
+
+/* Returns what read did. */
+static ssize_t drain(struct buffer *tail, int fd)
+{
+    const ssize_t got = read(fd, buffer_reserve(tail, READ_BYTES), READ_BYTES);
+    if (got > 0) {
+        buffer_resize(tail, tail->length + (size_t)got);
+        keep_last(tail, TAIL_BYTES);
+    }
+    return got;
+}
+
+static void tidy_tail(struct buffer *tail)
+{
+    buffer_trim(tail);
+    size_t lines = 0;
+    for (size_t at = tail->length; at-- > 0;) {
+        if (tail->data[at] == '\0')
+            tail->data[at] = ' ';
+        if (tail->data[at] == '\n' && ++lines == TAIL_LINES) {
+            keep_last(tail, tail->length - at - 1);
+            break;
+        }
+    }
+}
+
+/* Reads output until the runner reports, and not to its end: a server may hold the pipe open. */
+static void watch(struct buffer *tail, const struct supervised_command *command, pid_t runner,
+                  int output_fd, int report_fd)
+{
+    struct pollfd fds[] = {{output_fd, POLLIN, 0}, {report_fd, POLLIN, 0}};
+    int64_t last_tick = clock_steady_ns();
+    bool is_stopping = false;
+    while (!fds[1].revents) {
+        if (interrupt_pending() && !is_stopping)
+            is_stopping = kill(runner, SIGTERM) == 0;
+        if (poll(fds, COUNT_OF(fds), POLL_MS) > 0 && fds[0].revents && drain(tail, output_fd) == 0)
+            fds[0].fd = -1;
+        if (command->tick && clock_steady_ns() - last_tick >= NS_PER_SECOND) {
+            command->tick(command->tick_context);
+            last_tick = clock_steady_ns();
+        }
+    }
+    for (size_t reads = 0; reads <= PIPE_BYTES / READ_BYTES && drain(tail, output_fd) > 0; reads++)
+        continue;
+    tidy_tail(tail);
+}
+
+static void fail_with(struct supervised_result *result, enum supervised_end end, char *reason)
+{
+    result->end = end;
+    result->reason = reason;
+}
+
+static void read_report(struct supervised_result *result, const struct supervised_command *command,
+                        const struct runner_report *report)
+{
+    const int status = report->wait_status;
+    result->wall_ns = report->wall_ns;
+    result->user_ns = report->user_ns;
+    result->system_ns = report->system_ns;
+    result->rss_bytes = report->rss_bytes;
+    result->pid = report->pid;
+    if (report->start_errno)
+        fail_with(result, SUPERVISED_FAILED,
+                  xformat("could not start %s (%s)", command->argv.items[0],
+                          strerror(report->start_errno)));
+    else if (report->stopped_by == SIGALRM)
+        fail_with(
+            result, SUPERVISED_TIMEOUT,
+            xformat("timed out after %s", number_human((double)command->timeout_ns, "ns").text));
+    else if (WIFSIGNALED(status))
+        fail_with(
+            result, SUPERVISED_SIGNAL,
+            xformat("was killed by signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status))));
+    else if (WEXITSTATUS(status))
+        fail_with(result, SUPERVISED_FAILED, xformat("exited with %d", WEXITSTATUS(status)));
+}
+
+static int start_runner(pid_t *pid, const struct supervised_command *command,
+                        const int fds[CHILD_FDS])
+{
+    char *runner = NULL;
+    if (self_find_support(&runner, "perf-runner") < 0)
+        return ERROR_FAILED;
+    struct strlist argv = {0};
+    strlist_take(&argv, runner);
+    strlist_take(&argv,
+                 xformat("%d", (command->has_low_priority ? RUNNER_LOW_PRIORITY : 0) |
+                                   (command->spares_leftovers ? RUNNER_SPARE_LEFTOVERS : 0)));
+    strlist_take(&argv, xformat("%lld", (long long)command->timeout_ns));
+    strlist_take(&argv, xformat("%zu", command->env.count + 1));
+    strlist_take(&argv, xformat("PWD=%s", command->folder));
+    strlist_add_list(&argv, &command->env);
+    strlist_add_list(&argv, &command->argv);
+    const int result = child_spawn(
+        pid, &(struct child_spec){.argv = strlist_array(&argv), .folder = command->folder}, fds);
+    strlist_free(&argv);
+    return result;
+}
+
+static int open_input(struct supervised_result *result, const struct supervised_command *command)
+{
+    if (!command->input)
+        return CHILD_FD_NULL;
+    char *path = path_join(command->folder, command->input);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        fail_with(result, SUPERVISED_FAILED,
+                  xformat("could not read its input %s (%s)", command->input, strerror(errno)));
+    free(path);
+    return fd;
+}
+
+int supervise_run(struct supervised_result *result, const struct supervised_command *command)
+{
+    *result = (struct supervised_result){0};
+    int output[2] = {-1, -1};
+    int reports[2] = {-1, -1};
+    int input = open_input(result, command);
+    int status = interrupt_check();
+    pid_t runner = 0;
+    if (status < 0 || result->end != SUPERVISED_OK)
+        goto done;
+    if (pipe2(output, O_CLOEXEC) < 0 || pipe2(reports, O_CLOEXEC) < 0) {
+        status = error_set_errno("cannot make a pipe");
+        goto done;
+    }
+    fcntl(output[0], F_SETPIPE_SZ, PIPE_BYTES);
+    fcntl(output[0], F_SETFL, O_NONBLOCK);
+    status = start_runner(&runner, command, (const int[]){input, output[1], output[1], reports[1]});
+    if (status < 0)
+        goto done;
+    file_close(&output[1]);
+    file_close(&reports[1]);
+    watch(&result->tail, command, runner, output[0], reports[0]);
+
+    struct runner_report report;
+    const bool has_report = read(reports[0], &report, sizeof(report)) == sizeof(report);
+    child_wait(runner);
+    if (interrupt_pending() || (has_report && report.stopped_by && report.stopped_by != SIGALRM))
+        status = error_set_code(ERROR_INTERRUPTED, "interrupted");
+    else if (has_report)
+        read_report(result, command, &report);
+    else
+        status = error_set("perf-runner was killed while it ran %s", command->argv.items[0]);
+done:
+    for (size_t i = 0; i < 2; i++) {
+        file_close(&output[i]);
+        file_close(&reports[i]);
+    }
+    file_close(&input);
+    return status;
+}
+
+void supervised_result_free(struct supervised_result *result)
+{
+    free(result->reason);
+    buffer_free(&result->tail);
+    *result = (struct supervised_result){0};
+}
+
+void supervised_command_free(struct supervised_command *command)
+{
+    strlist_free(&command->argv);
+    strlist_free(&command->env);
+    replace_string(&command->input, NULL);
+}

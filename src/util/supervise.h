@@ -1,0 +1,40 @@
+/*
+ * Running the user's commands: builds, setups and measured runs. Each runs under perf-runner, in a
+ * process group of its own, with a timeout, and with the tail of its output kept.
+ */
+#ifndef PERF_UTIL_SUPERVISE_H
+#define PERF_UTIL_SUPERVISE_H
+
+#include <stdint.h>
+
+#include "util/buffer.h"
+#include "util/strlist.h"
+
+struct supervised_command {
+    struct strlist argv;
+    struct strlist env; /* NAME=VALUE to add */
+    const char *folder;
+    char *input;        /* a file for stdin, relative to `folder`; or NULL */
+    int64_t timeout_ns; /* 0 for none */
+    bool has_low_priority;
+    bool spares_leftovers;       /* lets a build or a setup leave a server running */
+    void (*tick)(void *context); /* called about once a second while it runs; or NULL */
+    void *tick_context;
+};
+
+enum supervised_end { SUPERVISED_OK, SUPERVISED_FAILED, SUPERVISED_SIGNAL, SUPERVISED_TIMEOUT };
+
+struct supervised_result {
+    enum supervised_end end;
+    char *reason;       /* "exited with 3", when the end is not OK */
+    struct buffer tail; /* the last lines of stdout and stderr together */
+    int64_t wall_ns, user_ns, system_ns, rss_bytes;
+    int pid;
+};
+
+/* A command that fails is a result, not an error. Free the result in either case. */
+int supervise_run(struct supervised_result *result, const struct supervised_command *command);
+void supervised_result_free(struct supervised_result *result);
+void supervised_command_free(struct supervised_command *command);
+
+#endif
