@@ -8,6 +8,7 @@
 #define PERF_PROFILE_PROFILE_H
 
 #include "profile/series.h"
+#include "util/buffer.h"
 #include "util/names.h"
 
 /* What stands for the commit in a profile of uncommitted work. */
@@ -33,7 +34,8 @@ struct profile_header {
     char *parent; /* the id of the profile that this one was postprocessed from */
     char *commit; /* a full id, or PROFILE_WORK */
     char *tree;
-    int64_t time_ns; /* when it was made, since 1970 */
+    int64_t commit_time; /* the committer's, in seconds since 1970; or 0 */
+    int64_t time_ns;     /* when it was made, since 1970 */
 
     /* The key: profiles that agree in these are comparable. Commands still hold $size. */
     char *job; /* the full name: sort[binary=quick] */

@@ -1,0 +1,221 @@
+#include "profile/metadata.h"
+
+#include <cJSON.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "util/error.h"
+#include "util/number.h"
+
+enum field_type { FIELD_TEXT, FIELD_NAME, FIELD_FLAG, FIELD_STRINGS, FIELD_PAIRS };
+
+struct field {
+    const char *key;
+    enum field_type type;
+    size_t offset;
+};
+
+static const struct field header_fields[] = {
+    {"commit", FIELD_TEXT, offsetof(struct profile, header.commit)},
+    {"job", FIELD_TEXT, offsetof(struct profile, header.job)},
+    {"collector", FIELD_TEXT, offsetof(struct profile, header.collector)},
+    {"machine", FIELD_TEXT, offsetof(struct profile, header.machine)},
+    {"parent", FIELD_TEXT, offsetof(struct profile, header.parent)},
+    {"tree", FIELD_TEXT, offsetof(struct profile, header.tree)},
+    {"variables", FIELD_PAIRS, offsetof(struct profile, header.variables)},
+    {"command", FIELD_TEXT, offsetof(struct profile, header.command)},
+    {"build", FIELD_TEXT, offsetof(struct profile, header.build)},
+    {"env", FIELD_PAIRS, offsetof(struct profile, header.env)},
+    {"input", FIELD_TEXT, offsetof(struct profile, header.input)},
+    {"setup", FIELD_TEXT, offsetof(struct profile, header.setup)},
+    {"options", FIELD_PAIRS, offsetof(struct profile, header.options)},
+    {"compiler", FIELD_TEXT, offsetof(struct profile, header.compiler)},
+    {"kernel", FIELD_TEXT, offsetof(struct profile, header.kernel)},
+    {"postprocessors", FIELD_STRINGS, offsetof(struct profile, header.postprocessors)},
+    {"trial", FIELD_FLAG, offsetof(struct profile, header.is_trial)},
+    {"reason", FIELD_TEXT, offsetof(struct profile, outcome.reason)},
+    {"output", FIELD_TEXT, offsetof(struct profile, outcome.output)},
+    {"warnings", FIELD_STRINGS, offsetof(struct profile, warnings)},
+    {0},
+};
+
+static const struct field series_fields[] = {
+    {"name", FIELD_TEXT, offsetof(struct series, name)},
+    {"metric", FIELD_TEXT, offsetof(struct series, metric)},
+    {"unit", FIELD_TEXT, offsetof(struct series, unit)},
+    {"higher_is_better", FIELD_FLAG, offsetof(struct series, higher_is_better)},
+    {"summary", FIELD_FLAG, offsetof(struct series, is_summary)},
+    {"detail", FIELD_FLAG, offsetof(struct series, is_detail)},
+    {"class", FIELD_NAME, offsetof(struct series, growth.class_name)},
+    {"runner_up", FIELD_NAME, offsetof(struct series, growth.runner_up)},
+    {"notes", FIELD_STRINGS, offsetof(struct series, growth.notes)},
+    {"warnings", FIELD_STRINGS, offsetof(struct series, growth.warnings)},
+    {0},
+};
+
+static void write_field(struct json *json, const struct field *field, const void *value,
+                        bool is_terse)
+{
+    const struct strlist *list = value;
+    const char *name = value;
+    switch (field->type) {
+    case FIELD_TEXT:
+        if (!is_terse || *(char *const *)value)
+            json_text(json, field->key, *(char *const *)value);
+        break;
+    case FIELD_NAME:
+        if (!is_terse || *name)
+            json_text(json, field->key, *name ? name : NULL);
+        break;
+    case FIELD_FLAG:
+        if (!is_terse || *(const bool *)value)
+            json_bool(json, field->key, *(const bool *)value);
+        break;
+    case FIELD_STRINGS:
+    case FIELD_PAIRS:
+        if (!is_terse || list->count)
+            (field->type == FIELD_PAIRS ? json_pairs : json_strings)(json, field->key, list);
+        break;
+    }
+}
+
+static void write_fields(struct json *json, const struct field *fields, const void *record,
+                         bool is_terse)
+{
+    for (; fields->key; fields++)
+        write_field(json, fields, (const char *)record + fields->offset, is_terse);
+}
+
+static void read_list(struct strlist *list, const cJSON *items, bool as_pairs)
+{
+    for (const cJSON *item = items ? items->child : NULL; item; item = item->next) {
+        if (!cJSON_IsString(item))
+            continue;
+        if (!as_pairs)
+            strlist_add(list, item->valuestring);
+        else if (item->string)
+            strlist_take(list, xformat("%s=%s", item->string, item->valuestring));
+    }
+}
+
+static void read_fields(void *record, const struct field *fields, const cJSON *object)
+{
+    for (; fields->key; fields++) {
+        void *value = (char *)record + fields->offset;
+        const cJSON *member = metadata_member(object, fields->key);
+        const char *text = cJSON_GetStringValue(member);
+        if (fields->type == FIELD_TEXT)
+            replace_string(value, text);
+        else if (fields->type == FIELD_NAME)
+            snprintf(value, MODEL_NAME_MAX, "%s", text ? text : "");
+        else if (fields->type == FIELD_FLAG)
+            *(bool *)value = cJSON_IsTrue(member);
+        else
+            read_list(value, member, fields->type == FIELD_PAIRS);
+    }
+}
+
+const cJSON *metadata_member(const cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+const char *metadata_text(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(metadata_member(object, key));
+}
+
+double metadata_number(const cJSON *object, const char *key)
+{
+    const cJSON *member = metadata_member(object, key);
+    return cJSON_IsNumber(member) && isfinite(member->valuedouble) ? member->valuedouble : NAN;
+}
+
+static int64_t read_whole(const cJSON *object, const char *key)
+{
+    const double value = metadata_number(object, key);
+    return number_is_whole(value) ? (int64_t)value : 0;
+}
+
+void metadata_write_header(struct json *json, const struct profile *profile, bool is_terse)
+{
+    write_fields(json, header_fields, profile, is_terse);
+    json_text(json, "outcome", outcome_name(profile->outcome.kind));
+    json_int(json, "commit_time", profile->header.commit_time);
+    /* Nanoseconds since 1970 are past what JSON readers keep exact. */
+    json_int(json, "time_us", profile->header.time_ns / 1000);
+}
+
+int metadata_read_header(struct profile *profile, const cJSON *object)
+{
+    struct profile_header *header = &profile->header;
+    read_fields(profile, header_fields, object);
+    header->commit_time = read_whole(object, "commit_time");
+    header->time_ns = read_whole(object, "time_us") * 1000;
+    if (!header->job || !header->collector)
+        return error_set("it names no job or no collector");
+    if (!outcome_parse(&profile->outcome.kind, metadata_text(object, "outcome")))
+        return error_set("its outcome is missing or unknown");
+    if (profile->outcome.kind != OUTCOME_OK && !profile->outcome.reason)
+        profile->outcome.reason = xstrdup(outcome_name(profile->outcome.kind));
+    return 0;
+}
+
+void metadata_write_series(struct json *json, const struct series *series, bool is_terse)
+{
+    write_fields(json, series_fields, series, is_terse);
+    if (is_terse && !series->growth.model_count)
+        return;
+    json_open_array(json, "models");
+    for (size_t i = 0; i < series->growth.model_count; i++) {
+        const struct model *model = &series->growth.models[i];
+        json_open_object(json, NULL);
+        json_text(json, "model", model->name);
+        json_open_array(json, "coefficients");
+        for (size_t j = 0; j < model->coefficient_count; j++)
+            json_number(json, NULL, model->coefficients[j]);
+        json_close_array(json);
+        json_number(json, "r2", model->r2);
+        json_number(json, "from", model->from);
+        json_number(json, "to", model->to);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void read_model(struct growth *growth, const cJSON *object)
+{
+    const char *name = metadata_text(object, "model");
+    const cJSON *coefficients = metadata_member(object, "coefficients");
+    if (!name || !coefficients)
+        return;
+    struct model *model = growth_add_model(growth, name);
+    for (const cJSON *item = coefficients->child;
+         item && model->coefficient_count < MODEL_COEFFICIENTS_MAX; item = item->next)
+        model->coefficients[model->coefficient_count++] = item->valuedouble;
+    model->r2 = metadata_number(object, "r2");
+    model->from = metadata_number(object, "from");
+    model->to = metadata_number(object, "to");
+}
+
+struct series *metadata_read_series(struct profile *profile, const cJSON *object)
+{
+    const char *name = metadata_text(object, "name");
+    const char *metric = metadata_text(object, "metric");
+    const char *unit = metadata_text(object, "unit");
+    if (!name || !metric || !unit) {
+        error_record("a series lacks its name, metric or unit");
+        return NULL;
+    }
+    const size_t known = profile->series_count;
+    struct series *series = profile_series(profile, name, metric, unit);
+    if (profile->series_count == known) {
+        error_record("the series %s (%s) is there twice", name, metric);
+        return NULL;
+    }
+    read_fields(series, series_fields, object);
+    const cJSON *models = metadata_member(object, "models");
+    for (const cJSON *model = models ? models->child : NULL; model; model = model->next)
+        read_model(&series->growth, model);
+    return series;
+}

@@ -1,0 +1,41 @@
+/* What the files of the store share. */
+#ifndef PERF_STORE_INTERNAL_H
+#define PERF_STORE_INTERNAL_H
+
+#include <git2.h>
+
+#include "store/store.h"
+
+#define STORE_FORMAT_FILE "format"
+#define STORE_EARLIEST_TRAILER "\nEarliest: "
+
+enum store_side { STORE_SHARED, STORE_LOCAL, STORE_SIDES };
+
+/* One of the two refs, as last read. */
+struct store_tip {
+    git_commit *commit; /* NULL while the ref does not exist */
+    git_tree *tree;
+    int64_t earliest;
+
+    /* What the open write will add. */
+    git_tree_update *updates;
+    size_t update_count, update_capacity;
+    int64_t earliest_update;
+};
+
+struct store {
+    char *path;
+    char *worktree;
+    git_repository *repository; /* NULL while the store does not exist */
+    git_odb *objects;
+    struct store_tip tips[STORE_SIDES];
+    int lock_fd;
+};
+
+const char *store_ref_name(enum store_side side);
+/* The folder of a commit's profiles in the tree. */
+char *store_folder_of(const struct store *store, const char *commit);
+/* Sets an error that says what was being done and what libgit2 reported. */
+int store_fail(const struct store *store, const char *action);
+
+#endif

@@ -1,0 +1,234 @@
+/* Opening and reading the store. */
+#include "store/internal.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "profile/encoding.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/hash.h"
+#include "util/text.h"
+
+enum { KEY_DIGITS = 16, CACHED_TREE_BYTES = 1 << 16 };
+
+const char *store_ref_name(enum store_side side)
+{
+    return side == STORE_SHARED ? "refs/perf/store" : "refs/perf/local";
+}
+
+char *store_folder_of(const struct store *store, const char *commit)
+{
+    if (strlen(commit) != STORE_ID_LENGTH)
+        return xformat("work/%s", store->worktree);
+    return xformat("%.2s/%.2s/%s", commit, commit + 2, commit + 4);
+}
+
+int store_fail(const struct store *store, const char *action)
+{
+    const git_error *cause = git_error_last();
+    return error_set("cannot %s the store %s: %s", action, store->path,
+                     cause ? cause->message : "unknown cause");
+}
+
+static int check_format(const struct store *store, const git_tree *tree)
+{
+    const git_tree_entry *entry = git_tree_entry_byname(tree, STORE_FORMAT_FILE);
+    git_odb_object *blob = NULL;
+    if (!entry)
+        return error_set("%s is not a perf store: it has no format version", store->path);
+    if (git_odb_read(&blob, store->objects, git_tree_entry_id(entry)) < 0)
+        return store_fail(store, "read the format version of");
+    char *text = xstrndup(git_odb_object_data(blob), git_odb_object_size(blob));
+    const long format = strtol(text, NULL, 10);
+    free(text);
+    git_odb_object_free(blob);
+    if (format > STORE_FORMAT)
+        return error_set("the store %s has format %ld, and this perf reads formats up to %d; "
+                         "upgrade perf",
+                         store->path, format, STORE_FORMAT);
+    return format < 1 ? error_set("the store %s has a damaged format version", store->path) : 0;
+}
+
+static void forget_tip(struct store_tip *tip)
+{
+    git_tree_free(tip->tree);
+    git_commit_free(tip->commit);
+    *tip = (struct store_tip){.earliest = INT64_MAX, .earliest_update = INT64_MAX};
+}
+
+static int read_tip(struct store *store, enum store_side side)
+{
+    struct store_tip *tip = &store->tips[side];
+    git_oid id;
+    const int found = git_reference_name_to_id(&id, store->repository, store_ref_name(side));
+    if (found == GIT_ENOTFOUND)
+        return 0;
+    if (found < 0 || git_commit_lookup(&tip->commit, store->repository, &id) < 0 ||
+        git_commit_tree(&tip->tree, tip->commit) < 0)
+        return store_fail(store, "read");
+    const char *trailer = strstr(git_commit_message(tip->commit), STORE_EARLIEST_TRAILER);
+    tip->earliest = trailer ? strtoll(trailer + strlen(STORE_EARLIEST_TRAILER), NULL, 10) : 0;
+    return check_format(store, tip->tree);
+}
+
+static int open_repository(struct store *store, const char *git_dir)
+{
+    static const int config_levels[] = {GIT_CONFIG_LEVEL_SYSTEM, GIT_CONFIG_LEVEL_XDG,
+                                        GIT_CONFIG_LEVEL_GLOBAL};
+    if (git_libgit2_init() < 0)
+        return store_fail(store, "open");
+    /* The user's git settings are not meant for this repository. */
+    for (size_t i = 0; i < COUNT_OF(config_levels); i++)
+        git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, config_levels[i], "");
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)CACHED_TREE_BYTES);
+    if (git_repository_open_bare(&store->repository, git_dir) < 0 ||
+        git_repository_odb(&store->objects, store->repository) < 0)
+        return store_fail(store, "open");
+    return 0;
+}
+
+int store_refresh(struct store *store)
+{
+    int result = 0;
+    for (enum store_side side = 0; side < STORE_SIDES; side++)
+        forget_tip(&store->tips[side]);
+    if (!store->repository) {
+        char *git_dir = path_join(store->path, ".git");
+        result = file_exists(git_dir) ? open_repository(store, git_dir) : 0;
+        free(git_dir);
+    }
+    for (enum store_side side = 0; store->repository && !result && side < STORE_SIDES; side++)
+        result = read_tip(store, side);
+    return result;
+}
+
+int store_open(struct store **out, const char *path, const char *worktree)
+{
+    struct store *store = xcalloc(1, sizeof(*store));
+    store->path = xstrdup(path);
+    store->worktree = xstrdup(worktree);
+    store->lock_fd = -1;
+    const int result = store_refresh(store);
+    if (result < 0)
+        store_close(store);
+    *out = result < 0 ? NULL : store;
+    return result;
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    store_abort(store);
+    for (enum store_side side = 0; side < STORE_SIDES; side++)
+        forget_tip(&store->tips[side]);
+    git_odb_free(store->objects);
+    git_repository_free(store->repository);
+    free(store->path);
+    free(store->worktree);
+    free(store);
+}
+
+/* Other names are records that this version does not know. */
+static void add_entry(struct store_entries *out, const git_tree_entry *file)
+{
+    const char *name = git_tree_entry_name(file);
+    if (strspn(name, "0123456789abcdef") != KEY_DIGITS || name[KEY_DIGITS] != '-')
+        return;
+    struct store_entry *entry = ARRAY_PUSH(out->items, out->count, out->capacity);
+    entry->key = strtoull(name, NULL, 16);
+    git_oid_tostr(entry->id, sizeof(entry->id), git_tree_entry_id(file));
+}
+
+static int list_folder(struct store_entries *out, struct store *store, const git_tree *root,
+                       const char *folder)
+{
+    git_tree_entry *found = NULL;
+    git_tree *tree = NULL;
+    int result = git_tree_entry_bypath(&found, root, folder);
+    const git_error *cause = result == GIT_ENOTFOUND ? git_error_last() : NULL;
+    if (cause && cause->klass == GIT_ERROR_TREE)
+        return 0; /* no such path, as opposed to a lost object */
+    if (result < 0 || git_tree_lookup(&tree, store->repository, git_tree_entry_id(found)) < 0)
+        result = store_fail(store, "read");
+    for (size_t i = 0; tree && i < git_tree_entrycount(tree); i++)
+        add_entry(out, git_tree_entry_byindex(tree, i));
+    git_tree_free(tree);
+    git_tree_entry_free(found);
+    return result;
+}
+
+int store_list(struct store_entries *out, struct store *store, const char *commit)
+{
+    int result = 0;
+    char *folder = store_folder_of(store, commit);
+    for (enum store_side side = 0; side < STORE_SIDES && !result; side++)
+        if (store->tips[side].tree)
+            result = list_folder(out, store, store->tips[side].tree, folder);
+    free(folder);
+    return result;
+}
+
+enum reading { READ_HEADER, READ_ALL };
+
+static int read_blob(struct profile *out, struct store *store, const char *id, enum reading reading,
+                     const struct profile *parent)
+{
+    git_oid oid;
+    git_odb_object *blob = NULL;
+    *out = (struct profile){0};
+    if (!store->objects || strlen(id) != STORE_ID_LENGTH || git_oid_fromstr(&oid, id) < 0 ||
+        git_odb_read(&blob, store->objects, &oid) < 0) {
+        store_fail(store, "read");
+        return error_prefix("the profile %.12s is lost or damaged", id);
+    }
+    const void *bytes = git_odb_object_data(blob);
+    const size_t length = git_odb_object_size(blob);
+    const int result = reading == READ_HEADER ? profile_decode_header(out, bytes, length)
+                                              : profile_decode(out, bytes, length, parent);
+    git_odb_object_free(blob);
+    replace_string(&out->header.id, id);
+    return result < 0 ? error_prefix("the profile %.12s in %s is damaged", id, store->path) : 0;
+}
+
+int store_read_header(struct profile *out, struct store *store, const char *id)
+{
+    return read_blob(out, store, id, READ_HEADER, NULL);
+}
+
+int store_read(struct profile *out, struct store *store, const char *id)
+{
+    struct profile header;
+    struct profile parent = {0};
+    *out = (struct profile){0};
+    int result = store_read_header(&header, store, id);
+    if (!result && header.header.parent)
+        result = read_blob(&parent, store, header.header.parent, READ_ALL, NULL);
+    if (!result)
+        result = read_blob(out, store, id, READ_ALL, &parent);
+    profile_free(&parent);
+    profile_free(&header);
+    return result;
+}
+
+uint64_t store_shard_stamp(const struct store *store, const char *commit)
+{
+    const char name[] = {commit[0], commit[1], '\0'};
+    uint64_t stamp = 0;
+    for (enum store_side side = 0; side < STORE_SIDES; side++) {
+        const git_tree *root = store->tips[side].tree;
+        const git_tree_entry *shard = root ? git_tree_entry_byname(root, name) : NULL;
+        if (shard)
+            stamp = hash_bytes(stamp ^ HASH_START, git_tree_entry_id(shard)->id, GIT_OID_RAWSZ) | 1;
+    }
+    return stamp;
+}
+
+int64_t store_earliest_commit_time(const struct store *store)
+{
+    const int64_t shared = store->tips[STORE_SHARED].earliest;
+    const int64_t local = store->tips[STORE_LOCAL].earliest;
+    return shared < local ? shared : local;
+}

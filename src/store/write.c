@@ -1,0 +1,183 @@
+/* Writing to the store: take the lock, write and sync the objects, then move the ref. */
+#include "store/internal.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "profile/encoding.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/text.h"
+
+static int sync_path(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const int result = fd < 0 || fsync(fd) < 0 ? error_set_errno("cannot sync %s", path) : 0;
+    file_close(&fd);
+    return result;
+}
+
+/* It is made aside and renamed, so that a crash leaves a whole repository or none. */
+static int create_repository(const struct store *store)
+{
+    static const struct {
+        const char *name;
+        const char *text; /* NULL for a folder */
+    } parts[] = {
+        {"objects/pack", NULL},
+        {"refs/perf", NULL},
+        {"HEAD", "ref: refs/heads/main\n"},
+        {"config", "[core]\n\trepositoryformatversion = 0\n\tlogallrefupdates = false\n"},
+        {"", NULL},
+    };
+    char *aside = path_join(store->path, "new.git");
+    char *git_dir = path_join(store->path, ".git");
+    int result = folder_remove(aside);
+    for (size_t i = 0; i < COUNT_OF(parts) && !result; i++) {
+        char *path = path_join(aside, parts[i].name);
+        result = parts[i].text ? file_replace_text(path, parts[i].text) : folder_make(path);
+        result = result ? result : sync_path(path);
+        free(path);
+    }
+    if (!result && rename(aside, git_dir) < 0)
+        result = error_set_errno("cannot make the store %s", git_dir);
+    free(aside);
+    free(git_dir);
+    return result ? result : sync_path(store->path);
+}
+
+/* We hold the flock, so a ref's lock file can only be left from a writer that was killed. */
+static void clear_stale_ref_locks(const struct store *store)
+{
+    for (enum store_side side = 0; side < STORE_SIDES; side++) {
+        char *path = xformat("%s/.git/%s.lock", store->path, store_ref_name(side));
+        unlink(path);
+        free(path);
+    }
+}
+
+int store_begin(struct store *store)
+{
+    if (folder_make(store->path) < 0)
+        return ERROR_FAILED;
+    char *lock = path_join(store->path, "lock");
+    const int fd = file_lock(lock, LOCK_EX);
+    free(lock);
+    if (fd < 0)
+        return fd;
+    store->lock_fd = fd;
+    clear_stale_ref_locks(store);
+    int result = folder_has(store->path, ".git") ? 0 : create_repository(store);
+    result = result ? result : store_refresh(store);
+    if (result < 0)
+        store_abort(store);
+    return result;
+}
+
+static void plan_file(struct store_tip *tip, char *path, const git_oid *blob)
+{
+    *ARRAY_PUSH(tip->updates, tip->update_count, tip->update_capacity) =
+        (git_tree_update){GIT_TREE_UPDATE_UPSERT, *blob, GIT_FILEMODE_BLOB, path};
+}
+
+int store_put(struct store *store, struct profile *profile, const struct profile *parent)
+{
+    struct profile_header *header = &profile->header;
+    struct buffer blob = {0};
+    git_oid id;
+    replace_string(&header->parent, parent ? parent->header.id : NULL);
+    int result = profile_encode(&blob, profile, parent);
+    if (!result && git_odb_write(&id, store->objects, blob.data, blob.length, GIT_OBJECT_BLOB) < 0)
+        result = store_fail(store, "write to");
+    buffer_free(&blob);
+    if (result < 0)
+        return result;
+    replace_string(&header->id, git_oid_tostr_s(&id));
+
+    const bool is_work = text_equal(header->commit, PROFILE_WORK);
+    const bool is_local = is_work || profile->outcome.kind != OUTCOME_OK;
+    struct store_tip *tip = &store->tips[is_local ? STORE_LOCAL : STORE_SHARED];
+    char *folder = store_folder_of(store, header->commit);
+    plan_file(tip, xformat("%s/%016" PRIx64 "-%s", folder, profile_key(header), header->id), &id);
+    free(folder);
+    if (!is_work && header->commit_time < tip->earliest_update)
+        tip->earliest_update = header->commit_time;
+    return 0;
+}
+
+static int plan_format_file(struct store *store, struct store_tip *tip)
+{
+    char text[16];
+    git_oid id;
+    snprintf(text, sizeof(text), "%d\n", STORE_FORMAT);
+    if (git_odb_write(&id, store->objects, text, strlen(text), GIT_OBJECT_BLOB) < 0)
+        return ERROR_FAILED;
+    plan_file(tip, xstrdup(STORE_FORMAT_FILE), &id);
+    return 0;
+}
+
+static int advance_ref(struct store *store, enum store_side side)
+{
+    struct store_tip *tip = &store->tips[side];
+    const git_commit *parents[] = {tip->commit};
+    git_signature *signature = NULL;
+    git_reference *ref = NULL;
+    git_tree *tree = NULL;
+    git_oid tree_id;
+    git_oid commit_id;
+    char *message =
+        xformat("Add profiles\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n",
+                tip->earliest < tip->earliest_update ? tip->earliest : tip->earliest_update);
+    const bool failed =
+        (!tip->commit && plan_format_file(store, tip) < 0) ||
+        git_tree_create_updated(&tree_id, store->repository, tip->tree, tip->update_count,
+                                tip->updates) < 0 ||
+        git_tree_lookup(&tree, store->repository, &tree_id) < 0 ||
+        git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
+        git_commit_create(&commit_id, store->repository, NULL, signature, signature, NULL, message,
+                          tree, tip->commit != NULL, parents) < 0 ||
+        git_reference_create_matching(&ref, store->repository, store_ref_name(side), &commit_id,
+                                      tip->commit != NULL,
+                                      tip->commit ? git_commit_id(tip->commit) : NULL, NULL) < 0;
+    const int result = failed ? store_fail(store, "write to") : 0;
+    git_reference_free(ref);
+    git_signature_free(signature);
+    git_tree_free(tree);
+    free(message);
+    return result;
+}
+
+int store_commit(struct store *store)
+{
+    int result = 0;
+    for (enum store_side side = 0; side < STORE_SIDES && !result; side++)
+        if (store->tips[side].update_count)
+            result = advance_ref(store, side);
+    store_abort(store);
+    return result ? result : store_refresh(store);
+}
+
+void store_abort(struct store *store)
+{
+    for (enum store_side side = 0; side < STORE_SIDES; side++) {
+        struct store_tip *tip = &store->tips[side];
+        for (size_t i = 0; i < tip->update_count; i++)
+            free((char *)tip->updates[i].path);
+        free(tip->updates);
+        tip->updates = NULL;
+        tip->update_count = tip->update_capacity = 0;
+    }
+    file_close(&store->lock_fd);
+}
+
+int store_end(struct store *store, int result)
+{
+    if (result == 0)
+        return store_commit(store);
+    store_abort(store);
+    return result;
+}
