@@ -1,0 +1,37 @@
+/*
+ * Scratch checkouts, and the trees that go into them. git works with the user's repository and
+ * settings (so filters and LFS apply), but with an index and an object folder of ours: nothing of
+ * the user's is written. Paths are relative to the top of the working tree.
+ */
+#ifndef PERF_VCS_SCRATCH_H
+#define PERF_VCS_SCRATCH_H
+
+#include "vcs/repo.h"
+
+struct scratch {
+    const struct repo *repo;
+    const char *folder; /* ours, for objects and indexes */
+};
+
+/*
+ * The tree of the uncommitted work on top of `base`, which may be none: changed files, and new
+ * ones that are not ignored, not large and not the products of a build.
+ */
+int scratch_tree_of_work(struct object_id *out, const struct scratch *scratch,
+                         const struct object_id *base);
+/* `base` with the user's files under `paths` laid over it, except for the products of a build. */
+int scratch_tree_with_overlay(struct object_id *out, const struct scratch *scratch,
+                              const struct object_id *base, const struct strlist *paths);
+
+/* Adds the paths that differ between two trees, each after its letter: A, D, M or T. */
+int scratch_list_changes(struct strlist *changes, const struct scratch *scratch,
+                         const struct object_id *from, const struct object_id *to);
+
+/*
+ * Makes the tracked files in `checkout` those of `tree`, touching only what differs. It gets a
+ * .git of its own with HEAD at `head`, so that `git describe` in a build tells the truth.
+ */
+int scratch_check_out(const struct scratch *scratch, const char *checkout,
+                      const struct object_id *tree, const struct object_id *head);
+
+#endif
