@@ -1,6 +1,7 @@
 /*
  * What the three kinds of plug-in have in common. A plug-in is one constant struct (see
- * collector.h, postprocessor.h and view.h) and a line in the registry, src/cli/registry.c.
+ * collector.h, postprocessor.h and view.h) and a line in the registry, one of the .def lists in
+ * src/cli.
  */
 #ifndef PERF_PLUGIN_PLUGIN_H
 #define PERF_PLUGIN_PLUGIN_H

@@ -1,0 +1,66 @@
+/*
+ * A collector measures one run at one size. src/run owns every loop, and calls it like this:
+ *
+ *     start, then measure for each run (warm-up runs too), then finish
+ *
+ * A run that fails is no error: the collector fills `failure` and returns 0.
+ */
+#ifndef PERF_PLUGIN_COLLECTOR_H
+#define PERF_PLUGIN_COLLECTOR_H
+
+#include "plugin/plugin.h"
+#include "profile/profile.h"
+#include "util/supervise.h"
+
+/* One collector's work on one job. */
+struct collection {
+    struct profile *profile; /* the header is filled in; the collector adds the rest */
+    const void *options;
+    const char *name;    /* the job's, without its variables */
+    const char *folder;  /* where the command runs */
+    const char *scratch; /* a private, empty folder that lasts until after `finish` */
+    void *state;         /* the collector's own */
+    struct outcome failure;
+};
+
+struct collector_run {
+    struct supervised_command *command; /* this run's own, which the collector may change */
+    bool has_size;
+    double size;
+    bool is_warmup; /* nothing of it is kept */
+};
+
+/* How often to run when the user does not say. A round is one run at each size. */
+struct repeat_rule {
+    int64_t warmup;
+    int64_t least_rounds, most_rounds;
+};
+
+struct collector {
+    struct plugin about;
+    struct repeat_rule repeat;
+    int (*start)(struct collection *collection); /* or NULL */
+    int (*measure)(struct collection *collection, const struct collector_run *run);
+    int (*finish)(struct collection *collection); /* or NULL; follows every start that succeeded */
+};
+
+/* The options that every collector takes. */
+struct repeat_settings {
+    int64_t runs;
+    int64_t warmup;
+    int64_t budget_ns;
+};
+extern const struct option_table repeat_settings_table;
+
+/* Runs the command, and fills `failure` if it fails. Free the result in either case. */
+int collection_execute(struct supervised_result *result, struct collection *collection,
+                       const struct collector_run *run);
+/* Adds one sample of this run, and returns its series. */
+struct series *collection_record(struct collection *collection, const struct collector_run *run,
+                                 const char *name, const char *metric, const char *unit,
+                                 double value);
+/* Turns the failure of a command, which `what` names, into an outcome. */
+void outcome_set_from_result(struct outcome *outcome, const char *what,
+                             const struct supervised_result *result);
+
+#endif

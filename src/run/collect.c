@@ -1,0 +1,162 @@
+#include "run/collect.h"
+
+#include <stdlib.h>
+
+#include "run/machine.h"
+#include "run/rounds.h"
+#include "run/turn.h"
+#include "run/workspace.h"
+#include "store/catalog.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/interrupt.h"
+#include "util/text.h"
+
+#define OVERLAY_OPTION "overlay"
+
+/* The overlay is recorded as the tree that it gave, so that mending it retries a failure. */
+static int describe_task(struct profile_header *header, struct workspaces *workspaces,
+                         const struct job *job, bool with_overlay)
+{
+    const struct object_id *tree = NULL;
+    job_describe(header, job, workspaces->lab->machine);
+    target_describe(header, workspaces->target);
+    if (!with_overlay || !workspaces->lab->overlay->count || workspaces->target->place)
+        return 0;
+    const int result = workspaces_tree(&tree, workspaces);
+    strlist_take(&header->options, xformat(OVERLAY_OPTION "=%s", tree->hex));
+    return result;
+}
+
+static bool same_options(const struct strlist *wanted, const struct strlist *stored,
+                         bool with_overlay)
+{
+    const size_t ignored = !with_overlay && strlist_lookup(stored, OVERLAY_OPTION);
+    for (size_t i = 0; i < wanted->count; i++)
+        if (!strlist_has(stored, wanted->items[i]))
+            return false;
+    return wanted->count + ignored == stored->count;
+}
+
+static int judge_task(struct task *task, struct workspaces *workspaces,
+                      const struct catalog *catalog)
+{
+    const struct profile *stored =
+        catalog_find(catalog, job_key(task->job, workspaces->lab->machine));
+    if (!stored || !*task->target->tree.hex ||
+        !text_equal(stored->header.tree, task->target->tree.hex))
+        return 0;
+    struct profile_header wanted = {0};
+    const bool has_failed = stored->outcome.kind != OUTCOME_OK;
+    const int result = describe_task(&wanted, workspaces, task->job, has_failed);
+    const bool is_same = same_options(&wanted.options, &stored->header.options, has_failed);
+    if (has_failed)
+        task->state = is_same ? TASK_FAILED_BEFORE : TASK_TO_DO;
+    else
+        task->state = is_same ? TASK_STORED : TASK_STORED_OTHERWISE;
+    profile_header_free(&wanted);
+    return result;
+}
+
+int collect_plan(struct task_list *tasks, const struct lab *lab, const struct target *target,
+                 const struct job *const *jobs, size_t job_count, bool is_forced)
+{
+    struct catalog catalog = {0};
+    struct workspaces workspaces = {.lab = lab, .target = target};
+    int result = is_forced || !lab->store ? 0 : catalog_read(&catalog, lab->store, target->name);
+    for (size_t i = 0; i < job_count && !result; i++) {
+        struct task *task = ARRAY_PUSH(tasks->items, tasks->count, tasks->capacity);
+        *task = (struct task){target, jobs[i], TASK_TO_DO};
+        result = judge_task(task, &workspaces, &catalog);
+    }
+    catalog_free(&catalog);
+    return result;
+}
+
+static int measure_job(struct profile *profile, struct workspaces *workspaces,
+                       const struct job *job)
+{
+    const struct workspace *workspace = NULL;
+    int result = describe_task(&profile->header, workspaces, job, true);
+    result = result ? result : workspaces_prepare(&workspace, workspaces, job);
+    if (result < 0)
+        return result;
+    profile->header.compiler = xstrdup(workspace->compiler);
+    profile->header.kernel = machine_kernel();
+    const struct outcome *built = &workspace->outcome;
+    outcome_set(&profile->outcome, built->kind, built->reason, built->output);
+    if (built->kind == OUTCOME_OK) {
+        struct measurement measurement;
+        result = measurement_begin(&measurement, profile, workspaces->lab, job, workspace->folder);
+        result = result ? result : measurement_end(&measurement, rounds_measure(&measurement));
+    }
+    profile->header.time_ns = clock_epoch_ns();
+    return result;
+}
+
+/* Stores the profile and its postprocessed form together, and leaves the latter in `profile`. */
+static int postprocess_and_store(struct profile *profile, struct store *store,
+                                 const struct pipeline *pipeline)
+{
+    struct profile derived = {0};
+    bool has_derived = pipeline_affects(pipeline, profile);
+    if (has_derived) {
+        profile_copy(&derived, profile);
+        derived.header.time_ns += 1000; /* the store keeps microseconds */
+        has_derived = pipeline_apply(&derived, pipeline) == 0;
+        if (!has_derived)
+            warn_user("%s is kept as collected: %s", profile->header.job, error_message());
+    }
+    int result = store ? store_begin(store) : 0;
+    if (store && !result) {
+        result = store_put(store, profile, NULL);
+        if (!result && has_derived)
+            result = store_put(store, &derived, profile);
+        result = store_end(store, result);
+    }
+    profile_free(has_derived ? profile : &derived);
+    if (has_derived)
+        *profile = derived;
+    return result;
+}
+
+static int run_task(struct workspaces *workspaces, const struct task *task,
+                    collect_observer *observe, void *context)
+{
+    const struct lab *lab = workspaces->lab;
+    const struct job *job = task->job;
+    struct profile profile = {0};
+    progress_begin_task(lab->progress, "%s %s %s", task->target->label, job->full_name,
+                        job->collector->about.name);
+    turn_announce(lab->state, task->target->name, job->full_name);
+    int result = measure_job(&profile, workspaces, job);
+    progress_end_task(lab->progress);
+    result = result ? result : postprocess_and_store(&profile, lab->store, job->pipeline);
+    result = result ? result : observe(context, task, &profile);
+    profile_free(&profile);
+    return result;
+}
+
+int collect_run(const struct lab *lab, const struct task_list *tasks, collect_observer *observe,
+                void *context)
+{
+    struct workspaces workspaces = {0};
+    size_t to_do = 0;
+    int result = 0;
+    for (size_t i = 0; i < tasks->count; i++)
+        to_do += tasks->items[i].state == TASK_TO_DO;
+    progress_start(lab->progress, to_do);
+    for (size_t i = 0; i < tasks->count && !result; i++) {
+        const struct task *task = &tasks->items[i];
+        if (task->target != workspaces.target) {
+            workspaces_free(&workspaces);
+            workspaces = (struct workspaces){.lab = lab, .target = task->target, .side = 'a'};
+        }
+        result = interrupt_check();
+        if (!result)
+            result = task->state == TASK_TO_DO ? run_task(&workspaces, task, observe, context)
+                                               : observe(context, task, NULL);
+    }
+    workspaces_free(&workspaces);
+    return result;
+}

@@ -1,0 +1,37 @@
+/* Collecting: for each target and job, build, measure, postprocess and store. It needs the turn. */
+#ifndef PERF_RUN_COLLECT_H
+#define PERF_RUN_COLLECT_H
+
+#include "run/job.h"
+#include "run/lab.h"
+
+enum task_state {
+    TASK_TO_DO,
+    TASK_STORED,
+    TASK_STORED_OTHERWISE, /* with other options or sizes, which are no part of the key */
+    TASK_FAILED_BEFORE,    /* with these very settings, so that another try would be in vain */
+};
+
+struct task {
+    const struct target *target;
+    const struct job *job;
+    enum task_state state;
+};
+
+struct task_list {
+    struct task *items; /* those of one target stand together */
+    size_t count, capacity;
+};
+
+/* Adds a task for each of `jobs`, noting what is already stored unless `is_forced`. */
+int collect_plan(struct task_list *tasks, const struct lab *lab, const struct target *target,
+                 const struct job *const *jobs, size_t job_count, bool is_forced);
+
+/* Told of each task in order: `profile` is what was just stored, or NULL if it was skipped. */
+typedef int collect_observer(void *context, const struct task *task, const struct profile *profile);
+
+/* Each profile is stored as soon as it is done. A job that fails is stored too, and is no error. */
+int collect_run(const struct lab *lab, const struct task_list *tasks, collect_observer *observe,
+                void *context);
+
+#endif

@@ -1,0 +1,191 @@
+#include "run/job.h"
+
+#include <stdlib.h>
+
+#include "config/template.h"
+#include "util/error.h"
+#include "util/number.h"
+
+static const struct plugin *require_plugin(const struct config *config,
+                                           const struct registry *registry, enum plugin_kind kind,
+                                           const struct config_plugin *named)
+{
+    const struct plugin *plugin = plugin_require(registry, kind, named->name);
+    if (!plugin)
+        error_record_prefix("%s:%zu", config->path, named->line);
+    return plugin;
+}
+
+static int read_pipeline(struct pipeline *out, const struct config *config,
+                         const struct config_job *definition, const struct registry *registry)
+{
+    if (!definition->postprocessors.is_given)
+        pipeline_init_default(out, registry);
+    for (size_t i = 0; i < definition->postprocessors.count; i++) {
+        const struct config_plugin *named = &definition->postprocessors.items[i];
+        const struct plugin *plugin = require_plugin(config, registry, PLUGIN_POSTPROCESSOR, named);
+        if (!plugin)
+            return ERROR_FAILED;
+        struct options *const targets[] = {pipeline_add(out, plugin)};
+        if (config_apply_options(targets, COUNT_OF(targets), config, named) < 0)
+            return ERROR_FAILED;
+    }
+    return 0;
+}
+
+static size_t count_combinations(const struct config_job *definition)
+{
+    size_t count = 1;
+    for (size_t i = 0; i < definition->variable_count; i++)
+        count *= definition->variables[i].values.count;
+    return count;
+}
+
+/* The last variable changes fastest, as in nested loops. */
+static void name_combination(struct job *job, size_t combination)
+{
+    const struct config_job *definition = job->definition;
+    size_t stride = count_combinations(definition);
+    for (size_t i = 0; i < definition->variable_count; i++) {
+        const struct config_variable *variable = &definition->variables[i];
+        stride /= variable->values.count;
+        strlist_take(
+            &job->variables,
+            xformat("%s=%s", variable->name,
+                    variable->values.items[combination / stride % variable->values.count]));
+    }
+    char *variables = strlist_join(&job->variables, ",");
+    job->full_name =
+        *variables ? xformat("%s[%s]", definition->name, variables) : xstrdup(definition->name);
+    free(variables);
+}
+
+static int add_job(struct job_list *list, const struct config *config, size_t index,
+                   size_t combination, const struct config_plugin *named,
+                   const struct registry *registry)
+{
+    const struct plugin *plugin = require_plugin(config, registry, PLUGIN_COLLECTOR, named);
+    if (!plugin)
+        return ERROR_FAILED;
+    struct job *job = ARRAY_PUSH(list->items, list->count, list->capacity);
+    job->definition = &config->jobs[index];
+    job->pipeline = &list->pipelines[index];
+    job->collector = (const struct collector *)plugin;
+    name_combination(job, combination);
+    options_init(&job->options, plugin->options);
+    options_init(&job->repeat, &repeat_settings_table);
+    struct options *const targets[] = {&job->options, &job->repeat};
+    return config_apply_options(targets, COUNT_OF(targets), config, named);
+}
+
+static int add_jobs(struct job_list *list, const struct config *config, size_t index,
+                    const struct registry *registry)
+{
+    const struct config_job *definition = &config->jobs[index];
+    char default_name[] = "time";
+    const struct config_plugin fallback = {.name = default_name, .line = definition->line};
+    const bool has_own = definition->collectors.count > 0;
+    const struct config_plugin *collectors = has_own ? definition->collectors.items : &fallback;
+    const size_t collector_count = has_own ? definition->collectors.count : 1;
+    int result = read_pipeline(&list->pipelines[index], config, definition, registry);
+    for (size_t combination = 0; combination < count_combinations(definition); combination++)
+        for (size_t i = 0; i < collector_count && !result; i++)
+            result = add_job(list, config, index, combination, &collectors[i], registry);
+    return result;
+}
+
+int job_list_expand(struct job_list *out, const struct config *config,
+                    const struct registry *registry)
+{
+    int result = 0;
+    *out = (struct job_list){.pipelines = xcalloc(config->job_count, sizeof(struct pipeline)),
+                             .pipeline_count = config->job_count};
+    for (size_t i = 0; i < config->job_count && !result; i++)
+        result = add_jobs(out, config, i, registry);
+    return result;
+}
+
+void job_list_free(struct job_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].full_name);
+        strlist_free(&list->items[i].variables);
+        options_free(&list->items[i].options);
+        options_free(&list->items[i].repeat);
+    }
+    for (size_t i = 0; i < list->pipeline_count; i++)
+        pipeline_free(&list->pipelines[i]);
+    free(list->items);
+    free(list->pipelines);
+    *list = (struct job_list){0};
+}
+
+static void list_own_variables(struct strlist *out, const struct job *job, const char *root,
+                               const int64_t *size)
+{
+    strlist_add_list(out, &job->variables);
+    strlist_take(out, xformat("root=%s", root));
+    if (size)
+        strlist_take(out, xformat("size=%lld", (long long)*size));
+}
+
+void job_list_env(struct strlist *out, const struct job *job, const char *root, const int64_t *size)
+{
+    struct strlist variables = {0};
+    list_own_variables(&variables, job, root, size);
+    for (size_t i = 0; i < job->definition->env.count; i++)
+        strlist_take(out, template_expand(job->definition->env.items[i], &variables));
+    strlist_free(&variables);
+}
+
+void job_list_variables(struct strlist *out, const struct job *job, const char *root,
+                        const int64_t *size)
+{
+    job_list_env(out, job, root, size);
+    list_own_variables(out, job, root, size);
+}
+
+int64_t job_timeout_ns(const struct job *job)
+{
+    return job->definition->timeout_ns ? job->definition->timeout_ns : JOB_DEFAULT_TIMEOUT_NS;
+}
+
+static char *bind_command(const char *command, const struct job *job)
+{
+    return command ? template_bind(command, &job->variables) : NULL;
+}
+
+void job_describe(struct profile_header *header, const struct job *job, const char *machine)
+{
+    const struct config_job *definition = job->definition;
+    header->job = xstrdup(job->full_name);
+    header->command = bind_command(definition->command, job);
+    header->build = bind_command(definition->build, job);
+    header->setup = bind_command(definition->setup, job);
+    header->input = xstrdup(definition->input);
+    header->collector = xstrdup(job->collector->about.name);
+    header->machine = xstrdup(machine);
+    strlist_add_list(&header->env, &definition->env);
+    strlist_add_list(&header->variables, &job->variables);
+
+    options_describe(&header->options, &job->options);
+    options_describe(&header->options, &job->repeat);
+    struct buffer sizes = {0};
+    for (size_t i = 0; i < definition->sizes.count; i++)
+        buffer_printf(&sizes, "%s%lld", i ? "," : "size=", (long long)definition->sizes.items[i]);
+    if (sizes.length)
+        strlist_take(&header->options, buffer_detach(&sizes));
+    if (definition->timeout_ns)
+        strlist_take(
+            &header->options,
+            xformat("timeout=%ss", number_exact((double)definition->timeout_ns / 1e9).text));
+}
+
+uint64_t job_key(const struct job *job, const char *machine)
+{
+    struct profile_header header = {0};
+    job_describe(&header, job, machine);
+    const uint64_t key = profile_key(&header);
+    profile_header_free(&header);
+    return key;
+}

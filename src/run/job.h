@@ -1,0 +1,46 @@
+/* Jobs: the config's matrix expanded into one for each combination of variables and collector. */
+#ifndef PERF_RUN_JOB_H
+#define PERF_RUN_JOB_H
+
+#include "config/config.h"
+#include "plugin/collector.h"
+#include "plugin/postprocessor.h"
+
+#define JOB_DEFAULT_TIMEOUT_NS (INT64_C(600) * 1000000000)
+
+struct job {
+    const struct config_job *definition;
+    const struct pipeline *pipeline;
+    char *full_name;          /* sort[binary=quick] */
+    struct strlist variables; /* NAME=VALUE, without size */
+    const struct collector *collector;
+    struct options options; /* the collector's */
+    struct options repeat;  /* struct repeat_settings */
+};
+
+/* It points into the config, which must outlive it. */
+struct job_list {
+    struct job *items;
+    size_t count, capacity;
+    struct pipeline *pipelines; /* one for each of the config's jobs */
+    size_t pipeline_count;
+};
+
+/* Also checks the plug-ins' names and options. Free `out` whatever the result. */
+int job_list_expand(struct job_list *out, const struct config *config,
+                    const struct registry *registry);
+void job_list_free(struct job_list *list);
+
+/* Adds the job's variables at one size (NULL for none), with `root` and its env. */
+void job_list_variables(struct strlist *out, const struct job *job, const char *root,
+                        const int64_t *size);
+/* Adds its env, with the variables put in. */
+void job_list_env(struct strlist *out, const struct job *job, const char *root,
+                  const int64_t *size);
+int64_t job_timeout_ns(const struct job *job);
+
+/* Fills in the key and the options; `header` must be empty. */
+void job_describe(struct profile_header *header, const struct job *job, const char *machine);
+uint64_t job_key(const struct job *job, const char *machine);
+
+#endif

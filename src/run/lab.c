@@ -1,0 +1,47 @@
+#include "run/lab.h"
+
+#include "util/error.h"
+#include "vcs/scratch.h"
+
+int target_of_commit(struct target *out, const struct lab *lab, const struct object_id *id)
+{
+    struct commit commit;
+    const int result = commit_read(&commit, lab->repo, id);
+    *out = (struct target){.head = *id, .tree = commit.tree, .commit_time = commit.commit_time};
+    memcpy(out->name, id->hex, OBJECT_ID_LENGTH);
+    memcpy(out->label, id->hex, SHORT_ID_LENGTH);
+    commit_free(&commit);
+    return result;
+}
+
+static void start_work(struct target *out, const struct lab *lab)
+{
+    *out = (struct target){.name = PROFILE_WORK, .label = PROFILE_WORK};
+    if (lab->repo && repo_resolve(&out->head, lab->repo, "HEAD") < 0)
+        out->head = (struct object_id){""};
+}
+
+int target_of_work(struct target *out, const struct lab *lab)
+{
+    start_work(out, lab);
+    return scratch_tree_of_work(&out->tree, &(struct scratch){lab->repo, lab->state}, &out->head);
+}
+
+int target_in_place(struct target *out, const struct lab *lab, const char *place)
+{
+    start_work(out, lab);
+    const struct object_id head = out->head;
+    bool has_changes = true;
+    int result = *head.hex ? repo_has_changes(&has_changes, lab->repo) : 0;
+    if (!result && !has_changes)
+        result = target_of_commit(out, lab, &head);
+    out->place = place;
+    return result;
+}
+
+void target_describe(struct profile_header *header, const struct target *target)
+{
+    replace_string(&header->commit, target->name);
+    replace_string(&header->tree, *target->tree.hex ? target->tree.hex : NULL);
+    header->commit_time = target->commit_time;
+}

@@ -1,0 +1,160 @@
+#include "run/measurement.h"
+
+#include <stdlib.h>
+
+#include "config/template.h"
+#include "run/workspace.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/text.h"
+
+static const int64_t *size_at(const struct job *job, size_t place)
+{
+    return job->definition->sizes.count ? &job->definition->sizes.items[place] : NULL;
+}
+
+int measurement_begin(struct measurement *out, struct profile *profile, const struct lab *lab,
+                      const struct job *job, const char *folder)
+{
+    const size_t size_count = job->definition->sizes.count;
+    *out = (struct measurement){.lab = lab, .job = job, .open_sizes = size_count ? size_count : 1};
+    if (folder_make_temporary(&out->scratch) < 0)
+        return ERROR_FAILED;
+    out->collection = (struct collection){
+        .profile = profile,
+        .options = job->options.values,
+        .name = job->definition->name,
+        .folder = folder,
+        .scratch = out->scratch,
+    };
+    const int result = job->collector->start ? job->collector->start(&out->collection) : 0;
+    if (result < 0) {
+        folder_remove(out->scratch);
+        replace_string(&out->scratch, NULL);
+    }
+    return result;
+}
+
+static void note_failure(struct measurement *measurement, size_t place, const int64_t *size)
+{
+    struct outcome *failure = &measurement->collection.failure;
+    if (failure->kind == OUTCOME_OK)
+        return;
+    char *reason = size ? xformat("%s at size %lld", failure->reason, (long long)*size)
+                        : xstrdup(failure->reason);
+    outcome_set(&measurement->collection.profile->outcome, failure->kind, reason, failure->output);
+    outcome_clear(failure);
+    measurement->open_sizes = place;
+    free(reason);
+}
+
+static int plan_command(struct supervised_command *command, const struct measurement *measurement,
+                        const char *text, const char *input, size_t place)
+{
+    const struct job *job = measurement->job;
+    const char *root = measurement->lab->root;
+    struct strlist variables = {0};
+    *command = (struct supervised_command){
+        .folder = measurement->collection.folder,
+        .timeout_ns = job_timeout_ns(job),
+        .tick = progress_tick,
+        .tick_context = measurement->lab->progress,
+    };
+    job_list_variables(&variables, job, root, size_at(job, place));
+    job_list_env(&command->env, job, root, size_at(job, place));
+    command->input = input ? template_expand(input, &variables) : NULL;
+    const int result = template_build_argv(&command->argv, text, &variables);
+    strlist_free(&variables);
+    return result;
+}
+
+int measurement_set_up(struct measurement *measurement, size_t place)
+{
+    const char *setup = measurement->job->definition->setup;
+    if (!setup || place >= measurement->open_sizes)
+        return 0;
+    struct supervised_command command;
+    struct supervised_result result = {0};
+    int status = plan_command(&command, measurement, setup, NULL, place);
+    command.timeout_ns = WORKSPACE_TIMEOUT_NS;
+    command.spares_leftovers = true;
+    status = status ? status : supervise_run(&result, &command);
+    if (!status)
+        outcome_set_from_result(&measurement->collection.failure, "the setup", &result);
+    note_failure(measurement, place, size_at(measurement->job, place));
+    supervised_result_free(&result);
+    supervised_command_free(&command);
+    return status;
+}
+
+int measurement_run(struct measurement *measurement, size_t place, bool is_warmup)
+{
+    const struct job *job = measurement->job;
+    if (place >= measurement->open_sizes)
+        return 0;
+    struct supervised_command command;
+    const int64_t *size = size_at(job, place);
+    const struct collector_run run = {&command, size != NULL, size ? (double)*size : 0, is_warmup};
+    int result = plan_command(&command, measurement, job->definition->command,
+                              job->definition->input, place);
+    result = result ? result : job->collector->measure(&measurement->collection, &run);
+    note_failure(measurement, place, size);
+    supervised_command_free(&command);
+    return result;
+}
+
+int measurement_end(struct measurement *measurement, int result)
+{
+    const struct collector *collector = measurement->job->collector;
+    struct collection *collection = &measurement->collection;
+    char *first_error = result < 0 ? xstrdup(error_message()) : NULL;
+    const int finished = collector->finish ? collector->finish(collection) : 0;
+    if (collection->profile->outcome.kind == OUTCOME_OK)
+        note_failure(measurement, 0, NULL);
+    outcome_clear(&collection->failure);
+    folder_remove(measurement->scratch);
+    replace_string(&measurement->scratch, NULL);
+    if (first_error)
+        error_record("%s", first_error);
+    free(first_error);
+    return result < 0 ? result : finished;
+}
+
+/* Adds the file-like words that vary with the size, such as data-$size.bin. */
+static void list_sized_names(struct strlist *names, const char *text)
+{
+    static const char separators[] = " \t\n\"'<>|;&()=";
+    while (text && *text) {
+        char *word = xstrndup(text, strcspn(text, separators));
+        text += strlen(word);
+        text += strspn(text, separators);
+        const char *name = text_after(word, "./") ? word + 2 : word;
+        const char *after =
+            text_after(name, "$size") ? text_after(name, "$size") : text_after(name, "${size}");
+        /* "$size" and "${size}k" are amounts. */
+        if (template_uses(name, "size") && (!after || strpbrk(after, "./")))
+            strlist_add(names, name);
+        free(word);
+    }
+}
+
+bool job_needs_sizes_in_turn(const struct job *job)
+{
+    const struct config_job *definition = job->definition;
+    bool varies = template_uses(definition->setup, "size");
+    for (size_t i = 0; definition->setup && i < definition->env.count; i++)
+        varies |= template_uses(definition->env.items[i], "size");
+    if (!varies)
+        return false;
+    struct strlist written = {0};
+    struct strlist read = {0};
+    list_sized_names(&written, definition->setup);
+    list_sized_names(&read, definition->command);
+    list_sized_names(&read, definition->input);
+    bool has_own_files = false;
+    for (size_t i = 0; i < read.count; i++)
+        has_own_files |= strlist_has(&written, read.items[i]);
+    strlist_free(&written);
+    strlist_free(&read);
+    return !has_own_files;
+}

@@ -1,0 +1,38 @@
+/*
+ * One job in one built workspace, run by run. The caller decides the order of the runs:
+ *
+ *     measurement_begin, then measurement_set_up and measurement_run as needed, then
+ * measurement_end
+ *
+ * Sizes are named by their place in the job's ascending list; a job without sizes has the one
+ * place 0. A failure becomes the profile's outcome and closes that size and all larger ones.
+ */
+#ifndef PERF_RUN_MEASUREMENT_H
+#define PERF_RUN_MEASUREMENT_H
+
+#include "run/job.h"
+#include "run/lab.h"
+
+struct measurement {
+    const struct lab *lab;
+    const struct job *job;
+    struct collection collection;
+    char *scratch;
+    size_t open_sizes; /* the places below this one may still be run */
+};
+
+/* Results go into `profile`. After success, measurement_end must follow. */
+int measurement_begin(struct measurement *out, struct profile *profile, const struct lab *lab,
+                      const struct job *job, const char *folder);
+int measurement_set_up(struct measurement *measurement, size_t place);
+int measurement_run(struct measurement *measurement, size_t place, bool is_warmup);
+/* Returns `result`, that of the runs, if it is an error. */
+int measurement_end(struct measurement *measurement, int result);
+
+/*
+ * Whether one size's setup may undo another's, as when each writes the same file. A size must then
+ * be finished before the next is set up.
+ */
+bool job_needs_sizes_in_turn(const struct job *job);
+
+#endif

@@ -1,0 +1,35 @@
+/*
+ * The commits that hooks have left for the background worker: a folder with a file for each, so
+ * that adding one needs no lock and a crash loses none. `state` is as in lab.h.
+ */
+#ifndef PERF_RUN_QUEUE_H
+#define PERF_RUN_QUEUE_H
+
+#include "vcs/repo.h"
+
+struct queue_entry {
+    char *path;
+    struct object_id commit;
+    struct object_id replaced; /* the commit that an amend or a rebase made it from, or none */
+    char *root;                /* the project whose config applies */
+};
+
+struct queue {
+    struct queue_entry *entries; /* oldest first */
+    size_t count, capacity;
+};
+
+/* `replaced` may be NULL. */
+int queue_add(const char *state, const char *root, const struct object_id *commit,
+              const struct object_id *replaced);
+void queue_read(struct queue *out, const char *state);
+size_t queue_length(const char *state);
+void queue_remove(const struct queue_entry *entry);
+void queue_free(struct queue *queue);
+
+/* The worker's latest error, kept for `perf status`, since nobody sees its output. NULL clears it.
+ */
+void queue_set_trouble(const char *state, const char *message);
+char *queue_read_trouble(const char *state);
+
+#endif

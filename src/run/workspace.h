@@ -1,0 +1,40 @@
+/*
+ * Checking out and building. Each kind of build has a scratch checkout for each side of a
+ * comparison, reused from commit to commit so that builds are incremental. Jobs that ask for the
+ * same build of a target share it. All of this needs the turn (see turn.h).
+ */
+#ifndef PERF_RUN_WORKSPACE_H
+#define PERF_RUN_WORKSPACE_H
+
+#include "run/job.h"
+#include "run/lab.h"
+
+/* Builds and setups are not measured, so the job's timeout is not theirs; this ends a hung one. */
+#define WORKSPACE_TIMEOUT_NS (INT64_C(4) * 3600 * 1000000000)
+
+struct workspace {
+    uint64_t kind;
+    char *folder; /* where the job's commands run */
+    char *compiler;
+    struct outcome outcome; /* of the build */
+};
+
+/* The builds of one target. Set the first three fields and zero the rest. */
+struct workspaces {
+    const struct lab *lab;
+    const struct target *target;
+    char side; /* 'a', or 'b' for the other side of a comparison */
+
+    struct object_id tree; /* the target's, with the overlay */
+    struct workspace **items;
+    size_t count, capacity;
+};
+
+/* The tree that is checked out: the target's, with the overlay. */
+int workspaces_tree(const struct object_id **tree, struct workspaces *workspaces);
+/* Checks out and builds for `job`, unless that is done. A failed build is an outcome, no error. */
+int workspaces_prepare(const struct workspace **out, struct workspaces *workspaces,
+                       const struct job *job);
+void workspaces_free(struct workspaces *workspaces);
+
+#endif
