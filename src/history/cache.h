@@ -1,0 +1,21 @@
+/*
+ * The summary cache: 256 flat files, one for each first byte of a commit id, so that reading or
+ * renewing a few commits costs the same however long the history is. Each entry carries stamps of
+ * the store and a checksum; one that is stale or damaged is made again. The files can be deleted
+ * at any time, and a cache that cannot be written only makes us slower.
+ */
+#ifndef PERF_HISTORY_CACHE_H
+#define PERF_HISTORY_CACHE_H
+
+#include "history/history.h"
+#include "history/summary.h"
+
+struct summary_cache;
+
+struct summary_cache *summary_cache_open(const struct history *history, const char *folder);
+/* The summary of a commit (a full id), which is empty if it has no profile. Free it in any case. */
+int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, const char *commit);
+/* Saves what is new. */
+void summary_cache_close(struct summary_cache *cache);
+
+#endif

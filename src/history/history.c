@@ -1,0 +1,111 @@
+#include "history/history.h"
+
+#include <stdlib.h>
+
+#include "store/catalog.h"
+#include "util/error.h"
+#include "util/text.h"
+
+static const struct pipeline *pipeline_of(const struct history *history, const char *full_name)
+{
+    const size_t length = strcspn(full_name, "[");
+    for (size_t i = 0; i < history->job_names.count; i++) {
+        const char *name = history->job_names.items[i];
+        if (strlen(name) == length && strncmp(name, full_name, length) == 0)
+            return &history->pipelines[i];
+    }
+    return NULL;
+}
+
+static bool was_made_by(const struct profile_header *header, const struct pipeline *pipeline)
+{
+    struct strlist steps = {0};
+    pipeline_describe(&steps, pipeline);
+    bool is_same = steps.count == header->postprocessors.count;
+    for (size_t i = 0; is_same && i < steps.count; i++)
+        is_same = text_equal(steps.items[i], header->postprocessors.items[i]);
+    strlist_free(&steps);
+    return is_same;
+}
+
+/* The id of the stored form that serves, or NULL. */
+static const char *find_derived(const struct catalog *catalog, const char *collected,
+                                const struct pipeline *pipeline, enum history_form form)
+{
+    const char *trial = NULL;
+    const char *configured = NULL;
+    for (size_t i = 0; i < catalog->count && form != HISTORY_COLLECTED; i++) {
+        const struct profile_header *header = &catalog->items[i].profile.header;
+        if (!text_equal(header->parent, collected))
+            continue;
+        if (header->is_trial)
+            trial = header->id;
+        else if (!pipeline || was_made_by(header, pipeline))
+            configured = header->id;
+    }
+    return trial && form == HISTORY_NEWEST ? trial : configured;
+}
+
+static int load_form(struct profile *out, const struct history *history,
+                     const struct catalog *catalog, const struct profile_header *collected,
+                     enum history_form form)
+{
+    const struct pipeline *pipeline = pipeline_of(history, collected->job);
+    const char *derived = find_derived(catalog, collected->id, pipeline, form);
+    int result = store_read(out, history->store, derived ? derived : collected->id);
+    if (result || derived || !pipeline || form == HISTORY_COLLECTED ||
+        pipeline_apply(out, pipeline) == 0)
+        return result;
+    char *cause = xstrdup(error_message());
+    profile_free(out);
+    result = store_read(out, history->store, collected->id);
+    profile_warn(out, "shown as collected, since postprocessing failed: %s", cause);
+    free(cause);
+    return result;
+}
+
+static int compare_subjects(const struct profile_header *a, const struct profile_header *b)
+{
+    int order = strverscmp(a->job, b->job);
+    order = order ? order : strcmp(a->collector, b->collector);
+    return order ? order : strcmp(a->machine ? a->machine : "", b->machine ? b->machine : "");
+}
+
+/* Among equals the newest comes first; the catalog has them oldest first. */
+static int compare_items(const void *left, const void *right)
+{
+    const struct catalog_item *a = *(const struct catalog_item *const *)left;
+    const struct catalog_item *b = *(const struct catalog_item *const *)right;
+    const int order = compare_subjects(&a->profile.header, &b->profile.header);
+    return order ? order : (a < b) - (a > b);
+}
+
+int history_load(struct profile_list *out, const struct history *history, const char *commit,
+                 enum history_form form, const char *job_glob)
+{
+    struct catalog catalog;
+    const int result = catalog_read(&catalog, history->store, commit);
+    const struct catalog_item **chosen = xcalloc(catalog.count, sizeof(struct catalog_item *));
+    size_t count = 0;
+    size_t damaged = catalog.damaged;
+    for (size_t i = 0; i < catalog.count && !result; i++)
+        if (catalog.items[i].counts &&
+            job_name_matches(job_glob, catalog.items[i].profile.header.job))
+            chosen[count++] = &catalog.items[i];
+    qsort(chosen, count, sizeof(struct catalog_item *), compare_items);
+    for (size_t i = 0; i < count; i++) {
+        const struct profile_header *header = &chosen[i]->profile.header;
+        if (i && compare_subjects(&chosen[i - 1]->profile.header, header) == 0)
+            continue; /* of a job whose definition has changed since */
+        struct profile *profile = profile_list_add(out);
+        if (load_form(profile, history, &catalog, header, form) < 0) {
+            warn_user("%s", error_message());
+            profile_free(profile);
+            out->count--;
+            damaged++;
+        }
+    }
+    free(chosen);
+    catalog_free(&catalog);
+    return result < 0 ? result : (int)damaged;
+}

@@ -1,0 +1,31 @@
+/*
+ * A commit's profiles as commands see them: one for each job, collector and machine, with the
+ * postprocessors of today's config applied, so that changing those changes the whole history alike.
+ */
+#ifndef PERF_HISTORY_HISTORY_H
+#define PERF_HISTORY_HISTORY_H
+
+#include "plugin/postprocessor.h"
+#include "store/store.h"
+
+/* It owns nothing. A job that it does not list keeps the postprocessing that it was stored with. */
+struct history {
+    struct store *store;
+    struct strlist job_names;         /* without variables */
+    const struct pipeline *pipelines; /* one for each of job_names */
+};
+
+enum history_form {
+    HISTORY_COLLECTED,  /* before any postprocessor */
+    HISTORY_CONFIGURED, /* what log and check read */
+    HISTORY_NEWEST,     /* the latest trial of `perf postprocess`, or else the configured one */
+};
+
+/*
+ * Adds the profiles in the order of their names. `job_glob` may be NULL. A damaged profile is left
+ * out with a warning; the result is then the number of those.
+ */
+int history_load(struct profile_list *out, const struct history *history, const char *commit,
+                 enum history_form form, const char *job_glob);
+
+#endif

@@ -1,0 +1,31 @@
+/* For each of a commit's profiles, the comparable one of its nearest measured first-parent
+ * ancestor. */
+#ifndef PERF_HISTORY_PREVIOUS_H
+#define PERF_HISTORY_PREVIOUS_H
+
+#include "history/cache.h"
+#include "vcs/commit.h"
+
+struct previous_profile {
+    struct object_id commit;
+    const struct profile_summary *profile; /* NULL if there is none */
+};
+
+struct previous {
+    struct previous_profile *profiles; /* one for each profile of the summary */
+    struct commit_summary *held;       /* what they point into */
+    size_t held_count, held_capacity;
+};
+
+struct previous_search {
+    struct repo *repo;
+    const struct store *store;
+    struct summary_cache *cache;
+};
+
+/* Failed profiles are passed over. Free `out` whatever the result. */
+int previous_find(struct previous *out, const struct previous_search *search,
+                  const struct commit *commit, const struct commit_summary *summary);
+void previous_free(struct previous *previous);
+
+#endif

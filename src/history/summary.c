@@ -1,0 +1,155 @@
+#include "history/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/bytes.h"
+#include "util/text.h"
+
+enum { FLAG_HIGHER_IS_BETTER = 1, FLAG_DETAIL = 2 };
+
+/* Sizes that a program reports itself never repeat exactly; this close, they count as the same. */
+#define SAME_SIZE_TOLERANCE 0.02
+
+static void encode_series(struct buffer *out, const struct series *series)
+{
+    struct size_median points[SIZE_MEDIANS_MAX];
+    const size_t count = series_size_medians(points, series);
+    bytes_add_string(out, series->name);
+    bytes_add_string(out, series->metric);
+    bytes_add_string(out, series->unit);
+    bytes_add_string(out, series->growth.class_name);
+    bytes_add_varint(out, (series->higher_is_better ? FLAG_HIGHER_IS_BETTER : 0U) |
+                              (series->is_detail ? FLAG_DETAIL : 0U));
+    bytes_add_varint(out, count);
+    for (size_t i = 0; i < count; i++) {
+        bytes_add_double(out, points[i].size);
+        bytes_add_double(out, points[i].median);
+    }
+}
+
+static void encode_profile(struct buffer *out, const struct profile *profile)
+{
+    const struct profile_header *header = &profile->header;
+    const char *const strings[] = {header->job,      header->collector, header->machine,
+                                   header->compiler, header->kernel,    profile->outcome.reason};
+    bytes_add_u64(out, profile_key(header));
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        bytes_add_string(out, strings[i]);
+    bytes_add_varint(out, profile->outcome.kind);
+    size_t filled = 0;
+    for (size_t i = 0; i < profile->series_count; i++)
+        filled += profile->series[i].count > 0;
+    bytes_add_varint(out, filled);
+    for (size_t i = 0; i < profile->series_count; i++)
+        if (profile->series[i].count)
+            encode_series(out, &profile->series[i]);
+}
+
+void summary_encode(struct buffer *out, const struct profile *profiles, size_t count)
+{
+    bytes_add_varint(out, count);
+    for (size_t i = 0; i < count; i++)
+        encode_profile(out, &profiles[i]);
+}
+
+static void decode_series(struct series_summary *out, struct byte_reader *reader)
+{
+    out->name = bytes_read_string(reader);
+    out->metric = bytes_read_string(reader);
+    out->unit = bytes_read_string(reader);
+    out->class_name = bytes_read_string(reader);
+    const uint64_t flags = bytes_read_varint(reader);
+    out->higher_is_better = flags & FLAG_HIGHER_IS_BETTER;
+    out->is_detail = flags & FLAG_DETAIL;
+    out->point_count = bytes_read_count(reader);
+    out->points = xcalloc(out->point_count, sizeof(*out->points));
+    reader->failed |= out->point_count == 0;
+    for (size_t i = 0; i < out->point_count; i++) {
+        out->points[i].size = bytes_read_double(reader);
+        out->points[i].median = bytes_read_double(reader);
+    }
+}
+
+static void decode_profile(struct profile_summary *out, struct byte_reader *reader)
+{
+    const char **const strings[] = {&out->job,      &out->collector, &out->machine,
+                                    &out->compiler, &out->kernel,    &out->reason};
+    out->key = bytes_read_u64(reader);
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        *strings[i] = bytes_read_string(reader);
+    const uint64_t outcome = bytes_read_varint(reader);
+    out->outcome = outcome <= OUTCOME_TIMEOUT ? (enum outcome_kind)outcome : OUTCOME_FAILED;
+    out->series_count = bytes_read_count(reader);
+    out->series = xcalloc(out->series_count, sizeof(*out->series));
+    for (size_t i = 0; i < out->series_count && !reader->failed; i++)
+        decode_series(&out->series[i], reader);
+}
+
+bool summary_decode(struct commit_summary *out, const void *bytes, size_t length)
+{
+    out->bytes = xmemdup(bytes, length, 1);
+    struct byte_reader reader = bytes_reader(out->bytes, length);
+    out->count = bytes_read_count(&reader);
+    out->profiles = xcalloc(out->count, sizeof(*out->profiles));
+    for (size_t i = 0; i < out->count && !reader.failed; i++)
+        decode_profile(&out->profiles[i], &reader);
+    return !reader.failed && !reader.left;
+}
+
+void summary_free(struct commit_summary *summary)
+{
+    for (size_t i = 0; i < summary->count; i++) {
+        for (size_t j = 0; j < summary->profiles[i].series_count; j++)
+            free(summary->profiles[i].series[j].points);
+        free(summary->profiles[i].series);
+    }
+    free(summary->profiles);
+    free(summary->bytes);
+    *summary = (struct commit_summary){0};
+}
+
+const struct profile_summary *summary_find_profile(const struct commit_summary *summary,
+                                                   uint64_t key)
+{
+    for (size_t i = 0; i < summary->count; i++)
+        if (summary->profiles[i].key == key)
+            return &summary->profiles[i];
+    return NULL;
+}
+
+const struct series_summary *summary_find_series(const struct profile_summary *profile,
+                                                 const struct series_summary *like,
+                                                 size_t likely_place)
+{
+    for (size_t i = 0; i < profile->series_count; i++) {
+        const struct series_summary *series =
+            &profile->series[(likely_place + i) % profile->series_count];
+        if (text_equal(series->name, like->name) && text_equal(series->metric, like->metric) &&
+            text_equal(series->unit, like->unit))
+            return series;
+    }
+    return NULL;
+}
+
+static double ratio_of(double old, double new)
+{
+    return old == new ? 1 : old > 0 && new >= 0 ? new / old : NAN;
+}
+
+double summary_ratio(const struct series_summary *old, const struct series_summary *new)
+{
+    const bool are_single = old->point_count == 1 && new->point_count == 1;
+    for (size_t i = 0, j = 0; i < old->point_count && j < new->point_count;) {
+        const double old_size = old->points[i].size;
+        const double new_size = new->points[j].size;
+        const double tolerance = are_single ? SAME_SIZE_TOLERANCE * fabs(old_size) : 0;
+        if (fabs(old_size - new_size) <= tolerance || (isnan(old_size) && isnan(new_size)))
+            return ratio_of(old->points[i].median, new->points[j].median);
+        if (old_size > new_size)
+            i++;
+        else
+            j++;
+    }
+    return NAN;
+}

@@ -1,0 +1,44 @@
+/* The few figures of a commit's profiles that a history needs, in a form that is quick to cache. */
+#ifndef PERF_HISTORY_SUMMARY_H
+#define PERF_HISTORY_SUMMARY_H
+
+#include "profile/profile.h"
+
+/* In a summary, a string that is unknown is "". */
+struct series_summary {
+    const char *name, *metric, *unit, *class_name;
+    bool higher_is_better, is_detail;
+    struct size_median *points; /* as from series_size_medians; at least one */
+    size_t point_count;
+};
+
+struct profile_summary {
+    uint64_t key;
+    const char *job, *collector, *machine, *compiler, *kernel;
+    enum outcome_kind outcome;
+    const char *reason;
+    struct series_summary *series;
+    size_t series_count;
+};
+
+struct commit_summary {
+    char *bytes; /* what the strings point into */
+    struct profile_summary *profiles;
+    size_t count;
+};
+
+void summary_encode(struct buffer *out, const struct profile *profiles, size_t count);
+/* Free `out` whatever the result. */
+bool summary_decode(struct commit_summary *out, const void *bytes, size_t length);
+void summary_free(struct commit_summary *summary);
+
+const struct profile_summary *summary_find_profile(const struct commit_summary *summary,
+                                                   uint64_t key);
+/* The series that measures the same as `like`, looked for first at `likely_place`; or NULL. */
+const struct series_summary *summary_find_series(const struct profile_summary *profile,
+                                                 const struct series_summary *like,
+                                                 size_t likely_place);
+/* New over old at the largest size that both have, or NaN. */
+double summary_ratio(const struct series_summary *old, const struct series_summary *new);
+
+#endif
