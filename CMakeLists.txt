@@ -29,14 +29,12 @@ target_link_libraries(perf_core PUBLIC perf_warnings perf_sanitizers perf_librar
 target_compile_definitions(perf_core PRIVATE PERF_VERSION="${PROJECT_VERSION}")
 
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS hooks/* src/*.css src/*.js views/*.css views/*.js)
-perf_embed(perf_core ${embedded_files})
+perf_embed(perf_core ${embedded_files} "${PROJECT_SOURCE_DIR}/docs/config.md")
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/src/cli/main.c")
-  add_executable(perf src/cli/main.c)
-  target_link_libraries(perf PRIVATE perf_core)
-  install(TARGETS perf)
-  include(cmake/Support.cmake)
-endif()
+add_executable(perf src/cli/main.c)
+target_link_libraries(perf PRIVATE perf_core)
+install(TARGETS perf)
+include(cmake/Support.cmake)
 
 if(PERF_TESTS)
   enable_testing()

@@ -1,0 +1,269 @@
+#include <stdlib.h>
+
+#include "cli/arguments.h"
+#include "cli/collect_report.h"
+#include "cli/starter.h"
+#include "config/template.h"
+#include "run/turn.h"
+#include "util/error.h"
+#include "util/interrupt.h"
+#include "util/text.h"
+
+struct collect_options {
+    char *job;
+    char *sizes;
+    int64_t timeout_ns;
+    bool force, in_place, dry_run;
+};
+
+struct collect {
+    struct invocation *invocation;
+    const struct collect_options *options;
+    struct project project;
+    const struct job **jobs;
+    size_t job_count;
+    struct target *targets;
+    size_t target_count, target_capacity;
+    struct task_list tasks;
+};
+
+static int apply_limits(struct config_job *definition, const struct collect_options *options)
+{
+    if (options->timeout_ns)
+        definition->timeout_ns = options->timeout_ns;
+    if (!options->sizes)
+        return 0;
+    size_list_free(&definition->sizes);
+    return size_list_parse(&definition->sizes, options->sizes) < 0 ? error_prefix("--size") : 0;
+}
+
+/* The command after `--` becomes the one job of a config that is never written. */
+static int define_program(struct collect *collect)
+{
+    const struct collect_options *options = collect->options;
+    struct config *config = &collect->project.config;
+    if (collect->invocation->words.count) {
+        const char *word = collect->invocation->words.items[0];
+        error_record("a command after '--' is measured here and now, so '%s' cannot be a revision",
+                     word);
+        return source_suggest_plugin(collect->invocation, word);
+    }
+    if (options->job && (!*options->job || strpbrk(options->job, "[]")))
+        return error_set("--job: the name must not be empty, or hold brackets");
+    config->path = xstrdup("the command line");
+    struct config_job *definition =
+        ARRAY_PUSH(config->jobs, config->job_count, config->job_capacity);
+    struct config_plugins *collectors = &definition->collectors;
+    definition->command = starter_command(&collect->invocation->program);
+    definition->name = options->job ? xstrdup(options->job) : starter_job_name(definition->command);
+    ARRAY_PUSH(collectors->items, collectors->count, collectors->capacity)->name =
+        xstrdup(collect->invocation->plugin->name);
+    const bool uses_size = template_uses(definition->command, "size");
+    if (uses_size && !options->sizes)
+        return error_set("the command uses $size; give the sizes, as in --size 1000..64000");
+    if (options->sizes && !uses_size)
+        warn_user(
+            "the command does not use $size; write it in single quotes, or your shell takes it");
+    if (apply_limits(definition, options) < 0)
+        return ERROR_FAILED;
+    return job_list_expand(&collect->project.jobs, config, &plugin_registry);
+}
+
+static int load_config(struct collect *collect)
+{
+    struct config *config = &collect->project.config;
+    int result = project_load_config(&collect->project);
+    if (!result && !config->job_count)
+        return error_set("%s has no jobs; add one ('perf help config'), or measure a command with "
+                         "'perf collect time -- CMD'",
+                         config->path);
+    for (size_t i = 0; i < config->job_count && !result; i++) {
+        struct collect_options limits = *collect->options;
+        limits.sizes = config->jobs[i].sizes.count ? limits.sizes : NULL;
+        result = apply_limits(&config->jobs[i], &limits);
+    }
+    return result;
+}
+
+static int refuse_selection(const struct collect *collect, bool is_job_known)
+{
+    const struct config *config = &collect->project.config;
+    if (is_job_known)
+        return error_set("no %sjob in %s uses the collector %s; add it under 'collectors:', or "
+                         "give a command after '--'",
+                         collect->options->job ? "such " : "", config->path,
+                         collect->invocation->plugin->name);
+    struct strlist names = {0};
+    for (size_t i = 0; i < collect->project.jobs.count; i++) {
+        const struct job *job = &collect->project.jobs.items[i];
+        const char *name =
+            strchr(collect->options->job, '[') ? job->full_name : job->definition->name;
+        if (!strlist_has(&names, name))
+            strlist_add(&names, name);
+    }
+    char *hint = text_suggest(collect->options->job, strlist_array(&names));
+    error_record("no job in %s matches '%s'; %s", config->path, collect->options->job, hint);
+    free(hint);
+    strlist_free(&names);
+    return ERROR_FAILED;
+}
+
+static int select_jobs(struct collect *collect)
+{
+    const struct invocation *invocation = collect->invocation;
+    struct job_list *all = &collect->project.jobs;
+    bool is_job_known = false;
+    collect->jobs = xcalloc(all->count, sizeof(struct job *));
+    for (size_t i = 0; i < all->count; i++) {
+        struct job *job = &all->items[i];
+        const bool is_named = &job->collector->about == invocation->plugin;
+        if (!invocation->program.count && !job_name_matches(collect->options->job, job->full_name))
+            continue;
+        is_job_known = true;
+        if (invocation->names_plugin && !is_named)
+            continue;
+        if (is_named)
+            options_override(&job->options, &invocation->plugin_options);
+        options_override(&job->repeat, &invocation->plugin_settings);
+        collect->jobs[collect->job_count++] = job;
+    }
+    return collect->job_count ? 0 : refuse_selection(collect, is_job_known);
+}
+
+static struct target *add_target(struct collect *collect)
+{
+    return ARRAY_PUSH(collect->targets, collect->target_count, collect->target_capacity);
+}
+
+/* Oldest first, so that each build starts from its parent's. */
+static int add_range(struct collect *collect, const struct lab *lab, const char *range)
+{
+    struct commit_walk walk;
+    const struct walk_spec spec = {.revisions = GIT_ARGS(range), .limit = -1, .oldest_first = true};
+    int result = commit_walk_start(&walk, lab->repo, &spec);
+    while (!result && (result = commit_walk_next(&walk)) > 0)
+        result = target_of_commit(add_target(collect), lab, &walk.id);
+    commit_walk_end(&walk);
+    if (!result && !collect->target_count)
+        warn_user("the range %s holds no commit", range);
+    return result;
+}
+
+static int add_targets(struct collect *collect, const struct lab *lab)
+{
+    const char *word = invocation_word(collect->invocation, 0, "HEAD");
+    struct object_id id;
+    if (collect->invocation->program.count)
+        return target_in_place(add_target(collect), lab, collect->project.here);
+    if (collect->options->in_place && !text_equal(word, "HEAD") && !text_equal(word, PROFILE_WORK))
+        return error_set("--in-place measures your tree as it is; leave it out to measure %s",
+                         word);
+    if (collect->options->in_place)
+        return target_in_place(add_target(collect), lab, lab->root);
+    if (text_equal(word, PROFILE_WORK))
+        return target_of_work(add_target(collect), lab);
+    if (repo_resolve(&id, lab->repo, word) == 0)
+        return target_of_commit(add_target(collect), lab, &id);
+    if (strstr(word, "..") || text_ends_with(word, "^!") || text_ends_with(word, "^@") ||
+        strstr(word, "^-"))
+        return add_range(collect, lab, word);
+    if (text_equal(word, "HEAD"))
+        return error_set("%s; 'perf collect WORK' measures uncommitted work", error_message());
+    return source_suggest_plugin(collect->invocation, word);
+}
+
+static int plan_and_run(struct collect *collect)
+{
+    const struct lab lab = project_lab(&collect->project);
+    const bool is_forced = collect->options->force || collect->invocation->program.count;
+    int result = add_targets(collect, &lab);
+    for (size_t i = 0; i < collect->target_count && !result; i++)
+        result = collect_plan(&collect->tasks, &lab, &collect->targets[i], collect->jobs,
+                              collect->job_count, is_forced);
+    if (result < 0)
+        return result;
+    if (collect->options->dry_run) {
+        collect_report_plan(&collect->invocation->output, &collect->tasks);
+        return 0;
+    }
+    struct collect_report report;
+    collect_report_begin(&report, &collect->invocation->output, &collect->project,
+                         collect->invocation->program.count > 0);
+    return collect_report_end(&report,
+                              collect_run(&lab, &collect->tasks, collect_report_task, &report));
+}
+
+static int open_project(struct collect *collect)
+{
+    const bool has_program = collect->invocation->program.count > 0;
+    int result = project_find(&collect->project, NULL);
+    if (result == ERROR_NOT_FOUND && has_program) {
+        warn_user("this is no git repository, so the result is not stored");
+        return define_program(collect);
+    }
+    result = result ? result : has_program ? define_program(collect) : load_config(collect);
+    if (result < 0)
+        return result;
+    return collect->options->dry_run ? project_open_store(&collect->project)
+                                     : project_prepare_store(&collect->project);
+}
+
+static int run_collect(struct invocation *invocation)
+{
+    struct collect collect = {.invocation = invocation, .options = invocation->options.values};
+    struct turn turn = {-1, -1};
+    int result = open_project(&collect);
+    result = result ? result : select_jobs(&collect);
+    interrupt_catch();
+    if (!result && collect.project.state && !collect.options->dry_run) {
+        result = turn_take(&turn, collect.project.state, false);
+        result =
+            result ? result : project_open_store(&collect.project); /* others wrote meanwhile */
+    }
+    result = result ? result : plan_and_run(&collect);
+    turn_release(&turn);
+    free(collect.tasks.items);
+    free(collect.targets);
+    free(collect.jobs);
+    project_free(&collect.project);
+    return result;
+}
+
+static const struct option_spec specs[] = {
+    {"job", OPTION_TEXT, offsetof(struct collect_options, job), .value_name = "GLOB",
+     .help = "only these jobs; with a command, the name to store it under"},
+    {"size", OPTION_TEXT, offsetof(struct collect_options, sizes), .value_name = "LIST",
+     .help = "the values of $size: 1000,5000 or 1000..64000 (doubling) or 1..9+2 or 10..1e6*10"},
+    {"timeout", OPTION_DURATION, offsetof(struct collect_options, timeout_ns), .value_name = "TIME",
+     .help = "end a run that takes longer (default: the job's, or 10m)"},
+    {"force", OPTION_FLAG, offsetof(struct collect_options, force), 'f',
+     .help = "measure again what is stored, or has failed"},
+    {"in-place", OPTION_FLAG, offsetof(struct collect_options, in_place),
+     .help = "build and run in your own tree"},
+    {"dry-run", OPTION_FLAG, offsetof(struct collect_options, dry_run),
+     .help = "only list what would run"},
+};
+static const struct option_table table = OPTION_TABLE(specs, struct collect_options);
+static const struct command_plugin takes_collector = {PLUGIN_COLLECTOR, "time",
+                                                      &repeat_settings_table};
+
+const struct command collect_command = {
+    .name = "collect",
+    .usage = "[COLLECTOR] [REV|RANGE] [OPTIONS]\nCOLLECTOR [OPTIONS] -- CMD...",
+    .summary = "measure commits with the configured jobs, or one command",
+    .description =
+        "Builds each commit in a scratch checkout and runs today's jobs on it, skipping what\n"
+        "is stored. REV is HEAD by default; WORK is a copy of your uncommitted work. A job\n"
+        "that fails is stored with the tail of its output, the others go on, and the exit\n"
+        "code is 2. Ctrl-C keeps the jobs that have finished.\n"
+        "\n"
+        "A command after '--', like --in-place, runs in your own tree. It is stored under\n"
+        "HEAD if no tracked file has changed, and otherwise under WORK:\n"
+        "\n"
+        "    perf collect time --size 1000..64000 -- ./sort '$size'\n",
+    .options = &table,
+    .plugin = &takes_collector,
+    .most_words = 1,
+    .takes_program = true,
+    .run = run_collect,
+};

@@ -1,0 +1,26 @@
+#include "cli/command.h"
+
+#include "util/text.h"
+
+extern const struct command init_command, collect_command, postprocess_command, show_command,
+    log_command, status_command, help_command, hook_command, worker_command;
+
+const struct command *const commands[] = {
+    &init_command,   &collect_command, &postprocess_command, &show_command,   &log_command,
+    &status_command, &help_command,    &hook_command,        &worker_command, NULL,
+};
+
+const struct command *command_find(const char *name)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (text_equal((*command)->name, name))
+            return *command;
+    return NULL;
+}
+
+void command_list_names(struct strlist *names)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if ((*command)->summary)
+            strlist_add(names, (*command)->name);
+}

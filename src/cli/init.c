@@ -1,0 +1,202 @@
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/project.h"
+#include "cli/starter.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/self.h"
+#include "util/terminal.h"
+#include "vcs/hooks.h"
+
+struct init_options {
+    char *build;
+    bool hook;
+    bool remove_hook;
+};
+
+struct init {
+    struct project project;
+    struct hooks hooks;
+    char *program;
+    char *config_path; /* as shown */
+    bool is_config_new;
+    bool has_jobs;
+};
+
+static int write_files(struct init *init, const struct invocation *invocation)
+{
+    const struct init_options *options = invocation->options.values;
+    struct project *project = &init->project;
+    char *folder = path_join(project->root, ".perf");
+    char *ignore = path_join(folder, ".gitignore");
+    char *config = path_join(project->root, PROJECT_CONFIG);
+    struct buffer text = {0};
+    init->is_config_new = !file_exists(config);
+    int result = 0;
+    if (init->is_config_new)
+        result = starter_write(&text, project->root, project->here, options->build,
+                               &invocation->program);
+    else if (options->build || invocation->program.count)
+        warn_user("%s exists and is kept; edit it to change the build or the command",
+                  init->config_path);
+    result = result ? result : folder_make(folder);
+    if (!result && init->is_config_new)
+        result = file_replace_text(config, buffer_text(&text));
+    if (!result && !file_exists(ignore))
+        result = file_replace_text(ignore, "/store/\n");
+    buffer_free(&text);
+    free(config);
+    free(ignore);
+    free(folder);
+    return result;
+}
+
+static int make_store(struct project *project)
+{
+    int result = project_prepare_store(project);
+    result = result ? result : store_begin(project->store);
+    return result ? result : store_commit(project->store);
+}
+
+static void print_hooks(struct buffer *out, const struct init *init)
+{
+    for (size_t i = 0; i < HOOK_COUNT; i++) {
+        const struct hook *hook = &init->hooks.items[i];
+        char *path = project_show_path(&init->project, hook->path);
+        if (hook->state == HOOK_MANAGED) {
+            char *line = hook_line(hook, init->program);
+            buffer_printf(
+                out,
+                "The %s hook belongs to %s, so it is left alone. Have it run this line:\n    %s\n",
+                hook->name, hook->manager, line);
+            free(line);
+        } else {
+            terminal_addf(out, false, STYLE_PLAIN, "Installed the hook %s", path);
+            buffer_add_char(out, '\n');
+        }
+        free(path);
+    }
+}
+
+static void print_next_steps(struct buffer *out, const struct init *init, bool has_hooks)
+{
+    buffer_add_text(out, "\nNext:\n");
+    if (!init->has_jobs)
+        buffer_printf(out, "    edit %s, and add a job: a command to measure\n", init->config_path);
+    buffer_add_text(out, "    perf collect --dry-run     see what will run\n"
+                         "    perf collect               measure the latest commit now\n");
+    if (has_hooks)
+        buffer_add_text(
+            out, "    git commit                 each new commit is measured in the background\n");
+    buffer_add_text(out, "    perf log                   see the history\n");
+    if (init->is_config_new)
+        buffer_add_text(out,
+                        "Commit .perf to share the config. The store inside it stays ignored.\n");
+}
+
+static void print_json(struct json *json, const struct init *init)
+{
+    static const char *const states[] = {"absent", "installed", "managed"};
+    json_open_object(json, NULL);
+    json_text(json, "config", init->config_path);
+    json_bool(json, "created", init->is_config_new);
+    json_open_array(json, "hooks");
+    for (size_t i = 0; i < HOOK_COUNT; i++) {
+        const struct hook *hook = &init->hooks.items[i];
+        char *line = hook_line(hook, init->program);
+        json_open_object(json, NULL);
+        json_text(json, "name", hook->name);
+        json_text(json, "path", hook->path);
+        json_text(json, "state", states[hook->state]);
+        json_text(json, "line", line);
+        json_close_object(json);
+        free(line);
+    }
+    json_close_array(json);
+    json_close_object(json);
+}
+
+static int set_up(struct init *init, const struct invocation *invocation, struct buffer *report)
+{
+    const struct init_options *options = invocation->options.values;
+    int result = write_files(init, invocation);
+    result = result ? result : make_store(&init->project);
+    if (!result && options->hook && hooks_install(&init->hooks, init->program) < 0)
+        result = error_prefix(
+            "the config is ready, but the hooks are not ('perf init --no-hook' does without)");
+    if (result < 0)
+        return result;
+    if (project_load_config(&init->project) < 0)
+        warn_user("%s", error_message());
+    init->has_jobs = init->project.jobs.count > 0;
+    buffer_printf(report, "%s %s\n", init->is_config_new ? "Wrote" : "Kept", init->config_path);
+    if (options->hook)
+        print_hooks(report, init);
+    print_next_steps(report, init, options->hook);
+    return 0;
+}
+
+static int remove_hooks(struct init *init, struct buffer *report)
+{
+    bool had_any = false;
+    for (size_t i = 0; i < HOOK_COUNT; i++)
+        had_any |= init->hooks.items[i].state == HOOK_INSTALLED;
+    buffer_add_text(report,
+                    had_any ? "Removed perf from the hooks. The config and the store are kept.\n"
+                            : "No hook was installed by perf.\n");
+    return hooks_remove(&init->hooks);
+}
+
+static int run_init(struct invocation *invocation)
+{
+    const struct init_options *options = invocation->options.values;
+    struct output *output = &invocation->output;
+    struct buffer report = {0};
+    struct init init = {0};
+    int result = project_find(&init.project, NULL);
+    result = result ? result : self_path(&init.program);
+    result = result ? result : hooks_inspect(&init.hooks, &init.project.repo);
+    if (!result) {
+        char *config = path_join(init.project.root, PROJECT_CONFIG);
+        init.config_path = project_show_path(&init.project, config);
+        free(config);
+        result = options->remove_hook ? remove_hooks(&init, &report)
+                                      : set_up(&init, invocation, &report);
+    }
+    if (!result && output->is_json)
+        print_json(&output->json, &init);
+    else if (!result)
+        buffer_add_text(&output->text, buffer_text(&report));
+    buffer_free(&report);
+    free(init.config_path);
+    free(init.program);
+    hooks_free(&init.hooks);
+    project_free(&init.project);
+    return result;
+}
+
+static const struct option_spec specs[] = {
+    {"build", OPTION_TEXT, offsetof(struct init_options, build), .value_name = "CMD",
+     .help = "the build command (default: as CMake, Make or Meson files suggest)"},
+    {"hook", OPTION_FLAG, offsetof(struct init_options, hook), .fallback = "true",
+     .help = "install the hooks that measure each commit"},
+    {"remove-hook", OPTION_FLAG, offsetof(struct init_options, remove_hook),
+     .help = "take perf out of the hooks again, and do nothing else"},
+};
+static const struct option_table table = OPTION_TABLE(specs, struct init_options);
+
+const struct command init_command = {
+    .name = "init",
+    .usage = "[--no-hook] [--build CMD] [-- CMD...]\n--remove-hook",
+    .summary = "set up a repository: the config, the store and the hooks",
+    .description =
+        "Makes .perf at the top of the repository, and adds post-commit and post-rewrite\n"
+        "hooks beside any that exist. It is safe to repeat, and keeps a config that exists.\n"
+        "CMD becomes the first job; write '$size' where it takes the input size:\n"
+        "\n"
+        "    perf init --build make -- ./sort '$size'\n",
+    .options = &table,
+    .takes_program = true,
+    .run = run_init,
+};

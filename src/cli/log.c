@@ -1,0 +1,214 @@
+#include <stdint.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "cli/command.h"
+#include "cli/project.h"
+#include "cli/results.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/terminal.h"
+
+enum { FLUSH_BYTES = 1 << 14 };
+
+struct log_options {
+    int64_t limit;
+    char *job;
+    struct strlist metrics;
+    bool oneline;
+    bool first_parent;
+};
+
+struct log {
+    const struct log_options *options;
+    struct output *output;
+    struct results_style style;
+    struct previous_search search;
+    size_t shown, with_results;
+};
+
+/* As git prints it: in the author's own zone. */
+static void add_date(struct buffer *out, const struct commit *commit)
+{
+    enum { YEARS_MAX = 100000, YEAR_SECONDS = 366 * 86400 };
+    const int zone = commit->author_zone_minutes;
+    const bool is_sane = commit->author_time > 0 && commit->author_time / YEAR_SECONDS < YEARS_MAX;
+    const time_t local = (time_t)((is_sane ? commit->author_time : 0) + zone * INT64_C(60));
+    struct tm parts = {0};
+    char day[16] = "";
+    gmtime_r(&local, &parts);
+    strftime(day, sizeof(day), "%a %b", &parts);
+    buffer_printf(out, "\nDate:   %s %d %02d:%02d:%02d %d %c%02d%02d\n\n    ", day, parts.tm_mday,
+                  parts.tm_hour, parts.tm_min, parts.tm_sec, parts.tm_year + 1900,
+                  zone < 0 ? '-' : '+', abs(zone) / 60, abs(zone) % 60);
+}
+
+static void add_decorations(const struct log *log, const char *decorations)
+{
+    if (*decorations)
+        terminal_addf(&log->output->text, log->style.use_colour, STYLE_GREEN, " (%s)", decorations);
+}
+
+static void add_full(struct log *log, const struct commit *commit, const char *decorations,
+                     const struct results *results)
+{
+    struct buffer *out = &log->output->text;
+    buffer_add_text(out, log->shown ? "\n" : "");
+    terminal_addf(out, log->style.use_colour, STYLE_YELLOW, "commit %s", commit->id.hex);
+    add_decorations(log, decorations);
+    if (*commit->merged_parent.hex)
+        buffer_printf(out, "\nMerge: %.*s %.*s", SHORT_ID_LENGTH, commit->parent.hex,
+                      SHORT_ID_LENGTH, commit->merged_parent.hex);
+    buffer_add_text(out, "\nAuthor: ");
+    terminal_add(out, false, STYLE_PLAIN, commit->author);
+    add_date(out, commit);
+    terminal_add(out, false, STYLE_PLAIN, commit->subject);
+    buffer_add_text(out, "\n\n");
+    const size_t before = out->length;
+    results_add_lines(out, results);
+    if (out->length == before)
+        buffer_resize(out, before - 1);
+    else
+        log->with_results++;
+}
+
+static void add_oneline(struct log *log, const struct commit *commit, const char *decorations,
+                        const struct results *results)
+{
+    struct buffer *out = &log->output->text;
+    terminal_addf(out, log->style.use_colour, STYLE_YELLOW, "%.*s", SHORT_ID_LENGTH,
+                  commit->id.hex);
+    add_decorations(log, decorations);
+    terminal_addf(out, false, STYLE_PLAIN, " %s", commit->subject);
+    const size_t before = out->length;
+    results_add_brief(out, results);
+    log->with_results += out->length > before;
+    buffer_add_char(out, '\n');
+}
+
+static void add_json(struct json *json, const struct commit *commit, const struct results *results)
+{
+    json_open_object(json, NULL);
+    json_text(json, "commit", commit->id.hex);
+    json_text(json, "subject", commit->subject);
+    json_text(json, "author", commit->author);
+    json_int(json, "time", commit->author_time);
+    results_add_json(json, results);
+    json_close_object(json);
+}
+
+static int add_commit(struct log *log, const struct commit_walk *walk)
+{
+    struct commit commit;
+    struct commit_summary summary = {0};
+    struct previous previous = {0};
+    const struct results results = {&summary, &previous, &log->style};
+    int result = commit_read(&commit, log->search.repo, &walk->id);
+    result = result ? result : summary_cache_get(&summary, log->search.cache, walk->id.hex);
+    result = result ? result : previous_find(&previous, &log->search, &commit, &summary);
+    if (!result && log->output->is_json)
+        add_json(&log->output->json, &commit, &results);
+    else if (!result)
+        (log->options->oneline ? add_oneline : add_full)(log, &commit, walk->decorations, &results);
+    log->shown++;
+    previous_free(&previous);
+    summary_free(&summary);
+    commit_free(&commit);
+    return result;
+}
+
+static int add_commits(struct log *log, struct commit_walk *walk)
+{
+    struct output *output = log->output;
+    int result = commit_walk_next(walk);
+    if (result > 0)
+        output_start_pager(output);
+    if (output->is_json) {
+        json_open_object(&output->json, NULL);
+        json_open_array(&output->json, "commits");
+    }
+    while (result > 0 && !output->is_closed) {
+        result = add_commit(log, walk);
+        if (output->text.length >= FLUSH_BYTES)
+            output_flush(output);
+        result = result ? result : commit_walk_next(walk);
+    }
+    if (output->is_json) {
+        json_close_array(&output->json);
+        json_close_object(&output->json);
+    }
+    return result < 0 ? result : 0;
+}
+
+static void hint_if_empty(const struct log *log, const struct project *project)
+{
+    if (!log->shown || log->with_results || log->output->is_json || log->output->pager)
+        return;
+    output_flush(log->output);
+    if (log->options->job)
+        terminal_say("hint: none of these commits has a profile of a job '%s'", log->options->job);
+    else
+        terminal_say("hint: none of these commits has a profile; %s",
+                     project_has_config(project) ? "'perf collect RANGE' measures them"
+                                                 : "start with 'perf init'");
+}
+
+static int run_log(struct invocation *invocation)
+{
+    const struct log_options *options = invocation->options.values;
+    const struct walk_spec spec = {
+        .revisions = strlist_array(&invocation->words),
+        .limit = options_given(&invocation->options, "max-count") ? options->limit : -1,
+        .first_parent = options->first_parent,
+        .wants_decorations = !invocation->output.is_json,
+    };
+    struct project project;
+    struct commit_walk walk = {0};
+    int result = project_find(&project, NULL);
+    result = result ? result : commit_walk_start(&walk, &project.repo, &spec);
+    result = result ? result : project_open_history(&project);
+    if (!result) {
+        char *folder = path_join(project.state, "cache");
+        struct log log = {
+            .options = options,
+            .output = &invocation->output,
+            .style = {options->job, &options->metrics, project.machine,
+                      output_wants_colour(&invocation->output)},
+            .search = {&project.repo, project.store, summary_cache_open(&project.history, folder)},
+        };
+        result = add_commits(&log, &walk);
+        if (!result)
+            hint_if_empty(&log, &project);
+        summary_cache_close(log.search.cache);
+        free(folder);
+    }
+    commit_walk_end(&walk);
+    project_free(&project);
+    return result;
+}
+
+static const struct option_spec specs[] = {
+    {"max-count", OPTION_INT, offsetof(struct log_options, limit), 'n', .value_name = "N",
+     .most = INT32_MAX, .help = "at most this many commits"},
+    JOB_OPTION(struct log_options),
+    {"metric", OPTION_LIST, offsetof(struct log_options, metrics), .value_name = "GLOB",
+     .help = "a line for each of these metrics; '*' includes details such as cpu"},
+    {"oneline", OPTION_FLAG, offsetof(struct log_options, oneline), .help = "one line a commit"},
+    {"first-parent", OPTION_FLAG, offsetof(struct log_options, first_parent),
+     .help = "leave out the commits of merged branches"},
+};
+static const struct option_table table = OPTION_TABLE(specs, struct log_options);
+
+const struct command log_command = {
+    .name = "log",
+    .usage = "[RANGE] [OPTIONS]",
+    .summary = "list commits with their values, changes and growth classes",
+    .description =
+        "A value is the median, at the largest size if there are sizes. Its change is from\n"
+        "the nearest first-parent ancestor with a comparable profile, at the largest size\n"
+        "that both have. Timings taken at different moments differ by some percent for no\n"
+        "reason, so read small changes as noise.\n",
+    .options = &table,
+    .most_words = SIZE_MAX,
+    .run = run_log,
+};

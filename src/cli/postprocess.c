@@ -1,0 +1,115 @@
+#include <stdlib.h>
+
+#include "cli/arguments.h"
+#include "cli/report.h"
+#include "util/clock.h"
+#include "util/error.h"
+
+struct postprocess_options {
+    char *job;
+    bool raw;
+};
+
+/* Keeps in `profiles` those that the pipeline took. It is an error only if it took none. */
+static int apply_to_all(struct profile_list *profiles, const struct pipeline *pipeline)
+{
+    struct strlist refusals = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < profiles->count; i++) {
+        struct profile *profile = &profiles->items[i];
+        const int result = pipeline_affects(pipeline, profile)
+                               ? pipeline_apply(profile, pipeline)
+                               : error_set("it has no samples, as %s", profile->outcome.reason);
+        if (result == 0) {
+            profiles->items[kept++] = *profile;
+            continue;
+        }
+        strlist_take(&refusals, xformat("%s: %s", profile->header.job, error_message()));
+        profile_free(profile);
+    }
+    profiles->count = kept;
+    for (size_t i = kept ? 0 : 1; i < refusals.count; i++)
+        warn_user("%s", refusals.items[i]);
+    const int result =
+        kept ? 0 : error_set("%s", refusals.count ? refusals.items[0] : "there is no profile");
+    strlist_free(&refusals);
+    return result;
+}
+
+/* The parent is always the profile as collected, so that reading never follows a chain. */
+static int put_trial(struct store *store, struct profile *profile)
+{
+    struct profile collected;
+    struct profile_header *header = &profile->header;
+    int result = store_read(&collected, store, header->parent ? header->parent : header->id);
+    header->is_trial = true;
+    header->time_ns = clock_epoch_ns();
+    result = result ? result : store_put(store, profile, &collected);
+    profile_free(&collected);
+    return result;
+}
+
+static int store_trials(struct store *store, struct profile_list *profiles)
+{
+    int result = store_begin(store);
+    if (result < 0)
+        return result;
+    for (size_t i = 0; i < profiles->count && !result; i++)
+        result = put_trial(store, &profiles->items[i]);
+    return store_end(store, result);
+}
+
+static int refuse_missing_plugin(const struct invocation *invocation)
+{
+    struct strlist names = {0};
+    plugin_list_names(&names, &plugin_registry, PLUGIN_POSTPROCESSOR);
+    char *list = strlist_join(&names, ", ");
+    error_record("name a postprocessor (%s)", list);
+    free(list);
+    strlist_free(&names);
+    return source_suggest_plugin(invocation, invocation_word(invocation, 0, ""));
+}
+
+static int run_postprocess(struct invocation *invocation)
+{
+    if (!invocation->plugin)
+        return refuse_missing_plugin(invocation);
+    const struct postprocess_options *options = invocation->options.values;
+    const struct source_request request = {invocation_word(invocation, 0, "HEAD"),
+                                           options->raw ? HISTORY_COLLECTED : HISTORY_NEWEST,
+                                           options->job};
+    struct pipeline pipeline = {0};
+    struct project project = {0};
+    struct source source;
+    options_override(pipeline_add(&pipeline, invocation->plugin), &invocation->plugin_options);
+    int result = source_load(&source, &project, &request);
+    result = result ? result : apply_to_all(&source.profiles, &pipeline);
+    result = result ? result : store_trials(project.store, &source.profiles);
+    result = result ? result : report_summary(&invocation->output, &source);
+    source_free(&source);
+    project_free(&project);
+    pipeline_free(&pipeline);
+    return result;
+}
+
+static const struct option_spec specs[] = {
+    JOB_OPTION(struct postprocess_options),
+    {"raw", OPTION_FLAG, offsetof(struct postprocess_options, raw),
+     .help = "start again from the samples as collected"},
+};
+static const struct option_table table = OPTION_TABLE(specs, struct postprocess_options);
+static const struct command_plugin takes_postprocessor = {.kind = PLUGIN_POSTPROCESSOR};
+
+const struct command postprocess_command = {
+    .name = "postprocess",
+    .usage = "[REV] POSTPROCESSOR [OPTIONS]",
+    .summary = "fit models to a commit's samples, or transform them",
+    .description =
+        "Works on what 'perf show' shows, and stores the result, which show then uses.\n"
+        "This is a trial: the history keeps to the postprocessors in the config, and the\n"
+        "samples as collected are never changed.\n",
+    .options = &table,
+    .plugin = &takes_postprocessor,
+    .most_words = 1,
+    .run = run_postprocess,
+};

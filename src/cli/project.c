@@ -1,0 +1,182 @@
+#include "cli/project.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "run/machine.h"
+#include "run/turn.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/self.h"
+#include "util/text.h"
+
+/* `path` relative to `folder`, or NULL if it is not inside. */
+static const char *relative_to(const char *path, const char *folder)
+{
+    const char *rest = text_after(path, folder);
+    if (!rest || !*rest || text_equal(folder, "/"))
+        return rest;
+    return *rest == '/' ? rest + 1 : NULL;
+}
+
+static void find_root(struct project *project)
+{
+    const char *top = project->repo.top;
+    char *root = xstrdup(relative_to(project->here, top) ? project->here : top);
+    while (!text_equal(root, top) && !folder_has(root, PROJECT_CONFIG)) {
+        char *parent = path_parent(root);
+        free(root);
+        root = parent;
+    }
+    project->root = root;
+    project->prefix = xstrdup(relative_to(root, top));
+}
+
+static char *find_store(const struct project *project)
+{
+    const char *given = getenv("PERF_STORE");
+    if (given && *given)
+        return path_join(project->here, given);
+    char *top = repo_main_top(&project->repo);
+    char *root = path_join(top ? top : project->repo.common_dir, project->prefix);
+    char *path = path_join(root, ".perf/store");
+    free(root);
+    free(top);
+    return path;
+}
+
+int project_find(struct project *out, const char *folder)
+{
+    *out =
+        (struct project){.here = realpath(folder ? folder : ".", NULL), .machine = machine_name()};
+    if (!out->here)
+        return error_set_errno("cannot find the folder %s", folder ? folder : "that we are in");
+    const int result = repo_discover(&out->repo, out->here);
+    if (result < 0)
+        return result;
+    find_root(out);
+    out->state = path_join(out->repo.common_dir, "perf");
+    out->store_path = find_store(out);
+    return 0;
+}
+
+bool project_has_config(const struct project *project)
+{
+    return folder_has(project->root, PROJECT_CONFIG);
+}
+
+char *project_show_path(const struct project *project, const char *path)
+{
+    struct buffer shown = {0};
+    char *folder = xstrdup(project->here);
+    while (!relative_to(path, folder) && relative_to(folder, project->repo.top)) {
+        char *parent = path_parent(folder);
+        free(folder);
+        folder = parent;
+        buffer_add_text(&shown, "../");
+    }
+    const bool is_inside = relative_to(path, project->repo.top) && relative_to(path, folder);
+    if (!is_inside)
+        buffer_resize(&shown, 0);
+    buffer_add_text(&shown, is_inside ? relative_to(path, folder) : path);
+    free(folder);
+    return buffer_detach(&shown);
+}
+
+int project_load_config(struct project *project)
+{
+    char *path = path_join(project->root, PROJECT_CONFIG);
+    char *shown = project_show_path(project, path);
+    int result = config_load(&project->config, path, shown);
+    if (result == ERROR_NOT_FOUND)
+        error_record("there is no %s; run 'perf init' to make one", shown);
+    result = result ? result : job_list_expand(&project->jobs, &project->config, &plugin_registry);
+    for (size_t i = 0; !result && i < project->config.job_count; i++)
+        strlist_add(&project->history.job_names, project->config.jobs[i].name);
+    project->history.pipelines = project->jobs.pipelines;
+    free(shown);
+    free(path);
+    return result;
+}
+
+int project_open_store(struct project *project)
+{
+    const struct repo *repo = &project->repo;
+    if (project->store)
+        return store_refresh(project->store);
+    char *worktree = text_equal(repo->git_dir, repo->common_dir)
+                         ? xstrdup("main")
+                         : xformat("linked-%s", path_base(repo->git_dir));
+    const int result = store_open(&project->store, project->store_path, worktree);
+    project->history.store = project->store;
+    free(worktree);
+    return result;
+}
+
+int project_open_history(struct project *project)
+{
+    if (project_has_config(project) && project_load_config(project) < 0)
+        warn_user("%s", error_message());
+    return project_open_store(project);
+}
+
+int project_prepare_store(struct project *project)
+{
+    char *usual = path_join(project->prefix, ".perf/store");
+    const char *inside = relative_to(project->store_path, project->repo.top);
+    const int result = repo_exclude(&project->repo, inside && *inside ? inside : usual);
+    free(usual);
+    return result ? result : project_open_store(project);
+}
+
+void project_free(struct project *project)
+{
+    strlist_free(&project->history.job_names);
+    store_close(project->store);
+    job_list_free(&project->jobs);
+    config_free(&project->config);
+    repo_free(&project->repo);
+    char *const strings[] = {project->here,  project->root,       project->prefix,
+                             project->state, project->store_path, project->machine};
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        free(strings[i]);
+    *project = (struct project){0};
+}
+
+struct lab project_lab(struct project *project)
+{
+    return (struct lab){
+        .repo = project->root ? &project->repo : NULL,
+        .store = project->store,
+        .root = project->root ? project->root : project->here,
+        .prefix = project->prefix ? project->prefix : "",
+        .state = project->state,
+        .machine = project->machine,
+        .overlay = &project->config.overlay,
+        .progress = &project->progress,
+    };
+}
+
+int project_start_worker(const struct project *project)
+{
+    if (turn_has_worker(project->state))
+        return 0;
+    char *program = NULL;
+    if (self_path(&program) < 0)
+        return ERROR_FAILED;
+    /* It holds none of our streams, or an IDE would wait for it; and PERF_STORE may be relative. */
+    char *store = getenv("PERF_STORE") ? xformat("PERF_STORE=%s", project->store_path) : NULL;
+    const struct child_spec spec = {
+        .argv = (const char *const[]){program, "worker", NULL},
+        .folder = project->root,
+        .env = (const char *const[]){store, NULL},
+        .is_detached = true,
+    };
+    pid_t pid = 0;
+    const int result = child_spawn(
+        &pid, &spec, (const int[]){CHILD_FD_NULL, CHILD_FD_NULL, CHILD_FD_NULL, CHILD_FD_NULL});
+    free(store);
+    free(program);
+    return result;
+}

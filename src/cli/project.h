@@ -1,0 +1,49 @@
+/*
+ * What a command works on: the repository, the folder in it that holds .perf, its config and its
+ * store. project_find comes first, and the other parts are loaded by those who need them.
+ */
+#ifndef PERF_CLI_PROJECT_H
+#define PERF_CLI_PROJECT_H
+
+#include "history/history.h"
+#include "run/job.h"
+#include "run/lab.h"
+
+#define PROJECT_CONFIG ".perf/config.yml"
+
+struct project {
+    struct repo repo;
+    char *here;   /* where the command was given */
+    char *root;   /* the nearest folder upwards with a config, or else the top of the tree */
+    char *prefix; /* `root` relative to the top */
+    char *state;  /* see lab.h */
+    char *store_path;
+    char *machine;
+
+    struct config config;
+    struct job_list jobs;
+    struct store *store;
+    struct history history;
+    struct progress progress;
+};
+
+/* Starts from `folder`, or from the current one if NULL. Free `out` whatever the result. */
+int project_find(struct project *out, const char *folder);
+bool project_has_config(const struct project *project);
+int project_load_config(struct project *project);
+int project_open_store(struct project *project);
+/* For reading: opens the store, and uses the config's postprocessors if there is a sound one. */
+int project_open_history(struct project *project);
+/* Before writing to the store: opens it, and has git ignore it. */
+int project_prepare_store(struct project *project);
+void project_free(struct project *project);
+
+/* It points into the project. */
+struct lab project_lab(struct project *project);
+/* `path` as the user would type it from where the command was given. */
+char *project_show_path(const struct project *project, const char *path);
+
+/* Starts the background worker, unless it runs already. */
+int project_start_worker(const struct project *project);
+
+#endif

@@ -1,0 +1,122 @@
+#include "cli/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "profile/metadata.h"
+#include "util/error.h"
+#include "util/terminal.h"
+
+static void write_series(struct json *json, const struct series *series)
+{
+    const struct series_figures figures = series_figures(series);
+    struct size_median points[SIZE_MEDIANS_MAX];
+    const size_t point_count = series->sizes ? series_size_medians(points, series) : 0;
+    json_open_object(json, NULL);
+    metadata_write_series(json, series, false);
+    json_int(json, "count", (int64_t)series->count);
+    json_number(json, "median", figures.median);
+    json_number(json, "min", figures.min);
+    json_number(json, "max", figures.max);
+    json_number(json, "total", figures.total);
+    json_open_array(json, "by_size");
+    for (size_t i = point_count; i-- > 0;) {
+        json_open_object(json, NULL);
+        json_number(json, "size", points[i].size);
+        json_number(json, "median", points[i].median);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_close_object(json);
+}
+
+static void write_profile(struct json *json, const struct profile *profile,
+                          const struct view_settings *settings)
+{
+    const bool is_filtered = settings && (settings->series.count || settings->metrics.count);
+    json_open_object(json, NULL);
+    json_text(json, "id", profile->header.id);
+    metadata_write_header(json, profile, false);
+    json_open_array(json, "series");
+    for (size_t i = 0; i < profile->series_count; i++)
+        if (!is_filtered || view_wants_series(settings, &profile->series[i]))
+            write_series(json, &profile->series[i]);
+    json_close_array(json);
+    json_close_object(json);
+}
+
+void report_profile_json(struct json *json, const struct profile *profile)
+{
+    write_profile(json, profile, NULL);
+}
+
+void report_profiles_json(struct json *json, const struct source *source,
+                          const struct view_settings *settings)
+{
+    json_open_array(json, "profiles");
+    for (size_t i = 0; i < source->profiles.count; i++)
+        write_profile(json, &source->profiles.items[i], settings);
+    json_close_array(json);
+}
+
+static bool fits_any(const struct view *view, const struct source *sources, size_t source_count)
+{
+    for (size_t i = 0; i < source_count; i++)
+        for (size_t j = 0; j < sources[i].profiles.count; j++)
+            if (view->fits(&sources[i].profiles.items[j]))
+                return true;
+    return false;
+}
+
+static int refuse_view(const struct view *view, const struct source *sources, size_t source_count)
+{
+    struct strlist fitting = {0};
+    for (const struct plugin *const *other = plugin_registry.plugins[PLUGIN_VIEW]; *other; other++)
+        if (fits_any((const struct view *)*other, sources, source_count))
+            strlist_add(&fitting, (*other)->name);
+    char *names = strlist_join(&fitting, ", ");
+    const struct profile *first = sources[0].profiles.items;
+    if (first && first->outcome.kind != OUTCOME_OK)
+        error_record("there is nothing for %s to draw: in %s, %s; 'perf show %s' has the details",
+                     view->about.name, first->header.job, first->outcome.reason, sources[0].word);
+    else
+        error_record("the view %s needs %s, which %s lacks; these fit: %s", view->about.name,
+                     view->needs, sources[0].word, names);
+    free(names);
+    strlist_free(&fitting);
+    return ERROR_FAILED;
+}
+
+int report_draw(struct buffer *out, const struct drawing *drawing, const struct source *sources,
+                size_t source_count)
+{
+    if (!fits_any(drawing->view, sources, source_count))
+        return refuse_view(drawing->view, sources, source_count);
+    struct view_source *views = xcalloc(source_count, sizeof(*views));
+    for (size_t i = 0; i < source_count; i++)
+        views[i] = source_as_view(&sources[i]);
+    const struct view_input input = {views, source_count, drawing->settings, drawing->use_colour,
+                                     terminal_width(STDOUT_FILENO)};
+    const int result = drawing->view->draw(out, &input, drawing->options);
+    free(views);
+    return result;
+}
+
+int report_summary(struct output *output, const struct source *source)
+{
+    if (output->is_json) {
+        json_open_object(&output->json, NULL);
+        report_profiles_json(&output->json, source, NULL);
+        json_close_object(&output->json);
+        return 0;
+    }
+    const struct plugin *summary = plugin_find(&plugin_registry, PLUGIN_VIEW, "summary");
+    struct options options;
+    options_init(&options, summary->options);
+    const struct drawing drawing = {(const struct view *)summary, options.values,
+                                    &(struct view_settings){0}, output_wants_colour(output)};
+    const int result = report_draw(&output->text, &drawing, source, 1);
+    options_free(&options);
+    return result;
+}

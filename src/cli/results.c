@@ -1,0 +1,270 @@
+#include "cli/results.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/model.h"
+#include "util/number.h"
+#include "util/table.h"
+#include "util/text.h"
+
+/* Timings stored at different moments differ by less than this for no reason. */
+#define NOTABLE_RATIO 1.25
+
+/* One series, and the same one in the previous measured commit. */
+struct result {
+    const struct profile_summary *profile;
+    const struct series_summary *series;
+    const struct series_summary *old; /* or NULL */
+    double ratio;                     /* or NaN */
+};
+
+static const struct profile_summary *previous_of(const struct results *results, size_t profile)
+{
+    return results->previous ? results->previous->profiles[profile].profile : NULL;
+}
+
+static struct result result_at(const struct results *results, size_t profile, size_t series)
+{
+    const struct profile_summary *older = previous_of(results, profile);
+    struct result result = {.profile = &results->summary->profiles[profile], .ratio = NAN};
+    result.series = &result.profile->series[series];
+    result.old = older ? summary_find_series(older, result.series, series) : NULL;
+    if (result.old)
+        result.ratio = summary_ratio(result.old, result.series);
+    return result;
+}
+
+static bool is_listed(const struct results *results, const struct profile_summary *profile)
+{
+    return job_name_matches(results->style->job_glob, profile->job);
+}
+
+static bool is_shown(const struct results *results, const struct series_summary *series)
+{
+    const struct strlist *metrics = results->style->metrics;
+    return metrics && metrics->count ? strlist_matches(metrics, series->metric)
+                                     : !series->is_detail;
+}
+
+static enum style style_of_change(const struct result *result)
+{
+    if (!(result->ratio > NOTABLE_RATIO || result->ratio < 1 / NOTABLE_RATIO))
+        return STYLE_FAINT;
+    return (result->ratio > 1) == result->series->higher_is_better ? STYLE_GREEN : STYLE_RED;
+}
+
+static bool has_new_class(const struct result *result)
+{
+    return result->old && *result->old->class_name && *result->series->class_name &&
+           !text_equal(result->old->class_name, result->series->class_name);
+}
+
+static struct number_text value_of(const struct result *result)
+{
+    return number_human(result->series->points[0].median, result->series->unit);
+}
+
+/* Leaves out what goes without saying: the time collector, the job's own name, wall, our machine.
+ */
+static char *label_of(const struct results *results, const struct profile_summary *profile,
+                      const struct series_summary *series)
+{
+    struct buffer label = {0};
+    const char *rest = series ? text_after(profile->job, series->name) : NULL;
+    buffer_add_text(&label, profile->job);
+    if (!text_equal(profile->collector, "time") &&
+        !(series && text_equal(series->metric, profile->collector)))
+        buffer_printf(&label, " %s", profile->collector);
+    if (series && !(rest && (!*rest || *rest == '[')))
+        buffer_printf(&label, " %s", series->name);
+    if (series && !text_equal(series->metric, "wall"))
+        buffer_printf(&label, " %s", series->metric);
+    if (*profile->machine && !text_equal(profile->machine, results->style->machine))
+        buffer_printf(&label, " on %s", profile->machine);
+    return buffer_detach(&label);
+}
+
+static void start_row(struct table *table, const struct results *results,
+                      const struct result *result)
+{
+    const char *class_label = model_class_label(result->series->class_name);
+    const double size = result->series->points[0].size;
+    char *label = label_of(results, result->profile, result->series);
+    table_end_row(table);
+    table_add(table, STYLE_PLAIN, label);
+    table_add(table, STYLE_BOLD, value_of(result).text);
+    table_add(table, style_of_change(result), number_change(result->ratio).text);
+    if (has_new_class(result))
+        table_addf(table, STYLE_YELLOW, "%s, was %s", result->series->class_name,
+                   result->old->class_name);
+    else
+        table_add(table, STYLE_CYAN, *class_label ? result->series->class_name : "");
+    if (isnan(size))
+        table_add(table, STYLE_PLAIN, "");
+    else
+        table_addf(table, STYLE_FAINT, "n = %s", number_exact(size).text);
+    free(label);
+}
+
+/* A further metric of the same thing shares its row. */
+static void extend_row(struct table *table, const struct result *result)
+{
+    const enum style style = style_of_change(result);
+    table_addf(table, style, "%s %s%s%s", result->series->metric, value_of(result).text,
+               style == STYLE_FAINT ? "" : " ",
+               style == STYLE_FAINT ? "" : number_change(result->ratio).text);
+}
+
+static void add_profile_rows(struct table *table, const struct results *results, size_t index)
+{
+    const struct profile_summary *profile = &results->summary->profiles[index];
+    const bool shares_rows = !results->style->metrics || !results->style->metrics->count;
+    const char *row_name = NULL;
+    for (size_t i = 0; i < profile->series_count; i++) {
+        if (!is_shown(results, &profile->series[i]))
+            continue;
+        const struct result result = result_at(results, index, i);
+        if (shares_rows && text_equal(row_name, result.series->name))
+            extend_row(table, &result);
+        else
+            start_row(table, results, &result);
+        row_name = result.series->name;
+    }
+    if (profile->outcome != OUTCOME_OK) {
+        char *label = label_of(results, profile, NULL);
+        table_add_line(table, STYLE_RED, "%s  failed: %s", label, profile->reason);
+        free(label);
+    }
+}
+
+static void note_change(struct strlist *notes, const char *what, const char *old, const char *new)
+{
+    if (!*old || !*new || text_equal(old, new))
+        return;
+    char *note = xformat("the %s changed from %s to %s", what, old, new);
+    if (!strlist_has(notes, note))
+        strlist_add(notes, note);
+    free(note);
+}
+
+static void list_notes(struct strlist *notes, const struct results *results)
+{
+    for (size_t i = 0; i < results->summary->count; i++) {
+        const struct profile_summary *profile = &results->summary->profiles[i];
+        const struct profile_summary *older = previous_of(results, i);
+        if (!older || !is_listed(results, profile))
+            continue;
+        note_change(notes, "compiler", older->compiler, profile->compiler);
+        note_change(notes, "kernel", older->kernel, profile->kernel);
+    }
+}
+
+void results_add_lines(struct buffer *out, const struct results *results)
+{
+    struct table table = {
+        .alignment = "lrr", .indent = 4, .use_colour = results->style->use_colour};
+    struct strlist notes = {0};
+    for (size_t i = 0; i < results->summary->count; i++)
+        if (is_listed(results, &results->summary->profiles[i]))
+            add_profile_rows(&table, results, i);
+    list_notes(&notes, results);
+    for (size_t i = 0; i < notes.count; i++)
+        table_add_line(&table, STYLE_YELLOW, "note: %s", notes.items[i]);
+    table_render(out, &table);
+    strlist_free(&notes);
+}
+
+static void add_brief_profile(struct buffer *out, const struct results *results, size_t index)
+{
+    const struct profile_summary *profile = &results->summary->profiles[index];
+    const bool colour = results->style->use_colour;
+    size_t first = 0;
+    while (first < profile->series_count && !is_shown(results, &profile->series[first]))
+        first++;
+    const bool has_value = profile->outcome == OUTCOME_OK && first < profile->series_count;
+    if (!has_value && profile->outcome == OUTCOME_OK)
+        return;
+    char *label = label_of(results, profile, has_value ? &profile->series[first] : NULL);
+    terminal_addf(out, colour, STYLE_FAINT, " | %s ", label);
+    free(label);
+    if (!has_value) {
+        terminal_add(out, colour, STYLE_RED, outcome_name(profile->outcome));
+        return;
+    }
+    const struct result result = result_at(results, index, first);
+    terminal_add(out, colour, STYLE_BOLD, value_of(&result).text);
+    if (!isnan(result.ratio))
+        terminal_addf(out, colour, style_of_change(&result), " %s",
+                      number_change(result.ratio).text);
+    if (*result.series->class_name)
+        terminal_addf(out, colour, has_new_class(&result) ? STYLE_YELLOW : STYLE_CYAN, " %s",
+                      result.series->class_name);
+}
+
+void results_add_brief(struct buffer *out, const struct results *results)
+{
+    for (size_t i = 0; i < results->summary->count; i++)
+        if (is_listed(results, &results->summary->profiles[i]))
+            add_brief_profile(out, results, i);
+}
+
+static const char *or_null(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+static void open_entry(struct json *json, const struct profile_summary *profile)
+{
+    json_open_object(json, NULL);
+    json_text(json, "job", profile->job);
+    json_text(json, "collector", profile->collector);
+    json_text(json, "machine", or_null(profile->machine));
+    json_text(json, "outcome", outcome_name(profile->outcome));
+}
+
+static void add_profile_json(struct json *json, const struct results *results, size_t index)
+{
+    const struct profile_summary *profile = &results->summary->profiles[index];
+    const struct strlist *metrics = results->style->metrics;
+    for (size_t i = 0; i < profile->series_count; i++) {
+        const struct result result = result_at(results, index, i);
+        if (metrics && metrics->count && !is_shown(results, result.series))
+            continue;
+        open_entry(json, profile);
+        json_text(json, "name", result.series->name);
+        json_text(json, "metric", result.series->metric);
+        json_text(json, "unit", result.series->unit);
+        json_number(json, "median", result.series->points[0].median);
+        json_number(json, "size", result.series->points[0].size);
+        json_text(json, "class", or_null(result.series->class_name));
+        json_number(json, "ratio", result.ratio);
+        json_text(json, "previous",
+                  result.old ? results->previous->profiles[index].commit.hex : NULL);
+        json_close_object(json);
+    }
+}
+
+void results_add_json(struct json *json, const struct results *results)
+{
+    const struct commit_summary *summary = results->summary;
+    struct strlist notes = {0};
+    json_open_array(json, "results");
+    for (size_t i = 0; i < summary->count; i++)
+        if (is_listed(results, &summary->profiles[i]))
+            add_profile_json(json, results, i);
+    json_close_array(json);
+    json_open_array(json, "failures");
+    for (size_t i = 0; i < summary->count; i++) {
+        if (summary->profiles[i].outcome == OUTCOME_OK ||
+            !is_listed(results, &summary->profiles[i]))
+            continue;
+        open_entry(json, &summary->profiles[i]);
+        json_text(json, "reason", summary->profiles[i].reason);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    list_notes(&notes, results);
+    json_strings(json, "notes", &notes);
+    strlist_free(&notes);
+}

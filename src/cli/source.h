@@ -1,0 +1,37 @@
+/* What a REV on the command line stands for: its profiles, and the facts to label them with. */
+#ifndef PERF_CLI_SOURCE_H
+#define PERF_CLI_SOURCE_H
+
+#include "cli/command.h"
+#include "cli/project.h"
+#include "plugin/view.h"
+
+struct source {
+    const char *word; /* as the user gave it */
+    char *label;
+    struct commit commit; /* without an id for WORK */
+    struct profile_list profiles;
+};
+
+struct source_request {
+    const char *word;
+    enum history_form form;
+    const char *job_glob;
+};
+
+/*
+ * Opens `project`, which starts zeroed, if it has to. Having no profile is an error that says how
+ * to make one. Free `out` whatever the result.
+ */
+int source_load(struct source *out, struct project *project, const struct source_request *request);
+/* A source without profiles, for a commit that the caller has resolved; none stands for WORK. */
+int source_init(struct source *out, struct project *project, const struct object_id *id);
+void source_free(struct source *source);
+
+/* It points into the source. */
+struct view_source source_as_view(const struct source *source);
+
+/* After a word was no revision: adds to the error if it is close to the name of a plug-in. */
+int source_suggest_plugin(const struct invocation *invocation, const char *word);
+
+#endif

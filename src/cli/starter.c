@@ -1,0 +1,165 @@
+#include "cli/starter.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "config/config.h"
+#include "config/template.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/text.h"
+
+static const char *guess_build(const char *root)
+{
+    static const struct {
+        const char *file, *build;
+    } systems[] = {
+        {"CMakeLists.txt", "cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build"},
+        {"meson.build", "(test -f build/build.ninja || meson setup build --buildtype=release) && "
+                        "meson compile -C build"},
+        {"configure", "(test -f Makefile || ./configure) && make"},
+        {"GNUmakefile", "make"},
+        {"Makefile", "make"},
+        {"makefile", "make"},
+    };
+    for (size_t i = 0; i < COUNT_OF(systems); i++)
+        if (folder_has(root, systems[i].file))
+            return systems[i].build;
+    return NULL;
+}
+
+static bool is_plain_scalar(const char *text)
+{
+    static const char *const special[] = {"null", "Null", "NULL", "true", "false", NULL};
+    for (const char *at = text; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            return false;
+    return (isalpha((unsigned char)*text) || strchr("./($", *text)) && *text &&
+           !strstr(text, ": ") && !strstr(text, " #") && !strchr(": ", text[strlen(text) - 1]) &&
+           !text_is_one_of(text, special);
+}
+
+static void add_scalar(struct buffer *out, const char *text)
+{
+    if (is_plain_scalar(text)) {
+        buffer_add_text(out, text);
+        return;
+    }
+    buffer_add_char(out, '"');
+    for (; *text; text++) {
+        if (iscntrl((unsigned char)*text))
+            buffer_printf(out, "\\x%02x", (unsigned char)*text);
+        else
+            buffer_printf(out, "%s%c", strchr("\"\\", *text) ? "\\" : "", *text);
+    }
+    buffer_add_char(out, '"');
+}
+
+/* $size and $root are ours; any other dollar sign is the program's, or the shell's. */
+static char *keep_only_our_variables(const char *line)
+{
+    struct buffer text = {0};
+    for (const char *at = line; *at; at++) {
+        const char *name = at + 1 + (at[1] == '{');
+        const char *after =
+            text_after(name, "size") ? text_after(name, "size") : text_after(name, "root");
+        const bool is_ours = after && !isalnum((unsigned char)*after) && *after != '_';
+        buffer_add_repeated(&text, *at, *at == '$' && !is_ours && at[1] != '(' ? 2 : 1);
+    }
+    return buffer_detach(&text);
+}
+
+char *starter_command(const struct strlist *program)
+{
+    static const char *const kept[] = {"size", "root", NULL};
+    if (program->count == 1 && strchr(program->items[0], ' ') && !file_exists(program->items[0]))
+        return keep_only_our_variables(program->items[0]);
+    return template_from_words(strlist_array(program), kept);
+}
+
+char *starter_job_name(const char *command)
+{
+    struct strlist argv = {0};
+    char *first = NULL;
+    if (template_build_argv(&argv, command, &(struct strlist){0}) == 0 && argv.count &&
+        !(text_equal(argv.items[0], "/bin/sh") && !text_after(command, "/bin/sh")))
+        first = xstrdup(argv.items[0]);
+    else
+        first = xstrndup(command, strcspn(command, " \t\n"));
+    struct buffer name = {0};
+    for (const char *at = path_base(first); *at; at++)
+        if (!iscntrl((unsigned char)*at) && !strchr("[]'\"$()", *at))
+            buffer_add_char(&name, *at);
+    if (!name.length)
+        buffer_add_text(&name, "command");
+    free(first);
+    strlist_free(&argv);
+    return buffer_detach(&name);
+}
+
+/* Jobs run in the project's folder, so a program named from a subfolder needs its path changed. */
+static char *command_from_root(const char *root, const char *here, const struct strlist *program)
+{
+    struct strlist words = {0};
+    const char *subfolder = text_after(here, root);
+    const char *first = program->items[0];
+    if (subfolder && *subfolder == '/' && strchr(first, '/') && !strchr("/$", *first) &&
+        !folder_has(root, first) && folder_has(here, first))
+        strlist_take(&words,
+                     xformat(".%s/%s", subfolder, text_after(first, "./") ? first + 2 : first));
+    else
+        strlist_add(&words, first);
+    strlist_add_array(&words, strlist_array(program) + 1);
+    char *command = starter_command(&words);
+    strlist_free(&words);
+    return command;
+}
+
+static void add_job(struct buffer *out, const char *command)
+{
+    char *name = starter_job_name(command);
+    buffer_add_text(out, "  ");
+    add_scalar(out, name);
+    buffer_add_text(out, ":\n    command: ");
+    add_scalar(out, command);
+    if (template_uses(command, "size"))
+        buffer_add_text(out, "\n    matrix:\n"
+                             "      # The x axis. The largest size should take 50 ms or more, to "
+                             "drown start-up time.\n"
+                             "      size: {from: 1000, to: 64000, times: 2}\n");
+    else
+        buffer_add_text(
+            out,
+            "\n    # To see how its cost grows, pass $size in the command and give the sizes:\n"
+            "    # matrix:\n"
+            "    #   size: {from: 1000, to: 64000, times: 2}\n");
+    buffer_add_text(out, "    # timeout: 60s\n");
+    free(name);
+}
+
+int starter_write(struct buffer *out, const char *root, const char *here, const char *build,
+                  const struct strlist *program)
+{
+    build = build ? build : guess_build(root);
+    buffer_add_text(
+        out, "# What perf measures at each commit. `perf help config` explains every key.\n\n"
+             "# Runs in a scratch checkout of the commit, as the jobs do.\n");
+    buffer_add_text(out, build && *build ? "build: " : "# build: ");
+    add_scalar(out, build && *build ? build : "make");
+    buffer_add_text(out, "\n\njobs:\n");
+    if (program->count) {
+        char *command = command_from_root(root, here, program);
+        add_job(out, command);
+        free(command);
+    } else {
+        buffer_add_text(out, "  # sort:\n"
+                             "  #   command: ./sort $size\n"
+                             "  #   matrix:\n"
+                             "  #     size: {from: 1000, to: 64000, times: 2}\n");
+    }
+    struct config config;
+    const int result =
+        config_parse(&config, out->data, out->length, "the config that this would make");
+    config_free(&config);
+    return result;
+}

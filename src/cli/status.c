@@ -1,0 +1,140 @@
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/project.h"
+#include "cli/status_report.h"
+#include "run/queue.h"
+#include "run/turn.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/terminal.h"
+
+enum {
+    POLL_MS = 20,
+    START_POLLS = 250, /* how long a new worker gets to show itself */
+    STARTS_MAX = 3,    /* for one state of the queue */
+};
+
+struct status_options {
+    bool wait, cancel;
+    int64_t limit;
+};
+
+static size_t cancel_queue(const struct project *project)
+{
+    struct queue queue;
+    queue_read(&queue, project->state);
+    for (size_t i = 0; i < queue.count; i++)
+        queue_remove(&queue.entries[i]);
+    const size_t count = queue.count;
+    queue_free(&queue);
+    while (!queue_length(project->state) && turn_has_worker(project->state)) {
+        turn_interrupt_worker(project->state);
+        clock_sleep_ms(POLL_MS);
+    }
+    queue_set_trouble(project->state, NULL);
+    return count;
+}
+
+static void show_waiting(const struct project *project, size_t length)
+{
+    char *commit = NULL;
+    char *job = NULL;
+    const bool is_running =
+        terminal_is_interactive(2) && turn_read_announcement(&commit, &job, project->state);
+    char *line = xformat("%zu in the queue%s%.7s %s", length, is_running ? ", measuring " : "",
+                         commit ? commit : "", job ? job : "");
+    terminal_show_progress(line);
+    free(line);
+    free(commit);
+    free(job);
+}
+
+/* Returns when the new worker runs, or has been and gone. */
+static int start_worker(const struct project *project, size_t length)
+{
+    queue_set_trouble(project->state, NULL);
+    if (project_start_worker(project) < 0)
+        return ERROR_FAILED;
+    for (size_t polls = 0; polls < START_POLLS; polls++) {
+        char *trouble = queue_read_trouble(project->state);
+        const bool has_run =
+            trouble || queue_length(project->state) != length || turn_has_worker(project->state);
+        free(trouble);
+        if (has_run)
+            break;
+        clock_sleep_ms(POLL_MS);
+    }
+    return 0;
+}
+
+static int give_up(const struct project *project)
+{
+    char *trouble = queue_read_trouble(project->state);
+    error_record(
+        "%s\nThe commits stay queued; 'perf status --wait' tries again, and --cancel drops them",
+        trouble ? trouble
+                : "the background worker keeps ending early; run 'perf worker' to see why");
+    free(trouble);
+    return ERROR_FAILED;
+}
+
+/* Starts a worker whenever there is none, as after a reboot. */
+static int wait_for_queue(const struct project *project)
+{
+    size_t starts = 0;
+    size_t last_length = 0;
+    int result = 0;
+    while (!result) {
+        const size_t length = queue_length(project->state);
+        const bool has_worker = turn_has_worker(project->state);
+        if (!length && !has_worker)
+            break;
+        starts = length == last_length ? starts : 0;
+        last_length = length;
+        if (!has_worker)
+            result = starts++ < STARTS_MAX ? start_worker(project, length) : give_up(project);
+        show_waiting(project, length);
+        clock_sleep_ms(POLL_MS);
+    }
+    terminal_show_progress("");
+    return result;
+}
+
+static int run_status(struct invocation *invocation)
+{
+    const struct status_options *options = invocation->options.values;
+    struct project project;
+    size_t cancelled = 0;
+    int result = project_find(&project, NULL);
+    if (!result && options->cancel)
+        cancelled = cancel_queue(&project);
+    if (!result && options->wait)
+        result = wait_for_queue(&project);
+    result =
+        result ? result : status_report(&invocation->output, &project, options->limit, cancelled);
+    project_free(&project);
+    return result;
+}
+
+static const struct option_spec specs[] = {
+    {"wait", OPTION_FLAG, offsetof(struct status_options, wait),
+     .help = "return when the queue is empty"},
+    {"cancel", OPTION_FLAG, offsetof(struct status_options, cancel),
+     .help = "empty the queue, and stop the job that runs"},
+    {"max-count", OPTION_INT, offsetof(struct status_options, limit), 'n', .value_name = "N",
+     .fallback = "20", .most = INT32_MAX,
+     .help = "look this many commits back for failures and gaps"},
+};
+static const struct option_table table = OPTION_TABLE(specs, struct status_options);
+
+const struct command status_command = {
+    .name = "status",
+    .usage = "[--wait] [--cancel]",
+    .summary = "show what is queued, running, failed or unprofiled",
+    .description =
+        "The hooks queue each new commit, and a worker measures them in the background,\n"
+        "one at a time. If the worker has died, --wait or the next commit starts another.\n",
+    .options = &table,
+    .run = run_status,
+};

@@ -1,0 +1,211 @@
+#include "cli/status_report.h"
+
+#include <stdlib.h>
+
+#include "run/queue.h"
+#include "run/turn.h"
+#include "store/catalog.h"
+#include "util/error.h"
+#include "util/terminal.h"
+#include "util/text.h"
+#include "vcs/hooks.h"
+
+enum { LISTED_MAX = 10 };
+
+struct status {
+    struct project *project;
+    bool use_colour;
+    size_t cancelled;
+    char *running_commit, *running_job;
+    char *trouble;
+    enum hook_state hook;
+    struct strlist queued, unprofiled; /* commit ids */
+    struct profile_list failures;      /* headers and outcomes */
+    size_t examined;
+};
+
+static int examine_commit(struct status *status, const char *commit)
+{
+    struct catalog catalog;
+    const struct job_list *jobs = &status->project->jobs;
+    const int result = catalog_read(&catalog, status->project->store, commit);
+    bool is_complete = jobs->count > 0 || catalog.count > 0;
+    for (size_t i = 0; i < jobs->count; i++)
+        if (jobs->items[i].definition->runs_in_hook || !catalog.count)
+            is_complete &=
+                catalog_find(&catalog, job_key(&jobs->items[i], status->project->machine)) != NULL;
+    for (size_t i = 0; i < catalog.count; i++) {
+        const struct profile *profile = &catalog.items[i].profile;
+        bool is_superseded = false; /* by a mended definition of the job */
+        for (size_t j = i + 1; j < catalog.count && profile->outcome.kind != OUTCOME_OK; j++)
+            is_superseded |=
+                catalog.items[j].counts &&
+                text_equal(catalog.items[j].profile.header.job, profile->header.job) &&
+                text_equal(catalog.items[j].profile.header.collector, profile->header.collector);
+        if (catalog.items[i].counts && profile->outcome.kind != OUTCOME_OK && !is_superseded)
+            profile_copy(profile_list_add(&status->failures), profile);
+    }
+    if (!is_complete && !strlist_has(&status->queued, commit))
+        strlist_add(&status->unprofiled, commit);
+    status->examined++;
+    catalog_free(&catalog);
+    return result;
+}
+
+static int gather(struct status *status, int64_t limit)
+{
+    struct project *project = status->project;
+    struct queue queue;
+    struct names queued = {0};
+    queue_read(&queue, project->state);
+    for (size_t i = 0; i < queue.count; i++)
+        names_intern(&queued, queue.entries[i].commit.hex);
+    strlist_add_list(&status->queued, &queued.list);
+    names_free(&queued);
+    queue_free(&queue);
+    turn_read_announcement(&status->running_commit, &status->running_job, project->state);
+    status->trouble = queue_read_trouble(project->state);
+
+    struct hooks hooks;
+    struct commit_walk walk = {0};
+    int result = hooks_inspect(&hooks, &project->repo);
+    status->hook = hooks.items[0].state;
+    hooks_free(&hooks);
+    result = result ? result : project_open_history(project);
+    result = result ? result
+                    : commit_walk_start(&walk, &project->repo, &(struct walk_spec){.limit = limit});
+    while (!result && (result = commit_walk_next(&walk)) > 0)
+        result = examine_commit(status, walk.id.hex);
+    commit_walk_end(&walk);
+    return result;
+}
+
+static void print_json(struct json *json, const struct status *status)
+{
+    json_open_object(json, NULL);
+    json_open_array(json, "running");
+    if (status->running_commit) {
+        json_open_object(json, NULL);
+        json_text(json, "commit", status->running_commit);
+        json_text(json, "job", status->running_job);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_strings(json, "queued", &status->queued);
+    json_open_array(json, "failed");
+    for (size_t i = 0; i < status->failures.count; i++) {
+        const struct profile *profile = &status->failures.items[i];
+        json_open_object(json, NULL);
+        json_text(json, "commit", profile->header.commit);
+        json_text(json, "job", profile->header.job);
+        json_text(json, "collector", profile->header.collector);
+        json_text(json, "outcome", outcome_name(profile->outcome.kind));
+        json_text(json, "reason", profile->outcome.reason);
+        json_text(json, "output", profile->outcome.output);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_strings(json, "unprofiled", &status->unprofiled);
+    json_int(json, "cancelled", (int64_t)status->cancelled);
+    json_bool(json, "hook", status->hook == HOOK_INSTALLED);
+    json_text(json, "trouble", status->trouble);
+    json_close_object(json);
+}
+
+static void add_commit(struct buffer *out, const struct status *status, const char *id)
+{
+    struct object_id parsed;
+    struct commit commit = {0};
+    buffer_add_text(out, "    ");
+    terminal_addf(out, status->use_colour, STYLE_YELLOW, "%.*s", SHORT_ID_LENGTH, id);
+    if (object_id_parse(&parsed, id) && commit_read(&commit, &status->project->repo, &parsed) == 0)
+        terminal_addf(out, false, STYLE_PLAIN, " %s", commit.subject);
+    buffer_add_char(out, '\n');
+    commit_free(&commit);
+}
+
+static void add_commits(struct buffer *out, const struct status *status, const struct strlist *ids)
+{
+    for (size_t i = 0; i < ids->count && i < LISTED_MAX; i++)
+        add_commit(out, status, ids->items[i]);
+    if (ids->count > LISTED_MAX)
+        buffer_printf(out, "    and %zu more\n", ids->count - LISTED_MAX);
+}
+
+/* Only the newest failure gets its output, so that a long breakage stays readable. */
+static void add_failures(struct buffer *out, const struct status *status)
+{
+    buffer_add_text(
+        out, "Failed ('perf show REV' has the output, 'perf collect REV --force' tries again):\n");
+    for (size_t i = 0; i < status->failures.count; i++) {
+        const struct profile *profile = &status->failures.items[i];
+        if (!i || !text_equal(profile->header.commit, profile[-1].header.commit))
+            add_commit(out, status, profile->header.commit ? profile->header.commit : "");
+        terminal_addf(out, status->use_colour, STYLE_RED, "        %s: %s", profile->header.job,
+                      profile->outcome.reason);
+        buffer_add_char(out, '\n');
+        if (!i && profile->outcome.output)
+            text_add_clean_lines(out, profile->outcome.output, "        | ");
+    }
+}
+
+static void add_activity(struct buffer *out, const struct status *status)
+{
+    if (status->cancelled)
+        buffer_printf(out, "Cancelled %zu queued commit%s.\n", status->cancelled,
+                      text_plural(status->cancelled));
+    if (status->running_commit) {
+        terminal_addf(out, false, STYLE_PLAIN, "Running: %s", status->running_job);
+        buffer_add_char(out, '\n');
+        add_commit(out, status, status->running_commit);
+    }
+    if (status->queued.count) {
+        buffer_printf(
+            out, "Queued%s:\n",
+            turn_has_worker(status->project->state) ? "" : " ('perf status --wait' measures them)");
+        add_commits(out, status, &status->queued);
+    } else if (!status->running_commit) {
+        buffer_add_text(out, "Nothing is queued or running.\n");
+    }
+    if (status->trouble) {
+        buffer_add_text(out, "The background worker had trouble:\n");
+        text_add_clean_lines(out, status->trouble, "    ");
+    }
+}
+
+static void print_text(struct buffer *out, const struct status *status)
+{
+    add_activity(out, status);
+    if (status->failures.count)
+        add_failures(out, status);
+    if (status->unprofiled.count) {
+        buffer_printf(
+            out, "Unprofiled, of the last %zu commit%s ('perf collect REV|RANGE' measures them):\n",
+            status->examined, text_plural(status->examined));
+        add_commits(out, status, &status->unprofiled);
+    }
+    if (!project_has_config(status->project))
+        buffer_add_text(out,
+                        "This repository has no " PROJECT_CONFIG "; start with 'perf init'.\n");
+    else if (status->hook == HOOK_ABSENT)
+        buffer_add_text(out, "The hook is not installed, so new commits are not measured; 'perf "
+                             "init' installs it.\n");
+}
+
+int status_report(struct output *output, struct project *project, int64_t limit, size_t cancelled)
+{
+    struct status status = {
+        .project = project, .use_colour = output_wants_colour(output), .cancelled = cancelled};
+    const int result = gather(&status, limit);
+    if (!result && output->is_json)
+        print_json(&output->json, &status);
+    else if (!result)
+        print_text(&output->text, &status);
+    free(status.running_commit);
+    free(status.running_job);
+    free(status.trouble);
+    strlist_free(&status.queued);
+    strlist_free(&status.unprofiled);
+    profile_list_free(&status.failures);
+    return result;
+}

@@ -1,0 +1,134 @@
+/* The background worker: it measures the queued commits one at a time, and ends with the queue. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/project.h"
+#include "run/collect.h"
+#include "run/queue.h"
+#include "run/turn.h"
+#include "store/catalog.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/interrupt.h"
+
+static int ignore_result(void *context, const struct task *task, const struct profile *profile)
+{
+    (void)context, (void)task, (void)profile;
+    return 0;
+}
+
+static int inherit_profiles(struct store *store, const struct queue_entry *entry,
+                            const struct target *target)
+{
+    struct profile_header header = {0};
+    target_describe(&header, target);
+    const int result =
+        *entry->replaced.hex ? catalog_inherit(store, entry->replaced.hex, &header) : 0;
+    profile_header_free(&header);
+    return result;
+}
+
+static int measure_commit(struct project *project, const struct queue_entry *entry)
+{
+    int result = project_prepare_store(project);
+    if (result < 0)
+        return result;
+    struct lab lab = project_lab(project);
+    struct target target;
+    lab.is_background = true;
+    result = target_of_commit(&target, &lab, &entry->commit);
+    if (result < 0)
+        return result == ERROR_NOT_FOUND ? 0 : result; /* dropped and pruned since */
+
+    struct task_list tasks = {0};
+    const struct job **jobs = xcalloc(project->jobs.count, sizeof(struct job *));
+    size_t job_count = 0;
+    for (size_t i = 0; i < project->jobs.count; i++)
+        if (project->jobs.items[i].definition->runs_in_hook)
+            jobs[job_count++] = &project->jobs.items[i];
+    result = inherit_profiles(project->store, entry, &target);
+    result = result ? result : collect_plan(&tasks, &lab, &target, jobs, job_count, false);
+    result = result ? result : collect_run(&lab, &tasks, ignore_result, NULL);
+    free(tasks.items);
+    free(jobs);
+    return result;
+}
+
+/* Fails if the commit is to stay queued: after an interrupt, or until the config is mended. */
+static int serve_entry(const struct project *home, const struct queue_entry *entry)
+{
+    struct project project;
+    /* The working tree that the commit was made in may have been moved or removed. */
+    int result =
+        project_find(&project, folder_has(entry->root, PROJECT_CONFIG) ? entry->root : home->root);
+    result = result ? result : project_load_config(&project);
+    const bool can_wait = result < 0;
+    result = result ? result : measure_commit(&project, entry);
+    project_free(&project);
+    if (interrupt_pending())
+        return ERROR_INTERRUPTED;
+    if (result < 0)
+        error_record_prefix("%.*s was not measured", SHORT_ID_LENGTH, entry->commit.hex);
+    queue_set_trouble(home->state, result < 0 ? error_message() : NULL);
+    if (can_wait)
+        return ERROR_FAILED;
+    queue_remove(entry);
+    return 0;
+}
+
+static int serve_first(const struct project *home)
+{
+    struct turn turn;
+    struct queue queue = {0};
+    int result = turn_take(&turn, home->state, true);
+    if (result == ERROR_FAILED)
+        queue_set_trouble(home->state, error_message());
+    if (!result)
+        queue_read(&queue, home->state);
+    if (queue.count)
+        result = serve_entry(home, &queue.entries[0]);
+    queue_free(&queue);
+    turn_release(&turn);
+    return result;
+}
+
+static int serve_queue(const struct project *home)
+{
+    int result = 0;
+    while (!result && queue_length(home->state)) {
+        result = serve_first(home);
+        if (interrupt_pending() == TURN_YIELD_SIGNAL) {
+            interrupt_clear();
+            result = 0;
+        }
+    }
+    return result;
+}
+
+static int run_worker(struct invocation *invocation)
+{
+    (void)invocation;
+    closefrom(STDERR_FILENO + 1); /* whoever ran git may be waiting for these to close */
+    interrupt_catch();
+    interrupt_catch_signal(TURN_YIELD_SIGNAL);
+    struct project home;
+    int result = project_find(&home, NULL);
+    /* A hook starts no worker while we hold the lock, so look again after letting go of it. */
+    while (!result && queue_length(home.state)) {
+        int lock = turn_become_worker(home.state);
+        result = lock < 0 ? lock : serve_queue(&home);
+        file_close(&lock);
+    }
+    project_free(&home);
+    return result == ERROR_NOT_FOUND ? EXIT_FINE : result;
+}
+
+const struct command worker_command = {
+    .name = "worker",
+    .usage = "[OPTIONS]",
+    .description =
+        "Measures the queued commits, and ends when none is left. The hooks start it in\n"
+        "the background, and 'perf status' shows what it does.\n",
+    .run = run_worker,
+};

@@ -1,0 +1,233 @@
+/* The summary view: each profile's figures, classes and failure, for the terminal. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "plugin/view.h"
+#include "stats/model.h"
+#include "util/number.h"
+#include "util/table.h"
+#include "util/text.h"
+
+enum { LISTED_SIZES_MAX = 20 };
+
+struct summary_options {
+    bool verbose;
+};
+
+struct summary {
+    struct buffer *out;
+    const struct view_input *input;
+    const struct summary_options *options;
+};
+
+static struct table new_table(const struct summary *summary, const char *alignment)
+{
+    return (struct table){
+        .alignment = alignment, .indent = 4, .use_colour = summary->input->use_colour};
+}
+
+/* Unlike a picture, a table has room for the details. */
+static bool is_listed(const struct summary *summary, const struct series *series)
+{
+    const struct view_settings *settings = summary->input->settings;
+    struct series plain = *series;
+    plain.is_detail = false;
+    return series->count && view_wants_series(settings, &plain);
+}
+
+static bool has_one_name(const struct profile *profile)
+{
+    for (size_t i = 1; i < profile->series_count; i++)
+        if (!text_equal(profile->series[i].name, profile->series[0].name))
+            return false;
+    return true;
+}
+
+static void add_series_row(struct table *table, const struct series *series, bool with_name)
+{
+    struct size_median points[SIZE_MEDIANS_MAX];
+    series_size_medians(points, series);
+    const struct growth *growth = &series->growth;
+    const struct series_figures figures = series_figures(series);
+    table_add(table, STYLE_PLAIN, with_name ? series->name : "");
+    table_add(table, STYLE_PLAIN, series->metric);
+    table_add(table, STYLE_BOLD, number_human(points[0].median, series->unit).text);
+    if (series->sizes)
+        table_addf(table, STYLE_PLAIN, "at n = %s", number_exact(points[0].size).text);
+    else
+        table_addf(table, STYLE_PLAIN, "%s to %s", number_human(figures.min, series->unit).text,
+                   number_human(figures.max, series->unit).text);
+    table_addf(table, STYLE_FAINT, "%zu %s%s", series->count,
+               series->is_summary ? "summary value" : "sample", text_plural(series->count));
+    table_addf(table, STYLE_CYAN, "%s%s%s", growth->class_name, *growth->class_name ? " " : "",
+               model_class_label(growth->class_name));
+    if (*growth->runner_up)
+        table_addf(table, STYLE_FAINT, "runner-up: %s", growth->runner_up);
+    table_end_row(table);
+}
+
+static void add_remarks(struct table *table, const struct series *series, bool with_name)
+{
+    const struct growth *growth = &series->growth;
+    const char *name = with_name ? series->name : "";
+    for (size_t i = 0; i < growth->notes.count; i++)
+        table_add_line(table, STYLE_PLAIN, "%s%s%s: %s", name, *name ? " " : "", series->metric,
+                       growth->notes.items[i]);
+    for (size_t i = 0; i < growth->warnings.count; i++)
+        table_add_line(table, STYLE_YELLOW, "warning: %s%s%s: %s", name, *name ? " " : "",
+                       series->metric, growth->warnings.items[i]);
+}
+
+static void add_sizes(const struct summary *summary, const struct series *series)
+{
+    struct size_median points[SIZE_MEDIANS_MAX];
+    const size_t count = series->sizes ? series_size_medians(points, series) : 0;
+    if (count < 2 || count > LISTED_SIZES_MAX)
+        return;
+    struct table table = new_table(summary, "rrr");
+    table_add_headings(&table, (const char *const[]){"n", series->metric, "step", NULL});
+    for (size_t i = count; i-- > 0;) {
+        table_add(&table, STYLE_PLAIN, number_exact(points[i].size).text);
+        table_add(&table, STYLE_PLAIN, number_human(points[i].median, series->unit).text);
+        if (i + 1 < count && points[i + 1].median > 0)
+            table_addf(&table, STYLE_FAINT, "%.2fx", points[i].median / points[i + 1].median);
+        table_end_row(&table);
+    }
+    buffer_add_char(summary->out, '\n');
+    table_render(summary->out, &table);
+}
+
+static void add_models(const struct summary *summary, const struct series *series)
+{
+    const struct growth *growth = &series->growth;
+    const struct unit_scale scale = number_scale(series_figures(series).max, series->unit);
+    struct table table = new_table(summary, "lrl");
+    bool is_piecewise = false;
+    if (!growth->model_count)
+        return;
+    for (size_t i = 1; i < growth->model_count; i++)
+        is_piecewise |= growth->models[i].from != growth->models[0].from ||
+                        growth->models[i].to != growth->models[0].to;
+    table_add(&table, STYLE_FAINT, "model");
+    table_add(&table, STYLE_FAINT, "r²");
+    table_add(&table, STYLE_FAINT, is_piecewise ? "sizes" : "");
+    table_addf(&table, STYLE_FAINT, "%s %s%s%s", series->name, series->metric,
+               *scale.label ? " in " : "", scale.label);
+    table_end_row(&table);
+    for (size_t i = 0; i < growth->model_count; i++) {
+        const struct model *model = &growth->models[i];
+        const struct model_kind *kind = model_find(model->name);
+        const enum style style =
+            text_equal(model->name, growth->class_name) ? STYLE_CYAN : STYLE_PLAIN;
+        struct buffer formula = {0};
+        if (kind)
+            model_add_formula(&formula, kind, model->coefficients, scale.factor);
+        table_add(&table, style, model->name);
+        table_addf(&table, style, isnan(model->r2) ? "-" : "%.4f", model->r2);
+        table_addf(&table, style, is_piecewise ? "%s to %s" : "%.0s%.0s",
+                   number_exact(model->from).text, number_exact(model->to).text);
+        table_add(&table, style, buffer_text(&formula));
+        table_end_row(&table);
+        buffer_free(&formula);
+    }
+    buffer_add_char(summary->out, '\n');
+    table_render(summary->out, &table);
+}
+
+static void add_series(const struct summary *summary, const struct profile *profile)
+{
+    const bool verbose = summary->options->verbose;
+    const bool is_single = has_one_name(profile);
+    const bool with_name =
+        !is_single ||
+        (profile->series_count && !text_after(profile->header.job, profile->series[0].name));
+    struct table table = new_table(summary, "llrlr");
+    for (size_t i = 0; i < profile->series_count; i++)
+        if (is_listed(summary, &profile->series[i]))
+            add_series_row(&table, &profile->series[i], with_name);
+    for (size_t i = 0; i < profile->series_count; i++)
+        if (is_listed(summary, &profile->series[i]) &&
+            (verbose || view_wants_series(summary->input->settings, &profile->series[i])))
+            add_remarks(&table, &profile->series[i], with_name);
+    table_render(summary->out, &table);
+
+    size_t explained = 0;
+    for (size_t i = 0; i < profile->series_count; i++) {
+        const bool is_asked_for = is_single || summary->input->settings->series.count;
+        if (!is_listed(summary, &profile->series[i]) ||
+            !(verbose || (is_asked_for && !explained++)))
+            continue;
+        add_sizes(summary, &profile->series[i]);
+        add_models(summary, &profile->series[i]);
+    }
+}
+
+static void add_profile(const struct summary *summary, const struct profile *profile)
+{
+    const struct profile_header *header = &profile->header;
+    const bool colour = summary->input->use_colour;
+    struct table lines = new_table(summary, NULL);
+    buffer_add_char(summary->out, '\n');
+    terminal_add(summary->out, colour, STYLE_BOLD, header->job);
+    terminal_addf(summary->out, colour, STYLE_FAINT, "  %s%s%s", header->collector,
+                  header->machine ? " on " : "", header->machine ? header->machine : "");
+    buffer_add_char(summary->out, '\n');
+    if (header->command)
+        table_add_line(&lines, STYLE_FAINT, "$ %s", header->command);
+    if (header->is_trial) {
+        char *steps = strlist_join(&header->postprocessors, ", then ");
+        table_add_line(&lines, STYLE_FAINT, "after %s (--raw shows it as collected)", steps);
+        free(steps);
+    }
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        table_add_line(&lines, STYLE_YELLOW, "warning: %s", profile->warnings.items[i]);
+    if (profile->outcome.kind != OUTCOME_OK)
+        table_add_line(&lines, STYLE_RED, "failed: %s", profile->outcome.reason);
+    table_render(summary->out, &lines);
+    if (profile->outcome.output)
+        text_add_clean_lines(summary->out, profile->outcome.output, "    | ");
+    add_series(summary, profile);
+}
+
+static int draw_summary(struct buffer *out, const struct view_input *input, const void *options)
+{
+    const struct summary summary = {out, input, options};
+    for (size_t i = 0; i < input->source_count; i++) {
+        const struct view_source *source = &input->sources[i];
+        buffer_add_text(out, i ? "\n" : "");
+        terminal_add(out, input->use_colour, STYLE_YELLOW, source->label);
+        if (source->subject)
+            terminal_addf(out, false, STYLE_PLAIN, " %s", source->subject);
+        buffer_add_char(out, '\n');
+        for (size_t j = 0; j < source->profile_count; j++)
+            add_profile(&summary, &source->profiles[j]);
+    }
+    return 0;
+}
+
+static bool fits_any_profile(const struct profile *profile)
+{
+    return profile != NULL;
+}
+
+static const struct option_spec specs[] = {
+    {"verbose", OPTION_FLAG, offsetof(struct summary_options, verbose), 'v',
+     .help = "sizes and models for every series"},
+};
+static const struct option_table options = OPTION_TABLE(specs, struct summary_options);
+
+const struct view summary_view = {
+    .about =
+        {
+            .name = "summary",
+            .summary = "values, growth classes and failures, in the terminal (the default)",
+            .description =
+                "For each series: the median (at the largest size, if there are sizes) and the\n"
+                "growth class with its runner-up. The main series also gets its median at each\n"
+                "size and its models; --series and --metric choose another.\n",
+            .options = &options,
+        },
+    .needs = "a profile",
+    .fits = fits_any_profile,
+    .draw = draw_summary,
+};
