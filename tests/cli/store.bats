@@ -1,0 +1,67 @@
+#!/usr/bin/env bats
+# The store on disk: its format version, its locks, and what it survives.
+
+load helpers
+
+in_store() {
+    git --git-dir=.perf/store/.git "$@"
+}
+
+measure() {
+    perf collect time --runs 1 --warmup 0 --job "$1" -- true
+}
+
+assert_jobs() {
+    run_ok perf show --json
+    assert_json '[.profiles[].job] | sort | join(" ")' "$1"
+}
+
+@test "a store of format 1 is read" {
+    git fast-import --quiet <"$PROJECT_ROOT/tests/data/store-v1/repository.fast-import"
+    git init -q .perf/store
+    in_store fast-import --quiet <"$PROJECT_ROOT/tests/data/store-v1/store.fast-import"
+    PERF_MACHINE=sample run_ok perf show main --json
+    assert_json '.profiles[0] | [.job, .machine, .series[0].metric, .series[0].count]' \
+        '["count","sample","wall",12]'
+    assert_json '.profiles[0].series[0] | [.min, .total]' '[1594581,59350378]'
+    assert_json '.profiles[0].series[0].models | length > 0'
+}
+
+@test "a newer format is refused by name, and left as it is" {
+    commit
+    measure a
+    tree=$(printf '100644 blob %s\tformat\n' "$(in_store hash-object -w --stdin <<<2)" | in_store mktree)
+    newer=$(in_store commit-tree -m Newer "$tree")
+    in_store update-ref refs/perf/store "$newer"
+    run_status 2 perf show
+    assert_stderr "has format 2" "upgrade perf"
+    run_status 2 measure b
+    assert_equal "$(in_store rev-parse refs/perf/store)" "$newer"
+}
+
+@test "the ref lock of a killed writer does not block the next" {
+    commit
+    measure a
+    touch .perf/store/.git/refs/perf/store.lock
+    measure b
+    assert_jobs "a b"
+}
+
+@test "commands that start together all store their profiles" {
+    commit
+    writers=()
+    for job in a b c d; do
+        measure $job 3>&- &
+        writers+=($!)
+    done
+    for writer in "${writers[@]}"; do wait "$writer"; done
+    assert_jobs "a b c d"
+    in_store fsck --strict
+}
+
+@test "git clean -fdx spares the store" {
+    commit
+    measure a
+    git clean -fdx
+    assert_jobs a
+}
