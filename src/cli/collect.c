@@ -77,11 +77,16 @@ static int load_config(struct collect *collect)
         return error_set("%s has no jobs; add one ('perf help config'), or measure a command with "
                          "'perf collect time -- CMD'",
                          config->path);
+    bool has_sizes = false;
     for (size_t i = 0; i < config->job_count && !result; i++) {
+        has_sizes |= config->jobs[i].sizes.count > 0;
         struct collect_options limits = *collect->options;
         limits.sizes = config->jobs[i].sizes.count ? limits.sizes : NULL;
         result = apply_limits(&config->jobs[i], &limits);
     }
+    if (!result && collect->options->sizes && !has_sizes)
+        return error_set("--size: no job in %s has sizes; add 'size' to a job's matrix",
+                         config->path);
     return result;
 }
 

@@ -205,6 +205,8 @@ int collect_report_end(struct collect_report *report, int result)
         json_int(&output->json, "failed", (int64_t)report->failed);
         json_close_object(&output->json);
     }
+    if (result == ERROR_INTERRUPTED && !report->measured)
+        return error_set("interrupted; nothing was measured to the end");
     if (result == ERROR_INTERRUPTED)
         return error_set("interrupted; the %zu finished job%s stored", report->measured,
                          report->measured == 1 ? " is" : "s are");

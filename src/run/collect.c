@@ -79,7 +79,7 @@ static int measure_job(struct profile *profile, struct workspaces *workspaces,
     const struct workspace *workspace = NULL;
     int result = describe_task(&profile->header, workspaces, job, true);
     result = result ? result : workspaces_prepare(&workspace, workspaces, job);
-    if (result < 0)
+    if (result != 0)
         return result;
     profile->header.compiler = xstrdup(workspace->compiler);
     profile->header.kernel = machine_kernel();
@@ -148,7 +148,7 @@ int collect_run(const struct lab *lab, const struct task_list *tasks, collect_ob
     progress_start(lab->progress, to_do);
     for (size_t i = 0; i < tasks->count && !result; i++) {
         const struct task *task = &tasks->items[i];
-        if (task->target != workspaces.target) {
+        if (i == 0 || task->target != workspaces.target) {
             workspaces_free(&workspaces);
             workspaces = (struct workspaces){.lab = lab, .target = task->target, .side = 'a'};
         }

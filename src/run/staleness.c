@@ -1,6 +1,7 @@
 #include "run/staleness.h"
 
 #include <fts.h>
+#include <stdlib.h>
 
 #include "util/file.h"
 #include "util/text.h"
@@ -14,7 +15,8 @@ static const char *const build_files[] = {
 static const char *const source_files[] = {"*.c", "*.cc", "*.cpp", "*.cxx",
                                            "*.C", "*.s",  "*.S",   NULL};
 static const char *const header_files[] = {"*.h",   "*.hh",  "*.hpp", "*.hxx", "*.inc",
-                                           "*.inl", "*.ipp", "*.tpp", "*.def", NULL};
+                                           "*.inl", "*.ipp", "*.tpp", "*.def", "*.tcc",
+                                           "*.H",   "*.cuh", NULL};
 static const char *const dependency_files[] = {"*.d",   "build.ninja", "CMakeCache.txt",
                                                ".deps", ".depend",     NULL};
 
@@ -43,6 +45,15 @@ static bool tracks_headers(const char *checkout)
     return found;
 }
 
+/* Changes name only files and submodules. */
+static bool is_submodule(const char *checkout, const char *changed)
+{
+    char *path = path_join(checkout, changed);
+    const bool is_folder = file_is_folder(path);
+    free(path);
+    return is_folder;
+}
+
 bool staleness_needs_clean_build(const struct strlist *changes, const char *checkout,
                                  const char *build)
 {
@@ -51,7 +62,7 @@ bool staleness_needs_clean_build(const struct strlist *changes, const char *chec
         const bool is_deleted = changes->items[i][0] == 'D';
         const char *name = path_base(changes->items[i] + 1);
         const bool is_header = is_kind(name, header_files);
-        if (is_kind(name, build_files) ||
+        if (is_kind(name, build_files) || is_submodule(checkout, changes->items[i] + 1) ||
             (is_deleted && (is_header || is_kind(name, source_files))))
             return true;
         if (!is_header && !is_kind(name, source_files) && strstr(build, name))

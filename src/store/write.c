@@ -78,7 +78,8 @@ int store_begin(struct store *store)
     return result;
 }
 
-static void plan_file(struct store_tip *tip, char *path, const git_oid *blob)
+/* Takes `path` over. */
+static void plan_file(struct store_tip *tip, const char *path, const git_oid *blob)
 {
     *ARRAY_PUSH(tip->updates, tip->update_count, tip->update_capacity) =
         (git_tree_update){GIT_TREE_UPDATE_UPSERT, *blob, GIT_FILEMODE_BLOB, path};

@@ -227,8 +227,8 @@ static int make_own_repository(const struct scratch *scratch, const char *git_di
     return result;
 }
 
-int scratch_check_out(const struct scratch *scratch, const char *checkout,
-                      const struct object_id *tree, const struct object_id *head)
+static int check_out_files(const struct scratch *scratch, const char *checkout,
+                           const struct object_id *tree, const struct object_id *head)
 {
     char *git_dir = path_join(checkout, ".git");
     char *index = path_join(git_dir, "index");
@@ -239,4 +239,62 @@ int scratch_check_out(const struct scratch *scratch, const char *checkout,
     free(index);
     free(git_dir);
     return result;
+}
+
+/* It comes from the user's own clone of the submodule, so nothing is fetched. */
+static int check_out_submodule(const struct repo *repo, const char *checkout, const char *path,
+                               const struct object_id *commit)
+{
+    struct repo clone = {0};
+    char *source = path_join(repo->top, path);
+    char *target = path_join(checkout, path);
+    char *folder = path_join(target, ".git/perf");
+    int result = folder_has(source, ".git")
+                     ? repo_discover(&clone, source)
+                     : error_set("it is not in your tree; run 'git submodule update --init'");
+    if (!result)
+        result = check_out_files(&(struct scratch){&clone, folder}, target, commit, commit);
+    repo_free(&clone);
+    free(folder);
+    free(target);
+    free(source);
+    return result;
+}
+
+/* A missing one is only a warning, since the jobs may not need it. */
+static int check_out_submodules(const struct scratch *scratch, const char *checkout,
+                                const struct object_id *tree)
+{
+    struct buffer out = {0};
+    struct strlist entries = {0};
+    char *index = path_join(scratch->folder, "unused.index");
+    int result = run_git(&out, scratch, index, (struct git_call){0},
+                         GIT_ARGS("ls-tree", "-r", "-z", "--full-tree", tree->hex));
+    strlist_split(&entries, buffer_text(&out), out.length, '\0');
+    for (size_t i = 0; i < entries.count && !result; i++) {
+        const char *link = text_after(entries.items[i], "160000 commit ");
+        const char *tab = link ? strchr(link, '\t') : NULL;
+        if (!tab)
+            continue;
+        struct object_id commit = {""};
+        memcpy(commit.hex, link, OBJECT_ID_LENGTH);
+        const int status = check_out_submodule(scratch->repo, checkout, tab + 1, &commit);
+        if (status == ERROR_INTERRUPTED)
+            result = status;
+        else if (status < 0)
+            warn_user("the submodule %s is left empty: %s", tab + 1, error_message());
+    }
+    strlist_free(&entries);
+    buffer_free(&out);
+    free(index);
+    return result;
+}
+
+int scratch_check_out(const struct scratch *scratch, const char *checkout,
+                      const struct object_id *tree, const struct object_id *head)
+{
+    const int result = check_out_files(scratch, checkout, tree, head);
+    if (result < 0 || !folder_has(checkout, ".gitmodules"))
+        return result;
+    return check_out_submodules(scratch, checkout, tree);
 }

@@ -125,3 +125,30 @@ END
     collect --force
     refute_contains "$output$stderr" '[1/1]'
 }
+
+@test "a submodule is checked out at the commit that each revision records" {
+    new_repo "$BATS_TEST_TMPDIR/library"
+    commit_file version 1
+    commit_file version 2
+    cd "$REPO"
+    commit
+    write_config <<<'jobs: {note: {command: "cat library/version >>$SEEN"}}'
+    git -c protocol.file.allow=always submodule -q add "$BATS_TEST_TMPDIR/library"
+    commit
+    git -C library checkout -q HEAD~1
+    commit
+    collect HEAD~2..
+    assert_seen "2 1"
+    assert_equal "$(git status --porcelain)" ""
+
+    git submodule -q deinit library
+    rm -r .git/perf/checkouts
+    run_status 2 perf collect --force
+    assert_stderr "git submodule update --init"
+}
+
+@test "--size is refused where no job has sizes" {
+    note_version
+    run_status 2 perf collect WORK --size 1,2
+    assert_stderr "has sizes"
+}
