@@ -31,7 +31,8 @@ target_compile_definitions(perf_core PRIVATE PERF_VERSION="${PROJECT_VERSION}")
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS hooks/* src/*.css src/*.js views/*.css views/*.js)
 perf_embed(perf_core ${embedded_files} "${PROJECT_SOURCE_DIR}/docs/config.md")
 
-add_executable(perf src/cli/main.c)
+# Nothing of ours refers to no_certificates.c, so the linker would not take it from the library.
+add_executable(perf src/cli/main.c src/vcs/no_certificates.c)
 target_link_libraries(perf PRIVATE perf_core)
 install(TARGETS perf)
 include(cmake/Support.cmake)
