@@ -1,0 +1,10 @@
+/* Makes the project's own build command produce an instrumented program, through compiler shims. */
+#ifndef PERF_COMPLEXITY_BUILD_H
+#define PERF_COMPLEXITY_BUILD_H
+
+#include "plugin/collector.h"
+
+/* A collector's adapt_build; `options` is a struct complexity_options. */
+int complexity_adapt_build(struct build_plan *plan, const void *options);
+
+#endif
