@@ -85,7 +85,8 @@ static void choose_shades(struct grid *grid)
             continue;
         const double depth = log((double)grid->counts[cell]) / log(most + 1);
         const bool is_alone = company_of(grid, cell) <= OUTLIER_COMPANY_MAX;
-        grid->shades[cell] = is_alone ? OUTLIER : (unsigned char)(1 + depth * SHADES);
+        grid->shades[cell] =
+            (unsigned char)(is_alone ? OUTLIER : (unsigned char)(1 + depth * SHADES));
     }
 }
 
