@@ -36,6 +36,7 @@ add_executable(perf src/cli/main.c src/vcs/no_certificates.c)
 target_link_libraries(perf PRIVATE perf_core)
 install(TARGETS perf)
 include(cmake/Support.cmake)
+include(cmake/Runtime.cmake)
 
 if(PERF_TESTS)
   enable_testing()

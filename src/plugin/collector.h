@@ -19,6 +19,7 @@ struct collection {
     const char *name;    /* the job's, without its variables */
     const char *folder;  /* where the command runs */
     const char *scratch; /* a private, empty folder that lasts until after `finish` */
+    bool was_built;      /* by the job's build command, in `folder` */
     void *state;         /* the collector's own */
     struct outcome failure;
 };
@@ -34,11 +35,21 @@ struct collector_run {
 struct repeat_rule {
     int64_t warmup;
     int64_t least_rounds, most_rounds;
+    bool repeats_only_with_sizes; /* one run holds many samples, so a job without sizes gets one */
+};
+
+/* A job's build, for a collector that needs the program built differently. */
+struct build_plan {
+    struct supervised_command *command; /* the collector may change its arguments and env */
+    const char *tools; /* a folder for files that the build needs; it lasts as the checkouts do */
+    uint64_t kind;     /* a hash of what the collector changed: other kinds get other checkouts */
 };
 
 struct collector {
     struct plugin about;
     struct repeat_rule repeat;
+    /* Or NULL. Such a build never runs in the user's tree, and no other collector measures it. */
+    int (*adapt_build)(struct build_plan *plan, const void *options);
     int (*start)(struct collection *collection); /* or NULL */
     int (*measure)(struct collection *collection, const struct collector_run *run);
     int (*finish)(struct collection *collection); /* or NULL; follows every start that succeeded */

@@ -26,6 +26,7 @@ int measurement_begin(struct measurement *out, struct profile *profile, const st
         .name = job->definition->name,
         .folder = folder,
         .scratch = out->scratch,
+        .was_built = job->definition->build != NULL,
     };
     const int result = job->collector->start ? job->collector->start(&out->collection) : 0;
     if (result < 0) {

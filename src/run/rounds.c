@@ -50,6 +50,8 @@ static int64_t expected_rounds(const struct block *block, int64_t done, int64_t 
     const struct repeat_rule *rule = &job->collector->repeat;
     if (settings->runs)
         return settings->runs;
+    if (rule->repeats_only_with_sizes && !job->definition->sizes.count)
+        return 1;
     const double budget = (double)settings->budget_ns * (double)block->count / (double)block->total;
     const double fitting = done ? budget * (double)done / (double)(spent_ns + 1) : 0;
     if (fitting >= (double)rule->most_rounds)

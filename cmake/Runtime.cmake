@@ -1,0 +1,1 @@
+# What goes into users' programs: the runtime, and the headers in include/.
