@@ -15,8 +15,9 @@ struct flag {
     const char *value; /* if the argument itself holds it */
 };
 
-static bool read_flag(struct flag *out, const char *argument)
+static bool read_flag(struct flag *out, const char *const *arguments)
 {
+    const char *argument = arguments[0];
     *out = (struct flag){0};
     if (argument[0] != '-' || !argument[1])
         return false;
@@ -31,7 +32,9 @@ static bool read_flag(struct flag *out, const char *argument)
         *out = (struct flag){.letter = argument[1], .value = argument[2] ? argument + 2 : NULL};
     }
     /* git's two short forms for colour */
-    if (!out->value && (text_equal(out->name, "color") || text_equal(out->name, "no-color")))
+    if (!out->value &&
+        ((text_equal(out->name, "color") && !output_is_colour_choice(arguments[1])) ||
+         text_equal(out->name, "no-color")))
         *out = (struct flag){.name = "color", .value = *out->name == 'n' ? "never" : "always"};
     return true;
 }
@@ -55,7 +58,7 @@ static bool is_plugin_name_at(const struct command *command, const char *const *
                               size_t at, const struct plugin *plugin)
 {
     struct flag before;
-    return !at || !read_flag(&before, arguments[at - 1]) ||
+    return !at || !read_flag(&before, &arguments[at - 1]) ||
            !(takes_value(command->options, &before) ||
              takes_value(command->plugin->settings, &before) ||
              takes_value(plugin->options, &before) || takes_value(&output_settings_table, &before));
@@ -177,7 +180,7 @@ int arguments_parse(struct invocation *out, const struct command *command,
                 return error_set("a command must follow '--'");
             break;
         }
-        if (read_flag(&flag, *arguments))
+        if (read_flag(&flag, arguments))
             used = apply_flag(out, &flag, arguments);
         else if (arguments != plugin_place)
             strlist_add(&out->words, *arguments);

@@ -68,7 +68,7 @@ static int read_leading_options(struct strlist *moved, const char *const **argum
                 return error_set("-C needs a folder");
             if (chdir(*at) < 0)
                 return error_set_errno("cannot change to %s", *at);
-        } else if (text_equal(*at, "--color") && at[1] && !command_find(at[1])) {
+        } else if (text_equal(*at, "--color") && output_is_colour_choice(at[1])) {
             strlist_take(moved, xformat("--color=%s", *++at));
         } else {
             strlist_add(moved, text_equal(*at, "-v") ? "--version" : *at);

@@ -44,6 +44,11 @@ static char *ask_git(const char *const *argv)
     return buffer_detach(&answer);
 }
 
+bool output_is_colour_choice(const char *word)
+{
+    return word && text_is_one_of(word, colour_names);
+}
+
 bool output_wants_colour(const struct output *output)
 {
     const char *refusal = getenv("NO_COLOR");

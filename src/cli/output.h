@@ -38,4 +38,7 @@ void output_flush(struct output *output);
 /* Writes the rest and waits for the pager. Fails if any write did. */
 int output_close(struct output *output);
 
+/* Whether `word`, which may be NULL, is a value of --color. */
+bool output_is_colour_choice(const char *word);
+
 #endif
