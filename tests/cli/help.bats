@@ -1,0 +1,47 @@
+load helpers
+
+# listed KIND: the names under a heading of `perf help`.
+listed() {
+    perf help | sed -n "/^The $1:/,/^\$/s/^  \([a-z-]*\) .*/\1/p"
+}
+
+@test "every command and plug-in has --help" {
+    for pair in commands: collectors:collect postprocessors:postprocess views:show; do
+        names=$(listed "${pair%:*}")
+        [[ -n $names ]]
+        for name in $names; do
+            # shellcheck disable=SC2086 # a command has no word before it
+            run_ok perf ${pair#*:} "$name" --help
+            assert_output "usage: perf" "$name"
+        done
+    done
+}
+
+@test "docs/commands.md has every command and its options" {
+    page=$(cat "$PROJECT_ROOT/docs/commands.md")
+    for name in $(listed commands); do
+        assert_contains "$page" "perf $name"
+        for option in $(perf "$name" --help | sed -n '/^Options:/,/^$/p' |
+            sed -nE 's/^  (-., )?--(\[no-\])?([a-z-]+).*/--\3/p'); do
+            assert_contains "$page" "$option"
+        done
+    done
+}
+
+@test "a misspelt command or option gets the nearest spelling" {
+    run_status 2 perf colect
+    assert_stderr collect
+    run_status 2 perf log --onelin
+    assert_stderr --oneline
+}
+
+@test "--version prints a version" {
+    run_ok perf --version
+    assert_matches "$output" '[0-9]+\.[0-9]+'
+}
+
+@test "Linux perf's commands go to the next perf on PATH" {
+    write_script "$TMPDIR/next/perf" <<<'printf "[%s]" "$@"; exit 7'
+    PATH=$(dirname "$(command -v perf)"):$TMPDIR/next:$PATH run_status 7 perf stat -e "a b"
+    assert_equal "$output" "[stat][-e][a b]"
+}

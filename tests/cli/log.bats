@@ -1,0 +1,49 @@
+load helpers
+
+setup() {
+    common_setup
+    write_config <<<'jobs: {nothing: {command: "true", collectors: {time: {runs: 1, warmup: 0}}}}'
+    commit First
+    perf collect &>/dev/null
+    commit_file file text Second
+}
+
+@test "log takes ranges and counts, with options on either side" {
+    run_ok perf log --json
+    assert_json '[.commits[] | [.subject, .results != []]]' '[["Second",false],["First",true]]'
+    run_ok perf log --json HEAD~1..HEAD
+    assert_json '[.commits[].subject]' '["Second"]'
+    run_ok perf log HEAD~1 -n 1 --json
+    assert_json '[.commits[].subject]' '["First"]'
+    run_ok perf log --oneline
+    assert_equal "${#lines[@]}" 2
+}
+
+@test "log prints escapes only for its own colours" {
+    commit $'Red \e[31m text'
+    run_ok perf log
+    refute_output $'\e'
+    run_ok perf log --color always
+    assert_output $'\e['
+    refute_output $'\e[31m text'
+}
+
+@test "--color takes its value in every form" {
+    for words in "log --color HEAD" "log --color=always" "--color always log" "--color -C . log"; do
+        # shellcheck disable=SC2086 # several words
+        run_ok perf $words
+        assert_output $'\e['
+    done
+    run_ok perf log --color never
+    refute_output $'\e'
+}
+
+@test "log gives the same with a damaged cache" {
+    run_ok perf log --json
+    before=$output
+    caches=(.git/perf/cache/*)
+    [[ -f ${caches[0]} ]]
+    for cache in "${caches[@]}"; do echo junk >"$cache"; done
+    run_ok perf log --json
+    assert_equal "$output" "$before"
+}
