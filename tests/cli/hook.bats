@@ -50,3 +50,28 @@ assert_measured() {
     run perf status --wait
     assert_output jbos
 }
+
+@test "the worker builds at low priority, and --cancel stops it" {
+    write_config <<'END'
+build: nice >$root/.git/priority; touch $root/.git/building; sleep 60
+jobs: {nothing: {command: "true"}}
+END
+    commit First
+    wait_until test -e .git/building
+    (($(cat .git/priority) > 0))
+    commit_file file text
+    run_ok perf status --json
+    assert_json '.queued | index("'"$(git rev-parse HEAD)"'") != null'
+    run_ok perf status --cancel
+    assert_measured '[false,false]'
+}
+
+@test "a rebased commit and one in a linked worktree are measured" {
+    commit First
+    commit_file one text
+    git worktree add -q -b topic ../linked HEAD~1
+    cd ../linked
+    commit_file two text
+    git rebase -q main 3>&- 4>&-
+    assert_measured '[true,true,true]'
+}

@@ -47,3 +47,12 @@ setup() {
     run_ok perf log --json
     assert_equal "$output" "$before"
 }
+
+@test "on a terminal, log uses git's pager and honours NO_COLOR" {
+    export TERM=xterm GIT_PAGER='sed s/^/paged:/'
+    run_ok script -qec "perf log" /dev/null </dev/null
+    assert_output paged: $'\e['
+    NO_COLOR=1 run_ok script -qec "perf log --no-pager" /dev/null </dev/null
+    assert_output First
+    refute_output paged: $'\e['
+}
