@@ -7,4 +7,10 @@
 /* A collector's adapt_build; `options` is a struct complexity_options. */
 int complexity_adapt_build(struct build_plan *plan, const void *options);
 
+/*
+ * Whether a pattern mentions std:: or a reserved name, such as __gnu_cxx or _Rb_tree. Only such a
+ * pattern may select a function of the system's headers: without one, gcc does not instrument them.
+ */
+bool complexity_names_system(const char *pattern);
+
 #endif

@@ -1,6 +1,9 @@
 #include "run/lab.h"
 
+#include <stdlib.h>
+
 #include "util/error.h"
+#include "util/self.h"
 #include "vcs/scratch.h"
 
 int target_of_commit(struct target *out, const struct lab *lab, const struct object_id *id)
@@ -44,4 +47,17 @@ void target_describe(struct profile_header *header, const struct target *target)
     replace_string(&header->commit, target->name);
     replace_string(&header->tree, *target->tree.hex ? target->tree.hex : NULL);
     header->commit_time = target->commit_time;
+}
+
+void lab_offer_headers(struct strlist *env)
+{
+    char *headers = NULL;
+    if (self_find_support(&headers, "include") < 0)
+        return; /* most jobs need none, and a compiler names the one that it misses */
+    const char *own = strlist_lookup(env, "CPATH");
+    own = own ? own : getenv("CPATH");
+    /* An empty item would stand for the current folder. */
+    strlist_take(env,
+                 own && *own ? xformat("CPATH=%s:%s", own, headers) : xformat("CPATH=%s", headers));
+    free(headers);
 }

@@ -38,4 +38,7 @@ int target_in_place(struct target *out, const struct lab *lab, const char *place
 /* Sets a header's commit, tree and commit time. */
 void target_describe(struct profile_header *header, const struct target *target);
 
+/* Puts the headers that users include on a command's CPATH, after the user's own folders. */
+void lab_offer_headers(struct strlist *env);
+
 #endif

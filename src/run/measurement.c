@@ -63,6 +63,7 @@ static int plan_command(struct supervised_command *command, const struct measure
     };
     job_list_variables(&variables, job, root, size_at(job, place));
     job_list_env(&command->env, job, root, size_at(job, place));
+    lab_offer_headers(&command->env);
     command->input = input ? template_expand(input, &variables) : NULL;
     const int result = template_build_argv(&command->argv, text, &variables);
     strlist_free(&variables);

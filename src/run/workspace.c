@@ -28,6 +28,7 @@ static const char *const build_variables[] = {
     "CPPFLAGS",
     "LDFLAGS",
     "LDLIBS",
+    "CPATH",
     "PKG_CONFIG_PATH",
     "CMAKE_PREFIX_PATH",
     "PATH",
@@ -73,6 +74,29 @@ static uint64_t kind_of_build(const struct supervised_command *command, const st
     return kind;
 }
 
+static bool is_adapted(const struct job *job)
+{
+    return job->definition->build && job->collector->adapt_build;
+}
+
+/* Lets the collector change the command, and mixes what it did into `kind`. */
+static int adapt_build(struct supervised_command *command, uint64_t *kind, const struct lab *lab,
+                       const struct job *job)
+{
+    const char *name = job->collector->about.name;
+    if (!lab->repo)
+        return error_set("the %s collector builds in a scratch checkout, which needs a git "
+                         "repository; run 'git init' first",
+                         name);
+    char *tools = path_join(lab->state, "tools");
+    struct build_plan plan = {.command = command, .tools = tools};
+    int result = folder_make(tools);
+    result = result ? result : job->collector->adapt_build(&plan, job->options.values);
+    *kind = hash_bytes(hash_text(*kind, name), &plan.kind, sizeof(plan.kind));
+    free(tools);
+    return result;
+}
+
 static int build(struct workspace *workspace, struct supervised_command *command,
                  const struct lab *lab)
 {
@@ -97,37 +121,54 @@ static int build(struct workspace *workspace, struct supervised_command *command
     return status;
 }
 
-static bool can_reuse(const struct workspaces *workspaces, const char *checkout, const char *mark,
+struct checkout {
+    char *path;
+    char *mark;
+    struct object_id tree; /* what is to go into it */
+};
+
+static bool can_reuse(const struct checkout *checkout, const struct lab *lab,
                       const char *build_command)
 {
-    const struct lab *lab = workspaces->lab;
     struct object_id built;
     struct strlist changes = {0};
-    char *text = file_read_trimmed(mark);
+    char *text = file_read_trimmed(checkout->mark);
     const bool is_usable =
         text && object_id_parse(&built, text) &&
         scratch_list_changes(&changes, &(struct scratch){lab->repo, lab->state}, &built,
-                             &workspaces->tree) == 0 &&
-        !staleness_needs_clean_build(&changes, checkout, build_command ? build_command : "");
+                             &checkout->tree) == 0 &&
+        !staleness_needs_clean_build(&changes, checkout->path, build_command ? build_command : "");
     strlist_free(&changes);
     free(text);
     return is_usable;
 }
 
 static int check_out_and_build(struct workspace *workspace, const struct workspaces *workspaces,
-                               struct supervised_command *command, const char *checkout,
-                               const char *mark)
+                               struct supervised_command *command, const struct checkout *checkout)
 {
     const struct lab *lab = workspaces->lab;
     progress_step(lab->progress, 0, "checking out");
-    unlink(mark);
-    int result = scratch_check_out(&(struct scratch){lab->repo, lab->state}, checkout,
-                                   &workspaces->tree, &workspaces->target->head);
+    unlink(checkout->mark);
+    int result = scratch_check_out(&(struct scratch){lab->repo, lab->state}, checkout->path,
+                                   &checkout->tree, &workspaces->target->head);
     if (result < 0)
         return result;
     result = build(workspace, command, lab);
     if (result == 0 || result == ERROR_INTERRUPTED)
-        result = file_replace_text(mark, workspaces->tree.hex) < 0 ? ERROR_FAILED : result;
+        result = file_replace_text(checkout->mark, checkout->tree.hex) < 0 ? ERROR_FAILED : result;
+    return result;
+}
+
+/* For a target in the user's own tree, a checkout gets a snapshot of it. */
+static int choose_tree(struct object_id *out, struct workspaces *workspaces)
+{
+    const struct lab *lab = workspaces->lab;
+    if (workspaces->target->place)
+        return scratch_tree_of_work(out, &(struct scratch){lab->repo, lab->state},
+                                    &workspaces->target->head);
+    const struct object_id *tree = NULL;
+    const int result = workspaces_tree(&tree, workspaces);
+    *out = *tree;
     return result;
 }
 
@@ -135,26 +176,25 @@ static int prepare_scratch(struct workspace *workspace, struct workspaces *works
                            struct supervised_command *command, const struct job *job)
 {
     const struct lab *lab = workspaces->lab;
-    const struct object_id *tree = NULL;
-    char *checkout =
+    struct checkout checkout = {0};
+    checkout.path =
         xformat("%s/checkouts/%c-%012" PRIx64, lab->state, workspaces->side, workspace->kind >> 16);
-    char *mark = path_join(checkout, BUILT_MARK);
-    workspace->folder = path_join(checkout, lab->prefix);
-    int result = workspaces_tree(&tree, workspaces);
+    checkout.mark = path_join(checkout.path, BUILT_MARK);
+    workspace->folder = path_join(checkout.path, lab->prefix);
+    int result = choose_tree(&checkout.tree, workspaces);
     bool is_done = result < 0;
-    if (!is_done && can_reuse(workspaces, checkout, mark, job->definition->build)) {
+    if (!is_done && can_reuse(&checkout, lab, job->definition->build)) {
         /* A failure may come from the leftovers, and must not be stored against the commit. */
-        result = check_out_and_build(workspace, workspaces, command, checkout, mark);
+        result = check_out_and_build(workspace, workspaces, command, &checkout);
         is_done = result == ERROR_INTERRUPTED || (!result && workspace->outcome.kind == OUTCOME_OK);
     }
     if (!is_done) {
-        unlink(mark);
-        result = folder_remove(checkout);
-        result =
-            result ? result : check_out_and_build(workspace, workspaces, command, checkout, mark);
+        unlink(checkout.mark);
+        result = folder_remove(checkout.path);
+        result = result ? result : check_out_and_build(workspace, workspaces, command, &checkout);
     }
-    free(mark);
-    free(checkout);
+    free(checkout.mark);
+    free(checkout.path);
     return result;
 }
 
@@ -183,7 +223,12 @@ int workspaces_prepare(const struct workspace **out, struct workspaces *workspac
 {
     struct supervised_command command;
     int result = plan_build(&command, workspaces->lab, job);
-    const uint64_t kind = kind_of_build(&command, workspaces->lab);
+    /* Both come from the command as the user gave it: an adapted one holds the caller's PATH. */
+    uint64_t kind = kind_of_build(&command, workspaces->lab);
+    char *compiler = xstrdup(strlist_lookup(&command.env, "CC"));
+    lab_offer_headers(&command.env);
+    if (!result && is_adapted(job))
+        result = adapt_build(&command, &kind, workspaces->lab, job);
     *out = NULL;
     for (size_t i = 0; i < workspaces->count; i++)
         if (workspaces->items[i]->kind == kind)
@@ -194,12 +239,13 @@ int workspaces_prepare(const struct workspace **out, struct workspaces *workspac
                                           workspaces->count + 1, sizeof(struct workspace *));
         *out = workspaces->items[workspaces->count++] = workspace;
         workspace->kind = kind;
-        workspace->folder = xstrdup(workspaces->target->place);
+        workspace->folder = is_adapted(job) ? NULL : xstrdup(workspaces->target->place);
         if (command.argv.count)
-            workspace->compiler = machine_compiler(strlist_lookup(&command.env, "CC"));
+            workspace->compiler = machine_compiler(compiler);
         result = workspace->folder ? build(workspace, &command, workspaces->lab)
                                    : prepare_scratch(workspace, workspaces, &command, job);
     }
+    free(compiler);
     supervised_command_free(&command);
     return result;
 }

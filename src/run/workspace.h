@@ -1,7 +1,8 @@
 /*
  * Checking out and building. Each kind of build has a scratch checkout for each side of a
  * comparison, reused from commit to commit so that builds are incremental. Jobs that ask for the
- * same build of a target share it. All of this needs the turn (see turn.h).
+ * same build of a target share it. A build that a collector adapts is a kind of its own, and never
+ * runs in the user's tree. All of this needs the turn (see turn.h).
  */
 #ifndef PERF_RUN_WORKSPACE_H
 #define PERF_RUN_WORKSPACE_H

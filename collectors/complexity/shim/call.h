@@ -1,0 +1,24 @@
+/* What a command line for gcc or clang asks for. */
+#ifndef PERF_COMPLEXITY_SHIM_CALL_H
+#define PERF_COMPLEXITY_SHIM_CALL_H
+
+#include "util/strlist.h"
+
+enum linking {
+    LINKING_NONE, /* or of something that cannot hold the runtime */
+    LINKING_DYNAMIC,
+    LINKING_STATIC,
+};
+
+struct call {
+    bool compiles;   /* code that can be instrumented */
+    bool has_only_c; /* going by suffixes and -x; a C++ driver still takes it for C++ */
+    enum linking linking;
+    bool strips;
+    struct strlist unstripped; /* the arguments, without those that strip symbols */
+};
+
+/* `arguments` has neither the compiler's name nor response files. Free `unstripped` afterwards. */
+void call_read(struct call *out, const struct strlist *arguments);
+
+#endif
