@@ -1,5 +1,6 @@
 #include "symbols/debug_info.h"
 
+#include <ctype.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <stdlib.h>
@@ -92,7 +93,7 @@ static void note_codeless(struct reader *reader, Dwarf_Die *die)
     const char *name = text_attribute(die, DW_AT_linkage_name);
     if (!name)
         name = text_attribute(die, DW_AT_name);
-    if (!name || dwarf_hasattr(die, DW_AT_declaration))
+    if (!name)
         return;
     char *source = declaring_file(die);
     if (!symbol_is_system(name, source))
@@ -161,6 +162,12 @@ static void intern_identifier(struct names *names, const char *name)
     free(identifier);
 }
 
+/* clang's -g1 gives neither scope nor file, so only their spelling marks the library's helpers. */
+static bool is_reserved(const char *name)
+{
+    return name[0] == '_' && (name[1] == '_' || isupper((unsigned char)name[1]));
+}
+
 static void list_inlined(struct module *module, const struct strlist *codeless)
 {
     /* DWARF often gives a C++ function by its bare identifier. */
@@ -170,9 +177,11 @@ static void list_inlined(struct module *module, const struct strlist *codeless)
         intern_identifier(&known, module->symbols[i].name);
     }
     for (size_t i = 0; i < codeless->count; i++) {
-        char *name = symbol_demangle(codeless->items[i]);
+        const char *raw = codeless->items[i];
+        char *name = text_after(raw, "_Z") ? symbol_demangle(raw) : symbol_identifier(raw);
         const size_t known_count = known.list.count;
-        if (!symbol_is_system(name, NULL) && names_intern(&known, name) == known_count)
+        if (!is_reserved(name) && !symbol_is_system(name, NULL) &&
+            names_intern(&known, name) == known_count)
             strlist_add(&module->inlined, name);
         free(name);
     }

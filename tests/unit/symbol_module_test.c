@@ -178,6 +178,13 @@ static void check_cpp(const char *compiler)
         }
         module_free(&module);
     }
+
+    /* The hooks keep a copy of each of these, however often it is inlined. */
+    struct module module = build(compiler, "-O2 -g1 -finstrument-functions main.cpp");
+    for (size_t i = 0; i < module.inlined.count; i++)
+        assert_null(strpbrk(module.inlined.items[i], "<("));
+    assert_false(strlist_has(&module.inlined, "total") || strlist_has(&module.inlined, "find"));
+    module_free(&module);
 }
 
 TEST(gcc_programs_are_read)
