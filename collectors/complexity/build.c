@@ -78,7 +78,8 @@ static int link_shim(const struct shims *shims, const char *name, const char *ta
 static int fill_folder(const struct shims *shims, const struct compilers *compilers)
 {
     if (folder_remove(shims->folder) < 0 || folder_make(shims->folder) < 0 ||
-        write_in_folder(shims, SHIM_PROBE, "", SHIM_PROBE_TEXT, strlen(SHIM_PROBE_TEXT)) < 0)
+        write_in_folder(shims, SHIM_PROBE, "", SHIM_PROBE_TEXT, strlen(SHIM_PROBE_TEXT)) < 0 ||
+        write_in_folder(shims, SHIM_SCRIPT, "", SHIM_SCRIPT_TEXT, strlen(SHIM_SCRIPT_TEXT)) < 0)
         return ERROR_FAILED;
     int result =
         write_in_folder(shims, SHIM_SETTINGS, "", shims->settings.data, shims->settings.length);

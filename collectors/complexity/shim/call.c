@@ -89,6 +89,7 @@ static void read_option(struct reading *reading, const char *option, const char 
     }
     if (IS_ONE_OF(option, "-m16", "-m32", "-mx32", "-m64"))
         reading->is_other_machine = !text_equal(option, "-m64");
+    reading->call->uses_mold |= text_ends_with(option, "mold");
     reading->is_query |= is_query(option);
     reading->stops_early |= IS_ONE_OF(option, "-c", "-S", "--compile", "--precompile");
     reading->has_output |= text_after(option, "-o") || text_after(option, "--output");

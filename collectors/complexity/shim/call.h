@@ -14,6 +14,7 @@ struct call {
     bool compiles;   /* code that can be instrumented */
     bool has_only_c; /* going by suffixes and -x; a C++ driver still takes it for C++ */
     enum linking linking;
+    bool uses_mold;
     bool strips;
     struct strlist unstripped; /* the arguments, without those that strip symbols */
 };

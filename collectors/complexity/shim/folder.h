@@ -21,4 +21,15 @@
 #define SHIM_PROBE_C "plain_c"
 #define SHIM_PROBE_TEXT "#ifdef __cplusplus\nother\n#else\n" SHIM_PROBE_C "\n#endif\n"
 
+/*
+ * A linker script for clang++. From C++20 on, libstdc++ has functions that are only ever inlined,
+ * yet clang hands their addresses to the hooks. Any address that is not the project's will do.
+ */
+#define SHIM_SCRIPT "perf-shim.ld"
+#define SHIM_SCRIPT_TEXT                                  \
+    "PROVIDE_HIDDEN(_ZNSaIcE8allocateEm = _init);\n"      \
+    "PROVIDE_HIDDEN(_ZNSaIwE8allocateEm = _init);\n"      \
+    "PROVIDE_HIDDEN(_ZNSaIcE10deallocateEPcm = _init);\n" \
+    "PROVIDE_HIDDEN(_ZNSaIwE10deallocateEPwm = _init);\n"
+
 #endif

@@ -46,7 +46,7 @@ static void add_compile_flags(struct strlist *argv, const struct call *call,
 }
 
 static void add_link_flags(struct strlist *argv, const struct call *call,
-                           const struct strlist *settings)
+                           const struct compiler *compiler, const struct strlist *settings)
 {
     const bool is_static = call->linking == LINKING_STATIC;
     strlist_add(argv, "-Wl,--build-id,--push-state");
@@ -55,6 +55,12 @@ static void add_link_flags(struct strlist *argv, const struct call *call,
     strlist_add(argv,
                 strlist_lookup(settings, is_static ? SHIM_STATIC_RUNTIME : SHIM_SHARED_RUNTIME));
     strlist_add(argv, "-Wl,--pop-state");
+    /* mold does not read such scripts. */
+    if (strstr(path_base(compiler->path), "++") && !call->uses_mold &&
+        compiler_family(compiler) == COMPILER_OTHER) {
+        strlist_add(argv, "-Xlinker");
+        strlist_take(argv, path_join(compiler->shims, SHIM_SCRIPT));
+    }
 }
 
 static int plan_call(struct strlist *argv, const struct strlist *given,
@@ -69,7 +75,7 @@ static int plan_call(struct strlist *argv, const struct strlist *given,
     if (call.compiles)
         add_compile_flags(argv, &call, compiler, settings);
     if (call.linking != LINKING_NONE)
-        add_link_flags(argv, &call, settings);
+        add_link_flags(argv, &call, compiler, settings);
     if (call.linking == LINKING_NONE || !call.strips)
         strlist_add_list(argv, given);
     else if (has_response_file) /* its arguments may not fit on a command line */
