@@ -31,6 +31,45 @@ static void write_series(struct json *json, const struct series *series)
     json_close_object(json);
 }
 
+static void write_figures(struct json *json, const struct call_tree *tree, const char *name,
+                          struct function_figures figures)
+{
+    json_text(json, "name", name);
+    json_number(json, "calls", tree->lacks_calls ? NAN : figures.calls);
+    json_number(json, "total", figures.total);
+    json_number(json, "self", figures.self);
+}
+
+static void write_tree(struct json *json, const struct call_tree *tree)
+{
+    struct function_figures *figures = call_tree_functions(tree);
+    function_figures_sort(figures, tree->functions.list.count);
+    json_text(json, "tree_metric", tree->metric);
+    json_text(json, "tree_unit", tree->unit);
+    json_open_array(json, "functions");
+    for (size_t i = 0; i < tree->functions.list.count; i++) {
+        json_open_object(json, NULL);
+        write_figures(json, tree, tree->functions.list.items[figures[i].function], figures[i]);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    free(figures);
+
+    double *totals = call_tree_totals(tree);
+    json_open_array(json, "tree");
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const struct call_node *node = &tree->nodes[i];
+        json_open_object(json, NULL);
+        write_figures(json, tree, call_tree_name(tree, i),
+                      (struct function_figures){
+                          .calls = node->calls, .self = node->self, .total = totals[i]});
+        json_number(json, "parent", node->parent == CALL_NONE ? NAN : (double)node->parent);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    free(totals);
+}
+
 static void write_profile(struct json *json, const struct profile *profile,
                           const struct view_settings *settings)
 {
@@ -43,6 +82,8 @@ static void write_profile(struct json *json, const struct profile *profile,
         if (!is_filtered || view_wants_series(settings, &profile->series[i]))
             write_series(json, &profile->series[i]);
     json_close_array(json);
+    if (profile->tree.count)
+        write_tree(json, &profile->tree);
     json_close_object(json);
 }
 

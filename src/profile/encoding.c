@@ -6,6 +6,7 @@
 
 #include "profile/column.h"
 #include "profile/metadata.h"
+#include "profile/tree_encoding.h"
 #include "util/error.h"
 #include "util/number.h"
 
@@ -53,6 +54,7 @@ int profile_encode(struct buffer *out, const struct profile *profile, const stru
     for (size_t i = 0; i < profile->series_count; i++)
         write_series(&json, &columns, &profile->series[i], parent);
     json_close_array(&json);
+    tree_encode(&json, &columns, profile, parent);
     json_close_object(&json);
     buffer_add_char(out, '\n');
     const int result = add_compressed(out, &columns);
@@ -131,6 +133,7 @@ int profile_decode(struct profile *out, const void *blob, size_t length,
     const cJSON *list = metadata_member(metadata, "series");
     for (const cJSON *item = list ? list->child : NULL; item && !result; item = item->next)
         result = read_series(out, item, &columns, parent);
+    result = result ? result : tree_decode(out, metadata, &columns, parent);
     cJSON_Delete(metadata);
     buffer_free(&unpacked);
     return result;

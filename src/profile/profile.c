@@ -147,6 +147,7 @@ void profile_copy(struct profile *out, const struct profile *profile)
     outcome_set(&out->outcome, profile->outcome.kind, profile->outcome.reason,
                 profile->outcome.output);
     strlist_add_list(&out->warnings, &profile->warnings);
+    call_tree_copy(&out->tree, &profile->tree);
     for (size_t i = 0; i < profile->series_count; i++) {
         struct series copy;
         series_copy(&copy, &profile->series[i]);
@@ -163,6 +164,7 @@ void profile_free(struct profile *profile)
         series_free(&profile->series[i]);
     free(profile->series);
     names_free(&profile->series_index);
+    call_tree_free(&profile->tree);
     *profile = (struct profile){0};
 }
 

@@ -7,6 +7,7 @@
 #ifndef PERF_PROFILE_PROFILE_H
 #define PERF_PROFILE_PROFILE_H
 
+#include "profile/call_tree.h"
 #include "profile/series.h"
 #include "util/buffer.h"
 #include "util/names.h"
@@ -64,6 +65,8 @@ struct profile {
     struct series *series;
     size_t series_count, series_capacity;
     struct names series_index; /* private to profile.c */
+
+    struct call_tree tree; /* may be empty */
 };
 
 struct profile_list {

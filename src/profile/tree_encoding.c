@@ -1,0 +1,88 @@
+#include "profile/tree_encoding.h"
+
+#include <cJSON.h>
+#include <stdlib.h>
+
+#include "profile/column.h"
+#include "util/error.h"
+
+static void write_nodes(struct buffer *columns, const struct call_tree *tree)
+{
+    double *column = xcalloc(tree->count, sizeof(*column));
+    bytes_add_varint(columns, tree->functions.list.count);
+    for (size_t i = 0; i < tree->functions.list.count; i++)
+        bytes_add_string(columns, tree->functions.list.items[i]);
+    bytes_add_varint(columns, tree->count);
+    for (size_t i = 0; i < tree->count; i++) {
+        bytes_add_varint(columns,
+                         tree->nodes[i].parent == CALL_NONE ? 0 : i - tree->nodes[i].parent);
+        bytes_add_varint(columns, tree->nodes[i].function);
+        column[i] = tree->nodes[i].calls;
+    }
+    column_write(columns, column, tree->count);
+    for (size_t i = 0; i < tree->count; i++)
+        column[i] = tree->nodes[i].self;
+    column_write(columns, column, tree->count);
+    free(column);
+}
+
+void tree_encode(struct json *json, struct buffer *columns, const struct profile *profile,
+                 const struct profile *parent)
+{
+    const struct call_tree *tree = &profile->tree;
+    if (!tree->count)
+        return;
+    json_open_object(json, "call_tree");
+    if (parent && call_tree_equal(tree, &parent->tree)) {
+        json_bool(json, "inherited", true);
+    } else {
+        json_text(json, "metric", tree->metric);
+        json_text(json, "unit", tree->unit);
+        json_bool(json, "lacks_calls", tree->lacks_calls);
+        write_nodes(columns, tree);
+    }
+    json_close_object(json);
+}
+
+static void read_nodes(struct call_tree *tree, struct byte_reader *columns)
+{
+    const size_t name_count = bytes_read_count(columns);
+    for (size_t i = 0; i < name_count && !columns->failed; i++)
+        columns->failed |= names_intern(&tree->functions, bytes_read_string(columns)) != i;
+    const size_t count = bytes_read_count(columns);
+    for (size_t i = 0; i < count && !columns->failed; i++) {
+        const uint64_t distance = bytes_read_varint(columns);
+        const uint64_t function = bytes_read_varint(columns);
+        columns->failed |= distance > i || function >= name_count ||
+                           call_tree_child(tree, distance ? (uint32_t)(i - distance) : CALL_NONE,
+                                           (uint32_t)function) != i;
+    }
+    double *calls = column_read(columns, count);
+    double *self = column_read(columns, count);
+    for (size_t i = 0; calls && self && i < count; i++) {
+        tree->nodes[i].calls = calls[i];
+        tree->nodes[i].self = self[i];
+    }
+    free(calls);
+    free(self);
+}
+
+int tree_decode(struct profile *out, const cJSON *metadata, struct byte_reader *columns,
+                const struct profile *parent)
+{
+    const cJSON *object = metadata_member(metadata, "call_tree");
+    if (!object)
+        return 0;
+    if (cJSON_IsTrue(metadata_member(object, "inherited"))) {
+        if (!parent || !parent->tree.count)
+            return error_set("its parent lacks the call tree");
+        call_tree_copy(&out->tree, &parent->tree);
+        return 0;
+    }
+    call_tree_set_cost(&out->tree, metadata_text(object, "metric"), metadata_text(object, "unit"));
+    out->tree.lacks_calls = cJSON_IsTrue(metadata_member(object, "lacks_calls"));
+    read_nodes(&out->tree, columns);
+    return columns->failed || !out->tree.metric || !out->tree.unit
+               ? error_set("its call tree is malformed")
+               : 0;
+}
