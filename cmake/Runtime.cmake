@@ -1,1 +1,28 @@
 # What goes into users' programs: the runtime, and the headers in include/.
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS collectors/runtime/*.c)
+add_library(perf-runtime SHARED ${runtime_sources})
+# A static program unloads nothing, and has no other dlclose to pass the call on to.
+list(FILTER runtime_sources EXCLUDE REGEX "/unloading\\.c$")
+add_library(perf-runtime-static STATIC ${runtime_sources})
+
+foreach(target perf-runtime perf-runtime-static)
+  # Without a soname, a program finds the library by the path that it was linked with.
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME perf-runtime NO_SONAME ON
+    POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  # The hooks' cost must not depend on the kind of build. Vectorised, their stores would stall loads.
+  target_compile_options(${target} PRIVATE -O2 -fno-tree-vectorize -fno-stack-protector)
+  perf_support(${target})
+endforeach()
+# Threads that end after a dlclose still call into it.
+target_link_options(perf-runtime PRIVATE LINKER:-z,now LINKER:-z,nodelete)
+target_link_libraries(perf-runtime PRIVATE ${CMAKE_DL_LIBS} pthread)
+
+file(GLOB public_headers CONFIGURE_DEPENDS include/*.h)
+foreach(header IN LISTS public_headers)
+  get_filename_component(name "${header}" NAME)
+  configure_file("${header}" "${support_built}/include/${name}" COPYONLY)
+endforeach()
+install(FILES ${public_headers} DESTINATION "${support_installed}/include")
+install(FILES ${public_headers} TYPE INCLUDE)

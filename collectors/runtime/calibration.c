@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/* Measures the hooks on an empty call, in this very process, before its first call is timed. */
+#include "collectors/runtime/runtime.h"
+
+enum { BATCHES = 9, BATCH_CALLS = 128 };
+
+/* Stand-ins for two functions: only their addresses matter, which must not share a slot. */
+static _Alignas(16) char stand_ins[2][16];
+
+/* Through pointers, as the program's calls go through the PLT. */
+static void (*volatile enter_hook)(void *, void *) = __cyg_profile_func_enter;
+static void (*volatile exit_hook)(void *, void *) = __cyg_profile_func_exit;
+
+static __attribute__((noinline)) int64_t time_batch(void *function, size_t calls)
+{
+    const uint64_t begin = runtime_ticks(this_process.uses_tsc);
+    for (size_t i = 0; i < calls; i++) {
+        enter_hook(function, NULL);
+        exit_hook(function, NULL);
+    }
+    return (int64_t)((runtime_ticks(this_process.uses_tsc) - begin) << RUNTIME_TICK_SHIFT) /
+           BATCH_CALLS;
+}
+
+/* qsort may allocate. */
+static int64_t median_of(int64_t values[BATCHES])
+{
+    for (size_t i = 1; i < BATCHES; i++) {
+        for (size_t at = i; at > 0 && values[at] < values[at - 1]; at--) {
+            const int64_t value = values[at];
+            values[at] = values[at - 1];
+            values[at - 1] = value;
+        }
+    }
+    return values[BATCHES / 2];
+}
+
+static struct runtime_costs measure(struct runtime_node *node)
+{
+    int64_t timed[BATCHES];
+    int64_t inner[BATCHES];
+    int64_t counted[BATCHES];
+    int64_t unselected[BATCHES];
+    for (size_t i = 0; i < BATCHES; i++) {
+        const int64_t reading = time_batch(NULL, 0);
+        node->next_timed = 0;
+        node->total = 0;
+        timed[i] = time_batch(stand_ins[0], BATCH_CALLS) - reading;
+        inner[i] = node->total / BATCH_CALLS;
+        node->next_timed = UINT64_MAX;
+        counted[i] = time_batch(stand_ins[0], BATCH_CALLS) - reading;
+        unselected[i] = time_batch(stand_ins[1], BATCH_CALLS) - reading;
+    }
+    return (struct runtime_costs){median_of(timed), median_of(counted), median_of(unselected),
+                                  median_of(inner)};
+}
+
+void calibration_run(void)
+{
+    struct recorder *recorder = recorder_create(false);
+    if (!recorder)
+        return;
+    const uintptr_t busy = this_thread.busy;
+    selection_remember((uintptr_t)stand_ins[0], 0);
+    selection_remember((uintptr_t)stand_ins[1], NOT_SELECTED);
+    thread_attach(recorder);
+    this_thread.busy = 0;
+    time_batch(stand_ins[0], 1);
+
+    struct runtime_node *node = tree_find_child(recorder->arena->nodes, 0);
+    if (node && node->strata[RUNTIME_STRATUM_UNSIZED]) {
+        node->every = 1;
+        node->strata[RUNTIME_STRATUM_UNSIZED]->next_kept = UINT64_MAX;
+        this_process.costs = measure(node);
+    }
+    this_thread.busy = busy;
+    thread_attach(NULL);
+}
