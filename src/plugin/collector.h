@@ -22,6 +22,7 @@ struct collection {
     bool was_built;      /* by the job's build command, in `folder` */
     void *state;         /* the collector's own */
     struct outcome failure;
+    bool failure_is_general; /* it has nothing to do with the size of the run */
 };
 
 struct collector_run {

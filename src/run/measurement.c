@@ -41,8 +41,9 @@ static void note_failure(struct measurement *measurement, size_t place, const in
     struct outcome *failure = &measurement->collection.failure;
     if (failure->kind == OUTCOME_OK)
         return;
-    char *reason = size ? xformat("%s at size %lld", failure->reason, (long long)*size)
-                        : xstrdup(failure->reason);
+    const bool names_size = size && !measurement->collection.failure_is_general;
+    char *reason = names_size ? xformat("%s at size %lld", failure->reason, (long long)*size)
+                              : xstrdup(failure->reason);
     outcome_set(&measurement->collection.profile->outcome, failure->kind, reason, failure->output);
     outcome_clear(failure);
     measurement->open_sizes = place;

@@ -1,0 +1,215 @@
+#include "collectors/complexity/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/file.h"
+#include "util/number.h"
+#include "util/order.h"
+#include "util/text.h"
+
+/* Without a list, a function must have this share of the time, with its callees, to be shown. */
+#define SHARE_LEAST 0.01
+/* Ranking by total alone would fill the places with main and its wrappers. */
+#define TOTAL_WEIGHT 0.1
+
+enum { NAMES_IN_WARNING_MAX = 8 };
+
+struct result {
+    struct profile *profile;
+    struct tally *tally;
+    const struct selection *selection;
+    struct function_figures *figures; /* by number */
+    char **labels;                    /* by number; NULL for a function never called */
+    struct strlist too_short, swamped, unfinished, partly_sized;
+};
+
+/* Functions that were called and share a name are told apart by their files. */
+static void label_functions(struct result *result)
+{
+    const size_t count = result->tally->function_count;
+    const struct selected_function *functions = result->selection->functions;
+    struct names names = {0};
+    struct names labels = {0};
+    size_t *uses = xcalloc(count, sizeof(*uses));
+    for (size_t i = 0; i < count; i++)
+        uses[names_intern(&names, functions[i].name)] += result->figures[i].calls > 0;
+    for (size_t i = 0; i < count; i++) {
+        if (result->figures[i].calls == 0)
+            continue;
+        const char *file = functions[i].source ? path_base(functions[i].source) : "?";
+        char *label = uses[names_intern(&names, functions[i].name)] > 1
+                          ? xformat("%s [%s]", functions[i].name, file)
+                          : xstrdup(functions[i].name);
+        for (size_t copy = 2, taken = 0; names_find(&taken, &labels, label); copy++) {
+            free(label);
+            label = xformat("%s [%s #%zu]", functions[i].name, file, copy);
+        }
+        names_intern(&labels, label);
+        result->labels[i] = label;
+    }
+    free(uses);
+    names_free(&labels);
+    names_free(&names);
+}
+
+static void fill_tree(const struct result *result, size_t rounds)
+{
+    const struct call_tree *summed = &result->tally->tree;
+    struct call_tree *tree = &result->profile->tree;
+    uint32_t *places = xcalloc(summed->count, sizeof(*places));
+    call_tree_set_cost(tree, "wall", "ns");
+    for (size_t i = 0; i < summed->count; i++) {
+        const struct call_node *node = &summed->nodes[i];
+        const char *label = result->labels[node->function];
+        places[i] = call_tree_child_named(
+            tree, node->parent == CALL_NONE ? CALL_NONE : places[node->parent],
+            label ? label : result->selection->functions[node->function].name);
+        tree->nodes[places[i]].calls += ceil(node->calls / (double)rounds);
+        tree->nodes[places[i]].self += round(node->self / (double)rounds);
+    }
+    free(places);
+}
+
+static void add_run_series(struct profile *profile, const char *label, const char *metric,
+                           const char *unit, const struct series *samples, bool is_detail)
+{
+    if (!samples->count)
+        return;
+    struct series *series = profile_series(profile, label, metric, unit);
+    series_copy_samples(series, samples);
+    series->is_detail = is_detail;
+}
+
+static bool is_always_one(const struct series *series)
+{
+    const struct series_figures figures = series_figures(series);
+    return figures.min == 1 && figures.max == 1;
+}
+
+static void add_function(struct result *result, size_t number, bool job_has_sizes)
+{
+    struct function_tally *function = &result->tally->functions[number];
+    const char *label = result->labels[number];
+    const bool states_size = function->sized.sample_count > 0;
+    struct pool *pool = states_size ? &function->sized : &function->unsized;
+    if (pool->sample_count) {
+        struct series *series = profile_series(result->profile, label, "wall", "ns");
+        struct size_median largest[SIZE_MEDIANS_MAX];
+        pool_fill_series(series, pool, (size_t)result->selection->options->samples,
+                         states_size || job_has_sizes);
+        if (series_size_medians(largest, series) &&
+            largest[0].median < result->tally->timed_call_ns / 2)
+            strlist_add(&result->too_short, label);
+        else if (function->overhead_ns > function->elapsed_ns)
+            strlist_add(&result->swamped, label);
+    }
+    /* For a function called once a run, these two say nothing new. */
+    const bool are_details = states_size || is_always_one(&function->calls);
+    add_run_series(result->profile, label, "total", "ns", &function->totals, are_details);
+    add_run_series(result->profile, label, "calls", "count", &function->calls, are_details);
+    if (function->unfinished > 0)
+        strlist_add(&result->unfinished, label);
+    if (states_size && function->unsized.calls > 0)
+        strlist_add(&result->partly_sized, label);
+}
+
+/* Returns how many of `order` to show, having put those first. */
+static size_t choose_functions(struct function_figures *order, const struct result *result)
+{
+    const size_t count = result->tally->function_count;
+    const struct complexity_options *options = result->selection->options;
+    double whole = 0;
+    size_t chosen = 0;
+    for (size_t i = 0; i < count; i++)
+        whole += result->figures[i].self;
+    for (size_t i = 0; i < count; i++) {
+        struct function_figures figures = result->figures[i];
+        const bool matters =
+            figures.total >= SHARE_LEAST * whole || result->tally->functions[i].sized.sample_count;
+        figures.total = figures.self + TOTAL_WEIGHT * figures.total;
+        if (figures.calls > 0 && (options->functions.count || matters))
+            order[chosen++] = figures;
+    }
+    if (options->functions.count)
+        return chosen;
+    function_figures_sort(order, chosen);
+    return chosen < (size_t)options->top ? chosen : (size_t)options->top;
+}
+
+static int compare_labels(const void *left, const void *right, void *labels)
+{
+    return strcmp(((char **)labels)[((const struct function_figures *)left)->function],
+                  ((char **)labels)[((const struct function_figures *)right)->function]);
+}
+
+static void warn_about(struct profile *profile, struct strlist *names, const char *problem)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < names->count && i < NAMES_IN_WARNING_MAX; i++)
+        buffer_printf(&list, "%s%s", i ? ", " : "", names->items[i]);
+    if (names->count > NAMES_IN_WARNING_MAX)
+        buffer_printf(&list, " and %zu more", names->count - NAMES_IN_WARNING_MAX);
+    if (names->count)
+        profile_warn(profile, "%s: %s", list.data, problem);
+    buffer_free(&list);
+    strlist_free(names);
+}
+
+static void add_warnings(struct result *result)
+{
+    struct profile *profile = result->profile;
+    const struct strlist *patterns = &result->selection->options->functions;
+    struct strlist uncalled = {0};
+    for (size_t i = 0; i < result->tally->function_count; i++)
+        if (result->figures[i].calls == 0 &&
+            strlist_has(patterns, result->selection->functions[i].name) &&
+            !profile_find_series(profile,
+                                 &(struct series){.name = result->selection->functions[i].name,
+                                                  .metric = (char *)"wall",
+                                                  .unit = (char *)"ns"}))
+            strlist_add(&uncalled, result->selection->functions[i].name);
+    char *too_short = xformat("too short to measure well, as timing a call costs %s; counts are "
+                              "exact, but for times select a caller",
+                              number_human(round(result->tally->timed_call_ns), "ns").text);
+    warn_about(profile, &result->too_short, too_short);
+    warn_about(profile, &result->swamped,
+               "the hooks in its callees cost more than the call itself; they are subtracted, but "
+               "name fewer functions for better times");
+    warn_about(
+        profile, &result->unfinished,
+        "some calls never returned (longjmp, an exception, exec or a crash), and gave no sample");
+    warn_about(profile, &result->partly_sized, "some calls stated no size, and gave no sample");
+    warn_about(profile, &uncalled, "never called");
+    free(too_short);
+    if (result->tally->lost_calls > 0)
+        profile_warn(profile,
+                     "%.0f calls are not counted: made by a signal handler that interrupted a "
+                     "hook, or over two million deep",
+                     result->tally->lost_calls);
+    if (result->tally->was_full)
+        profile_warn(profile, "there were too many call paths or functions to keep apart, so some "
+                              "calls are only counted; name fewer functions");
+}
+
+void result_fill(struct profile *profile, struct tally *tally, const struct selection *selection,
+                 size_t rounds, bool job_has_sizes)
+{
+    if (!tally->tree.count)
+        return;
+    struct result result = {profile, tally, selection, call_tree_functions(&tally->tree),
+                            xcalloc(tally->function_count, sizeof(char *))};
+    struct function_figures *order = xcalloc(tally->function_count, sizeof(*order));
+    label_functions(&result);
+    fill_tree(&result, rounds);
+    const size_t count = choose_functions(order, &result);
+    qsort_r(order, count, sizeof(*order), compare_labels, result.labels);
+    for (size_t i = 0; i < count; i++)
+        add_function(&result, order[i].function, job_has_sizes);
+    add_warnings(&result);
+    for (size_t i = 0; i < tally->function_count; i++)
+        free(result.labels[i]);
+    free(result.labels);
+    free(result.figures);
+    free(order);
+}

@@ -1,0 +1,39 @@
+/* What the runs have recorded so far, read from the runtime's arenas. */
+#ifndef PERF_COMPLEXITY_TALLY_H
+#define PERF_COMPLEXITY_TALLY_H
+
+#include "collectors/complexity/pool.h"
+#include "collectors/runtime/layout.h"
+#include "profile/call_tree.h"
+
+struct function_tally {
+    struct pool sized, unsized;     /* calls that stated a size, and the others */
+    struct series totals, calls;    /* for each run; they have samples alone */
+    double elapsed_ns, overhead_ns; /* over a sample of its calls: their own, and nested hooks' */
+    double unfinished;
+};
+
+/* Functions go by their numbers in the plan, which are also their names in the tree. */
+struct tally {
+    struct function_tally *functions;
+    size_t function_count, function_capacity;
+    struct call_tree tree; /* summed over all runs */
+    double timed_call_ns;
+    double lost_calls;
+    bool was_full;
+    struct random random;
+};
+
+struct tallied_run {
+    const struct runtime_plan *plan;
+    double ns_per_tick;
+    bool has_size;
+    double size;
+    bool is_complete; /* otherwise its totals mean nothing */
+};
+
+/* Adds the arenas in `folder`. Returns whether they held a call, or a negative code. */
+int tally_add_run(struct tally *tally, const char *folder, const struct tallied_run *run);
+void tally_free(struct tally *tally);
+
+#endif
