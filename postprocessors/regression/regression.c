@@ -1,25 +1,21 @@
 /* Fits the models to every series that has sizes, and names its growth class. */
-#include <stdio.h>
-
 #include "plugin/postprocessor.h"
+#include "postprocessors/regression/verdict.h"
 #include "stats/fit.h"
-#include "stats/growth.h"
 #include "util/error.h"
-#include "util/number.h"
-#include "util/text.h"
 
 _Static_assert(MODEL_DEGREE_MAX + 1 <= MODEL_COEFFICIENTS_MAX, "a profile must hold every fit");
-
-/* Starting a process takes about a millisecond, so a run this short may be little else. */
-static const double BRIEF_RUN_NS = 3e6;
 
 enum regression_method { METHOD_FULL };
 
 static const char *const method_names[] = {[METHOD_FULL] = "full", NULL};
 
+static const char *const statistic_names[] = {"typical", "mean", "max", NULL};
+
 struct regression_options {
     enum regression_method method;
     struct strlist models;
+    enum statistic statistic;
 };
 
 static const struct option_spec specs[] = {
@@ -27,6 +23,9 @@ static const struct option_spec specs[] = {
      .fallback = "full", .choices = method_names, .help = "how the models are fitted"},
     {"models", OPTION_LIST, offsetof(struct regression_options, models), .value_name = "LIST",
      .choices = model_names, .help = "fit only these models, and choose the class among them"},
+    {"statistic", OPTION_CHOICE, offsetof(struct regression_options, statistic),
+     .value_name = "NAME", .fallback = "typical", .choices = statistic_names,
+     .help = "judge the usual, the amortised or the worst cost"},
 };
 static const struct option_table option_table = OPTION_TABLE(specs, struct regression_options);
 
@@ -61,67 +60,7 @@ static void fit_full(struct growth *growth, const struct points *points, struct 
 typedef void method_function(struct growth *, const struct points *, struct model_set);
 static method_function *const methods[] = {[METHOD_FULL] = fit_full};
 
-/* NULL when there is nothing to say. */
-static char *describe_doubt(enum growth_doubt doubt, const struct bins *bins)
-{
-    switch (doubt) {
-    case GROWTH_FEW_SIZES:
-        return xformat("a class needs %d or more clearly different sizes above 0, not %zu; "
-                       "measure more sizes",
-                       GROWTH_SIZES_MIN, bins->count);
-    case GROWTH_NOT_POSITIVE:
-        return xformat("a class needs values above 0 at the %d largest sizes; measure larger sizes",
-                       GROWTH_SIZES_MIN);
-    case GROWTH_NO_CANDIDATE:
-        return xstrdup("none of the chosen models is a class that suits these samples; "
-                       "add others to --models");
-    case GROWTH_NARROW_SPAN:
-        return xformat("sizes from %s to %s span too little to trust the class; "
-                       "make the largest %d or more times the smallest",
-                       number_exact(bins->from).text, number_exact(bins->to).text, GROWTH_SPAN_MIN);
-    case GROWTH_FIXED_COST:
-        return xstrdup("a fixed cost such as start-up outweighs the work, so the class is "
-                       "doubtful; measure larger sizes");
-    case GROWTH_SLIGHT_RISE:
-        return xstrdup("the values rise a little, from a cache or from growth that a fixed cost "
-                       "hides; measure larger sizes to tell which");
-    case GROWTH_FALLING:
-        return xstrdup("the values fall as the size grows, which no class describes; "
-                       "check that they are total costs, not rates or costs per item");
-    case GROWTH_NO_DOUBT:
-        break;
-    }
-    return NULL;
-}
-
-/* A flat line cannot show this itself: only the header tells that whole processes were timed. */
-static bool is_all_start_up(const struct series *series, const struct profile_header *header,
-                            const struct growth_verdict *verdict, const struct bins *bins)
-{
-    return text_equal(header->collector, "time") && text_equal(series->metric, "wall") &&
-           verdict->winner && verdict->winner->degree == 0 &&
-           bins->items[bins->count - 1].value < BRIEF_RUN_NS;
-}
-
-static void name_class(struct series *series, const struct profile_header *header,
-                       const struct points *points, struct model_set models)
-{
-    struct bins bins;
-    bins_make(&bins, points, series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST);
-    const struct growth_verdict verdict = growth_classify(&bins, models);
-
-    struct growth *growth = &series->growth;
-    if (verdict.winner)
-        snprintf(growth->class_name, sizeof(growth->class_name), "%s", verdict.winner->name);
-    if (verdict.runner_up)
-        snprintf(growth->runner_up, sizeof(growth->runner_up), "%s", verdict.runner_up->name);
-    const bool is_swamped = is_all_start_up(series, header, &verdict, &bins);
-    char *warning = describe_doubt(is_swamped ? GROWTH_FIXED_COST : verdict.doubt, &bins);
-    if (warning)
-        strlist_take(&growth->warnings, warning);
-}
-
-static void regress_series(struct series *series, const struct profile_header *header,
+static void regress_series(struct series *series, const struct profile *profile,
                            const struct regression_options *options)
 {
     const struct model_set models = chosen_models(&options->models);
@@ -129,7 +68,7 @@ static void regress_series(struct series *series, const struct profile_header *h
     points_init(&points, series->sizes, series->values, series->count);
     growth_clear(&series->growth);
     methods[options->method](&series->growth, &points, models);
-    name_class(series, header, &points, models);
+    verdict_judge(series, profile, &points, models, options->statistic);
     points_free(&points);
 }
 
@@ -140,7 +79,7 @@ static int apply_regression(struct profile *profile, const void *options)
                          "its matrix, or measure with --size, and use $size in the command");
     for (size_t i = 0; i < profile->series_count; i++)
         if (profile->series[i].sizes)
-            regress_series(&profile->series[i], &profile->header, options);
+            regress_series(&profile->series[i], profile, options);
     return 0;
 }
 

@@ -1,0 +1,72 @@
+#include "postprocessors/regression/verdict.h"
+
+#include <stdio.h>
+
+#include "stats/growth.h"
+#include "util/number.h"
+#include "util/text.h"
+
+/* Starting a process takes about a millisecond, so a run this short may be little else. */
+static const double BRIEF_RUN_NS = 3e6;
+
+/* NULL when there is nothing to say. */
+static char *describe_doubt(enum growth_doubt doubt, const struct bins *bins)
+{
+    switch (doubt) {
+    case GROWTH_FEW_SIZES:
+        return xformat("a class needs %d or more clearly different sizes above 0, not %zu; "
+                       "measure more sizes",
+                       GROWTH_SIZES_MIN, bins->count);
+    case GROWTH_NOT_POSITIVE:
+        return xformat("a class needs values above 0 at the %d largest sizes; measure larger sizes",
+                       GROWTH_SIZES_MIN);
+    case GROWTH_NO_CANDIDATE:
+        return xstrdup("none of the chosen models is a class that suits these samples; "
+                       "add others to --models");
+    case GROWTH_NARROW_SPAN:
+        return xformat("sizes from %s to %s span too little to trust the class; "
+                       "make the largest %d or more times the smallest",
+                       number_exact(bins->from).text, number_exact(bins->to).text, GROWTH_SPAN_MIN);
+    case GROWTH_FIXED_COST:
+        return xstrdup("a fixed cost such as start-up outweighs the work, so the class is "
+                       "doubtful; measure larger sizes");
+    case GROWTH_SLIGHT_RISE:
+        return xstrdup("the values rise a little, from a cache or from growth that a fixed cost "
+                       "hides; measure larger sizes to tell which");
+    case GROWTH_FALLING:
+        return xstrdup("the values fall as the size grows, which no class describes; "
+                       "check that they are total costs, not rates or costs per item");
+    case GROWTH_NO_DOUBT:
+        break;
+    }
+    return NULL;
+}
+
+/* A flat line cannot show this itself: only the header tells that whole processes were timed. */
+static bool is_all_start_up(const struct series *series, const struct profile_header *header,
+                            const struct growth_verdict *verdict, const struct bins *bins)
+{
+    return text_equal(header->collector, "time") && text_equal(series->metric, "wall") &&
+           verdict->winner && verdict->winner->degree == 0 &&
+           bins->items[bins->count - 1].value < BRIEF_RUN_NS;
+}
+
+void verdict_judge(struct series *series, const struct profile *profile,
+                   const struct points *points, struct model_set models, enum statistic statistic)
+{
+    const struct band bands[] = {
+        series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST, {0, 1}, {1, 1}};
+    struct bins bins;
+    bins_make(&bins, points, bands[statistic]);
+    const struct growth_verdict verdict = growth_classify(&bins, models);
+
+    struct growth *growth = &series->growth;
+    if (verdict.winner)
+        snprintf(growth->class_name, sizeof(growth->class_name), "%s", verdict.winner->name);
+    if (verdict.runner_up)
+        snprintf(growth->runner_up, sizeof(growth->runner_up), "%s", verdict.runner_up->name);
+    const bool is_swamped = is_all_start_up(series, &profile->header, &verdict, &bins);
+    char *warning = describe_doubt(is_swamped ? GROWTH_FIXED_COST : verdict.doubt, &bins);
+    if (warning)
+        strlist_take(&growth->warnings, warning);
+}
