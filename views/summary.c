@@ -18,6 +18,7 @@ struct summary {
     struct buffer *out;
     const struct view_input *input;
     const struct summary_options *options;
+    bool lists_details;
 };
 
 static struct table new_table(const struct summary *summary, const char *alignment)
@@ -26,12 +27,12 @@ static struct table new_table(const struct summary *summary, const char *alignme
         .alignment = alignment, .indent = 4, .use_colour = summary->input->use_colour};
 }
 
-/* Unlike a picture, a table has room for the details. */
+/* Unlike a picture, a table has room for the details, unless it is of many things. */
 static bool is_listed(const struct summary *summary, const struct series *series)
 {
     const struct view_settings *settings = summary->input->settings;
     struct series plain = *series;
-    plain.is_detail = false;
+    plain.is_detail &= !summary->lists_details;
     return series->count && view_wants_series(settings, &plain);
 }
 
@@ -191,7 +192,7 @@ static void add_profile(const struct summary *summary, const struct profile *pro
 
 static int draw_summary(struct buffer *out, const struct view_input *input, const void *options)
 {
-    const struct summary summary = {out, input, options};
+    struct summary summary = {out, input, options};
     for (size_t i = 0; i < input->source_count; i++) {
         const struct view_source *source = &input->sources[i];
         buffer_add_text(out, i ? "\n" : "");
@@ -199,8 +200,10 @@ static int draw_summary(struct buffer *out, const struct view_input *input, cons
         if (source->subject)
             terminal_addf(out, false, STYLE_PLAIN, " %s", source->subject);
         buffer_add_char(out, '\n');
-        for (size_t j = 0; j < source->profile_count; j++)
+        for (size_t j = 0; j < source->profile_count; j++) {
+            summary.lists_details = summary.options->verbose || has_one_name(&source->profiles[j]);
             add_profile(&summary, &source->profiles[j]);
+        }
     }
     return 0;
 }

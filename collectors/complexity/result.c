@@ -104,6 +104,8 @@ static void add_function(struct result *result, size_t number, bool job_has_size
         else if (function->overhead_ns > function->elapsed_ns)
             strlist_add(&result->swamped, label);
     }
+    add_run_series(result->profile, label, "wall_mean", "ns", &function->means, true);
+    add_run_series(result->profile, label, "wall_max", "ns", &function->worsts, true);
     /* For a function called once a run, these two say nothing new. */
     const bool are_details = states_size || is_always_one(&function->calls);
     add_run_series(result->profile, label, "total", "ns", &function->totals, are_details);

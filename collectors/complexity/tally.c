@@ -21,6 +21,12 @@ static double to_ns(const struct reading *reading, double fine_ticks)
     return fine_ticks * reading->run->ns_per_tick / (1 << RUNTIME_TICK_SHIFT);
 }
 
+/* Taking out the hooks can leave a very short call at or below zero. */
+static double to_sample(const struct reading *reading, double fine_ticks)
+{
+    return fmax(round(to_ns(reading, fine_ticks)), 1);
+}
+
 /* Read, not mapped: a process that escaped the run may still be writing. */
 static bool read_at(void *out, const struct reading *reading, size_t offset, size_t length)
 {
@@ -87,10 +93,19 @@ static void add_samples(struct reading *reading, const struct runtime_reservoir 
     struct function_tally *function = &reading->tally->functions[reservoir->function];
     const bool is_sized = reservoir->stratum != RUNTIME_STRATUM_UNSIZED;
     struct pooled_sample *samples = xcalloc(reservoir->count, sizeof(*samples));
+    double mean_size = 0;
     for (size_t i = 0; i < reservoir->count; i++) {
         samples[i].size = is_sized ? (double)reservoir->samples[i].size : run->size;
-        /* Taking out the hooks can leave a very short call at or below zero. */
-        samples[i].value = fmax(round(to_ns(reading, (double)reservoir->samples[i].elapsed)), 1);
+        samples[i].value = to_sample(reading, (double)reservoir->samples[i].elapsed);
+        mean_size += samples[i].size / (double)reservoir->count;
+    }
+    if (is_sized && reservoir->count && reservoir->seen &&
+        function->means.count < run->plan->reservoir_capacity) {
+        series_add_sized(
+            &function->means, round(mean_size),
+            to_sample(reading, (double)reservoir->seen_total / (double)reservoir->seen));
+        series_add_sized(&function->worsts, (double)reservoir->worst.size,
+                         to_sample(reading, (double)reservoir->worst.elapsed));
     }
     pool_add(is_sized ? &function->sized : &function->unsized,
              is_sized ? reservoir->stratum : run->size, samples, reservoir->count,
@@ -159,7 +174,7 @@ static void add_run_totals(struct reading *reading)
         if (figures[i].calls == 0)
             continue;
         series_add_sized(&tally->functions[i].totals, reading->run->size,
-                         fmax(round(figures[i].total), 1));
+                         fmax(round(figures[i].total), figures[i].calls));
         series_add_sized(&tally->functions[i].calls, reading->run->size, figures[i].calls);
     }
     free(figures);
@@ -195,6 +210,8 @@ void tally_free(struct tally *tally)
         pool_free(&tally->functions[i].unsized);
         series_free(&tally->functions[i].totals);
         series_free(&tally->functions[i].calls);
+        series_free(&tally->functions[i].means);
+        series_free(&tally->functions[i].worsts);
     }
     free(tally->functions);
     call_tree_free(&tally->tree);

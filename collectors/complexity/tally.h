@@ -9,6 +9,7 @@
 struct function_tally {
     struct pool sized, unsized;     /* calls that stated a size, and the others */
     struct series totals, calls;    /* for each run; they have samples alone */
+    struct series means, worsts;    /* for each run and power of two of its own sizes, likewise */
     double elapsed_ns, overhead_ns; /* over a sample of its calls: their own, and nested hooks' */
     double unfinished;
 };

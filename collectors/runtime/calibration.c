@@ -2,7 +2,7 @@
 /* Measures the hooks on an empty call, in this very process, before its first call is timed. */
 #include "collectors/runtime/runtime.h"
 
-enum { BATCHES = 9, BATCH_CALLS = 128 };
+enum { BATCHES = 8, BATCH_CALLS = 256 };
 
 /* Stand-ins for two functions: only their addresses matter, which must not share a slot. */
 static _Alignas(16) char stand_ins[2][16];
@@ -22,37 +22,26 @@ static __attribute__((noinline)) int64_t time_batch(void *function, size_t calls
            BATCH_CALLS;
 }
 
-/* qsort may allocate. */
-static int64_t median_of(int64_t values[BATCHES])
+static void keep_least(int64_t *least, int64_t value)
 {
-    for (size_t i = 1; i < BATCHES; i++) {
-        for (size_t at = i; at > 0 && values[at] < values[at - 1]; at--) {
-            const int64_t value = values[at];
-            values[at] = values[at - 1];
-            values[at - 1] = value;
-        }
-    }
-    return values[BATCHES / 2];
+    *least = value < *least ? value : *least;
 }
 
+/* The best batch counts: taking out too little leaves a time a little long, too much leaves none.
+ */
 static struct runtime_costs measure(struct runtime_node *node)
 {
-    int64_t timed[BATCHES];
-    int64_t inner[BATCHES];
-    int64_t counted[BATCHES];
-    int64_t unselected[BATCHES];
+    struct runtime_costs costs = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
     for (size_t i = 0; i < BATCHES; i++) {
-        const int64_t reading = time_batch(NULL, 0);
         node->next_timed = 0;
         node->total = 0;
-        timed[i] = time_batch(stand_ins[0], BATCH_CALLS) - reading;
-        inner[i] = node->total / BATCH_CALLS;
+        keep_least(&costs.timed, time_batch(stand_ins[0], BATCH_CALLS));
+        keep_least(&costs.inner, node->total / BATCH_CALLS);
         node->next_timed = UINT64_MAX;
-        counted[i] = time_batch(stand_ins[0], BATCH_CALLS) - reading;
-        unselected[i] = time_batch(stand_ins[1], BATCH_CALLS) - reading;
+        keep_least(&costs.counted, time_batch(stand_ins[0], BATCH_CALLS));
+        keep_least(&costs.unselected, time_batch(stand_ins[1], BATCH_CALLS));
     }
-    return (struct runtime_costs){median_of(timed), median_of(counted), median_of(unselected),
-                                  median_of(inner)};
+    return costs;
 }
 
 void calibration_run(void)

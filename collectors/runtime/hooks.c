@@ -68,10 +68,13 @@ INLINE void close_call(struct frame *frame, bool uses_tsc)
         const size_t stratum =
             frame->size ? 63 ^ (size_t)__builtin_clzll(frame->size) : node->unsized_stratum;
         struct runtime_reservoir *reservoir = node->strata[stratum];
-        if (UNLIKELY(!reservoir || ++reservoir->seen >= reservoir->next_kept)) {
+        if (UNLIKELY(!reservoir || reservoir->seen + 1 >= reservoir->next_kept ||
+                     elapsed > reservoir->worst.elapsed)) {
             keep_and_close(frame, stratum, elapsed);
             return;
         }
+        reservoir->seen++;
+        reservoir->seen_total += elapsed;
         this_thread.debt += this_process.costs.timed;
     }
     frame->size = 0;

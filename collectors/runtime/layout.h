@@ -87,6 +87,9 @@ struct runtime_sample {
 struct runtime_reservoir {
     uint64_t seen;
     uint64_t next_kept;
+    /* Over all that were seen: a sample would miss the rare dear call that decides these two. */
+    int64_t seen_total;
+    struct runtime_sample worst;
     uint32_t function, stratum;
     uint64_t count;
     int64_t elapsed_sum, overhead_sum; /* over the calls that were ever kept */

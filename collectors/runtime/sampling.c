@@ -7,6 +7,7 @@
 #include "collectors/runtime/runtime.h"
 
 enum {
+    OVERHEAD_DOUBT = 16, /* nested hooks are known to one part in this, so no call reads as less */
     THROTTLE_AFTER_CALLS = 1000,
     THROTTLE_BELOW_HOOKS = 4, /* a call shorter than this many timed hooks is mostly overhead */
     THROTTLED_EVERY = 31,     /* a prime, so that it falls in step with few loops */
@@ -58,7 +59,6 @@ static struct runtime_reservoir *add_reservoir(struct recorder *recorder, uint32
                  runtime_reservoir_offset(arena->reservoir_count, plan->reservoir_capacity));
     reservoir->function = function;
     reservoir->stratum = (uint32_t)stratum;
-    reservoir->seen = 1;
     atomic_signal_fence(memory_order_seq_cst);
     arena->reservoir_count++;
     return reservoir;
@@ -85,17 +85,23 @@ void sampling_keep(const struct frame *frame, size_t stratum, int64_t elapsed)
     if (!node->strata[stratum])
         node->strata[stratum] = add_reservoir(recorder, node->function, stratum);
     struct runtime_reservoir *reservoir = node->strata[stratum];
+    const int64_t overhead = this_thread.debt - frame->debt;
+    const struct runtime_sample sample = {
+        frame->size - 1, elapsed > overhead / OVERHEAD_DOUBT ? elapsed : overhead / OVERHEAD_DOUBT};
+    reservoir->seen++;
+    reservoir->seen_total += sample.elapsed;
+    if (sample.elapsed >= reservoir->worst.elapsed || reservoir->seen == 1)
+        reservoir->worst = sample;
     if (reservoir == recorder->discarded) {
         reservoir->next_kept =
             reservoir->seen + THROTTLE_AFTER_CALLS + next_random(recorder) % THROTTLED_EVERY;
-    } else {
+    } else if (reservoir->seen >= reservoir->next_kept) {
         const bool has_room = reservoir->count < capacity;
-        reservoir->samples[has_room ? reservoir->count : next_random(recorder) % capacity] =
-            (struct runtime_sample){frame->size - 1, elapsed};
+        reservoir->samples[has_room ? reservoir->count : next_random(recorder) % capacity] = sample;
         atomic_signal_fence(memory_order_seq_cst);
         reservoir->count += has_room;
         reservoir->elapsed_sum += elapsed;
-        reservoir->overhead_sum += this_thread.debt - frame->debt;
+        reservoir->overhead_sum += overhead;
         reservoir->next_kept = choose_next_kept(recorder, reservoir->seen, capacity);
     }
     throttle_if_short(node);
