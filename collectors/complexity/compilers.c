@@ -18,6 +18,7 @@ static const char *const launchers[] = {"ccache", "sccache", "distcc", "icecc", 
 struct finder {
     struct compilers *found;
     struct strlist folders; /* of PATH */
+    struct utsname system;
 };
 
 static void add_name(struct compilers *compilers, const char *name)
@@ -55,13 +56,11 @@ static bool is_on_path(const struct finder *finder, const char *name)
 
 static void add_usual(const struct finder *finder)
 {
-    struct utsname system = {0};
-    uname(&system);
     for (size_t i = 0; i < finder->folders.count; i++) {
         struct strlist names = {0};
         folder_list(&names, finder->folders.items[i]); /* PATH may name folders that are gone */
         for (size_t j = 0; j < names.count; j++)
-            if (is_native_compiler(names.items[j], system.machine) &&
+            if (is_native_compiler(names.items[j], finder->system.machine) &&
                 is_on_path(finder, names.items[j]))
                 add_name(finder->found, names.items[j]);
         strlist_free(&names);
@@ -135,14 +134,34 @@ static size_t setting_length(const char *text)
     return 0;
 }
 
-/* `text` is one argument, a shell script, or NAME=VALUE. */
-static char *redirect_text(const struct finder *finder, const char *text)
+/* Whether `text` starts with a usual compiler, or with one that CC or CXX has named. */
+static bool starts_with_compiler(const struct finder *finder, const char *text)
+{
+    char *word = first_word(text);
+    bool is_compiler = is_native_compiler(path_base(word), finder->system.machine);
+    for (size_t i = 0; i < finder->found->targets.count; i++)
+        is_compiler |= text_equal(strchr(finder->found->targets.items[i], '=') + 1, word);
+    is_compiler &= !strchr(word, '=');
+    free(word);
+    return is_compiler;
+}
+
+/* `text` is NAME=VALUE, one argument, or, with `has_commands`, a program or a shell script. */
+static char *redirect_text(const struct finder *finder, const char *text, bool has_commands)
 {
     struct buffer out = {0};
+    bool starts_command = has_commands;
     for (const char *at = text; *at;) {
         const size_t length = at == text || strchr(WORD_ENDS, at[-1]) ? setting_length(at) : 0;
-        buffer_add(&out, at, length ? length : 1);
-        at = length ? redirect_value(&out, finder, at + length) : at + 1;
+        if (length || (starts_command && starts_with_compiler(finder, at))) {
+            buffer_add(&out, at, length);
+            at = redirect_value(&out, finder, at + length);
+            starts_command = false;
+            continue;
+        }
+        if (!strchr(BLANKS "\"'", *at))
+            starts_command = has_commands && strchr("\n;&|(", *at);
+        buffer_add_char(&out, *at++);
     }
     return buffer_detach(&out);
 }
@@ -153,7 +172,7 @@ static void redirect_variable(struct strlist *env, const struct finder *finder, 
     if (!value)
         return;
     char *setting = xformat("%s=%s", name, value);
-    strlist_take(env, redirect_text(finder, setting));
+    strlist_take(env, redirect_text(finder, setting, false));
     free(setting);
 }
 
@@ -163,11 +182,15 @@ void compilers_redirect(struct compilers *out, struct supervised_command *comman
     *out = (struct compilers){0};
     struct finder finder = {.found = out};
     strlist_split(&finder.folders, search, strlen(search), ':');
+    uname(&finder.system);
     add_usual(&finder);
     redirect_variable(&command->env, &finder, "CC");
     redirect_variable(&command->env, &finder, "CXX");
-    for (size_t i = 1; i < command->argv.count; i++) {
-        char *redirected = redirect_text(&finder, command->argv.items[i]);
+    for (size_t i = 0; i < command->argv.count; i++) {
+        const bool has_commands =
+            i == 0 || (i == 2 && text_ends_with(command->argv.items[0], "sh") &&
+                       text_equal(command->argv.items[1], "-c"));
+        char *redirected = redirect_text(&finder, command->argv.items[i], has_commands);
         free(command->argv.items[i]);
         command->argv.items[i] = redirected;
     }
