@@ -9,3 +9,7 @@ jobs:
     command: build/perf help
     collectors:
       time: {budget: 1s}
+  functions:
+    command: build/perf help
+    hook: false
+    collectors: [complexity]

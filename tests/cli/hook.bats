@@ -75,3 +75,70 @@ END
     git rebase -q main 3>&- 4>&-
     assert_measured '[true,true,true]'
 }
+
+# A job that notes each run in .git/runs, and then waits while .git/hold exists.
+use_holding_job() {
+    write_script job <<'END'
+mkdir "$1/.git/busy" || echo overlap >>"$1/.git/runs"
+trap 'rmdir "$1/.git/busy"' EXIT
+trap exit TERM
+cat file >>"$1/.git/runs"
+while [ -e "$1/.git/hold" ] && [ "$(cat file)" = slow ]; do sleep 0.02; done
+END
+    write_config <<'END'
+jobs: {job: {command: ./job $root, collectors: {time: {runs: 1, warmup: 0}}}}
+END
+}
+
+@test "queued commits run one at a time, in order" {
+    use_holding_job
+    touch .git/hold
+    for text in slow 2 3 4; do commit_file file "$text"; done
+    rm .git/hold
+    assert_measured '[true,true,true,true]'
+    assert_equal "$(xargs <.git/runs)" "slow 2 3 4"
+}
+
+@test "a collect goes ahead of the worker, which then takes its commit up again" {
+    use_holding_job
+    PERF_HOOK=0 commit_file file quick
+    touch .git/hold
+    commit_file file slow
+    wait_until grep -qs slow .git/runs
+    run_ok perf collect HEAD~1
+    rm .git/hold
+    assert_measured '[true,true]'
+    assert_equal "$(xargs <.git/runs)" "slow quick slow"
+}
+
+@test "the commits of a killed worker are measured by the next" {
+    use_holding_job
+    touch .git/hold
+    commit_file file slow
+    commit_file file next
+    wait_until grep -qs slow .git/runs
+    for pid in $(pgrep -f 'perf worker$'); do
+        [[ $(readlink "/proc/$pid/cwd") != "$(pwd -P)" ]] || kill -KILL "$pid"
+    done
+    wait_until test ! -e .git/busy
+    rm .git/hold
+    assert_measured '[true,true]'
+    assert_equal "$(xargs <.git/runs)" "slow slow next"
+}
+
+@test "a rebase queues nothing until it ends" {
+    export PERF_HOOK=0
+    commit First
+    git checkout -q -b topic
+    commit_file one text
+    commit_file two text
+    git checkout -q main
+    commit_file three text
+    git checkout -q topic
+    unset PERF_HOOK
+    run git rebase -q --exec 'test ! -e two' main
+    assert_status 1
+    assert_measured '[false,false,false,false]'
+    git rebase --continue 3>&- 4>&-
+    assert_measured '[true,true,false,false]'
+}
