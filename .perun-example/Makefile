@@ -1,19 +1,34 @@
 CFLAGS ?= -O2 -g -std=c11 -Wall -Wextra
+CXXFLAGS ?= -O2 -g -std=c++17 -Wall -Wextra
 
 SORTS := bin/quick bin/merge bin/heap
+STRUCTURES := bin/list bin/stack bin/rbtree bin/skiplist
+STRUCTURE_OBJECTS := bin/structures/%.o bin/structures/%_main.o bin/structures/support.o
 
-all: $(SORTS)
+sorts: $(SORTS)
+structures: $(STRUCTURES) bin/flatset
+all: sorts structures
 
 $(SORTS): bin/%: bin/sorts/%.o bin/sorts/main.o
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
+$(STRUCTURES): bin/%: $(STRUCTURE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+bin/flatset: bin/%: $(STRUCTURE_OBJECTS)
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
 bin/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+bin/%.o: %.cpp Makefile
+	@mkdir -p $(@D)
+	$(CXX) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
 clean:
 	rm -rf bin
 
 -include $(wildcard bin/*/*.d)
 
-.PHONY: all clean
+.PHONY: sorts structures all clean

@@ -7,3 +7,45 @@ jobs:
       size: {from: 125, to: 8000, times: 2}
     collectors:
       time: {budget: 2s}
+
+  # The size is the job's, and the source knows nothing of perf.
+  list:
+    build: make bin/list
+    command: bin/list $size
+    matrix:
+      size: {from: 64, to: 2048, times: 2}
+    collectors:
+      complexity: {functions: [list_find]}
+    hook: false
+
+  # Each call states its size with PERF_SIZE.
+  stack:
+    build: make bin/stack
+    command: bin/stack 4096
+    collectors:
+      complexity: {functions: [stack_push, stack_search]}
+    postprocessors: [regression]
+    hook: false
+  rbtree:
+    build: make bin/rbtree
+    command: bin/rbtree 4096
+    collectors:
+      complexity: {functions: [rbtree_insert, rbtree_find]}
+    postprocessors: [regression]
+    hook: false
+
+  # Each call has the size of a watched object.
+  skiplist:
+    build: make bin/skiplist
+    command: bin/skiplist 4096 32 50
+    collectors:
+      complexity: {functions: [skiplist_insert, skiplist_contains]}
+    postprocessors: [regression]
+    hook: false
+  flatset:
+    build: make bin/flatset
+    command: bin/flatset 4096
+    collectors:
+      complexity: {functions: [example::FlatSet::insert, example::FlatSet::contains]}
+    postprocessors: [regression]
+    hook: false

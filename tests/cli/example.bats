@@ -37,3 +37,40 @@ copy_example() {
         assert_stderr "not the sorted log"
     done
 }
+
+@test "example: the structures build without perf, and pass their own checks" {
+    copy_example
+    local flags='-Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
+    run_ok make structures CFLAGS="-std=c11 $flags" CXXFLAGS="-std=c++17 $flags"
+    for size in 1 2 3 500; do
+        for binary in list stack rbtree flatset; do
+            run_ok "bin/$binary" "$size"
+        done
+        run_ok bin/skiplist "$size" 32 50
+        run_ok bin/skiplist "$size" 1 10
+    done
+    run_status 1 bin/skiplist 10 33 50
+    assert_stderr "'33' is not a number from 1 to 32"
+}
+
+@test "example: the driver notices a tree that is out of balance" {
+    copy_example
+    sed -i '/^    rebalance(tree, node);/d' structures/rbtree.c
+    run_ok make bin/rbtree CFLAGS=-O0
+    run_status 1 bin/rbtree 100
+    assert_stderr "red node is misplaced"
+}
+
+@test "example: each operation of the structures gets sizes, a class and a panel" {
+    copy_example
+    commit
+    run_ok perf init --no-hook
+    run_ok perf collect complexity
+    run_ok perf show --json
+    local timed='[.profiles[].series[] | select(.metric == "wall" and .class) | .name]'
+    assert_json "$timed | length" 9
+    assert_json '.profiles[].series[] | select(.metric == "calls") | .class' linear
+    mapfile -t names < <(json "${timed}[]")
+    run_ok perf show HEAD scatter -o -
+    assert_output "${names[@]}"
+}

@@ -1,0 +1,85 @@
+#include "skiplist.h"
+
+#include <stdlib.h>
+
+struct skiplist_node {
+    uint32_t key;
+    struct skiplist_node *next[]; /* one for each of its levels */
+};
+
+static struct skiplist_node *new_node(uint32_t key, size_t levels)
+{
+    struct skiplist_node *node =
+        reallocate(NULL, sizeof(*node) + levels * sizeof(struct skiplist_node *));
+    node->key = key;
+    for (size_t level = 0; level < levels; level++)
+        node->next[level] = NULL;
+    return node;
+}
+
+static size_t random_levels(struct skiplist *list)
+{
+    size_t levels = 1;
+    while (levels < list->levels_max &&
+           (double)random_below(&list->random, UINT32_MAX) < list->promotion * UINT32_MAX)
+        levels++;
+    return levels;
+}
+
+/* Whether the key is there. `before` gets the last node with a lower key, on each level in use. */
+static bool descend(const struct skiplist *list, uint32_t key, struct skiplist_node **before)
+{
+    struct skiplist_node *node = list->head;
+    for (size_t level = list->levels; level-- > 0;) {
+        while (node->next[level] && node->next[level]->key < key)
+            node = node->next[level];
+        before[level] = node;
+    }
+    return node->next[0] && node->next[0]->key == key;
+}
+
+void skiplist_init(struct skiplist *list, size_t levels_max, double promotion, uint64_t seed)
+{
+    *list = (struct skiplist){
+        .head = new_node(0, levels_max),
+        .levels_max = levels_max,
+        .promotion = promotion,
+        .random = seed,
+    };
+    perf_size_watch(list, &list->count);
+}
+
+bool skiplist_insert(struct skiplist *list, uint32_t key)
+{
+    perf_size_use(list);
+    struct skiplist_node *before[SKIPLIST_LEVELS_MAX];
+    if (descend(list, key, before))
+        return false;
+    const size_t levels = random_levels(list);
+    while (list->levels < levels)
+        before[list->levels++] = list->head;
+    struct skiplist_node *node = new_node(key, levels);
+    for (size_t level = 0; level < levels; level++) {
+        node->next[level] = before[level]->next[level];
+        before[level]->next[level] = node;
+    }
+    list->count++;
+    return true;
+}
+
+bool skiplist_contains(const struct skiplist *list, uint32_t key)
+{
+    perf_size_use(list);
+    struct skiplist_node *before[SKIPLIST_LEVELS_MAX];
+    return descend(list, key, before);
+}
+
+void skiplist_free(struct skiplist *list)
+{
+    perf_size_forget(list);
+    while (list->head) {
+        struct skiplist_node *node = list->head;
+        list->head = node->next[0];
+        free(node);
+    }
+}
