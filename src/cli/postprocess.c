@@ -8,6 +8,7 @@
 struct postprocess_options {
     char *job;
     bool raw;
+    struct format_options file;
 };
 
 /* Keeps in `profiles` those that the pipeline took. It is an error only if it took none. */
@@ -77,14 +78,18 @@ static int run_postprocess(struct invocation *invocation)
     const struct postprocess_options *options = invocation->options.values;
     const struct source_request request = {invocation_word(invocation, 0, "HEAD"),
                                            options->raw ? HISTORY_COLLECTED : HISTORY_NEWEST,
-                                           options->job};
+                                           options->job,
+                                           &options->file,
+                                           .skips_pipeline = true,
+                                           .prints_warnings = invocation->output.is_json};
     struct pipeline pipeline = {0};
     struct project project = {0};
     struct source source;
     options_override(pipeline_add(&pipeline, invocation->plugin), &invocation->plugin_options);
     int result = source_load(&source, &project, &request);
     result = result ? result : apply_to_all(&source.profiles, &pipeline);
-    result = result ? result : store_trials(project.store, &source.profiles);
+    if (!result && !source.is_file)
+        result = store_trials(project.store, &source.profiles);
     result = result ? result : report_summary(&invocation->output, &source);
     source_free(&source);
     project_free(&project);
@@ -96,18 +101,20 @@ static const struct option_spec specs[] = {
     JOB_OPTION(struct postprocess_options),
     {"raw", OPTION_FLAG, offsetof(struct postprocess_options, raw),
      .help = "start again from the samples as collected"},
+    FORMAT_OPTIONS(struct postprocess_options, file),
 };
 static const struct option_table table = OPTION_TABLE(specs, struct postprocess_options);
 static const struct command_plugin takes_postprocessor = {.kind = PLUGIN_POSTPROCESSOR};
 
 const struct command postprocess_command = {
     .name = "postprocess",
-    .usage = "[REV] POSTPROCESSOR [OPTIONS]",
-    .summary = "fit models to a commit's samples, or transform them",
+    .usage = "[REV|FILE] POSTPROCESSOR [OPTIONS]",
+    .summary = "fit models to samples, or transform them",
     .description =
         "Works on what 'perf show' shows, and stores the result, which show then uses.\n"
         "This is a trial: the history keeps to the postprocessors in the config, and the\n"
-        "samples as collected are never changed.\n",
+        "samples as collected are never changed.\n"
+        "For a FILE, such as CSV, or - for stdin, it only prints, and needs no repository.\n",
     .options = &table,
     .plugin = &takes_postprocessor,
     .most_words = 1,

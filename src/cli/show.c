@@ -11,13 +11,16 @@ struct show_options {
     char *job;
     char *output;
     bool raw;
+    struct format_options file;
 };
 
 static char *default_path(const struct source *source, const struct view *view)
 {
-    char *path = xformat("perf-%s-%s.%s", source->label, view->about.name, view->extension);
+    char *stem = source->is_file ? format_job_name(source->label) : xstrdup(source->label);
+    char *path = xformat("perf-%s-%s.%s", stem, view->about.name, view->extension);
+    free(stem);
     for (char *at = path; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr("-_.", *at))
+        if ((unsigned char)*at < 0x80 && !isalnum((unsigned char)*at) && !strchr("-_.", *at))
             *at = '_';
     return path;
 }
@@ -69,9 +72,11 @@ static int show_source(struct invocation *invocation, const struct source *sourc
 static int run_show(struct invocation *invocation)
 {
     const struct show_options *options = invocation->options.values;
-    const struct source_request request = {invocation_word(invocation, 0, "HEAD"),
-                                           options->raw ? HISTORY_COLLECTED : HISTORY_NEWEST,
-                                           options->job};
+    const struct source_request request = {
+        invocation_word(invocation, 0, "HEAD"), options->raw ? HISTORY_COLLECTED : HISTORY_NEWEST,
+        options->job, &options->file,
+        .prints_warnings =
+            invocation->output.is_json || !text_equal(invocation->plugin->name, "summary")};
     struct project project = {0};
     struct source source;
     int result = source_load(&source, &project, &request);
@@ -89,16 +94,18 @@ static const struct option_spec specs[] = {
      .help = "where to write; - for stdout"},
     {"raw", OPTION_FLAG, offsetof(struct show_options, raw),
      .help = "the samples as collected, before any postprocessor"},
+    FORMAT_OPTIONS(struct show_options, file),
 };
 static const struct option_table table = OPTION_TABLE(specs, struct show_options);
 static const struct command_plugin takes_view = {PLUGIN_VIEW, "summary", &view_settings_table};
 
 const struct command show_command = {
     .name = "show",
-    .usage = "[REV] [VIEW] [OPTIONS]",
-    .summary = "summarise or draw the profiles of a commit",
+    .usage = "[REV|FILE] [VIEW] [OPTIONS]",
+    .summary = "summarise or draw the profiles of a commit or a file",
     .description =
         "REV is anything that git accepts, or WORK for uncommitted work; HEAD by default.\n"
+        "FILE is a file of measurements, such as CSV, or - for stdin; it needs no repository.\n"
         "A picture goes to a file, whose path is printed.\n",
     .options = &table,
     .plugin = &takes_view,

@@ -1,9 +1,11 @@
 #include "cli/source.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "run/queue.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/text.h"
 
 int source_init(struct source *out, struct project *project, const struct object_id *id)
@@ -77,11 +79,11 @@ static int explain_absence(const struct source *source, const struct project *pr
     return ERROR_FAILED;
 }
 
-int source_load(struct source *out, struct project *project, const struct source_request *request)
+static int load_revision(struct source *out, struct project *project,
+                         const struct source_request *request)
 {
     struct object_id id = {""};
     int result = 0;
-    *out = (struct source){0};
     if (!project->store && (project_find(project, NULL) < 0 || project_open_history(project) < 0))
         return ERROR_FAILED;
     if (!text_equal(request->word, PROFILE_WORK))
@@ -94,6 +96,105 @@ int source_load(struct source *out, struct project *project, const struct source
                      request->job_glob) < 0)
         return ERROR_FAILED;
     return out->profiles.count ? 0 : explain_absence(out, project, request->job_glob);
+}
+
+static bool is_revision(const char *word)
+{
+    struct repo repo = {0};
+    struct object_id id;
+    const bool found = repo_discover(&repo, ".") == 0 &&
+                       (text_equal(word, PROFILE_WORK) || repo_resolve(&id, &repo, word) == 0);
+    repo_free(&repo);
+    return found;
+}
+
+/* No revision starts like this. */
+static bool is_plainly_path(const char *word)
+{
+    return text_equal(word, "-") || *word == '/' || text_after(word, "./") ||
+           text_after(word, "../");
+}
+
+/* data.csv and out/data do, where out is a folder; v1.2, a..b and origin/main do not. */
+static bool looks_like_path(const char *word)
+{
+    const char *dot = strrchr(path_base(word), '.');
+    char *folder = path_parent(word);
+    const bool is_in_folder = strchr(word, '/') && file_is_folder(folder);
+    free(folder);
+    return is_in_folder || (dot && isalpha((unsigned char)dot[1]) && !strstr(word, ".."));
+}
+
+static int names_file(bool *out, const char *word)
+{
+    const bool exists = file_exists(word);
+    *out = is_plainly_path(word);
+    if (*out || (!exists && !looks_like_path(word)))
+        return 0;
+    *out = !is_revision(word);
+    if (*out || !exists || file_is_folder(word))
+        return 0;
+    return error_set("'%s' is both a file and a revision; write ./%s for the file, or %s for the "
+                     "revision",
+                     word, word,
+                     text_equal(word, PROFILE_WORK) ? "it from another folder"
+                                                    : "it with ^0 after it");
+}
+
+static int keep_matching_jobs(struct source *source, const char *glob)
+{
+    struct profile_list *profiles = &source->profiles;
+    struct strlist others = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < profiles->count; i++) {
+        if (job_name_matches(glob, profiles->items[i].header.job)) {
+            profiles->items[kept++] = profiles->items[i];
+        } else {
+            strlist_add(&others, profiles->items[i].header.job);
+            profile_free(&profiles->items[i]);
+        }
+    }
+    profiles->count = kept;
+    char *names = strlist_join(&others, ", ");
+    const int result = kept
+                           ? 0
+                           : error_set("%s has no job '%s', only %s; --series chooses within a job",
+                                       source->label, glob, names);
+    free(names);
+    strlist_free(&others);
+    return result;
+}
+
+static int load_file(struct source *out, const struct source_request *request)
+{
+    const char *path = request->word;
+    *out = (struct source){.word = path,
+                           .is_file = true,
+                           .label = xstrdup(text_equal(path, "-") ? "stdin" : path_base(path))};
+    if (format_read_file(&out->profiles, path, request->file) < 0 ||
+        (request->job_glob && keep_matching_jobs(out, request->job_glob) < 0))
+        return ERROR_FAILED;
+    struct pipeline pipeline = {0};
+    int result = 0;
+    if (request->form != HISTORY_COLLECTED && !request->skips_pipeline)
+        pipeline_init_default(&pipeline, &plugin_registry);
+    for (size_t i = 0; i < out->profiles.count && !result; i++) {
+        struct profile *profile = &out->profiles.items[i];
+        for (size_t j = 0; request->prints_warnings && j < profile->warnings.count; j++)
+            warn_user("%s", profile->warnings.items[j]);
+        result = pipeline_apply(profile, &pipeline);
+    }
+    pipeline_free(&pipeline);
+    return result;
+}
+
+int source_load(struct source *out, struct project *project, const struct source_request *request)
+{
+    bool is_file = false;
+    *out = (struct source){0};
+    if (request->file && names_file(&is_file, request->word) < 0)
+        return ERROR_FAILED;
+    return is_file ? load_file(out, request) : load_revision(out, project, request);
 }
 
 void source_free(struct source *source)

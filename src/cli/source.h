@@ -1,15 +1,17 @@
-/* What a REV on the command line stands for: its profiles, and the facts to label them with. */
+/* What a REV or a FILE stands for: its profiles, and the facts to label them with. */
 #ifndef PERF_CLI_SOURCE_H
 #define PERF_CLI_SOURCE_H
 
 #include "cli/command.h"
 #include "cli/project.h"
+#include "formats/format.h"
 #include "plugin/view.h"
 
 struct source {
     const char *word; /* as the user gave it */
     char *label;
-    struct commit commit; /* without an id for WORK */
+    struct commit commit; /* without an id for WORK or a file */
+    bool is_file;
     struct profile_list profiles;
 };
 
@@ -17,11 +19,15 @@ struct source_request {
     const char *word;
     enum history_form form;
     const char *job_glob;
+    const struct format_options *file; /* how to read a FILE; NULL takes only a REV */
+    bool skips_pipeline;               /* for a file, whatever the form */
+    bool prints_warnings;              /* a file's, on stderr, for output that does not show them */
 };
 
 /*
  * Opens `project`, which starts zeroed, if it has to. Having no profile is an error that says how
- * to make one. Free `out` whatever the result.
+ * to make one. A file gets the default pipeline, unless the form is HISTORY_COLLECTED.
+ * Free `out` whatever the result.
  */
 int source_load(struct source *out, struct project *project, const struct source_request *request);
 /* A source without profiles, for a commit that the caller has resolved; none stands for WORK. */

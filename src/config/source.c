@@ -2,41 +2,19 @@
 
 #include <stdlib.h>
 
+#include "util/decode.h"
 #include "util/error.h"
 #include "util/text.h"
 
-enum { BYTE_ORDER_MARK = 0xFEFF, NO_BREAK_SPACE = 0xA0 };
+enum { NO_BREAK_SPACE = 0xA0 };
 
-static uint32_t read_unit(const unsigned char *bytes, bool is_big_endian)
+static void add_utf8(struct buffer *out, const char *bytes, size_t length)
 {
-    return (uint32_t)bytes[!is_big_endian] << 8 | bytes[is_big_endian];
-}
-
-/* A lone surrogate or half a unit comes out as malformed UTF-8, which is then reported by line. */
-static void add_utf16(struct buffer *out, const unsigned char *bytes, size_t length, bool is_big)
-{
-    for (size_t i = 0; i + 1 < length; i += 2) {
-        uint32_t character = read_unit(bytes + i, is_big);
-        const uint32_t next = i + 3 < length ? read_unit(bytes + i + 2, is_big) : 0;
-        if ((character & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            character = 0x10000 + ((character & 0x3FF) << 10 | (next & 0x3FF));
-            i += 2;
-        }
-        text_add_char(out, character);
-    }
-    if (length % 2)
-        buffer_add_text(out, "\xFF");
-}
-
-static void add_utf8(struct buffer *out, const char *text, size_t length)
-{
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (length >= 2 && (read_unit(bytes, true) == BYTE_ORDER_MARK || (!bytes[0] && bytes[1])))
-        add_utf16(out, bytes, length, true);
-    else if (length >= 2 && (read_unit(bytes, false) == BYTE_ORDER_MARK || (bytes[0] && !bytes[1])))
-        add_utf16(out, bytes, length, false);
+    const enum text_encoding encoding = decode_detect(bytes, length);
+    if (encoding != ENCODING_8_BIT)
+        decode_utf16(out, bytes, length, encoding, true);
     else if (length)
-        buffer_add(out, text, length);
+        buffer_add(out, bytes, length);
 }
 
 /* libyaml takes a tab for indentation even on a line that is blank or only a comment. */
@@ -80,8 +58,8 @@ int source_decode(struct buffer *out, const char *bytes, size_t length, const ch
     const char *end = at + utf8.length;
     int result = 0;
     for (size_t line = 1; at < end && !result; line++) {
-        while (text_after(at, "\xEF\xBB\xBF"))
-            at += 3;
+        while (text_after(at, UTF8_BYTE_ORDER_MARK))
+            at += strlen(UTF8_BYTE_ORDER_MARK);
         const char *problem = copy_line(out, &at, end);
         if (problem)
             result = error_set("%s:%zu: %s", path, line, problem);

@@ -1,0 +1,108 @@
+#include "formats/format.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "util/file.h"
+#include "util/text.h"
+
+#define FORMAT(name) extern const struct format name##_format;
+#include "formats/formats.def"
+#undef FORMAT
+
+const struct format *const format_table[] = {
+#define FORMAT(name) &name##_format,
+#include "formats/formats.def"
+#undef FORMAT
+    NULL,
+};
+
+const char *const decimal_mark_names[] = {"auto", "point", "comma", NULL};
+
+static char *suggest_format(const char *word)
+{
+    const char *names[COUNT_OF(format_table)] = {NULL};
+    for (size_t i = 0; format_table[i]; i++)
+        names[i] = format_table[i]->name;
+    return text_suggest(word, names);
+}
+
+const struct format *format_require(const char *name)
+{
+    for (const struct format *const *format = format_table; *format; format++)
+        if (strcasecmp((*format)->name, name) == 0)
+            return *format;
+    char *suggestion = suggest_format(name);
+    error_record("unknown format '%s'; %s", name, suggestion);
+    free(suggestion);
+    return NULL;
+}
+
+static const struct format *detect_format(const struct input *input)
+{
+    const struct format *best = NULL;
+    enum format_confidence highest = FORMAT_NO;
+    for (const struct format *const *format = format_table; *format; format++) {
+        const enum format_confidence confidence =
+            (*format)->detect ? (*format)->detect(input_peek(input)) : FORMAT_NO;
+        if (confidence > highest) {
+            highest = confidence;
+            best = *format;
+        }
+    }
+    if (!best) {
+        char *suggestion = suggest_format("");
+        error_record("%s is in no format that perf knows; to force one with --format, %s",
+                     input->name, suggestion);
+        free(suggestion);
+    }
+    return best;
+}
+
+char *format_job_name(const char *path)
+{
+    const char *base = path_base(path);
+    const char *dot = strrchr(base, '.');
+    return xstrndup(base, dot && dot != base ? (size_t)(dot - base) : strlen(base));
+}
+
+static void complete_header(struct profile_header *header, const struct input *input)
+{
+    if (!header->job)
+        header->job = format_job_name(input->name);
+    if (!header->collector)
+        header->collector = xstrdup("import");
+}
+
+static int read_input(struct profile_list *out, struct input *input,
+                      const struct format_options *options)
+{
+    if (!*input_peek(input))
+        return error_set("%s is empty", input->name);
+    const struct format *format =
+        options->format ? format_require(options->format) : detect_format(input);
+    if (!format)
+        return ERROR_FAILED;
+    if (format->read_list)
+        return format->read_list(out, input, options);
+    if (!format->read)
+        return error_set("the format %s can be written, but not read", format->name);
+    struct profile *profile = profile_list_add(out);
+    complete_header(&profile->header, input);
+    return format->read(profile, input, options);
+}
+
+int format_read_file(struct profile_list *out, const char *path,
+                     const struct format_options *options)
+{
+    const size_t first = out->count;
+    struct input input;
+    int result = input_open(&input, path);
+    result = result ? result : read_input(out, &input, options);
+    while (result < 0 && out->count > first)
+        profile_free(&out->items[--out->count]);
+    for (size_t i = first; i < out->count; i++)
+        complete_header(&out->items[i].header, &input);
+    input_close(&input);
+    return result;
+}

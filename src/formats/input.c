@@ -1,0 +1,180 @@
+#include "formats/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "util/file.h"
+#include "util/text.h"
+
+/* Small enough for the passes over a chunk to stay in the cache. */
+enum { CHUNK_BYTES = 64 << 10 };
+
+/* Adds a whole chunk to `to`, or all that is left. */
+static int read_chunk(struct buffer *to, struct input *input)
+{
+    char *room = buffer_reserve(to, CHUNK_BYTES);
+    size_t length = 0;
+    while (length < CHUNK_BYTES && !input->is_at_end) {
+        const ssize_t got = read(input->fd, room + length, CHUNK_BYTES - length);
+        if (got < 0)
+            return error_set_errno("cannot read %s", input->name);
+        length += (size_t)got;
+        input->is_at_end = got == 0;
+    }
+    buffer_resize(to, to->length + length);
+    return 0;
+}
+
+static void drop_start(struct buffer *buffer, size_t length)
+{
+    memmove(buffer->data, buffer->data + length, buffer->length - length);
+    buffer_resize(buffer, buffer->length - length);
+}
+
+static bool is_ascii(const char *bytes, size_t length)
+{
+    enum { BLOCK = 64 };
+    unsigned char bits = 0;
+    size_t i = 0;
+    /* The fixed count lets the compiler use vectors. */
+    for (; i + BLOCK <= length; i += BLOCK)
+        for (size_t j = 0; j < BLOCK; j++)
+            bits |= (unsigned char)bytes[i + j];
+    for (; i < length; i++)
+        bits |= (unsigned char)bytes[i];
+    return bits < 0x80;
+}
+
+static void decode_raw(struct input *input)
+{
+    struct buffer *raw = &input->raw;
+    const bool is_last = input->is_at_end;
+    drop_start(raw,
+               input->encoding == ENCODING_8_BIT
+                   ? decode_8_bit(&input->text, raw->data, raw->length, is_last)
+                   : decode_utf16(&input->text, raw->data, raw->length, input->encoding, is_last));
+}
+
+/* Turns CRLF and CR into LF from `start` on, and cuts the text at a NUL. */
+static void tidy_text(struct input *input, size_t start)
+{
+    char *to = input->text.data + start;
+    const char *from = to;
+    const char *end = from + strlen(from);
+    input->is_at_nul = end != input->text.data + input->text.length;
+    while (from < end) {
+        from += input->is_after_cr && *from == '\n';
+        const char *cr = memchr(from, '\r', (size_t)(end - from));
+        const size_t length = (size_t)((cr ? cr : end) - from);
+        if (to != from)
+            memmove(to, from, length);
+        input->is_after_cr = cr != NULL;
+        if (cr)
+            to[length] = '\n';
+        to += length + input->is_after_cr;
+        from += length + input->is_after_cr;
+    }
+    buffer_resize(&input->text, (size_t)(to - input->text.data));
+}
+
+/* Drops the text that was taken, and adds more. ASCII is read straight into its place. */
+static int fill(struct input *input)
+{
+    struct buffer *text = &input->text;
+    if (input->is_at_nul)
+        return error_set("%s:%zu: a NUL byte, so this is not text; was the file damaged?",
+                         input->name, input->line + 1);
+    if (input->taken)
+        drop_start(text, input->taken);
+    input->taken = 0;
+    const size_t start = text->length;
+    const bool is_direct = input->encoding == ENCODING_8_BIT && !input->raw.length;
+    if (read_chunk(is_direct ? text : &input->raw, input) < 0)
+        return ERROR_FAILED;
+    if (is_direct && !is_ascii(text->data + start, text->length - start)) {
+        buffer_add(&input->raw, text->data + start, text->length - start);
+        buffer_resize(text, start);
+    }
+    if (input->raw.length)
+        decode_raw(input);
+    tidy_text(input, start);
+    return 0;
+}
+
+static bool has_more(const struct input *input)
+{
+    return !input->is_at_end || input->is_at_nul;
+}
+
+int input_open(struct input *out, const char *path)
+{
+    const bool is_stdin = text_equal(path, "-");
+    *out = (struct input){.name = is_stdin ? "stdin" : path};
+    out->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (out->fd < 0)
+        return error_set_errno("cannot read %s", out->name);
+    buffer_add(&out->text, "", 0);
+    int result = read_chunk(&out->raw, out);
+    out->encoding = decode_detect(out->raw.data, out->raw.length);
+    while (!result && !out->is_at_nul && out->text.length < INPUT_PEEK_BYTES) {
+        result = fill(out);
+        if (out->is_at_end)
+            break;
+    }
+    if (!result && out->is_at_nul && !strchr(out->text.data, '\n'))
+        return error_set("%s is not a text file; unpack it, or export it as CSV", out->name);
+    while (!result && text_after(out->text.data + out->taken, UTF8_BYTE_ORDER_MARK))
+        out->taken += strlen(UTF8_BYTE_ORDER_MARK);
+    return result;
+}
+
+void input_close(struct input *input)
+{
+    file_close(&input->fd);
+    buffer_free(&input->raw);
+    buffer_free(&input->text);
+}
+
+const char *input_peek(const struct input *input)
+{
+    return input->text.data + input->taken;
+}
+
+int input_next_line_slowly(struct line *out, struct input *input)
+{
+    size_t length = input->text.length - input->taken;
+    while (has_more(input)) {
+        if (length > INPUT_LINE_MAX)
+            return error_set("%s:%zu: a line may have at most %d MiB", input->name, input->line + 1,
+                             INPUT_LINE_MAX >> 20);
+        if (fill(input) < 0)
+            return ERROR_FAILED;
+        if (input_take_line(out, input, length))
+            return 1;
+        length = input->text.length;
+    }
+    *out = (struct line){input->text.data + input->taken, length, .is_cut = true};
+    input->taken += length;
+    input->line += length > 0;
+    return length > 0;
+}
+
+int input_read_rest(struct buffer *out, struct input *input, size_t limit)
+{
+    for (size_t total = 0;;) {
+        const size_t length = input->text.length - input->taken;
+        total += length;
+        if (total > limit)
+            return error_set("%s: a file of this format may have at most %zu bytes", input->name,
+                             limit);
+        buffer_add(out, input_peek(input), length);
+        for (size_t i = input->taken; i < input->text.length; i++)
+            input->line += input->text.data[i] == '\n';
+        input->taken += length;
+        if (!has_more(input))
+            return 0;
+        if (fill(input) < 0)
+            return ERROR_FAILED;
+    }
+}
