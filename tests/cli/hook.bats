@@ -79,6 +79,7 @@ END
 # A job that notes each run in .git/runs, and then waits while .git/hold exists.
 use_holding_job() {
     write_script job <<'END'
+exec 2>/dev/null # with perf gone, a complaint would end this shell before its trap
 mkdir "$1/.git/busy" || echo overlap >>"$1/.git/runs"
 trap 'rmdir "$1/.git/busy"' EXIT
 trap exit TERM
