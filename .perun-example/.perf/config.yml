@@ -28,7 +28,7 @@ jobs:
     hook: false
   rbtree:
     build: make bin/rbtree
-    command: bin/rbtree 4096
+    command: bin/rbtree 16384
     collectors:
       complexity: {functions: [rbtree_insert, rbtree_find]}
     postprocessors: [regression]
@@ -44,7 +44,7 @@ jobs:
     hook: false
   flatset:
     build: make bin/flatset
-    command: bin/flatset 4096
+    command: bin/flatset 32768
     collectors:
       complexity: {functions: [example::FlatSet::insert, example::FlatSet::contains]}
     postprocessors: [regression]
