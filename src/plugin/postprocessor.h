@@ -14,6 +14,21 @@ struct postprocessor {
     int (*apply)(struct profile *profile, const void *options);
 };
 
+/* Adds to `out`, which starts as `series` without samples, the samples that take their place. */
+typedef void series_rewriter(struct series *out, const struct series *series, void *context);
+
+/*
+ * Rewrites every series, each from the profile as it was. One left without samples is dropped, and
+ * one that comes out the same keeps its growth. If none is left: false, and nothing has changed.
+ */
+bool postprocessor_rewrite(struct profile *profile, series_rewriter *rewrite, void *context);
+/* "names: a, b; metrics: wall (1 ms to 9 ms); sizes: 10 to 80", for an error's message. */
+NEVER_NULL char *postprocessor_describe_series(const struct profile *profile);
+/* Fails, saying how to get sizes, unless a series has them. */
+int postprocessor_require_sizes(const struct profile *profile);
+/* Fails unless there is a series. */
+int postprocessor_require_series(const struct profile *profile);
+
 struct pipeline_step {
     const struct postprocessor *postprocessor;
     struct options options;

@@ -1,0 +1,27 @@
+/*
+ * Samples lined up by size, with the runs of one size in the order that they were taken. Samples
+ * without sizes stand in the order of their runs, and their "sizes" count from 1.
+ */
+#ifndef PERF_STATS_LINEUP_H
+#define PERF_STATS_LINEUP_H
+
+#include <stddef.h>
+
+struct lineup {
+    double *sizes;
+    double *values;
+    size_t *origins; /* where each sample stood before */
+    size_t count;
+};
+
+/* `sizes` may be NULL. */
+void lineup_init(struct lineup *lineup, const double *sizes, const double *values, size_t count);
+/* The first sample after `start` that has another size, or the count. */
+size_t lineup_next_size(const struct lineup *lineup, size_t start);
+/* The logarithm of a sample's size; of its distance from the least, if that is not positive. */
+double lineup_log_size(const struct lineup *lineup, size_t at);
+/* Where `width` samples around `at` start, moved inwards at the ends. They must fit. */
+size_t lineup_window_start(const struct lineup *lineup, size_t at, size_t width);
+void lineup_free(struct lineup *lineup);
+
+#endif
