@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
+#include "formats/units.h"
 #include "plugin/postprocessor.h"
 #include "stats/outliers.h"
 #include "util/error.h"
@@ -33,18 +33,6 @@ static const struct option_spec specs[] = {
 };
 static const struct option_table option_table = OPTION_TABLE(specs, struct filter_options);
 
-static const struct {
-    const char *label, *unit;
-    double factor;
-} multiples[] = {
-    {"ns", "ns", 1},      {"us", "ns", 1e3},     {"µs", "ns", 1e3},    {"ms", "ns", 1e6},
-    {"s", "ns", 1e9},     {"sec", "ns", 1e9},    {"min", "ns", 60e9},  {"h", "ns", 3600e9},
-    {"B", "B", 1},        {"kB", "B", 1e3},      {"MB", "B", 1e6},     {"GB", "B", 1e9},
-    {"TB", "B", 1e12},    {"KiB", "B", 0x1p10},  {"MiB", "B", 0x1p20}, {"GiB", "B", 0x1p30},
-    {"TiB", "B", 0x1p40}, {"count", "count", 1}, {"k", "count", 1e3},  {"M", "count", 1e6},
-    {"G", "count", 1e9},
-};
-
 struct limit {
     double amount; /* infinite when none was given */
     char unit[64]; /* empty for a bare number, which suits every series */
@@ -55,24 +43,31 @@ struct filter {
     struct limit min_size, max_size, min, max;
 };
 
-/* Takes "ms/element" to "ns/element". One letter keeps its case: 2m is not two million. */
+/* Letter case counts here, because 2m is not two million. */
+static bool find_count(struct unit_conversion *out, const char *name)
+{
+    static const struct unit_scale counts[] = {
+        {1, "count"}, {1e3, "k"}, {1e3, "K"}, {1e6, "M"}, {1e9, "G"}};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        if (text_equal(name, counts[i].label)) {
+            *out = (struct unit_conversion){.unit = "count", .factor = counts[i].factor};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Also takes "ms/element" to "ns/element". False for an unknown unit, which stays as written. */
 static bool convert_unit(struct limit *limit, const char *label)
 {
     const size_t length = strcspn(label, "/");
-    for (size_t i = 0; i < COUNT_OF(multiples); i++) {
-        const char *known = multiples[i].label;
-        if (strlen(known) != length || strncasecmp(label, known, length) != 0 ||
-            text_equal(label, "m"))
-            continue;
-        const double amount = limit->amount * multiples[i].factor;
-        /* 4.1 times a million is just under 4100000. */
-        limit->amount =
-            fabs(amount - round(amount)) < fabs(amount) * 1e-15 ? round(amount) : amount;
-        snprintf(limit->unit, sizeof(limit->unit), "%s%s", multiples[i].unit, label + length);
-        return true;
-    }
-    snprintf(limit->unit, sizeof(limit->unit), "%s", label);
-    return !*label;
+    char *name = xstrndup(label, length);
+    struct unit_conversion conversion = {.unit = name, .factor = 1};
+    const bool is_known = !*label || unit_find(&conversion, name) || find_count(&conversion, name);
+    limit->amount = unit_convert(limit->amount, conversion.factor);
+    snprintf(limit->unit, sizeof(limit->unit), "%s%s", conversion.unit, label + length);
+    free(name);
+    return is_known;
 }
 
 /* Returns the label after the number, or NULL if there is no number. */

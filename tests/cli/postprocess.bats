@@ -58,7 +58,7 @@ measure() {
 }
 
 @test "a file is filtered in its own units" {
-    printf '%s\n' 'size,time (ms)' 1,1 2,2 3,3 >data.csv
+    printf '%s\n' size,time_ms 1,1 2,2 3,3 >data.csv
     run_ok perf postprocess data.csv filter --min 2ms --json
     assert_json '.profiles[0].series[0] | [.count, .min]' '[2,2000000]'
 }
