@@ -1,14 +1,35 @@
 /* Fits the models to every series that has sizes, and names its growth class. */
+#include <math.h>
+
 #include "plugin/postprocessor.h"
+#include "postprocessors/regression/methods.h"
 #include "postprocessors/regression/verdict.h"
-#include "stats/fit.h"
+#include "stats/split.h"
 #include "util/error.h"
+#include "util/number.h"
 
-_Static_assert(MODEL_DEGREE_MAX + 1 <= MODEL_COEFFICIENTS_MAX, "a profile must hold every fit");
+enum regression_method {
+    METHOD_FULL,
+    METHOD_ITERATIVE,
+    METHOD_INITIAL_GUESS,
+    METHOD_INTERVAL,
+    METHOD_BISECTION,
+};
 
-enum regression_method { METHOD_FULL };
+static const char *const method_names[] = {[METHOD_FULL] = "full",
+                                           [METHOD_ITERATIVE] = "iterative",
+                                           [METHOD_INITIAL_GUESS] = "initial-guess",
+                                           [METHOD_INTERVAL] = "interval",
+                                           [METHOD_BISECTION] = "bisection",
+                                           NULL};
 
-static const char *const method_names[] = {[METHOD_FULL] = "full", NULL};
+static void (*const methods[])(const struct study *) = {
+    [METHOD_FULL] = method_full,
+    [METHOD_ITERATIVE] = method_iterative,
+    [METHOD_INITIAL_GUESS] = method_initial_guess,
+    [METHOD_INTERVAL] = method_interval,
+    [METHOD_BISECTION] = method_bisection,
+};
 
 static const char *const statistic_names[] = {"typical", "mean", "max", NULL};
 
@@ -16,6 +37,8 @@ struct regression_options {
     enum regression_method method;
     struct strlist models;
     enum statistic statistic;
+    int64_t steps, seed;
+    struct strlist predict;
 };
 
 static const struct option_spec specs[] = {
@@ -26,6 +49,13 @@ static const struct option_spec specs[] = {
     {"statistic", OPTION_CHOICE, offsetof(struct regression_options, statistic),
      .value_name = "NAME", .fallback = "typical", .choices = statistic_names,
      .help = "judge the usual, the amortised or the worst cost"},
+    {"steps", OPTION_INT, offsetof(struct regression_options, steps), .value_name = "N",
+     .fallback = "3", .least = 1, .most = SPLIT_PARTS_MAX,
+     .help = "the parts of interval, or the shares of iterative"},
+    {"seed", OPTION_INT, offsetof(struct regression_options, seed), .value_name = "N",
+     .fallback = "1", .help = "for the random shares of iterative and initial-guess"},
+    {"predict", OPTION_LIST, offsetof(struct regression_options, predict), .value_name = "N",
+     .help = "give the cost to expect at this size, with a range"},
 };
 static const struct option_table option_table = OPTION_TABLE(specs, struct regression_options);
 
@@ -38,42 +68,69 @@ static struct model_set chosen_models(const struct strlist *names)
     return set;
 }
 
-static void record_fit(struct growth *growth, const struct fit *fit)
+static int check_sizes_to_predict(const struct strlist *sizes)
 {
-    struct model *model = growth_add_model(growth, fit->kind->name);
-    memcpy(model->coefficients, fit->coefficients, sizeof(fit->coefficients));
-    model->coefficient_count = fit->kind->coefficient_count;
-    model->r2 = fit->r2;
-    model->from = fit->from;
-    model->to = fit->to;
+    for (size_t i = 0; i < sizes->count; i++) {
+        double size;
+        if (!number_parse_real(&size, sizes->items[i]) || !(size > 0))
+            return error_set("--predict: '%s' is not a size above 0; write one as 1000000 or 1e6",
+                             sizes->items[i]);
+    }
+    return 0;
 }
 
-static void fit_full(struct growth *growth, const struct points *points, struct model_set models)
+/* The method fills in the values. */
+static void open_predictions(struct series *series, const struct strlist *sizes)
 {
-    for (size_t i = 0; i < MODEL_KIND_COUNT; i++) {
-        struct fit fit;
-        if (model_set_has(models, &model_kinds[i]) && fit_model(&fit, &model_kinds[i], points))
-            record_fit(growth, &fit);
+    struct growth *growth = &series->growth;
+    for (size_t i = 0; i < sizes->count; i++) {
+        double size;
+        if (!number_parse_real(&size, sizes->items[i]))
+            continue;
+        bool has_smaller = false;
+        bool has_larger = false;
+        for (size_t at = 0; at < series->count; at++) {
+            has_smaller |= series->sizes[at] <= size;
+            has_larger |= series->sizes[at] >= size;
+        }
+        *ARRAY_PUSH(growth->predictions, growth->prediction_count, growth->prediction_capacity) =
+            (struct prediction){size, NAN, NAN, NAN, !has_smaller || !has_larger};
     }
 }
 
-typedef void method_function(struct growth *, const struct points *, struct model_set);
-static method_function *const methods[] = {[METHOD_FULL] = fit_full};
+static struct band band_of(enum statistic statistic, const struct series *series)
+{
+    if (statistic == STATISTIC_TYPICAL)
+        return series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST;
+    return (struct band){statistic == STATISTIC_MAX ? 1 : 0, 1};
+}
 
 static void regress_series(struct series *series, const struct profile *profile,
                            const struct regression_options *options)
 {
-    const struct model_set models = chosen_models(&options->models);
     struct points points;
     points_init(&points, series->sizes, series->values, series->count);
+    const struct study study = {
+        .growth = &series->growth,
+        .points = &points,
+        .models = chosen_models(&options->models),
+        .band = band_of(options->statistic, series),
+        .needs_extremes = options->statistic != STATISTIC_TYPICAL,
+        .steps = (size_t)options->steps,
+        .seed = (uint64_t)options->seed,
+    };
     growth_clear(&series->growth);
-    methods[options->method](&series->growth, &points, models);
-    verdict_judge(series, profile, &points, models, options->statistic);
+    verdict_judge(series, profile, &points, study.models, options->statistic);
+    open_predictions(series, &options->predict);
+    methods[options->method](&study);
     points_free(&points);
 }
 
-static int apply_regression(struct profile *profile, const void *options)
+static int apply_regression(struct profile *profile, const void *values)
 {
+    const struct regression_options *options = values;
+    if (check_sizes_to_predict(&options->predict) < 0)
+        return ERROR_FAILED;
     if (profile->series_count && !profile_has_sizes(profile))
         return error_set("these samples have no sizes to fit models to; give the job a 'size' in "
                          "its matrix, or measure with --size, and use $size in the command");
@@ -92,7 +149,12 @@ const struct postprocessor regression_postprocessor = {
         "\n"
         "The growth class and its runner-up come from the typical cost at each size, not\n"
         "from the highest r². A class needs three sizes or more, and is reliable when the\n"
-        "largest is 30 or more times the smallest.\n",
+        "largest is 30 or more times the smallest.\n"
+        "\n"
+        "The methods: full fits every model to all samples. iterative and initial-guess\n"
+        "choose a model on a random share, and fit only that one to all. interval fits\n"
+        "equal parts of the range, and bisection finds the sizes where the cost changes\n"
+        "its curve. The class is always that of the whole range.\n",
     .about.options = &option_table,
     .apply = apply_regression,
 };

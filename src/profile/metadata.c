@@ -7,7 +7,7 @@
 #include "util/error.h"
 #include "util/number.h"
 
-enum field_type { FIELD_TEXT, FIELD_NAME, FIELD_FLAG, FIELD_STRINGS, FIELD_PAIRS };
+enum field_type { FIELD_TEXT, FIELD_NAME, FIELD_FLAG, FIELD_NUMBER, FIELD_STRINGS, FIELD_PAIRS };
 
 struct field {
     const char *key;
@@ -53,6 +53,26 @@ static const struct field series_fields[] = {
     {0},
 };
 
+static const struct field curve_fields[] = {
+    {"class", FIELD_NAME, offsetof(struct class_curve, name)},
+    {"fixed", FIELD_NUMBER, offsetof(struct class_curve, fixed)},
+    {"rise", FIELD_NUMBER, offsetof(struct class_curve, rise)},
+    {"size", FIELD_NUMBER, offsetof(struct class_curve, size)},
+    {"shape", FIELD_NUMBER, offsetof(struct class_curve, shape)},
+    {"from", FIELD_NUMBER, offsetof(struct class_curve, from)},
+    {"to", FIELD_NUMBER, offsetof(struct class_curve, to)},
+    {0},
+};
+
+static const struct field prediction_fields[] = {
+    {"size", FIELD_NUMBER, offsetof(struct prediction, size)},
+    {"value", FIELD_NUMBER, offsetof(struct prediction, value)},
+    {"low", FIELD_NUMBER, offsetof(struct prediction, low)},
+    {"high", FIELD_NUMBER, offsetof(struct prediction, high)},
+    {"extrapolated", FIELD_FLAG, offsetof(struct prediction, is_extrapolated)},
+    {0},
+};
+
 static void write_field(struct json *json, const struct field *field, const void *value,
                         bool is_terse)
 {
@@ -70,6 +90,9 @@ static void write_field(struct json *json, const struct field *field, const void
     case FIELD_FLAG:
         if (!is_terse || *(const bool *)value)
             json_bool(json, field->key, *(const bool *)value);
+        break;
+    case FIELD_NUMBER:
+        json_number(json, field->key, *(const double *)value);
         break;
     case FIELD_STRINGS:
     case FIELD_PAIRS:
@@ -110,6 +133,8 @@ static void read_fields(void *record, const struct field *fields, const cJSON *o
             snprintf(value, MODEL_NAME_MAX, "%s", text ? text : "");
         else if (fields->type == FIELD_FLAG)
             *(bool *)value = cJSON_IsTrue(member);
+        else if (fields->type == FIELD_NUMBER)
+            *(double *)value = metadata_number(object, fields->key);
         else
             read_list(value, member, fields->type == FIELD_PAIRS);
     }
@@ -161,9 +186,28 @@ int metadata_read_header(struct profile *profile, const cJSON *object)
     return 0;
 }
 
+static void write_records(struct json *json, const char *key, const struct field *fields,
+                          const void *records, size_t count, size_t record_size)
+{
+    json_open_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        json_open_object(json, NULL);
+        write_fields(json, fields, (const char *)records + i * record_size, false);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 void metadata_write_series(struct json *json, const struct series *series, bool is_terse)
 {
+    const struct growth *growth = &series->growth;
     write_fields(json, series_fields, series, is_terse);
+    if (!is_terse || growth->curve_count)
+        write_records(json, "curves", curve_fields, growth->curves, growth->curve_count,
+                      sizeof(*growth->curves));
+    if (!is_terse || growth->prediction_count)
+        write_records(json, "predictions", prediction_fields, growth->predictions,
+                      growth->prediction_count, sizeof(*growth->predictions));
     if (is_terse && !series->growth.model_count)
         return;
     json_open_array(json, "models");
@@ -198,6 +242,25 @@ static void read_model(struct growth *growth, const cJSON *object)
     model->to = metadata_number(object, "to");
 }
 
+static const cJSON *first_item(const cJSON *object, const char *key)
+{
+    const cJSON *items = metadata_member(object, key);
+    return items ? items->child : NULL;
+}
+
+static void read_growth(struct growth *growth, const cJSON *object)
+{
+    for (const cJSON *item = first_item(object, "models"); item; item = item->next)
+        read_model(growth, item);
+    for (const cJSON *item = first_item(object, "curves"); item; item = item->next)
+        read_fields(ARRAY_PUSH(growth->curves, growth->curve_count, growth->curve_capacity),
+                    curve_fields, item);
+    for (const cJSON *item = first_item(object, "predictions"); item; item = item->next)
+        read_fields(
+            ARRAY_PUSH(growth->predictions, growth->prediction_count, growth->prediction_capacity),
+            prediction_fields, item);
+}
+
 struct series *metadata_read_series(struct profile *profile, const cJSON *object)
 {
     const char *name = metadata_text(object, "name");
@@ -214,8 +277,6 @@ struct series *metadata_read_series(struct profile *profile, const cJSON *object
         return NULL;
     }
     read_fields(series, series_fields, object);
-    const cJSON *models = metadata_member(object, "models");
-    for (const cJSON *model = models ? models->child : NULL; model; model = model->next)
-        read_model(&series->growth, model);
+    read_growth(&series->growth, object);
     return series;
 }

@@ -62,6 +62,11 @@ static void growth_copy(struct growth *out, const struct growth *growth)
     strlist_add_list(&out->warnings, &growth->warnings);
     out->models = xmemdup(growth->models, growth->model_count, sizeof(*growth->models));
     out->model_capacity = growth->model_count;
+    out->curves = xmemdup(growth->curves, growth->curve_count, sizeof(*growth->curves));
+    out->curve_capacity = growth->curve_count;
+    out->predictions =
+        xmemdup(growth->predictions, growth->prediction_count, sizeof(*growth->predictions));
+    out->prediction_capacity = growth->prediction_count;
 }
 
 void series_copy(struct series *out, const struct series *series)
@@ -150,10 +155,22 @@ struct model *growth_add_model(struct growth *growth, const char *name)
     return model;
 }
 
+bool growth_is_piecewise(const struct growth *growth)
+{
+    for (size_t i = 1; i < growth->model_count; i++) {
+        const struct model *model = &growth->models[i];
+        if (model->from >= model[-1].to && model->to > model->from && model[-1].to > model[-1].from)
+            return true;
+    }
+    return false;
+}
+
 void growth_clear(struct growth *growth)
 {
     strlist_free(&growth->notes);
     strlist_free(&growth->warnings);
     free(growth->models);
+    free(growth->curves);
+    free(growth->predictions);
     *growth = (struct growth){0};
 }

@@ -22,6 +22,19 @@ struct model {
     double from, to; /* the sizes it was fitted on */
 };
 
+/* The robust curve of a class over some sizes. stats/trend.h explains the numbers. */
+struct class_curve {
+    char name[MODEL_NAME_MAX];
+    double fixed, rise, size, shape;
+    double from, to;
+};
+
+/* The cost to expect at a size. What is unknown or overflows is NaN. */
+struct prediction {
+    double size, value, low, high;
+    bool is_extrapolated;
+};
+
 /* What regression concluded. Empty names mean that it could not tell. */
 struct growth {
     char class_name[MODEL_NAME_MAX];
@@ -30,6 +43,10 @@ struct growth {
     struct strlist warnings; /* why the class is missing or doubtful, and what to change */
     struct model *models;
     size_t model_count, model_capacity;
+    struct class_curve *curves; /* one for the whole range, or one for each part */
+    size_t curve_count, curve_capacity;
+    struct prediction *predictions;
+    size_t prediction_count, prediction_capacity;
 };
 
 struct series {
@@ -82,6 +99,8 @@ enum { SIZE_MEDIANS_MAX = 64 };
 size_t series_size_medians(struct size_median out[SIZE_MEDIANS_MAX], const struct series *series);
 
 struct model *growth_add_model(struct growth *growth, const char *name);
+/* Whether the models belong to successive parts of the range, rather than all to the whole. */
+bool growth_is_piecewise(const struct growth *growth);
 void growth_clear(struct growth *growth);
 
 #endif

@@ -30,3 +30,85 @@ void points_free(struct points *points)
     free(points->log_values);
     *points = (struct points){0};
 }
+
+struct pair {
+    double size, value;
+};
+
+static int compare_pairs(const void *left_pair, const void *right_pair)
+{
+    const struct pair *left = left_pair;
+    const struct pair *right = right_pair;
+    return (left->size > right->size) - (left->size < right->size);
+}
+
+static void allocate_copy(struct points_copy *out, size_t count)
+{
+    out->sizes = xcalloc(count, sizeof(*out->sizes));
+    out->values = xcalloc(count, sizeof(*out->values));
+}
+
+void points_sort(struct points_copy *out, const struct points *points)
+{
+    struct pair *pairs = xcalloc(points->count, sizeof(*pairs));
+    for (size_t i = 0; i < points->count; i++)
+        pairs[i] = (struct pair){points->sizes[i], points->values[i]};
+    qsort(pairs, points->count, sizeof(*pairs), compare_pairs);
+    allocate_copy(out, points->count);
+    for (size_t i = 0; i < points->count; i++) {
+        out->sizes[i] = pairs[i].size;
+        out->values[i] = pairs[i].value;
+    }
+    free(pairs);
+    points_init(&out->points, out->sizes, out->values, points->count);
+}
+
+void points_sample(struct points_copy *out, const struct points *points, size_t count,
+                   struct random *random)
+{
+    count = count < points->count ? count : points->count;
+    allocate_copy(out, count);
+    for (size_t i = 0; i < count; i++) {
+        const size_t start = i * points->count / count;
+        const size_t chosen = start + random_below(random, (i + 1) * points->count / count - start);
+        out->sizes[i] = points->sizes[chosen];
+        out->values[i] = points->values[chosen];
+    }
+    points_init(&out->points, out->sizes, out->values, count);
+}
+
+void points_copy_free(struct points_copy *copy)
+{
+    points_free(&copy->points);
+    free(copy->sizes);
+    free(copy->values);
+    *copy = (struct points_copy){0};
+}
+
+struct points points_slice(const struct points *points, size_t start, size_t end)
+{
+    return (struct points){points->sizes + start, points->values + start, points->log_sizes + start,
+                           points->log_values + start, end - start};
+}
+
+size_t points_up_to(const struct points *sorted, double size)
+{
+    size_t low = 0;
+    size_t high = sorted->count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (sorted->sizes[middle] <= size)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+size_t points_next_size(const struct points *sorted, size_t at)
+{
+    size_t next = at + 1;
+    while (next < sorted->count && sorted->sizes[next] == sorted->sizes[at])
+        next++;
+    return next;
+}

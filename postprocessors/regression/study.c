@@ -1,0 +1,103 @@
+#include "postprocessors/regression/study.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "stats/prediction.h"
+
+_Static_assert(MODEL_DEGREE_MAX + 1 <= MODEL_COEFFICIENTS_MAX, "a profile must hold every fit");
+
+static void bin_part(struct part *out, const struct study *study, const struct points *points)
+{
+    *out = (struct part){.from = INFINITY, .to = -INFINITY};
+    bins_make(&out->bins, points, study->band);
+    for (size_t i = 0; i < points->count; i++) {
+        out->from = points->sizes[i] < out->from ? points->sizes[i] : out->from;
+        out->to = points->sizes[i] > out->to ? points->sizes[i] : out->to;
+    }
+}
+
+void study_whole(struct part *out, const struct study *study)
+{
+    bin_part(out, study, study->points);
+    out->kind = model_find(study->growth->class_name);
+    out->runner_up = model_find(study->growth->runner_up);
+}
+
+void study_part(struct part *out, const struct study *study, const struct points *points)
+{
+    bin_part(out, study, points);
+    const struct growth_verdict verdict = growth_classify(&out->bins, study->models);
+    out->kind = verdict.winner;
+    out->runner_up = verdict.runner_up;
+}
+
+bool study_fit_one(struct fit *out, const struct study *study, const struct points *points,
+                   const struct model_kind *preferred)
+{
+    if (preferred && fit_model(out, preferred, points))
+        return true;
+    *out = (struct fit){0};
+    for (size_t i = 0; i < MODEL_KIND_COUNT; i++) {
+        struct fit fit;
+        if (model_set_has(study->models, &model_kinds[i]) &&
+            fit_model(&fit, &model_kinds[i], points) && (!out->kind || fit.r2 > out->r2))
+            *out = fit;
+    }
+    return out->kind != NULL;
+}
+
+void study_record_fit(const struct study *study, const struct fit *fit)
+{
+    struct model *model = growth_add_model(study->growth, fit->kind->name);
+    memcpy(model->coefficients, fit->coefficients, sizeof(fit->coefficients));
+    model->coefficient_count = fit->kind->coefficient_count;
+    model->r2 = fit->r2;
+    model->from = fit->from;
+    model->to = fit->to;
+}
+
+static void record_curve(struct growth *growth, const struct part *part,
+                         const struct trend_data *data)
+{
+    const struct trend trend = trend_fit_loosely(part->kind, data);
+    if (!isfinite(trend.loss))
+        return;
+    struct class_curve *curve =
+        ARRAY_PUSH(growth->curves, growth->curve_count, growth->curve_capacity);
+    *curve = (struct class_curve){.fixed = trend.fixed,
+                                  .rise = trend.rise,
+                                  .size = trend.size,
+                                  .shape = trend.shape,
+                                  .from = part->from,
+                                  .to = part->to};
+    snprintf(curve->name, sizeof(curve->name), "%s", part->kind->name);
+}
+
+static struct estimate predict(const struct part *part, const struct trend_data *data, double size)
+{
+    if (!part->kind)
+        return (struct estimate){NAN, NAN, NAN};
+    if (data->count)
+        return prediction_at(size, data, part->kind, part->runner_up);
+    /* Values that are not positive have a class only when they are all the same. */
+    const double value = part->bins.items[0].value;
+    return (struct estimate){value, value, value};
+}
+
+void study_record_part(const struct study *study, const struct part *part, double from)
+{
+    struct growth *growth = study->growth;
+    const struct trend_data data = trend_data_of(part->bins.items, part->bins.count);
+    if (part->kind && data.count)
+        record_curve(growth, part, &data);
+    for (size_t i = 0; i < growth->prediction_count; i++) {
+        struct prediction *prediction = &growth->predictions[i];
+        if (prediction->size <= from)
+            continue;
+        const struct estimate estimate = predict(part, &data, prediction->size);
+        prediction->value = estimate.value;
+        prediction->low = estimate.low;
+        prediction->high = estimate.high;
+    }
+}

@@ -1,0 +1,16 @@
+/* The cost to expect at a size, from the class's curve and the bins that it was fitted to. */
+#ifndef PERF_STATS_PREDICTION_H
+#define PERF_STATS_PREDICTION_H
+
+#include "stats/trend.h"
+
+/* Each is NaN where it is unknown or overflows, and never infinite. */
+struct estimate {
+    double value, low, high;
+};
+
+/* `runner_up` may be NULL. It widens the range where it fits nearly as well as the class. */
+struct estimate prediction_at(double size, const struct trend_data *data,
+                              const struct model_kind *kind, const struct model_kind *runner_up);
+
+#endif
