@@ -67,6 +67,25 @@ static void add_series_row(struct table *table, const struct series *series, boo
     table_end_row(table);
 }
 
+static char *describe_prediction(const struct prediction *prediction, const struct series *series)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "at n = %s, ", number_exact(prediction->size).text);
+    if (isnan(prediction->value)) {
+        buffer_add_text(&text, *series->growth.class_name ? "too large to predict"
+                                                          : "no prediction without a class");
+        return buffer_detach(&text);
+    }
+    buffer_printf(&text, "expect %s (%s ", number_human(prediction->value, series->unit).text,
+                  number_human(prediction->low, series->unit).text);
+    if (isnan(prediction->high))
+        buffer_add_text(&text, "or more)");
+    else
+        buffer_printf(&text, "to %s)", number_human(prediction->high, series->unit).text);
+    buffer_add_text(&text, prediction->is_extrapolated ? ", an extrapolation" : "");
+    return buffer_detach(&text);
+}
+
 static void add_remarks(struct table *table, const struct series *series, bool with_name)
 {
     const struct growth *growth = &series->growth;
@@ -74,6 +93,12 @@ static void add_remarks(struct table *table, const struct series *series, bool w
     for (size_t i = 0; i < growth->notes.count; i++)
         table_add_line(table, STYLE_PLAIN, "%s%s%s: %s", name, *name ? " " : "", series->metric,
                        growth->notes.items[i]);
+    for (size_t i = 0; i < growth->prediction_count; i++) {
+        char *text = describe_prediction(&growth->predictions[i], series);
+        table_add_line(table, STYLE_PLAIN, "%s%s%s: %s", name, *name ? " " : "", series->metric,
+                       text);
+        free(text);
+    }
     for (size_t i = 0; i < growth->warnings.count; i++)
         table_add_line(table, STYLE_YELLOW, "warning: %s%s%s: %s", name, *name ? " " : "",
                        series->metric, growth->warnings.items[i]);
@@ -103,12 +128,9 @@ static void add_models(const struct summary *summary, const struct series *serie
     const struct growth *growth = &series->growth;
     const struct unit_scale scale = number_scale(series_figures(series).max, series->unit);
     struct table table = new_table(summary, "lrl");
-    bool is_piecewise = false;
+    const bool is_piecewise = growth_is_piecewise(growth);
     if (!growth->model_count)
         return;
-    for (size_t i = 1; i < growth->model_count; i++)
-        is_piecewise |= growth->models[i].from != growth->models[0].from ||
-                        growth->models[i].to != growth->models[0].to;
     table_add(&table, STYLE_FAINT, "model");
     table_add(&table, STYLE_FAINT, "r²");
     table_add(&table, STYLE_FAINT, is_piecewise ? "sizes" : "");
@@ -119,7 +141,7 @@ static void add_models(const struct summary *summary, const struct series *serie
         const struct model *model = &growth->models[i];
         const struct model_kind *kind = model_find(model->name);
         const enum style style =
-            text_equal(model->name, growth->class_name) ? STYLE_CYAN : STYLE_PLAIN;
+            is_piecewise || text_equal(model->name, growth->class_name) ? STYLE_CYAN : STYLE_PLAIN;
         struct buffer formula = {0};
         if (kind)
             model_add_formula(&formula, kind, model->coefficients, scale.factor);

@@ -138,7 +138,7 @@ static bool differ_at(const struct trend *left, const struct trend *right, doubl
     return !(fabs(log(trend_at(left, size) / trend_at(right, size))) < log(DIVERGENCE_MIN));
 }
 
-/* Whether each curve would be far off somewhere in its neighbour's part. */
+/* Whether neighbouring curves are far apart at their cut, or at either end of their parts. */
 static bool has_distinct_curves(const struct cover *cover, const struct bin *bins)
 {
     for (size_t i = 1; i < cover->count; i++) {
@@ -146,9 +146,7 @@ static bool has_distinct_curves(const struct cover *cover, const struct bin *bin
         const struct trend *right = &cover->trends[i];
         const size_t cut = cover->ends[i - 1];
         if (!differ_at(left, right, bins[i > 1 ? cover->ends[i - 2] : 0].size) &&
-            !differ_at(left, right, bins[cut - 1].size))
-            return false;
-        if (!differ_at(left, right, bins[cut].size) && !differ_at(left, right, right->size))
+            !differ_at(left, right, bins[cut].size) && !differ_at(left, right, right->size))
             return false;
     }
     return true;

@@ -45,8 +45,11 @@ struct trend_data trend_data_of(const struct bin *bins, size_t count)
     size_t start = count;
     while (start > 0 && bins[start - 1].value > 0)
         start--;
-    return (struct trend_data){bins + start, count - start,
-                               estimate_noise(bins + start, count - start)};
+    bins += start;
+    count -= start;
+    /* Where sizes are dense, the first bins hold the fewest samples and are the noisiest. */
+    const double of_first = estimate_noise(bins, count < BINS_MAX ? count : BINS_MAX);
+    return (struct trend_data){bins, count, fmax(of_first, estimate_noise(bins, count))};
 }
 
 double trend_loss(double value, double expected, double noise)

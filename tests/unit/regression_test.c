@@ -20,6 +20,22 @@ static int regress(struct profile *profile, const char *models)
     return result;
 }
 
+static void regress_and_predict(struct profile *profile, const char *method)
+{
+    struct options options;
+    options_init(&options, regression_postprocessor.about.options);
+    assert_ok(options_set(&options, options_find(options.table, "method"), method));
+    assert_ok(options_set(&options, options_find(options.table, "predict"), "1e-300,5,1e300"));
+    assert_ok(regression_postprocessor.apply(profile, options.values));
+    options_free(&options);
+    const struct growth *growth = &profile->series[0].growth;
+    for (size_t i = 0; i < growth->prediction_count; i++) {
+        const struct prediction *at = &growth->predictions[i];
+        assert_false(isinf(at->value) || isinf(at->low) || isinf(at->high));
+        assert_false(at->low > at->value || at->high < at->value);
+    }
+}
+
 static struct growth *add_squares(struct profile *profile, int size_count)
 {
     struct series *series = profile_series(profile, "sort", "wall", "ns");
@@ -116,6 +132,8 @@ static double awkward_number(struct random *random)
 
 TEST(awkward_numbers_give_finite_models_and_a_class_or_a_reason)
 {
+    static const char *const methods[] = {"full", "iterative", "initial-guess", "interval",
+                                          "bisection"};
     struct random random = {4};
     for (int round = 0; round < 3000; round++) {
         struct profile profile = {0};
@@ -125,7 +143,7 @@ TEST(awkward_numbers_give_finite_models_and_a_class_or_a_reason)
             const double size = awkward_number(&random);
             series_add_sized(series, size, awkward_number(&random));
         }
-        assert_ok(regress(&profile, NULL));
+        regress_and_predict(&profile, methods[random_below(&random, COUNT_OF(methods))]);
         const struct growth *growth = &series->growth;
         assert_true(growth->class_name[0] || growth->warnings.count);
         for (size_t i = 0; i < growth->model_count; i++) {

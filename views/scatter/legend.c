@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "stats/trend.h"
 #include "svg/label.h"
 #include "svg/palette.h"
 #include "svg/ticks.h"
@@ -11,6 +12,7 @@
 
 enum {
     DRAWN_BY_DEFAULT = 3,
+    DEPARTURE_STEPS = 100,
     ROWS_MAX = 16,
     FORMULA_LINES_MAX = 3,
     DESCENT = 3,
@@ -21,6 +23,9 @@ enum {
     FORMULA_AT = 114,
     R2_WIDTH = 52,
 };
+
+/* A least-squares curve has left the samples when it is this many times off the robust one. */
+static const double STRAY_FACTOR = 1.5;
 
 /* Higher for the kinds that come first. */
 static double merit_of(const struct model_kind *kind, const struct growth *growth)
@@ -53,7 +58,7 @@ static void rank_kinds(size_t ranks[MODEL_KIND_COUNT], const struct growth *grow
 static bool is_chosen(const struct legend_entry *entry, const struct strlist *chosen)
 {
     if (!chosen->count)
-        return entry->rank < DRAWN_BY_DEFAULT;
+        return entry->is_class || entry->rank < DRAWN_BY_DEFAULT;
     return strlist_has(chosen, "all") || strlist_has(chosen, entry->kind->name) ||
            (entry->is_class && strlist_has(chosen, "class"));
 }
@@ -69,12 +74,22 @@ static int compare_entries(const void *left_entry, const void *right_entry)
     return (left->model > right->model) - (left->model < right->model);
 }
 
+static const struct class_curve *find_guide(const struct growth *growth, const struct model *model)
+{
+    for (size_t i = 0; i < growth->curve_count; i++) {
+        const struct class_curve *curve = &growth->curves[i];
+        if (curve->from < model->to && model->to <= curve->to && model_find(curve->name))
+            return curve;
+    }
+    return NULL;
+}
+
 void legend_init(struct legend *legend, const struct growth *growth, const struct strlist *chosen)
 {
     size_t ranks[MODEL_KIND_COUNT];
     rank_kinds(ranks, growth);
     *legend = (struct legend){xcalloc(growth->model_count, sizeof(*legend->entries)),
-                              .from = INFINITY, .to = -INFINITY};
+                              .is_piecewise = growth_is_piecewise(growth)};
     for (size_t i = 0; i < growth->model_count; i++) {
         const struct model *model = &growth->models[i];
         const struct model_kind *kind = model_find(model->name);
@@ -83,10 +98,14 @@ void legend_init(struct legend *legend, const struct growth *growth, const struc
         struct legend_entry *entry = &legend->entries[legend->count++];
         *entry = (struct legend_entry){model, kind, ranks[kind - model_kinds],
                                        .is_class = text_equal(kind->name, growth->class_name)};
+        if (legend->is_piecewise) {
+            entry->rank = i;
+            entry->is_class = true;
+        }
         entry->is_drawn = is_chosen(entry, chosen);
+        entry->guide = chosen->count ? NULL : find_guide(growth, model);
+        entry->shows_guide = entry->guide && text_equal(entry->guide->name, kind->name);
         legend->drawn_count += entry->is_drawn;
-        legend->from = fmin(legend->from, model->from);
-        legend->to = fmax(legend->to, model->to);
     }
     qsort(legend->entries, legend->count, sizeof(*legend->entries), compare_entries);
 }
@@ -100,14 +119,40 @@ void legend_free(struct legend *legend)
 /* The first hue is the samples'. Dashes tell the lines apart in print as well. */
 static char *line_classes(const struct legend_entry *entry)
 {
-    return xformat("line %s %s%s", palette_hue(1 + entry->rank % 7), palette_dash(entry->rank),
+    return xformat("line %s %s%s", palette_hue(1 + entry->rank % 7),
+                   palette_dash(entry->is_class ? 0 : entry->rank),
                    entry->is_class ? " strong" : "");
 }
 
 static double evaluate_entry(double n, const void *context)
 {
     const struct legend_entry *entry = context;
-    return model_evaluate(entry->kind, entry->model->coefficients, n);
+    const double value = model_evaluate(entry->kind, entry->model->coefficients, n);
+    const struct class_curve *guide = entry->guide;
+    if (!guide)
+        return value;
+    const struct trend trend = {model_find(guide->name), guide->fixed, guide->rise, guide->size,
+                                guide->shape};
+    const double typical = trend_at(&trend, n);
+    if (entry->shows_guide)
+        return typical;
+    return value * STRAY_FACTOR > typical && value < typical * STRAY_FACTOR ? value : NAN;
+}
+
+/* Least squares holds to the largest sizes, so its curve is followed down from there. */
+static double find_departure(const struct legend_entry *entry, const struct plot *plot)
+{
+    const double from = fmax(entry->model->from, plot->x.scale.low);
+    bool has_arrived = false;
+    for (int step = DEPARTURE_STEPS; step >= 0; step--) {
+        const double n =
+            scale_between(&plot->x.scale, from, entry->model->to, (double)step / DEPARTURE_STEPS);
+        const bool is_close = !isnan(evaluate_entry(n, entry));
+        if (has_arrived && !is_close)
+            return n;
+        has_arrived |= is_close;
+    }
+    return from;
 }
 
 void legend_draw_curves(struct svg *svg, const struct legend *legend, const struct plot *plot)
@@ -115,7 +160,11 @@ void legend_draw_curves(struct svg *svg, const struct legend *legend, const stru
     /* Backwards, so that the class lies on top. */
     for (size_t i = legend->drawn_count; i-- > 0;) {
         const struct legend_entry *entry = &legend->entries[i];
-        const struct curve curve = {evaluate_entry, entry, entry->model->from, entry->model->to};
+        struct curve curve = {evaluate_entry, entry, entry->model->from, entry->model->to};
+        if (entry->shows_guide)
+            curve.from = entry->guide->from;
+        else if (entry->guide)
+            curve.from = find_departure(entry, plot);
         char *classes = line_classes(entry);
         svg_open(svg, "g", "curve");
         svg_attribute(svg, "data-model", entry->kind->name);
@@ -168,7 +217,7 @@ static double add_entry(struct svg *svg, const struct legend *legend,
     const struct model *model = entry->model;
     struct buffer formula = {0};
     model_add_formula(&formula, entry->kind, model->coefficients, unit_factor);
-    if (model->from > legend->from || model->to < legend->to)
+    if (legend->is_piecewise)
         buffer_printf(&formula, ", n = %s to %s", number_human(model->from, "count").text,
                       number_human(model->to, "count").text);
     const struct label look = {.font = entry->is_class ? FONT_SMALL_BOLD : FONT_SMALL,

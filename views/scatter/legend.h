@@ -9,18 +9,23 @@
 struct legend_entry {
     const struct model *model;
     const struct model_kind *kind;
-    size_t rank; /* of its kind: the class, the runner-up, then by r² */
+    size_t rank; /* of its kind: the class, the runner-up, then by r²; or of its part */
     bool is_class;
     bool is_drawn;
+    const struct class_curve *guide; /* the robust curve over the same sizes, or NULL */
+    bool shows_guide;                /* it stands in for the least-squares curve */
 };
 
 struct legend {
     struct legend_entry *entries; /* those drawn first, each part by rank */
     size_t count, drawn_count;
-    double from, to; /* the sizes that the models cover together */
+    bool is_piecewise;
 };
 
-/* `chosen` holds the words of --models; without any, the first three kinds are drawn. */
+/*
+ * `chosen` holds the words of --models. Without any, each class is drawn as its robust curve, and
+ * the next two kinds are drawn where they keep close to that.
+ */
 void legend_init(struct legend *legend, const struct growth *growth, const struct strlist *chosen);
 void legend_free(struct legend *legend);
 

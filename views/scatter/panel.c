@@ -101,8 +101,10 @@ static void add_notes(struct panel *panel, const struct scatter_options *options
         (options->y_scale == SCALE_CHOICE_LOG && plot->y.scale.kind != SCALE_LOG))
         strlist_add(&panel->notes, "no value is positive, so the scale is linear");
     strlist_add_list(&panel->notes, &panel->series->growth.notes);
-    if (plot->y.scale.kind == SCALE_LOG && panel->legend.drawn_count && first->is_class &&
-        misses_small_values(first, panel->series))
+    if (panel->legend.drawn_count && first->shows_guide)
+        strlist_add(&panel->notes, "in bold: the class's robust fit, which outliers do not pull");
+    else if (plot->y.scale.kind == SCALE_LOG && panel->legend.drawn_count && first->is_class &&
+             misses_small_values(first, panel->series))
         strlist_add(&panel->notes, "the largest values pull the least-squares curve away from the "
                                    "small ones; the class does not rest on that curve");
 }

@@ -201,8 +201,9 @@ const struct view scatter_view = {
               .summary = "samples against their sizes, with the fitted models",
               .description =
                   "Draws a panel for each series: its samples, its growth class, and a table of\n"
-                  "the fitted models with their r². The curves are those of the class, the\n"
-                  "runner-up and the best other model, unless --models names others.\n"
+                  "the fitted models with their r². The bold curve is the class's robust fit; the\n"
+                  "runner-up and the best other model are drawn where they keep close to it.\n"
+                  "--models draws the least-squares curves that it names, in full.\n"
                   "\n"
                   "A series without sizes is drawn against the run number, with its median.\n"
                   "Many samples are drawn as density, with the outliers as dots.",
