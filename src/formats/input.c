@@ -129,6 +129,12 @@ int input_open(struct input *out, const char *path)
     return result;
 }
 
+void input_open_text(struct input *out, const char *name, const char *text)
+{
+    *out = (struct input){.name = name, .fd = -1, .is_at_end = true};
+    buffer_add_text(&out->text, text);
+}
+
 void input_close(struct input *input)
 {
     file_close(&input->fd);

@@ -40,6 +40,8 @@ struct line {
 
 /* "-" is stdin. `path` must outlive the input. Close `out` whatever the result. */
 int input_open(struct input *out, const char *path);
+/* The same for text that is decoded already. It takes a copy. */
+void input_open_text(struct input *out, const char *name, const char *text);
 void input_close(struct input *input);
 
 /* Before any line is taken: all the text, or INPUT_PEEK_BYTES or more of it. It ends in NUL. */

@@ -1,0 +1,208 @@
+#include "formats/csv_heading.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "util/strlist.h"
+#include "util/text.h"
+
+/* Lists of words have a blank on each side of each word. */
+static const char size_words[] = " size sizes n elements elems items length len ";
+static const char maybe_size_words[] = " x count input nodes keys rows records entries ";
+static const char name_words[] = " name function func benchmark bench algorithm algo test case "
+                                 "series label method implementation impl variant command job ";
+static const char skip_words[] = " skip index idx id no nr row unnamed run trial rep repeat "
+                                 "repetition iteration round sample seed date timestamp "
+                                 "note notes comment comments remark remarks ";
+static const char filler_words[] = " in of per op call value values amount y result execution exec "
+                                   "running run taken used usage clock ";
+
+/* The first that a heading has counts. */
+static const struct {
+    const char *words, *metric;
+} metrics[] = {
+    {" user ", "user"},
+    {" sys system ", "system"},
+    {" cpu ", "cpu"},
+    {" rss maxrss ", "rss"},
+    {" peak ", "peak"},
+    {" instructions ", "instructions"},
+    {" allocations allocs ", "allocations"},
+    {" wall real elapsed walltime ", "wall"},
+    {" time times t duration runtime latency ", "time"},
+    {" memory mem ", "memory"},
+};
+
+static bool is_among(const char *word, const char *list)
+{
+    const size_t length = strlen(word);
+    for (const char *at = list; length && at; at = strchr(at + 1, ' '))
+        if (strncasecmp(at + 1, word, length) == 0 && at[1 + length] == ' ')
+            return true;
+    return false;
+}
+
+static bool has_word(const struct strlist *words, const char *list)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (is_among(words->items[i], list))
+            return true;
+    return false;
+}
+
+/* Parts at punctuation, and in camelCase unless that cuts a unit such as KiB. "/" reads "per". */
+static void split_words(struct strlist *words, const char *at)
+{
+    while (*at) {
+        size_t length = strcspn(at, " \t\n_-.,:#/()[]");
+        struct unit_conversion unit;
+        char *word = xstrndup(at, length);
+        for (size_t i = 1; i < length && !unit_find(&unit, word); i++)
+            if (islower((unsigned char)at[i - 1]) && isupper((unsigned char)at[i]))
+                length = i;
+        if (length || *at == '/')
+            strlist_take(words, length ? xstrndup(at, length) : xstrdup("per"));
+        at += length ? length : 1;
+        free(word);
+    }
+}
+
+static const char *find_metric(const struct strlist *words)
+{
+    for (size_t i = 0; i < COUNT_OF(metrics); i++)
+        if (has_word(words, metrics[i].words))
+            return metrics[i].metric;
+    return NULL;
+}
+
+static bool is_known_word(const char *word)
+{
+    for (size_t i = 0; i < COUNT_OF(metrics); i++)
+        if (is_among(word, metrics[i].words))
+            return true;
+    return is_among(word, filler_words);
+}
+
+/* Outside brackets, "variant_b" has no bytes and "min" no minutes. */
+static bool is_doubtful_unit(const char *word, bool has_metric, bool is_beside_maximum)
+{
+    return (is_among(word, " b h min ") && !has_metric) ||
+           (is_among(word, " min ") && is_beside_maximum);
+}
+
+/* Takes the unit out of `words`. "MB/s" is a rate, but "time/s" and "ns/op" are times. */
+static void take_unit(struct heading *out, struct strlist *words, bool is_bracketed,
+                      bool is_beside_maximum)
+{
+    const char *metric = find_metric(words);
+    for (size_t i = words->count; i-- > 0;) {
+        struct unit_conversion unit;
+        char *word = words->items[i];
+        if (!unit_find(&unit, word) ||
+            (!is_bracketed && is_doubtful_unit(word, metric != NULL, is_beside_maximum)))
+            continue;
+        if (i && is_among(words->items[i - 1], " per ") &&
+            !(i >= 2 && metric && is_known_word(words->items[i - 2]))) {
+            out->is_rate = text_equal(unit.unit, "ns");
+            if (out->is_rate)
+                return;
+            continue;
+        }
+        out->conversion = unit;
+        out->unit = xstrdup(unit.unit);
+        *word = '\0';
+        return;
+    }
+}
+
+/* Reads a unit in brackets at the end, and cuts it off. */
+static void take_bracketed_unit(struct heading *out, char *text)
+{
+    char *open = text_ends_with(text, ")")   ? strrchr(text, '(')
+                 : text_ends_with(text, "]") ? strrchr(text, '[')
+                                             : NULL;
+    if (!open)
+        return;
+    struct strlist words = {0};
+    split_words(&words, open);
+    take_unit(out, &words, true, false);
+    strlist_free(&words);
+    if (out->is_rate)
+        out->unit = xstrndup(open + 1, strlen(open) - 2);
+    if (out->unit)
+        *open = '\0';
+}
+
+static enum heading_kind find_kind(const struct heading *heading, const struct strlist *words)
+{
+    const bool is_time = text_equal(heading->unit, "ns") || heading->is_rate;
+    const bool is_measure = is_time || (heading->metric && !has_word(words, " name id "));
+    if (has_word(words, " date timestamp unnamed "))
+        return HEADING_SKIP;
+    if (!is_measure && has_word(words, size_words) && !has_word(words, " per "))
+        return HEADING_SIZE;
+    if (is_measure || heading->unit)
+        return HEADING_VALUE;
+    if (words->count == 1 && has_word(words, maybe_size_words))
+        return HEADING_MAYBE_SIZE;
+    if (words->count && is_among(words->items[words->count - 1], name_words))
+        return HEADING_NAME;
+    if (words->count && (is_among(words->items[words->count - 1], skip_words) ||
+                         (has_word(words, skip_words) && has_word(words, " number num "))))
+        return HEADING_SKIP;
+    return words->count && !*heading->subject ? HEADING_VALUE : HEADING_UNKNOWN;
+}
+
+static char *join_subject(const struct strlist *words)
+{
+    struct strlist rest = {0};
+    for (size_t i = 0; i < words->count; i++)
+        if (*words->items[i] && !is_known_word(words->items[i]))
+            strlist_add(&rest, words->items[i]);
+    char *subject = strlist_join(&rest, "_");
+    strlist_free(&rest);
+    return subject;
+}
+
+/* East Asian keyboards type full-width brackets. */
+static void narrow_brackets(char *text)
+{
+    char *to = text;
+    for (const char *at = text; *at;) {
+        const char *after_open = text_after(at, "\uFF08");
+        const char *after = after_open ? after_open : text_after(at, "\uFF09");
+        if (after)
+            *to++ = after_open ? '(' : ')';
+        else
+            *to++ = *at;
+        at = after ? after : at + 1;
+    }
+    *to = '\0';
+}
+
+void heading_read(struct heading *out, const char *text, bool is_beside_maximum)
+{
+    enum { HEADING_LENGTH_MAX = 256 };
+    struct strlist words = {0};
+    char *copy = xstrndup(text, strnlen(text, HEADING_LENGTH_MAX));
+    *out = (struct heading){0};
+    narrow_brackets(copy);
+    take_bracketed_unit(out, copy);
+    split_words(&words, copy);
+    if (!out->unit)
+        take_unit(out, &words, false, is_beside_maximum);
+    if (out->is_rate && !out->unit)
+        out->unit = xstrdup(copy);
+    out->metric = out->is_rate ? NULL : find_metric(&words);
+    out->subject = join_subject(&words);
+    out->kind = find_kind(out, &words);
+    strlist_free(&words);
+    free(copy);
+}
+
+void heading_free(struct heading *heading)
+{
+    free(heading->subject);
+    free(heading->unit);
+}

@@ -1,0 +1,29 @@
+/* What a column's heading says: "Input size", "time_ms", "Peak [MiB]", "quick (ops/s)". */
+#ifndef PERF_FORMATS_CSV_HEADING_H
+#define PERF_FORMATS_CSV_HEADING_H
+
+#include "formats/units.h"
+
+enum heading_kind {
+    HEADING_UNKNOWN,
+    HEADING_SKIP, /* an index, a date, a remark */
+    HEADING_NAME,
+    HEADING_SIZE,
+    HEADING_MAYBE_SIZE, /* a size, unless another column is surely one */
+    HEADING_VALUE,
+};
+
+struct heading {
+    enum heading_kind kind;
+    char *subject;      /* what is left without the unit and the words that we know; may be "" */
+    const char *metric; /* that those words name, or NULL */
+    char *unit;         /* ours, or else the source's own, or NULL */
+    struct unit_conversion conversion; /* zeroed unless the unit is ours */
+    bool is_rate;
+};
+
+/* Beside a maximum, "time_min" is a minimum and not in minutes. */
+void heading_read(struct heading *out, const char *text, bool is_beside_maximum);
+void heading_free(struct heading *heading);
+
+#endif

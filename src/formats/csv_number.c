@@ -1,0 +1,139 @@
+#include "formats/csv_number.h"
+
+#include <strings.h>
+
+#include "util/number.h"
+#include "util/text.h"
+
+enum { EXACT_DIGITS = 15, NUMBER_LENGTH_MAX = 400 };
+
+static bool is_digit(char character)
+{
+    return character >= '0' && character <= '9';
+}
+
+/* Most cells are a few digits, for which one division is as exact as strtod and far quicker. */
+static bool read_plain(double *out, const char *cell, char mark)
+{
+    static const double tens[EXACT_DIGITS + 1] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    const char *fraction = NULL;
+    const char *at = cell;
+    int64_t digits = 0;
+    for (; *at && at - cell < EXACT_DIGITS; at++) {
+        if (is_digit(*at))
+            digits = digits * 10 + (*at - '0');
+        else if (*at == mark && !fraction && is_digit(at[1]))
+            fraction = at + 1;
+        else
+            return false;
+    }
+    *out = fraction ? (double)digits / tens[at - fraction] : (double)digits;
+    return !*at && at != cell;
+}
+
+static size_t count_digits(const char *text)
+{
+    return strspn(text, "0123456789");
+}
+
+/* Passes a thousands separator, if one stands here before a digit. */
+static const char *skip_grouping(const char *at, char mark)
+{
+    const char *const separators[] = {
+        mark == '.' ? "," : ".", " ", "'", "_", "\u00A0", "\u202F", "\u2009", "\u2019"};
+    for (size_t i = 0; i < COUNT_OF(separators); i++) {
+        const char *next = text_after(at, separators[i]);
+        if (next && is_digit(*next))
+            return next;
+    }
+    return NULL;
+}
+
+static void copy_digits(char **to, const char **from)
+{
+    while (is_digit(**from))
+        *(*to)++ = *(*from)++;
+}
+
+/* Groups have three digits, or in India two before the last. */
+static bool copy_whole_part(char **to, const char **from, char mark)
+{
+    const size_t first = count_digits(*from);
+    const bool may_group = first >= 1 && first <= 3 && **from != '0';
+    size_t group = 3;
+    copy_digits(to, from);
+    for (const char *next = NULL; (next = skip_grouping(*from, mark));) {
+        group = count_digits(next);
+        if (!may_group || group < 2 || group > 3)
+            return false;
+        *from = next;
+        copy_digits(to, from);
+    }
+    return group == 3;
+}
+
+static bool read_written(struct cell_number *out, const char *at, char mark)
+{
+    char plain[NUMBER_LENGTH_MAX + 1];
+    char *to = plain;
+    if (strlen(at) > NUMBER_LENGTH_MAX)
+        return false;
+    const char *after_minus = *at == '-' ? at + 1 : text_after(at, "\u2212");
+    if (after_minus)
+        *to++ = '-';
+    at = after_minus ? after_minus : at + (*at == '+');
+    if (!copy_whole_part(&to, &at, mark))
+        return false;
+    if (*at == mark && (mark == '.' || is_digit(at[1]))) {
+        *to++ = '.';
+        at++;
+        copy_digits(&to, &at);
+    }
+    if (*at == 'e' || *at == 'E') {
+        *to++ = *at++;
+        if (*at == '-' || *at == '+')
+            *to++ = *at++;
+        copy_digits(&to, &at);
+    }
+    *to = '\0';
+    at += text_after(at, "\u00A0") ? strlen("\u00A0") : strspn(at, " ");
+    return number_parse_real(&out->value, plain) && (!*at || unit_find(&out->unit, at));
+}
+
+bool cell_read_number(struct cell_number *out, const char *cell, enum decimal_mark mark)
+{
+    const char character = mark == DECIMAL_COMMA ? ',' : '.';
+    *out = (struct cell_number){0};
+    return read_plain(&out->value, cell, character) || read_written(out, cell, character);
+}
+
+bool cell_is_missing(const char *cell)
+{
+    static const char *const words[] = {"",     "na",     "n/a",    "#n/a",   "<na>",     "null",
+                                        "none", "nil",    "nan",    "inf",    "infinity", "?",
+                                        "-",    "\u2013", "\u2014", "\u221E", "#div/0!"};
+    cell += *cell == '-' || *cell == '+';
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(cell, words[i]) == 0)
+            return true;
+    return false;
+}
+
+enum cell_kind cell_kind(const char *cell)
+{
+    struct cell_number number;
+    if (cell_read_number(&number, cell, DECIMAL_POINT) ||
+        cell_read_number(&number, cell, DECIMAL_COMMA))
+        return CELL_NUMBER;
+    return cell_is_missing(cell) ? CELL_MISSING : CELL_TEXT;
+}
+
+enum decimal_mark cell_decimal_mark(const char *cell)
+{
+    struct cell_number number;
+    const bool takes_point = cell_read_number(&number, cell, DECIMAL_POINT);
+    if (takes_point == cell_read_number(&number, cell, DECIMAL_COMMA))
+        return DECIMAL_AUTO;
+    return takes_point ? DECIMAL_POINT : DECIMAL_COMMA;
+}

@@ -1,0 +1,198 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "formats/format.h"
+#include "unit.h"
+#include "util/number.h"
+#include "util/random.h"
+
+static int read_text(struct profile *out, const char *text, enum decimal_mark mark)
+{
+    struct input input;
+    *out = (struct profile){.header.job = xstrdup("job")};
+    input_open_text(&input, "f", text);
+    const int result =
+        format_require("csv")->read(out, &input, &(struct format_options){.decimal = mark});
+    input_close(&input);
+    return result;
+}
+
+/* Each series as "name metric unit size:value ...;", then the warnings; or the error. */
+static char *describe(const char *text, enum decimal_mark mark)
+{
+    struct profile profile;
+    struct buffer out = {0};
+    const bool is_read = read_text(&profile, text, mark) == 0;
+    for (size_t i = 0; is_read && i < profile.series_count; i++) {
+        const struct series *series = &profile.series[i];
+        buffer_printf(&out, "%s %s %s", series->name, series->metric,
+                      series->unit ? series->unit : "-");
+        for (size_t j = 0; j < series->count; j++)
+            buffer_printf(&out, " %s:%s", series->sizes ? number_exact(series->sizes[j]).text : "",
+                          number_exact(series->values[j]).text);
+        buffer_add_char(&out, ';');
+    }
+    for (size_t i = 0; i < profile.warnings.count; i++)
+        buffer_add_text(&out, profile.warnings.items[i]);
+    buffer_add_text(&out, is_read ? "" : error_message());
+    profile_free(&profile);
+    return buffer_detach(&out);
+}
+
+static void expect(const char *text, const char *expected)
+{
+    char *found = describe(text, DECIMAL_AUTO);
+    assert_string_equal(found, expected);
+    free(found);
+}
+
+static void expect_part(const char *text, const char *part)
+{
+    char *found = describe(text, DECIMAL_AUTO);
+    assert_contains(found, part);
+    free(found);
+}
+
+TEST(untidy_files_give_the_clean_result)
+{
+    static const char *const files[] = {
+        "size,time_us\n10,1.5\n2000,1234.25\n",
+        "Time [µs];Input size\n1,5;10\n1.234,25;2.000",
+        "sep=;\nN;timeUs\n10;1,5\n2 000;1 234,25\n",
+        "Sorting, run 3\nCores,4\n\nsize,time (us),,\n,,,\n10,1.5,,\n# warm\n2000,\"1,234.25\",,\n",
+        "# n  time (us)\n  10   1.5\n2000   1234.25\n",
+        "n time_us\n10 1,5\n2000 1234,25\n",
+        "| n | us |\n|---|---|\n| 10 | 1.5 |\n| 2000 | 1234.25 |\n",
+        ",size,time_us\n0,10,1.5\n1,2000,1234.25\n",
+        "#,size,time_us\n1,10,1.5\n2,2000,1234.25\n",
+        "Title\nrun\tn\tus/op\n1\t10\t1.5\nTitle\nrun\tn\tus/op\n2\t2000\t1234.25\n",
+        "size,time\n10,1.5 us\n2e3,1.23425ms\n",
+        "size,time\uFF08us\uFF09\n10,1.5\n2000,1234.25\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        expect(files[i], "job wall ns 10:1500 2000:1234250;");
+}
+
+TEST(columns_become_series)
+{
+    expect("10,5\n20,7\n", "job value - 10:5 20:7;");
+    expect("0,10,5\n1,20,7\n", "job value - 10:5 20:7;");
+    expect("n,time\n10,5\n", "job time - 10:5;");
+    expect("seconds\n1,5\n2,5\n", "job wall ns :1500000000 :2500000000;");
+    expect("seconds,\n1.5,\n", "job wall ns :1500000000;");
+    expect("n,a,b\n1,2,3\n", "a value - 1:2;b value - 1:3;");
+    expect("n,quick_ms,heap_ms\n1,2,3\n", "quick wall ns 1:2000000;heap wall ns 1:3000000;");
+    expect("n,cpu_ns,peak (KiB)\n1,2,3\n", "job cpu ns 1:2;job peak B 1:3072;");
+    expect("n,speed (MB/s)\n1,2\n", "job rate MB/s 1:2;");
+    expect("n,time_min,time_max\n1,2,3\n", "min time - 1:2;max time - 1:3;");
+    expect("name,size_kb\na,2\n", "a bytes B :2000;");
+    expect("name,n,ns\n\"a,\n\"\"b\"\"\",1,2\n#1,1,3\n", "a, \"b\" wall ns 1:2;#1 wall ns 1:3;");
+    expect("name,ns\na b,1\na\u00A0b,2\n", "a b wall ns :1 :2;");
+}
+
+TEST(doubts_are_said)
+{
+    expect_part("n,ns\n1,NA\n2,\n3,inf\n4,5\n", "job wall ns 4:5;f:2: skipped 3 missing values");
+    expect_part("threads,ns\n1,5\n", "1:5;took 'threads' as the size");
+    expect_part("name,1000,2000\nquick,1,2\n", "f:1: this looks like a header");
+    expect_part("input size  time ms\n10 5\n", "f:1: this looks like a header");
+    expect_part("name,ns\na,1\nTotal,1\n", "'Total', is read as a series");
+}
+
+TEST(faults_name_their_line)
+{
+    expect_part("n,ns\n1,2\n2,fast\n", "f:3: 'fast' under 'ns' is not a number");
+    expect_part("n,ns\n1,2\n2,3,5\n", "f:3: '5' stands in column 3");
+    expect_part("n;ns\n1;2,5\n2;3.5\n", "f:3: '3.5' does not suit the decimal comma");
+    expect_part("n,ns\n1,2\n\"2,3\n4,5\n", "f:3: a quote opens");
+    expect_part("n,s\n1,1e305\n", "f:2: '1e305' is out of range");
+    expect_part("n,time\n1,2 ms\n2,3\n", "f:3: '3' lacks");
+    expect_part("n,ms\n1,2\nn,us\n1,2\n", "f:3: 'n' under");
+    expect_part("1,10,5\n2,20,7\n", "f:1: the first column counts");
+    expect_part("size,time_ns\n10,\n20,\n", "f has no samples");
+    expect_part("size,time_ns\n", "f has no rows");
+}
+
+TEST(an_unclear_decimal_mark_is_asked_for)
+{
+    expect_part("n;ns\n1;1.234\n", "f:2: '1.234' may have decimals or thousands");
+    char *found = describe("n;ns\n1;1.234\n", DECIMAL_COMMA);
+    assert_string_equal(found, "job wall ns 1:1234;");
+    free(found);
+}
+
+TEST(limits_are_kept)
+{
+    struct buffer text = {0};
+    for (int i = 0; i <= 10000; i++)
+        buffer_printf(&text, "f%d,1\n", i);
+    expect_part(text.data, "f:10001: a table may have at most 10000 series");
+    buffer_resize(&text, 0);
+    for (int i = 0; i <= 1024; i++)
+        buffer_add_text(&text, "1;");
+    expect_part(text.data, "f:1: a table may have at most 1024 columns");
+    buffer_free(&text);
+}
+
+TEST(any_dialect_reads_back)
+{
+    for (unsigned seed = 0; seed < 300; seed++) {
+        struct random random = {seed};
+        struct buffer text = {0}, expected = {0};
+        const char separator = ",;\t| "[seed % 5];
+        const char mark = ".,"[random_below(&random, 2)];
+        const char *quote = separator == mark || random_below(&random, 2) ? "\"" : "";
+        const bool has_header = random_below(&random, 2);
+        buffer_add_text(&text, random_below(&random, 2) ? "Results\n\n" : "");
+        if (has_header)
+            buffer_printf(&text, "size%cns\n", separator);
+        buffer_add_text(&expected, has_header ? "job wall ns" : "job value -");
+        for (size_t rows = 1 + random_below(&random, 20); rows > 0; rows--) {
+            const size_t size = random_below(&random, 100000);
+            const size_t hundredths = random_below(&random, 10000000);
+            buffer_printf(&text, "%zu%c%s%zu%c%02zu%s\n", size, separator, quote, hundredths / 100,
+                          mark, hundredths % 100, quote);
+            buffer_printf(&expected, " %zu:%s", size, number_exact((double)hundredths / 100).text);
+        }
+        buffer_add_char(&expected, ';');
+        expect(text.data, expected.data);
+        buffer_free(&text);
+        buffer_free(&expected);
+    }
+}
+
+TEST(noise_gives_finite_samples_or_an_error)
+{
+    static const char *const pieces[] = {"1",  "23", "e308", ",",  ",",      ";",  ".",   "\n",
+                                         "\n", "\"", " ",    "#",  "n",      "ms", "nan", "(",
+                                         ")",  "/",  "sep=", "\t", "\u00A0", "-"};
+    for (unsigned seed = 0; seed < 5000; seed++) {
+        struct random random = {seed};
+        struct buffer text = {0};
+        struct profile profile;
+        for (size_t count = 1 + random_below(&random, 30); count > 0; count--)
+            buffer_add_text(&text, pieces[random_below(&random, COUNT_OF(pieces))]);
+        if (read_text(&profile, text.data, DECIMAL_AUTO) < 0)
+            assert_int_equal(*error_message(), 'f');
+        for (size_t i = 0; i < profile.series_count; i++)
+            for (size_t j = 0; j < profile.series[i].count; j++)
+                assert_true(isfinite(profile.series[i].values[j]));
+        profile_free(&profile);
+        buffer_free(&text);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(untidy_files_give_the_clean_result),
+        cmocka_unit_test(columns_become_series),
+        cmocka_unit_test(doubts_are_said),
+        cmocka_unit_test(faults_name_their_line),
+        cmocka_unit_test(an_unclear_decimal_mark_is_asked_for),
+        cmocka_unit_test(limits_are_kept),
+        cmocka_unit_test(any_dialect_reads_back),
+        cmocka_unit_test(noise_gives_finite_samples_or_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
