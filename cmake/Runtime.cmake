@@ -2,8 +2,8 @@
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS collectors/runtime/*.c)
 add_library(perf-runtime SHARED ${runtime_sources})
-# A static program unloads nothing, and has no other dlclose to pass the call on to.
-list(FILTER runtime_sources EXCLUDE REGEX "/unloading\\.c$")
+# In a static program, there is no libc behind us to pass a call on to.
+list(FILTER runtime_sources EXCLUDE REGEX "/interpose\\.c$")
 add_library(perf-runtime-static STATIC ${runtime_sources})
 
 foreach(target perf-runtime perf-runtime-static)

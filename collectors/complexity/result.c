@@ -184,11 +184,12 @@ static void add_warnings(struct result *result)
     warn_about(profile, &result->partly_sized, "some calls stated no size, and gave no sample");
     warn_about(profile, &uncalled, "never called");
     free(too_short);
-    if (result->tally->lost_calls > 0)
-        profile_warn(profile,
-                     "%.0f calls are not counted: made by a signal handler that interrupted a "
-                     "hook, or over two million deep",
-                     result->tally->lost_calls);
+    if (result->tally->stray_calls > 0)
+        profile_warn(
+            profile,
+            "%.0f calls are counted but not timed: made by a signal handler that interrupted a "
+            "hook, or over two million deep",
+            result->tally->stray_calls);
     if (result->tally->was_full)
         profile_warn(profile, "there were too many call paths or functions to keep apart, so some "
                               "calls are only counted; name fewer functions");

@@ -135,6 +135,19 @@ static bool read_reservoirs(struct reading *reading, const struct runtime_arena 
     return is_sound;
 }
 
+static bool add_strays(struct reading *reading, const struct runtime_arena *arena)
+{
+    for (size_t i = 0; i < RUNTIME_STRAYS_MAX && arena->strays[i].calls; i++) {
+        const struct runtime_stray *stray = &arena->strays[i];
+        if (stray->function >= reading->run->plan->function_count)
+            return false;
+        const uint32_t root = call_tree_child(&reading->tree, CALL_NONE, (uint32_t)stray->function);
+        reading->tree.nodes[root].calls += (double)stray->calls;
+        reading->tally->stray_calls += (double)stray->calls;
+    }
+    return true;
+}
+
 static int read_arena(struct reading *reading, const char *path)
 {
     struct runtime_arena arena;
@@ -145,11 +158,10 @@ static int read_arena(struct reading *reading, const char *path)
     /* Without the magic number, the thread was ended before it recorded anything. */
     if (read_at(&arena, reading, 0, sizeof(arena)) && arena.magic) {
         if (arena.magic != RUNTIME_MAGIC || !read_nodes(reading, &arena) ||
-            !read_reservoirs(reading, &arena))
+            !read_reservoirs(reading, &arena) || !add_strays(reading, &arena))
             result = error_set("the program overwrote the runtime's records; look for a stray "
                                "write with a sanitizer");
         reading->tally->timed_call_ns = to_ns(reading, (double)arena.costs.timed);
-        reading->tally->lost_calls += (double)arena.lost_calls;
         reading->tally->was_full |= arena.is_full != 0;
     }
     file_close(&reading->fd);

@@ -20,7 +20,7 @@ struct tally {
     size_t function_count, function_capacity;
     struct call_tree tree; /* summed over all runs */
     double timed_call_ns;
-    double lost_calls;
+    double stray_calls;
     bool was_full;
     struct random random;
 };

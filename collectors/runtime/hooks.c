@@ -3,6 +3,7 @@
 #include "collectors/runtime/runtime.h"
 
 #include <errno.h>
+#include <signal.h>
 
 #define INLINE static inline __attribute__((always_inline))
 #define SLOW_PATH static __attribute__((noinline))
@@ -25,23 +26,41 @@ INLINE void leave_hook(void)
     this_thread.busy = 0;
 }
 
+/* The clock's branches are apart, because calling clock_gettime makes a function save registers. */
+SLOW_PATH void start_portably(struct frame *frame)
+{
+    frame->start = runtime_ticks(false);
+    leave_hook();
+}
+
 /* The clock is read last, so that as little as possible of the hook lies inside the call. */
-INLINE void open_call(struct frame *frame, struct runtime_node *node, struct call call,
-                      bool uses_tsc)
+INLINE void open_call(struct frame *frame, uintptr_t site)
+{
+    struct runtime_node *node = frame->node;
+    frame->site = site;
+    this_thread.top = frame;
+    if (++node->calls < node->next_timed) {
+        frame->start = 0;
+        leave_hook();
+        return;
+    }
+    node->next_timed += node->every;
+    frame->debt = this_thread.debt;
+    if (UNLIKELY(!this_process.uses_tsc)) {
+        start_portably(frame);
+        return;
+    }
+    frame->start = runtime_ticks(true);
+    leave_hook();
+}
+
+INLINE void open_other_call(struct frame *frame, struct runtime_node *node, struct call call)
 {
     frame->function = call.function;
     frame->node = node;
     frame->stack = call.stack;
-    frame->site = call.site;
-    this_thread.top = frame;
-    if (++node->calls < node->next_timed) {
-        frame->start = 0;
-    } else {
-        node->next_timed += node->every;
-        frame->debt = this_thread.debt;
-        frame->start = runtime_ticks(uses_tsc);
-    }
-    leave_hook();
+    frame[1].function = 0;
+    open_call(frame, call.site);
 }
 
 SLOW_PATH void keep_and_close(struct frame *frame, size_t stratum, int64_t elapsed)
@@ -52,33 +71,50 @@ SLOW_PATH void keep_and_close(struct frame *frame, size_t stratum, int64_t elaps
     leave_hook();
 }
 
-INLINE void close_call(struct frame *frame, bool uses_tsc)
+INLINE void close_timed_call(struct frame *frame, uint64_t now)
 {
-    if (!frame->start) {
-        this_thread.top = frame - 1;
-        this_thread.debt += this_process.costs.counted;
-    } else {
-        const uint64_t ticks = runtime_ticks(uses_tsc) - frame->start;
-        const int64_t elapsed = (int64_t)(ticks << RUNTIME_TICK_SHIFT) -
-                                (this_thread.debt - frame->debt) - this_process.costs.inner;
-        struct runtime_node *node = frame->node;
-        this_thread.top = frame - 1;
-        node->total += elapsed;
-        node->timed++;
-        const size_t stratum =
-            frame->size ? 63 ^ (size_t)__builtin_clzll(frame->size) : node->unsized_stratum;
-        struct runtime_reservoir *reservoir = node->strata[stratum];
-        if (UNLIKELY(!reservoir || reservoir->seen + 1 >= reservoir->next_kept ||
-                     elapsed > reservoir->worst.elapsed)) {
-            keep_and_close(frame, stratum, elapsed);
-            return;
-        }
-        reservoir->seen++;
-        reservoir->seen_total += elapsed;
-        this_thread.debt += this_process.costs.timed;
+    const int64_t elapsed = (int64_t)((now - frame->start) << RUNTIME_TICK_SHIFT) -
+                            (this_thread.debt - frame->debt) - this_process.costs.inner;
+    struct runtime_node *node = frame->node;
+    this_thread.top = frame - 1;
+    node->total += elapsed;
+    node->timed++;
+    const size_t stratum =
+        frame->size ? 63 ^ (size_t)__builtin_clzll(frame->size) : node->unsized_stratum;
+    struct runtime_reservoir *reservoir = node->strata[stratum];
+    if (UNLIKELY(!reservoir || reservoir->seen + 1 >= reservoir->next_kept ||
+                 elapsed > reservoir->worst.elapsed)) {
+        keep_and_close(frame, stratum, elapsed);
+        return;
     }
+    reservoir->seen++;
+    reservoir->seen_total += elapsed;
+    this_thread.debt += this_process.costs.timed;
     frame->size = 0;
     leave_hook();
+}
+
+SLOW_PATH void close_portably(struct frame *frame)
+{
+    close_timed_call(frame, runtime_ticks(false));
+}
+
+/* `frame` is the top. A counted call needs no guard: a signal handler leaves the top as it was. */
+INLINE void close_call(struct frame *frame, uintptr_t stack)
+{
+    if (!frame->start) {
+        frame->size = 0;
+        this_thread.debt += this_process.costs.counted;
+        FENCE();
+        this_thread.top = frame - 1;
+        return;
+    }
+    this_thread.busy = stack;
+    FENCE();
+    if (LIKELY(this_process.uses_tsc))
+        close_timed_call(frame, runtime_ticks(true));
+    else
+        close_portably(frame);
 }
 
 /*
@@ -123,7 +159,7 @@ static struct runtime_node *prepare_call(const struct call *call)
     }
     if (number != NOT_SELECTED && this_thread.top == this_thread.last) {
         this_thread.too_deep++;
-        this_thread.recorder->arena->lost_calls++;
+        tree_count_stray((uint32_t)number);
     } else if (number != NOT_SELECTED) {
         node = find_node(call, (uint32_t)number);
     }
@@ -132,6 +168,18 @@ static struct runtime_node *prepare_call(const struct call *call)
             (int64_t)((runtime_ticks(this_process.uses_tsc) - begin) << RUNTIME_TICK_SHIFT) +
             this_process.costs.inner;
     this_thread.busy = node ? call->stack : this_thread.recorder ? 0 : THREAD_NEW;
+    return node;
+}
+
+/* Until the thread has its tables, a signal handler's calls could not even be counted. */
+static struct runtime_node *prepare_first_call(const struct call *call)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    struct runtime_node *node = prepare_call(call);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return node;
 }
 
@@ -147,12 +195,12 @@ SLOW_PATH void enter_slowly(uintptr_t function, uintptr_t site, uintptr_t stack,
     const struct call call = {function, site, stack, hook_caller};
     struct runtime_node *node = NULL;
     if (can_enter(stack))
-        node = prepare_call(&call);
-    else if (number != NOT_SELECTED && this_thread.recorder)
-        this_thread.recorder->arena->lost_calls++;
+        node = this_thread.busy == THREAD_NEW ? prepare_first_call(&call) : prepare_call(&call);
+    else if (this_thread.recorder && (number = selection_resolve(function)) != NOT_SELECTED)
+        tree_count_stray((uint32_t)number);
     errno = saved_errno;
     if (node)
-        open_call(this_thread.top + 1, node, call, this_process.uses_tsc);
+        open_other_call(this_thread.top + 1, node, call);
 }
 
 SLOW_PATH void exit_slowly(uintptr_t function, uintptr_t site, uintptr_t stack,
@@ -163,56 +211,29 @@ SLOW_PATH void exit_slowly(uintptr_t function, uintptr_t site, uintptr_t stack,
         return;
     this_thread.busy = stack;
     FENCE();
-    if (unwind_before_return(&(struct call){function, site, stack, hook_caller}))
-        close_call(this_thread.top, this_process.uses_tsc);
-    else
-        leave_hook();
+    const bool is_found = unwind_before_return(&(struct call){function, site, stack, hook_caller});
+    leave_hook();
+    if (is_found)
+        close_call(this_thread.top, stack);
 }
 
-INLINE void enter(struct call call, bool uses_tsc)
+SLOW_PATH void enter_by_edge(uintptr_t function, uintptr_t site, uintptr_t stack,
+                             uintptr_t hook_caller)
 {
     if (LIKELY(!this_thread.busy)) {
-        this_thread.busy = call.stack;
+        this_thread.busy = stack;
         FENCE();
         struct frame *top = this_thread.top;
-        const struct edge *edge = edge_slot(this_thread.recorder, top->node, call.function);
-        if (LIKELY(edge->function == call.function && edge->parent == top->node &&
-                   call.stack <= top->stack && top != this_thread.last)) {
-            open_call(top + 1, edge->child, call, uses_tsc);
+        const struct edge *edge = edge_slot(this_thread.recorder, top->node, function);
+        if (LIKELY(edge->function == function && edge->parent == top->node && stack <= top->stack &&
+                   top != this_thread.last)) {
+            open_other_call(top + 1, edge->child,
+                            (struct call){function, site, stack, hook_caller});
             return;
         }
         leave_hook();
     }
-    enter_slowly(call.function, call.site, call.stack, call.hook_caller);
-}
-
-INLINE void leave(struct call call, bool uses_tsc)
-{
-    if (LIKELY(!this_thread.busy)) {
-        this_thread.busy = call.stack;
-        FENCE();
-        struct frame *top = this_thread.top;
-        if (LIKELY(top->function == call.function && top != this_thread.last &&
-                   frame_is_returning(top, call.stack, call.hook_caller == call.site))) {
-            close_call(top, uses_tsc);
-            return;
-        }
-        leave_hook();
-    }
-    exit_slowly(call.function, call.site, call.stack, call.hook_caller);
-}
-
-/* Apart, because calling clock_gettime would make the TSC's paths save registers too. */
-SLOW_PATH void enter_portably(uintptr_t function, uintptr_t site, uintptr_t stack,
-                              uintptr_t hook_caller)
-{
-    enter((struct call){function, site, stack, hook_caller}, false);
-}
-
-SLOW_PATH void leave_portably(uintptr_t function, uintptr_t site, uintptr_t stack,
-                              uintptr_t hook_caller)
-{
-    leave((struct call){function, site, stack, hook_caller}, false);
+    enter_slowly(function, site, stack, hook_caller);
 }
 
 #define CALLER_STACK() ((uintptr_t)__builtin_dwarf_cfa())
@@ -221,23 +242,35 @@ SLOW_PATH void leave_portably(uintptr_t function, uintptr_t site, uintptr_t stac
 /* NOLINTBEGIN(*reserved-identifier*,cert-dcl*): the compiler chose these names */
 __attribute__((aligned(64))) void __cyg_profile_func_enter(void *function, void *site)
 {
+    const uintptr_t stack = CALLER_STACK();
+    if (LIKELY(!this_thread.busy)) {
+        struct frame *frame = this_thread.top + 1;
+        if (frame->function == (uintptr_t)function) {
+            this_thread.busy = stack;
+            FENCE();
+            /* A signal handler may have used the frame before the guard was up. */
+            if (LIKELY(frame->function == (uintptr_t)function && frame->stack == stack)) {
+                open_call(frame, (uintptr_t)site);
+                return;
+            }
+            leave_hook();
+        }
+    }
     if (LIKELY(is_known_unselected((uintptr_t)function)))
         this_thread.debt += this_process.costs.unselected;
-    else if (LIKELY(this_process.uses_tsc))
-        enter((struct call){(uintptr_t)function, (uintptr_t)site, CALLER_STACK(), HOOK_CALLER()},
-              true);
     else
-        enter_portably((uintptr_t)function, (uintptr_t)site, CALLER_STACK(), HOOK_CALLER());
+        enter_by_edge((uintptr_t)function, (uintptr_t)site, stack, HOOK_CALLER());
 }
 
 __attribute__((aligned(64))) void __cyg_profile_func_exit(void *function, void *site)
 {
-    if (LIKELY(is_known_unselected((uintptr_t)function)))
-        return;
-    if (LIKELY(this_process.uses_tsc))
-        leave((struct call){(uintptr_t)function, (uintptr_t)site, CALLER_STACK(), HOOK_CALLER()},
-              true);
-    else
-        leave_portably((uintptr_t)function, (uintptr_t)site, CALLER_STACK(), HOOK_CALLER());
+    const uintptr_t stack = CALLER_STACK();
+    struct frame *top = this_thread.top;
+    if (!this_thread.busy && top->function == (uintptr_t)function &&
+        LIKELY(!this_thread.too_deep) &&
+        LIKELY(frame_is_returning(top, stack, HOOK_CALLER() == (uintptr_t)site)))
+        close_call(top, stack);
+    else if (UNLIKELY(!is_known_unselected((uintptr_t)function)))
+        exit_slowly((uintptr_t)function, (uintptr_t)site, stack, HOOK_CALLER());
 }
 /* NOLINTEND(*reserved-identifier*,cert-dcl*) */

@@ -24,6 +24,7 @@
 enum {
     RUNTIME_TICK_SHIFT =
         4, /* durations are in sixteenths of a tick, as a hook costs less than one */
+    RUNTIME_STRAYS_MAX = 64,
     RUNTIME_NODES_MAX = 1 << 20,
     RUNTIME_STRATUM_UNSIZED = 64, /* the others hold one power of two of sizes each */
 };
@@ -96,11 +97,16 @@ struct runtime_reservoir {
     struct runtime_sample samples[];   /* reservoir_capacity of them */
 };
 
+/* Calls without a path: made by a signal handler that interrupted a hook, or too deep. */
+struct runtime_stray {
+    uint64_t function, calls;
+};
+
 /* An arena is this, then RUNTIME_NODES_MAX nodes, then the reservoirs. The file is sparse. */
 struct runtime_arena {
     uint64_t magic;
     uint64_t node_count, reservoir_count;
-    uint64_t lost_calls; /* made from a signal handler that interrupted a hook, or too deep */
+    struct runtime_stray strays[RUNTIME_STRAYS_MAX];
     struct runtime_costs costs;
     uint64_t is_full;
     struct runtime_node nodes[];

@@ -139,6 +139,8 @@ bool thread_start(void)
 
 void recorders_forget_edges(void)
 {
+    if (this_thread.top)
+        this_thread.top[1].function = 0;
     for (struct recorder *recorder = recorders; recorder; recorder = recorder->next)
         for (size_t i = 0; i < EDGE_SLOTS; i++)
             if (recorder->edges[i].function)

@@ -29,7 +29,7 @@ enum {
     NOT_SELECTED = -1,
 };
 
-/* One open call. */
+/* One open call. The frame above the top remembers the latest callee, to spare a look-up. */
 struct frame {
     _Alignas(64) uintptr_t function;
     struct runtime_node *node;
@@ -130,10 +130,13 @@ struct runtime_node *tree_find_child(const struct runtime_node *caller, uint32_t
 struct runtime_node *tree_add_child(const struct runtime_node *caller, uint32_t function,
                                     uintptr_t hook_caller);
 
+void tree_count_stray(uint32_t function);
+
 /* unwind.c */
 bool unwind_is_on_signal_stack(void);
 void unwind_before_call(const struct call *call, bool is_new_path);
 bool unwind_before_return(const struct call *call);
+void unwind_to_stack(uintptr_t stack);
 void unwind_all(bool is_stack_intact);
 
 /* sampling.c */

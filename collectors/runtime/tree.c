@@ -59,6 +59,8 @@ struct runtime_node *tree_add_child(const struct runtime_node *caller, uint32_t 
                      repeats >= (arena->node_count < ROOMY_NODES_MAX ? UNFOLDED_REPEATS_MAX : 1),
         .hook_caller = hook_caller,
     };
+    /* Touch its page now, on our own time, and not inside the first call that states a size. */
+    *(const char *volatile *)&recorder->functions[function].own_name = NULL;
     if (overflows) {
         recorder->functions[function].overflow = node;
         arena->is_full = true;
@@ -69,4 +71,18 @@ struct runtime_node *tree_add_child(const struct runtime_node *caller, uint32_t 
     atomic_signal_fence(memory_order_seq_cst); /* a kill must not leave half a node counted */
     arena->node_count++;
     return node;
+}
+
+void tree_count_stray(uint32_t function)
+{
+    struct runtime_arena *arena = this_thread.recorder->arena;
+    for (struct runtime_stray *stray = arena->strays; stray < arena->strays + RUNTIME_STRAYS_MAX;
+         stray++) {
+        if (!stray->calls || stray->function == function) {
+            stray->function = function;
+            stray->calls++;
+            return;
+        }
+    }
+    arena->is_full = true;
 }

@@ -10,7 +10,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { SCANNED_WORDS = 256, SCANS_MAX = 64, PUSHED_BYTES_MAX = 32 };
+enum { SCANNED_WORDS = 256, SCANS_MAX = 64, PUSHED_BYTES_MAX = 32, PROLOGUE_BYTES_MAX = 256 };
 
 /* Above these, a return address may carry a signature. */
 #define ADDRESS_BITS (((uintptr_t)1 << 48) - 1)
@@ -108,6 +108,23 @@ bool unwind_before_return(const struct call *call)
         }
     }
     return false; /* opened before a fork, or already dropped */
+}
+
+/* A call that is not inlined reaches its hook straight after its function's prologue. */
+static bool is_inlined(const struct frame *frame)
+{
+    return frame->node->hook_caller - frame->function > PROLOGUE_BYTES_MAX ||
+           frame[-1].stack == frame->stack;
+}
+
+/* A function that calls setjmp is never inlined, so whatever is inlined into it has been left. */
+void unwind_to_stack(uintptr_t stack)
+{
+    struct frame *kept = this_thread.top;
+    while (kept->stack < stack || (kept->stack == stack && is_inlined(kept)))
+        kept--;
+    if (stack > (uintptr_t)__builtin_dwarf_cfa())
+        drop_down_to(kept);
 }
 
 /* These calls end now, so the tree gets their time; but none is a sample of a whole call. */

@@ -56,7 +56,7 @@ static void write_tree(struct json *json, const struct call_tree *tree)
     free(figures);
 
     double *totals = call_tree_totals(tree);
-    json_open_array(json, "tree");
+    json_open_array(json, "paths");
     for (uint32_t i = 0; i < tree->count; i++) {
         const struct call_node *node = &tree->nodes[i];
         json_open_object(json, NULL);

@@ -178,7 +178,7 @@ assert_every_size() {
         main/walk/step_left=12 main/walk/step_right=3 main/walk/slow=3
     assert_json "$(totals slow) | .self == .total and .total > 27e6"
     assert_json "$(totals walk) | .total > 27e6 and .self < .total / 3"
-    assert_json '.profiles[0].tree | (map(.self) | add) / .[0].total | . > 0.99 and . < 1.01'
+    assert_json '.profiles[0].paths | (map(.self) | add) / .[0].total | . > 0.99 and . < 1.01'
 }
 
 @test "the runtime builds for aarch64" {

@@ -106,6 +106,7 @@ assert_survives() {
     instrument gcc -O2 scenes.c
     play longjmp
     assert_calls on_step=8 on_attempt=3 on_outer=3 on_inner=3 on_after=3
+    [[ $(uname -m) != x86_64 ]] || assert_attempts
     assert_left_in_time
     instrument clang++ -O2 exceptions.cpp
     trace --functions 'on_*' -- ./program
@@ -124,20 +125,19 @@ assert_survives() {
     assert_attempts "$INNER/on_signal=3"
 }
 
-@test "signals that interrupt the hooks leave the other calls exact, and a loss is reported" {
+@test "signals that interrupt the hooks leave all counts exact" {
     trace --functions 'on_*' -- sh -c './program storm >counts'
     read -r ticks alarms <counts
     assert_json "$(totals on_tick).calls" "$ticks"
-    assert_json "([$(totals on_alarm).calls] | add) as \$counted | \$counted == $alarms or
-        (\$counted < $alarms and (.profiles[0].warnings | any(test(\"not counted\"))))"
-    assert_json '.profiles[0].tree | map(select(.name == "on_tick").parent)' '[null]'
+    assert_json "[$(totals on_alarm).calls] | add // 0" "$alarms"
+    assert_json '.profiles[0].paths | map(select(.name == "on_tick").parent)' '[null]'
 }
 
 @test "exit from deep inside keeps the calls that were open" {
     play exit
     assert_cut_short
     assert_json "$(series on_step).count" 6
-    assert_json '.profiles[0].tree | all(.self >= 0 and .self <= .total and .total < 60e9)'
+    assert_json '.profiles[0].paths | all(.self >= 0 and .self <= .total and .total < 60e9)'
 }
 
 @test "a crash keeps the samples so far, and marks the run" {

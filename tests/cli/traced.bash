@@ -53,7 +53,7 @@ assert_samples() {
 
 # assert_tree CALLER/CALLEE=CALLS...
 assert_tree() {
-    assert_tally '.tree as $tree | $tree[] |
+    assert_tally '.paths as $tree | $tree[] |
         ([recurse($tree[.parent // empty]).name] | reverse | join("/")) + "=\(.calls)"' "$@"
 }
 
