@@ -11,8 +11,10 @@ static const double CUT_GAIN_MIN = 11;
 static const double MISFIT_KEPT_MAX = 0.35;
 /* What noise alone adds to the loss for each bin. */
 static const double LOSS_OF_NOISE = 0.45;
-/* Two curves that stay within this factor of each other tell the same story. */
-static const double DIVERGENCE_MIN = 1.8;
+/* A busy machine or a cache moves the cost by less than this factor from one size to the next. */
+static const double JUMP_MIN = 1.8;
+/* Without a jump, the exponent of n must change by more than a factor of log n gives. */
+static const double BEND_MIN = 0.4;
 
 enum { CHANGES_MAX = 3, CHUNKS_MAX = TREND_BINS_MAX / BINS_MAX };
 
@@ -133,22 +135,24 @@ static void find_covers(struct cover out[CHANGES_MAX + 1], const struct trend_da
     memcpy(out, covers[data->count], sizeof(covers[0]));
 }
 
-static bool differ_at(const struct trend *left, const struct trend *right, double size)
+/* The k of the n^k that rises as fast as the curve at its end, where a fixed cost hides least. */
+static double final_exponent(const struct trend *trend)
 {
-    return !(fabs(log(trend_at(left, size) / trend_at(right, size))) < log(DIVERGENCE_MIN));
+    return log2(trend_at(trend, 2 * trend->size) / trend_at(trend, trend->size));
 }
 
-/* Whether neighbouring curves are far apart at their cut, or at either end of their parts. */
+static bool is_change(const struct trend *left, const struct trend *right, double cut)
+{
+    return fabs(log(trend_at(left, cut) / trend_at(right, cut))) >= log(JUMP_MIN) ||
+           (left->kind != right->kind &&
+            fabs(final_exponent(left) - final_exponent(right)) >= BEND_MIN);
+}
+
 static bool has_distinct_curves(const struct cover *cover, const struct bin *bins)
 {
-    for (size_t i = 1; i < cover->count; i++) {
-        const struct trend *left = &cover->trends[i - 1];
-        const struct trend *right = &cover->trends[i];
-        const size_t cut = cover->ends[i - 1];
-        if (!differ_at(left, right, bins[i > 1 ? cover->ends[i - 2] : 0].size) &&
-            !differ_at(left, right, bins[cut].size) && !differ_at(left, right, right->size))
+    for (size_t i = 1; i < cover->count; i++)
+        if (!is_change(&cover->trends[i - 1], &cover->trends[i], bins[cover->ends[i - 1]].size))
             return false;
-    }
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "plugin/postprocessor.h"
+#include "profile/encoding.h"
 #include "util/random.h"
 
 extern const struct postprocessor regression_postprocessor;
@@ -159,8 +160,8 @@ TEST(bisection_finds_a_cut_off_anywhere)
             found += finds_cut(design, reverse_hybrid, cuts[i], 1.5, ++tried);
         }
     }
-    print_message("%zu of %zu found\n", found, tried);
-    assert_true(found * 100 >= tried * 90);
+    /* A slight bend near an end may drown in the noise. */
+    assert_in_range(found, tried * 95 / 100, tried);
     assert_true(finds_cut(&designs[5], hybrid_with_jump, 1750, 1.002, 1));
 }
 
@@ -286,6 +287,25 @@ TEST(a_prediction_follows_the_part_that_its_size_is_in)
     profile_free(&profile);
 }
 
+TEST(curves_and_predictions_survive_the_store)
+{
+    struct profile profile = {.header = {.job = xstrdup("sort"), .collector = xstrdup("time")}};
+    const struct growth *growth = measure(&profile, &designs[1], hybrid_with_jump, 64, 1);
+    assert_ok(REGRESS(&profile, "method", "bisection", "predict", "1e6,1e308"));
+    struct buffer blob = {0};
+    struct profile decoded;
+    assert_ok(profile_encode(&blob, &profile, NULL));
+    assert_ok(profile_decode(&decoded, blob.data, blob.length, NULL));
+    const struct growth *stored = &decoded.series[0].growth;
+    assert_int_equal(stored->curve_count, 2);
+    assert_memory_equal(stored->curves, growth->curves, 2 * sizeof(*growth->curves));
+    assert_close(stored->predictions[0].high, growth->predictions[0].high, 0);
+    assert_true(stored->predictions[0].is_extrapolated && isnan(stored->predictions[1].value));
+    buffer_free(&blob);
+    profile_free(&decoded);
+    profile_free(&profile);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -298,6 +318,7 @@ int main(void)
         cmocka_unit_test(the_sampling_methods_fit_the_class_to_all_points),
         cmocka_unit_test(a_prediction_holds_the_truth_and_widens_with_distance),
         cmocka_unit_test(a_prediction_follows_the_part_that_its_size_is_in),
+        cmocka_unit_test(curves_and_predictions_survive_the_store),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -147,6 +147,41 @@ TEST(a_curve_passes_through_the_samples_that_it_fits)
     scene_free(&scene);
 }
 
+TEST(the_robust_curve_stands_in_for_the_class_unless_models_are_named)
+{
+    struct scene scene;
+    scene_init(&scene);
+    struct growth *growth = &add_linear_series(&scene, "sort")->growth;
+    set(&scene.options, "y-scale", "log");
+    assert_ok(draw(&scene));
+    const char *bold = strstr(scene.out.data, "strong\" d=");
+    char *through_samples = xstrndup(bold, strcspn(bold, "L"));
+
+    growth->models[2].coefficients[0] = -1e7;
+    *ARRAY_PUSH(growth->curves, growth->curve_count, growth->curve_capacity) =
+        (struct class_curve){"linear", .rise = 2000, .size = 1, .from = 1000, .to = 128000};
+    assert_ok(draw(&scene));
+    assert_int_equal(occurrences(&scene, through_samples), 1);
+    set(&scene.options, "models", "class");
+    assert_ok(draw(&scene));
+    assert_int_equal(occurrences(&scene, through_samples), 0);
+    free(through_samples);
+    scene_free(&scene);
+}
+
+TEST(every_part_is_drawn_and_listed_with_its_sizes)
+{
+    struct scene scene;
+    scene_init(&scene);
+    struct growth *growth = &add_linear_series(&scene, "sort")->growth;
+    for (size_t i = 1; i < growth->model_count; i++)
+        growth->models[i - 1].to = growth->models[i].from = 2000 << i;
+    assert_ok(draw(&scene));
+    assert_int_equal(occurrences(&scene, "class=\"curve\""), 4);
+    assert_int_equal(occurrences(&scene, ", n = "), 4);
+    scene_free(&scene);
+}
+
 TEST(runs_without_sizes_show_their_median)
 {
     struct scene scene;
@@ -227,6 +262,8 @@ int main(void)
         cmocka_unit_test(a_panel_tells_the_whole_story),
         cmocka_unit_test(all_models_are_listed_and_the_chosen_are_drawn),
         cmocka_unit_test(a_curve_passes_through_the_samples_that_it_fits),
+        cmocka_unit_test(the_robust_curve_stands_in_for_the_class_unless_models_are_named),
+        cmocka_unit_test(every_part_is_drawn_and_listed_with_its_sizes),
         cmocka_unit_test(runs_without_sizes_show_their_median),
         cmocka_unit_test(a_log_scale_loses_no_sample),
         cmocka_unit_test(an_empty_choice_lists_the_series),
