@@ -1,6 +1,8 @@
 #include "postprocessors/regression/verdict.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "stats/growth.h"
 #include "util/number.h"
@@ -51,13 +53,64 @@ static bool is_all_start_up(const struct series *series, const struct profile_he
            bins->items[bins->count - 1].value < BRIEF_RUN_NS;
 }
 
+/* The exact means or maxima that a collector stored beside a sample of calls, or NULL. */
+static const struct series *find_sibling(const struct series *series, const struct profile *profile,
+                                         enum statistic statistic)
+{
+    if (statistic == STATISTIC_TYPICAL)
+        return NULL;
+    struct series like = *series;
+    like.metric = xformat("%s_%s", series->metric, statistic == STATISTIC_MEAN ? "mean" : "max");
+    const struct series *sibling = profile_find_series(profile, &like);
+    free(like.metric);
+    return sibling && sibling->sizes ? sibling : NULL;
+}
+
+static void make_bins(struct bins *out, const struct series *series, const struct profile *profile,
+                      const struct points *points, enum statistic statistic)
+{
+    const struct band typical = series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST;
+    const struct series *sibling = find_sibling(series, profile, statistic);
+    if (sibling) {
+        /* Each point is already one run's statistic, and the typical run was not interrupted. */
+        struct points runs;
+        points_init(&runs, sibling->sizes, sibling->values, sibling->count);
+        bins_make(out, &runs, typical);
+        points_free(&runs);
+    } else if (statistic == STATISTIC_MEAN) {
+        bins_make_means(out, points);
+    } else if (statistic == STATISTIC_MAX) {
+        bins_make_peaks(out, points);
+    } else {
+        bins_make(out, points, typical);
+    }
+}
+
+/* A jump's start is known only to within a bin, so more digits would mislead. */
+static double two_digits(double size)
+{
+    const double unit = pow(10, floor(log10(size)) - 1);
+    return round(size / unit) * unit;
+}
+
+static void add_notes(struct growth *growth, const struct growth_verdict *verdict,
+                      enum statistic statistic)
+{
+    if (statistic == STATISTIC_MEAN)
+        strlist_add(&growth->notes, "judged by the mean (amortised) cost at each size");
+    if (statistic == STATISTIC_MAX)
+        strlist_add(&growth->notes, "judged by the max (worst) cost at each size");
+    if (verdict->winner && verdict->jump.factor > 0)
+        strlist_take(&growth->notes, xformat("%s, %.1fx dearer past n = %s", verdict->winner->name,
+                                             verdict->jump.factor,
+                                             number_exact(two_digits(verdict->jump.from)).text));
+}
+
 void verdict_judge(struct series *series, const struct profile *profile,
                    const struct points *points, struct model_set models, enum statistic statistic)
 {
-    const struct band bands[] = {
-        series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST, {0, 1}, {1, 1}};
     struct bins bins;
-    bins_make(&bins, points, bands[statistic]);
+    make_bins(&bins, series, profile, points, statistic);
     const struct growth_verdict verdict = growth_classify(&bins, models);
 
     struct growth *growth = &series->growth;
@@ -65,6 +118,7 @@ void verdict_judge(struct series *series, const struct profile *profile,
         snprintf(growth->class_name, sizeof(growth->class_name), "%s", verdict.winner->name);
     if (verdict.runner_up)
         snprintf(growth->runner_up, sizeof(growth->runner_up), "%s", verdict.runner_up->name);
+    add_notes(growth, &verdict, statistic);
     const bool is_swamped = is_all_start_up(series, &profile->header, &verdict, &bins);
     char *warning = describe_doubt(is_swamped ? GROWTH_FIXED_COST : verdict.doubt, &bins);
     if (warning)

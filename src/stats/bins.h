@@ -32,4 +32,13 @@ struct bins {
 
 void bins_make(struct bins *out, const struct points *points, struct band band);
 
+/*
+ * The mean or the largest value at each size, for series in which rare slow calls matter. Those of
+ * a growing container come once in each doubling of its size, so each bin spans whole doublings
+ * where the samples allow it. A bin that stands out from both neighbours, because the program was
+ * interrupted, takes the nearer one's value.
+ */
+void bins_make_means(struct bins *out, const struct points *points);
+void bins_make_peaks(struct bins *out, const struct points *points);
+
 #endif

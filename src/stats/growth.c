@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "stats/score.h"
+#include "stats/ranking.h"
 
 /* Noise alone moves a constant cost by this factor over a range of sizes. */
 static const double RISE_MIN = 1.15;
@@ -12,37 +12,25 @@ static const double RISE_CLEAR = 1.5;
 static const double LOSS_KEPT_MAX = 0.5;
 /* What "plainly" means above. */
 static const double LOSS_KEPT_PLAINLY = 0.2;
-/*
- * A large fixed cost under a small slope imitates a logarithm whose last sizes miss the cache. So
- * a curve that is one quarter fixed cost at the largest size must fit twice as well.
- */
-static const double FIXED_SHARE_HANDICAP = 4;
 /* Past this share of the largest value, little is left to tell the classes apart by. */
 static const double FIXED_SHARE_MAX = 0.5;
 /* A fall by this factor is more than warming up explains. */
 static const double FALL_MAX = 2;
+/* A busy machine makes smaller jumps than this, so they are not worth a note. */
+static const double JUMP_NOTED_MIN = 1.5;
+/* A class that is this far behind the winner is no rival, and its place says nothing. */
+static const double RIVAL_LAG_MAX = 5;
+/* No measurement stays this close to a curve, as a share of its rise: these are counts. */
+static const double EXACT_ERROR_MAX = 1e-6;
+/* Over a narrower span of sizes than this, not even an exponential shows. */
+static const double EXPONENTIAL_SPAN_MIN = 1.2;
 
-struct ranking {
-    struct score scores[MODEL_KIND_COUNT]; /* best first */
-    size_t count;
-};
+/* Fewer sizes than this can lie on a slight curve by chance, when values come in whole pages. */
+enum { EXACT_SLIGHT_SIZES_MIN = 5 };
 
 static bool is_flat(const struct model_kind *kind)
 {
     return kind->degree == 0;
-}
-
-static bool is_logarithm(const struct model_kind *kind)
-{
-    return kind->term == MODEL_TERM_LOG;
-}
-
-static const struct model_kind *flat_candidate(struct model_set candidates)
-{
-    for (size_t i = 0; i < MODEL_KIND_COUNT; i++)
-        if (is_flat(&model_kinds[i]) && model_set_has(candidates, &model_kinds[i]))
-            return &model_kinds[i];
-    return NULL;
 }
 
 static bool are_all_equal(const struct bins *bins)
@@ -53,95 +41,164 @@ static bool are_all_equal(const struct bins *bins)
     return true;
 }
 
-/* Relative error means nothing at zero, which is what a coarse clock reads at small sizes. */
+/*
+ * Relative error means nothing at zero, which is what a coarse clock reads at small sizes. Values
+ * below zero have had something subtracted, which is first put back.
+ */
 static struct bins positive_tail(const struct bins *bins)
 {
+    const double offset = fmin(bins->items[0].value, 0);
     size_t start = bins->count;
     while (start > 0 && bins->items[start - 1].value > 0)
         start--;
+    /* Below zero, only a steady rise is more than noise. */
+    while (start > 0 && start < bins->count && bins->items[start - 1].value > offset &&
+           bins->items[start - 1].value < bins->items[start].value)
+        start--;
     struct bins tail = *bins;
     tail.count = bins->count - start;
-    memcpy(tail.items, bins->items + start, tail.count * sizeof(*tail.items));
+    for (size_t i = 0; i < tail.count; i++)
+        tail.items[i] =
+            (struct bin){bins->items[start + i].size, bins->items[start + i].value - offset};
     return tail;
 }
 
-/* A logarithm grows so slowly that a large fixed part is normal, and does not count. */
-static double fixed_share(const struct score *score)
+/* Whether the bins rise along a + b*f(n), with a of either sign. */
+static bool fits_exactly(const struct model_kind *kind, const struct bins *bins)
 {
-    return is_flat(score->kind) || is_logarithm(score->kind) ? 0 : score->fixed / score->last;
-}
-
-static double handicapped_loss(const struct score *score)
-{
-    return score->loss * score->kind->handicap * (1 + FIXED_SHARE_HANDICAP * fixed_share(score));
-}
-
-/* Ranks the growing classes. Of two equals, the slower-growing comes first. */
-static struct ranking rank_classes(const struct bins *bins, struct model_set candidates)
-{
-    struct ranking ranking = {0};
-    for (size_t i = 0; i < MODEL_KIND_COUNT; i++) {
-        const struct model_kind *kind = &model_kinds[i];
-        if (!kind->is_class || is_flat(kind) || !model_set_has(candidates, kind))
-            continue;
-        const struct score score = score_class(kind, bins);
-        if (!isfinite(score.loss))
-            continue;
-        size_t at = ranking.count++;
-        for (; at > 0 && handicapped_loss(&score) < handicapped_loss(&ranking.scores[at - 1]); at--)
-            ranking.scores[at] = ranking.scores[at - 1];
-        ranking.scores[at] = score;
-    }
-    return ranking;
-}
-
-static bool rises(const struct score *curve, const struct score *flat)
-{
-    return curve->last >= RISE_MIN * curve->first && curve->loss <= LOSS_KEPT_MAX * flat->loss;
-}
-
-static bool clearly_grows(const struct score *curve, const struct score *flat)
-{
-    if (!rises(curve, flat))
+    const struct bin *first = &bins->items[0];
+    const struct bin *last = &bins->items[bins->count - 1];
+    if (kind->form != MODEL_FORM_SUM || is_flat(kind) || last->value <= first->value ||
+        (last->value < RISE_CLEAR * first->value && bins->count < EXACT_SLIGHT_SIZES_MIN))
         return false;
-    return curve->last >= RISE_CLEAR * curve->first ||
-           (is_logarithm(curve->kind) && curve->loss <= LOSS_KEPT_PLAINLY * flat->loss);
+    double terms[BINS_MAX] = {0};
+    for (size_t i = 0; i < bins->count; i++)
+        terms[i] = pow(model_term_at(kind->term, bins->items[i].size), (double)kind->degree);
+    for (size_t i = 1; i < bins->count; i++) {
+        const double expected = (terms[i] - terms[0]) / (terms[bins->count - 1] - terms[0]);
+        const double found = (bins->items[i].value - first->value) / (last->value - first->value);
+        if (!(fabs(found - expected) <= EXACT_ERROR_MAX * expected))
+            return false;
+    }
+    return true;
 }
 
-static enum growth_doubt doubt_about(const struct score *winner, const struct score *runner_up,
+/* Or NULL. Over a tiny span every curve is a line, so a line is what it is called. */
+static const struct rank *exact_class(const struct ranking *ranking, const struct bins *bins)
+{
+    const struct rank *exact = NULL;
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct model_kind *kind = ranking->items[i].score.kind;
+        const bool is_line = kind->term == MODEL_TERM_SIZE && kind->degree == 1;
+        if ((!exact || is_line) && fits_exactly(kind, bins))
+            exact = &ranking->items[i];
+    }
+    return exact;
+}
+
+/* The best of the flat classes or of the growing ones, or NULL. */
+static const struct rank *best_class(const struct ranking *ranking, bool flat)
+{
+    for (size_t i = 0; i < ranking->count; i++)
+        if (is_flat(ranking->items[i].score.kind) == flat)
+            return &ranking->items[i];
+    return NULL;
+}
+
+static bool rises(const struct score *curve, const struct score *flat, double factor)
+{
+    return curve->last >= factor * curve->first && curve->loss <= LOSS_KEPT_MAX * flat->loss;
+}
+
+/* Values that come in whole pages or ticks repeat, and a few such stairs fit any slight curve. */
+static bool is_staircase(const struct bins *bins)
+{
+    for (size_t i = 1; i < bins->count; i++)
+        if (bins->items[i].value == bins->items[i - 1].value)
+            return true;
+    return false;
+}
+
+static bool clearly_grows(const struct score *curve, const struct score *flat,
+                          const struct bins *bins)
+{
+    if (rises(curve, flat, RISE_CLEAR))
+        return true;
+    if (curve->kind->term != MODEL_TERM_LOG || is_staircase(bins))
+        return false;
+    const struct score plain = score_class(curve->kind, bins);
+    return rises(&plain, flat, RISE_MIN) && plain.loss <= LOSS_KEPT_PLAINLY * flat->loss;
+}
+
+static const struct rank *choose_winner(const struct ranking *ranking, const struct bins *bins)
+{
+    const struct rank *best = &ranking->items[0];
+    const struct rank *flat = best_class(ranking, true);
+    if (!flat || flat == best)
+        return best;
+    const struct score line = score_class(flat->score.kind, bins);
+    return clearly_grows(&best->score, &line, bins) ? best : flat;
+}
+
+/* Whether no ranked class grows faster than one of the two and slower than the other. */
+static bool are_neighbours(const struct ranking *ranking, const struct model_kind *one,
+                           const struct model_kind *other)
+{
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct model_kind *kind = ranking->items[i].score.kind;
+        if ((one < kind && kind < other) || (other < kind && kind < one))
+            return false;
+    }
+    return true;
+}
+
+/* A close rival that rises, or else the better of the winner's neighbours. */
+static const struct model_kind *choose_runner_up(const struct ranking *ranking,
+                                                 const struct rank *winner)
+{
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct rank *rank = &ranking->items[i];
+        const bool is_rival = rank->cost <= winner->cost + RIVAL_LAG_MAX &&
+                              rank->score.last >= RISE_MIN * rank->score.first;
+        if (rank != winner &&
+            (is_rival || are_neighbours(ranking, rank->score.kind, winner->score.kind)))
+            return rank->score.kind;
+    }
+    return NULL;
+}
+
+static enum growth_doubt doubt_about(const struct score *winner, const struct ranking *ranking,
                                      const struct bins *bins)
 {
     if (bins->items[0].value > FALL_MAX * bins->items[bins->count - 1].value)
         return GROWTH_FALLING;
     /* An exponential cannot be measured over a wide span, and shows without one. */
-    if (bins->to < GROWTH_SPAN_MIN * bins->from && winner->kind->form != MODEL_FORM_EXPONENTIAL)
+    const bool is_exponential = winner->kind->form == MODEL_FORM_EXPONENTIAL;
+    if (bins->to < (is_exponential ? EXPONENTIAL_SPAN_MIN : GROWTH_SPAN_MIN) * bins->from)
         return GROWTH_NARROW_SPAN;
-    if (is_flat(winner->kind) && runner_up && rises(runner_up, winner))
-        return GROWTH_SLIGHT_RISE;
-    return fixed_share(winner) > FIXED_SHARE_MAX ? GROWTH_FIXED_COST : GROWTH_NO_DOUBT;
+    const struct rank *growing = best_class(ranking, false);
+    if (is_flat(winner->kind) && growing && winner->jump.factor < JUMP_NOTED_MIN) {
+        const struct score line = score_class(winner->kind, bins);
+        return rises(&growing->score, &line, RISE_MIN) ? GROWTH_SLIGHT_RISE : GROWTH_NO_DOUBT;
+    }
+    return ranking_fixed_share(winner, winner->last) > FIXED_SHARE_MAX ? GROWTH_FIXED_COST
+                                                                       : GROWTH_NO_DOUBT;
 }
 
 static struct growth_verdict classify_positive(const struct bins *bins, struct model_set candidates)
 {
-    const struct ranking ranking = rank_classes(bins, candidates);
-    const struct score *best = ranking.count > 0 ? &ranking.scores[0] : NULL;
-    const struct score *second = ranking.count > 1 ? &ranking.scores[1] : NULL;
-
-    const struct model_kind *flat_kind = flat_candidate(candidates);
-    struct score flat;
-    if (flat_kind) {
-        flat = score_class(flat_kind, bins);
-        if (!best || !clearly_grows(best, &flat)) {
-            second = best;
-            best = &flat;
-        } else if (!second || !clearly_grows(second, &flat)) {
-            second = &flat;
-        }
-    }
-    if (!best)
+    const struct ranking ranking = ranking_make(bins, candidates);
+    if (!ranking.count)
         return (struct growth_verdict){.doubt = GROWTH_NO_CANDIDATE};
-    return (struct growth_verdict){best->kind, second ? second->kind : NULL,
-                                   doubt_about(best, second, bins)};
+    const struct rank *exact = exact_class(&ranking, bins);
+    const struct rank *winner = exact ? exact : choose_winner(&ranking, bins);
+    const bool has_jump = !exact && winner->score.jump.factor >= JUMP_NOTED_MIN;
+    return (struct growth_verdict){
+        .winner = winner->score.kind,
+        .runner_up = choose_runner_up(&ranking, winner),
+        .doubt = doubt_about(&winner->score, &ranking, bins),
+        .jump = has_jump ? winner->score.jump : (struct jump){0},
+    };
 }
 
 struct growth_verdict growth_classify(const struct bins *bins, struct model_set candidates)
@@ -151,7 +208,8 @@ struct growth_verdict growth_classify(const struct bins *bins, struct model_set 
     const struct bins positive = positive_tail(bins);
     if (positive.count >= GROWTH_SIZES_MIN)
         return classify_positive(&positive, candidates);
-    if (are_all_equal(bins) && flat_candidate(candidates))
-        return (struct growth_verdict){.winner = flat_candidate(candidates)};
+    for (const struct model_kind *kind = model_kinds; kind < model_kinds + MODEL_KIND_COUNT; kind++)
+        if (is_flat(kind) && model_set_has(candidates, kind) && are_all_equal(bins))
+            return (struct growth_verdict){.winner = kind};
     return (struct growth_verdict){.doubt = GROWTH_NOT_POSITIVE};
 }

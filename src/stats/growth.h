@@ -8,8 +8,7 @@
 #ifndef PERF_STATS_GROWTH_H
 #define PERF_STATS_GROWTH_H
 
-#include "stats/bins.h"
-#include "stats/model.h"
+#include "stats/score.h"
 
 enum {
     GROWTH_SIZES_MIN = 3, /* every class passes through two points */
@@ -32,6 +31,7 @@ struct growth_verdict {
     const struct model_kind *winner;    /* or NULL */
     const struct model_kind *runner_up; /* or NULL */
     enum growth_doubt doubt;
+    struct jump jump; /* in the winner's cost per step, if it is large enough to mention */
 };
 
 /* Chooses among the classes in `candidates`. */

@@ -1,4 +1,4 @@
-/* How often the growth rule is right on folders of timings, beside the highest r². */
+/* How often the growth rule is right on folders of timings, beside its rivals. */
 #include "growth/tally.h"
 
 int main(int argc, char **argv)
@@ -14,8 +14,10 @@ int main(int argc, char **argv)
             fprintf(stderr, "%s\n", error_message());
             return EXIT_FAILURE;
         }
-        printf("  of %zu: %zu right, %zu in the top two; the highest r² gets %zu right\n",
-               tally.series, tally.right, tally.in_top_two, tally.right_by_r2);
+        printf("  of %zu: %zu right, %zu in the top two\n", tally.series, tally.right,
+               tally.in_top_two);
+        for (size_t rival = 0; rival < RIVAL_COUNT; rival++)
+            printf("  %s: %zu right\n", rivals[rival].name, tally.right_by_rival[rival]);
     }
     return EXIT_SUCCESS;
 }

@@ -148,13 +148,13 @@ TEST(real_timings_get_their_class)
 {
     struct tally first = {0};
     assert_ok(tally_folder(&first, TESTS_DIR "/data/growth"));
-    assert_in_range(first.right, 24, 26);
+    assert_in_range(first.right, 25, 26);
     assert_int_equal(first.in_top_two, 26);
 
     struct tally second = {0};
     assert_ok(tally_folder(&second, TESTS_DIR "/data/growth-second"));
-    assert_in_range(second.right, 27, 31);
-    assert_in_range(second.in_top_two, 30, 31);
+    assert_in_range(second.right, 28, 31);
+    assert_in_range(second.in_top_two, 31, 31);
 }
 
 TEST(a_staircase_of_memory_is_linear)
@@ -162,6 +162,30 @@ TEST(a_staircase_of_memory_is_linear)
     check_verdict(CLASSIFY(1536, 1536, 1536, 1664, 1792, 2048, 2560, 3584, 5632), "linear",
                   GROWTH_NO_DOUBT);
     check_verdict(CLASSIFY(1536, 1536, 1536, 1536, 1664, 1664), "constant", GROWTH_NO_DOUBT);
+    assert_string_equal(CLASSIFY(1300, 1300, 1430, 1430, 1560, 1560, 1650).winner->name,
+                        "constant");
+}
+
+TEST(the_runner_up_of_a_clear_winner_is_its_neighbour)
+{
+    assert_string_equal(CLASSIFY(1, 8, 64, 512, 4096).runner_up->name, "quadratic");
+    assert_string_equal(CLASSIFY(1, 2, 4, 8, 16).runner_up->name, "linearithmic");
+    assert_string_equal(CLASSIFY(5, 5, 5, 5, 5).runner_up->name, "logarithmic");
+
+    struct series fibonacci = {0};
+    for (int n = 10; n <= 30; n++)
+        series_add_sized(&fibonacci, n, pow(1.618, n));
+    const struct bins bins = bins_of(&fibonacci, BAND_TYPICAL_COST);
+    assert_string_equal(growth_classify(&bins, MODEL_SET_ALL).runner_up->name, "cubic");
+    series_free(&fibonacci);
+}
+
+TEST(a_flat_line_with_one_jump_is_constant)
+{
+    const struct growth_verdict verdict = CLASSIFY(101, 99, 100, 102, 251, 248, 253, 250);
+    check_verdict(verdict, "constant", GROWTH_NO_DOUBT);
+    assert_close(verdict.jump.factor, 2.5, 0.02);
+    assert_close(verdict.jump.from, 8000, 0);
 }
 
 TEST(zeros_from_a_coarse_clock_do_no_harm)
@@ -177,7 +201,7 @@ TEST(weak_evidence_is_pointed_out)
     check_verdict(CLASSIFY(1, 2), "", GROWTH_FEW_SIZES);
     check_verdict(CLASSIFY(1, 2, 4), "linear", GROWTH_NARROW_SPAN);
     check_verdict(CLASSIFY(1050, 1100, 1200, 1400, 1800), "linear", GROWTH_FIXED_COST);
-    check_verdict(CLASSIFY(1020, 1040, 1080, 1160, 1320), "constant", GROWTH_SLIGHT_RISE);
+    check_verdict(CLASSIFY(1020, 1043, 1078, 1165, 1320), "constant", GROWTH_SLIGHT_RISE);
     check_verdict(CLASSIFY(16, 8, 4, 2, 1), "constant", GROWTH_FALLING);
 }
 
@@ -190,6 +214,8 @@ int main(void)
         cmocka_unit_test(noisy_runs_of_a_process_get_their_class),
         cmocka_unit_test(real_timings_get_their_class),
         cmocka_unit_test(a_staircase_of_memory_is_linear),
+        cmocka_unit_test(the_runner_up_of_a_clear_winner_is_its_neighbour),
+        cmocka_unit_test(a_flat_line_with_one_jump_is_constant),
         cmocka_unit_test(zeros_from_a_coarse_clock_do_no_harm),
         cmocka_unit_test(weak_evidence_is_pointed_out),
     };

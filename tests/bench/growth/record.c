@@ -39,7 +39,22 @@ static void arrange(struct input *input, enum arrangement arrangement)
             input->items[order[i]] = order[(i + 1) % input->n];
 }
 
-static bool record(const struct workload *workload, enum spacing spacing, struct input *input)
+static int compare_sizes(const void *left, const void *right)
+{
+    return (*(const size_t *)left > *(const size_t *)right) -
+           (*(const size_t *)left < *(const size_t *)right);
+}
+
+/* Takes up to a fifth off the range's width in log-size, so that no one range decides a score. */
+static struct workload with_other_range(struct workload workload, struct random *random)
+{
+    const double span = (double)workload.to / (double)workload.from;
+    workload.to = (size_t)((double)workload.to / pow(span, random_unit(random) / 5));
+    return workload;
+}
+
+static bool record(const struct workload *workload, enum spacing spacing, bool is_ascending,
+                   struct input *input)
 {
     char path[64];
     snprintf(path, sizeof(path), "%s.csv", workload->name);
@@ -47,16 +62,21 @@ static bool record(const struct workload *workload, enum spacing spacing, struct
     if (!file)
         return false;
 
-    /* In random order, so that drift does not look like growth. */
     size_t sizes[SAMPLES];
     for (size_t i = 0; i < SAMPLES; i++)
         sizes[i] = size_of_sample(workload, spacing, i);
-    random_shuffle(&input->random, sizes, SAMPLES);
+    /* Ascending is how most people measure, though drift then looks like growth. */
+    if (is_ascending)
+        qsort(sizes, SAMPLES, sizeof(*sizes), compare_sizes);
+    else
+        random_shuffle(&input->random, sizes, SAMPLES);
 
     fputs("size,time_ns\n", file);
     for (size_t i = 0; i < SAMPLES; i++) {
         input->n = sizes[i];
         arrange(input, workload->arrangement);
+        if (workload->prepare)
+            workload->prepare(input);
         const int64_t start = clock_steady_ns();
         input->spare[ITEMS_MAX] = workload->run(input);
         fprintf(file, "%zu,%" PRId64 "\n", sizes[i], clock_steady_ns() - start);
@@ -64,19 +84,22 @@ static bool record(const struct workload *workload, enum spacing spacing, struct
     return fclose(file) == 0;
 }
 
-static bool record_all(struct input *input, size_t turn)
+static bool record_all(struct input *input, size_t seed)
 {
+    size_t turn = seed;
     FILE *truth = fopen("truth.tsv", "w");
     if (!truth)
         return false;
     fputs("file\tclass\twhat\n", truth);
-    const struct workload *const lists[] = {cheap_workloads, costly_workloads, NULL};
+    const struct workload *const lists[] = {cheap_workloads, costly_workloads, textbook_workloads,
+                                            NULL};
     bool ok = true;
     for (const struct workload *const *list = lists; *list; list++) {
         for (const struct workload *workload = *list; ok && workload->name; workload++) {
             fprintf(truth, "%s.csv\t%s\t%s\n", workload->name, workload->class_name,
                     workload->what);
-            ok = record(workload, (enum spacing)(turn++ % SPACING_COUNT), input);
+            const struct workload varied = with_other_range(*workload, &input->random);
+            ok = record(&varied, (enum spacing)(turn++ % SPACING_COUNT), seed % 2, input);
         }
     }
     return fclose(truth) == 0 && ok;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "profile/series.h"
-#include "stats/fit.h"
+#include "rivals.h"
 #include "stats/growth.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -16,7 +16,7 @@ enum { TALLY_FILE_MAX = 1 << 26 };
 
 struct tally {
     size_t series, right, in_top_two;
-    size_t right_by_r2; /* had the class with the highest r² been named */
+    size_t right_by_rival[RIVAL_COUNT];
 };
 
 /* Adds the first two cells of each row after the heading. */
@@ -62,17 +62,6 @@ static inline int tally_read_series(struct series *series, const char *folder, c
     return result;
 }
 
-static inline const struct model_kind *tally_class_by_r2(const struct points *points)
-{
-    struct fit best = {.r2 = -1};
-    for (size_t i = 0; i < MODEL_KIND_COUNT; i++) {
-        struct fit fit;
-        if (model_kinds[i].is_class && fit_model(&fit, &model_kinds[i], points) && fit.r2 > best.r2)
-            best = fit;
-    }
-    return best.kind;
-}
-
 /* Returns the class that the rule names. */
 static inline const struct model_kind *
 tally_series(struct tally *tally, const struct series *series, const struct model_kind *truth)
@@ -85,7 +74,8 @@ tally_series(struct tally *tally, const struct series *series, const struct mode
     tally->series++;
     tally->right += verdict.winner == truth;
     tally->in_top_two += verdict.winner == truth || verdict.runner_up == truth;
-    tally->right_by_r2 += tally_class_by_r2(&points) == truth;
+    for (size_t i = 0; i < RIVAL_COUNT; i++)
+        tally->right_by_rival[i] += rivals[i].classify(&points) == truth;
     points_free(&points);
     return verdict.winner;
 }

@@ -23,11 +23,13 @@ struct workload {
     enum arrangement arrangement;
     size_t from, to;
     const char *what;
+    void (*prepare)(struct input *input); /* untimed, or NULL */
 };
 
 /* Each list ends in a workload without a name. */
-extern const struct workload cheap_workloads[];  /* up to linear */
-extern const struct workload costly_workloads[]; /* the rest */
+extern const struct workload cheap_workloads[];    /* up to linear */
+extern const struct workload costly_workloads[];   /* the rest */
+extern const struct workload textbook_workloads[]; /* more of every class */
 
 #define WORKLOAD(function, ...)          \
     {                                    \
