@@ -111,6 +111,8 @@ void verdict_judge(struct series *series, const struct profile *profile,
 {
     struct bins bins;
     make_bins(&bins, series, profile, points, statistic);
+    if (text_equal(series->unit, "ns"))
+        bins_note_nanoseconds(&bins);
     const struct growth_verdict verdict = growth_classify(&bins, models);
 
     struct growth *growth = &series->growth;

@@ -15,6 +15,9 @@ enum {
     BIN_SAMPLES_MIN = 5,
 };
 
+/* No program starts faster than this. */
+static const double START_UP_MIN_NS = 1e5;
+
 struct histogram {
     double log_from, cells_per_log;
     size_t samples[CELL_COUNT];
@@ -153,4 +156,9 @@ void bins_make(struct bins *out, const struct points *points, struct band band)
     count_cells(&histogram, points, out->from, out->to);
     out->count = choose_bins(&histogram);
     fill_bins(out, &histogram, points, band);
+}
+
+void bins_note_nanoseconds(struct bins *bins)
+{
+    bins->are_brief = bins->count > 0 && bins->items[0].value < START_UP_MIN_NS;
 }

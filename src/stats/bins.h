@@ -5,6 +5,8 @@
 #ifndef PERF_STATS_BINS_H
 #define PERF_STATS_BINS_H
 
+#include <stdbool.h>
+
 #include "stats/points.h"
 
 /* Enough to show a curve's shape, and few enough that each bin averages its noise away. */
@@ -28,9 +30,12 @@ struct bins {
     struct bin items[BINS_MAX]; /* smallest size first */
     size_t count;
     double from, to; /* the smallest and largest size of any sample in them */
+    bool are_brief;  /* too brief to include a program's start-up; see bins_note_nanoseconds */
 };
 
 void bins_make(struct bins *out, const struct points *points, struct band band);
+/* For a caller who knows that the values are times in nanoseconds. */
+void bins_note_nanoseconds(struct bins *bins);
 
 /*
  * The mean or the largest value at each size, for series in which rare slow calls matter. Those of

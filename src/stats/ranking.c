@@ -8,8 +8,9 @@ static const double RESIDUAL_MIN = 0.02;
 static const double INDEPENDENT_BINS_MAX = 10;
 /* For a curve that is all fixed cost at the smallest size, where it can hide the wrong shape. */
 static const double COST_OF_FIXED_START = 2;
-/* For one that is so at the largest size too, and imitates a search that misses the cache. */
-static const double COST_OF_FIXED_END = 4;
+/* The same at the largest size, where no start-up explains it: it imitates a search past a cache.
+ */
+static const double COST_OF_FIXED_END = 8;
 /* Times the logarithm of the class's handicap. */
 static const double COST_OF_HANDICAP = 1.5;
 /* For the three numbers that a jump is free to choose. */
@@ -46,8 +47,9 @@ static double cost_of_loss(double loss, const struct bins *bins)
 static void keep_cheaper(struct rank *best, struct score score, const struct bins *bins)
 {
     double cost = cost_of_loss(score.loss, bins) + COST_OF_HANDICAP * log(score.kind->handicap) +
-                  COST_OF_FIXED_START * ranking_fixed_share(&score, score.first) +
-                  COST_OF_FIXED_END * ranking_fixed_share(&score, score.last);
+                  COST_OF_FIXED_START * ranking_fixed_share(&score, score.first);
+    if (bins->are_brief)
+        cost += COST_OF_FIXED_END * ranking_fixed_share(&score, score.last);
     if (score.jump.factor > 0)
         cost += COST_OF_JUMP + log(score.jump.factor); /* larger jumps are rarer */
     if (score.kind->degree == 0)

@@ -148,7 +148,7 @@ TEST(linear_work_after_start_up_stays_linear)
     for (int round = 0; round < ROUNDS; round++) {
         struct profile profile = {0};
         const int doublings = 5 + round % 8;
-        const double work = 1e6 * (1 + 9 * random_unit(&random));
+        const double work = 7e5 * pow(10, random_unit(&random));
         for (int i = 0; i < 20 * (doublings + 1); i++) {
             const int step = i % (doublings + 1);
             add(&profile, "wall", ldexp(1000, step),

@@ -70,6 +70,7 @@ tally_series(struct tally *tally, const struct series *series, const struct mode
     struct bins bins;
     points_init(&points, series->sizes, series->values, series->count);
     bins_make(&bins, &points, BAND_TYPICAL_COST);
+    bins_note_nanoseconds(&bins);
     const struct growth_verdict verdict = growth_classify(&bins, MODEL_SET_ALL);
     tally->series++;
     tally->right += verdict.winner == truth;
