@@ -138,6 +138,8 @@ static size_t intern_name(struct csv_reader *reader)
 {
     const size_t width = reader->columns.count;
     const size_t known = reader->names.list.count;
+    if (known && !reader->name.data) /* no row has a name */
+        return 0;
     const size_t name = names_intern(&reader->names, buffer_text(&reader->name));
     if (name == known) {
         reader->series_of = array_reserve(reader->series_of, &reader->series_of_capacity,
@@ -234,7 +236,8 @@ static bool repeats_row(const struct csv_row *row, const struct sample_row *earl
 {
     bool is_same = row->count == earlier->cells.count && !earlier->numbers;
     for (size_t i = 0; is_same && i < row->count; i++)
-        is_same = strcasecmp(row->cells[i], earlier->cells.items[i]) == 0;
+        is_same = (*row->cells[i] | ' ') == (*earlier->cells.items[i] | ' ') &&
+                  strcasecmp(row->cells[i], earlier->cells.items[i]) == 0;
     return is_same;
 }
 

@@ -17,19 +17,18 @@ static bool read_plain(double *out, const char *cell, char mark)
 {
     static const double tens[EXACT_DIGITS + 1] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    const char *fraction = NULL;
     const char *at = cell;
-    int64_t digits = 0;
-    for (; *at && at - cell < EXACT_DIGITS; at++) {
-        if (is_digit(*at))
-            digits = digits * 10 + (*at - '0');
-        else if (*at == mark && !fraction && is_digit(at[1]))
-            fraction = at + 1;
-        else
-            return false;
-    }
-    *out = fraction ? (double)digits / tens[at - fraction] : (double)digits;
-    return !*at && at != cell;
+    uint64_t digits = 0;
+    size_t decimals = 0;
+    for (; is_digit(*at); at++)
+        digits = digits * 10 + (uint64_t)(*at - '0');
+    if (*at == mark && is_digit(at[1]))
+        for (at++; is_digit(*at); at++, decimals++)
+            digits = digits * 10 + (uint64_t)(*at - '0');
+    if (*at || at == cell || at - cell > EXACT_DIGITS)
+        return false;
+    *out = (double)(int64_t)digits / tens[decimals];
+    return true;
 }
 
 static size_t count_digits(const char *text)
@@ -98,7 +97,8 @@ static bool read_written(struct cell_number *out, const char *at, char mark)
     }
     *to = '\0';
     at += text_after(at, "\u00A0") ? strlen("\u00A0") : strspn(at, " ");
-    return number_parse_real(&out->value, plain) && (!*at || unit_find(&out->unit, at));
+    return (!*at || (!strchr(",;.|", *at) && unit_find(&out->unit, at))) &&
+           number_parse_real(&out->value, plain);
 }
 
 bool cell_read_number(struct cell_number *out, const char *cell, enum decimal_mark mark)
@@ -114,6 +114,8 @@ bool cell_is_missing(const char *cell)
                                         "none", "nil",    "nan",    "inf",    "infinity", "?",
                                         "-",    "\u2013", "\u2014", "\u221E", "#div/0!"};
     cell += *cell == '-' || *cell == '+';
+    if (is_digit(*cell))
+        return false;
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcasecmp(cell, words[i]) == 0)
             return true;

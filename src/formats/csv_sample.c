@@ -115,7 +115,8 @@ static void find_header(struct csv_sample *sample)
     }
 }
 
-static void split_sample(struct csv_sample *out, const char *start, char separator)
+static void split_sample(struct csv_sample *out, const char *start, char separator,
+                         size_t most_data_rows)
 {
     const size_t length = strlen(start);
     struct csv_row row = {.separator = separator};
@@ -123,9 +124,11 @@ static void split_sample(struct csv_sample *out, const char *start, char separat
     *out = (struct csv_sample){.separator = separator};
     input_open_text(&input, "", start);
     /* What is wrong with a row is reported when it is read in earnest. */
-    while (csv_row_read(&row, &input) > 0)
-        if (!row.is_cut || length < INPUT_PEEK_BYTES)
-            add_row(out, &row);
+    while (most_data_rows && csv_row_read(&row, &input) > 0 &&
+           !(row.is_cut && length >= INPUT_PEEK_BYTES)) {
+        add_row(out, &row);
+        most_data_rows -= is_data(&out->rows[out->count - 1]);
+    }
     input_close(&input);
     csv_row_free(&row);
     find_header(out);
@@ -159,32 +162,36 @@ static char declared_separator(const char *start)
     return start[4];
 }
 
+static char guess_separator(const char *start, enum decimal_mark mark)
+{
+    enum { TRIAL_ROWS = 200 };
+    static const char separators[] = {'\t', ';', '|', ',', CSV_BLANKS, CSV_ONE_COLUMN};
+    char best = CSV_ONE_COLUMN;
+    double highest = -1;
+    for (size_t i = 0; i < COUNT_OF(separators); i++) {
+        const char separator = separators[i];
+        struct csv_sample sample;
+        if (separator != CSV_ONE_COLUMN && separator != CSV_BLANKS && !strchr(start, separator))
+            continue;
+        split_sample(&sample, start, separator, TRIAL_ROWS);
+        const bool cuts_decimals =
+            separator == ',' && mark == DECIMAL_COMMA && !sample.header && !strchr(start, '"');
+        const double points = cuts_decimals ? 0 : score(&sample);
+        if (points > highest) {
+            best = separator;
+            highest = points;
+        }
+        csv_sample_free(&sample);
+    }
+    return best;
+}
+
 void csv_sample_take(struct csv_sample *out, const char *start, enum decimal_mark mark)
 {
-    static const char separators[] = {'\t', ';', '|', ',', CSV_BLANKS, CSV_ONE_COLUMN};
-    if (declared_separator(start)) {
-        split_sample(out, start, declared_separator(start));
-        return;
-    }
-    double best = -1;
-    *out = (struct csv_sample){0};
-    for (size_t i = 0; i < COUNT_OF(separators); i++) {
-        struct csv_sample sample;
-        if (separators[i] != CSV_ONE_COLUMN && separators[i] != CSV_BLANKS &&
-            !strchr(start, separators[i]))
-            continue;
-        split_sample(&sample, start, separators[i]);
-        const bool cuts_decimals =
-            separators[i] == ',' && mark == DECIMAL_COMMA && !sample.header && !strchr(start, '"');
-        const double points = cuts_decimals ? 0 : score(&sample);
-        if (points > best) {
-            csv_sample_free(out);
-            *out = sample;
-            best = points;
-        } else {
-            csv_sample_free(&sample);
-        }
-    }
+    char separator = declared_separator(start);
+    if (!separator)
+        separator = guess_separator(start, mark);
+    split_sample(out, start, separator, SIZE_MAX);
 }
 
 void csv_sample_free(struct csv_sample *sample)

@@ -1,6 +1,5 @@
 #include "formats/input.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -34,16 +33,16 @@ static void drop_start(struct buffer *buffer, size_t length)
 
 static bool is_ascii(const char *bytes, size_t length)
 {
-    enum { BLOCK = 64 };
-    unsigned char bits = 0;
+    uint64_t words[4];
+    uint64_t bits = 0;
     size_t i = 0;
-    /* The fixed count lets the compiler use vectors. */
-    for (; i + BLOCK <= length; i += BLOCK)
-        for (size_t j = 0; j < BLOCK; j++)
-            bits |= (unsigned char)bytes[i + j];
+    for (; i + sizeof(words) <= length; i += sizeof(words)) {
+        memcpy(words, bytes + i, sizeof(words));
+        bits |= words[0] | words[1] | words[2] | words[3];
+    }
     for (; i < length; i++)
         bits |= (unsigned char)bytes[i];
-    return bits < 0x80;
+    return !(bits & UINT64_C(0x8080808080808080));
 }
 
 static void decode_raw(struct input *input)
@@ -164,6 +163,20 @@ int input_next_line_slowly(struct line *out, struct input *input)
     input->taken += length;
     input->line += length > 0;
     return length > 0;
+}
+
+int input_next_lines(struct line *out, struct input *input)
+{
+    const int result = input_next_line(out, input);
+    char *rest = input->text.data + input->taken;
+    char *end = result > 0 ? memrchr(rest, '\n', input->text.length - input->taken) : NULL;
+    if (end) {
+        out->text[out->length] = '\n';
+        *end = '\0';
+        out->length = (size_t)(end - out->text);
+        input->taken = (size_t)(end + 1 - input->text.data);
+    }
+    return result;
 }
 
 int input_read_rest(struct buffer *out, struct input *input, size_t limit)

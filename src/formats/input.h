@@ -70,6 +70,12 @@ static inline int input_next_line(struct line *out, struct input *input)
     return input_take_line(out, input, 0) ? 1 : input_next_line_slowly(out, input);
 }
 
+/*
+ * The same, but it gives as many whole lines as are at hand, with the LFs between them, to a parser
+ * that finds their ends anyway. `line` counts the first; the parser adds one at each LF.
+ */
+int input_next_lines(struct line *out, struct input *input);
+
 /* Sets an error at the latest line. */
 #define input_error(input, ...) \
     (error_record(__VA_ARGS__), error_prefix("%s:%zu", (input)->name, (input)->line))
