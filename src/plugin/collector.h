@@ -51,6 +51,8 @@ struct collector {
     struct repeat_rule repeat;
     /* Or NULL. Such a build never runs in the user's tree, and no other collector measures it. */
     int (*adapt_build)(struct build_plan *plan, const void *options);
+    /* Or NULL. Changes the files of such a build's checkout, in the project's folder, before it. */
+    int (*edit_checkout)(const char *folder, const void *options);
     int (*start)(struct collection *collection); /* or NULL */
     int (*measure)(struct collection *collection, const struct collector_run *run);
     int (*finish)(struct collection *collection); /* or NULL; follows every start that succeeded */

@@ -148,6 +148,7 @@ void profile_copy(struct profile *out, const struct profile *profile)
                 profile->outcome.output);
     strlist_add_list(&out->warnings, &profile->warnings);
     call_tree_copy(&out->tree, &profile->tree);
+    call_log_copy(&out->calls, &profile->calls);
     for (size_t i = 0; i < profile->series_count; i++) {
         struct series copy;
         series_copy(&copy, &profile->series[i]);
@@ -165,6 +166,7 @@ void profile_free(struct profile *profile)
     free(profile->series);
     names_free(&profile->series_index);
     call_tree_free(&profile->tree);
+    call_log_free(&profile->calls);
     *profile = (struct profile){0};
 }
 

@@ -7,7 +7,7 @@
 #ifndef PERF_PROFILE_PROFILE_H
 #define PERF_PROFILE_PROFILE_H
 
-#include "profile/call_tree.h"
+#include "profile/call_log.h"
 #include "profile/series.h"
 #include "util/buffer.h"
 #include "util/names.h"
@@ -67,6 +67,7 @@ struct profile {
     struct names series_index; /* private to profile.c */
 
     struct call_tree tree; /* may be empty */
+    struct call_log calls; /* all of the tree's, or none */
 };
 
 struct profile_list {

@@ -26,6 +26,19 @@ static void write_nodes(struct buffer *columns, const struct call_tree *tree)
     free(column);
 }
 
+/* Starts wrap around, so that any two have a difference. */
+static void write_calls(struct buffer *columns, const struct call_log *log)
+{
+    uint64_t previous = 0;
+    bytes_add_varint(columns, log->count);
+    for (size_t i = 0; i < log->count; i++) {
+        bytes_add_varint(columns, log->items[i].node);
+        bytes_add_signed(columns, (int64_t)((uint64_t)log->items[i].start_ns - previous));
+        bytes_add_signed(columns, log->items[i].duration_ns);
+        previous = (uint64_t)log->items[i].start_ns;
+    }
+}
+
 void tree_encode(struct json *json, struct buffer *columns, const struct profile *profile,
                  const struct profile *parent)
 {
@@ -33,13 +46,15 @@ void tree_encode(struct json *json, struct buffer *columns, const struct profile
     if (!tree->count)
         return;
     json_open_object(json, "call_tree");
-    if (parent && call_tree_equal(tree, &parent->tree)) {
+    if (parent && call_tree_equal(tree, &parent->tree) &&
+        call_log_equal(&profile->calls, &parent->calls)) {
         json_bool(json, "inherited", true);
     } else {
         json_text(json, "metric", tree->metric);
         json_text(json, "unit", tree->unit);
         json_bool(json, "lacks_calls", tree->lacks_calls);
         write_nodes(columns, tree);
+        write_calls(columns, &profile->calls);
     }
     json_close_object(json);
 }
@@ -67,6 +82,21 @@ static void read_nodes(struct call_tree *tree, struct byte_reader *columns)
     free(self);
 }
 
+static void read_calls(struct call_log *log, const struct call_tree *tree,
+                       struct byte_reader *columns)
+{
+    uint64_t start = 0;
+    const size_t count = bytes_read_count(columns);
+    for (size_t i = 0; i < count && !columns->failed; i++) {
+        const uint64_t node = bytes_read_varint(columns);
+        start += (uint64_t)bytes_read_signed(columns);
+        const int64_t duration = bytes_read_signed(columns);
+        columns->failed |= node >= tree->count || duration < 0;
+        *ARRAY_PUSH(log->items, log->count, log->capacity) =
+            (struct call_record){(uint32_t)node, (int64_t)start, duration};
+    }
+}
+
 int tree_decode(struct profile *out, const cJSON *metadata, struct byte_reader *columns,
                 const struct profile *parent)
 {
@@ -77,11 +107,13 @@ int tree_decode(struct profile *out, const cJSON *metadata, struct byte_reader *
         if (!parent || !parent->tree.count)
             return error_set("its parent lacks the call tree");
         call_tree_copy(&out->tree, &parent->tree);
+        call_log_copy(&out->calls, &parent->calls);
         return 0;
     }
     call_tree_set_cost(&out->tree, metadata_text(object, "metric"), metadata_text(object, "unit"));
     out->tree.lacks_calls = cJSON_IsTrue(metadata_member(object, "lacks_calls"));
     read_nodes(&out->tree, columns);
+    read_calls(&out->calls, &out->tree, columns);
     return columns->failed || !out->tree.metric || !out->tree.unit
                ? error_set("its call tree is malformed")
                : 0;

@@ -74,9 +74,14 @@ TEST(a_tree_survives_encoding_and_is_inherited)
         struct buffer blob = {0};
         const struct profile *parent = round % 2 ? &profile : NULL;
         make_random_tree(&profile.tree, &random);
+        for (size_t i = 0; i < round; i++)
+            *ARRAY_PUSH(profile.calls.items, profile.calls.count, profile.calls.capacity) =
+                (struct call_record){(uint32_t)random_below(&random, profile.tree.count),
+                                     (int64_t)random_next(&random), (int64_t)i};
         assert_ok(profile_encode(&blob, &profile, parent));
         assert_ok(profile_decode(&decoded, blob.data, blob.length, parent));
         assert_true(call_tree_equal(&decoded.tree, &profile.tree));
+        assert_true(call_log_equal(&decoded.calls, &profile.calls));
         profile_free(&decoded);
         if (parent) {
             assert_error(profile_decode(&decoded, blob.data, blob.length, NULL),
