@@ -7,12 +7,15 @@
 
 #include "util/alloc.h"
 #include "util/order.h"
+#include "util/random.h"
 
 enum {
     /* Counting samples into cells of log-size spares a sort. A cell is 2% wide over 1 to 1e9. */
     CELL_COUNT = 1024,
     /* With fewer, one slow sample would move a bin's value. */
     BIN_SAMPLES_MIN = 5,
+    /* This many place a middle band to within a percentile, so more only take time. */
+    BAND_SAMPLES_MAX = 8192,
 };
 
 /* No program starts faster than this. */
@@ -102,9 +105,23 @@ static size_t choose_bins(struct histogram *histogram)
     return count > BINS_MAX / 2 ? count : group_cells(histogram, 1);
 }
 
-/* Reorders `numbers`. */
+/* Moves one number from each equal stretch to the front: the same places for the same count. */
+static size_t thin_out(double *numbers, size_t count)
+{
+    struct random random = {1};
+    for (size_t i = 0; i < BAND_SAMPLES_MAX; i++) {
+        const size_t start = i * count / BAND_SAMPLES_MAX;
+        numbers[i] =
+            numbers[start + random_below(&random, (i + 1) * count / BAND_SAMPLES_MAX - start)];
+    }
+    return BAND_SAMPLES_MAX;
+}
+
+/* Overwrites `numbers`. */
 static double band_mean(double *numbers, size_t count, struct band band)
 {
+    if (count > BAND_SAMPLES_MAX && band.low > 0 && band.high < 1)
+        count = thin_out(numbers, count);
     const size_t first = (size_t)(band.low * (double)(count - 1) + 0.5);
     const size_t last = (size_t)(band.high * (double)(count - 1));
     order_select(numbers, count, last);

@@ -98,7 +98,7 @@ static struct curve fit_curve(const struct shape *shape, const double *weights)
 
 static struct curve fit_robustly(const struct shape *shape)
 {
-    double weights[BINS_MAX];
+    double weights[BINS_MAX] = {0};
     for (size_t i = 0; i < shape->count; i++)
         weights[i] = 1 / (shape->values[i] * shape->values[i]);
     struct curve curve = fit_curve(shape, weights);

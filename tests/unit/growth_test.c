@@ -88,6 +88,16 @@ TEST(bins_of_many_sizes_stay_in_order_and_on_the_curve)
     }
 }
 
+TEST(a_huge_bin_still_holds_the_typical_value)
+{
+    struct series series = {0};
+    for (int i = 0; i < 81920; i++)
+        series_add_sized(&series, 7, i % 10 * 1000 + i % 997);
+    assert_close(bins_of(&series, BAND_TYPICAL_COST).items[0].value, 3000, 0.05);
+    assert_close(bins_of(&series, (struct band){1, 1}).items[0].value, 9996, 0);
+    series_free(&series);
+}
+
 TEST(exact_counts_get_their_class_from_one_sample_a_size)
 {
     const size_t counts[] = {3, 4, 8, 16, 17, 40};
@@ -210,6 +220,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bin_holds_the_typical_value_of_its_size),
         cmocka_unit_test(bins_of_many_sizes_stay_in_order_and_on_the_curve),
+        cmocka_unit_test(a_huge_bin_still_holds_the_typical_value),
         cmocka_unit_test(exact_counts_get_their_class_from_one_sample_a_size),
         cmocka_unit_test(noisy_runs_of_a_process_get_their_class),
         cmocka_unit_test(real_timings_get_their_class),
