@@ -115,7 +115,7 @@ static void regress_series(struct series *series, const struct profile *profile,
         .points = &points,
         .models = chosen_models(&options->models),
         .band = band_of(options->statistic, series),
-        .needs_extremes = options->statistic != STATISTIC_TYPICAL,
+        .statistic = options->statistic,
         .steps = (size_t)options->steps,
         .seed = (uint64_t)options->seed,
     };

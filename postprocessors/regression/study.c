@@ -10,7 +10,11 @@ _Static_assert(MODEL_DEGREE_MAX + 1 <= MODEL_COEFFICIENTS_MAX, "a profile must h
 static void bin_part(struct part *out, const struct study *study, const struct points *points)
 {
     *out = (struct part){.from = INFINITY, .to = -INFINITY};
-    bins_make(&out->bins, points, study->band);
+    if (study->statistic == STATISTIC_TYPICAL)
+        bins_make(&out->bins, points, study->band);
+    else
+        (study->statistic == STATISTIC_MEAN ? bins_make_means : bins_make_peaks)(&out->bins,
+                                                                                 points);
     for (size_t i = 0; i < points->count; i++) {
         out->from = points->sizes[i] < out->from ? points->sizes[i] : out->from;
         out->to = points->sizes[i] > out->to ? points->sizes[i] : out->to;

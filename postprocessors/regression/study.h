@@ -2,7 +2,7 @@
 #ifndef PERF_REGRESSION_STUDY_H
 #define PERF_REGRESSION_STUDY_H
 
-#include "profile/series.h"
+#include "postprocessors/regression/verdict.h"
 #include "stats/fit.h"
 #include "stats/growth.h"
 
@@ -10,8 +10,8 @@ struct study {
     struct growth *growth; /* holds the verdict on all points already */
     const struct points *points;
     struct model_set models;
-    struct band band;    /* the cost that is judged at each size */
-    bool needs_extremes; /* it rests on rare samples, which a random share would miss */
+    struct band band; /* the cost that is judged at each size */
+    enum statistic statistic;
     size_t steps;
     uint64_t seed;
 };

@@ -47,7 +47,8 @@ static size_t first_share(size_t count)
 /* The class of these points, because by r² the cubic would always lead. */
 static const struct model_kind *leader_on(const struct study *study, const struct points *share)
 {
-    if (share->count == study->points->count || study->needs_extremes)
+    /* The mean and the worst cost rest on rare samples, which a share would miss. */
+    if (share->count == study->points->count || study->statistic != STATISTIC_TYPICAL)
         return model_find(study->growth->class_name);
     struct part part;
     study_part(&part, study, share);
