@@ -40,10 +40,9 @@ static void write_figures(struct json *json, const struct call_tree *tree, const
     json_number(json, "self", figures.self);
 }
 
-static void write_tree(struct json *json, const struct call_tree *tree)
+static void write_tree(struct json *json, const struct call_tree *tree, enum function_order order)
 {
-    struct function_figures *figures = call_tree_functions(tree);
-    function_figures_sort(figures, tree->functions.list.count);
+    struct function_figures *figures = call_tree_functions_by(tree, order);
     json_text(json, "tree_metric", tree->metric);
     json_text(json, "tree_unit", tree->unit);
     json_open_array(json, "functions");
@@ -83,7 +82,7 @@ static void write_profile(struct json *json, const struct profile *profile,
             write_series(json, &profile->series[i]);
     json_close_array(json);
     if (profile->tree.count)
-        write_tree(json, &profile->tree);
+        write_tree(json, &profile->tree, settings ? settings->sort : ORDER_TOTAL);
     json_close_object(json);
 }
 

@@ -3,6 +3,7 @@
 
 #include "cli/arguments.h"
 #include "cli/report.h"
+#include "plugin/call_root.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -82,6 +83,9 @@ static int run_show(struct invocation *invocation)
     int result = source_load(&source, &project, &request);
     if (result == ERROR_NOT_FOUND)
         result = source_suggest_plugin(invocation, request.word);
+    const struct view_settings *settings = invocation->plugin_settings.values;
+    if (!result && settings->root)
+        result = call_root_apply(&source.profiles, settings->root);
     result = result ? result : show_source(invocation, &source);
     source_free(&source);
     project_free(&project);

@@ -1,12 +1,17 @@
 #include "plugin/view.h"
 
 static const char *const theme_names[] = {"auto", "light", "dark", NULL};
+static const char *const order_names[] = {"total", "self", "calls", "mean", "name", NULL};
 
 static const struct option_spec settings_specs[] = {
     {"series", OPTION_LIST, offsetof(struct view_settings, series), .value_name = "GLOB",
      .help = "only the series with these names"},
     {"metric", OPTION_LIST, offsetof(struct view_settings, metrics), .value_name = "GLOB",
      .help = "only these metrics; '*' includes details such as user and system time"},
+    {"root", OPTION_TEXT, offsetof(struct view_settings, root), .value_name = "FUNCTION",
+     .help = "only the calls from this function down, or from a path such as main/parse"},
+    {"sort", OPTION_CHOICE, offsetof(struct view_settings, sort), .value_name = "KEY",
+     .choices = order_names, .fallback = "total", .help = "the order of a table of functions"},
     {"title", OPTION_TEXT, offsetof(struct view_settings, title), .value_name = "TEXT",
      .help = "the picture's title"},
     {"width", OPTION_INT, offsetof(struct view_settings, width), .value_name = "PIXELS",

@@ -26,8 +26,10 @@ struct view_settings {
     int64_t width, height; /* in pixels; 0 leaves it to the view */
     char *title;
     enum view_theme theme;
-    struct strlist series;  /* globs for names */
-    struct strlist metrics; /* globs for metrics; none means all but the details */
+    struct strlist series;    /* globs for names */
+    struct strlist metrics;   /* globs for metrics; none means all but the details */
+    char *root;               /* already applied to the profiles that a view is given */
+    enum function_order sort; /* for call_tree_functions_by */
 };
 extern const struct option_table view_settings_table;
 

@@ -1,6 +1,7 @@
 #include "profile/call_tree.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "util/text.h"
 
@@ -167,4 +168,47 @@ static int compare_totals(const void *left, const void *right)
 void function_figures_sort(struct function_figures *figures, size_t count)
 {
     qsort(figures, count, sizeof(*figures), compare_totals);
+}
+
+double function_figures_mean(const struct function_figures *figures)
+{
+    return figures->calls > 0 ? figures->total / figures->calls : 0;
+}
+
+struct ranked_function {
+    double value;
+    const char *name;
+    struct function_figures figures;
+};
+
+static int compare_ranked(const void *left, const void *right)
+{
+    const struct ranked_function *a = left;
+    const struct ranked_function *b = right;
+    if (a->value != b->value)
+        return a->value < b->value ? 1 : -1;
+    const int by_name = strcasecmp(a->name, b->name);
+    return by_name ? by_name : compare_totals(&a->figures, &b->figures);
+}
+
+struct function_figures *call_tree_functions_by(const struct call_tree *tree,
+                                                enum function_order order)
+{
+    const size_t count = tree->functions.list.count;
+    struct function_figures *figures = call_tree_functions(tree);
+    struct ranked_function *ranked = xcalloc(count, sizeof(*ranked));
+    for (size_t i = 0; i < count; i++) {
+        const double values[ORDER_NAME + 1] = {
+            [ORDER_SELF] = figures[i].self,
+            [ORDER_CALLS] = tree->lacks_calls ? 0 : figures[i].calls,
+            [ORDER_MEAN] = tree->lacks_calls ? 0 : function_figures_mean(&figures[i]),
+        };
+        ranked[i] = (struct ranked_function){
+            values[order], order == ORDER_NAME ? tree->functions.list.items[i] : "", figures[i]};
+    }
+    qsort(ranked, count, sizeof(*ranked), compare_ranked);
+    for (size_t i = 0; i < count; i++)
+        figures[i] = ranked[i].figures;
+    free(ranked);
+    return figures;
 }

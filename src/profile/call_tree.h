@@ -55,4 +55,12 @@ NEVER_NULL struct function_figures *call_tree_functions(const struct call_tree *
 /* Sorts them by total, the largest first. */
 void function_figures_sort(struct function_figures *figures, size_t count);
 
+enum function_order { ORDER_TOTAL, ORDER_SELF, ORDER_CALLS, ORDER_MEAN, ORDER_NAME };
+
+/* The total for each call, or 0 without calls. */
+double function_figures_mean(const struct function_figures *figures);
+/* Like call_tree_functions, but the largest first, or from A to Z. Ties go by total. */
+NEVER_NULL struct function_figures *call_tree_functions_by(const struct call_tree *tree,
+                                                           enum function_order order);
+
 #endif
