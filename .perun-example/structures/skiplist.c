@@ -7,10 +7,31 @@ struct skiplist_node {
     struct skiplist_node *next[]; /* one for each of its levels */
 };
 
-static struct skiplist_node *new_node(uint32_t key, size_t levels)
+enum { BLOCK_BYTES = 4000 };
+
+/* Nodes of one height lie together, so a walk along a high level touches few pages of memory. */
+struct skiplist_block {
+    struct skiplist_block *older;
+    size_t used;
+    char bytes[];
+};
+
+static void *allocate(struct skiplist_block **newest, size_t size)
 {
-    struct skiplist_node *node =
-        reallocate(NULL, sizeof(*node) + levels * sizeof(struct skiplist_node *));
+    struct skiplist_block *block = *newest;
+    if (!block || block->used + size > BLOCK_BYTES) {
+        block = reallocate(NULL, sizeof(*block) + BLOCK_BYTES);
+        *block = (struct skiplist_block){.older = *newest};
+        *newest = block;
+    }
+    block->used += size;
+    return block->bytes + block->used - size;
+}
+
+static struct skiplist_node *new_node(struct skiplist *list, uint32_t key, size_t levels)
+{
+    struct skiplist_node *node = allocate(&list->blocks[levels - 1],
+                                          sizeof(*node) + levels * sizeof(struct skiplist_node *));
     node->key = key;
     for (size_t level = 0; level < levels; level++)
         node->next[level] = NULL;
@@ -41,11 +62,11 @@ static bool descend(const struct skiplist *list, uint32_t key, struct skiplist_n
 void skiplist_init(struct skiplist *list, size_t levels_max, double promotion, uint64_t seed)
 {
     *list = (struct skiplist){
-        .head = new_node(0, levels_max),
         .levels_max = levels_max,
         .promotion = promotion,
         .random = seed,
     };
+    list->head = new_node(list, 0, levels_max);
     perf_size_watch(list, &list->count);
 }
 
@@ -58,7 +79,7 @@ bool skiplist_insert(struct skiplist *list, uint32_t key)
     const size_t levels = random_levels(list);
     while (list->levels < levels)
         before[list->levels++] = list->head;
-    struct skiplist_node *node = new_node(key, levels);
+    struct skiplist_node *node = new_node(list, key, levels);
     for (size_t level = 0; level < levels; level++) {
         node->next[level] = before[level]->next[level];
         before[level]->next[level] = node;
@@ -77,9 +98,11 @@ bool skiplist_contains(const struct skiplist *list, uint32_t key)
 void skiplist_free(struct skiplist *list)
 {
     perf_size_forget(list);
-    while (list->head) {
-        struct skiplist_node *node = list->head;
-        list->head = node->next[0];
-        free(node);
+    for (size_t level = 0; level < list->levels_max; level++) {
+        while (list->blocks[level]) {
+            struct skiplist_block *block = list->blocks[level];
+            list->blocks[level] = block->older;
+            free(block);
+        }
     }
 }

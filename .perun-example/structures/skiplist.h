@@ -13,6 +13,7 @@ struct skiplist {
     size_t levels_max;
     double promotion; /* the chance that a node on one level is on the next one too */
     uint64_t random;
+    struct skiplist_block *blocks[SKIPLIST_LEVELS_MAX]; /* the newest for each height of node */
 };
 
 /* `levels_max` is from 1 to SKIPLIST_LEVELS_MAX. The list must not move until it is freed. */

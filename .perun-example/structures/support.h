@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* `perf collect` puts its header on the include path. Any other build does without. */
-#if __has_include(<perf_size.h>)
+#if __has_include(<perf_size.h>) && !defined(WITHOUT_PERF_SIZE)
 #include <perf_size.h>
 #else
 #define PERF_SIZE(size) ((void)0)

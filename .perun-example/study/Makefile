@@ -3,8 +3,13 @@ include Makefile
 
 studies: bin/rbtree bin/stack bin/last_key bin/sort_keys
 
-bin/last_key: bin/study/last_key.o bin/structures/skiplist.o bin/structures/support.o
+bin/last_key: bin/study/last_key.o bin/study/skiplist.o bin/structures/support.o
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+# The job gives the size here, and looking it up in each search would cost more than the search.
+bin/study/skiplist.o: structures/skiplist.c
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) -DWITHOUT_PERF_SIZE $(CFLAGS) -MMD -MP -c -o $@ $<
 
 bin/sort_keys: bin/study/sort_keys.o bin/study/sorts.o bin/structures/support.o
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)

@@ -4,44 +4,44 @@ jobs:
   basics-rbtree:
     command: bin/rbtree 16384
     collectors:
-      complexity: {functions: [rbtree_insert, rbtree_find], samples: 1000}
+      complexity: {functions: [rbtree_insert, rbtree_find], samples: 600}
     postprocessors: [regression]
   basics-insertion:
     command: bin/sort_keys insertion random $size
     matrix:
       size: {from: 32, to: 4096}
     collectors:
-      complexity: {functions: [insertion_sort]}
+      complexity: {functions: [insertion_sort], runs: 3}
   basics-stack:
     command: bin/stack 4096
     collectors:
-      complexity: {functions: [stack_search], samples: 400}
+      complexity: {functions: [stack_search], samples: 200}
     postprocessors: [regression]
 
   skiplist-unlimited:
     command: bin/last_key $size 32 50
     matrix:
-      size: {from: 16, to: 65536}
+      size: {from: 4, to: 65536}
     collectors:
-      complexity: {functions: [skiplist_contains], samples: 1000, runs: 3}
+      complexity: {functions: [search_batch], samples: 500, runs: 3}
   skiplist-3-half:
     command: bin/last_key $size 3 50
     matrix:
-      size: {from: 16, to: 1024}
+      size: {from: 32, to: 2048}
     collectors:
-      complexity: {functions: [skiplist_contains], samples: 400, runs: 3}
+      complexity: {functions: [search_batch], samples: 250, runs: 3}
   skiplist-3-tenth:
     command: bin/last_key $size 3 10
     matrix:
-      size: {from: 128, to: 32768}
+      size: {from: 512, to: 65536}
     collectors:
-      complexity: {functions: [skiplist_contains], samples: 400, runs: 3}
+      complexity: {functions: [search_batch], samples: 250, runs: 3}
   skiplist-13:
     command: bin/last_key $size 13 50
     matrix:
-      size: {from: 16, to: 2097152}
+      size: {from: 4, to: 2097152}
     collectors:
-      complexity: {functions: [skiplist_contains], samples: 1000, runs: 3}
+      complexity: {functions: [search_batch], samples: 500, runs: 3}
     postprocessors:
       - regression: {method: bisection}
 
@@ -51,11 +51,11 @@ jobs:
       input: [sorted, reversed, random]
       size: {from: 32, to: 8192}
     collectors:
-      complexity: {functions: [quicksort_edge], runs: 3}
+      complexity: {functions: [quicksort_edge], samples: 160, runs: 3}
   quicksort-middle:
     command: bin/sort_keys middle $input $size
     matrix:
       input: [sorted, reversed, random]
       size: {from: 32, to: 65536}
     collectors:
-      complexity: {functions: [quicksort_middle], runs: 3}
+      complexity: {functions: [quicksort_middle], samples: 160, runs: 3}

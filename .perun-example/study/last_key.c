@@ -4,16 +4,23 @@
 enum {
     KEYS_IN_ALL = 1 << 19, /* one list's path is a matter of luck, so build as many as fit */
     LISTS_MAX = 64,
-    SEARCHES = 16, /* all but the first find their path in the cache */
+    BATCHES = 3,
+    SEARCHES = 100, /* in a batch; a single one can be as short as a step of the clock */
 };
+
+static void search_batch(const struct skiplist *list, uint32_t key)
+{
+    for (int search = 0; search < SEARCHES; search++)
+        require(skiplist_contains(list, key), "the skip list lost its last key");
+}
 
 static void exercise(struct skiplist *list, uint32_t size)
 {
     /* In descending order each key goes to the front, which is quick however few the levels are. */
     for (uint32_t key = size; key > 0; key--)
         require(skiplist_insert(list, key), "the skip list refused a new key");
-    for (int search = 0; search < SEARCHES; search++)
-        require(skiplist_contains(list, size), "the skip list lost its last key");
+    for (int batch = 0; batch < BATCHES; batch++)
+        search_batch(list, size);
 }
 
 int main(int argc, char **argv)

@@ -2,7 +2,7 @@
 
 def row($title; $job; $function; $theory): {$title, $job, $function, $theory};
 
-def skip_list($title; $job; $theory): row($title; "skiplist-" + $job; "skiplist_contains"; $theory);
+def skip_list($title; $job; $theory): row($title; "skiplist-" + $job; "search_batch"; $theory);
 
 def quicksort($pivot; $input; $theory):
   row("\($pivot) pivot, \($input) input"; "quicksort-\($pivot)[input=\($input)]";
@@ -40,7 +40,8 @@ def studies: [
       "That row uses `regression: {method: bisection}`, and shows the class of each part.",
       "\"Unlimited\" is 32 levels, far more than these sizes use.",
       "One list's path is a matter of luck, so each size has up to 64 lists with different seeds.",
-      "Each search is repeated, and sizes end at a few hundred steps, so the path stays in the cache."
+      "A sample is 100 searches, because one is nearly as short as a step of the clock.",
+      "Nodes of one height lie together and a walk is some 700 steps at most, so it stays in the cache."
     ]
   },
   {

@@ -16,7 +16,7 @@ page_with() {
             "quicksort-\("edge", "middle")[input=\("sorted", "reversed", "random")]"]
         | {profiles: map({job: ., series: [{
             name: ("rbtree_insert", "rbtree_find", "insertion_sort", "stack_search",
-                   "skiplist_contains", "quicksort_edge", "quicksort_middle"),
+                   "search_batch", "quicksort_edge", "quicksort_middle"),
             metric: "wall", class: "linear", runner_up: "cubic", notes: [], warnings: [],
             models: [{from: 1, to: 9}]}]})}' |
         jq "$1" | jq -r --arg machine any -f "$STUDY/page.jq"
