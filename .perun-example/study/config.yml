@@ -11,7 +11,7 @@ jobs:
     matrix:
       size: {from: 32, to: 4096}
     collectors:
-      complexity: {functions: [insertion_sort], runs: 3}
+      complexity: {functions: [insertion_sort], samples: 160, runs: 5}
   basics-stack:
     command: bin/stack 4096
     collectors:
@@ -49,13 +49,13 @@ jobs:
     command: bin/sort_keys edge $input $size
     matrix:
       input: [sorted, reversed, random]
-      size: {from: 32, to: 8192}
+      size: {from: 32, to: 4096}
     collectors:
-      complexity: {functions: [quicksort_edge], samples: 160, runs: 3}
+      complexity: {functions: [quicksort_edge], samples: 180, runs: 5}
   quicksort-middle:
     command: bin/sort_keys middle $input $size
     matrix:
       input: [sorted, reversed, random]
-      size: {from: 32, to: 65536}
+      size: {from: 16, to: 65536}
     collectors:
-      complexity: {functions: [quicksort_middle], samples: 160, runs: 3}
+      complexity: {functions: [quicksort_middle], samples: 180, runs: 5}

@@ -37,7 +37,7 @@ def studies: [
     choices: [
       "With L levels, a search walks the n p^(L-1) nodes of the top one, and about 1/p on each below.",
       "So 13 levels run out at n = 4096, and the top one outweighs the rest from about n = 100,000.",
-      "That row uses `regression: {method: bisection}`, and shows the class of each part.",
+      "That row uses `regression: {method: bisection}`. Its verdict is by part, its runner-up for the whole.",
       "\"Unlimited\" is 32 levels, far more than these sizes use.",
       "One list's path is a matter of luck, so each size has up to 64 lists with different seeds.",
       "A sample is 100 searches, because one is nearly as short as a step of the clock.",
@@ -59,6 +59,7 @@ def studies: [
       "The edge pivot is a range's first key. Keys are distinct 32-bit integers, 256 kB at most.",
       "Random input is shuffled afresh for each call, so a branch predictor cannot learn it.",
       "The sort recurses only into the smaller part, so the quadratic cases cannot overflow the stack.",
+      "Each comparison is a call, as in qsort, so that comparisons outweigh the linear bookkeeping.",
       "Sizes start small, because n log n differs most from n there."
     ]
   }

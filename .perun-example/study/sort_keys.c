@@ -8,7 +8,10 @@
 
 #define USAGE "usage: sort_keys insertion|edge|middle sorted|reversed|random SIZE"
 
-enum { REPEATS = 8 };
+enum {
+    REPEATS_MIN = 4,
+    KEYS_IN_ALL = 8192, /* small sizes repeat more, so that the cold first calls are few */
+};
 enum order { SORTED, REVERSED, RANDOM };
 
 typedef void sort_function(uint32_t *keys, size_t count);
@@ -62,7 +65,7 @@ int main(int argc, char **argv)
     const size_t size = parse_count(argv[3], KEYS_MAX);
     uint32_t *keys = reallocate(NULL, size * sizeof(*keys));
     uint64_t random = size;
-    for (int repeat = 0; repeat < REPEATS; repeat++) {
+    for (size_t repeat = 0; repeat < REPEATS_MIN || repeat * size < KEYS_IN_ALL; repeat++) {
         arrange(keys, size, order, &random);
         sort(keys, size);
         require(is_sorted(keys, size), "the keys are not sorted");

@@ -16,13 +16,19 @@ void insertion_sort(uint32_t *keys, size_t count)
     }
 }
 
+/* Theory counts comparisons. A call for each, as in qsort, makes them most of the cost. */
+UNTIMED __attribute__((noinline)) static bool comes_before(uint32_t left, uint32_t right)
+{
+    return left < right;
+}
+
 /* Hoare's partition. Returns how many keys are in the lower part. */
 UNTIMED static size_t partition(uint32_t *keys, size_t count, uint32_t pivot)
 {
     for (size_t low = 0, high = count - 1;; low++, high--) {
-        while (keys[low] < pivot)
+        while (comes_before(keys[low], pivot))
             low++;
-        while (pivot < keys[high])
+        while (comes_before(pivot, keys[high]))
             high--;
         if (low >= high)
             return high + 1;
