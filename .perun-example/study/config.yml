@@ -9,7 +9,7 @@ jobs:
   basics-insertion:
     command: bin/sort_keys insertion random $size
     matrix:
-      size: {from: 32, to: 4096}
+      size: {from: 32, to: 2048}
     collectors:
       complexity: {functions: [insertion_sort], samples: 160, runs: 5}
   basics-stack:
@@ -49,13 +49,13 @@ jobs:
     command: bin/sort_keys edge $input $size
     matrix:
       input: [sorted, reversed, random]
-      size: {from: 32, to: 4096}
+      size: {from: 16, to: 1024}
     collectors:
       complexity: {functions: [quicksort_edge], samples: 180, runs: 5}
   quicksort-middle:
     command: bin/sort_keys middle $input $size
     matrix:
       input: [sorted, reversed, random]
-      size: {from: 16, to: 65536}
+      size: {from: 16, to: 16384}
     collectors:
       complexity: {functions: [quicksort_middle], samples: 180, runs: 5}

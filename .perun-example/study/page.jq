@@ -56,11 +56,12 @@ def studies: [
       quicksort("middle"; "random"; "linearithmic")
     ],
     choices: [
-      "The edge pivot is a range's first key. Keys are distinct 32-bit integers, 256 kB at most.",
+      "The edge pivot is a range's first key. Keys are distinct 32-bit integers, 64 kB at most.",
       "Random input is shuffled afresh for each call, so a branch predictor cannot learn it.",
       "The sort recurses only into the smaller part, so the quadratic cases cannot overflow the stack.",
       "Each comparison is a call, as in qsort, so that comparisons outweigh the linear bookkeeping.",
-      "Sizes start small, because n log n differs most from n there."
+      "Sizes start small, because n log n differs most from n there.",
+      "Calls end within a few milliseconds, so that other processes seldom interrupt one."
     ]
   }
 ];
