@@ -4,7 +4,7 @@ jobs:
   basics-rbtree:
     command: bin/rbtree 16384
     collectors:
-      complexity: {functions: [rbtree_insert, rbtree_find], samples: 600}
+      complexity: {functions: [rbtree_insert, rbtree_find], samples: 500}
     postprocessors: [regression]
   basics-insertion:
     command: bin/sort_keys insertion random $size
@@ -23,7 +23,7 @@ jobs:
     matrix:
       size: {from: 4, to: 65536}
     collectors:
-      complexity: {functions: [search_batch], samples: 500, runs: 3}
+      complexity: {functions: [search_batch], samples: 450, runs: 3}
   skiplist-3-half:
     command: bin/last_key $size 3 50
     matrix:
@@ -39,9 +39,9 @@ jobs:
   skiplist-13:
     command: bin/last_key $size 13 50
     matrix:
-      size: {from: 4, to: 2097152}
+      size: {from: 4, to: 1048576}
     collectors:
-      complexity: {functions: [search_batch], samples: 500, runs: 3}
+      complexity: {functions: [search_batch], samples: 450, runs: 5}
     postprocessors:
       - regression: {method: bisection}
 
@@ -51,11 +51,11 @@ jobs:
       input: [sorted, reversed, random]
       size: {from: 16, to: 1024}
     collectors:
-      complexity: {functions: [quicksort_edge], samples: 180, runs: 5}
+      complexity: {functions: [quicksort_edge], samples: 130, runs: 5}
   quicksort-middle:
     command: bin/sort_keys middle $input $size
     matrix:
       input: [sorted, reversed, random]
       size: {from: 16, to: 16384}
     collectors:
-      complexity: {functions: [quicksort_middle], samples: 180, runs: 5}
+      complexity: {functions: [quicksort_middle], samples: 130, runs: 5}

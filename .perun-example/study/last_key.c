@@ -2,7 +2,7 @@
 #include "../structures/skiplist.h"
 
 enum {
-    KEYS_IN_ALL = 1 << 19, /* one list's path is a matter of luck, so build as many as fit */
+    KEYS_IN_ALL = 1 << 20, /* one list's path is a matter of luck, so build as many as fit */
     LISTS_MAX = 64,
     BATCHES = 3,
     SEARCHES = 100, /* in a batch; a single one can be as short as a step of the clock */
