@@ -106,13 +106,9 @@ static bool has_more(const struct input *input)
     return !input->is_at_end || input->is_at_nul;
 }
 
-int input_open(struct input *out, const char *path)
+static int read_start(struct input *out)
 {
-    const bool is_stdin = text_equal(path, "-");
-    *out = (struct input){.name = is_stdin ? "stdin" : path};
-    out->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-    if (out->fd < 0)
-        return error_set_errno("cannot read %s", out->name);
+    out->start = lseek(out->fd, 0, SEEK_CUR);
     buffer_add(&out->text, "", 0);
     int result = read_chunk(&out->raw, out);
     out->encoding = decode_detect(out->raw.data, out->raw.length);
@@ -126,6 +122,34 @@ int input_open(struct input *out, const char *path)
     while (!result && text_after(out->text.data + out->taken, UTF8_BYTE_ORDER_MARK))
         out->taken += strlen(UTF8_BYTE_ORDER_MARK);
     return result;
+}
+
+int input_open(struct input *out, const char *path)
+{
+    const bool is_stdin = text_equal(path, "-");
+    *out = (struct input){.name = is_stdin ? "stdin" : path};
+    out->fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (out->fd < 0)
+        return error_set_errno("cannot read %s", out->name);
+    return read_start(out);
+}
+
+bool input_rewind(struct input *input)
+{
+    if (input->fd < 0 || input->start < 0 || lseek(input->fd, input->start, SEEK_SET) < 0)
+        return false;
+    buffer_free(&input->raw);
+    buffer_free(&input->text);
+    *input = (struct input){.name = input->name, .fd = input->fd};
+    return read_start(input) == 0;
+}
+
+int input_open_at(struct input *out, const char *path, off_t offset)
+{
+    *out = (struct input){.name = path, .fd = open(path, O_RDONLY | O_CLOEXEC)};
+    if (out->fd < 0 || lseek(out->fd, offset, SEEK_SET) < 0)
+        return error_set_errno("cannot read %s", path);
+    return read_start(out);
 }
 
 void input_open_text(struct input *out, const char *name, const char *text)

@@ -13,6 +13,8 @@
 #ifndef PERF_FORMATS_INPUT_H
 #define PERF_FORMATS_INPUT_H
 
+#include <sys/types.h>
+
 #include "util/decode.h"
 #include "util/error.h"
 
@@ -24,6 +26,7 @@ struct input {
 
     /* private */
     int fd;
+    off_t start; /* where reading began, or -1 in a pipe */
     enum text_encoding encoding;
     struct buffer raw;  /* read, but not yet decoded */
     struct buffer text; /* decoded; what lies before `taken` was handed out */
@@ -40,9 +43,13 @@ struct line {
 
 /* "-" is stdin. `path` must outlive the input. Close `out` whatever the result. */
 int input_open(struct input *out, const char *path);
+/* The same for what follows `offset` in a file. Lines count from there. */
+int input_open_at(struct input *out, const char *path, off_t offset);
 /* The same for text that is decoded already. It takes a copy. */
 void input_open_text(struct input *out, const char *name, const char *text);
 void input_close(struct input *input);
+/* Goes back to before the first line, if the input is a file. */
+bool input_rewind(struct input *input);
 
 /* Before any line is taken: all the text, or INPUT_PEEK_BYTES or more of it. It ends in NUL. */
 NEVER_NULL const char *input_peek(const struct input *input);

@@ -1,0 +1,191 @@
+#include "formats/profile_log_line.h"
+
+#include <strings.h>
+
+#include "util/number.h"
+
+/* The most that leaves room for a fraction in 64 bits of nanoseconds. */
+#define SECONDS_MAX (INT64_MAX / NS_PER_SECOND - 1)
+
+/* Where the parts of a line are. */
+struct parts {
+    const char *name, *name_end;
+    const char *seconds, *seconds_end;
+    const char *fraction;
+    size_t digits;
+};
+
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
+static const char *skip_blanks(const char *at, const char *end)
+{
+    while (at < end && is_blank(*at))
+        at++;
+    return at;
+}
+
+static const char *skip_digits(const char *at, const char *end)
+{
+    while (at < end && *at >= '0' && *at <= '9')
+        at++;
+    return at;
+}
+
+static const char *trim_end(const char *start, const char *end)
+{
+    while (end > start && is_blank(end[-1]))
+        end--;
+    return end;
+}
+
+/* Where `word` starts if the text ends in it, blanks aside; or NULL, as for an `end` of NULL. */
+static const char *strip_word(const char *start, const char *end, const char *word)
+{
+    const size_t length = strlen(word);
+    if (!end)
+        return NULL;
+    end = trim_end(start, end);
+    return (size_t)(end - start) >= length && strncasecmp(end - length, word, length) == 0
+               ? end - length
+               : NULL;
+}
+
+/* The start of the "-- time" before `colon`, or NULL. */
+static const char *find_mark(const char *start, const char *colon)
+{
+    return strip_word(start, strip_word(start, colon, "time"), "--");
+}
+
+static enum log_line_kind split_time(struct parts *parts, const char *at, const char *end)
+{
+    const bool is_negative = at < end && *at == '-';
+    parts->seconds = at + is_negative;
+    at = parts->seconds_end = skip_digits(parts->seconds, end);
+    at += at < end && (*at == '.' || *at == ',');
+    if (is_negative || (at < end && *at == '-'))
+        return LOG_LINE_NEGATIVE;
+    parts->fraction = at;
+    at = skip_digits(at, end);
+    parts->digits = (size_t)(at - parts->fraction);
+    at = skip_blanks(at, end);
+    if (at == end)
+        return LOG_LINE_CUT;
+    return at + 1 == end && (*at == 's' || *at == 'S') && parts->seconds < parts->seconds_end
+               ? LOG_LINE_EVENT
+               : LOG_LINE_MALFORMED;
+}
+
+/* It works from the end, because a name may hold anything. */
+static enum log_line_kind split_line(struct parts *out, const char *text, size_t length)
+{
+    const size_t mark_length = strlen(UTF8_BYTE_ORDER_MARK);
+    const bool has_mark = length >= mark_length && !memcmp(text, UTF8_BYTE_ORDER_MARK, mark_length);
+    const char *end = trim_end(text, text + length);
+    const char *start = skip_blanks(text + (has_mark ? mark_length : 0), end);
+    if (start == end || *start == '#')
+        return LOG_LINE_BLANK;
+    const char *colon = memrchr(start, ':', (size_t)(end - start));
+    const char *mark = find_mark(start, colon);
+    if (!mark)
+        return LOG_LINE_TEXT;
+    *out = (struct parts){.name = start, .name_end = trim_end(start, mark)};
+    return out->name == out->name_end ? LOG_LINE_MALFORMED
+                                      : split_time(out, skip_blanks(colon + 1, end), end);
+}
+
+static bool has_usual_digits(const struct parts *parts)
+{
+    return parts->digits == LOG_MICRO_DIGITS || parts->digits == LOG_NANO_DIGITS;
+}
+
+/* A number printed without padding never starts with a zero. */
+static void learn_fractions(struct log_spelling *spelling, const struct parts *parts)
+{
+    if (has_usual_digits(parts))
+        return;
+    if (parts->digits > LOG_NANO_DIGITS || (parts->digits > 1 && *parts->fraction == '0'))
+        spelling->fractions = LOG_DECIMALS;
+    else if (parts->digits > LOG_MICRO_DIGITS && spelling->fractions == LOG_UNPADDED_MICROS)
+        spelling->fractions = LOG_UNPADDED_NANOS;
+}
+
+void log_spelling_init(struct log_spelling *out, const char *start)
+{
+    const size_t word_length = sizeof(out->end_word) - 1;
+    *out = (struct log_spelling){0};
+    while (*start) {
+        struct parts parts;
+        const size_t length = strcspn(start, "\n");
+        if (split_line(&parts, start, length) == LOG_LINE_EVENT) {
+            learn_fractions(out, &parts);
+            /* Where there is an END, `end` is a function. */
+            if ((size_t)(parts.name_end - parts.name) == word_length &&
+                strncasecmp(parts.name, "END", word_length) == 0 &&
+                strcmp(out->end_word, "END") != 0)
+                memcpy(out->end_word, parts.name, word_length);
+        }
+        start += length + (start[length] == '\n');
+    }
+    if (!*out->end_word)
+        memcpy(out->end_word, "END", word_length);
+}
+
+/* Or -1 past SECONDS_MAX. */
+static int64_t read_number(const char *at, const char *end)
+{
+    int64_t number = 0;
+    for (; at < end && number <= SECONDS_MAX; at++)
+        number = number * 10 + (*at - '0');
+    return number <= SECONDS_MAX ? number : -1;
+}
+
+/* What one in the last of these digits is worth. */
+static int64_t unit_of(enum log_fractions fractions, size_t digits)
+{
+    int64_t unit_ns = 1;
+    if (fractions == LOG_UNPADDED_NANOS)
+        return unit_ns;
+    if (fractions == LOG_UNPADDED_MICROS && digits < LOG_MICRO_DIGITS)
+        digits = LOG_MICRO_DIGITS;
+    for (; digits < LOG_NANO_DIGITS; digits++)
+        unit_ns *= 10;
+    return unit_ns;
+}
+
+enum log_line_kind log_line_parse(struct log_line *out, struct log_spelling *spelling,
+                                  const char *text, size_t length)
+{
+    struct parts parts;
+    const enum log_line_kind kind = split_line(&parts, text, length);
+    if (kind != LOG_LINE_EVENT)
+        return kind;
+    const int64_t seconds = read_number(parts.seconds, parts.seconds_end);
+    if (seconds < 0)
+        return LOG_LINE_MALFORMED;
+    learn_fractions(spelling, &parts);
+    spelling->digits = parts.digits < LOG_NANO_DIGITS ? parts.digits : LOG_NANO_DIGITS;
+    spelling->second_ns = seconds * NS_PER_SECOND;
+    spelling->unit_ns = unit_of(spelling->fractions, spelling->digits);
+    const int64_t fraction = read_number(parts.fraction, parts.fraction + spelling->digits);
+    const size_t padded_digits = spelling->unit_ns == 1 ? LOG_NANO_DIGITS : LOG_MICRO_DIGITS;
+    *out = (struct log_line){parts.name, (size_t)(parts.name_end - parts.name),
+                             spelling->second_ns + fraction * spelling->unit_ns,
+                             .is_unpadded = spelling->fractions != LOG_DECIMALS && parts.digits &&
+                                            parts.digits < padded_digits};
+
+    const size_t tail_length = (size_t)(text + length - parts.name_end);
+    const bool is_model = tail_length <= LOG_TAIL_MAX && parts.digits && !out->is_unpadded;
+    spelling->tail_length = is_model ? tail_length : 0;
+    spelling->fraction_at = (size_t)(parts.fraction - parts.name_end);
+    memcpy(spelling->tail, parts.name_end, spelling->tail_length);
+    return LOG_LINE_EVENT;
+}
+
+bool log_line_is_spliced(const struct log_line *line)
+{
+    static const char mark[] = " -- time :";
+    return memmem(line->name, line->name_length, mark, sizeof(mark) - 1) != NULL;
+}
