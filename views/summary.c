@@ -2,13 +2,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "plugin/view.h"
+#include "plugin/text_view.h"
 #include "stats/model.h"
 #include "util/number.h"
-#include "util/table.h"
 #include "util/text.h"
 
-enum { LISTED_SIZES_MAX = 20 };
+enum { LISTED_SIZES_MAX = 20, LISTED_FUNCTIONS_MAX = 8 };
 
 struct summary_options {
     bool verbose;
@@ -20,12 +19,6 @@ struct summary {
     const struct summary_options *options;
     bool lists_details;
 };
-
-static struct table new_table(const struct summary *summary, const char *alignment)
-{
-    return (struct table){
-        .alignment = alignment, .indent = 4, .use_colour = summary->input->use_colour};
-}
 
 /* Unlike a picture, a table has room for the details, unless it is of many things. */
 static bool is_listed(const struct summary *summary, const struct series *series)
@@ -110,7 +103,7 @@ static void add_sizes(const struct summary *summary, const struct series *series
     const size_t count = series->sizes ? series_size_medians(points, series) : 0;
     if (count < 2 || count > LISTED_SIZES_MAX)
         return;
-    struct table table = new_table(summary, "rrr");
+    struct table table = text_view_table(summary->input, "rrr");
     table_add_headings(&table, (const char *const[]){"n", series->metric, "step", NULL});
     for (size_t i = count; i-- > 0;) {
         table_add(&table, STYLE_PLAIN, number_exact(points[i].size).text);
@@ -127,7 +120,7 @@ static void add_models(const struct summary *summary, const struct series *serie
 {
     const struct growth *growth = &series->growth;
     const struct unit_scale scale = number_scale(series_figures(series).max, series->unit);
-    struct table table = new_table(summary, "lrl");
+    struct table table = text_view_table(summary->input, "lrl");
     const bool is_piecewise = growth_is_piecewise(growth);
     if (!growth->model_count)
         return;
@@ -164,7 +157,7 @@ static void add_series(const struct summary *summary, const struct profile *prof
     const bool with_name =
         !is_single ||
         (profile->series_count && !text_after(profile->header.job, profile->series[0].name));
-    struct table table = new_table(summary, "llrlr");
+    struct table table = text_view_table(summary->input, "llrlr");
     for (size_t i = 0; i < profile->series_count; i++)
         if (is_listed(summary, &profile->series[i]))
             add_series_row(&table, &profile->series[i], with_name);
@@ -185,31 +178,24 @@ static void add_series(const struct summary *summary, const struct profile *prof
     }
 }
 
+static void add_functions(const struct summary *summary, const struct profile *profile)
+{
+    struct buffer text = {0};
+    if (text_view_add_functions(&text, summary->input, &profile->tree,
+                                summary->options->verbose ? 0 : LISTED_FUNCTIONS_MAX)) {
+        struct table hint = text_view_table(summary->input, NULL);
+        table_add_line(&hint, STYLE_FAINT, "the views table, tree, treemap and flame show more");
+        table_render(&text, &hint);
+        buffer_printf(summary->out, "%s%s", profile->series_count ? "\n" : "", text.data);
+    }
+    buffer_free(&text);
+}
+
 static void add_profile(const struct summary *summary, const struct profile *profile)
 {
-    const struct profile_header *header = &profile->header;
-    const bool colour = summary->input->use_colour;
-    struct table lines = new_table(summary, NULL);
-    buffer_add_char(summary->out, '\n');
-    terminal_add(summary->out, colour, STYLE_BOLD, header->job);
-    terminal_addf(summary->out, colour, STYLE_FAINT, "  %s%s%s", header->collector,
-                  header->machine ? " on " : "", header->machine ? header->machine : "");
-    buffer_add_char(summary->out, '\n');
-    if (header->command)
-        table_add_line(&lines, STYLE_FAINT, "$ %s", header->command);
-    if (header->is_trial) {
-        char *steps = strlist_join(&header->postprocessors, ", then ");
-        table_add_line(&lines, STYLE_FAINT, "after %s (--raw shows it as collected)", steps);
-        free(steps);
-    }
-    for (size_t i = 0; i < profile->warnings.count; i++)
-        table_add_line(&lines, STYLE_YELLOW, "warning: %s", profile->warnings.items[i]);
-    if (profile->outcome.kind != OUTCOME_OK)
-        table_add_line(&lines, STYLE_RED, "failed: %s", profile->outcome.reason);
-    table_render(summary->out, &lines);
-    if (profile->outcome.output)
-        text_add_clean_lines(summary->out, profile->outcome.output, "    | ");
+    text_view_add_profile(summary->out, summary->input, profile, true);
     add_series(summary, profile);
+    add_functions(summary, profile);
 }
 
 static int draw_summary(struct buffer *out, const struct view_input *input, const void *options)
@@ -217,11 +203,7 @@ static int draw_summary(struct buffer *out, const struct view_input *input, cons
     struct summary summary = {out, input, options};
     for (size_t i = 0; i < input->source_count; i++) {
         const struct view_source *source = &input->sources[i];
-        buffer_add_text(out, i ? "\n" : "");
-        terminal_add(out, input->use_colour, STYLE_YELLOW, source->label);
-        if (source->subject)
-            terminal_addf(out, false, STYLE_PLAIN, " %s", source->subject);
-        buffer_add_char(out, '\n');
+        text_view_add_source(out, input, i);
         for (size_t j = 0; j < source->profile_count; j++) {
             summary.lists_details = summary.options->verbose || has_one_name(&source->profiles[j]);
             add_profile(&summary, &source->profiles[j]);
@@ -237,7 +219,7 @@ static bool fits_any_profile(const struct profile *profile)
 
 static const struct option_spec specs[] = {
     {"verbose", OPTION_FLAG, offsetof(struct summary_options, verbose), 'v',
-     .help = "sizes and models for every series"},
+     .help = "sizes and models for every series, and every function"},
 };
 static const struct option_table options = OPTION_TABLE(specs, struct summary_options);
 
@@ -249,7 +231,8 @@ const struct view summary_view = {
             .description =
                 "For each series: the median (at the largest size, if there are sizes) and the\n"
                 "growth class with its runner-up. The main series also gets its median at each\n"
-                "size and its models; --series and --metric choose another.\n",
+                "size and its models; --series and --metric choose another. A call tree is\n"
+                "shown as its largest functions.\n",
             .options = &options,
         },
     .needs = "a profile",

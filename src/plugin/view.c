@@ -1,11 +1,13 @@
 #include "plugin/view.h"
 
+#include "symbols/name.h"
+
 static const char *const theme_names[] = {"auto", "light", "dark", NULL};
 static const char *const order_names[] = {"total", "self", "calls", "mean", "name", NULL};
 
 static const struct option_spec settings_specs[] = {
     {"series", OPTION_LIST, offsetof(struct view_settings, series), .value_name = "GLOB",
-     .help = "only the series with these names"},
+     .help = "only the series or functions with these names"},
     {"metric", OPTION_LIST, offsetof(struct view_settings, metrics), .value_name = "GLOB",
      .help = "only these metrics; '*' includes details such as user and system time"},
     {"root", OPTION_TEXT, offsetof(struct view_settings, root), .value_name = "FUNCTION",
@@ -30,4 +32,12 @@ bool view_wants_series(const struct view_settings *settings, const struct series
         return false;
     return settings->metrics.count ? strlist_matches(&settings->metrics, series->metric)
                                    : !series->is_detail;
+}
+
+bool view_wants_function(const struct view_settings *settings, const char *name)
+{
+    for (size_t i = 0; i < settings->series.count; i++)
+        if (symbol_matches(settings->series.items[i], name))
+            return true;
+    return !settings->series.count || strlist_matches(&settings->series, name);
 }

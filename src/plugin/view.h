@@ -52,5 +52,7 @@ struct view {
 
 /* Whether --series and --metric ask for this series. */
 bool view_wants_series(const struct view_settings *settings, const struct series *series);
+/* Whether --series asks for this function of a call tree. */
+bool view_wants_function(const struct view_settings *settings, const char *name);
 
 #endif
