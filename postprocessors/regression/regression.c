@@ -109,10 +109,13 @@ static void regress_series(struct series *series, const struct profile *profile,
                            const struct regression_options *options)
 {
     struct points points;
+    struct bins bins;
     points_init(&points, series->sizes, series->values, series->count);
     const struct study study = {
         .growth = &series->growth,
+        .series = series,
         .points = &points,
+        .bins = &bins,
         .models = chosen_models(&options->models),
         .band = band_of(options->statistic, series),
         .statistic = options->statistic,
@@ -120,7 +123,7 @@ static void regress_series(struct series *series, const struct profile *profile,
         .seed = (uint64_t)options->seed,
     };
     growth_clear(&series->growth);
-    verdict_judge(series, profile, &points, study.models, options->statistic);
+    verdict_judge(&bins, series, profile, &points, study.models, options->statistic);
     open_predictions(series, &options->predict);
     methods[options->method](&study);
     points_free(&points);

@@ -7,14 +7,9 @@
 
 _Static_assert(MODEL_DEGREE_MAX + 1 <= MODEL_COEFFICIENTS_MAX, "a profile must hold every fit");
 
-static void bin_part(struct part *out, const struct study *study, const struct points *points)
+static void start_part(struct part *out, const struct points *points)
 {
     *out = (struct part){.from = INFINITY, .to = -INFINITY};
-    if (study->statistic == STATISTIC_TYPICAL)
-        bins_make(&out->bins, points, study->band);
-    else
-        (study->statistic == STATISTIC_MEAN ? bins_make_means : bins_make_peaks)(&out->bins,
-                                                                                 points);
     for (size_t i = 0; i < points->count; i++) {
         out->from = points->sizes[i] < out->from ? points->sizes[i] : out->from;
         out->to = points->sizes[i] > out->to ? points->sizes[i] : out->to;
@@ -23,14 +18,16 @@ static void bin_part(struct part *out, const struct study *study, const struct p
 
 void study_whole(struct part *out, const struct study *study)
 {
-    bin_part(out, study, study->points);
+    start_part(out, study->points);
+    out->bins = *study->bins;
     out->kind = model_find(study->growth->class_name);
     out->runner_up = model_find(study->growth->runner_up);
 }
 
 void study_part(struct part *out, const struct study *study, const struct points *points)
 {
-    bin_part(out, study, points);
+    start_part(out, points);
+    verdict_bin_points(&out->bins, study->series, points, study->statistic);
     const struct growth_verdict verdict = growth_classify(&out->bins, study->models);
     out->kind = verdict.winner;
     out->runner_up = verdict.runner_up;

@@ -8,7 +8,9 @@
 
 struct study {
     struct growth *growth; /* holds the verdict on all points already */
+    const struct series *series;
     const struct points *points;
+    const struct bins *bins; /* that the verdict judged */
     struct model_set models;
     struct band band; /* the cost that is judged at each size */
     enum statistic statistic;

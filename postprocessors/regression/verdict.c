@@ -66,24 +66,32 @@ static const struct series *find_sibling(const struct series *series, const stru
     return sibling && sibling->sizes ? sibling : NULL;
 }
 
+void verdict_bin_points(struct bins *out, const struct series *series, const struct points *points,
+                        enum statistic statistic)
+{
+    if (statistic == STATISTIC_MEAN)
+        bins_make_means(out, points);
+    else if (statistic == STATISTIC_MAX)
+        bins_make_peaks(out, points);
+    else
+        bins_make(out, points, series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST);
+    if (text_equal(series->unit, "ns"))
+        bins_note_nanoseconds(out);
+}
+
 static void make_bins(struct bins *out, const struct series *series, const struct profile *profile,
                       const struct points *points, enum statistic statistic)
 {
-    const struct band typical = series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST;
     const struct series *sibling = find_sibling(series, profile, statistic);
-    if (sibling) {
-        /* Each point is already one run's statistic, and the typical run was not interrupted. */
-        struct points runs;
-        points_init(&runs, sibling->sizes, sibling->values, sibling->count);
-        bins_make(out, &runs, typical);
-        points_free(&runs);
-    } else if (statistic == STATISTIC_MEAN) {
-        bins_make_means(out, points);
-    } else if (statistic == STATISTIC_MAX) {
-        bins_make_peaks(out, points);
-    } else {
-        bins_make(out, points, typical);
+    if (!sibling) {
+        verdict_bin_points(out, series, points, statistic);
+        return;
     }
+    /* Each point is already one run's statistic, and the typical run was not interrupted. */
+    struct points runs;
+    points_init(&runs, sibling->sizes, sibling->values, sibling->count);
+    verdict_bin_points(out, sibling, &runs, STATISTIC_TYPICAL);
+    points_free(&runs);
 }
 
 /* A jump's start is known only to within a bin, so more digits would mislead. */
@@ -106,14 +114,11 @@ static void add_notes(struct growth *growth, const struct growth_verdict *verdic
                                              number_exact(two_digits(verdict->jump.from)).text));
 }
 
-void verdict_judge(struct series *series, const struct profile *profile,
+void verdict_judge(struct bins *bins, struct series *series, const struct profile *profile,
                    const struct points *points, struct model_set models, enum statistic statistic)
 {
-    struct bins bins;
-    make_bins(&bins, series, profile, points, statistic);
-    if (text_equal(series->unit, "ns"))
-        bins_note_nanoseconds(&bins);
-    const struct growth_verdict verdict = growth_classify(&bins, models);
+    make_bins(bins, series, profile, points, statistic);
+    const struct growth_verdict verdict = growth_classify(bins, models);
 
     struct growth *growth = &series->growth;
     if (verdict.winner)
@@ -121,8 +126,8 @@ void verdict_judge(struct series *series, const struct profile *profile,
     if (verdict.runner_up)
         snprintf(growth->runner_up, sizeof(growth->runner_up), "%s", verdict.runner_up->name);
     add_notes(growth, &verdict, statistic);
-    const bool is_swamped = is_all_start_up(series, &profile->header, &verdict, &bins);
-    char *warning = describe_doubt(is_swamped ? GROWTH_FIXED_COST : verdict.doubt, &bins);
+    const bool is_swamped = is_all_start_up(series, &profile->header, &verdict, bins);
+    char *warning = describe_doubt(is_swamped ? GROWTH_FIXED_COST : verdict.doubt, bins);
     if (warning)
         strlist_take(&growth->warnings, warning);
 }

@@ -13,7 +13,8 @@ static const struct growth *judge(struct profile *profile, enum statistic statis
     struct points points;
     points_init(&points, series->sizes, series->values, series->count);
     growth_clear(&series->growth);
-    verdict_judge(series, profile, &points, MODEL_SET_ALL, statistic);
+    struct bins bins;
+    verdict_judge(&bins, series, profile, &points, MODEL_SET_ALL, statistic);
     points_free(&points);
     return &series->growth;
 }
