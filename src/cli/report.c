@@ -40,15 +40,19 @@ static void write_figures(struct json *json, const struct call_tree *tree, const
     json_number(json, "self", figures.self);
 }
 
-static void write_tree(struct json *json, const struct call_tree *tree, enum function_order order)
+static void write_tree(struct json *json, const struct call_tree *tree,
+                       const struct view_settings *settings)
 {
-    struct function_figures *figures = call_tree_functions_by(tree, order);
+    struct function_figures *figures = call_tree_functions_by(tree, settings->sort);
     json_text(json, "tree_metric", tree->metric);
     json_text(json, "tree_unit", tree->unit);
     json_open_array(json, "functions");
     for (size_t i = 0; i < tree->functions.list.count; i++) {
+        const char *name = tree->functions.list.items[figures[i].function];
+        if (!view_wants_function(settings, name))
+            continue;
         json_open_object(json, NULL);
-        write_figures(json, tree, tree->functions.list.items[figures[i].function], figures[i]);
+        write_figures(json, tree, name, figures[i]);
         json_close_object(json);
     }
     json_close_array(json);
@@ -82,7 +86,7 @@ static void write_profile(struct json *json, const struct profile *profile,
             write_series(json, &profile->series[i]);
     json_close_array(json);
     if (profile->tree.count)
-        write_tree(json, &profile->tree, settings ? settings->sort : ORDER_TOTAL);
+        write_tree(json, &profile->tree, settings ? settings : &(struct view_settings){0});
     json_close_object(json);
 }
 
