@@ -7,18 +7,18 @@
 
 /* Words whose parentheses hold no parameters. */
 static const char *const attribute_words[] = {
-    "__attribute__", "__attribute", "__declspec", "asm",        "__asm",    "__asm__",
-    "_Alignas",      "alignas",     "_Pragma",    "__pragma",   "_Atomic",  "_BitInt",
+    "__attribute__", "__attribute", "__declspec", "asm",           "__asm",   "__asm__",
+    "_Alignas",      "alignas",     "_Pragma",    "__pragma",      "_Atomic", "_BitInt",
     "typeof",        "__typeof",    "__typeof__", "typeof_unqual", NULL,
 };
 static const char *const type_words[] = {
-    "void",   "char",     "short", "int",   "long",  "float",    "double",
-    "signed", "unsigned", "_Bool", "bool",  "const", "volatile", NULL,
+    "void",   "char",     "short", "int",  "long",  "float",    "double",
+    "signed", "unsigned", "_Bool", "bool", "const", "volatile", NULL,
 };
 static const char *const tag_keywords[] = {"struct", "union", "enum", NULL};
 static const char *const foreign_words[] = {
-    "if",      "else",      "for",       "while",    "do",        "switch", "return",
-    "case",    "typedef",   "constexpr", "consteval", NULL,
+    "if",     "else", "for",     "while",     "do",        "switch",
+    "return", "case", "typedef", "constexpr", "consteval", NULL,
 };
 
 static uint64_t bit_of(const struct token *word)
@@ -40,7 +40,8 @@ static bool mentions(const struct token *word, const char *part)
 {
     const size_t length = strlen(part);
     for (size_t i = 0; i + length <= word->length; i++)
-        if ((i == 0 || word->text[i - 1] == '_') && strncasecmp(word->text + i, part, length) == 0 &&
+        if ((i == 0 || word->text[i - 1] == '_') &&
+            strncasecmp(word->text + i, part, length) == 0 &&
             (i + length == word->length || word->text[i + length] == '_'))
             return true;
     return false;
@@ -61,8 +62,8 @@ static void note_specifier(struct head *head, const struct token *word)
     head->is_static |= mentions(word, "static");
     if (head->tag_words == 2)
         return;
-    head->is_inline |= mentions(word, "inline") && !mentions(word, "no_inline") &&
-                       !mentions(word, "never_inline");
+    head->is_inline |=
+        mentions(word, "inline") && !mentions(word, "no_inline") && !mentions(word, "never_inline");
     note_attribute(head, word);
 }
 
@@ -83,9 +84,8 @@ static void open_group(struct head *head, const struct token *token)
 static void set_name(struct head *head, const struct token *name)
 {
     /* Annotations such as __acquires(lock) stand behind the parameters. */
-    const bool is_annotation =
-        head->has_prototype && head->ends_in_declarator && strncmp(name->text, "__", 2) == 0 &&
-        !head->group.has_types;
+    const bool is_annotation = head->has_prototype && head->ends_in_declarator &&
+                               strncmp(name->text, "__", 2) == 0 && !head->group.has_types;
     if (is_annotation)
         return;
     head->name = *name;
@@ -140,9 +140,9 @@ static void add_to_group(struct head *head, const struct token *token)
         if (group->is_attribute)
             note_attribute(head, token);
     }
-    group->has_types |= token_is_one_of(token, type_words) ||
-                        (before->kind == TOKEN_WORD &&
-                         (token->kind == TOKEN_WORD || token->sign == '*'));
+    group->has_types |=
+        token_is_one_of(token, type_words) ||
+        (before->kind == TOKEN_WORD && (token->kind == TOKEN_WORD || token->sign == '*'));
     group->has_only_names &=
         token->kind == TOKEN_WORD || token->sign == ',' || group->is_declarator;
 }

@@ -238,7 +238,8 @@ static struct directive read_directive(struct lexer *lexer)
     }
     const char *start = directive.first.text;
     const char *header =
-        start ? memmem(start, (size_t)(token.text - start), MARK_HEADER, strlen(MARK_HEADER)) : NULL;
+        start ? memmem(start, (size_t)(token.text - start), MARK_HEADER, strlen(MARK_HEADER))
+              : NULL;
     directive.names_header = header && strchr("<\"/", header[-1]);
     return directive;
 }

@@ -74,9 +74,20 @@ static uint64_t kind_of_build(const struct supervised_command *command, const st
     return kind;
 }
 
+/*
+ * A collector that edits the checkout says with a kind other than 0 that it will. It needs no build
+ * for that, since the job's command may compile.
+ */
 static bool is_adapted(const struct job *job)
 {
-    return job->definition->build && job->collector->adapt_build;
+    const struct collector *collector = job->collector;
+    if (!collector->adapt_build || !collector->edit_checkout)
+        return job->definition->build && collector->adapt_build;
+    struct supervised_command unused = {0};
+    struct build_plan trial = {.command = &unused};
+    const bool has_edits = collector->adapt_build(&trial, job->options.values) < 0 || trial.kind;
+    supervised_command_free(&unused);
+    return has_edits;
 }
 
 /* Lets the collector change the command, and mixes what it did into `kind`. */
@@ -100,7 +111,6 @@ static int adapt_build(struct supervised_command *command, uint64_t *kind, const
 static int build(struct workspace *workspace, struct supervised_command *command,
                  const struct lab *lab)
 {
-    outcome_clear(&workspace->outcome);
     if (!file_is_folder(workspace->folder)) {
         char *reason = xformat("this commit has no folder %s", lab->prefix);
         outcome_set(&workspace->outcome, OUTCOME_BUILD_FAILED, reason, NULL);
@@ -124,8 +134,38 @@ static int build(struct workspace *workspace, struct supervised_command *command
 struct checkout {
     char *path;
     char *mark;
-    struct object_id tree; /* what is to go into it */
+    struct object_id tree;    /* what is to go into it */
+    const struct job *editor; /* whose collector edits it; or NULL */
 };
+
+/* A commit may have a link where the project's folder is today. */
+static bool is_within(const char *folder, const char *checkout)
+{
+    char *inner = realpath(folder, NULL);
+    char *outer = realpath(checkout, NULL);
+    const char *rest = inner && outer ? text_after(inner, outer) : NULL;
+    const bool is_inside = rest && (*rest == '/' || !*rest);
+    free(outer);
+    free(inner);
+    return is_inside;
+}
+
+/* An edit that fails is an outcome, as a build that fails is. */
+static int edit(struct workspace *workspace, const struct checkout *checkout)
+{
+    const struct job *job = checkout->editor;
+    if (!job || !file_is_folder(workspace->folder))
+        return 0;
+    const int result =
+        is_within(workspace->folder, checkout->path)
+            ? job->collector->edit_checkout(workspace->folder, job->options.values)
+            : error_set("in this commit the project's folder is a link that leaves the checkout");
+    if (result == ERROR_INTERRUPTED)
+        return result;
+    if (result < 0)
+        outcome_set(&workspace->outcome, OUTCOME_BUILD_FAILED, error_message(), NULL);
+    return 0;
+}
 
 static bool can_reuse(const struct checkout *checkout, const struct lab *lab,
                       const char *build_command)
@@ -151,7 +191,9 @@ static int check_out_and_build(struct workspace *workspace, const struct workspa
     unlink(checkout->mark);
     int result = scratch_check_out(&(struct scratch){lab->repo, lab->state}, checkout->path,
                                    &checkout->tree, &workspaces->target->head);
-    if (result < 0)
+    outcome_clear(&workspace->outcome);
+    result = result ? result : edit(workspace, checkout);
+    if (result < 0 || workspace->outcome.kind != OUTCOME_OK)
         return result;
     result = build(workspace, command, lab);
     if (result == 0 || result == ERROR_INTERRUPTED)
@@ -180,6 +222,7 @@ static int prepare_scratch(struct workspace *workspace, struct workspaces *works
     checkout.path =
         xformat("%s/checkouts/%c-%012" PRIx64, lab->state, workspaces->side, workspace->kind >> 16);
     checkout.mark = path_join(checkout.path, BUILT_MARK);
+    checkout.editor = job->collector->edit_checkout && is_adapted(job) ? job : NULL;
     workspace->folder = path_join(checkout.path, lab->prefix);
     int result = choose_tree(&checkout.tree, workspaces);
     bool is_done = result < 0;

@@ -1,0 +1,202 @@
+#include "collectors/macro_log/marking.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "collectors/macro_log/options.h"
+#include "mark/file.h"
+#include "util/child.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/hash.h"
+#include "util/interrupt.h"
+#include "util/names.h"
+#include "util/text.h"
+
+/*
+ * Each checkout undoes the marks, and marking again would make every file look new to the build.
+ * So this file holds a "hash=seconds.nanoseconds" for each marked file, and one that comes out the
+ * same gets its time back.
+ */
+#define STAMPS_FILE ".perf-marks"
+
+enum { STAMPS_BYTES_MAX = 64 << 20 };
+
+struct stamps {
+    struct names hashes;
+    struct timespec *times;
+    size_t capacity;
+    struct buffer next; /* the file's new text */
+};
+
+int macro_log_adapt_build(struct build_plan *plan, const void *options)
+{
+    const struct strlist *globs = &((const struct macro_log_options *)options)->mark;
+    for (size_t i = 0; i < globs->count; i++)
+        plan->kind = hash_text(plan->kind ? plan->kind : HASH_START, globs->items[i]);
+    return 0;
+}
+
+static void read_stamps(struct stamps *stamps, const char *path)
+{
+    struct buffer text = {0};
+    struct strlist lines = {0};
+    if (file_read(&text, path, STAMPS_BYTES_MAX) == 0)
+        strlist_split(&lines, buffer_text(&text), text.length, '\n');
+    for (size_t i = 0; i < lines.count; i++) {
+        char *time = strchr(lines.items[i], '=');
+        const char *fraction = time ? strchr(time, '.') : NULL;
+        if (!fraction)
+            continue;
+        *time++ = '\0';
+        const size_t number = names_intern(&stamps->hashes, lines.items[i]);
+        stamps->times =
+            array_reserve(stamps->times, &stamps->capacity, number + 1, sizeof(*stamps->times));
+        stamps->times[number] =
+            (struct timespec){strtol(time, NULL, 10), strtol(fraction + 1, NULL, 10)};
+    }
+    strlist_free(&lines);
+    buffer_free(&text);
+}
+
+/* A failure here only costs a compilation. */
+static void keep_time(struct stamps *stamps, const struct mark_file *file)
+{
+    char *hash = xformat("%016" PRIx64, hash_bytes(hash_text(HASH_START, file->real_path),
+                                                   file->after.data, file->after.length));
+    size_t number;
+    struct stat status;
+    if (stamps->times && names_find(&number, &stamps->hashes, hash))
+        utimensat(AT_FDCWD, file->real_path,
+                  (struct timespec[]){{.tv_nsec = UTIME_OMIT}, stamps->times[number]}, 0);
+    if (stat(file->real_path, &status) == 0)
+        buffer_printf(&stamps->next, "%s=%jd.%09ld\n", hash, (intmax_t)status.st_mtim.tv_sec,
+                      status.st_mtim.tv_nsec);
+    free(hash);
+}
+
+/* Adds what git tracks in `below`, which is "" or ends in a slash. */
+static int list_tracked(struct strlist *paths, const char *folder, const char *below)
+{
+    static const char *const argv[] = {"git", "-c", "core.fsmonitor=", "ls-files", "-z", NULL};
+    struct buffer out = {0}, errors = {0};
+    struct strlist names = {0};
+    char *place = path_join(folder, below);
+    int result = child_run(&out, &errors, &(struct child_spec){.argv = argv, .folder = place});
+    buffer_trim(&errors);
+    if (result > 0)
+        result = error_set("cannot list the files in %s: %s", place, buffer_text(&errors));
+    strlist_split(&names, buffer_text(&out), out.length, '\0');
+    for (size_t i = 0; i < names.count; i++)
+        strlist_take(paths, xformat("%s%s", below, names.items[i]));
+    strlist_free(&names);
+    buffer_free(&errors);
+    buffer_free(&out);
+    free(place);
+    return result;
+}
+
+/* Not what an earlier build generated, which a fresh checkout would lack. */
+static int list_sources(struct strlist *sources, const char *root)
+{
+    struct strlist paths = {0};
+    int result = list_tracked(&paths, root, "");
+    for (size_t i = 0; i < paths.count && !result; i++) {
+        char *path = path_join(root, paths.items[i]);
+        char *real = realpath(path, NULL);
+        const char *inside = real ? text_after(real, root) : NULL;
+        if (text_equal(real, path) && folder_has(path, ".git")) {
+            char *submodule = xformat("%s/", paths.items[i]);
+            result = list_tracked(&paths, root, submodule);
+            free(submodule);
+        } else if (inside && *inside == '/' && mark_is_c_file(path) && !file_is_folder(real)) {
+            strlist_add(sources, paths.items[i]);
+        }
+        free(real);
+        free(path);
+    }
+    strlist_free(&paths);
+    return result;
+}
+
+/* `*` crosses folders by itself, so a `**` folder also has to stand for none. */
+static bool matches(const char *glob, const char *path)
+{
+    struct buffer plain = {0};
+    for (const char *at = text_after(glob, "./") ? glob + 2 : glob; *at;) {
+        const char *behind = text_after(at, "**/");
+        if (!behind)
+            buffer_add_char(&plain, *at);
+        at = behind ? behind : at + 1;
+    }
+    const bool is_match = text_matches(glob, path) || text_matches(buffer_text(&plain), path) ||
+                          (!text_after(glob, "./") && text_matches(glob, path_base(path)));
+    buffer_free(&plain);
+    return is_match;
+}
+
+static int choose(bool *is_chosen, const struct strlist *sources, const struct strlist *globs)
+{
+    for (size_t i = 0; i < globs->count; i++) {
+        bool is_used = false;
+        for (size_t j = 0; j < sources->count; j++)
+            if (matches(globs->items[i], sources->items[j]))
+                is_used = is_chosen[j] = true;
+        if (!is_used)
+            return error_set("mark: '%s' matches no C file of this commit; give a path from the "
+                             "project's folder, such as 'src/*.c', or a file's name",
+                             globs->items[i]);
+    }
+    return 0;
+}
+
+static int mark_source(struct stamps *stamps, const char *root, const char *name)
+{
+    struct mark_file file;
+    char *path = path_join(root, name);
+    int result = mark_file_plan(&file, path, MARK_INSERT);
+    result = result ? result : mark_file_write(&file);
+    if (!result && mark_file_changes(&file))
+        keep_time(stamps, &file);
+    mark_file_list_skipped(&file, name);
+    mark_file_free(&file);
+    free(path);
+    return result ? result : interrupt_check();
+}
+
+static int mark_chosen(const char *root, const struct strlist *sources, const bool *is_chosen)
+{
+    struct stamps stamps = {0};
+    char *path = path_join(root, STAMPS_FILE);
+    read_stamps(&stamps, path);
+    int result = 0;
+    for (size_t i = 0; i < sources->count && !result; i++)
+        if (is_chosen[i])
+            result = mark_source(&stamps, root, sources->items[i]);
+    result = result ? result : file_replace_text(path, buffer_text(&stamps.next));
+    buffer_free(&stamps.next);
+    names_free(&stamps.hashes);
+    free(stamps.times);
+    free(path);
+    return result;
+}
+
+int macro_log_edit_checkout(const char *folder, const void *options)
+{
+    const struct strlist *globs = &((const struct macro_log_options *)options)->mark;
+    if (!globs->count)
+        return 0;
+    char *root = realpath(folder, NULL);
+    if (!root)
+        return error_set_errno("cannot open %s", folder);
+    struct strlist sources = {0};
+    int result = list_sources(&sources, root);
+    bool *is_chosen = xcalloc(sources.count + 1, sizeof(*is_chosen));
+    result = result ? result : choose(is_chosen, &sources, globs);
+    result = result ? result : mark_chosen(root, &sources, is_chosen);
+    free(is_chosen);
+    strlist_free(&sources);
+    free(root);
+    return result;
+}

@@ -1,0 +1,14 @@
+/* The `mark` option: PROFILE goes into the sources of the scratch checkout, never the user's. */
+#ifndef PERF_MACRO_LOG_MARKING_H
+#define PERF_MACRO_LOG_MARKING_H
+
+#include "plugin/collector.h"
+
+/*
+ * A collector's adapt_build and edit_checkout; `options` is a struct macro_log_options. A glob
+ * matches a tracked C file by its path from `folder` or by its base name, and must match one.
+ */
+int macro_log_adapt_build(struct build_plan *plan, const void *options);
+int macro_log_edit_checkout(const char *folder, const void *options);
+
+#endif
