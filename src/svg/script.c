@@ -1,0 +1,34 @@
+#include "svg/script.h"
+
+extern const char embedded_src_svg_controls_css[];
+extern const char embedded_src_svg_elements_js[];
+extern const char embedded_src_svg_number_js[];
+extern const char embedded_src_svg_label_js[];
+extern const char embedded_src_svg_tooltip_js[];
+
+void svg_open_region(struct svg *svg, const char *classes, struct box box)
+{
+    svg_open(svg, "g", classes);
+    svg_numbers(svg, "data-box", "# # # #", (double[]){box.x, box.y, box.width, box.height});
+}
+
+void svg_data(struct svg *svg, const char *json)
+{
+    svg_open(svg, "metadata", NULL);
+    svg_content(svg, json);
+    svg_close(svg);
+}
+
+void svg_script(struct svg *svg, const char *const *sources)
+{
+    struct buffer script = {0};
+    buffer_printf(&script, "(() => {\n\"use strict\";\n%s%s%s%s", embedded_src_svg_elements_js,
+                  embedded_src_svg_number_js, embedded_src_svg_label_js,
+                  embedded_src_svg_tooltip_js);
+    for (; *sources; sources++)
+        buffer_add_text(&script, *sources);
+    buffer_add_text(&script, "})();\n");
+    svg_embed(svg, "style", embedded_src_svg_controls_css);
+    svg_embed(svg, "script", buffer_text(&script));
+    buffer_free(&script);
+}

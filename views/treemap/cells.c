@@ -1,0 +1,152 @@
+#include "views/treemap/cells.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "picture/slices.h"
+#include "svg/label.h"
+#include "svg/script.h"
+
+enum {
+    HEAT_STEPS = 20, /* treemap.css has a tone for each, and one for 0 */
+    HEADER = 16,
+    MARGIN = 3,
+    PADDING = 4,
+    BASELINE = 12,
+    THINNEST = 4,
+    LABEL_LEAST = 30,
+    LABEL_WIDTH = 64,
+    LINE_LEAST = 14,
+    KEY_STEP = 5,
+};
+
+struct cell {
+    uint32_t call;
+    struct box box;
+    bool is_enlarged;
+};
+
+struct map {
+    struct svg *svg;
+    const struct call_scene *scene;
+    uint32_t rank_limit;
+    struct cell *cells; /* callers before callees, which is the order to paint in */
+    size_t count, capacity;
+    struct slices slices;
+};
+
+static bool is_wide(struct box box)
+{
+    return box.width > box.height;
+}
+
+/* A box that is wider than tall is cut vertically, and any other horizontally. */
+static struct box part_of(struct box box, bool cuts_vertically, double from, double length)
+{
+    return cuts_vertically ? (struct box){box.x + from, box.y, length, box.height}
+                           : (struct box){box.x, box.y + from, box.width, length};
+}
+
+static void draw_name(const struct map *map, const struct cell *cell)
+{
+    const struct box box = cell->box;
+    const char *name = call_scene_name(map->scene, cell->call);
+    struct label label = {{box.x + PADDING, box.y + BASELINE}, box.width - 2 * PADDING, FONT_SMALL};
+    if (box.width < LABEL_LEAST)
+        label = (struct label){{box.x + box.width / 2 + 4, box.y + PADDING},
+                               box.height - 3 * PADDING,
+                               FONT_SMALL,
+                               ANCHOR_END,
+                               true};
+    if (fmin(box.width, box.height) < LINE_LEAST || fmax(box.width, box.height) < LABEL_LEAST)
+        return;
+    const double total = map->scene->calls[cell->call].total;
+    char *full = xformat("%s · %s", name, number_human(total, map->scene->tree->unit).text);
+    label_draw(map->svg, label, label_width(FONT_SMALL, full) <= label.room ? full : name);
+    free(full);
+}
+
+static void draw_own(const struct map *map, const struct cell *cell, struct box box)
+{
+    const double self = map->scene->calls[cell->call].self;
+    char *text = xformat("self %s", number_human(self, map->scene->tree->unit).text);
+    if (box.height >= HEADER && label_width(FONT_SMALL, text) + 2 * PADDING <= box.width)
+        label_draw(map->svg,
+                   (struct label){{box.x + box.width / 2, box.y + box.height / 2 + 4},
+                                  .font = FONT_SMALL,
+                                  .anchor = ANCHOR_MIDDLE,
+                                  .classes = "own"},
+                   text);
+    free(text);
+}
+
+/* Queues the callees that there is room for, and returns whether any are left. */
+static bool subdivide(struct map *map, const struct cell *cell)
+{
+    const struct box box = cell->box;
+    const struct box inner = {box.x + MARGIN, box.y + HEADER, box.width - 2 * MARGIN,
+                              box.height - HEADER - MARGIN};
+    if (box.width < LABEL_LEAST || inner.height < THINNEST)
+        return true;
+    const bool wide = is_wide(box);
+    const struct slicing slicing = {.length = wide ? inner.width : inner.height,
+                                    .thinnest = THINNEST,
+                                    .per_leaf = wide ? LABEL_WIDTH : 0,
+                                    .per_call = wide ? 2 * MARGIN : HEADER + MARGIN,
+                                    .rank_limit = map->rank_limit};
+    struct slices *slices = &map->slices;
+    slices_cut(slices, map->scene, cell->call, slicing);
+    for (size_t i = 0; i < slices->count; i++) {
+        const struct slice *slice = &slices->items[i];
+        *ARRAY_PUSH(map->cells, map->count, map->capacity) = (struct cell){
+            slice->call, part_of(inner, wide, slice->from, slice->length), slice->is_enlarged};
+    }
+    const double rest = slices->own_from - slices->rest_from;
+    if (slices->hides_calls && rest >= 1)
+        svg_rect(map->svg, "rest", part_of(inner, wide, slices->rest_from, rest));
+    draw_own(map, cell, part_of(inner, wide, slices->own_from, slicing.length - slices->own_from));
+    return slices->hides_calls;
+}
+
+static void draw_cell(struct map *map, struct cell cell)
+{
+    const struct scene_call *call = &map->scene->calls[cell.call];
+    char classes[48];
+    snprintf(classes, sizeof(classes), "cell heat%ld%s",
+             lround(call_scene_share(map->scene, call->total) * HEAT_STEPS),
+             cell.is_enlarged ? " enlarged" : "");
+    call_cell_open(map->svg, map->scene, cell.call, cell.box, classes);
+    draw_name(map, &cell);
+    if ((call->end > cell.call + 1 || call->is_pruned) && subdivide(map, &cell))
+        call_cell_mark(map->svg, cell.box);
+    svg_close(map->svg);
+}
+
+void treemap_draw_cells(struct svg *svg, const struct call_scene *scene, struct box box,
+                        uint32_t rank_limit)
+{
+    struct map map = {svg, scene, rank_limit};
+    svg_open_region(svg, "cells", box);
+    draw_cell(&map, (struct cell){0, box});
+    for (size_t i = 0; i < map.count; i++)
+        draw_cell(&map, map.cells[i]);
+    svg_close(svg);
+    free(map.slices.items);
+    free(map.cells);
+}
+
+void treemap_draw_key(struct svg *svg, struct point start)
+{
+    struct label label = {start, .font = FONT_SMALL, .classes = "muted"};
+    label_draw(svg, label, "0%");
+    label.at.x += label_width(FONT_SMALL, "0%") + PADDING;
+    for (int step = 0; step <= HEAT_STEPS; step++) {
+        char classes[32];
+        snprintf(classes, sizeof(classes), "ramp heat%d", step);
+        svg_rect(svg, classes, (struct box){label.at.x, start.y - 10, KEY_STEP, 12});
+        label.at.x += KEY_STEP;
+    }
+    label.at.x += PADDING;
+    label_draw(svg, label, "100% of the root");
+}

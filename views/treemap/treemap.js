@@ -1,0 +1,89 @@
+// The treemap for the current root, laid out as cells.c does.
+/* global addElement, addText, FONT_SMALL, labelWidth, shortenLabel, calleesOf, shareOf, cutSlices,
+   startCallPanels, FunctionTable */
+
+const HEAT_STEPS = 20;
+const HEADER = 16;
+const MARGIN = 3;
+const PADDING = 4;
+const BASELINE = 12;
+const THINNEST = 4;
+const LABEL_LEAST = 30;
+const LABEL_WIDTH = 64;
+const LINE_LEAST = 14;
+
+function drawName(panel, element, { call, box }) {
+    const sides = [box.width, box.height];
+    if (Math.min(...sides) < LINE_LEAST || Math.max(...sides) < LABEL_LEAST) {
+        return;
+    }
+    let room = box.width - 2 * PADDING;
+    let place = { x: box.x + PADDING, y: box.y + BASELINE };
+    if (box.width < LABEL_LEAST) {
+        const [x, y] = [box.x + box.width / 2 + 4, box.y + PADDING];
+        room = box.height - 3 * PADDING;
+        place = { x, y, "text-anchor": "end", transform: `rotate(-90 ${x} ${y})` };
+    }
+    const name = panel.nameOf(call);
+    const full = `${name} · ${panel.costText(call.total)}`;
+    const text = labelWidth(FONT_SMALL, full) <= room ? full : shortenLabel(FONT_SMALL, name, room);
+    addText(element, text, { class: "small", ...place });
+}
+
+function drawOwn(element, text, box) {
+    if (box.height >= HEADER && labelWidth(FONT_SMALL, text) + 2 * PADDING <= box.width) {
+        const [x, y] = [box.x + box.width / 2, box.y + box.height / 2 + 4];
+        addText(element, text, { class: "small own", x, y, "text-anchor": "middle" });
+    }
+}
+
+// Queues the callees that there is room for, and returns the others.
+function subdivide(panel, element, { call, box }, queue) {
+    const inner = {
+        x: box.x + MARGIN,
+        y: box.y + HEADER,
+        width: box.width - 2 * MARGIN,
+        height: box.height - HEADER - MARGIN,
+    };
+    if (box.width < LABEL_LEAST || inner.height < THINNEST) {
+        return calleesOf(panel.scene, call);
+    }
+    const isWide = box.width > box.height;
+    const part = (from, length) => (isWide
+        ? { ...inner, x: inner.x + from, width: length }
+        : { ...inner, y: inner.y + from, height: length });
+    const slicing = isWide
+        ? { length: inner.width, perLeaf: LABEL_WIDTH, perCall: 2 * MARGIN }
+        : { length: inner.height, perLeaf: 0, perCall: HEADER + MARGIN };
+    const { items, hidden, restFrom, ownFrom } =
+        cutSlices(panel, call, { ...slicing, thinnest: THINNEST });
+    for (const slice of items) {
+        queue.push({ ...slice, box: part(slice.from, slice.length) });
+    }
+    if ((hidden.length || call.isPruned) && ownFrom - restFrom >= 1) {
+        addElement(element, "rect", { class: "rest", ...part(restFrom, ownFrom - restFrom) });
+    }
+    drawOwn(element, `self ${panel.costText(call.self)}`, part(ownFrom, slicing.length - ownFrom));
+    return hidden;
+}
+
+function drawTreemap(panel) {
+    const queue = [{ call: panel.root, box: panel.cells.box }];
+    for (const cell of queue) {
+        const { call } = cell;
+        const heat = Math.round(shareOf(panel.root, call.total) * HEAT_STEPS);
+        const element = panel.addCell(cell, `heat${heat}`);
+        drawName(panel, element, cell);
+        if (call.end > call.index + 1 || call.isPruned) {
+            panel.markCell(element, cell, subdivide(panel, element, cell, queue));
+        }
+    }
+}
+
+startCallPanels((panel) => {
+    const table = new FunctionTable(panel);
+    return () => {
+        drawTreemap(panel);
+        table.draw();
+    };
+});
