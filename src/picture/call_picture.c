@@ -161,7 +161,8 @@ static void draw_area(struct svg *svg, const struct page *page, const struct cal
         if (svg->out->length - start <= STILL_BYTES / page->count || !limit)
             return;
         *svg = before;
-        buffer_truncate(svg->out, start);
+        svg->out->length = start;
+        svg->out->data[start] = '\0';
     }
 }
 
