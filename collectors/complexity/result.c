@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/call_summary.h"
 #include "util/file.h"
 #include "util/number.h"
 #include "util/order.h"
@@ -10,8 +11,6 @@
 
 /* Without a list, a function must have this share of the time, with its callees, to be shown. */
 #define SHARE_LEAST 0.01
-/* Ranking by total alone would fill the places with main and its wrappers. */
-#define TOTAL_WEIGHT 0.1
 
 enum { NAMES_IN_WARNING_MAX = 8 };
 
@@ -65,9 +64,10 @@ static void fill_tree(const struct result *result, size_t rounds)
         places[i] = call_tree_child_named(
             tree, node->parent == CALL_NONE ? CALL_NONE : places[node->parent],
             label ? label : result->selection->functions[node->function].name);
-        tree->nodes[places[i]].calls += ceil(node->calls / (double)rounds);
-        tree->nodes[places[i]].self += round(node->self / (double)rounds);
+        tree->nodes[places[i]].calls += node->calls;
+        tree->nodes[places[i]].self += node->self;
     }
+    call_tree_average(tree, rounds);
     free(places);
 }
 
@@ -126,17 +126,15 @@ static size_t choose_functions(struct function_figures *order, const struct resu
     for (size_t i = 0; i < count; i++)
         whole += result->figures[i].self;
     for (size_t i = 0; i < count; i++) {
-        struct function_figures figures = result->figures[i];
+        const struct function_figures figures = result->figures[i];
         const bool matters =
             figures.total >= SHARE_LEAST * whole || result->tally->functions[i].sized.sample_count;
-        figures.total = figures.self + TOTAL_WEIGHT * figures.total;
         if (figures.calls > 0 && (options->functions.count || matters))
             order[chosen++] = figures;
     }
     if (options->functions.count)
         return chosen;
-    function_figures_sort(order, chosen);
-    return chosen < (size_t)options->top ? chosen : (size_t)options->top;
+    return function_figures_keep_top(order, chosen, (size_t)options->top);
 }
 
 static int compare_labels(const void *left, const void *right, void *labels)

@@ -1,0 +1,12 @@
+/* How a collector boils the call trees of many runs down to what a profile keeps. */
+#ifndef PERF_PROFILE_CALL_SUMMARY_H
+#define PERF_PROFILE_CALL_SUMMARY_H
+
+#include "profile/call_tree.h"
+
+/* Turns the sum of several runs into one run's, in whole numbers. No path loses its last call. */
+void call_tree_average(struct call_tree *tree, size_t runs);
+/* Puts first the functions that best explain the cost, and returns how many, at most `top`. */
+size_t function_figures_keep_top(struct function_figures *figures, size_t count, size_t top);
+
+#endif
