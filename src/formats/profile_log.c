@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "formats/profile_log_line.h"
+#include "profile/call_summary.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -360,30 +361,6 @@ static int read_lines(struct log_reader *reader)
     return result;
 }
 
-/* Adds what was read of one log. Single calls are kept for all the logs or for none. */
-static void merge_log(struct profile *profile, const struct profile *log)
-{
-    struct call_log *calls = &profile->calls;
-    const bool keeps_calls = (calls->count || !profile->tree.count) &&
-                             (log->calls.count || !log->tree.count) &&
-                             calls->count + log->calls.count <= CALL_LOG_MAX;
-    call_tree_merge(&profile->tree, &log->tree);
-    if (!keeps_calls) {
-        call_log_free(calls);
-        return;
-    }
-    uint32_t *places = xcalloc(log->tree.count, sizeof(*places));
-    for (size_t i = 0; i < log->calls.count; i++) {
-        struct call_record call = log->calls.items[i];
-        const uint32_t parent = log->tree.nodes[call.node].parent;
-        call.node = places[call.node] =
-            call_tree_child_named(&profile->tree, parent == CALL_NONE ? CALL_NONE : places[parent],
-                                  call_tree_name(&log->tree, call.node));
-        *ARRAY_PUSH(calls->items, calls->count, calls->capacity) = call;
-    }
-    free(places);
-}
-
 int profile_log_add(struct profile *profile, struct input *input)
 {
     struct profile log = {0};
@@ -401,7 +378,7 @@ int profile_log_add(struct profile *profile, struct input *input)
     warn_of_repairs(&reader);
     for (size_t i = 0; i < log.warnings.count; i++)
         profile_warn(profile, "%s", log.warnings.items[i]);
-    merge_log(profile, &log);
+    profile_merge_calls(profile, &log);
     if (profile->tree.count)
         call_tree_set_cost(&profile->tree, "wall", "ns");
     profile_free(&log);

@@ -1,5 +1,4 @@
-/* Reads a file and prints how much it holds: "read_bench samples FILE" or "read_bench lines FILE".
- */
+/* Reads a file and prints how much it holds: "read_bench samples|calls|lines FILE". */
 #include <stdio.h>
 
 #include "formats/format.h"
@@ -27,11 +26,22 @@ static int count_samples(size_t *count, const char *path)
     return result;
 }
 
+static int count_calls(size_t *count, const char *path)
+{
+    struct profile_list profiles = {0};
+    const int result = format_read_file(&profiles, path, &(struct format_options){0});
+    for (size_t i = 0; profiles.count && i < profiles.items->tree.count; i++)
+        *count += (size_t)profiles.items->tree.nodes[i].calls;
+    profile_list_free(&profiles);
+    return result;
+}
+
 int main(int argc, char **argv)
 {
     size_t count = 0;
-    const int result = argc != 3 ? error_set("usage: read_bench samples|lines FILE")
+    const int result = argc != 3 ? error_set("usage: read_bench samples|calls|lines FILE")
                        : text_equal(argv[1], "lines") ? count_lines(&count, argv[2])
+                       : text_equal(argv[1], "calls") ? count_calls(&count, argv[2])
                                                       : count_samples(&count, argv[2]);
     if (result < 0) {
         fprintf(stderr, "%s\n", error_message());
