@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "collectors/macro_log/foreign.h"
+#include "collectors/macro_log/marking.h"
 #include "collectors/macro_log/runs.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -158,6 +159,8 @@ const struct collector macro_log_collector = {
               .description = description,
               .options = &options},
     .repeat = {.least_rounds = 1, .most_rounds = 5, .repeats_only_with_sizes = true},
+    .adapt_build = macro_log_adapt_build,
+    .edit_checkout = macro_log_edit_checkout,
     .start = start,
     .measure = measure,
     .finish = finish,

@@ -83,6 +83,18 @@ static inline int input_next_line(struct line *out, struct input *input)
  */
 int input_next_lines(struct line *out, struct input *input);
 
+/* For a parser that works on input_peek in place: how many bytes are there. */
+static inline size_t input_at_hand(const struct input *input)
+{
+    return input->text.length - input->taken;
+}
+
+/* Passes over whole lines of those, which the parser has counted in `line`. */
+static inline void input_skip(struct input *input, size_t length)
+{
+    input->taken += length;
+}
+
 /* Sets an error at the latest line. */
 #define input_error(input, ...) \
     (error_record(__VA_ARGS__), error_prefix("%s:%zu", (input)->name, (input)->line))

@@ -13,6 +13,7 @@ enum {
     /* More text than this before the first call is no title. */
     TITLE_LINES_MAX = 20,
     NEGATIVE_LINES_SHOWN = 5,
+    KNOWN_CALL_BITS = 12,
 };
 
 #define EXPECTED_LINE "expected 'NAME -- time : 12.345678s' or 'END -- time : 12.345678s'"
@@ -23,11 +24,12 @@ struct repair_count {
     size_t count, first_line;
 };
 
-/* The call that a node made last, which is most often its next one too. */
-struct guess {
+/* A call that was made before. A table of them spares most lines the look-up by name. */
+struct known_call {
+    uint64_t start[2]; /* of the name, padded with zeros */
     const char *name;
-    uint32_t name_length;
-    uint32_t node;
+    size_t name_length;
+    uint32_t caller, node;
 };
 
 struct open_call {
@@ -46,8 +48,7 @@ struct log_reader {
     uint32_t first_open_function;
     struct open_call *open;
     size_t depth, open_capacity;
-    struct guess *guesses; /* at a node's index plus one; the first is for roots */
-    size_t guess_capacity;
+    struct known_call *known;
 
     int64_t time_ns, root_ns; /* of the latest line, and of the root's */
     uint64_t origin_ns;       /* the time at which a call's start is 0 */
@@ -110,7 +111,7 @@ static void record_call(struct log_reader *reader)
         call_log_free(calls);
 }
 
-static inline void open_call(struct log_reader *reader, uint32_t node)
+static inline void open_call(struct log_reader *reader, uint32_t node, size_t line)
 {
     if (reader->depth == reader->open_capacity)
         reader->open = array_reserve(reader->open, &reader->open_capacity, reader->depth + 1,
@@ -119,8 +120,7 @@ static inline void open_call(struct log_reader *reader, uint32_t node)
         reader->root = node;
         reader->root_ns = reader->time_ns;
     }
-    reader->open[reader->depth++] =
-        (struct open_call){reader->input->line, reader->profile->calls.count};
+    reader->open[reader->depth++] = (struct open_call){line, reader->profile->calls.count};
     reader->node = node;
     reader->profile->tree.nodes[node].calls++;
     if (reader->keeps_calls)
@@ -149,30 +149,11 @@ static void close_open_calls(struct log_reader *reader)
         close_call(reader);
 }
 
-static void reserve_guesses(struct log_reader *reader)
-{
-    const size_t known = reader->guess_capacity;
-    if (reader->profile->tree.count < known)
-        return;
-    reader->guesses = array_reserve(reader->guesses, &reader->guess_capacity,
-                                    reader->profile->tree.count + 1, sizeof(*reader->guesses));
-    memset(reader->guesses + known, 0, (reader->guess_capacity - known) * sizeof(*reader->guesses));
-}
-
-static inline uint32_t find_callee(struct log_reader *reader, const struct log_line *line)
+static uint32_t find_callee(struct log_reader *reader, const struct log_line *line)
 {
     struct call_tree *tree = &reader->profile->tree;
-    const uint32_t place = reader->node + 1;
-    const struct guess *guess = &reader->guesses[place];
-    if (guess->name_length == line->name_length &&
-        memcmp(guess->name, line->name, line->name_length) == 0)
-        return guess->node;
     const size_t function = names_intern_bytes(&tree->functions, line->name, line->name_length);
-    const uint32_t node = call_tree_child(tree, reader->node, (uint32_t)function);
-    reserve_guesses(reader);
-    reader->guesses[place] =
-        (struct guess){tree->functions.list.items[function], (uint32_t)line->name_length, node};
-    return node;
+    return call_tree_child(tree, reader->node, (uint32_t)function);
 }
 
 static inline bool is_named(const struct log_line *line, const char *name, size_t length)
@@ -257,35 +238,73 @@ static int take_event(struct log_reader *reader, struct log_line *line)
     if (closes)
         close_call(reader);
     else
-        open_call(reader, find_callee(reader, line));
+        open_call(reader, find_callee(reader, line), reader->input->line);
     return 0;
 }
 
 /* Whether a name needs neither trimming nor a closer look. */
-static inline bool is_plain_name(const struct log_line *line)
+static bool is_plain_name(const struct log_line *line)
 {
     const char first = line->name[0];
     return first > '#' && first <= '~' && (unsigned char)line->name[line->name_length - 1] > ' ' &&
-           !is_main(line) &&
-           (line->name_length < strlen("x -- time :") || !log_line_is_spliced(line));
+           !is_main(line) && !log_line_is_spliced(line);
+}
+
+/* As find_callee, for a line from log_line_parse_alike; CALL_NONE unless its name is plain. */
+static inline uint32_t recall_callee(struct log_reader *reader, const struct log_line *line)
+{
+    const size_t length = line->name_length;
+    const uint64_t first = log_word_start(line->name, length);
+    const uint64_t second = log_word_start(line->name + 8, length > 8 ? length - 8 : 0);
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    const uint64_t hash = ((first + reader->node) * odd + second + length) * odd;
+    struct known_call *known = &reader->known[hash >> (64 - KNOWN_CALL_BITS)];
+    const size_t seen = sizeof(known->start);
+    if (known->start[0] == first && known->start[1] == second && known->name_length == length &&
+        known->caller == reader->node &&
+        (length <= seen || memcmp(known->name + seen, line->name + seen, length - seen) == 0))
+        return known->node;
+    if (!is_plain_name(line))
+        return CALL_NONE;
+    const uint32_t node = find_callee(reader, line);
+    *known = (struct known_call){
+        {first, second}, call_tree_name(&reader->profile->tree, node), length, reader->node, node};
+    return node;
 }
 
 /* Takes a line about which nothing is special, or returns false. */
-static inline bool take_usual_line(struct log_reader *reader, const struct line *text)
+static inline bool take_usual_line(struct log_reader *reader, const char *text, size_t length)
 {
     struct log_line line;
-    if (!log_line_parse_alike(&line, &reader->spelling, text->text, text->length) ||
+    if (!log_line_parse_alike(&line, &reader->spelling, text, length) ||
         line.time_ns < reader->time_ns)
         return false;
-    const bool closes = is_end(reader, &line);
-    if (closes ? !reader->depth : !is_plain_name(&line))
+    if (is_end(reader, &line)) {
+        if (!reader->depth)
+            return false;
+        advance(reader, line.time_ns);
+        close_call(reader);
+        return true;
+    }
+    const uint32_t node = recall_callee(reader, &line);
+    if (node == CALL_NONE)
         return false;
     advance(reader, line.time_ns);
-    if (closes)
-        close_call(reader);
-    else
-        open_call(reader, find_callee(reader, &line));
+    open_call(reader, node, reader->input->line + 1);
     return true;
+}
+
+static void take_usual_lines(struct log_reader *reader)
+{
+    struct input *input = reader->input;
+    const char *at = input_peek(input);
+    const char *const limit = at + input_at_hand(input);
+    for (const char *end; (end = memchr(at, '\n', (size_t)(limit - at))); at = end + 1) {
+        if (!take_usual_line(reader, at, (size_t)(end - at)))
+            break;
+        input->line++;
+    }
+    input_skip(input, (size_t)(at - input_peek(input)));
 }
 
 /* A line that stops early is forgiven when only blank ones follow. */
@@ -348,15 +367,16 @@ static int read_lines(struct log_reader *reader)
     struct line text;
     int result;
     log_spelling_init(&reader->spelling, input_peek(reader->input));
-    reserve_guesses(reader);
-    while ((result = input_next_line(&text, reader->input)) > 0)
-        if (!take_usual_line(reader, &text) && (result = take_line(reader, &text)) < 0)
-            break;
+    reader->known = xcalloc(1 << KNOWN_CALL_BITS, sizeof(*reader->known));
+    do {
+        take_usual_lines(reader);
+        result = input_next_line(&text, reader->input);
+    } while (result > 0 && (result = take_line(reader, &text)) == 0);
     const struct repair_count *title = &reader->repairs[REPAIR_TITLE];
     if (!result && title->count && reader->root == CALL_NONE)
         result = error_set("%s:%zu: " EXPECTED_LINE, reader->input->name, title->first_line);
     close_open_calls(reader);
-    free(reader->guesses);
+    free(reader->known);
     free(reader->open);
     return result;
 }

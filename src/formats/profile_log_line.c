@@ -177,7 +177,8 @@ enum log_line_kind log_line_parse(struct log_line *out, struct log_spelling *spe
                                             parts.digits < padded_digits};
 
     const size_t tail_length = (size_t)(text + length - parts.name_end);
-    const bool is_model = tail_length <= LOG_TAIL_MAX && parts.digits && !out->is_unpadded;
+    const bool is_model = tail_length >= LOG_TAIL_MIN && tail_length <= LOG_TAIL_MAX &&
+                          parts.digits && !out->is_unpadded;
     spelling->tail_length = is_model ? tail_length : 0;
     spelling->fraction_at = (size_t)(parts.fraction - parts.name_end);
     memcpy(spelling->tail, parts.name_end, spelling->tail_length);

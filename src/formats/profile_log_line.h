@@ -10,7 +10,9 @@
 
 #include "formats/input.h"
 
-enum { LOG_MICRO_DIGITS = 6, LOG_NANO_DIGITS = 9, LOG_TAIL_MAX = 64 };
+enum { LOG_MICRO_DIGITS = 6, LOG_NANO_DIGITS = 9 };
+/* A tail is long enough that two words can be read at the start of any name before it. */
+enum { LOG_TAIL_MIN = 16, LOG_TAIL_MAX = 64 };
 
 /* What a fraction of other than six or nine digits means. */
 enum log_fractions { LOG_UNPADDED_MICROS, LOG_UNPADDED_NANOS, LOG_DECIMALS };
@@ -55,6 +57,13 @@ static inline uint64_t log_word(const char *bytes)
     uint64_t word;
     memcpy(&word, bytes, sizeof(word));
     return le64toh(word);
+}
+
+/* The same, with zeros after the first `count` bytes. */
+static inline uint64_t log_word_start(const char *bytes, size_t count)
+{
+    const size_t half = 4 * (count < 8 ? count : 8); /* a shift by 64 is undefined */
+    return log_word(bytes) & ~(UINT64_MAX << half << half);
 }
 
 /* The last `count` (1 to 8) of the eight bytes before `end` as a number, or -1. */

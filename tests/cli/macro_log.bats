@@ -63,6 +63,20 @@ EOF
     [[ ! -e profile.log ]]
 }
 
+@test "mark profiles sources that have no PROFILE, and leaves them alone" {
+    write_fact
+    sed -i 's/PROFILE //; /macro_profiler/d' fact.c
+    write_config <<'EOF'
+build: cc -o fact fact.c
+jobs:
+  fact: {command: ./fact 10, collectors: {macro-log: {mark: ["*.c"]}}}
+EOF
+    commit
+    collect_and_show
+    assert_function fact calls=10
+    assert_equal "$(git status --porcelain)" ""
+}
+
 @test "threads and children go into one tree" {
     write_file many.c <<'EOF'
 #include <macro_profiler.h>

@@ -133,7 +133,15 @@ TEST(deep_logs_need_no_stack_and_drop_single_calls)
 /* Writes a random log, and adds to `truth` what it means. */
 static void invent_log(struct buffer *text, struct profile *truth, struct random *random)
 {
-    static const char *const names[] = {"f", "g", "operator<", "a b", "x--", "ENDS", "příliš"};
+    static const char *const names[] = {"f",
+                                        "g",
+                                        "operator<",
+                                        "a b",
+                                        "x--",
+                                        "ENDS",
+                                        "a_name_of_many_letters_1",
+                                        "a_name_of_many_letters_2",
+                                        "příliš"};
     enum { LINES = 300 };
     const int digits = (int[]){0, 6, 9}[random_below(random, 3)];
     const int64_t unit = digits == 9 ? 1 : 1000;
