@@ -33,16 +33,16 @@ static void drop_start(struct buffer *buffer, size_t length)
 
 static bool is_ascii(const char *bytes, size_t length)
 {
-    uint64_t words[4];
-    uint64_t bits = 0;
+    enum { BLOCK = 256 }; /* compilers turn a loop of a fixed length into vector code */
+    unsigned char bits = 0;
     size_t i = 0;
-    for (; i + sizeof(words) <= length; i += sizeof(words)) {
-        memcpy(words, bytes + i, sizeof(words));
-        bits |= words[0] | words[1] | words[2] | words[3];
-    }
+    for (; i + BLOCK <= length; i += BLOCK)
+#pragma GCC unroll 16
+        for (size_t j = 0; j < BLOCK; j++)
+            bits |= (unsigned char)bytes[i + j];
     for (; i < length; i++)
         bits |= (unsigned char)bytes[i];
-    return !(bits & UINT64_C(0x8080808080808080));
+    return bits < 0x80;
 }
 
 static void decode_raw(struct input *input)

@@ -89,7 +89,13 @@ static inline size_t input_at_hand(const struct input *input)
     return input->text.length - input->taken;
 }
 
-/* Passes over whole lines of those, which the parser has counted in `line`. */
+/* How many bytes before those may still be read. */
+static inline size_t input_behind(const struct input *input)
+{
+    return input->taken;
+}
+
+/* Passes over whole lines at hand, which the parser has counted in `line`. */
 static inline void input_skip(struct input *input, size_t length)
 {
     input->taken += length;

@@ -111,7 +111,7 @@ static void record_call(struct log_reader *reader)
         call_log_free(calls);
 }
 
-static inline void open_call(struct log_reader *reader, uint32_t node, size_t line)
+static inline void open_call(struct log_reader *reader, uint32_t node)
 {
     if (reader->depth == reader->open_capacity)
         reader->open = array_reserve(reader->open, &reader->open_capacity, reader->depth + 1,
@@ -120,7 +120,8 @@ static inline void open_call(struct log_reader *reader, uint32_t node, size_t li
         reader->root = node;
         reader->root_ns = reader->time_ns;
     }
-    reader->open[reader->depth++] = (struct open_call){line, reader->profile->calls.count};
+    reader->open[reader->depth++] =
+        (struct open_call){reader->input->line, reader->profile->calls.count};
     reader->node = node;
     reader->profile->tree.nodes[node].calls++;
     if (reader->keeps_calls)
@@ -238,7 +239,7 @@ static int take_event(struct log_reader *reader, struct log_line *line)
     if (closes)
         close_call(reader);
     else
-        open_call(reader, find_callee(reader, line), reader->input->line);
+        open_call(reader, find_callee(reader, line));
     return 0;
 }
 
@@ -250,7 +251,7 @@ static bool is_plain_name(const struct log_line *line)
            !is_main(line) && !log_line_is_spliced(line);
 }
 
-/* As find_callee, for a line from log_line_parse_alike; CALL_NONE unless its name is plain. */
+/* As find_callee, for a name that a usual tail follows; CALL_NONE unless its name is plain. */
 static inline uint32_t recall_callee(struct log_reader *reader, const struct log_line *line)
 {
     const size_t length = line->name_length;
@@ -272,38 +273,47 @@ static inline uint32_t recall_callee(struct log_reader *reader, const struct log
     return node;
 }
 
-/* Takes a line about which nothing is special, or returns false. */
-static inline bool take_usual_line(struct log_reader *reader, const char *text, size_t length)
+/* Takes the line at `at` if nothing about it is special, and returns its end; or NULL. */
+static inline const char *take_usual_line(struct log_reader *reader, const char *at,
+                                          const char *limit)
 {
-    struct log_line line;
-    if (!log_line_parse_alike(&line, &reader->spelling, text, length) ||
-        line.time_ns < reader->time_ns)
-        return false;
-    if (is_end(reader, &line)) {
-        if (!reader->depth)
-            return false;
-        advance(reader, line.time_ns);
+    const struct log_spelling *spelling = &reader->spelling;
+    const size_t word_length = sizeof(spelling->end_word) - 1;
+    const char *end = at + word_length + spelling->tail_length;
+    const bool closes = memcmp(at, spelling->end_word, word_length) == 0 && *end == '\n';
+    if (!closes)
+        end = memchr(at, '\n', (size_t)(limit - at));
+    const int64_t time_ns = end ? log_time_alike(spelling, end) : -1;
+    if (time_ns < reader->time_ns || (closes && !reader->depth))
+        return NULL;
+    if (closes) {
+        advance(reader, time_ns);
         close_call(reader);
-        return true;
+        reader->input->line++;
+        return end;
     }
-    const uint32_t node = recall_callee(reader, &line);
+    const size_t length = (size_t)(end - at);
+    const struct log_line line = {at, length - spelling->tail_length};
+    const uint32_t node = length > spelling->tail_length ? recall_callee(reader, &line) : CALL_NONE;
     if (node == CALL_NONE)
-        return false;
-    advance(reader, line.time_ns);
-    open_call(reader, node, reader->input->line + 1);
-    return true;
+        return NULL;
+    advance(reader, time_ns);
+    reader->input->line++;
+    open_call(reader, node);
+    return end;
 }
 
+/* It keeps a margin from both ends of the text, which take_usual_line may read into. */
 static void take_usual_lines(struct log_reader *reader)
 {
     struct input *input = reader->input;
     const char *at = input_peek(input);
     const char *const limit = at + input_at_hand(input);
-    for (const char *end; (end = memchr(at, '\n', (size_t)(limit - at))); at = end + 1) {
-        if (!take_usual_line(reader, at, (size_t)(end - at)))
-            break;
-        input->line++;
-    }
+    if (!reader->spelling.tail_length || input_behind(input) < LOG_TAIL_MAX)
+        return;
+    for (const char *end; (size_t)(limit - at) > LOG_TAIL_MAX + sizeof("END") &&
+                          (end = take_usual_line(reader, at, limit));)
+        at = end + 1;
     input_skip(input, (size_t)(at - input_peek(input)));
 }
 

@@ -155,6 +155,29 @@ static int64_t unit_of(enum log_fractions fractions, size_t digits)
     return unit_ns;
 }
 
+static void learn_tail(struct log_spelling *spelling, const struct parts *parts, const char *end)
+{
+    const size_t length = (size_t)(end - parts->name_end);
+    spelling->tail_length = 0;
+    if (length < LOG_TAIL_MIN || length > LOG_TAIL_MAX || !parts->digits ||
+        parts->digits > LOG_NANO_DIGITS)
+        return;
+    unsigned char least[LOG_TAIL_MAX] = {0};
+    unsigned char leeway[LOG_TAIL_MAX] = {0};
+    const size_t fraction_at = LOG_TAIL_MAX - (size_t)(end - parts->fraction);
+    memcpy(least + LOG_TAIL_MAX - length, parts->name_end, length);
+    memset(least + fraction_at, '0', parts->digits);
+    memset(leeway, UINT8_MAX, LOG_TAIL_MAX - length);
+    memset(leeway + fraction_at, 9, parts->digits);
+    memcpy(spelling->least, least, sizeof(least));
+    memcpy(spelling->leeway, leeway, sizeof(leeway));
+    const bool has_ninth = parts->digits == LOG_NANO_DIGITS;
+    spelling->tail_length = length;
+    spelling->after_fraction = LOG_TAIL_MAX - fraction_at - parts->digits;
+    spelling->digit_mask = UINT64_C(0x0F0F0F0F0F0F0F0F) << 8 * (8 + has_ninth - parts->digits);
+    spelling->ninth_mask = has_ninth ? 0x0F : 0;
+}
+
 enum log_line_kind log_line_parse(struct log_line *out, struct log_spelling *spelling,
                                   const char *text, size_t length)
 {
@@ -166,22 +189,18 @@ enum log_line_kind log_line_parse(struct log_line *out, struct log_spelling *spe
     if (seconds < 0)
         return LOG_LINE_MALFORMED;
     learn_fractions(spelling, &parts);
-    spelling->digits = parts.digits < LOG_NANO_DIGITS ? parts.digits : LOG_NANO_DIGITS;
+    const size_t digits = parts.digits < LOG_NANO_DIGITS ? parts.digits : LOG_NANO_DIGITS;
     spelling->second_ns = seconds * NS_PER_SECOND;
-    spelling->unit_ns = unit_of(spelling->fractions, spelling->digits);
-    const int64_t fraction = read_number(parts.fraction, parts.fraction + spelling->digits);
+    spelling->unit_ns = unit_of(spelling->fractions, digits);
+    const int64_t fraction = read_number(parts.fraction, parts.fraction + digits);
     const size_t padded_digits = spelling->unit_ns == 1 ? LOG_NANO_DIGITS : LOG_MICRO_DIGITS;
     *out = (struct log_line){parts.name, (size_t)(parts.name_end - parts.name),
                              spelling->second_ns + fraction * spelling->unit_ns,
                              .is_unpadded = spelling->fractions != LOG_DECIMALS && parts.digits &&
                                             parts.digits < padded_digits};
-
-    const size_t tail_length = (size_t)(text + length - parts.name_end);
-    const bool is_model = tail_length >= LOG_TAIL_MIN && tail_length <= LOG_TAIL_MAX &&
-                          parts.digits && !out->is_unpadded;
-    spelling->tail_length = is_model ? tail_length : 0;
-    spelling->fraction_at = (size_t)(parts.fraction - parts.name_end);
-    memcpy(spelling->tail, parts.name_end, spelling->tail_length);
+    learn_tail(spelling, &parts, text + length);
+    if (out->is_unpadded)
+        spelling->tail_length = 0;
     return LOG_LINE_EVENT;
 }
 

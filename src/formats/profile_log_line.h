@@ -1,5 +1,5 @@
 /*
- * One line of a profile.log. log_line_parse takes any spelling. log_line_parse_alike is the fast
+ * One line of a profile.log. log_line_parse takes any spelling. log_time_alike is the fast
  * way for the lines that follow, which nearly always differ only in the name and the fraction.
  */
 #ifndef PERF_FORMATS_PROFILE_LOG_LINE_H
@@ -12,7 +12,9 @@
 
 enum { LOG_MICRO_DIGITS = 6, LOG_NANO_DIGITS = 9 };
 /* A tail is long enough that two words can be read at the start of any name before it. */
-enum { LOG_TAIL_MIN = 16, LOG_TAIL_MAX = 64 };
+enum { LOG_TAIL_MIN = 16, LOG_TAIL_MAX = 48 };
+
+typedef unsigned char log_bytes __attribute__((vector_size(16)));
 
 /* What a fraction of other than six or nine digits means. */
 enum log_fractions { LOG_UNPADDED_MICROS, LOG_UNPADDED_NANOS, LOG_DECIMALS };
@@ -22,10 +24,16 @@ struct log_spelling {
     enum log_fractions fractions;
     char end_word[sizeof("END")];
 
-    /* What followed the name in the latest line: " -- time : 1375041850.230101s". */
-    char tail[LOG_TAIL_MAX];
+    /*
+     * The tail is what followed the name in the latest line: " -- time : 1375041850.230101s". For
+     * each of the LOG_TAIL_MAX bytes before a line's end: its least value, and how much more it
+     * may be. That is 0 in the tail, 9 in the fraction, and 255 before the tail.
+     */
+    log_bytes least[3], leeway[3];
     size_t tail_length; /* 0 if it is of no use */
-    size_t fraction_at, digits;
+    size_t after_fraction;
+    uint64_t digit_mask; /* for the word that ends the fraction */
+    uint64_t ninth_mask; /* for the byte before that */
     int64_t second_ns, unit_ns;
 };
 
@@ -66,40 +74,37 @@ static inline uint64_t log_word_start(const char *bytes, size_t count)
     return log_word(bytes) & ~(UINT64_MAX << half << half);
 }
 
-/* The last `count` (1 to 8) of the eight bytes before `end` as a number, or -1. */
-static inline int64_t log_digits_before(const char *end, size_t count)
+/* Eight digits at once, a byte each, the highest first. */
+static inline int64_t log_digits_value(uint64_t word)
 {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    uint64_t word = (log_word(end - 8) ^ ones * '0') & UINT64_MAX << 8 * (8 - count);
-    if ((word | (word + ones * 6)) & ones * 0xF0)
-        return -1;
-    word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-    word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-    return (int64_t)((word * 10000 + (word >> 32)) & UINT32_MAX);
+    word = (word * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
+    word = (word * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
+    return (int64_t)((word * (UINT64_C(10000) << 32 | 1)) >> 32);
 }
 
-/* Returns false unless the line ends as the latest parsed one did. The name is not trimmed. */
-static inline bool log_line_parse_alike(struct log_line *out, const struct log_spelling *spelling,
-                                        const char *text, size_t length)
+static inline log_bytes log_misfits(const struct log_spelling *spelling, const char *end, size_t i)
 {
-    if (!spelling->tail_length || length <= spelling->tail_length)
-        return false;
-    const char *tail = text + length - spelling->tail_length;
-    const size_t from = spelling->fraction_at;
-    const size_t to = from + spelling->digits;
-    uint64_t difference = log_word(tail + from - 8) ^ log_word(spelling->tail + from - 8);
-    for (size_t i = 0; i + 8 < from; i += 8)
-        difference |= log_word(tail + i) ^ log_word(spelling->tail + i);
-    for (size_t i = to; i < spelling->tail_length; i++)
-        difference |= (unsigned char)(tail[i] ^ spelling->tail[i]);
-    const bool has_ninth = spelling->digits == LOG_NANO_DIGITS;
-    const int64_t ninth = has_ninth ? tail[from] - '0' : 0;
-    const int64_t rest = log_digits_before(tail + to, spelling->digits - has_ninth);
-    if (difference || rest < 0 || ninth < 0 || ninth > 9)
-        return false;
-    *out = (struct log_line){text, (size_t)(tail - text),
-                             spelling->second_ns + (ninth * 100000000 + rest) * spelling->unit_ns};
-    return true;
+    log_bytes bytes;
+    memcpy(&bytes, end - LOG_TAIL_MAX + i * sizeof(bytes), sizeof(bytes));
+    return (log_bytes)(bytes - spelling->least[i] > spelling->leeway[i]);
+}
+
+/*
+ * The time of the line that stops at `end`, or -1 unless its tail is like the latest parsed one.
+ * It reads the LOG_TAIL_MAX bytes before `end`.
+ */
+static inline int64_t log_time_alike(const struct log_spelling *spelling, const char *end)
+{
+    const log_bytes misfits = log_misfits(spelling, end, 0) | log_misfits(spelling, end, 1) |
+                              log_misfits(spelling, end, 2);
+    uint64_t halves[2];
+    memcpy(halves, &misfits, sizeof(halves));
+    if (halves[0] | halves[1])
+        return -1;
+    const char *digits = end - spelling->after_fraction - 8;
+    const int64_t ninth = (int64_t)((unsigned char)digits[-1] & spelling->ninth_mask);
+    const int64_t rest = log_digits_value(log_word(digits) & spelling->digit_mask);
+    return spelling->second_ns + (ninth * 100000000 + rest) * spelling->unit_ns;
 }
 
 #endif

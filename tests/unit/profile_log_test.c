@@ -45,6 +45,15 @@ static void expect(const char *text, const char *start)
     free(found);
 }
 
+/* Far from both ends of the text, lines are taken the fast way. */
+static void expect_amid_calls(const char *lines, const char *start)
+{
+    static const char call[] = AT("f", "1.000005") AT("END", "1.000005");
+    char *text = xformat("%s%s%s%s%s%s", call, call, lines, call, call, call);
+    expect(text, start);
+    free(text);
+}
+
 // clang-format off
 TEST(spellings_give_the_clean_result)
 {
@@ -108,6 +117,12 @@ TEST(faults_name_their_line)
     expect(AT("f", "1.000000") "g -- time : 1" AT("END", "1.000000"), "f:2: two lines run");
     expect(AT("f", "99999999999999999999.000000"), "f:1: expected");
     expect("words\n", "f:1: expected");
+    expect_amid_calls(AT("END", "1.000005"), "f:5: an END with no");
+    expect_amid_calls(AT("g", "1.000005") AT("END", "1.000004"), "f:6: time runs backwards");
+    expect_amid_calls(AT("g", "1.00000:"), "f:5: expected");
+    expect_amid_calls(AT("", "1.000005"), "f:5: expected");
+    expect_amid_calls("g -- time : 1" AT("END", "1.000005"), "f:5: two lines run");
+    expect_amid_calls(AT(" f ", "1.000005"), ">f 3 0;f>f 3 0;f:5: f has no END");
 }
 // clang-format on
 
