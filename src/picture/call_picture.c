@@ -161,8 +161,7 @@ static void draw_area(struct svg *svg, const struct page *page, const struct cal
         if (svg->out->length - start <= STILL_BYTES / page->count || !limit)
             return;
         *svg = before;
-        svg->out->length = start;
-        svg->out->data[start] = '\0';
+        buffer_resize(svg->out, start);
     }
 }
 

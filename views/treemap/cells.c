@@ -53,7 +53,10 @@ static void draw_name(const struct map *map, const struct cell *cell)
     const struct box box = cell->box;
     const char *name = call_scene_name(map->scene, cell->call);
     struct label label = {{box.x + PADDING, box.y + BASELINE}, box.width - 2 * PADDING, FONT_SMALL};
-    if (box.width < LABEL_LEAST)
+    const bool is_leaf = map->scene->calls[cell->call].end == cell->call + 1;
+    const bool is_cramped =
+        label_width(FONT_SMALL, name) > label.room && box.height > 2 * box.width;
+    if (box.width < LABEL_LEAST || (is_leaf && is_cramped))
         label = (struct label){{box.x + box.width / 2 + 4, box.y + PADDING},
                                box.height - 3 * PADDING,
                                FONT_SMALL,
@@ -90,9 +93,11 @@ static bool subdivide(struct map *map, const struct cell *cell)
     if (box.width < LABEL_LEAST || inner.height < THINNEST)
         return true;
     const bool wide = is_wide(box);
+    const double leaf_width =
+        map->scene->calls[cell->call].leaves == 1 ? LABEL_WIDTH : LABEL_LEAST - 2 * MARGIN;
     const struct slicing slicing = {.length = wide ? inner.width : inner.height,
                                     .thinnest = THINNEST,
-                                    .per_leaf = wide ? LABEL_WIDTH : 0,
+                                    .per_leaf = wide ? leaf_width : 0,
                                     .per_call = wide ? 2 * MARGIN : HEADER + MARGIN,
                                     .rank_limit = map->rank_limit};
     struct slices *slices = &map->slices;

@@ -19,12 +19,13 @@ function drawName(panel, element, { call, box }) {
     }
     let room = box.width - 2 * PADDING;
     let place = { x: box.x + PADDING, y: box.y + BASELINE };
-    if (box.width < LABEL_LEAST) {
+    const name = panel.nameOf(call);
+    const isCramped = labelWidth(FONT_SMALL, name) > room && box.height > 2 * box.width;
+    if (box.width < LABEL_LEAST || (call.end === call.index + 1 && isCramped)) {
         const [x, y] = [box.x + box.width / 2 + 4, box.y + PADDING];
         room = box.height - 3 * PADDING;
         place = { x, y, "text-anchor": "end", transform: `rotate(-90 ${x} ${y})` };
     }
-    const name = panel.nameOf(call);
     const full = `${name} · ${panel.costText(call.total)}`;
     const text = labelWidth(FONT_SMALL, full) <= room ? full : shortenLabel(FONT_SMALL, name, room);
     addText(element, text, { class: "small", ...place });
@@ -52,8 +53,9 @@ function subdivide(panel, element, { call, box }, queue) {
     const part = (from, length) => (isWide
         ? { ...inner, x: inner.x + from, width: length }
         : { ...inner, y: inner.y + from, height: length });
+    const leafWidth = call.leaves === 1 ? LABEL_WIDTH : LABEL_LEAST - 2 * MARGIN;
     const slicing = isWide
-        ? { length: inner.width, perLeaf: LABEL_WIDTH, perCall: 2 * MARGIN }
+        ? { length: inner.width, perLeaf: leafWidth, perCall: 2 * MARGIN }
         : { length: inner.height, perLeaf: 0, perCall: HEADER + MARGIN };
     const { items, hidden, restFrom, ownFrom } =
         cutSlices(panel, call, { ...slicing, thinnest: THINNEST });
