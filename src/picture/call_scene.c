@@ -256,7 +256,8 @@ const char *call_scene_name(const struct call_scene *scene, uint32_t call)
 
 unsigned call_scene_name_hash(const char *name)
 {
-    return (unsigned)(hash_text(HASH_START, name) >> 32) & 0xFF;
+    /* A prime, so that every bit counts: the high ones barely tell f1 from f2. */
+    return (unsigned)(hash_text(HASH_START, name) % 251);
 }
 
 double call_scene_share(const struct call_scene *scene, double cost)

@@ -43,7 +43,7 @@ void call_scene_init(struct call_scene *scene, const struct call_tree *tree, enu
 void call_scene_free(struct call_scene *scene);
 
 const char *call_scene_name(const struct call_scene *scene, uint32_t call);
-/* A number from 0 to 255 that depends on the name alone. */
+/* A number from 0 to 250 that depends on the name alone. */
 unsigned call_scene_name_hash(const char *name);
 /* `cost` over that of the root; 0 where the root took no time. */
 double call_scene_share(const struct call_scene *scene, double cost);

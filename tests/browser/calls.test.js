@@ -7,7 +7,7 @@ const PROGRAM = writeLog(["main", 100,
     ["parse", 100, ["read", 50], ["read", 50], ["read", 100]],
     ["sort", 100, ["sort", 100, ["swap", 200]], ["swap", 200]]]);
 
-// The same 3,000 or so calls every time.
+// The same thousand or so calls every time.
 function bushyLog() {
     let seed = 1;
     const next = (limit) => (seed = (seed * 48271) % 2147483647) % limit;

@@ -9,7 +9,7 @@ browserTest("the driver notices errors and requests", async (page) => {
     await page.evaluate(() => 0);
     const problems = page.problems.join("\n");
     page.notice = () => {};
-    page.problems = [];
+    page.problems.splice(0);
     for (const expected of [/logged/, /thrown/, /requested .*missing\.png/]) {
         assert.match(problems, expected);
     }

@@ -20,14 +20,20 @@ const { Page } = require("./page");
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "perf-browser-"));
 process.on("exit", () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
 let browser;
-let testsLeft = 0;
+let closing;
 let fileCount = 0;
 
+// Runs when no further test starts. Node 18 would call an `after` hook only once Chromium is gone.
+function closeBrowser() {
+    browser.close();
+    browser = undefined;
+}
+
 function browserTest(name, body) {
-    testsLeft++;
     test(name, { timeout: 120000 }, async (context) => {
+        clearTimeout(closing);
         browser = browser || new Chromium(path.join(folder, "chromium"));
-        context.after(() => (--testsLeft === 0 ? browser.close() : undefined));
+        context.after(() => (closing = setTimeout(closeBrowser, 200)));
         const page = await Page.create(browser);
         try {
             await body(page);
