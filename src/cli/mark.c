@@ -148,7 +148,8 @@ static int write_files(struct marking *marking)
     int result = check_files(marking);
     for (size_t i = 0; i < marking->count && !result; i++)
         if (mark_file_write(&marking->files[i]) < 0)
-            result = i ? error_prefix("stopped after %s", marking->files[i - 1].path) : ERROR_FAILED;
+            result =
+                i ? error_prefix("stopped after %s", marking->files[i - 1].path) : ERROR_FAILED;
     return result;
 }
 

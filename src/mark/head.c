@@ -59,7 +59,6 @@ static void note_attribute(struct head *head, const struct token *word)
 static void note_specifier(struct head *head, const struct token *word)
 {
     head->has_type = true;
-    head->is_static |= mentions(word, "static");
     if (head->tag_words == 2)
         return;
     head->is_inline |=
@@ -155,6 +154,8 @@ static void add_word(struct head *head, const struct token *word)
     if (head->previous.sign == ')' && !group->is_attribute && group->has_only_names &&
         !group->has_types && !head->old_parameters && head->name.length)
         head->old_parameters = group->names;
+    head->is_static |=
+        token_is(word, "static") || (!has_lower_case(word) && mentions(word, "static"));
     head->is_foreign |= token_is_one_of(word, foreign_words);
     if (token_is_one_of(word, tag_keywords))
         head->tag_words = 1;
@@ -241,10 +242,13 @@ enum block_kind head_open_block(struct token *name, enum mark_doubt *doubt, stru
 void head_merge(struct head *head, const struct head *other)
 {
     const struct head first = *head;
-    if (!head->token_count)
+    struct head second = *other;
+    if (second.previous.kind == TOKEN_WORD && !second.group.depth)
+        note_specifier(&second, &second.previous);
+    if (!first.token_count)
         *head = *other;
-    head->doubt = first.doubt ? first.doubt : other->doubt;
-    head->is_inline = first.is_inline || other->is_inline;
-    head->is_static = first.is_static && other->is_static;
-    head->is_foreign |= first.has_initialiser != other->has_initialiser;
+    head->doubt = first.doubt ? first.doubt : second.doubt;
+    head->is_inline = first.is_inline || second.is_inline;
+    head->is_static = first.is_static && second.is_static;
+    head->is_foreign |= first.has_initialiser != second.has_initialiser;
 }
