@@ -111,7 +111,7 @@ assert_clean() {
 }
 
 @test "what is skipped is listed with its file, line and reason" {
-    commit_file a.c $'int x;\nTEST(one) {\n}\nvoid f(void) {}'
+    commit_file a.c $'\nTEST(one) {\n}\nvoid f(void) {}'
     run_ok perf mark a.c
     assert_stderr "a.c:2: skipped TEST: a macro"
     run_ok perf mark --json a.c
