@@ -191,4 +191,5 @@ const struct postprocessor filter_postprocessor = {
         "the trend of the neighbouring sizes.\n",
     .about.options = &option_table,
     .apply = apply_filter,
+    .only_selects = true,
 };

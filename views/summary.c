@@ -29,14 +29,6 @@ static bool is_listed(const struct summary *summary, const struct series *series
     return series->count && view_wants_series(settings, &plain);
 }
 
-static bool has_one_name(const struct profile *profile)
-{
-    for (size_t i = 1; i < profile->series_count; i++)
-        if (!text_equal(profile->series[i].name, profile->series[0].name))
-            return false;
-    return true;
-}
-
 static void add_series_row(struct table *table, const struct series *series, bool with_name)
 {
     struct size_median points[SIZE_MEDIANS_MAX];
@@ -153,7 +145,7 @@ static void add_models(const struct summary *summary, const struct series *serie
 static void add_series(const struct summary *summary, const struct profile *profile)
 {
     const bool verbose = summary->options->verbose;
-    const bool is_single = has_one_name(profile);
+    const bool is_single = profile_has_one_name(profile);
     const bool with_name =
         !is_single ||
         (profile->series_count && !text_after(profile->header.job, profile->series[0].name));
@@ -205,7 +197,8 @@ static int draw_summary(struct buffer *out, const struct view_input *input, cons
         const struct view_source *source = &input->sources[i];
         text_view_add_source(out, input, i);
         for (size_t j = 0; j < source->profile_count; j++) {
-            summary.lists_details = summary.options->verbose || has_one_name(&source->profiles[j]);
+            summary.lists_details =
+                summary.options->verbose || profile_has_one_name(&source->profiles[j]);
             add_profile(&summary, &source->profiles[j]);
         }
     }

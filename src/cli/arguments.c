@@ -6,7 +6,7 @@
 #include "util/error.h"
 #include "util/text.h"
 
-enum { TABLES = 4 };
+enum { TABLES = 5 };
 
 /* An argument that starts with a dash, taken apart. */
 struct flag {
@@ -60,6 +60,7 @@ static bool is_plugin_name_at(const struct command *command, const char *const *
     struct flag before;
     return !at || !read_flag(&before, &arguments[at - 1]) ||
            !(takes_value(command->options, &before) ||
+             takes_value(command->gate_options, &before) ||
              takes_value(command->plugin->settings, &before) ||
              takes_value(plugin->options, &before) || takes_value(&output_settings_table, &before));
 }
@@ -121,8 +122,9 @@ static int refuse_flag(const struct invocation *invocation, struct options *cons
 /* Returns how many arguments it used. */
 static int apply_flag(struct invocation *out, const struct flag *flag, const char *const *arguments)
 {
-    struct options *const targets[TABLES] = {&out->options, &out->plugin_options,
-                                             &out->plugin_settings, &out->common};
+    struct options *const targets[TABLES] = {&out->options, &out->gate_options,
+                                             &out->plugin_options, &out->plugin_settings,
+                                             &out->common};
     const char *negated = flag->value ? NULL : text_after(flag->name, "no-");
     for (size_t i = 0; i < TABLES; i++) {
         const struct option_spec *spec = find_spec(targets[i]->table, flag);
@@ -169,6 +171,7 @@ int arguments_parse(struct invocation *out, const struct command *command,
     const char *const *plugin_place = command->plugin ? find_plugin(out, arguments) : NULL;
     options_init(&out->common, &output_settings_table);
     options_init(&out->options, command->options);
+    options_init(&out->gate_options, command->gate_options);
     options_init(&out->plugin_options, out->plugin ? out->plugin->options : NULL);
     options_init(&out->plugin_settings, command->plugin ? command->plugin->settings : NULL);
     while (*arguments) {
@@ -197,6 +200,7 @@ void invocation_free(struct invocation *invocation)
     strlist_free(&invocation->program);
     options_free(&invocation->common);
     options_free(&invocation->options);
+    options_free(&invocation->gate_options);
     options_free(&invocation->plugin_options);
     options_free(&invocation->plugin_settings);
 }

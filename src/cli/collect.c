@@ -98,19 +98,7 @@ static int refuse_selection(const struct collect *collect, bool is_job_known)
                          "give a command after '--'",
                          collect->options->job ? "such " : "", config->path,
                          collect->invocation->plugin->name);
-    struct strlist names = {0};
-    for (size_t i = 0; i < collect->project.jobs.count; i++) {
-        const struct job *job = &collect->project.jobs.items[i];
-        const char *name =
-            strchr(collect->options->job, '[') ? job->full_name : job->definition->name;
-        if (!strlist_has(&names, name))
-            strlist_add(&names, name);
-    }
-    char *hint = text_suggest(collect->options->job, strlist_array(&names));
-    error_record("no job in %s matches '%s'; %s", config->path, collect->options->job, hint);
-    free(hint);
-    strlist_free(&names);
-    return ERROR_FAILED;
+    return project_refuse_job(&collect->project, collect->options->job);
 }
 
 static int select_jobs(struct collect *collect)

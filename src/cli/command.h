@@ -18,10 +18,11 @@ struct command;
 /* A parsed command line. */
 struct invocation {
     const struct command *command;
-    struct strlist words;        /* without options and the plug-in's name */
-    struct strlist program;      /* what follows `--` */
-    struct options common;       /* struct output_settings */
-    struct options options;      /* the command's */
+    struct strlist words;   /* without options and the plug-in's name */
+    struct strlist program; /* what follows `--` */
+    struct options common;  /* struct output_settings */
+    struct options options; /* the command's */
+    struct options gate_options;
     const struct plugin *plugin; /* if one was named, or is the command's default */
     bool names_plugin;
     struct options plugin_options;
@@ -42,6 +43,7 @@ struct command {
     const char *summary; /* NULL hides the command from the list */
     const char *description;
     const struct option_table *options;
+    const struct option_table *gate_options; /* &gate_settings_table, if it gives verdicts */
     const struct command_plugin *plugin;
     size_t most_words;
     bool takes_program;

@@ -66,6 +66,8 @@ static void add_command(struct buffer *out, const struct command *command)
     }
     buffer_printf(out, "\n%s", command->description);
     add_options(out, "Options", command->options);
+    add_options(out, "Options for the verdict, which are also keys under a job's 'check:'",
+                command->gate_options);
     if (command->plugin) {
         char *heading = xformat("Options of every %s", plugin_kind_name(command->plugin->kind));
         add_options(out, heading, command->plugin->settings);

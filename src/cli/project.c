@@ -144,6 +144,33 @@ void project_free(struct project *project)
     *project = (struct project){0};
 }
 
+int project_refuse_job(const struct project *project, const char *glob)
+{
+    struct strlist names = {0};
+    for (size_t i = 0; i < project->jobs.count; i++) {
+        const struct job *job = &project->jobs.items[i];
+        const char *name = strchr(glob, '[') ? job->full_name : job->definition->name;
+        if (!strlist_has(&names, name))
+            strlist_add(&names, name);
+    }
+    char *hint = text_suggest(glob, strlist_array(&names));
+    error_record("no job in %s matches '%s'; %s", project->config.path, glob, hint);
+    free(hint);
+    strlist_free(&names);
+    return ERROR_FAILED;
+}
+
+int project_select_jobs(const struct job ***jobs, size_t *count, const struct project *project,
+                        const char *glob)
+{
+    *jobs = xcalloc(project->jobs.count, sizeof(struct job *));
+    *count = 0;
+    for (size_t i = 0; i < project->jobs.count; i++)
+        if (job_name_matches(glob, project->jobs.items[i].full_name))
+            (*jobs)[(*count)++] = &project->jobs.items[i];
+    return *count || !glob ? 0 : project_refuse_job(project, glob);
+}
+
 struct lab project_lab(struct project *project)
 {
     return (struct lab){

@@ -38,6 +38,12 @@ int project_open_history(struct project *project);
 int project_prepare_store(struct project *project);
 void project_free(struct project *project);
 
+/* The jobs that `glob` (or NULL) matches; a glob that matches none is an error. Free `*jobs`. */
+int project_select_jobs(const struct job ***jobs, size_t *count, const struct project *project,
+                        const char *glob);
+/* Sets that error, with the nearest name. */
+int project_refuse_job(const struct project *project, const char *glob);
+
 /* It points into the project. */
 struct lab project_lab(struct project *project);
 /* `path` as the user would type it from where the command was given. */

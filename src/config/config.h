@@ -61,7 +61,8 @@ struct config_job {
     struct size_list sizes;
     struct config_plugins collectors;
     struct config_plugins postprocessors;
-    int64_t timeout_ns; /* for each run; 0 when the file gives none */
+    struct config_plugins check; /* none, or one item that holds the options under `check:` */
+    int64_t timeout_ns;          /* for each run; 0 when the file gives none */
     bool runs_in_hook;
 };
 

@@ -99,6 +99,8 @@ static const char *find_home(const char *key)
         return "under a job's 'matrix', as in matrix: {size: [1000, 2000]}";
     if (text_is_one_of(key, (const char *const[]){"runs", "warmup", NULL}))
         return "under a job's collector, as in collectors: {time: {runs: 10, warmup: 1}}";
+    if (text_is_one_of(key, (const char *const[]){"threshold", "budget", NULL}))
+        return "under a job's 'check', as in check: {threshold: 5%, budget: 30s}";
     if (text_equal(key, "time"))
         return "under a job's 'collectors'";
     if (schema_has(&schema_range, key))
@@ -117,6 +119,7 @@ static const struct schema_key job_keys[] = {
     {"collectors", schema_read_collectors, "what to collect, with options"},
     {"postprocessors", schema_read_postprocessors, "what to do with each profile, in order"},
     {"timeout", read_timeout, "the longest that one run may take"},
+    {"check", schema_read_check, "the thresholds and the time budget of perf check"},
     {"hook", read_hook, "whether to measure the job after each commit"},
 };
 
@@ -211,5 +214,6 @@ void schema_free_job(struct config_job *job)
     strlist_free(&job->env);
     size_list_free(&job->sizes);
     schema_free_plugins(&job->collectors);
+    schema_free_plugins(&job->check);
     schema_free_plugins(&job->postprocessors);
 }

@@ -22,7 +22,18 @@ static int read_option(struct config_plugin *plugin, const struct entry *entry)
     return 0;
 }
 
-/* `options` may be NULL. */
+/* `options` may be NULL, here and below. */
+static int add_options(struct config_plugins *plugins, const char *name, size_t line,
+                       const struct node *options)
+{
+    struct config_plugin *plugin = ARRAY_PUSH(plugins->items, plugins->count, plugins->capacity);
+    *plugin = (struct config_plugin){xstrdup(name), line};
+    for (size_t i = 0; options && i < options->count; i++)
+        if (read_option(plugin, &options->entries[i]) < 0)
+            return ERROR_FAILED;
+    return 0;
+}
+
 static int add_plugin(struct config_plugins *plugins, const struct node *name,
                       const struct node *options, const char *key)
 {
@@ -36,12 +47,7 @@ static int add_plugin(struct config_plugins *plugins, const struct node *name,
                           "'%s' in '%s' must have a map of options; if it is an option "
                           "itself, indent it under the name that it is for",
                           name->text, key);
-    struct config_plugin *plugin = ARRAY_PUSH(plugins->items, plugins->count, plugins->capacity);
-    *plugin = (struct config_plugin){xstrdup(name->text), name->line};
-    for (size_t i = 0; options && i < options->count; i++)
-        if (read_option(plugin, &options->entries[i]) < 0)
-            return ERROR_FAILED;
-    return 0;
+    return add_options(plugins, name->text, name->line, options);
 }
 
 static int add_item(struct config_plugins *plugins, const struct node *item, const char *key)
@@ -94,6 +100,13 @@ int schema_read_collectors(struct reading *reading, const struct node *value)
 int schema_read_postprocessors(struct reading *reading, const struct node *value)
 {
     return read_plugins(&reading->job->postprocessors, value, "postprocessors");
+}
+
+int schema_read_check(struct reading *reading, const struct node *value)
+{
+    if (value->kind != NODE_MAP && !node_is_null(value))
+        return node_mismatch(value, "check", "a map such as {threshold: 5%, budget: 30s}");
+    return add_options(&reading->job->check, "check", value->line, value);
 }
 
 void schema_free_plugins(struct config_plugins *plugins)

@@ -53,6 +53,7 @@ int schema_read_matrix(struct reading *reading, const struct node *matrix);
 /* plugins.c */
 int schema_read_collectors(struct reading *reading, const struct node *value);
 int schema_read_postprocessors(struct reading *reading, const struct node *value);
+int schema_read_check(struct reading *reading, const struct node *value);
 void schema_free_plugins(struct config_plugins *plugins);
 
 /* command.c. Makes a template of text or a list of words; NULL if there is nothing. */

@@ -8,9 +8,6 @@
 
 enum { FLAG_HIGHER_IS_BETTER = 1, FLAG_DETAIL = 2 };
 
-/* Sizes that a program reports itself never repeat exactly; this close, they count as the same. */
-#define SAME_SIZE_TOLERANCE 0.02
-
 static void encode_series(struct buffer *out, const struct series *series)
 {
     struct size_median points[SIZE_MEDIANS_MAX];
@@ -132,24 +129,14 @@ const struct series_summary *summary_find_series(const struct profile_summary *p
     return NULL;
 }
 
-static double ratio_of(double old, double new)
-{
-    return old == new ? 1 : old > 0 && new >= 0 ? new / old : NAN;
-}
-
 double summary_ratio(const struct series_summary *old, const struct series_summary *new)
 {
-    const bool are_single = old->point_count == 1 && new->point_count == 1;
-    for (size_t i = 0, j = 0; i < old->point_count && j < new->point_count;) {
-        const double old_size = old->points[i].size;
-        const double new_size = new->points[j].size;
-        const double tolerance = are_single ? SAME_SIZE_TOLERANCE * fabs(old_size) : 0;
-        if (fabs(old_size - new_size) <= tolerance || (isnan(old_size) && isnan(new_size)))
-            return ratio_of(old->points[i].median, new->points[j].median);
-        if (old_size > new_size)
-            i++;
-        else
-            j++;
-    }
-    return NAN;
+    struct size_median before;
+    struct size_median after;
+    if (!size_medians_match(&before, &after, old->points, old->point_count, new->points,
+                            new->point_count))
+        return NAN;
+    if (before.median == after.median)
+        return 1;
+    return before.median > 0 && after.median >= 0 ? after.median / before.median : NAN;
 }

@@ -167,6 +167,19 @@ int pipeline_apply(struct profile *profile, const struct pipeline *pipeline)
     return 0;
 }
 
+void pipeline_select(struct profile *profile, const struct pipeline *pipeline)
+{
+    for (size_t i = 0; i < pipeline->count && profile->series_count; i++) {
+        const struct pipeline_step *step = &pipeline->steps[i];
+        if (!step->postprocessor->only_selects ||
+            step->postprocessor->apply(profile, step->options.values) == 0)
+            continue;
+        for (size_t j = 0; j < profile->series_count; j++)
+            series_clear_samples(&profile->series[j]);
+        profile_reindex(profile);
+    }
+}
+
 void pipeline_free(struct pipeline *pipeline)
 {
     for (size_t i = 0; i < pipeline->count; i++)

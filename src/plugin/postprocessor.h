@@ -12,6 +12,7 @@ struct postprocessor {
      * same result. One that changes a series' samples clears its growth.
      */
     int (*apply)(struct profile *profile, const void *options);
+    bool only_selects; /* it drops samples and changes none, so it makes sense of a single run */
 };
 
 /* Adds to `out`, which starts as `series` without samples, the samples that take their place. */
@@ -50,6 +51,8 @@ void pipeline_describe(struct strlist *steps, const struct pipeline *pipeline);
 bool pipeline_affects(const struct pipeline *pipeline, const struct profile *profile);
 /* Runs the steps, and records them in the profile's header. */
 int pipeline_apply(struct profile *profile, const struct pipeline *pipeline);
+/* Runs only the steps that select. Where one refuses the profile, no series is left. */
+void pipeline_select(struct profile *profile, const struct pipeline *pipeline);
 void pipeline_free(struct pipeline *pipeline);
 
 #endif

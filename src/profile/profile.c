@@ -67,16 +67,20 @@ bool profile_has_sizes(const struct profile *profile)
     return false;
 }
 
+bool profile_has_one_name(const struct profile *profile)
+{
+    for (size_t i = 1; i < profile->series_count; i++)
+        if (!text_equal(profile->series[i].name, profile->series[0].name))
+            return false;
+    return true;
+}
+
 void profile_warn(struct profile *profile, const char *format, ...)
 {
-    struct buffer text = {0};
     va_list values;
     va_start(values, format);
-    buffer_vprintf(&text, format, values);
+    strlist_add_once(&profile->warnings, format, values);
     va_end(values);
-    if (!strlist_has(&profile->warnings, buffer_text(&text)))
-        strlist_add(&profile->warnings, buffer_text(&text));
-    buffer_free(&text);
 }
 
 uint64_t profile_key(const struct profile_header *header)

@@ -86,6 +86,8 @@ const struct series *profile_find_series(const struct profile *profile, const st
 /* Drops the series that have no samples, and takes note of renamed ones. */
 void profile_reindex(struct profile *profile);
 bool profile_has_sizes(const struct profile *profile);
+/* Whether all its series are metrics of one thing. */
+bool profile_has_one_name(const struct profile *profile);
 
 /* Adds a warning, unless the profile already has that one. */
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);

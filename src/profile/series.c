@@ -140,12 +140,48 @@ size_t series_size_medians(struct size_median out[SIZE_MEDIANS_MAX], const struc
     for (size_t i = 0; i < count; i++)
         out[i].median = median_between(series, out[i].size, out[i].size, scratch);
     if (!count) {
-        const double from = order_quantile(scratch, series->count, 0.95);
+        const double from = order_quantile(scratch, series->count, SIZE_MEDIANS_DENSE_SHARE);
         const double to = order_quantile(scratch, series->count, 1);
         out[count++] = (struct size_median){to, median_between(series, from, to, scratch)};
     }
     free(scratch);
     return count;
+}
+
+bool series_is_dense(const struct series *series)
+{
+    struct size_median points[SIZE_MEDIANS_MAX];
+    return series->sizes && series->count && !list_sizes(points, series);
+}
+
+bool size_medians_match(struct size_median *old_match, struct size_median *new_match,
+                        const struct size_median *old, size_t old_count,
+                        const struct size_median *new, size_t new_count)
+{
+    /* Sizes that a program reports itself never repeat exactly. */
+    const double tolerance = old_count == 1 && new_count == 1 ? 0.02 : 0;
+    for (size_t i = 0, j = 0; i < old_count && j < new_count;) {
+        *old_match = old[i];
+        *new_match = new[j];
+        if (fabs(old[i].size - new[j].size) <= tolerance * fabs(old[i].size) ||
+            (isnan(old[i].size) && isnan(new[j].size)))
+            return true;
+        if (old[i].size > new[j].size)
+            i++;
+        else
+            j++;
+    }
+    return false;
+}
+
+bool series_shared_medians(struct size_median *old_match, struct size_median *new_match,
+                           const struct series *old, const struct series *new)
+{
+    struct size_median old_points[SIZE_MEDIANS_MAX];
+    struct size_median new_points[SIZE_MEDIANS_MAX];
+    const size_t old_count = series_size_medians(old_points, old);
+    const size_t new_count = series_size_medians(new_points, new);
+    return size_medians_match(old_match, new_match, old_points, old_count, new_points, new_count);
 }
 
 struct model *growth_add_model(struct growth *growth, const char *name)

@@ -90,6 +90,7 @@ struct size_median {
 };
 
 enum { SIZE_MEDIANS_MAX = 64 };
+#define SIZE_MEDIANS_DENSE_SHARE 0.95
 
 /*
  * Fills `out` with the median at each size, largest size first, and returns how many there are.
@@ -97,6 +98,16 @@ enum { SIZE_MEDIANS_MAX = 64 };
  * the one result is the median over the largest twentieth of them.
  */
 size_t series_size_medians(struct size_median out[SIZE_MEDIANS_MAX], const struct series *series);
+
+/* Whether it has more sizes than that. */
+bool series_is_dense(const struct series *series);
+/* Finds the largest size that two lists of medians share. */
+bool size_medians_match(struct size_median *old_match, struct size_median *new_match,
+                        const struct size_median *old, size_t old_count,
+                        const struct size_median *new, size_t new_count);
+/* The same, of two series. */
+bool series_shared_medians(struct size_median *old_match, struct size_median *new_match,
+                           const struct series *old, const struct series *new);
 
 struct model *growth_add_model(struct growth *growth, const char *name);
 /* Whether the models belong to successive parts of the range, rather than all to the whole. */

@@ -74,6 +74,11 @@ static int add_job(struct job_list *list, const struct config *config, size_t in
     name_combination(job, combination);
     options_init(&job->options, plugin->options);
     options_init(&job->repeat, &repeat_settings_table);
+    options_init(&job->gate, &gate_settings_table);
+    struct options *const gate[] = {&job->gate};
+    if (job->definition->check.count &&
+        config_apply_options(gate, COUNT_OF(gate), config, job->definition->check.items) < 0)
+        return ERROR_FAILED;
     struct options *const targets[] = {&job->options, &job->repeat};
     return config_apply_options(targets, COUNT_OF(targets), config, named);
 }
@@ -112,6 +117,7 @@ void job_list_free(struct job_list *list)
         strlist_free(&list->items[i].variables);
         options_free(&list->items[i].options);
         options_free(&list->items[i].repeat);
+        options_free(&list->items[i].gate);
     }
     for (size_t i = 0; i < list->pipeline_count; i++)
         pipeline_free(&list->pipelines[i]);
@@ -148,6 +154,24 @@ void job_list_variables(struct strlist *out, const struct job *job, const char *
 int64_t job_timeout_ns(const struct job *job)
 {
     return job->definition->timeout_ns ? job->definition->timeout_ns : JOB_DEFAULT_TIMEOUT_NS;
+}
+
+void job_gate(struct options *out, const struct job *job, const struct options *overrides)
+{
+    options_init(out, &gate_settings_table);
+    if (job)
+        options_override(out, &job->gate);
+    if (overrides)
+        options_override(out, overrides);
+}
+
+void job_list_gate(struct options *out, const struct job_list *list, const char *full_name,
+                   const struct options *overrides)
+{
+    const struct job *job = NULL;
+    for (size_t i = 0; list && i < list->count && !job; i++)
+        job = strcmp(list->items[i].full_name, full_name) == 0 ? &list->items[i] : NULL;
+    job_gate(out, job, overrides);
 }
 
 static char *bind_command(const char *command, const struct job *job)

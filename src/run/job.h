@@ -5,6 +5,7 @@
 #include "config/config.h"
 #include "plugin/collector.h"
 #include "plugin/postprocessor.h"
+#include "run/gate.h"
 
 #define JOB_DEFAULT_TIMEOUT_NS (INT64_C(600) * 1000000000)
 
@@ -16,6 +17,7 @@ struct job {
     const struct collector *collector;
     struct options options; /* the collector's */
     struct options repeat;  /* struct repeat_settings */
+    struct options gate;    /* struct gate_settings */
 };
 
 /* It points into the config, which must outlive it. */
@@ -38,6 +40,12 @@ void job_list_variables(struct strlist *out, const struct job *job, const char *
 void job_list_env(struct strlist *out, const struct job *job, const char *root,
                   const int64_t *size);
 int64_t job_timeout_ns(const struct job *job);
+
+/* The job's gate settings under `overrides`. Either may be NULL. Free `out` afterwards. */
+void job_gate(struct options *out, const struct job *job, const struct options *overrides);
+/* The same for the job with this full name, if `list` (which may be NULL) has it. */
+void job_list_gate(struct options *out, const struct job_list *list, const char *full_name,
+                   const struct options *overrides);
 
 /* Fills in the key and the options; `header` must be empty. */
 void job_describe(struct profile_header *header, const struct job *job, const char *machine);

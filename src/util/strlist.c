@@ -17,6 +17,15 @@ void strlist_add(struct strlist *list, const char *text)
     strlist_take(list, xstrdup(text));
 }
 
+void strlist_add_once(struct strlist *list, const char *format, va_list values)
+{
+    struct buffer text = {0};
+    buffer_vprintf(&text, format, values);
+    if (!strlist_has(list, buffer_text(&text)))
+        strlist_add(list, buffer_text(&text));
+    buffer_free(&text);
+}
+
 void strlist_add_list(struct strlist *list, const struct strlist *more)
 {
     strlist_add_array(list, strlist_array(more));

@@ -2,6 +2,7 @@
 #ifndef PERF_UTIL_STRLIST_H
 #define PERF_UTIL_STRLIST_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #include "util/alloc.h"
@@ -15,6 +16,8 @@ struct strlist {
 void strlist_add(struct strlist *list, const char *text);
 /* Takes ownership of `text`. */
 void strlist_take(struct strlist *list, char *text);
+/* Adds formatted text, unless the list already has it. */
+void strlist_add_once(struct strlist *list, const char *format, va_list values) PRINTF_LIKE(2, 0);
 void strlist_add_list(struct strlist *list, const struct strlist *more);
 /* Adds the items of an array that ends in NULL. */
 void strlist_add_array(struct strlist *list, const char *const *array);

@@ -1,0 +1,80 @@
+/* The result of comparing two revisions or files: what check, compare and bisect work from. */
+#ifndef PERF_CHECK_COMPARISON_H
+#define PERF_CHECK_COMPARISON_H
+
+#include "profile/profile.h"
+
+/* Where several apply, the later one wins. */
+enum verdict { VERDICT_UNCHANGED, VERDICT_IMPROVEMENT, VERDICT_UNKNOWN, VERDICT_REGRESSION };
+
+/* A function whose own cost accounts for part of a change. */
+struct culprit {
+    char *name;
+    double old_self, new_self;
+};
+
+/* One series on both sides. A number that is unknown is NaN, and a string NULL. */
+struct change {
+    char *job, *collector, *name, *metric, *unit;
+    bool higher_is_better;
+    enum verdict verdict;
+    double size;                 /* at which the values were compared */
+    double old_value, new_value; /* medians */
+    double ratio, low, high;     /* new over old, and its 95% confidence interval */
+    double threshold;
+    size_t samples; /* pairs of runs; or, of stored profiles, the smaller side's count */
+    char from_class[MODEL_NAME_MAX], to_class[MODEL_NAME_MAX]; /* "" if unknown */
+    bool is_of_growth; /* the verdict rests on the change of class */
+    char *note;        /* why, where the numbers do not tell: "timed out after 2 s at size 64000" */
+    char *accepted;    /* the reason, once a regression has been accepted; it then fails nothing */
+    struct culprit *culprits; /* the largest share first, in the tree's unit */
+    size_t culprit_count;
+    char *culprit_unit;
+};
+
+enum job_fate {
+    JOB_NEW,          /* absent from the old side, or failing only there */
+    JOB_GONE,         /* absent from the new side */
+    JOB_FAILS,        /* on the new side: an error */
+    JOB_FAILS_BOTH,   /* an error too */
+    JOB_INCOMPARABLE, /* of another machine or definition, or with nothing in common */
+};
+
+/* A job, or one of its series, that was not compared in full. */
+struct job_remark {
+    char *job, *collector;
+    enum job_fate fate;
+    char *reason;
+    char *output; /* the tail of a failure's, or NULL */
+};
+
+/* Start from a zeroed one. */
+struct comparison {
+    struct change *changes;
+    size_t change_count, change_capacity;
+    struct job_remark *remarks;
+    size_t remark_count, remark_capacity;
+    struct strlist warnings;
+    bool has_stored_timings; /* which need, and got, a wider threshold */
+};
+
+/* A change with its names set, and all else unknown. Its address holds until the next is added. */
+struct change *comparison_add_change(struct comparison *comparison,
+                                     const struct profile_header *header,
+                                     const struct series *series);
+void comparison_add_remark(struct comparison *comparison, const struct profile_header *header,
+                           enum job_fate fate, const char *reason, const char *output);
+void comparison_warn(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2, 3);
+void comparison_free(struct comparison *comparison);
+
+/* Of the whole: unknown if nothing was compared. An accepted regression counts as unchanged. */
+enum verdict comparison_verdict(const struct comparison *comparison);
+/* Whether a job fails on the new side. */
+bool comparison_has_error(const struct comparison *comparison);
+
+/* "unchanged", "improvement", "unknown" or "regression". */
+const char *verdict_name(enum verdict verdict);
+/* "new", "gone", "fails", "fails-both" or "incomparable". */
+const char *job_fate_name(enum job_fate fate);
+
+#endif

@@ -1,0 +1,215 @@
+#include "check/live.h"
+
+#include <stdlib.h>
+
+#include "check/pairs.h"
+#include "run/measurement.h"
+#include "run/turn.h"
+#include "run/workspace.h"
+#include "util/clock.h"
+#include "util/number.h"
+#include "util/random.h"
+
+enum {
+    PAIRS_AT_EACH_SIZE = 3,
+    KEPT_PAIRS_MAX = 5, /* more at the largest size would outweigh the others */
+    PAIRS_LEAST = 3,
+    PAIRS_LEAST_BY_DEFAULT = 12, /* a slow job would otherwise always end as unknown */
+    BUDGET_SECONDS = 8,
+};
+
+/* One job on both sides. */
+struct duel {
+    const struct lab *lab;
+    const struct job *job;
+    const char *folders[SIDES];
+    struct pairs pairs;
+    struct random random;
+    int64_t started_ns, budget_ns;
+    size_t least_pairs;
+    size_t set_up_place; /* whose setup ran last, or SIZE_MAX */
+};
+
+enum step { STEP_SET_UP, STEP_WARM_UP, STEP_RUN };
+
+static bool is_running(const struct duel *duel, enum side side)
+{
+    return duel->pairs.profiles[side].outcome.kind == OUTCOME_OK;
+}
+
+/* Each run is a collection of its own, so every collector yields a value a run in the same way. */
+static int take_step(struct profile *run, struct duel *duel, enum side side, size_t place,
+                     enum step step)
+{
+    struct measurement measurement;
+    *run = (struct profile){0};
+    profile_header_copy(&run->header, &duel->pairs.profiles[side].header);
+    int result = measurement_begin(&measurement, run, duel->lab, duel->job, duel->folders[side]);
+    if (result < 0)
+        return result;
+    result = step == STEP_SET_UP ? measurement_set_up(&measurement, place)
+                                 : measurement_run(&measurement, place, step == STEP_WARM_UP);
+    result = measurement_end(&measurement, result);
+    if (run->outcome.kind != OUTCOME_OK)
+        outcome_set(&duel->pairs.profiles[side].outcome, run->outcome.kind, run->outcome.reason,
+                    run->outcome.output);
+    pipeline_select(run, duel->job->pipeline);
+    return result;
+}
+
+/* A side that has failed sits out. The other goes on, since how far it gets decides the verdict. */
+static int take_pair(struct duel *duel, size_t place, enum step step, bool keeps_runs)
+{
+    struct profile runs[SIDES] = {0};
+    const size_t first = random_below(&duel->random, SIDES);
+    int result = 0;
+    for (size_t turn = 0; turn < SIDES && !result; turn++) {
+        const enum side side = (first + turn) % SIDES;
+        if (is_running(duel, side))
+            result = take_step(&runs[side], duel, side, place, step);
+        if (!result && keeps_runs && is_running(duel, side))
+            pairs_keep_run(&duel->pairs, side, &runs[side]);
+    }
+    if (!result && step == STEP_RUN && is_running(duel, SIDE_OLD) && is_running(duel, SIDE_NEW))
+        pairs_add(&duel->pairs, place, runs);
+    for (enum side side = 0; side < SIDES; side++)
+        profile_free(&runs[side]);
+    return result;
+}
+
+static void show_progress(const struct duel *duel, const char *what, size_t number)
+{
+    const double share = (double)(clock_steady_ns() - duel->started_ns) / (double)duel->budget_ns;
+    progress_step(duel->lab->progress, share, "%s %zu", what, number);
+}
+
+static int prepare_size(struct duel *duel, size_t place)
+{
+    const struct job *job = duel->job;
+    const bool has_news =
+        duel->set_up_place == SIZE_MAX || (job->definition->setup && duel->set_up_place != place);
+    const int64_t began = clock_steady_ns();
+    int result =
+        has_news && job->definition->setup ? take_pair(duel, place, STEP_SET_UP, false) : 0;
+    duel->started_ns += clock_steady_ns() - began; /* setups are not what the budget is for */
+    duel->set_up_place = place;
+    if (!result && has_news && job->collector->repeat.warmup)
+        result = take_pair(duel, place, STEP_WARM_UP, false);
+    return result;
+}
+
+static int visit_sizes(struct duel *duel)
+{
+    const size_t size_count = duel->job->definition->sizes.count;
+    const size_t rounds = duel->job->collector->repeat.most_rounds == 1 ? 1 : PAIRS_AT_EACH_SIZE;
+    int result = 0;
+    for (size_t place = 0; (place < size_count || !place) && !result; place++) {
+        if (place && !is_running(duel, SIDE_NEW))
+            break;
+        show_progress(duel, "size", place + 1);
+        result = prepare_size(duel, place);
+        for (size_t round = 0; round < rounds && !result; round++)
+            result = take_pair(duel, place, STEP_RUN, true);
+    }
+    return result;
+}
+
+static bool is_out_of_time(const struct duel *duel)
+{
+    return duel->pairs.count >= RATIO_PAIRS_MAX ||
+           (duel->pairs.count >= duel->least_pairs &&
+            clock_steady_ns() - duel->started_ns >= duel->budget_ns);
+}
+
+/* A failure at a larger size leaves the smaller one to be judged, so both sides run again. */
+static int settle_largest_size(struct duel *duel)
+{
+    struct pairs *pairs = &duel->pairs;
+    struct outcome earlier[SIDES];
+    for (enum side side = 0; side < SIDES; side++) {
+        earlier[side] = pairs->profiles[side].outcome;
+        pairs->profiles[side].outcome = (struct outcome){0};
+    }
+    int result = prepare_size(duel, pairs->place);
+    for (size_t attempts = 0; !result && is_running(duel, SIDE_OLD) && is_running(duel, SIDE_NEW);
+         attempts++) {
+        const bool is_barren =
+            attempts > 2 * pairs->count; /* its runs have stopped giving values */
+        if (is_out_of_time(duel) || is_barren ||
+            (sequential_is_look(pairs->count) && pairs_look(pairs, false)))
+            break;
+        show_progress(duel, "pair", pairs->count + 1);
+        result = take_pair(duel, pairs->place, STEP_RUN, pairs->count < KEPT_PAIRS_MAX);
+    }
+    pairs_look(pairs, true);
+    for (enum side side = 0; side < SIDES; side++) {
+        if (is_running(duel, side))
+            pairs->profiles[side].outcome = earlier[side];
+        else
+            outcome_clear(&earlier[side]);
+    }
+    return result;
+}
+
+static int build_sides(struct duel *duel, struct workspaces workspaces[SIDES])
+{
+    for (enum side side = 0; side < SIDES; side++) {
+        const struct workspace *workspace = NULL;
+        struct profile *profile = &duel->pairs.profiles[side];
+        progress_begin_task(duel->lab->progress, "%s %s", workspaces[side].target->label,
+                            duel->job->full_name);
+        const int result = workspaces_prepare(&workspace, &workspaces[side], duel->job);
+        if (result < 0)
+            return result;
+        job_describe(&profile->header, duel->job, duel->lab->machine);
+        outcome_set(&profile->outcome, workspace->outcome.kind, workspace->outcome.reason,
+                    workspace->outcome.output);
+        duel->folders[side] = workspace->folder;
+    }
+    return 0;
+}
+
+static int compare_job(struct comparison *out, const struct live_request *request,
+                       const struct job *job, struct workspaces workspaces[SIDES])
+{
+    struct options gate;
+    job_gate(&gate, job, request->gate);
+    const struct gate_settings *settings = gate.values;
+    struct duel duel = {
+        .lab = request->lab,
+        .job = job,
+        .pairs = {.gate = settings, .job_count = request->job_count},
+        .random = {(uint64_t)clock_epoch_ns()},
+        .budget_ns = settings->budget_ns ? settings->budget_ns : BUDGET_SECONDS * NS_PER_SECOND,
+        .least_pairs = settings->budget_ns ? PAIRS_LEAST : PAIRS_LEAST_BY_DEFAULT,
+        .set_up_place = SIZE_MAX,
+    };
+    turn_announce(duel.lab->state, request->new->name, job->full_name);
+    int result = build_sides(&duel, workspaces);
+    progress_begin_task(duel.lab->progress, "%s %s", job->full_name, job->collector->about.name);
+    duel.started_ns = clock_steady_ns();
+    result = result ? result : visit_sizes(&duel);
+    if (!result && duel.pairs.count)
+        result = settle_largest_size(&duel);
+    if (!result)
+        pairs_conclude(out, &duel.pairs, job->pipeline);
+    progress_end_task(duel.lab->progress);
+    pairs_free(&duel.pairs);
+    options_free(&gate);
+    return result;
+}
+
+int live_compare(struct comparison *out, const struct live_request *request)
+{
+    struct workspaces workspaces[SIDES] = {
+        {.lab = request->lab, .target = request->old, .side = 'b'},
+        {.lab = request->lab, .target = request->new, .side = 'a'},
+    };
+    int result = 0;
+    progress_start(request->lab->progress, request->job_count);
+    for (size_t i = 0; i < request->job_count && !result; i++)
+        result = compare_job(out, request, request->jobs[i], workspaces);
+    for (enum side side = 0; side < SIDES; side++)
+        workspaces_free(&workspaces[side]);
+    return result;
+}

@@ -1,0 +1,25 @@
+/*
+ * Comparing two revisions by running them now: both are built, and each job runs on both in pairs,
+ * in random order, so that whatever the machine does hits both alike. A few pairs at each size give
+ * the classes; the largest size then gets pairs until the verdict is clear or the budget is spent.
+ * Nothing is stored. It needs the turn (see run/turn.h).
+ */
+#ifndef PERF_CHECK_LIVE_H
+#define PERF_CHECK_LIVE_H
+
+#include "check/comparison.h"
+#include "run/job.h"
+#include "run/lab.h"
+
+struct live_request {
+    const struct lab *lab;
+    const struct target *old, *new; /* neither may be in place */
+    const struct job *const *jobs;
+    size_t job_count;
+    const struct options *gate; /* what the command line gave, over gate_settings_table; or NULL */
+};
+
+/* Adds to `out`. A job that fails is a remark, and no error. */
+int live_compare(struct comparison *out, const struct live_request *request);
+
+#endif

@@ -1,0 +1,186 @@
+#include "check/pairs.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "check/rules.h"
+#include "util/order.h"
+
+/* Stands for the logarithm of a ratio to or from zero, which ranks need only as "very far". */
+static const double LOG_RATIO_MAX = 20;
+
+static struct series *series_like(struct profile *profile, const struct series *like)
+{
+    struct series *series = profile_series(profile, like->name, like->metric, like->unit);
+    series->higher_is_better = like->higher_is_better;
+    series->is_detail = like->is_detail;
+    return series;
+}
+
+void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *run)
+{
+    for (size_t i = 0; i < run->series_count; i++) {
+        const struct series *samples = &run->series[i];
+        struct series *kept = series_like(&pairs->profiles[side], samples);
+        for (size_t j = 0; j < samples->count && (!kept->count || !kept->sizes == !samples->sizes);
+             j++) {
+            if (samples->sizes)
+                series_add_sized(kept, samples->sizes[j], samples->values[j]);
+            else
+                series_add(kept, samples->values[j]);
+        }
+    }
+}
+
+static bool add_values(struct pairs *pairs, size_t place, const struct profile runs[SIDES],
+                       const struct series *new)
+{
+    const struct series *old = profile_find_series(&runs[SIDE_OLD], new);
+    struct size_median medians[SIDES];
+    if (!rules_judge(new) || !old ||
+        !series_shared_medians(&medians[SIDE_OLD], &medians[SIDE_NEW], old, new))
+        return false;
+    struct series *values[SIDES] = {series_like(&pairs->values[SIDE_OLD], new),
+                                    series_like(&pairs->values[SIDE_NEW], new)};
+    const size_t index = (size_t)(values[SIDE_NEW] - pairs->values[SIDE_NEW].series);
+    pairs->series =
+        array_reserve(pairs->series, &pairs->series_capacity, index + 1, sizeof(*pairs->series));
+    struct paired_series *series = &pairs->series[index];
+    if (!values[SIDE_NEW]->count || series->place != place) {
+        *series = (struct paired_series){place, medians[SIDE_NEW].size, INFINITY,
+                                         rules_threshold(pairs->gate, &runs[SIDE_NEW], new, false)};
+        series_clear_samples(values[SIDE_OLD]);
+        series_clear_samples(values[SIDE_NEW]);
+    }
+    /* The least, so that one slow run does not blunt the test. */
+    series->padding = fmin(series->padding, rules_padding(&runs[SIDE_OLD], old, medians[SIDE_OLD]));
+    for (enum side side = 0; side < SIDES && values[side]->count < RATIO_PAIRS_MAX; side++)
+        series_add(values[side], medians[side].median);
+    return true;
+}
+
+void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDES])
+{
+    bool has_values = false;
+    for (size_t i = 0; i < runs[SIDE_NEW].series_count; i++)
+        has_values |= add_values(pairs, place, runs, &runs[SIDE_NEW].series[i]);
+    if (!has_values)
+        return;
+    pairs->count = pairs->place == place ? pairs->count + 1 : 1;
+    pairs->place = place;
+    for (enum side side = 0; side < SIDES; side++) {
+        struct call_tree *tree = &pairs->profiles[side].tree;
+        if (pairs->count == 1)
+            call_tree_free(tree);
+        call_tree_set_cost(tree, runs[side].tree.metric, runs[side].tree.unit);
+        call_tree_merge(tree, &runs[side].tree);
+    }
+}
+
+/* A function may make a collector's top list in one run and miss it in the next. */
+static bool is_regular(const struct pairs *pairs, size_t index)
+{
+    return pairs->series[index].place == pairs->place &&
+           pairs->values[SIDE_NEW].series[index].count * 2 > pairs->count;
+}
+
+/* Fills `logs`, which has room for RATIO_PAIRS_MAX, and returns their number. */
+static size_t take_logs(double *logs, const struct pairs *pairs, size_t index, double padding)
+{
+    const struct series *old = &pairs->values[SIDE_OLD].series[index];
+    const struct series *new = &pairs->values[SIDE_NEW].series[index];
+    for (size_t i = 0; i < new->count; i++) {
+        const double before = old->values[i] + padding;
+        const double after = new->values[i] + padding;
+        logs[i] = before > 0 && after > 0 ? log(after / before)
+                                          : LOG_RATIO_MAX * ((after > before) - (after < before));
+    }
+    return new->count;
+}
+
+bool pairs_look(struct pairs *pairs, bool is_last)
+{
+    const struct profile *values = &pairs->values[SIDE_NEW];
+    bool is_decided = true;
+    for (size_t i = 0; i < values->series_count; i++) {
+        struct paired_series *series = &pairs->series[i];
+        if (series->shift != SHIFT_OPEN || !is_regular(pairs, i))
+            continue;
+        double logs[RATIO_PAIRS_MAX];
+        const size_t count = take_logs(logs, pairs, i, series->padding);
+        for (size_t j = 0; j < count && values->series[i].higher_is_better; j++)
+            logs[j] = -logs[j];
+        const struct sequential_test test = {series->threshold,
+                                             values->series_count * pairs->job_count};
+        series->shift = sequential_decide(&test, logs, count, is_last);
+        is_decided &= series->shift != SHIFT_OPEN;
+    }
+    return is_decided;
+}
+
+static void add_change(struct comparison *out, const struct pairs *pairs, size_t index)
+{
+    static const enum verdict verdicts[] = {[SHIFT_OPEN] = VERDICT_UNKNOWN,
+                                            [SHIFT_NONE] = VERDICT_UNCHANGED,
+                                            [SHIFT_UP] = VERDICT_REGRESSION,
+                                            [SHIFT_DOWN] = VERDICT_IMPROVEMENT};
+    const struct series *old = &pairs->values[SIDE_OLD].series[index];
+    const struct series *new = &pairs->values[SIDE_NEW].series[index];
+    struct change *change = comparison_add_change(out, &pairs->profiles[SIDE_NEW].header, new);
+    double logs[RATIO_PAIRS_MAX];
+    change->samples = take_logs(logs, pairs, index, 0);
+    const struct ratio ratio = ratio_of_pairs(logs, change->samples, RULES_REPORTED_ALPHA);
+    change->verdict = verdicts[pairs->series[index].shift];
+    change->size = pairs->series[index].size;
+    change->threshold = pairs->series[index].threshold;
+    change->old_value = order_median(old->values, old->count);
+    change->new_value = order_median(new->values, new->count);
+    if (change->old_value > 0 || change->old_value == change->new_value) {
+        change->ratio = ratio.estimate;
+        change->low = isfinite(ratio.high) ? ratio.low : NAN;
+        change->high = isfinite(ratio.high) ? ratio.high : NAN;
+    }
+    const struct series *old_samples = profile_find_series(&pairs->profiles[SIDE_OLD], new);
+    const struct series *new_samples = profile_find_series(&pairs->profiles[SIDE_NEW], new);
+    if (old_samples && new_samples)
+        rules_judge_growth(change, old_samples, new_samples);
+    rules_name_culprits(change, &pairs->profiles[SIDE_OLD].tree, &pairs->profiles[SIDE_NEW].tree);
+}
+
+void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pipeline *pipeline)
+{
+    for (enum side side = 0; side < SIDES; side++) {
+        struct profile *profile = &pairs->profiles[side];
+        for (size_t i = 0; i < profile->tree.count; i++)
+            profile->tree.nodes[i].self /= (double)pairs->count;
+        /* The classes come from a copy, as a step may rewrite the values that growth is weighed by.
+         */
+        struct profile fitted;
+        profile_copy(&fitted, profile);
+        const bool is_fitted = pipeline_apply(&fitted, pipeline) == 0;
+        for (size_t i = 0; is_fitted && i < profile->series_count; i++) {
+            const struct series *series = profile_find_series(&fitted, &profile->series[i]);
+            if (series)
+                memcpy(profile->series[i].growth.class_name, series->growth.class_name,
+                       MODEL_NAME_MAX);
+        }
+        profile_free(&fitted);
+    }
+    const size_t before = out->change_count + out->remark_count;
+    for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++)
+        if (is_regular(pairs, i))
+            add_change(out, pairs, i);
+    rules_judge_outcomes(out, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
+    if (out->change_count + out->remark_count == before)
+        comparison_add_remark(out, &pairs->profiles[SIDE_NEW].header, JOB_INCOMPARABLE,
+                              "its runs gave no samples to compare", NULL);
+}
+
+void pairs_free(struct pairs *pairs)
+{
+    for (enum side side = 0; side < SIDES; side++) {
+        profile_free(&pairs->profiles[side]);
+        profile_free(&pairs->values[side]);
+    }
+    free(pairs->series);
+}

@@ -1,0 +1,44 @@
+/* One job's runs on two sides, gathered pair by pair, and the verdict that they add up to. */
+#ifndef PERF_CHECK_PAIRS_H
+#define PERF_CHECK_PAIRS_H
+
+#include "check/comparison.h"
+#include "plugin/postprocessor.h"
+#include "run/gate.h"
+#include "stats/sequential.h"
+
+enum side { SIDE_OLD, SIDE_NEW, SIDES };
+
+/* Beside each series of `values`. */
+struct paired_series {
+    size_t place; /* of the job's size that its values are from */
+    double size;
+    double padding, threshold;
+    enum shift shift;
+};
+
+/* Set the first two fields, describe both profiles' headers, and zero the rest. */
+struct pairs {
+    const struct gate_settings *gate;
+    size_t job_count; /* in the whole check, which shares one rate of false alarms */
+
+    /* A few runs of every size, for the classes; the trees of the largest; and the outcomes. */
+    struct profile profiles[SIDES];
+    /* A value for each pair, at the largest size so far. Both have their series in the same order.
+     */
+    struct profile values[SIDES];
+    struct paired_series *series;
+    size_t series_capacity;
+    size_t place, count; /* the largest size that gave values, and its pairs */
+};
+
+/* Adds a run that has no partner, or is one of the first few at its size. */
+void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *run);
+void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDES]);
+/* Returns whether every series is decided. */
+bool pairs_look(struct pairs *pairs, bool is_last);
+/* After the last look. The pipeline gives the classes. */
+void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pipeline *pipeline);
+void pairs_free(struct pairs *pairs);
+
+#endif

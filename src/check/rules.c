@@ -1,0 +1,264 @@
+#include "check/rules.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/model.h"
+#include "util/order.h"
+#include "util/text.h"
+
+/* Code layout alone moves a program's time by 2%. */
+static const double TIME_THRESHOLD = 0.03;
+/* It moves a single instrumented function far more. */
+static const double FUNCTION_THRESHOLD = 0.2;
+/* Timings stored at different moments stopped raising false alarms only here. */
+static const double STORED_TIME_THRESHOLD = 0.5;
+static const double MEMORY_THRESHOLD = 0.05;
+/* Counts repeat all but exactly. */
+static const double COUNT_THRESHOLD = 0.01;
+
+/* A small program's peak moves by a few hundred kilobytes from run to run. */
+static const double MEMORY_FLOOR_BYTES = 8e6;
+/* A few readings of the clock. */
+static const double CALL_FLOOR_NS = 200;
+/* A change of class counts if the ratio of new to old grows this much over the sizes. */
+static const double GROWTH_EVIDENCE = 2;
+
+enum { CULPRITS_MAX = 3, LISTED_SERIES_MAX = 5 };
+
+bool rules_judge(const struct series *series)
+{
+    return series->count && (!series->is_detail || text_equal(series->metric, "cpu"));
+}
+
+static bool is_peak_memory(const struct series *series)
+{
+    return text_equal(series->metric, "rss");
+}
+
+bool rules_is_timing(const struct series *series)
+{
+    return !text_equal(series->unit, "count") && !text_equal(series->unit, "B");
+}
+
+double rules_threshold(const struct gate_settings *gate, const struct profile *profile,
+                       const struct series *series, bool is_stored)
+{
+    if (is_peak_memory(series))
+        return gate->memory_threshold > 0 ? gate->memory_threshold : MEMORY_THRESHOLD;
+    if (gate->threshold > 0)
+        return gate->threshold;
+    if (text_equal(series->metric, "calls"))
+        return FUNCTION_THRESHOLD; /* a few more calls of something cheap are no regression */
+    if (!rules_is_timing(series))
+        return COUNT_THRESHOLD;
+    return is_stored             ? STORED_TIME_THRESHOLD
+           : profile->tree.count ? FUNCTION_THRESHOLD
+                                 : TIME_THRESHOLD;
+}
+
+/* The lower quartile of the values near a size, or of all without sizes: noise only adds cost. */
+static double value_near(const struct series *series, double size)
+{
+    const double reach = 1.2;
+    double *near = xcalloc(series->count, sizeof(*near));
+    size_t count = 0;
+    for (size_t i = 0; i < series->count; i++)
+        if (!series->sizes ||
+            (series->sizes[i] >= size / reach && series->sizes[i] <= size * reach))
+            near[count++] = series->values[i];
+    const double value = order_quantile(near, count, 0.25);
+    free(near);
+    return value;
+}
+
+double rules_padding(const struct profile *profile, const struct series *old, struct size_median at)
+{
+    char metric[] = "wall";
+    const struct series *wall = profile_find_series(
+        profile, &(struct series){.name = old->name, .metric = metric, .unit = old->unit});
+    double floor = 0;
+    if (is_peak_memory(old))
+        floor = MEMORY_FLOOR_BYTES;
+    else if (wall && text_equal(old->metric, "cpu"))
+        floor = value_near(wall, at.size) /
+                2; /* a program that mostly waits uses too little to judge */
+    else if (profile->tree.count && text_equal(old->unit, "ns"))
+        floor = CALL_FLOOR_NS;
+    return fmax(floor - at.median, 0);
+}
+
+/* How much more `to` has grown than `from`, between the smaller sizes and the largest shared one.
+ */
+static double relative_growth(const struct series *from, const struct series *to, double largest)
+{
+    static const double shares[] = {0.1, 0.3, 0.5};
+    double *sizes = xmemdup(to->sizes, to->count, sizeof(*sizes));
+    double least = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        const double size =
+            order_select(sizes, to->count, (size_t)(shares[i] * (double)(to->count - 1)));
+        if (size < largest)
+            least = fmin(least, value_near(to, size) / value_near(from, size));
+    }
+    free(sizes);
+    return value_near(to, largest) / value_near(from, largest) / least;
+}
+
+/* Caches turn linear and n log n into each other. */
+static bool differ_clearly(const struct model_kind *old, const struct model_kind *new)
+{
+    const struct model_kind *linear = model_find("linear");
+    const struct model_kind *linearithmic = model_find("linearithmic");
+    return old && new &&old != new &&
+           !((old == linear || old == linearithmic) && (new == linear || new == linearithmic));
+}
+
+void rules_judge_growth(struct change *change, const struct series *old, const struct series *new)
+{
+    memcpy(change->from_class, old->growth.class_name, MODEL_NAME_MAX);
+    memcpy(change->to_class, new->growth.class_name, MODEL_NAME_MAX);
+    const struct model_kind *from = model_find(change->from_class);
+    const struct model_kind *to = model_find(change->to_class);
+    if (!differ_clearly(from, to) || !old->sizes || !new->sizes || !old->count || !new->count ||
+        new->higher_is_better)
+        return;
+    if (to > from && relative_growth(old, new, change->size) >= GROWTH_EVIDENCE) {
+        change->verdict = VERDICT_REGRESSION;
+        change->is_of_growth = true;
+    } else if (to < from && change->verdict != VERDICT_REGRESSION &&
+               relative_growth(new, old, change->size) >= GROWTH_EVIDENCE) {
+        change->verdict = VERDICT_IMPROVEMENT;
+        change->is_of_growth = true;
+    }
+}
+
+/* Adds each function's own cost, under `root` if the tree has a function of that name. */
+static void add_own_costs(struct call_tree *flat, double sign, const struct call_tree *tree,
+                          const char *root)
+{
+    size_t number = 0;
+    const bool has_root = names_find(&number, &tree->functions, root);
+    bool *is_inside = xcalloc(tree->count, sizeof(*is_inside));
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const struct call_node *node = &tree->nodes[i];
+        is_inside[i] = !has_root || node->function == number ||
+                       (node->parent != CALL_NONE && is_inside[node->parent]);
+        if (!is_inside[i])
+            continue;
+        const uint32_t place = call_tree_child_named(flat, CALL_NONE, call_tree_name(tree, i));
+        flat->nodes[place].self += sign * node->self;
+        flat->nodes[place].calls += sign < 0 ? node->self : 0;
+    }
+    free(is_inside);
+}
+
+void rules_name_culprits(struct change *change, const struct call_tree *old,
+                         const struct call_tree *new)
+{
+    if (!old->count || !new->count || !text_equal(change->unit, new->unit) ||
+        (change->verdict != VERDICT_REGRESSION && change->verdict != VERDICT_IMPROVEMENT))
+        return;
+    /* A root for each function: `self` holds its difference, and `calls` its old cost. */
+    struct call_tree flat = {0};
+    add_own_costs(&flat, -1, old, change->name);
+    add_own_costs(&flat, 1, new, change->name);
+    const double sign = change->verdict == VERDICT_REGRESSION ? 1 : -1;
+    double unexplained = 0;
+    for (size_t i = 0; i < flat.count; i++)
+        unexplained += fmax(sign * flat.nodes[i].self, 0);
+    change->culprits = xcalloc(CULPRITS_MAX, sizeof(*change->culprits));
+    change->culprit_unit = xstrdup(new->unit);
+    for (const double enough = unexplained / 10;
+         unexplained > enough && change->culprit_count < CULPRITS_MAX;) {
+        uint32_t worst = 0;
+        for (uint32_t i = 1; i < flat.count; i++)
+            worst = sign * flat.nodes[i].self > sign * flat.nodes[worst].self ? i : worst;
+        struct call_node *node = &flat.nodes[worst];
+        change->culprits[change->culprit_count++] = (struct culprit){
+            xstrdup(call_tree_name(&flat, worst)), node->calls, node->calls + node->self};
+        unexplained -= sign * node->self;
+        node->self = 0;
+    }
+    call_tree_free(&flat);
+}
+
+static void remark_on_lone_series(struct comparison *comparison, const struct profile *profile,
+                                  const struct profile *other, const struct profile_header *header,
+                                  enum job_fate fate)
+{
+    struct names lone = {0};
+    struct buffer reason = {0};
+    for (size_t i = 0; i < profile->series_count; i++) {
+        const struct series *series = &profile->series[i];
+        size_t number = 0;
+        /* A function may be in the tree without being among those that got series. */
+        if (rules_judge(series) && !profile_find_series(other, series) &&
+            !names_find(&number, &other->tree.functions, series->name))
+            names_intern(&lone, series->name);
+    }
+    buffer_printf(&reason, "only the %s side has ", fate == JOB_NEW ? "new" : "old");
+    for (size_t i = 0; i < lone.list.count && i < LISTED_SERIES_MAX; i++)
+        buffer_printf(&reason, "%s%s", i ? ", " : "", lone.list.items[i]);
+    if (lone.list.count > LISTED_SERIES_MAX)
+        buffer_printf(&reason, " and %zu more", lone.list.count - LISTED_SERIES_MAX);
+    if (lone.list.count)
+        comparison_add_remark(comparison, header, fate, reason.data, NULL);
+    buffer_free(&reason);
+    names_free(&lone);
+}
+
+/* The largest size with a sample: -infinity without samples, and 0 without sizes. */
+static double reach_of(const struct profile *profile)
+{
+    double reach = -INFINITY;
+    for (size_t i = 0; i < profile->series_count; i++)
+        for (size_t j = 0; j < profile->series[i].count; j++)
+            reach = fmax(reach, profile->series[i].sizes ? profile->series[i].sizes[j] : 0);
+    return reach;
+}
+
+/* The job's elapsed time is what a timeout is about, whatever the collector measures. */
+static void add_timeout(struct comparison *comparison, const struct profile *new)
+{
+    char *name = xstrndup(new->header.job, strcspn(new->header.job, "["));
+    char metric[] = "wall";
+    char unit[] = "ns";
+    struct change *change = NULL;
+    for (size_t i = 0; i < comparison->change_count && !change; i++) {
+        struct change *other = &comparison->changes[i];
+        if (text_equal(other->job, new->header.job) &&
+            text_equal(other->collector, new->header.collector) && text_equal(other->name, name) &&
+            text_equal(other->metric, metric))
+            change = other;
+    }
+    change =
+        change
+            ? change
+            : comparison_add_change(comparison, &new->header,
+                                    &(struct series){.name = name, .metric = metric, .unit = unit});
+    change->verdict = VERDICT_REGRESSION;
+    free(change->note);
+    change->note = xformat("%s, where the old side finished", new->outcome.reason);
+    free(name);
+}
+
+void rules_judge_outcomes(struct comparison *comparison, const struct profile *old,
+                          const struct profile *new)
+{
+    const bool old_fails = old->outcome.kind != OUTCOME_OK;
+    const bool new_fails = new->outcome.kind != OUTCOME_OK;
+    if (new->outcome.kind == OUTCOME_TIMEOUT && (!old_fails || reach_of(old) > reach_of(new))) {
+        add_timeout(comparison, new);
+    } else if (new_fails) {
+        comparison_add_remark(comparison, &new->header, old_fails ? JOB_FAILS_BOTH : JOB_FAILS,
+                              new->outcome.reason, new->outcome.output);
+    } else if (old_fails) {
+        char *reason = xformat("on the old side, %s", old->outcome.reason);
+        comparison_add_remark(comparison, &new->header, JOB_NEW, reason, old->outcome.output);
+        free(reason);
+    } else {
+        remark_on_lone_series(comparison, new, old, &new->header, JOB_NEW);
+        remark_on_lone_series(comparison, old, new, &new->header, JOB_GONE);
+    }
+}

@@ -1,0 +1,34 @@
+/* The rules that live and stored comparisons share: what is judged, and how strictly. */
+#ifndef PERF_CHECK_RULES_H
+#define PERF_CHECK_RULES_H
+
+#include "check/comparison.h"
+#include "run/gate.h"
+
+/* The chance left on each side of the intervals that are reported. */
+#define RULES_REPORTED_ALPHA 0.025
+
+/* User and system time are not: the kernel splits them coarsely, and their sum is judged. */
+bool rules_judge(const struct series *series);
+/* Whether it varies from run to run, as times and rates do and counts do not. */
+bool rules_is_timing(const struct series *series);
+double rules_threshold(const struct gate_settings *gate, const struct profile *profile,
+                       const struct series *series, bool is_stored);
+/*
+ * What to add to both sides' values before they are divided, so that a change in an amount too
+ * small to matter does not count. `old` is a series of `profile`, and `at` its compared point.
+ */
+double rules_padding(const struct profile *profile, const struct series *old,
+                     struct size_median at);
+
+/* Sets the classes, and lets a clear change of class decide the verdict. */
+void rules_judge_growth(struct change *change, const struct series *old, const struct series *new);
+/* Names the functions behind a change of the job's cost or of one function's, if there are trees.
+ */
+void rules_name_culprits(struct change *change, const struct call_tree *old,
+                         const struct call_tree *new);
+/* Notes the sides' failures and the series that only one has. */
+void rules_judge_outcomes(struct comparison *comparison, const struct profile *old,
+                          const struct profile *new);
+
+#endif

@@ -1,0 +1,223 @@
+#include "check/stored.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "check/rules.h"
+#include "stats/ratio.h"
+#include "util/order.h"
+#include "util/text.h"
+
+/* The samples behind one point of series_size_medians, padded. */
+static size_t gather_values(double *out, const struct series *series, double size, bool is_dense,
+                            double padding)
+{
+    double from = size;
+    if (is_dense) {
+        memcpy(out, series->sizes, series->count * sizeof(*out));
+        from = order_quantile(out, series->count, SIZE_MEDIANS_DENSE_SHARE);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < series->count; i++)
+        if (!series->sizes || (series->sizes[i] >= from && series->sizes[i] <= size))
+            out[count++] = series->values[i] + padding;
+    return count;
+}
+
+struct shared_point {
+    struct size_median old, new;
+    bool is_dense;
+};
+
+static struct ratio ratio_at(size_t *samples, const struct series *old, const struct series *new,
+                             const struct shared_point *point, double padding)
+{
+    double *old_values = xcalloc(old->count, sizeof(double));
+    double *new_values = xcalloc(new->count, sizeof(double));
+    const size_t old_count =
+        gather_values(old_values, old, point->old.size, point->is_dense, padding);
+    const size_t new_count =
+        gather_values(new_values, new, point->new.size, point->is_dense, padding);
+    struct ratio ratio =
+        ratio_of_groups(old_values, old_count, new_values, new_count, RULES_REPORTED_ALPHA);
+    if (point->old.median == point->new.median && isnan(ratio.estimate))
+        ratio = (struct ratio){1, 1, 1}; /* zero on both sides */
+    *samples = old_count < new_count ? old_count : new_count;
+    free(old_values);
+    free(new_values);
+    return ratio;
+}
+
+/* A single sample has no interval, and must then be taken at its word. */
+static enum verdict judge(struct ratio ratio, double threshold, bool higher_is_better)
+{
+    const bool has_interval = isfinite(ratio.high);
+    if (isnan(ratio.estimate))
+        return VERDICT_UNKNOWN;
+    if (ratio.estimate <= 1 + threshold && ratio.estimate >= 1 / (1 + threshold))
+        return VERDICT_UNCHANGED;
+    const bool is_worse = (ratio.estimate > 1) != higher_is_better;
+    if (has_interval && ratio.low <= 1 && ratio.high >= 1)
+        return is_worse ? VERDICT_UNKNOWN : VERDICT_UNCHANGED;
+    return is_worse ? VERDICT_REGRESSION : VERDICT_IMPROVEMENT;
+}
+
+static bool find_shared_point(struct shared_point *out, const struct series *old,
+                              const struct series *new)
+{
+    if (!series_shared_medians(&out->old, &out->new, old, new))
+        return false;
+    out->is_dense = series_is_dense(old) && series_is_dense(new);
+    return true;
+}
+
+struct pairing {
+    struct comparison *comparison;
+    const struct profile *old, *new;
+    const struct gate_settings *gate;
+    bool ignores_names;
+};
+
+static const struct series *find_partner(const struct pairing *pairing, struct series like)
+{
+    if (pairing->ignores_names)
+        like.name = pairing->old->series[0].name;
+    return profile_find_series(pairing->old, &like);
+}
+
+static bool compare_series(const struct pairing *pairing, const struct series *new)
+{
+    const struct series *old = find_partner(pairing, *new);
+    struct shared_point point;
+    if (!rules_judge(new) || !old || !find_shared_point(&point, old, new))
+        return false;
+    struct change *change = comparison_add_change(pairing->comparison, &pairing->new->header, new);
+    const struct ratio ratio = ratio_at(&change->samples, old, new, &point, 0);
+    const double padding = rules_padding(pairing->old, old, point.old);
+    change->size = point.new.size;
+    change->old_value = point.old.median;
+    change->new_value = point.new.median;
+    change->ratio = ratio.estimate;
+    change->low = isfinite(ratio.high) ? ratio.low : NAN;
+    change->high = isfinite(ratio.high) ? ratio.high : NAN;
+    change->threshold = rules_threshold(pairing->gate, pairing->new, new, true);
+    change->verdict = judge(ratio_at(&change->samples, old, new, &point, padding),
+                            change->threshold, new->higher_is_better);
+    rules_judge_growth(change, old, new);
+    rules_name_culprits(change, &pairing->old->tree, &pairing->new->tree);
+    pairing->comparison->has_stored_timings |= rules_is_timing(new);
+    return true;
+}
+
+/* A profile that is only a call tree is judged by the tree's whole cost. */
+static void add_whole_cost(struct profile *profile)
+{
+    if (profile->series_count || !profile->tree.count)
+        return;
+    double whole = 0;
+    for (size_t i = 0; i < profile->tree.count; i++)
+        whole += profile->tree.nodes[i].self;
+    series_add(
+        profile_series(profile, profile->header.job, profile->tree.metric, profile->tree.unit),
+        whole);
+}
+
+static void note_difference(struct comparison *comparison, const char *what, const char *old,
+                            const char *new)
+{
+    if (old && new && !text_equal(old, new))
+        comparison_warn(comparison, "the %s changed from %s to %s", what, old, new);
+}
+
+static void compare_profiles(struct comparison *comparison, const struct stored_request *request,
+                             const struct profile *stored_old, const struct profile *stored_new)
+{
+    struct profile old;
+    struct profile new;
+    struct options gate;
+    profile_copy(&old, stored_old);
+    profile_copy(&new, stored_new);
+    add_whole_cost(&old);
+    add_whole_cost(&new);
+    job_list_gate(&gate, request->jobs, new.header.job, request->gate);
+    const struct pairing pairing = {
+        comparison, &old, &new, gate.values,
+        request->ignores_names &&old.series_count &&profile_has_one_name(&old) &&
+            profile_has_one_name(&new)};
+    bool has_compared = false;
+    for (size_t i = 0; i < new.series_count; i++)
+        has_compared |= compare_series(&pairing, &new.series[i]);
+    const bool both_ran = old.outcome.kind == OUTCOME_OK && new.outcome.kind == OUTCOME_OK;
+    if (!has_compared && both_ran)
+        comparison_add_remark(comparison, &new.header, JOB_INCOMPARABLE,
+                              "the two have no series with a size in common", NULL);
+    else if (!both_ran || !pairing.ignores_names)
+        rules_judge_outcomes(comparison, &old, &new);
+    note_difference(comparison, "compiler", old.header.compiler, new.header.compiler);
+    note_difference(comparison, "kernel", old.header.kernel, new.header.kernel);
+    options_free(&gate);
+    profile_free(&old);
+    profile_free(&new);
+}
+
+/* Of the same job and collector; with the same key, if there is one such. */
+static const struct profile *find_counterpart(const struct profile_list *list,
+                                              const struct profile *profile)
+{
+    const struct profile *found = NULL;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct profile_header *header = &list->items[i].header;
+        if (text_equal(header->job, profile->header.job) &&
+            text_equal(header->collector, profile->header.collector) &&
+            (!found || profile_key(header) == profile_key(&profile->header)))
+            found = &list->items[i];
+    }
+    return found;
+}
+
+static char *describe_mismatch(const struct profile_header *old, const struct profile_header *new)
+{
+    if (!text_equal(old->machine, new->machine))
+        return xformat("measured on different machines, %s and %s",
+                       old->machine ? old->machine : "an unknown one",
+                       new->machine ? new->machine : "an unknown one");
+    return xstrdup(
+        "measured with different definitions of the job (its command, build, env, input or setup)");
+}
+
+void stored_compare(struct comparison *out, const struct stored_request *request)
+{
+    const struct profile_list *old = request->old;
+    const struct profile_list *new = request->new;
+    if (request->ignores_names && old->count == 1 && new->count == 1) {
+        note_difference(out, "machine", old->items->header.machine, new->items->header.machine);
+        compare_profiles(out, request, old->items, new->items);
+        return;
+    }
+    for (size_t i = 0; i < new->count; i++) {
+        const struct profile *profile = &new->items[i];
+        const struct profile *partner = find_counterpart(old, profile);
+        const bool is_comparable =
+            partner && profile_key(&partner->header) == profile_key(&profile->header);
+        char *mismatch = partner && !is_comparable
+                             ? describe_mismatch(&partner->header, &profile->header)
+                             : NULL;
+        if (!partner && profile->outcome.kind != OUTCOME_OK)
+            comparison_add_remark(out, &profile->header, JOB_FAILS, profile->outcome.reason,
+                                  profile->outcome.output);
+        else if (!partner)
+            comparison_add_remark(out, &profile->header, JOB_NEW,
+                                  "the old side has no profile of it", NULL);
+        else if (mismatch && !request->crosses_keys)
+            comparison_add_remark(out, &profile->header, JOB_INCOMPARABLE, mismatch, NULL);
+        else
+            compare_profiles(out, request, partner, profile);
+        if (mismatch && request->crosses_keys)
+            comparison_warn(out, "%s was %s", profile->header.job, mismatch);
+        free(mismatch);
+    }
+    for (size_t i = 0; i < old->count; i++)
+        if (!find_counterpart(new, &old->items[i]))
+            comparison_add_remark(out, &old->items[i].header, JOB_GONE,
+                                  "the new side has no profile of it", NULL);
+}

@@ -1,0 +1,196 @@
+#include <stdlib.h>
+
+#include "check/live.h"
+#include "check/stored.h"
+#include "cli/arguments.h"
+#include "cli/project.h"
+#include "cli/verdict_report.h"
+#include "run/turn.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/interrupt.h"
+#include "util/text.h"
+
+struct check_options {
+    char *job;
+    bool stored, across_keys;
+    enum verdict_format format;
+};
+
+struct check {
+    const struct invocation *invocation;
+    const struct check_options *options;
+    struct project project;
+    struct target old, new; /* the old one has no name if there is nothing before the new */
+    struct comparison comparison;
+};
+
+static int find_target(struct target *out, struct check *check, const char *word)
+{
+    const struct lab lab = project_lab(&check->project);
+    struct object_id id;
+    if (text_equal(word, PROFILE_WORK) && check->options->stored) {
+        *out = (struct target){.name = PROFILE_WORK, .label = PROFILE_WORK};
+        return 0;
+    }
+    if (text_equal(word, PROFILE_WORK))
+        return target_of_work(out, &lab);
+    const int result = repo_resolve(&id, lab.repo, *word ? word : "HEAD");
+    return result ? result : target_of_commit(out, &lab, &id);
+}
+
+static int find_merge_base(struct check *check)
+{
+    const struct repo *repo = &check->project.repo;
+    char *base =
+        repo_git_line(repo, GIT_ARGS("merge-base", check->old.head.hex, check->new.head.hex));
+    const int result =
+        base ? find_target(&check->old, check, base)
+             : error_set("%s and %s have no common ancestor%s", check->old.label, check->new.label,
+                         folder_has(repo->common_dir, "shallow")
+                             ? " in this shallow clone; run 'git fetch --unshallow'"
+                             : "");
+    free(base);
+    return result;
+}
+
+static int find_first_parent(struct check *check)
+{
+    const struct lab lab = project_lab(&check->project);
+    struct commit commit;
+    int result = commit_read(&commit, lab.repo, &check->new.head);
+    if (!result && *commit.parent.hex && target_of_commit(&check->old, &lab, &commit.parent) < 0)
+        result =
+            error_set("this shallow clone lacks the parent of HEAD; run 'git fetch --deepen=1'");
+    commit_free(&commit);
+    return result;
+}
+
+static int find_targets(struct check *check)
+{
+    const struct strlist *words = &check->invocation->words;
+    if (!words->count)
+        return find_target(&check->new, check, "HEAD") < 0 ? ERROR_FAILED
+                                                           : find_first_parent(check);
+    const char *first = words->items[0];
+    const char *dots = words->count == 1 && !text_after(first, ":/") ? strstr(first, "..") : NULL;
+    const bool is_only_work = words->count == 1 && text_equal(first, PROFILE_WORK);
+    const char *second = dots
+                             ? dots + strspn(dots, ".")
+                             : invocation_word(check->invocation, 1, is_only_work ? first : "HEAD");
+    char *base =
+        dots ? xstrndup(first, (size_t)(dots - first)) : xstrdup(is_only_work ? "HEAD" : first);
+    int result = find_target(&check->old, check, base);
+    result = result ? result : find_target(&check->new, check, second);
+    free(base);
+    return !result && dots && text_after(dots, "...") ? find_merge_base(check) : result;
+}
+
+static int compare_stored(struct check *check)
+{
+    struct profile_list sides[2] = {{0}};
+    const struct target *targets[] = {&check->old, &check->new};
+    int result = 0;
+    for (size_t i = 0; i < COUNT_OF(sides) && result >= 0; i++) {
+        result = history_load(&sides[i], &check->project.history, targets[i]->name,
+                              HISTORY_CONFIGURED, check->options->job);
+        if (!sides[i].count)
+            comparison_warn(&check->comparison,
+                            "%s has no stored profile; 'perf collect %s' makes one",
+                            targets[i]->label, targets[i]->label);
+    }
+    const struct stored_request request = {&sides[0], &sides[1], &check->project.jobs,
+                                           &check->invocation->gate_options,
+                                           check->options->across_keys};
+    if (result >= 0)
+        stored_compare(&check->comparison, &request);
+    profile_list_free(&sides[0]);
+    profile_list_free(&sides[1]);
+    return result < 0 ? result : 0;
+}
+
+static int compare_live(struct check *check)
+{
+    const struct lab lab = project_lab(&check->project);
+    struct live_request request = {&lab, &check->old, &check->new,
+                                   .gate = &check->invocation->gate_options};
+    const struct job **jobs = NULL;
+    int result =
+        project_select_jobs(&jobs, &request.job_count, &check->project, check->options->job);
+    request.jobs = jobs;
+    result = result ? result : live_compare(&check->comparison, &request);
+    free(jobs);
+    return result;
+}
+
+static const char *commit_of(const struct target *target)
+{
+    return strlen(target->name) == OBJECT_ID_LENGTH ? target->name : NULL;
+}
+
+static int compare_and_report(struct check *check, struct output *output)
+{
+    int result = find_targets(check);
+    if (!result && !*check->old.name)
+        comparison_warn(&check->comparison,
+                        "%s is the first commit, so there is nothing to compare it with",
+                        check->new.label);
+    else if (!result)
+        result = check->options->stored || !check->project.jobs.count ? compare_stored(check)
+                                                                      : compare_live(check);
+    const struct verdict_report report = {
+        &check->comparison,     *check->old.label ? check->old.label : NULL,
+        check->new.label,       commit_of(&check->old),
+        commit_of(&check->new), check->options->format};
+    result = result ? result : verdict_report_print(output, &report);
+    return result ? result : verdict_exit_code(&check->comparison);
+}
+
+static int run_check(struct invocation *invocation)
+{
+    struct check check = {.invocation = invocation, .options = invocation->options.values};
+    struct turn turn = {-1, -1};
+    int result = project_find(&check.project, NULL);
+    if (!result && project_has_config(&check.project))
+        result = project_load_config(&check.project);
+    if (!result && !check.project.jobs.count && !check.options->stored)
+        comparison_warn(&check.comparison, "no job is configured ('perf init' makes a config), so "
+                                           "only what is stored is compared");
+    interrupt_catch();
+    if (!result && !check.options->stored)
+        result = turn_take(&turn, check.project.state, false);
+    result = result ? result : project_open_store(&check.project);
+    result = result ? result : compare_and_report(&check, &invocation->output);
+    turn_release(&turn);
+    comparison_free(&check.comparison);
+    project_free(&check.project);
+    return result;
+}
+
+static const struct option_spec specs[] = {
+    JOB_OPTION(struct check_options),
+    {"stored", OPTION_FLAG, offsetof(struct check_options, stored),
+     .help = "run nothing, and compare the stored profiles"},
+    {"across-keys", OPTION_FLAG, offsetof(struct check_options, across_keys),
+     .help = "with --stored, also compare other machines and job definitions"},
+    {"format", OPTION_CHOICE, offsetof(struct check_options, format), .value_name = "NAME",
+     .choices = verdict_format_names, .help = "how to print the verdict"},
+};
+static const struct option_table table = OPTION_TABLE(specs, struct check_options);
+
+const struct command check_command = {
+    .name = "check",
+    .usage = "[BASE [REV]] [OPTIONS]\nBASE...REV [OPTIONS]",
+    .summary = "tell whether a change made things worse, to gate a merge",
+    .description =
+        "Builds both revisions and runs each job on both, in pairs, until the answer is\n"
+        "clear. It needs no stored profile. By default it judges HEAD against its first\n"
+        "parent; BASE...REV starts from their merge base, and WORK is uncommitted work.\n"
+        "\n"
+        "Exits with 1 for a regression, 2 if a job fails, and 3 if nothing could be\n"
+        "compared or noise hid the answer.\n",
+    .options = &table,
+    .gate_options = &gate_settings_table,
+    .most_words = 2,
+    .run = run_check,
+};

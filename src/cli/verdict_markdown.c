@@ -1,0 +1,80 @@
+/* A comparison as a comment on a pull request. */
+#include "cli/verdict_report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/number.h"
+#include "util/text.h"
+
+/* Users' text must not become markup, a link, or a mention. Takes `text`. */
+static void add_escaped(struct buffer *out, char *text)
+{
+    struct buffer clean = {0};
+    text_add_clean(&clean, text);
+    for (const char *at = buffer_text(&clean); *at; at++) {
+        if (strchr("<&@", *at))
+            buffer_printf(out, "&#%d;%s", *at, *at == '@' ? "&#8203;" : "");
+        else
+            buffer_printf(out, "%s%c", strchr("\\`*_[]|~#$!", *at) ? "\\" : "", *at);
+    }
+    buffer_free(&clean);
+    free(text);
+}
+
+static void add_cell(struct buffer *out, char *text)
+{
+    buffer_add_text(out, "| ");
+    add_escaped(out, text);
+    buffer_add_char(out, ' ');
+}
+
+static void add_row(struct buffer *out, const struct change *change)
+{
+    const bool is_one_class = text_equal(change->from_class, change->to_class);
+    const char *bold = change->verdict == VERDICT_REGRESSION && !change->accepted ? "**" : "";
+    add_cell(out, verdict_subject(change));
+    add_cell(out, xstrdup(isnan(change->size) ? "" : number_exact(change->size).text));
+    add_cell(out, xstrdup(number_human(change->old_value, change->unit).text));
+    add_cell(out, xstrdup(number_human(change->new_value, change->unit).text));
+    add_cell(out, verdict_amount(change));
+    add_cell(out, xformat("%s%s%s", change->from_class, is_one_class ? "" : " → ",
+                          is_one_class ? "" : change->to_class));
+    buffer_printf(out, "| %s%s%s |\n", bold,
+                  change->accepted ? "accepted" : verdict_name(change->verdict), bold);
+}
+
+static void add_item(struct buffer *out, char *text)
+{
+    buffer_add_text(out, "- ");
+    add_escaped(out, text);
+    buffer_add_char(out, '\n');
+}
+
+void verdict_add_markdown(struct buffer *out, const struct verdict_report *report)
+{
+    const struct comparison *comparison = report->comparison;
+    struct strlist cautions = {0};
+    buffer_add_text(out, "### Performance: ");
+    add_escaped(out, verdict_headline(comparison));
+    buffer_add_text(out, "\n\n");
+    if (comparison->change_count) {
+        buffer_add_text(out, "| series | size ");
+        add_cell(out, xstrdup(report->old_label));
+        add_cell(out, xstrdup(report->new_label));
+        buffer_add_text(
+            out, "| change (95% interval) | class | verdict |\n|---|--:|--:|--:|---|---|---|\n");
+    }
+    for (size_t i = 0; i < comparison->change_count; i++)
+        add_row(out, &comparison->changes[i]);
+    buffer_add_text(out, comparison->change_count ? "\n" : "");
+    for (size_t i = 0; i < comparison->change_count; i++)
+        if (comparison->changes[i].verdict == VERDICT_REGRESSION)
+            add_item(out, verdict_sentence(&comparison->changes[i]));
+    for (size_t i = 0; i < comparison->remark_count; i++)
+        add_item(out, verdict_remark(&comparison->remarks[i]));
+    verdict_list_cautions(&cautions, comparison);
+    for (size_t i = 0; i < cautions.count; i++)
+        add_item(out, xformat("Note: %s", cautions.items[i]));
+    strlist_free(&cautions);
+}

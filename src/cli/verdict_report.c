@@ -1,0 +1,165 @@
+#include "cli/verdict_report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "util/number.h"
+#include "util/table.h"
+#include "util/text.h"
+
+const char *const verdict_format_names[] = {"text", "markdown", "junit", NULL};
+
+int verdict_exit_code(const struct comparison *comparison)
+{
+    const enum verdict verdict = comparison_verdict(comparison);
+    if (verdict == VERDICT_REGRESSION)
+        return EXIT_REGRESSION;
+    if (comparison_has_error(comparison))
+        return EXIT_ERROR;
+    return verdict == VERDICT_UNKNOWN ? EXIT_NO_VERDICT : EXIT_FINE;
+}
+
+static void add_change_json(struct json *json, const struct change *change)
+{
+    json_open_object(json, NULL);
+    json_text(json, "job", change->job);
+    json_text(json, "collector", change->collector);
+    json_text(json, "name", change->name);
+    json_text(json, "metric", change->metric);
+    json_text(json, "unit", change->unit);
+    json_text(json, "verdict", verdict_name(change->verdict));
+    json_number(json, "ratio", change->ratio);
+    json_number(json, "low", change->low);
+    json_number(json, "high", change->high);
+    json_number(json, "old", change->old_value);
+    json_number(json, "new", change->new_value);
+    json_number(json, "size", change->size);
+    json_number(json, "threshold", change->threshold);
+    json_int(json, "samples", (int64_t)change->samples);
+    json_text(json, "from_class", *change->from_class ? change->from_class : NULL);
+    json_text(json, "to_class", *change->to_class ? change->to_class : NULL);
+    json_text(json, "note", change->note);
+    json_text(json, "accepted", change->accepted);
+    json_open_array(json, "functions");
+    for (size_t i = 0; i < change->culprit_count; i++) {
+        json_open_object(json, NULL);
+        json_text(json, "name", change->culprits[i].name);
+        json_number(json, "old", change->culprits[i].old_self);
+        json_number(json, "new", change->culprits[i].new_self);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_close_object(json);
+}
+
+void verdict_report_add_json(struct json *json, const struct verdict_report *report)
+{
+    const struct comparison *comparison = report->comparison;
+    struct strlist cautions = {0};
+    json_text(json, "verdict", verdict_name(comparison_verdict(comparison)));
+    json_int(json, "compared", (int64_t)comparison->change_count);
+    json_text(json, "old", report->old_commit ? report->old_commit : report->old_label);
+    json_text(json, "new", report->new_commit ? report->new_commit : report->new_label);
+    json_open_array(json, "changes");
+    for (size_t i = 0; i < comparison->change_count; i++)
+        add_change_json(json, &comparison->changes[i]);
+    json_close_array(json);
+    json_open_array(json, "jobs");
+    for (size_t i = 0; i < comparison->remark_count; i++) {
+        const struct job_remark *remark = &comparison->remarks[i];
+        json_open_object(json, NULL);
+        json_text(json, "job", remark->job);
+        json_text(json, "collector", remark->collector);
+        json_text(json, "state", job_fate_name(remark->fate));
+        json_text(json, "reason", remark->reason);
+        json_text(json, "output", remark->output);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    verdict_list_cautions(&cautions, comparison);
+    json_strings(json, "warnings", &cautions);
+    strlist_free(&cautions);
+}
+
+static enum style style_of(enum verdict verdict)
+{
+    static const enum style styles[] = {STYLE_PLAIN, STYLE_GREEN, STYLE_YELLOW, STYLE_RED};
+    return styles[verdict];
+}
+
+static void add_row(struct table *table, const struct change *change)
+{
+    const enum style style = change->accepted ? STYLE_PLAIN : style_of(change->verdict);
+    const bool is_one_class = text_equal(change->from_class, change->to_class);
+    char *subject = verdict_subject(change);
+    table_add(table, STYLE_PLAIN, subject);
+    table_add(table, STYLE_PLAIN, number_human(change->old_value, change->unit).text);
+    table_add(table, STYLE_PLAIN, number_human(change->new_value, change->unit).text);
+    table_add(table, style, number_change(change->ratio).text);
+    table_addf(table, STYLE_FAINT, isnan(change->low) ? "%.0s%.0s" : "%s to %s",
+               number_change(change->low).text, number_change(change->high).text);
+    table_add(table, style, change->accepted ? "accepted" : verdict_name(change->verdict));
+    table_addf(table, change->is_of_growth ? style : STYLE_FAINT, "%s%s%s", change->from_class,
+               is_one_class ? "" : " -> ", is_one_class ? "" : change->to_class);
+    table_addf(table, STYLE_FAINT, isnan(change->size) ? "%.0s" : "n = %s",
+               number_exact(change->size).text);
+    table_end_row(table);
+    free(subject);
+}
+
+static void add_line(struct buffer *out, bool colour, enum style style, const char *label,
+                     char *text)
+{
+    terminal_addf(out, colour, style, "%s%s", label, text);
+    buffer_add_char(out, '\n');
+    free(text);
+}
+
+static void add_text(struct buffer *out, const struct verdict_report *report, bool colour)
+{
+    const struct comparison *comparison = report->comparison;
+    struct table table = {.alignment = "lrrr", .use_colour = colour};
+    struct strlist cautions = {0};
+    if (comparison->change_count)
+        table_add_headings(&table, (const char *const[]){"", report->old_label, report->new_label,
+                                                         "change", "95% interval", NULL});
+    for (size_t i = 0; i < comparison->change_count; i++)
+        add_row(&table, &comparison->changes[i]);
+    table_render(out, &table);
+    buffer_add_text(out, comparison->change_count ? "\n" : "");
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[i];
+        if (change->verdict == VERDICT_REGRESSION || change->is_of_growth || change->culprit_count)
+            add_line(out, colour, change->accepted ? STYLE_PLAIN : style_of(change->verdict), "",
+                     verdict_sentence(change));
+    }
+    for (size_t i = 0; i < comparison->remark_count; i++) {
+        const struct job_remark *remark = &comparison->remarks[i];
+        const bool fails = remark->fate == JOB_FAILS || remark->fate == JOB_FAILS_BOTH;
+        add_line(out, colour, fails ? STYLE_RED : STYLE_PLAIN, "", verdict_remark(remark));
+        if (fails && remark->output && !(i && text_equal(remark->output, remark[-1].output)))
+            text_add_clean_lines(out, remark->output, "    | ");
+    }
+    verdict_list_cautions(&cautions, comparison);
+    for (size_t i = 0; i < cautions.count; i++)
+        add_line(out, colour, STYLE_YELLOW, "note: ", xstrdup(cautions.items[i]));
+    add_line(out, colour, STYLE_BOLD, "", verdict_headline(comparison));
+    strlist_free(&cautions);
+}
+
+int verdict_report_print(struct output *output, const struct verdict_report *report)
+{
+    if (output->is_json) {
+        json_open_object(&output->json, NULL);
+        verdict_report_add_json(&output->json, report);
+        json_close_object(&output->json);
+    } else if (report->format == VERDICT_JUNIT) {
+        return verdict_add_junit(&output->text, report);
+    } else if (report->format == VERDICT_MARKDOWN) {
+        verdict_add_markdown(&output->text, report);
+    } else {
+        add_text(&output->text, report, output_wants_colour(output));
+    }
+    return 0;
+}

@@ -1,0 +1,117 @@
+/* A comparison in words, the same in every format. */
+#include "cli/verdict_report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/number.h"
+#include "util/text.h"
+
+char *verdict_subject(const struct change *change)
+{
+    const char *rest = text_after(change->job, change->name);
+    const bool is_job_itself = rest && (!*rest || *rest == '[');
+    const bool names_collector = !is_job_itself || !(text_equal(change->collector, "time") ||
+                                                     text_equal(change->collector, change->metric));
+    return xformat("%s%s%s%s%s %s", change->job, names_collector ? " " : "",
+                   names_collector ? change->collector : "", is_job_itself ? "" : " ",
+                   is_job_itself ? "" : change->name, change->metric);
+}
+
+char *verdict_amount(const struct change *change)
+{
+    if (isnan(change->low) || !isfinite(change->ratio))
+        return xformat("%s", number_change(change->ratio).text);
+    return xformat("%s (%s to %s)", number_change(change->ratio).text,
+                   number_change(change->low).text, number_change(change->high).text);
+}
+
+static void add_culprits(struct buffer *text, const struct change *change)
+{
+    for (size_t i = 0; i < change->culprit_count; i++) {
+        const struct culprit *culprit = &change->culprits[i];
+        buffer_printf(text, "%s %s (%s -> %s)", i ? "," : "; mostly in", culprit->name,
+                      number_human(round(culprit->old_self), change->culprit_unit).text,
+                      number_human(round(culprit->new_self), change->culprit_unit).text);
+    }
+}
+
+char *verdict_sentence(const struct change *change)
+{
+    struct buffer text = {0};
+    char *subject = verdict_subject(change);
+    buffer_printf(&text, "%s: ", subject);
+    if (change->is_of_growth)
+        buffer_printf(&text, "%s -> %s, ", change->from_class, change->to_class);
+    if (isfinite(change->ratio))
+        buffer_add_text(&text, number_change(change->ratio).text);
+    else if (!isnan(change->new_value))
+        buffer_printf(&text, "%s -> %s", number_human(change->old_value, change->unit).text,
+                      number_human(change->new_value, change->unit).text);
+    if (!isnan(change->size))
+        buffer_printf(&text, " at n = %s", number_exact(change->size).text);
+    if (change->note)
+        buffer_printf(&text, "%s%s", isnan(change->new_value) ? "" : "; ", change->note);
+    add_culprits(&text, change);
+    if (change->accepted)
+        buffer_printf(&text, "; accepted%s%s", *change->accepted ? ": " : "", change->accepted);
+    free(subject);
+    return buffer_detach(&text);
+}
+
+char *verdict_remark(const struct job_remark *remark)
+{
+    static const char *const words[] = {
+        [JOB_NEW] = "new",
+        [JOB_GONE] = "gone",
+        [JOB_FAILS] = "fails on the new side",
+        [JOB_FAILS_BOTH] = "fails on both sides",
+        [JOB_INCOMPARABLE] = "not compared",
+    };
+    const bool is_time = text_equal(remark->collector, "time");
+    return xformat("%s%s%s: %s: %s", remark->job, is_time ? "" : " ",
+                   is_time ? "" : remark->collector, words[remark->fate], remark->reason);
+}
+
+char *verdict_headline(const struct comparison *comparison)
+{
+    size_t counts[VERDICT_REGRESSION + 1] = {0};
+    size_t accepted = 0;
+    for (size_t i = 0; i < comparison->change_count; i++)
+        ++*(comparison->changes[i].accepted ? &accepted : &counts[comparison->changes[i].verdict]);
+    const struct {
+        size_t count;
+        const char *word;
+    } parts[] = {{counts[VERDICT_REGRESSION], "worse"},
+                 {accepted, "accepted"},
+                 {counts[VERDICT_UNKNOWN], "hidden by noise"},
+                 {counts[VERDICT_IMPROVEMENT], "better"}};
+    struct buffer text = {0};
+    buffer_printf(&text, "%s: ", verdict_name(comparison_verdict(comparison)));
+    if (comparison->change_count)
+        buffer_printf(&text, "%zu series compared", comparison->change_count);
+    else
+        buffer_add_text(&text, "nothing could be compared");
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i].count)
+            buffer_printf(&text, ", %zu %s", parts[i].count, parts[i].word);
+    if (comparison_has_error(comparison))
+        buffer_add_text(&text, "; a job fails");
+    return buffer_detach(&text);
+}
+
+void verdict_list_cautions(struct strlist *cautions, const struct comparison *comparison)
+{
+    strlist_add_list(cautions, &comparison->warnings);
+    if (comparison->has_stored_timings)
+        strlist_add(
+            cautions,
+            "these are stored timings, taken at different moments, so they get a wider threshold "
+            "(1.5x unless you set one); without --stored, 'perf check' runs both sides now and "
+            "sees 3%");
+    else if (comparison->change_count && comparison_verdict(comparison) == VERDICT_UNKNOWN)
+        strlist_add(
+            cautions,
+            "noise hid the answer; give it more time with --budget, or a wider --threshold, "
+            "or use the instructions collector");
+}
