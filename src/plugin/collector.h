@@ -51,7 +51,11 @@ struct collector {
     struct repeat_rule repeat;
     /* Or NULL. Such a build never runs in the user's tree, and no other collector measures it. */
     int (*adapt_build)(struct build_plan *plan, const void *options);
-    /* Or NULL. Changes the files of such a build's checkout, in the project's folder, before it. */
+    /*
+     * Or NULL. Changes the files of such a build's checkout, in the project's folder, before it; a
+     * failure is the build's. adapt_build is then first asked with `tools` NULL, and a `kind` left
+     * at 0 means that there is nothing to edit, so the job shares the ordinary build.
+     */
     int (*edit_checkout)(const char *folder, const void *options);
     int (*start)(struct collection *collection); /* or NULL */
     int (*measure)(struct collection *collection, const struct collector_run *run);

@@ -1,0 +1,37 @@
+/*
+ * Finds the first commit that made a job worse, inside merged branches too. It follows the series
+ * that suffers most between the two ends. Stored profiles steer it where the change is too large
+ * for noise; the culprit is always confirmed against its parent by running both. It needs the turn.
+ */
+#ifndef PERF_CHECK_BISECT_H
+#define PERF_CHECK_BISECT_H
+
+#include "check/comparison.h"
+#include "history/history.h"
+#include "run/job.h"
+#include "run/lab.h"
+
+struct bisect_request {
+    const struct lab *lab;
+    const struct history *history;
+    struct object_id good, bad;
+    const struct job_list *all_jobs;
+    const struct job *const *jobs;
+    size_t job_count;
+    const struct options *gate;
+};
+
+struct bisect_result {
+    struct object_id culprit;       /* or none */
+    struct object_id before, after; /* the commits in `comparison` */
+    struct comparison comparison;   /* the last that was made */
+    struct strlist skipped;         /* commits that could not be judged */
+    struct strlist candidates;      /* without a culprit: those that it is among */
+    char *reason;                   /* why there is no culprit */
+};
+
+/* Free `out` whatever the result. */
+int bisect_run(struct bisect_result *out, const struct bisect_request *request);
+void bisect_result_free(struct bisect_result *result);
+
+#endif

@@ -1,0 +1,121 @@
+load helpers
+
+# The job sleeps as long as the file `delay` says, and each build is noted in .git/builds.
+setup() {
+    common_setup
+    write_config <<'END'
+build: git rev-parse HEAD >>$root/.git/builds && test ! -e broken && cp delay built
+jobs:
+  nap:
+    command: xargs sleep
+    input: built
+    timeout: 20s
+    collectors: {time: {runs: 3, warmup: 0}}
+    check: {threshold: 200%, memory-threshold: 200%, budget: 1s}
+END
+    commit_file delay 0.005 Start
+    git tag good
+}
+
+harmless() {
+    commit_file "note-$1" text "Harmless $1"
+}
+
+slow_down() {
+    commit_file delay 0.15 "Slow down"
+    CULPRIT=$(git rev-parse HEAD)
+}
+
+break_build() {
+    commit_file broken yes Break
+}
+
+mend_build() {
+    git rm -q broken && commit Mend
+}
+
+@test "bisect finds a commit inside a merged branch, and leaves git's own bisect alone" {
+    git checkout -q -b topic
+    harmless 1
+    slow_down
+    harmless 2
+    git checkout -q main
+    harmless 3
+    git merge -q --no-edit topic
+    harmless 4
+    bad=$(git rev-parse HEAD)
+    git bisect start HEAD HEAD~2 >/dev/null
+    before=$(git bisect log && git rev-parse HEAD && git status --short)
+    run_ok perf bisect good "$bad" --json
+    assert_json .commit "$CULPRIT"
+    assert_json .skipped '[]'
+    assert_equal "$(git bisect log && git rev-parse HEAD && git status --short)" "$before"
+}
+
+@test "bisect skips commits that do not build" {
+    harmless 1
+    break_build
+    harmless 2
+    mend_build
+    slow_down
+    harmless 3
+    run_ok perf bisect good HEAD --json
+    assert_json .commit "$CULPRIT"
+    assert_json '.skipped | length > 0'
+}
+
+@test "bisect lists the candidates when broken commits hide the answer" {
+    break_build
+    slow_down
+    mend_build
+    run_status 3 perf bisect good HEAD --json
+    assert_json .commit null
+    assert_json '.candidates | sort | join(" ")' "$(git rev-list good..HEAD | sort | xargs)"
+    assert_json '.skipped | length' 2
+}
+
+@test "bisect finds nothing where nothing got worse, and wants the ends in order" {
+    harmless 1
+    run_status 3 perf bisect good HEAD
+    assert_output "No commit found"
+    run_status 2 perf bisect HEAD good
+    assert_stderr "good commit first"
+}
+
+@test "a timeout is a regression for bisect" {
+    sed -i 's/timeout: 20s/timeout: 1s/' .perf/config.yml
+    harmless 1
+    commit_file delay 30 Hang
+    harmless 2
+    run_ok perf bisect good HEAD --json
+    assert_json .commit "$(git rev-parse HEAD~1)"
+}
+
+@test "with stored profiles, bisect builds only the culprit and its parent" {
+    harmless 1
+    harmless 2
+    slow_down
+    harmless 3
+    perf collect good >/dev/null
+    perf collect good..HEAD >/dev/null
+    rm .git/builds
+    run_ok perf bisect good HEAD --json
+    assert_json .commit "$CULPRIT"
+    assert_stderr '(stored)'
+    refute_contains "$(cat .git/builds)" "$(git rev-parse HEAD)"
+}
+
+@test "an interrupted bisect resumes" {
+    for i in 1 2 3; do harmless "$i"; done
+    slow_down
+    for i in 4 5 6; do harmless "$i"; done
+    perf bisect good HEAD >/dev/null 2>.git/said 3>&- &
+    wait_until grep -q 'commits left' .git/said
+    kill -TERM $!
+    wait $! || true
+    rm .git/builds
+    run_ok perf bisect good HEAD --json
+    assert_stderr resuming
+    assert_json .commit "$CULPRIT"
+    refute_contains "$(cat .git/builds)" "$(git rev-parse HEAD)"
+}
