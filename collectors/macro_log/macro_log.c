@@ -98,10 +98,8 @@ static void fail_for_silence(struct collection *collection)
         !options->mark.count
             ? "put PROFILE from <macro_profiler.h> in its functions and build without -DNPROFILE, "
               "or let 'mark:' do that, or name another log with 'file:'"
-        : collection->was_built
-            ? "check that 'mark:' names the sources of the functions that run, and that the build "
-              "compiles them without -DNPROFILE"
-            : "'mark:' changes what a build compiles, so give the job a 'build:' command";
+            : "check that 'mark:' names the sources of the functions that run, and that the job "
+              "compiles them without -DNPROFILE";
     char *reason =
         xformat("the command logged no call%s; %s ('perf help macro-log')",
                 state->foreign.has_stale ? ", and the log in its folder is older" : "", advice);
