@@ -74,11 +74,15 @@ enum verdict comparison_verdict(const struct comparison *comparison)
     return verdict;
 }
 
+bool job_fate_is_error(enum job_fate fate)
+{
+    return fate == JOB_FAILS || fate == JOB_FAILS_BOTH;
+}
+
 bool comparison_has_error(const struct comparison *comparison)
 {
     for (size_t i = 0; i < comparison->remark_count; i++)
-        if (comparison->remarks[i].fate == JOB_FAILS ||
-            comparison->remarks[i].fate == JOB_FAILS_BOTH)
+        if (job_fate_is_error(comparison->remarks[i].fate))
             return true;
     return false;
 }

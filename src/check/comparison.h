@@ -25,6 +25,7 @@ struct change {
     size_t samples; /* pairs of runs; or, of stored profiles, the smaller side's count */
     char from_class[MODEL_NAME_MAX], to_class[MODEL_NAME_MAX]; /* "" if unknown */
     bool is_of_growth; /* the verdict rests on the change of class */
+    bool is_slight;    /* the old value was so small that it was padded */
     char *note;        /* why, where the numbers do not tell: "timed out after 2 s at size 64000" */
     char *accepted;    /* the reason, once a regression has been accepted; it then fails nothing */
     struct culprit *culprits; /* the largest share first, in the tree's unit */
@@ -42,7 +43,8 @@ enum job_fate {
 
 /* A job, or one of its series, that was not compared in full. */
 struct job_remark {
-    char *job, *collector;
+    char *job;
+    char *collector; /* NULL if it is about them all */
     enum job_fate fate;
     char *reason;
     char *output; /* the tail of a failure's, or NULL */
@@ -69,6 +71,7 @@ void comparison_free(struct comparison *comparison);
 
 /* Of the whole: unknown if nothing was compared. An accepted regression counts as unchanged. */
 enum verdict comparison_verdict(const struct comparison *comparison);
+bool job_fate_is_error(enum job_fate fate);
 /* Whether a job fails on the new side. */
 bool comparison_has_error(const struct comparison *comparison);
 

@@ -7,6 +7,7 @@
 #include "run/turn.h"
 #include "run/workspace.h"
 #include "util/clock.h"
+#include "util/file.h"
 #include "util/number.h"
 #include "util/random.h"
 
@@ -133,9 +134,8 @@ static int settle_largest_size(struct duel *duel)
     int result = prepare_size(duel, pairs->place);
     for (size_t attempts = 0; !result && is_running(duel, SIDE_OLD) && is_running(duel, SIDE_NEW);
          attempts++) {
-        const bool is_barren =
-            attempts > 2 * pairs->count; /* its runs have stopped giving values */
-        if (is_out_of_time(duel) || is_barren ||
+        const bool has_stopped_giving_values = attempts > 2 * pairs->count;
+        if (is_out_of_time(duel) || has_stopped_giving_values ||
             (sequential_is_look(pairs->count) && pairs_look(pairs, false)))
             break;
         show_progress(duel, "pair", pairs->count + 1);
@@ -199,6 +199,43 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     return result;
 }
 
+/* Of the config that a side's own commit holds. False if it has none that can be read. */
+static bool list_own_jobs(struct strlist *names, const struct workspaces *workspaces)
+{
+    if (!workspaces->count || !workspaces->items[0]->folder)
+        return false;
+    struct config config = {0};
+    char *path = path_join(workspaces->items[0]->folder, ".perf/config.yml");
+    const bool is_read = config_load(&config, path, path) == 0;
+    for (size_t i = 0; is_read && i < config.job_count; i++)
+        strlist_add(names, config.jobs[i].name);
+    config_free(&config);
+    free(path);
+    return is_read;
+}
+
+/* Only today's jobs run, so one that the change drops from the config would leave unnoticed. */
+static void remark_on_dropped_jobs(struct comparison *out, const struct live_request *request,
+                                   const struct workspaces workspaces[SIDES])
+{
+    struct strlist old = {0};
+    struct strlist new = {0};
+    struct strlist run = {0};
+    for (size_t i = 0; i < request->job_count; i++)
+        strlist_add(&run, request->jobs[i]->definition->name);
+    bool covers_all =
+        list_own_jobs(&old, &workspaces[SIDE_OLD]) && list_own_jobs(&new, &workspaces[SIDE_NEW]);
+    for (size_t i = 0; i < new.count; i++)
+        covers_all &= strlist_has(&run, new.items[i]);
+    for (size_t i = 0; covers_all && i < old.count; i++)
+        if (!strlist_has(&run, old.items[i]))
+            comparison_add_remark(out, &(struct profile_header){.job = old.items[i]}, JOB_GONE,
+                                  "only the old side's config has it", NULL);
+    strlist_free(&old);
+    strlist_free(&new);
+    strlist_free(&run);
+}
+
 int live_compare(struct comparison *out, const struct live_request *request)
 {
     struct workspaces workspaces[SIDES] = {
@@ -209,6 +246,8 @@ int live_compare(struct comparison *out, const struct live_request *request)
     progress_start(request->lab->progress, request->job_count);
     for (size_t i = 0; i < request->job_count && !result; i++)
         result = compare_job(out, request, request->jobs[i], workspaces);
+    if (!result)
+        remark_on_dropped_jobs(out, request, workspaces);
     for (enum side side = 0; side < SIDES; side++)
         workspaces_free(&workspaces[side]);
     return result;

@@ -133,6 +133,7 @@ static void add_change(struct comparison *out, const struct pairs *pairs, size_t
     change->verdict = verdicts[pairs->series[index].shift];
     change->size = pairs->series[index].size;
     change->threshold = pairs->series[index].threshold;
+    change->is_slight = pairs->series[index].padding > 0;
     change->old_value = order_median(old->values, old->count);
     change->new_value = order_median(new->values, new->count);
     if (change->old_value > 0 || change->old_value == change->new_value) {
@@ -153,8 +154,7 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
         struct profile *profile = &pairs->profiles[side];
         for (size_t i = 0; i < profile->tree.count; i++)
             profile->tree.nodes[i].self /= (double)pairs->count;
-        /* The classes come from a copy, as a step may rewrite the values that growth is weighed by.
-         */
+        /* On a copy, as a step may rewrite the values that growth is weighed by. */
         struct profile fitted;
         profile_copy(&fitted, profile);
         const bool is_fitted = pipeline_apply(&fitted, pipeline) == 0;

@@ -24,8 +24,7 @@ struct pairs {
 
     /* A few runs of every size, for the classes; the trees of the largest; and the outcomes. */
     struct profile profiles[SIDES];
-    /* A value for each pair, at the largest size so far. Both have their series in the same order.
-     */
+    /* A value for each pair, at the largest size so far. Both list their series alike. */
     struct profile values[SIDES];
     struct paired_series *series;
     size_t series_capacity;

@@ -21,6 +21,8 @@ static const double COUNT_THRESHOLD = 0.01;
 static const double MEMORY_FLOOR_BYTES = 8e6;
 /* A few readings of the clock. */
 static const double CALL_FLOOR_NS = 200;
+/* Of the whole run. A function far below it is timed mostly by what ran before it. */
+static const double FUNCTION_FLOOR_SHARE = 0.01;
 /* A change of class counts if the ratio of new to old grows this much over the sizes. */
 static const double GROWTH_EVIDENCE = 2;
 
@@ -72,45 +74,79 @@ static double value_near(const struct series *series, double size)
     return value;
 }
 
+static bool lists_functions(const struct profile_header *header)
+{
+    for (size_t i = 0; i < header->options.count; i++)
+        if (text_after(header->options.items[i], "functions="))
+            return true;
+    return false;
+}
+
+/* The value at which a function would matter to the run. One that the user named always does. */
+static double function_floor(const struct profile *profile, const char *name, double value)
+{
+    size_t number = 0;
+    if (lists_functions(&profile->header) || !names_find(&number, &profile->tree.functions, name))
+        return CALL_FLOOR_NS;
+    struct function_figures *figures = call_tree_functions(&profile->tree);
+    const double total = figures[number].total;
+    double whole = 0;
+    for (size_t i = 0; i < profile->tree.count; i++)
+        whole += profile->tree.nodes[i].self;
+    free(figures);
+    return fmax(total > 0 ? value * FUNCTION_FLOOR_SHARE * whole / total : 0, CALL_FLOOR_NS);
+}
+
 double rules_padding(const struct profile *profile, const struct series *old, struct size_median at)
 {
     char metric[] = "wall";
     const struct series *wall = profile_find_series(
         profile, &(struct series){.name = old->name, .metric = metric, .unit = old->unit});
+    /* A program that mostly waits uses too little CPU time to judge it by itself. */
+    const bool may_wait = wall && text_equal(old->metric, "cpu");
     double floor = 0;
     if (is_peak_memory(old))
         floor = MEMORY_FLOOR_BYTES;
-    else if (wall && text_equal(old->metric, "cpu"))
-        floor = value_near(wall, at.size) /
-                2; /* a program that mostly waits uses too little to judge */
+    else if (may_wait)
+        floor = value_near(wall, at.size) / 2;
     else if (profile->tree.count && text_equal(old->unit, "ns"))
-        floor = CALL_FLOOR_NS;
+        floor = function_floor(profile, old->name, at.median);
     return fmax(floor - at.median, 0);
 }
 
-/* How much more `to` has grown than `from`, between the smaller sizes and the largest shared one.
+/*
+ * How much the ratio of new to old grows from the smaller sizes to the compared one; NaN if they
+ * share none. The median keeps one disturbed size from deciding.
  */
-static double relative_growth(const struct series *from, const struct series *to, double largest)
+static double relative_growth(const struct change *change, const struct series *old,
+                              const struct series *new)
 {
     static const double shares[] = {0.1, 0.3, 0.5};
-    double *sizes = xmemdup(to->sizes, to->count, sizeof(*sizes));
-    double least = INFINITY;
-    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+    double *sizes = xcalloc(new->count, sizeof(*sizes));
+    size_t size_count = 0;
+    for (size_t i = 0; i < new->count; i++)
+        if (new->sizes[i] < change->size)
+            sizes[size_count++] = new->sizes[i];
+    double ratios[COUNT_OF(shares)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(shares) && size_count; i++) {
         const double size =
-            order_select(sizes, to->count, (size_t)(shares[i] * (double)(to->count - 1)));
-        if (size < largest)
-            least = fmin(least, value_near(to, size) / value_near(from, size));
+            order_select(sizes, size_count, (size_t)(shares[i] * (double)size_count));
+        ratios[count] = value_near(new, size) / value_near(old, size);
+        count += isfinite(ratios[count]) != 0;
     }
     free(sizes);
-    return value_near(to, largest) / value_near(from, largest) / least;
+    return change->ratio / order_quantile(ratios, count, 0.5);
 }
 
 /* Caches turn linear and n log n into each other. */
 static bool differ_clearly(const struct model_kind *old, const struct model_kind *new)
 {
+    if (!old || !new)
+        return false;
     const struct model_kind *linear = model_find("linear");
     const struct model_kind *linearithmic = model_find("linearithmic");
-    return old && new &&old != new &&
+    return old != new &&
            !((old == linear || old == linearithmic) && (new == linear || new == linearithmic));
 }
 
@@ -123,12 +159,12 @@ void rules_judge_growth(struct change *change, const struct series *old, const s
     if (!differ_clearly(from, to) || !old->sizes || !new->sizes || !old->count || !new->count ||
         new->higher_is_better)
         return;
-    if (to > from && relative_growth(old, new, change->size) >= GROWTH_EVIDENCE) {
-        change->verdict = VERDICT_REGRESSION;
-        change->is_of_growth = true;
-    } else if (to < from && change->verdict != VERDICT_REGRESSION &&
-               relative_growth(new, old, change->size) >= GROWTH_EVIDENCE) {
-        change->verdict = VERDICT_IMPROVEMENT;
+    const double growth = relative_growth(change, old, new);
+    const enum verdict verdict = to > from ? VERDICT_REGRESSION : VERDICT_IMPROVEMENT;
+    const bool is_shown = to > from ? growth >= GROWTH_EVIDENCE : growth <= 1 / GROWTH_EVIDENCE;
+    const bool may_overrule = !change->is_slight && change->verdict != VERDICT_REGRESSION;
+    if (is_shown && (may_overrule || change->verdict == verdict)) {
+        change->verdict = verdict;
         change->is_of_growth = true;
     }
 }

@@ -21,10 +21,9 @@ double rules_threshold(const struct gate_settings *gate, const struct profile *p
 double rules_padding(const struct profile *profile, const struct series *old,
                      struct size_median at);
 
-/* Sets the classes, and lets a clear change of class decide the verdict. */
+/* Sets the classes, and lets a clear change of class decide the verdict, unless it is slight. */
 void rules_judge_growth(struct change *change, const struct series *old, const struct series *new);
-/* Names the functions behind a change of the job's cost or of one function's, if there are trees.
- */
+/* With trees, names the functions behind a change of the job's cost or of one function's. */
 void rules_name_culprits(struct change *change, const struct call_tree *old,
                          const struct call_tree *new);
 /* Notes the sides' failures and the series that only one has. */

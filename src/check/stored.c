@@ -76,7 +76,17 @@ struct pairing {
     const struct profile *old, *new;
     const struct gate_settings *gate;
     bool ignores_names;
+    bool has_threshold_flag;
 };
+
+/* A job's own threshold is meant for paired runs, so it can only widen that of stored timings. */
+static double find_threshold(const struct pairing *pairing, const struct series *series)
+{
+    const double threshold = rules_threshold(pairing->gate, pairing->new, series, true);
+    if (pairing->has_threshold_flag || !rules_is_timing(series))
+        return threshold;
+    return fmax(threshold, rules_threshold(&(struct gate_settings){0}, pairing->new, series, true));
+}
 
 static const struct series *find_partner(const struct pairing *pairing, struct series like)
 {
@@ -100,7 +110,8 @@ static bool compare_series(const struct pairing *pairing, const struct series *n
     change->ratio = ratio.estimate;
     change->low = isfinite(ratio.high) ? ratio.low : NAN;
     change->high = isfinite(ratio.high) ? ratio.high : NAN;
-    change->threshold = rules_threshold(pairing->gate, pairing->new, new, true);
+    change->is_slight = padding > 0;
+    change->threshold = find_threshold(pairing, new);
     change->verdict = judge(ratio_at(&change->samples, old, new, &point, padding),
                             change->threshold, new->higher_is_better);
     rules_judge_growth(change, old, new);
@@ -140,10 +151,16 @@ static void compare_profiles(struct comparison *comparison, const struct stored_
     add_whole_cost(&old);
     add_whole_cost(&new);
     job_list_gate(&gate, request->jobs, new.header.job, request->gate);
+    const bool has_lone_names =
+        old.series_count && profile_has_one_name(&old) && profile_has_one_name(&new);
     const struct pairing pairing = {
-        comparison, &old, &new, gate.values,
-        request->ignores_names &&old.series_count &&profile_has_one_name(&old) &&
-            profile_has_one_name(&new)};
+        .comparison = comparison,
+        .old = &old,
+        .new = &new,
+        .gate = gate.values,
+        .ignores_names = request->ignores_names &&has_lone_names,
+        .has_threshold_flag = request->gate &&options_given(request->gate, "threshold"),
+    };
     bool has_compared = false;
     for (size_t i = 0; i < new.series_count; i++)
         has_compared |= compare_series(&pairing, &new.series[i]);

@@ -1,5 +1,4 @@
-/* A comparison as a JUnit report, with a test case for each series. The SVG writer writes any XML.
- */
+/* A comparison as a JUnit report, a test case for each series. The SVG writer writes any XML. */
 #include "cli/verdict_report.h"
 
 #include <stdlib.h>
@@ -17,8 +16,7 @@ static enum result result_of_change(const struct change *change)
 
 static enum result result_of_remark(const struct job_remark *remark)
 {
-    return remark->fate == JOB_FAILS || remark->fate == JOB_FAILS_BOTH ? RESULT_ERROR
-                                                                       : RESULT_SKIPPED;
+    return job_fate_is_error(remark->fate) ? RESULT_ERROR : RESULT_SKIPPED;
 }
 
 /* Takes `name` and `message`. */
@@ -47,11 +45,14 @@ int verdict_add_junit(struct buffer *out, const struct verdict_report *report)
         counts[result_of_change(&comparison->changes[i])]++;
     for (size_t i = 0; i < comparison->remark_count; i++)
         counts[result_of_remark(&comparison->remarks[i])]++;
+    /* A report without cases would read as a pass. */
+    const size_t case_count = comparison->change_count + comparison->remark_count;
+    counts[RESULT_SKIPPED] += !case_count;
     buffer_add_text(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     svg_open(&xml, "testsuites", NULL);
     svg_open(&xml, "testsuite", NULL);
     svg_attribute(&xml, "name", "perf");
-    svg_number(&xml, "tests", (double)(comparison->change_count + comparison->remark_count));
+    svg_number(&xml, "tests", case_count ? (double)case_count : 1);
     svg_number(&xml, "failures", counts[RESULT_FAILURE]);
     svg_number(&xml, "errors", counts[RESULT_ERROR]);
     svg_number(&xml, "skipped", counts[RESULT_SKIPPED]);
@@ -62,9 +63,13 @@ int verdict_add_junit(struct buffer *out, const struct verdict_report *report)
     }
     for (size_t i = 0; i < comparison->remark_count; i++) {
         const struct job_remark *remark = &comparison->remarks[i];
-        add_case(&xml, remark->job, xformat("%s %s", remark->job, remark->collector),
+        add_case(&xml, remark->job,
+                 xformat("%s %s", remark->job, remark->collector ? remark->collector : "job"),
                  result_of_remark(remark), verdict_remark(remark), remark->output);
     }
+    if (!case_count)
+        add_case(&xml, "perf", xstrdup("verdict"), RESULT_SKIPPED, verdict_headline(comparison),
+                 NULL);
     struct strlist cautions = {0};
     verdict_list_cautions(&cautions, comparison);
     char *notes = strlist_join(&cautions, ". ");

@@ -71,8 +71,15 @@ void verdict_add_markdown(struct buffer *out, const struct verdict_report *repor
     for (size_t i = 0; i < comparison->change_count; i++)
         if (comparison->changes[i].verdict == VERDICT_REGRESSION)
             add_item(out, verdict_sentence(&comparison->changes[i]));
-    for (size_t i = 0; i < comparison->remark_count; i++)
+    for (size_t i = 0; i < comparison->remark_count; i++) {
         add_item(out, verdict_remark(&comparison->remarks[i]));
+        if (verdict_shows_output(comparison, i)) {
+            /* Indented code, unlike a fence, cannot be closed by the text in it. */
+            buffer_add_char(out, '\n');
+            text_add_clean_lines(out, comparison->remarks[i].output, "      ");
+            buffer_add_char(out, '\n');
+        }
+    }
     verdict_list_cautions(&cautions, comparison);
     for (size_t i = 0; i < cautions.count; i++)
         add_item(out, xformat("Note: %s", cautions.items[i]));

@@ -136,9 +136,9 @@ static void add_text(struct buffer *out, const struct verdict_report *report, bo
     }
     for (size_t i = 0; i < comparison->remark_count; i++) {
         const struct job_remark *remark = &comparison->remarks[i];
-        const bool fails = remark->fate == JOB_FAILS || remark->fate == JOB_FAILS_BOTH;
+        const bool fails = job_fate_is_error(remark->fate);
         add_line(out, colour, fails ? STYLE_RED : STYLE_PLAIN, "", verdict_remark(remark));
-        if (fails && remark->output && !(i && text_equal(remark->output, remark[-1].output)))
+        if (verdict_shows_output(comparison, i))
             text_add_clean_lines(out, remark->output, "    | ");
     }
     verdict_list_cautions(&cautions, comparison);

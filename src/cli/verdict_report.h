@@ -29,6 +29,8 @@ NEVER_NULL char *verdict_amount(const struct change *change);
 NEVER_NULL char *verdict_sentence(const struct change *change);
 NEVER_NULL char *verdict_remark(const struct job_remark *remark);
 NEVER_NULL char *verdict_headline(const struct comparison *comparison);
+/* Whether a remark is a failure with output, other than that of the one before it. */
+bool verdict_shows_output(const struct comparison *comparison, size_t index);
 /* The warnings, and what to know about stored timings or noise. */
 void verdict_list_cautions(struct strlist *cautions, const struct comparison *comparison);
 

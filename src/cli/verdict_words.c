@@ -68,9 +68,17 @@ char *verdict_remark(const struct job_remark *remark)
         [JOB_FAILS_BOTH] = "fails on both sides",
         [JOB_INCOMPARABLE] = "not compared",
     };
-    const bool is_time = text_equal(remark->collector, "time");
-    return xformat("%s%s%s: %s: %s", remark->job, is_time ? "" : " ",
-                   is_time ? "" : remark->collector, words[remark->fate], remark->reason);
+    const bool is_plain = !remark->collector || text_equal(remark->collector, "time");
+    return xformat("%s%s%s: %s: %s", remark->job, is_plain ? "" : " ",
+                   is_plain ? "" : remark->collector, words[remark->fate], remark->reason);
+}
+
+bool verdict_shows_output(const struct comparison *comparison, size_t index)
+{
+    const struct job_remark *remark = &comparison->remarks[index];
+    const bool is_repeat = index && job_fate_is_error(remark[-1].fate) &&
+                           text_equal(remark->output, remark[-1].output);
+    return job_fate_is_error(remark->fate) && remark->output && *remark->output && !is_repeat;
 }
 
 char *verdict_headline(const struct comparison *comparison)
@@ -107,7 +115,8 @@ void verdict_list_cautions(struct strlist *cautions, const struct comparison *co
         strlist_add(
             cautions,
             "these are stored timings, taken at different moments, so they get a wider threshold "
-            "(1.5x unless you set one); without --stored, 'perf check' runs both sides now and "
+            "(1.5x; --threshold sets another); without --stored, 'perf check' runs both sides now "
+            "and "
             "sees 3%");
     else if (comparison->change_count && comparison_verdict(comparison) == VERDICT_UNKNOWN)
         strlist_add(

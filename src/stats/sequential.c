@@ -2,13 +2,11 @@
 
 #include <math.h>
 
-/* The chance of calling an unchanged program worse. The last look gets half, the others the rest.
- */
+/* The chance of calling an unchanged program worse. The last look gets half of it. */
 static const double FALSE_ALARM_RATE = 0.01;
 /* The chance, at one look, of passing a change of MISSED_THRESHOLDS or more. */
 static const double MISS_RATE = 0.004;
-/* With the usual 3%, "unchanged" then rules out 4.5%. A change right at the threshold can go either
- * way. */
+/* With 3%, "unchanged" rules out 4.5%. A change right at the threshold can go either way. */
 static const double MISSED_THRESHOLDS = 1.5;
 
 enum {
