@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "store/record.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -99,6 +100,18 @@ static int inherit_family(struct store *store, const struct catalog *from, const
     return result;
 }
 
+/* A copy has the same id, so what names a record still does, and copying twice does no harm. */
+static int inherit_records(struct store *store, const char *from, const struct profile_header *to)
+{
+    struct record_list records;
+    int result = record_list_read(&records, store, from);
+    for (size_t i = 0; i < records.count && !result; i++)
+        if (text_equal(records.items[i].tree, to->tree))
+            result = record_put(store, to->commit, &records.items[i]);
+    record_list_free(&records);
+    return result;
+}
+
 int catalog_inherit(struct store *store, const char *from, const struct profile_header *to)
 {
     struct catalog old = {0};
@@ -116,5 +129,5 @@ int catalog_inherit(struct store *store, const char *from, const struct profile_
     }
     catalog_free(&old);
     catalog_free(&present);
-    return store_end(store, result);
+    return store_end(store, result ? result : inherit_records(store, from, to));
 }

@@ -29,7 +29,7 @@ const struct profile *catalog_find(const struct catalog *catalog, uint64_t key);
 
 /*
  * Gives the commit in `to` (its id, tree and time) those profiles of `from` that were made of the
- * same tree, for each key that it has none of.
+ * same tree, for each key that it has none of; and likewise its records.
  */
 int catalog_inherit(struct store *store, const char *from, const struct profile_header *to);
 

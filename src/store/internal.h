@@ -15,6 +15,7 @@ enum store_side { STORE_SHARED, STORE_LOCAL, STORE_SIDES };
 struct store_tip {
     git_commit *commit; /* NULL while the ref does not exist */
     git_tree *tree;
+    git_tree *recorded; /* the index of records, once it was needed */
     int64_t earliest;
 
     /* What the open write will add. */
@@ -35,6 +36,12 @@ struct store {
 const char *store_ref_name(enum store_side side);
 /* The folder of a commit's profiles in the tree. */
 char *store_folder_of(const struct store *store, const char *commit);
+/* Sets `out` to NULL if there is no such folder. */
+int store_find_folder(git_tree **out, struct store *store, const git_tree *root,
+                      const char *folder);
+bool store_is_profile_name(const char *name);
+/* Adds a file to the open write, and takes `path` over. */
+void store_plan_file(struct store_tip *tip, const char *path, const git_oid *blob);
 /* Sets an error that says what was being done and what libgit2 reported. */
 int store_fail(const struct store *store, const char *action);
 

@@ -52,6 +52,7 @@ static int check_format(const struct store *store, const git_tree *tree)
 
 static void forget_tip(struct store_tip *tip)
 {
+    git_tree_free(tip->recorded);
     git_tree_free(tip->tree);
     git_commit_free(tip->commit);
     *tip = (struct store_tip){.earliest = INT64_MAX, .earliest_update = INT64_MAX};
@@ -131,32 +132,43 @@ void store_close(struct store *store)
     free(store);
 }
 
-/* Other names are records that this version does not know. */
+bool store_is_profile_name(const char *name)
+{
+    return strspn(name, "0123456789abcdef") == KEY_DIGITS && name[KEY_DIGITS] == '-';
+}
+
 static void add_entry(struct store_entries *out, const git_tree_entry *file)
 {
     const char *name = git_tree_entry_name(file);
-    if (strspn(name, "0123456789abcdef") != KEY_DIGITS || name[KEY_DIGITS] != '-')
+    if (!store_is_profile_name(name))
         return;
     struct store_entry *entry = ARRAY_PUSH(out->items, out->count, out->capacity);
     entry->key = strtoull(name, NULL, 16);
     git_oid_tostr(entry->id, sizeof(entry->id), git_tree_entry_id(file));
 }
 
-static int list_folder(struct store_entries *out, struct store *store, const git_tree *root,
-                       const char *folder)
+int store_find_folder(git_tree **out, struct store *store, const git_tree *root, const char *folder)
 {
     git_tree_entry *found = NULL;
-    git_tree *tree = NULL;
+    *out = NULL;
     int result = git_tree_entry_bypath(&found, root, folder);
     const git_error *cause = result == GIT_ENOTFOUND ? git_error_last() : NULL;
     if (cause && cause->klass == GIT_ERROR_TREE)
         return 0; /* no such path, as opposed to a lost object */
-    if (result < 0 || git_tree_lookup(&tree, store->repository, git_tree_entry_id(found)) < 0)
+    if (result < 0 || git_tree_lookup(out, store->repository, git_tree_entry_id(found)) < 0)
         result = store_fail(store, "read");
+    git_tree_entry_free(found);
+    return result;
+}
+
+static int list_folder(struct store_entries *out, struct store *store, const git_tree *root,
+                       const char *folder)
+{
+    git_tree *tree = NULL;
+    const int result = store_find_folder(&tree, store, root, folder);
     for (size_t i = 0; tree && i < git_tree_entrycount(tree); i++)
         add_entry(out, git_tree_entry_byindex(tree, i));
     git_tree_free(tree);
-    git_tree_entry_free(found);
     return result;
 }
 

@@ -78,8 +78,7 @@ int store_begin(struct store *store)
     return result;
 }
 
-/* Takes `path` over. */
-static void plan_file(struct store_tip *tip, const char *path, const git_oid *blob)
+void store_plan_file(struct store_tip *tip, const char *path, const git_oid *blob)
 {
     *ARRAY_PUSH(tip->updates, tip->update_count, tip->update_capacity) =
         (git_tree_update){GIT_TREE_UPDATE_UPSERT, *blob, GIT_FILEMODE_BLOB, path};
@@ -103,7 +102,8 @@ int store_put(struct store *store, struct profile *profile, const struct profile
     const bool is_local = is_work || profile->outcome.kind != OUTCOME_OK;
     struct store_tip *tip = &store->tips[is_local ? STORE_LOCAL : STORE_SHARED];
     char *folder = store_folder_of(store, header->commit);
-    plan_file(tip, xformat("%s/%016" PRIx64 "-%s", folder, profile_key(header), header->id), &id);
+    store_plan_file(tip, xformat("%s/%016" PRIx64 "-%s", folder, profile_key(header), header->id),
+                    &id);
     free(folder);
     if (!is_work && header->commit_time < tip->earliest_update)
         tip->earliest_update = header->commit_time;
@@ -117,7 +117,7 @@ static int plan_format_file(struct store *store, struct store_tip *tip)
     snprintf(text, sizeof(text), "%d\n", STORE_FORMAT);
     if (git_odb_write(&id, store->objects, text, strlen(text), GIT_OBJECT_BLOB) < 0)
         return ERROR_FAILED;
-    plan_file(tip, xstrdup(STORE_FORMAT_FILE), &id);
+    store_plan_file(tip, xstrdup(STORE_FORMAT_FILE), &id);
     return 0;
 }
 

@@ -1,0 +1,114 @@
+#include "store/record.h"
+
+#include <cJSON.h>
+#include <stdlib.h>
+
+#include "store/internal.h"
+#include "util/error.h"
+#include "util/json.h"
+
+/* A folder with an empty file for each commit that has records. */
+#define RECORD_INDEX "recorded"
+
+static int decode(struct record *out, const char *text, size_t length)
+{
+    cJSON *root = cJSON_ParseWithLength(text, length);
+    const char *tree = cJSON_GetStringValue(cJSON_GetObjectItem(root, "tree"));
+    const double time = cJSON_GetNumberValue(cJSON_GetObjectItem(root, "time_us"));
+    const cJSON *fields = cJSON_GetObjectItem(root, "fields");
+    const bool is_sound = tree && time >= 0 && time < 1e18 && cJSON_IsObject(fields);
+    if (is_sound) {
+        out->tree = xstrdup(tree);
+        out->time_us = (int64_t)time;
+        for (const cJSON *field = fields->child; field; field = field->next)
+            if (cJSON_IsString(field))
+                strlist_take(&out->fields, xformat("%s=%s", field->string, field->valuestring));
+    }
+    cJSON_Delete(root);
+    return is_sound ? 0 : ERROR_FAILED;
+}
+
+static void add_record(struct record_list *out, struct store *store, const git_tree_entry *file)
+{
+    const char *name = git_tree_entry_name(file);
+    const size_t kind_length = strspn(name, "abcdefghijklmnopqrstuvwxyz");
+    struct record record = {0};
+    git_odb_object *blob = NULL;
+    if (name[kind_length] != '-' || store_is_profile_name(name))
+        return;
+    git_oid_tostr(record.id, sizeof(record.id), git_tree_entry_id(file));
+    if (git_odb_read(&blob, store->objects, git_tree_entry_id(file)) < 0 ||
+        decode(&record, git_odb_object_data(blob), git_odb_object_size(blob)) < 0) {
+        warn_user("the record %.12s in %s is lost or damaged", record.id, store->path);
+    } else {
+        record.kind = xstrndup(name, kind_length);
+        *ARRAY_PUSH(out->items, out->count, out->capacity) = record;
+    }
+    git_odb_object_free(blob);
+}
+
+static int compare_ages(const void *left, const void *right)
+{
+    const struct record *a = left;
+    const struct record *b = right;
+    return a->time_us != b->time_us ? (a->time_us > b->time_us ? 1 : -1) : strcmp(a->id, b->id);
+}
+
+int record_list_read(struct record_list *out, struct store *store, const char *commit)
+{
+    struct store_tip *tip = &store->tips[STORE_SHARED];
+    *out = (struct record_list){0};
+    if (!tip->tree || !git_tree_entry_byname(tip->tree, RECORD_INDEX))
+        return 0;
+    if (!tip->recorded && store_find_folder(&tip->recorded, store, tip->tree, RECORD_INDEX) < 0)
+        return ERROR_FAILED;
+    if (!tip->recorded || !git_tree_entry_byname(tip->recorded, commit))
+        return 0;
+    git_tree *tree = NULL;
+    char *folder = store_folder_of(store, commit);
+    const int result = store_find_folder(&tree, store, tip->tree, folder);
+    for (size_t i = 0; tree && i < git_tree_entrycount(tree); i++)
+        add_record(out, store, git_tree_entry_byindex(tree, i));
+    if (out->count)
+        qsort(out->items, out->count, sizeof(*out->items), compare_ages);
+    git_tree_free(tree);
+    free(folder);
+    return result;
+}
+
+void record_list_free(struct record_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->items[i].kind);
+        free(list->items[i].tree);
+        strlist_free(&list->items[i].fields);
+    }
+    free(list->items);
+    *list = (struct record_list){0};
+}
+
+int record_put(struct store *store, const char *commit, const struct record *record)
+{
+    struct store_tip *tip = &store->tips[STORE_SHARED];
+    struct buffer blob = {0};
+    struct json json = {.out = &blob};
+    git_oid id;
+    git_oid empty;
+    json_open_object(&json, NULL);
+    json_text(&json, "tree", record->tree);
+    json_int(&json, "time_us", record->time_us);
+    json_pairs(&json, "fields", &record->fields);
+    json_close_object(&json);
+    buffer_add_char(&blob, '\n');
+    const bool failed =
+        git_odb_write(&id, store->objects, blob.data, blob.length, GIT_OBJECT_BLOB) < 0 ||
+        git_odb_write(&empty, store->objects, "", 0, GIT_OBJECT_BLOB) < 0;
+    buffer_free(&blob);
+    if (failed)
+        return store_fail(store, "write to");
+    char *folder = store_folder_of(store, commit);
+    store_plan_file(tip, xformat("%s/%s-%s", folder, record->kind, git_oid_tostr_s(&id)), &id);
+    store_plan_file(tip, xformat(RECORD_INDEX "/%s", commit), &empty);
+    free(folder);
+    return 0;
+}
