@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "check/accepted.h"
 #include "check/live.h"
 #include "check/stored.h"
 #include "cli/arguments.h"
@@ -138,6 +139,9 @@ static int compare_and_report(struct check *check, struct output *output)
     else if (!result)
         result = check->options->stored || !check->project.jobs.count ? compare_stored(check)
                                                                       : compare_live(check);
+    if (!result)
+        result = accepted_apply(&check->comparison, &check->project.repo, check->project.store,
+                                check->old.name, check->new.name);
     const struct verdict_report report = {
         &check->comparison,     *check->old.label ? check->old.label : NULL,
         check->new.label,       commit_of(&check->old),

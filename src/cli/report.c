@@ -1,12 +1,16 @@
 #include "cli/report.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "plugin/call_root.h"
 #include "profile/metadata.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/terminal.h"
+#include "util/text.h"
 
 static void write_series(struct json *json, const struct series *series)
 {
@@ -144,6 +148,55 @@ int report_draw(struct buffer *out, const struct drawing *drawing, const struct 
                                      terminal_width(STDOUT_FILENO)};
     const int result = drawing->view->draw(out, &input, drawing->options);
     free(views);
+    return result;
+}
+
+static char *default_path(const struct source *sources, size_t count, const struct view *view)
+{
+    struct buffer path = {0};
+    buffer_add_text(&path, "perf");
+    for (size_t i = 0; i < count; i++) {
+        const char *label = sources[i].label;
+        char *stem = sources[i].is_file ? format_job_name(label) : xstrdup(label);
+        buffer_printf(&path, "-%s", stem);
+        free(stem);
+    }
+    buffer_printf(&path, "-%s.%s", view->about.name, view->extension);
+    for (char *at = path.data; *at; at++)
+        if ((unsigned char)*at < 0x80 && !isalnum((unsigned char)*at) && !strchr("-_.", *at))
+            *at = '_';
+    return buffer_detach(&path);
+}
+
+int report_view(char **path, struct invocation *invocation, struct source *sources,
+                size_t source_count, const char *destination)
+{
+    struct output *output = &invocation->output;
+    const struct view *view = (const struct view *)invocation->plugin;
+    const struct view_settings *settings = invocation->plugin_settings.values;
+    *path = text_equal(destination, "-") ? NULL : xstrdup(destination);
+    if (!destination && view->extension)
+        *path = default_path(sources, source_count, view);
+    if (output->is_json && !*path && view->extension)
+        return error_set("--json and '-o -' both want stdout; give -o a file");
+    for (size_t i = 0; settings->root && i < source_count; i++)
+        if (call_root_apply(&sources[i].profiles, settings->root) < 0)
+            return source_count > 1 ? error_prefix("%s", sources[i].word) : ERROR_FAILED;
+
+    const bool is_for_terminal = !*path && !view->extension && !output->is_json;
+    const struct drawing drawing = {view, invocation->plugin_options.values, settings,
+                                    is_for_terminal && output_wants_colour(output)};
+    struct buffer drawn = {0};
+    int result = report_draw(&drawn, &drawing, sources, source_count);
+    if (!result && *path)
+        result = file_write(*path, buffer_text(&drawn), drawn.length);
+    if (!result && is_for_terminal)
+        output_start_pager(output);
+    if (!result && !output->is_json && *path)
+        buffer_printf(&output->text, "%s\n", *path);
+    else if (!result && !output->is_json)
+        buffer_add(&output->text, drawn.data, drawn.length);
+    buffer_free(&drawn);
     return result;
 }
 

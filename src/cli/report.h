@@ -20,6 +20,13 @@ struct drawing {
 /* A view that fits none of the profiles is an error that names those that do. */
 int report_draw(struct buffer *out, const struct drawing *drawing, const struct source *sources,
                 size_t source_count);
+/*
+ * Draws the invocation's view, under its --root, to `destination`: a file, "-" for stdout, or NULL
+ * for the view's usual place. `*path` is the file, or NULL; free it whatever the result. Under
+ * --json it prints nothing, and the caller writes the document.
+ */
+int report_view(char **path, struct invocation *invocation, struct source *sources,
+                size_t source_count, const char *destination);
 /* The summary view with its defaults, or the JSON document. */
 int report_summary(struct output *output, const struct source *source);
 

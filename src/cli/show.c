@@ -1,11 +1,8 @@
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "cli/arguments.h"
 #include "cli/report.h"
-#include "plugin/call_root.h"
 #include "util/error.h"
-#include "util/file.h"
 #include "util/text.h"
 
 struct show_options {
@@ -15,57 +12,19 @@ struct show_options {
     struct format_options file;
 };
 
-static char *default_path(const struct source *source, const struct view *view)
-{
-    char *stem = source->is_file ? format_job_name(source->label) : xstrdup(source->label);
-    char *path = xformat("perf-%s-%s.%s", stem, view->about.name, view->extension);
-    free(stem);
-    for (char *at = path; *at; at++)
-        if ((unsigned char)*at < 0x80 && !isalnum((unsigned char)*at) && !strchr("-_.", *at))
-            *at = '_';
-    return path;
-}
-
-/* The file to write, or NULL for stdout. */
-static char *choose_path(const struct show_options *options, const struct source *source,
-                         const struct view *view)
-{
-    if (options->output)
-        return text_equal(options->output, "-") ? NULL : xstrdup(options->output);
-    return view->extension ? default_path(source, view) : NULL;
-}
-
-static int show_source(struct invocation *invocation, const struct source *source)
+static int show_source(struct invocation *invocation, struct source *source)
 {
     const struct show_options *options = invocation->options.values;
-    struct output *output = &invocation->output;
-    const struct view *view = (const struct view *)invocation->plugin;
-    char *path = choose_path(options, source, view);
-    const bool is_for_terminal = !path && !view->extension && !output->is_json;
-    const struct drawing drawing = {view, invocation->plugin_options.values,
-                                    invocation->plugin_settings.values,
-                                    is_for_terminal && output_wants_colour(output)};
-    struct buffer drawn = {0};
-    int result = 0;
-    if (output->is_json && !path && view->extension)
-        result = error_set("--json and '-o -' both want stdout; give -o a file");
-    result = result ? result : report_draw(&drawn, &drawing, source, 1);
-    if (!result && path)
-        result = file_write(path, buffer_text(&drawn), drawn.length);
-    if (!result && output->is_json) {
-        json_open_object(&output->json, NULL);
-        report_profiles_json(&output->json, source, drawing.settings);
+    struct json *json = &invocation->output.json;
+    char *path = NULL;
+    const int result = report_view(&path, invocation, source, 1, options->output);
+    if (!result && invocation->output.is_json) {
+        json_open_object(json, NULL);
+        report_profiles_json(json, source, invocation->plugin_settings.values);
         if (path)
-            json_text(&output->json, "path", path);
-        json_close_object(&output->json);
-    } else if (!result && path) {
-        buffer_printf(&output->text, "%s\n", path);
-    } else if (!result) {
-        if (is_for_terminal)
-            output_start_pager(output);
-        buffer_add(&output->text, drawn.data, drawn.length);
+            json_text(json, "path", path);
+        json_close_object(json);
     }
-    buffer_free(&drawn);
     free(path);
     return result;
 }
@@ -83,9 +42,6 @@ static int run_show(struct invocation *invocation)
     int result = source_load(&source, &project, &request);
     if (result == ERROR_NOT_FOUND)
         result = source_suggest_plugin(invocation, request.word);
-    const struct view_settings *settings = invocation->plugin_settings.values;
-    if (!result && settings->root)
-        result = call_root_apply(&source.profiles, settings->root);
     result = result ? result : show_source(invocation, &source);
     source_free(&source);
     project_free(&project);

@@ -16,7 +16,7 @@ int source_init(struct source *out, struct project *project, const struct object
     return *id->hex ? commit_read(&out->commit, &project->repo, id) : 0;
 }
 
-static const char *stored_name(const struct source *source)
+const char *source_stored_name(const struct source *source)
 {
     return *source->commit.id.hex ? source->commit.id.hex : PROFILE_WORK;
 }
@@ -48,7 +48,7 @@ static int explain_absence(const struct source *source, const struct project *pr
 {
     struct buffer text = {0};
     struct strlist jobs = {0};
-    list_stored_jobs(&jobs, project, stored_name(source));
+    list_stored_jobs(&jobs, project, source_stored_name(source));
     buffer_add_text(&text, source->word);
     if (!text_after(source->word, source->label))
         buffer_printf(&text, " (%s)", source->label);
@@ -92,7 +92,7 @@ static int load_revision(struct source *out, struct project *project,
     if (result < 0)
         return result;
     out->word = request->word;
-    if (history_load(&out->profiles, &project->history, stored_name(out), request->form,
+    if (history_load(&out->profiles, &project->history, source_stored_name(out), request->form,
                      request->job_glob) < 0)
         return ERROR_FAILED;
     return out->profiles.count ? 0 : explain_absence(out, project, request->job_glob);
@@ -125,7 +125,7 @@ static bool looks_like_path(const char *word)
     return is_in_folder || (dot && isalpha((unsigned char)dot[1]) && !strstr(word, ".."));
 }
 
-static int names_file(bool *out, const char *word)
+int source_names_file(bool *out, const char *word)
 {
     const bool exists = file_exists(word);
     *out = is_plainly_path(word);
@@ -171,8 +171,11 @@ static int load_file(struct source *out, const struct source_request *request)
     *out = (struct source){.word = path,
                            .is_file = true,
                            .label = xstrdup(text_equal(path, "-") ? "stdin" : path_base(path))};
-    if (format_read_file(&out->profiles, path, request->file) < 0 ||
-        (request->job_glob && keep_matching_jobs(out, request->job_glob) < 0))
+    if (format_read_file(&out->profiles, path, request->file) < 0)
+        return ERROR_FAILED;
+    const bool is_kept =
+        !request->job_glob || (request->keeps_lone_job && out->profiles.count == 1);
+    if (!is_kept && keep_matching_jobs(out, request->job_glob) < 0)
         return ERROR_FAILED;
     struct pipeline pipeline = {0};
     int result = 0;
@@ -192,7 +195,7 @@ int source_load(struct source *out, struct project *project, const struct source
 {
     bool is_file = false;
     *out = (struct source){0};
-    if (request->file && names_file(&is_file, request->word) < 0)
+    if (request->file && source_names_file(&is_file, request->word) < 0)
         return ERROR_FAILED;
     return is_file ? load_file(out, request) : load_revision(out, project, request);
 }

@@ -22,6 +22,7 @@ struct source_request {
     const struct format_options *file; /* how to read a FILE; NULL takes only a REV */
     bool skips_pipeline;               /* for a file, whatever the form */
     bool prints_warnings;              /* a file's, on stderr, for output that does not show them */
+    bool keeps_lone_job;               /* a file with one job is kept, whatever the glob */
 };
 
 /*
@@ -34,6 +35,10 @@ int source_load(struct source *out, struct project *project, const struct source
 int source_init(struct source *out, struct project *project, const struct object_id *id);
 void source_free(struct source *source);
 
+/* Fails if the word names both a file and a revision. */
+int source_names_file(bool *out, const char *word);
+/* What a revision's profiles are stored under: its full id, or WORK. */
+const char *source_stored_name(const struct source *source);
 /* It points into the source. */
 struct view_source source_as_view(const struct source *source);
 

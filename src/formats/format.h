@@ -27,8 +27,9 @@ struct format_options {
 
 /* The rows of an option table, for a struct that has a `struct format_options` as `member`. */
 // clang-format off
-#define FORMAT_OPTIONS(type, member)                                                           \
-    {"format", OPTION_TEXT, offsetof(type, member) + offsetof(struct format_options, format),  \
+#define FORMAT_OPTIONS(type, member) FORMAT_OPTIONS_NAMED("format", type, member)
+#define FORMAT_OPTIONS_NAMED(name, type, member)                                               \
+    {name, OPTION_TEXT, offsetof(type, member) + offsetof(struct format_options, format),      \
      .value_name = "NAME", .help = "the format of FILE, if its content misleads"},             \
     {"decimal", OPTION_CHOICE,                                                                 \
      offsetof(type, member) + offsetof(struct format_options, decimal),                        \

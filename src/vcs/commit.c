@@ -92,9 +92,11 @@ static void parse_commit(struct commit *out, const char *text)
         text = end + (*end == '\n');
     }
     out->subject = read_subject(text);
+    out->message = xstrdup(text + (*text == '\n'));
     out->author = out->author ? out->author : xstrndup("", 0);
     if (encoding) {
         convert_to_utf8(&out->subject, encoding);
+        convert_to_utf8(&out->message, encoding);
         convert_to_utf8(&out->author, encoding);
     }
     free(encoding);
@@ -121,6 +123,7 @@ void commit_free(struct commit *commit)
 {
     replace_string(&commit->author, NULL);
     replace_string(&commit->subject, NULL);
+    replace_string(&commit->message, NULL);
 }
 
 static int add_walk_arguments(struct strlist *arguments, const struct walk_spec *spec)

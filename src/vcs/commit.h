@@ -17,6 +17,7 @@ struct commit {
     int author_zone_minutes;
     int64_t commit_time;
     char *subject; /* the first paragraph, on one line */
+    char *message; /* all of it */
 };
 
 /* ERROR_NOT_FOUND if the repository lacks it, as at the edge of a shallow clone. */

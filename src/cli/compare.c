@@ -1,0 +1,184 @@
+#include <stdlib.h>
+
+#include "check/accepted.h"
+#include "check/stored.h"
+#include "cli/arguments.h"
+#include "cli/report.h"
+#include "cli/verdict_report.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/text.h"
+
+enum { OLD, NEW, SOURCES };
+
+struct compare_options {
+    char *job;
+    char *output;
+    enum verdict_format format;
+    struct format_options file;
+};
+
+struct compare {
+    struct invocation *invocation;
+    const struct compare_options *options;
+    struct project project;
+    struct source sources[SOURCES];
+    struct comparison comparison;
+};
+
+static int check_invocation(const struct invocation *invocation)
+{
+    const struct strlist *words = &invocation->words;
+    const struct options *settings = &invocation->plugin_settings;
+    if (words->count < SOURCES)
+        return error_set("name two revisions or files, as in: perf compare HEAD~ HEAD");
+    if (text_equal(words->items[OLD], "-") && text_equal(words->items[NEW], "-"))
+        return error_set("only one side can be read from stdin; give the other as a file");
+    if (invocation->plugin && options_given(&invocation->options, "format"))
+        return error_set("--format is for the table, not for a view; a file's is --input-format");
+    for (size_t i = 0; !invocation->plugin && i < settings->table->count; i++)
+        if (options_given(settings, settings->table->specs[i].name))
+            return error_set("--%s is for a view; name one after the two sides",
+                             settings->table->specs[i].name);
+    return 0;
+}
+
+static int load_sources(struct compare *compare)
+{
+    const struct invocation *invocation = compare->invocation;
+    char *const *words = invocation->words.items;
+    struct source *sources = compare->sources;
+    bool is_file[SOURCES];
+    if (source_names_file(&is_file[OLD], words[OLD]) < 0 ||
+        source_names_file(&is_file[NEW], words[NEW]) < 0)
+        return ERROR_FAILED;
+    for (size_t i = 0; i < SOURCES; i++) {
+        const struct source_request request = {words[i],
+                                               invocation->plugin ? HISTORY_NEWEST
+                                                                  : HISTORY_CONFIGURED,
+                                               compare->options->job,
+                                               &compare->options->file,
+                                               .prints_warnings = true,
+                                               .keeps_lone_job = is_file[OLD] != is_file[NEW]};
+        if (source_load(&sources[i], &compare->project, &request) < 0)
+            return ERROR_FAILED;
+    }
+    /* As with old/times.csv and new/times.csv. */
+    if (is_file[OLD] && text_equal(sources[OLD].label, sources[NEW].label))
+        for (size_t i = 0; i < SOURCES; i++)
+            replace_string(&sources[i].label, words[i]);
+    return 0;
+}
+
+static int judge(struct compare *compare)
+{
+    struct project *project = &compare->project;
+    const struct source *old = &compare->sources[OLD];
+    const struct source *new = &compare->sources[NEW];
+    const bool has_file = old->is_file || new->is_file;
+    const struct stored_request request = {&old->profiles,       &new->profiles,
+                                           &project->jobs,       &compare->invocation->gate_options,
+                                           .crosses_keys = true, .ignores_names = has_file};
+    stored_compare(&compare->comparison, &request);
+    return has_file ? 0
+                    : accepted_apply(&compare->comparison, &project->repo, project->store,
+                                     source_stored_name(old), source_stored_name(new));
+}
+
+static struct verdict_report report_of(const struct compare *compare)
+{
+    const struct view_source old = source_as_view(&compare->sources[OLD]);
+    const struct view_source new = source_as_view(&compare->sources[NEW]);
+    return (struct verdict_report){&compare->comparison, old.label,  new.label,
+                                   old.commit,           new.commit, compare->options->format};
+}
+
+/* To `path`, or to stdout if that is NULL and not taken by JSON. */
+static int print_table(struct compare *compare, const char *path)
+{
+    struct output *output = &compare->invocation->output;
+    const struct verdict_report report = report_of(compare);
+    if (!path)
+        return output->is_json ? 0 : verdict_report_print(output, &report);
+
+    struct output_settings settings = *output->settings;
+    struct output file;
+    settings.colour = settings.colour == COLOUR_ALWAYS ? COLOUR_ALWAYS : COLOUR_NEVER;
+    settings.json = false;
+    output_init(&file, &settings);
+    int result = verdict_report_print(&file, &report);
+    result = result ? result : file_write(path, buffer_text(&file.text), file.text.length);
+    buffer_free(&file.text);
+    if (!result && !output->is_json)
+        buffer_printf(&output->text, "%s\n", path);
+    return result;
+}
+
+static void add_json(struct compare *compare, const char *path)
+{
+    struct json *json = &compare->invocation->output.json;
+    const struct verdict_report report = report_of(compare);
+    json_open_object(json, NULL);
+    verdict_report_add_json(json, &report);
+    if (path)
+        json_text(json, "path", path);
+    json_close_object(json);
+}
+
+static int compare_sources(struct compare *compare)
+{
+    struct invocation *invocation = compare->invocation;
+    const char *destination = compare->options->output;
+    const bool is_json = invocation->output.is_json;
+    char *path = NULL;
+    int result = !invocation->plugin || is_json ? judge(compare) : 0;
+    if (!result && invocation->plugin) {
+        result = report_view(&path, invocation, compare->sources, SOURCES, destination);
+    } else if (!result) {
+        path = text_equal(destination, "-") ? NULL : xstrdup(destination);
+        result = print_table(compare, path);
+    }
+    if (!result && is_json)
+        add_json(compare, path);
+    free(path);
+    return result;
+}
+
+static int run_compare(struct invocation *invocation)
+{
+    struct compare compare = {.invocation = invocation, .options = invocation->options.values};
+    int result = check_invocation(invocation);
+    result = result ? result : load_sources(&compare);
+    result = result ? result : compare_sources(&compare);
+    comparison_free(&compare.comparison);
+    for (size_t i = 0; i < SOURCES; i++)
+        source_free(&compare.sources[i]);
+    project_free(&compare.project);
+    return result;
+}
+
+static const struct option_spec specs[] = {
+    JOB_OPTION(struct compare_options),
+    {"output", OPTION_TEXT, offsetof(struct compare_options, output), 'o', .value_name = "FILE",
+     .help = "where to write; - for stdout"},
+    {"format", OPTION_CHOICE, offsetof(struct compare_options, format), .value_name = "NAME",
+     .choices = verdict_format_names, .help = "how to print the table"},
+    FORMAT_OPTIONS_NAMED("input-format", struct compare_options, file),
+};
+static const struct option_table table = OPTION_TABLE(specs, struct compare_options);
+static const struct command_plugin takes_view = {PLUGIN_VIEW, NULL, &view_settings_table};
+
+const struct command compare_command = {
+    .name = "compare",
+    .usage = "A B [VIEW] [OPTIONS]",
+    .summary = "put two revisions or files side by side",
+    .description =
+        "A is the old side and B the new. Each is a revision with stored profiles, WORK, or\n"
+        "a file of measurements. It runs nothing, and exits with 0 whatever the verdict;\n"
+        "'perf check' gates a merge. With a VIEW, both sides are drawn in it.\n",
+    .options = &table,
+    .gate_options = &gate_settings_table,
+    .plugin = &takes_view,
+    .most_words = SOURCES,
+    .run = run_compare,
+};
