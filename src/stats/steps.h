@@ -1,0 +1,34 @@
+/*
+ * Likely steps and slow drift in a series of values that were measured at different moments, one
+ * for each commit. They are hints: only running two builds side by side gives a verdict.
+ *
+ * Steps come from a running median, which removes lone spikes, and then PELT on the logarithms,
+ * with a penalty that follows the series' own noise. Time is linear in the number of values.
+ */
+#ifndef PERF_STATS_STEPS_H
+#define PERF_STATS_STEPS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The most values that a drift reaches back. */
+enum { STEPS_DRIFT_SPAN_MAX = 24 };
+
+struct step_rules {
+    bool is_count; /* then 1% is a step, unless the values prove noisy */
+    double floor;  /* positive; changes below this value do not count */
+};
+
+/* What is found at one value. */
+struct step_marks {
+    bool is_step;
+    double step_ratio; /* the level from here on over the level before; infinite from zero */
+    size_t drift_span; /* a drift that ends here began so many values earlier; 0 for none */
+    double drift_ratio;
+};
+
+/* Fills one mark for each of `values`, which are finite and oldest first. */
+void steps_find(struct step_marks *marks, const double *values, size_t count,
+                struct step_rules rules);
+
+#endif
