@@ -24,6 +24,7 @@ struct log {
     struct output *output;
     struct results_style style;
     struct previous_search search;
+    struct windows *windows;
     size_t shown, with_results;
 };
 
@@ -101,17 +102,19 @@ static int add_commit(struct log *log, const struct commit_walk *walk)
 {
     struct commit commit;
     struct commit_summary summary = {0};
-    struct previous previous = {0};
-    const struct results results = {&summary, &previous, &log->style};
+    struct results_context context = {0};
+    const struct results results = {&summary, &context, &log->style};
     int result = commit_read(&commit, log->search.repo, &walk->id);
     result = result ? result : summary_cache_get(&summary, log->search.cache, walk->id.hex);
-    result = result ? result : previous_find(&previous, &log->search, &commit, &summary);
+    result = result ? result : previous_find(&context.previous, &log->search, &commit, &summary);
+    if (!result && summary.count)
+        result = windows_view(&context.view, log->windows, &walk->id);
     if (!result && log->output->is_json)
         add_json(&log->output->json, &commit, &results);
     else if (!result)
         (log->options->oneline ? add_oneline : add_full)(log, &commit, walk->decorations, &results);
     log->shown++;
-    previous_free(&previous);
+    previous_free(&context.previous);
     summary_free(&summary);
     commit_free(&commit);
     return result;
@@ -176,7 +179,9 @@ static int run_log(struct invocation *invocation)
                       output_wants_colour(&invocation->output)},
             .search = {&project.repo, project.store, summary_cache_open(&project.history, folder)},
         };
+        log.windows = windows_open(&log.search);
         result = add_commits(&log, &walk);
+        windows_close(log.windows);
         if (!result)
             hint_if_empty(&log, &project);
         summary_cache_close(log.search.cache);
@@ -207,7 +212,10 @@ const struct command log_command = {
         "A value is the median, at the largest size if there are sizes. Its change is from\n"
         "the nearest first-parent ancestor with a comparable profile, at the largest size\n"
         "that both have. Timings taken at different moments differ by some percent for no\n"
-        "reason, so read small changes as noise.\n",
+        "reason, so read small changes as noise.\n"
+        "\n"
+        "'step' marks a likely lasting change, and 'drift' many small ones that add up.\n"
+        "Both are hints, which 'perf check' can confirm.\n",
     .options = &table,
     .most_words = SIZE_MAX,
     .run = run_log,

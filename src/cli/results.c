@@ -11,17 +11,21 @@
 /* Timings stored at different moments differ by less than this for no reason. */
 #define NOTABLE_RATIO 1.25
 
+enum { BRIEF_OTHERS_MAX = 2 };
+
 /* One series, and the same one in the previous measured commit. */
 struct result {
     const struct profile_summary *profile;
     const struct series_summary *series;
     const struct series_summary *old; /* or NULL */
     double ratio;                     /* or NaN */
+    struct step_marks marks;
+    const char *old_class; /* as in a timeline */
 };
 
 static const struct profile_summary *previous_of(const struct results *results, size_t profile)
 {
-    return results->previous ? results->previous->profiles[profile].profile : NULL;
+    return results->context ? results->context->previous.profiles[profile].profile : NULL;
 }
 
 static struct result result_at(const struct results *results, size_t profile, size_t series)
@@ -32,6 +36,16 @@ static struct result result_at(const struct results *results, size_t profile, si
     result.old = older ? summary_find_series(older, result.series, series) : NULL;
     if (result.old)
         result.ratio = summary_ratio(result.old, result.series);
+    const struct window_view *view = results->context ? &results->context->view : NULL;
+    const struct timeline_point *point =
+        view && view->timeline
+            ? timeline_point_at(timeline_find(view->timeline, result.profile->key, result.series),
+                                view->commit)
+            : NULL;
+    if (point) {
+        result.marks = point->marks;
+        result.old_class = point->old_class;
+    }
     return result;
 }
 
@@ -47,11 +61,38 @@ static bool is_shown(const struct results *results, const struct series_summary 
                                      : !series->is_detail;
 }
 
+static enum style style_of_ratio(const struct result *result, double ratio)
+{
+    return (ratio > 1) == result->series->higher_is_better ? STYLE_GREEN : STYLE_RED;
+}
+
 static enum style style_of_change(const struct result *result)
 {
-    if (!(result->ratio > NOTABLE_RATIO || result->ratio < 1 / NOTABLE_RATIO))
-        return STYLE_FAINT;
-    return (result->ratio > 1) == result->series->higher_is_better ? STYLE_GREEN : STYLE_RED;
+    const bool is_notable = result->ratio > NOTABLE_RATIO || result->ratio < 1 / NOTABLE_RATIO;
+    return is_notable ? style_of_ratio(result, result->ratio) : STYLE_FAINT;
+}
+
+static bool is_marked(const struct result *result)
+{
+    return result->marks.is_step || result->marks.drift_span;
+}
+
+static enum style style_of_marks(const struct result *result)
+{
+    const struct step_marks *marks = &result->marks;
+    return style_of_ratio(result, marks->is_step ? marks->step_ratio : marks->drift_ratio);
+}
+
+/* "step", "drift +22% over 10 commits", both, or "". */
+static char *describe_marks(const struct result *result)
+{
+    const struct step_marks *marks = &result->marks;
+    struct buffer text = {0};
+    buffer_add_text(&text, marks->is_step ? "step" : "");
+    if (marks->drift_span)
+        buffer_printf(&text, "%sdrift %s over %zu commits", marks->is_step ? ", " : "",
+                      number_change(marks->drift_ratio).text, marks->drift_span);
+    return buffer_detach(&text);
 }
 
 static bool has_new_class(const struct result *result)
@@ -95,25 +136,32 @@ static void start_row(struct table *table, const struct results *results,
     table_add(table, STYLE_PLAIN, label);
     table_add(table, STYLE_BOLD, value_of(result).text);
     table_add(table, style_of_change(result), number_change(result->ratio).text);
-    if (has_new_class(result))
-        table_addf(table, STYLE_YELLOW, "%s, was %s", result->series->class_name,
-                   result->old->class_name);
+    if (result->old_class || has_new_class(result))
+        table_addf(table, result->old_class ? STYLE_YELLOW : STYLE_FAINT, "%s, was %s",
+                   result->series->class_name,
+                   result->old_class ? result->old_class : result->old->class_name);
     else
         table_add(table, STYLE_CYAN, *class_label ? result->series->class_name : "");
     if (isnan(size))
         table_add(table, STYLE_PLAIN, "");
     else
         table_addf(table, STYLE_FAINT, "n = %s", number_exact(size).text);
+    char *marks = describe_marks(result);
+    table_add(table, style_of_marks(result), marks);
+    free(marks);
     free(label);
 }
 
 /* A further metric of the same thing shares its row. */
 static void extend_row(struct table *table, const struct result *result)
 {
-    const enum style style = style_of_change(result);
-    table_addf(table, style, "%s %s%s%s", result->series->metric, value_of(result).text,
+    const enum style style = is_marked(result) ? style_of_marks(result) : style_of_change(result);
+    char *marks = describe_marks(result);
+    table_addf(table, style, "%s %s%s%s%s%s", result->series->metric, value_of(result).text,
                style == STYLE_FAINT ? "" : " ",
-               style == STYLE_FAINT ? "" : number_change(result->ratio).text);
+               style == STYLE_FAINT ? "" : number_change(result->ratio).text, *marks ? " " : "",
+               marks);
+    free(marks);
 }
 
 static void add_profile_rows(struct table *table, const struct results *results, size_t index)
@@ -175,6 +223,41 @@ void results_add_lines(struct buffer *out, const struct results *results)
     strlist_free(&notes);
 }
 
+static void add_brief_marks(struct buffer *out, const struct results *results,
+                            const struct result *result)
+{
+    char *marks = describe_marks(result);
+    if (*marks)
+        terminal_addf(out, results->style->use_colour, style_of_marks(result), " %s", marks);
+    free(marks);
+}
+
+/* The series after a profile's first appear only where they are marked. */
+static void add_brief_others(struct buffer *out, const struct results *results, size_t index,
+                             size_t first)
+{
+    const struct profile_summary *profile = &results->summary->profiles[index];
+    const bool colour = results->style->use_colour;
+    size_t marked = 0;
+    for (size_t i = first + 1; i < profile->series_count; i++) {
+        if (!is_shown(results, &profile->series[i]))
+            continue;
+        const struct result result = result_at(results, index, i);
+        if ((!is_marked(&result) && !result.old_class) || marked++ >= BRIEF_OTHERS_MAX)
+            continue;
+        const bool has_own_name = !text_equal(result.series->name, profile->series[first].name);
+        terminal_addf(out, colour, STYLE_FAINT, ", %s%s%s %s",
+                      has_own_name ? result.series->name : "", has_own_name ? " " : "",
+                      result.series->metric, number_change(result.ratio).text);
+        if (result.old_class)
+            terminal_addf(out, colour, STYLE_YELLOW, " %s (was %s)", result.series->class_name,
+                          result.old_class);
+        add_brief_marks(out, results, &result);
+    }
+    if (marked > BRIEF_OTHERS_MAX)
+        terminal_addf(out, colour, STYLE_FAINT, ", and %zu more", marked - BRIEF_OTHERS_MAX);
+}
+
 static void add_brief_profile(struct buffer *out, const struct results *results, size_t index)
 {
     const struct profile_summary *profile = &results->summary->profiles[index];
@@ -198,8 +281,12 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
         terminal_addf(out, colour, style_of_change(&result), " %s",
                       number_change(result.ratio).text);
     if (*result.series->class_name)
-        terminal_addf(out, colour, has_new_class(&result) ? STYLE_YELLOW : STYLE_CYAN, " %s",
+        terminal_addf(out, colour, result.old_class ? STYLE_YELLOW : STYLE_CYAN, " %s",
                       result.series->class_name);
+    if (result.old_class)
+        terminal_addf(out, colour, STYLE_YELLOW, " (was %s)", result.old_class);
+    add_brief_marks(out, results, &result);
+    add_brief_others(out, results, index, first);
 }
 
 void results_add_brief(struct buffer *out, const struct results *results)
@@ -223,6 +310,31 @@ static void open_entry(struct json *json, const struct profile_summary *profile)
     json_text(json, "outcome", outcome_name(profile->outcome));
 }
 
+/* Opens an object, or else writes null. */
+static bool open_if(struct json *json, const char *key, bool is_present)
+{
+    (is_present ? json_open_object : json_null)(json, key);
+    return is_present;
+}
+
+static void add_marks_json(struct json *json, const struct result *result)
+{
+    if (open_if(json, "step", result->marks.is_step)) {
+        json_number(json, "ratio", result->marks.step_ratio);
+        json_close_object(json);
+    }
+    if (open_if(json, "drift", result->marks.drift_span > 0)) {
+        json_number(json, "ratio", result->marks.drift_ratio);
+        json_int(json, "commits", (int64_t)result->marks.drift_span);
+        json_close_object(json);
+    }
+    if (open_if(json, "class_change", result->old_class != NULL)) {
+        json_text(json, "from", result->old_class);
+        json_text(json, "to", result->series->class_name);
+        json_close_object(json);
+    }
+}
+
 static void add_profile_json(struct json *json, const struct results *results, size_t index)
 {
     const struct profile_summary *profile = &results->summary->profiles[index];
@@ -240,7 +352,8 @@ static void add_profile_json(struct json *json, const struct results *results, s
         json_text(json, "class", or_null(result.series->class_name));
         json_number(json, "ratio", result.ratio);
         json_text(json, "previous",
-                  result.old ? results->previous->profiles[index].commit.hex : NULL);
+                  result.old ? results->context->previous.profiles[index].commit.hex : NULL);
+        add_marks_json(json, &result);
         json_close_object(json);
     }
 }

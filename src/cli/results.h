@@ -2,7 +2,7 @@
 #ifndef PERF_CLI_RESULTS_H
 #define PERF_CLI_RESULTS_H
 
-#include "history/previous.h"
+#include "history/window.h"
 #include "util/json.h"
 
 struct results_style {
@@ -12,9 +12,15 @@ struct results_style {
     bool use_colour;
 };
 
+/* What the commit's place in the history adds. */
+struct results_context {
+    struct previous previous;
+    struct window_view view;
+};
+
 struct results {
     const struct commit_summary *summary;
-    const struct previous *previous; /* or NULL */
+    const struct results_context *context; /* or NULL */
     const struct results_style *style;
 };
 

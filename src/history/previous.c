@@ -4,10 +4,29 @@
 
 #include "util/error.h"
 
-enum {
-    MEASURED_ANCESTORS_MAX = 200, /* a job that none of so many has is new */
-    CLOCK_SKEW_COMMITS = 8,       /* commits may be dated before their parents */
-};
+enum { CLOCK_SKEW_COMMITS = 8 }; /* commits may be dated before their parents */
+
+int ancestry_next(struct commit_summary *out, struct ancestry *ancestry)
+{
+    const struct previous_search *search = ancestry->search;
+    *out = (struct commit_summary){0};
+    if (!*ancestry->next.hex && *ancestry->id.hex) {
+        struct commit last;
+        if (commit_read(&last, search->repo, &ancestry->id) < 0)
+            return 0; /* the edge of a shallow clone */
+        const bool is_too_old = last.commit_time < store_earliest_commit_time(search->store);
+        ancestry->too_old = is_too_old ? ancestry->too_old + 1 : 0;
+        ancestry->next = last.parent;
+        commit_free(&last);
+    }
+    if (!*ancestry->next.hex || ancestry->too_old >= CLOCK_SKEW_COMMITS)
+        return 0;
+    ancestry->id = ancestry->next;
+    ancestry->next = (struct object_id){""};
+    const int result = summary_cache_get(out, search->cache, ancestry->id.hex);
+    ancestry->measured += out->count > 0;
+    return result < 0 ? result : 1;
+}
 
 /* Returns how many profiles found their match here. */
 static size_t match_profiles(struct previous *out, const struct commit_summary *summary,
@@ -34,31 +53,19 @@ int previous_find(struct previous *out, const struct previous_search *search,
     for (size_t i = 0; i < summary->count; i++)
         wanted += summary->profiles[i].series_count > 0;
 
-    const int64_t earliest = store_earliest_commit_time(search->store);
-    struct object_id at = commit->parent;
-    size_t measured = 0;
-    size_t too_old = 0;
-    while (wanted && *at.hex && measured < MEASURED_ANCESTORS_MAX && too_old < CLOCK_SKEW_COMMITS) {
+    struct ancestry ancestry = {.search = search, .next = commit->parent};
+    int result = 1;
+    while (wanted && result > 0 && ancestry.measured < PREVIOUS_MEASURED_MAX) {
         struct commit_summary older;
-        const int result = summary_cache_get(&older, search->cache, at.hex);
-        const size_t matched = result < 0 ? 0 : match_profiles(out, summary, &older, &at);
-        measured += older.count > 0;
+        result = ancestry_next(&older, &ancestry);
+        const size_t matched = result > 0 ? match_profiles(out, summary, &older, &ancestry.id) : 0;
         wanted -= matched;
         if (matched)
             *ARRAY_PUSH(out->held, out->held_count, out->held_capacity) = older;
         else
             summary_free(&older);
-        if (result < 0 || !wanted)
-            return result;
-
-        struct commit ancestor;
-        if (commit_read(&ancestor, search->repo, &at) < 0)
-            return 0; /* the edge of a shallow clone */
-        too_old = ancestor.commit_time < earliest ? too_old + 1 : 0;
-        at = ancestor.parent;
-        commit_free(&ancestor);
     }
-    return 0;
+    return result < 0 ? result : 0;
 }
 
 void previous_free(struct previous *previous)

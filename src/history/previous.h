@@ -23,6 +23,20 @@ struct previous_search {
     struct summary_cache *cache;
 };
 
+/* A job that none of so many measured ancestors has is new. */
+enum { PREVIOUS_MEASURED_MAX = 200 };
+
+/* A walk along first parents, which ends where the commits are older than any measured one. */
+struct ancestry {
+    const struct previous_search *search;
+    struct object_id next; /* set these two, and zero the rest */
+    struct object_id id;   /* of the commit that ancestry_next reached */
+    size_t measured, too_old;
+};
+
+/* 1 for a commit, 0 at the end, or a negative code. Free `out` whatever the result. */
+int ancestry_next(struct commit_summary *out, struct ancestry *ancestry);
+
 /* Failed profiles are passed over. Free `out` whatever the result. */
 int previous_find(struct previous *out, const struct previous_search *search,
                   const struct commit *commit, const struct commit_summary *summary);

@@ -1,0 +1,170 @@
+#include "history/timeline.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/text.h"
+
+/* A small program's peak moves by a few hundred kilobytes from run to run. */
+static const double MEMORY_FLOOR_BYTES = 8e6;
+/* A class that only one commit shows is believed if the value moved this much with it. */
+static const double CLASS_EVIDENCE = 1.5;
+
+static void write_identity(struct buffer *out, uint64_t key, const struct series_summary *series)
+{
+    const char *const parts[] = {series->name, series->metric, series->unit};
+    buffer_resize(out, 0);
+    for (; key; key >>= 4)
+        buffer_add_char(out, (char)('a' + (key & 15)));
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        buffer_add_char(out, '\x1f');
+        buffer_add_text(out, parts[i]);
+    }
+}
+
+static void add_points(struct timeline *timeline, const struct profile_summary *profile,
+                       size_t commit)
+{
+    struct buffer identity = {0};
+    for (size_t i = 0; i < profile->series_count; i++) {
+        const struct series_summary *summary = &profile->series[i];
+        if (!isfinite(summary->points[0].median))
+            continue;
+        write_identity(&identity, profile->key, summary);
+        const size_t number = names_intern(&timeline->identities, buffer_text(&identity));
+        struct timeline_series *series =
+            number < timeline->count
+                ? &timeline->series[number]
+                : ARRAY_PUSH(timeline->series, timeline->count, timeline->capacity);
+        series->profile = profile;
+        *ARRAY_PUSH(series->points, series->count, series->capacity) = (struct timeline_point){
+            .commit = commit, .series = summary, .value = summary->points[0].median};
+    }
+    buffer_free(&identity);
+}
+
+/* Where the largest size changes, the older values follow the ratio at a size that both have. */
+static void join_sizes(struct timeline_series *series)
+{
+    double scale = 1;
+    for (size_t i = series->count - 1; i > 0; i--) {
+        struct timeline_point *new = &series->points[i];
+        struct timeline_point *old = new - 1;
+        const double old_size = old->series->points[0].size;
+        const double new_size = new->series->points[0].size;
+        if (old_size != new_size && !(isnan(old_size) && isnan(new_size))) {
+            scale = new->value / summary_ratio(old->series, new->series) / old->value;
+            new->is_break = !isnormal(scale) || !isfinite(scale * old->value);
+            scale = new->is_break ? 1 : scale;
+        }
+        old->value *= scale;
+    }
+}
+
+static struct step_rules rules_of(const struct series_summary *series)
+{
+    if (text_equal(series->metric, "rss"))
+        return (struct step_rules){.floor = MEMORY_FLOOR_BYTES};
+    return (struct step_rules){text_equal(series->unit, "count") || text_equal(series->unit, "B"),
+                               FLT_MIN};
+}
+
+static void mark_steps(struct timeline_series *series)
+{
+    double *values = xcalloc(series->count, sizeof(*values));
+    struct step_marks *marks = xcalloc(series->count, sizeof(*marks));
+    const struct step_rules rules = rules_of(series->points[0].series);
+    for (size_t start = 0, end = 1; end <= series->count; end++) {
+        values[end - 1] = series->points[end - 1].value;
+        if (end < series->count && !series->points[end].is_break)
+            continue;
+        steps_find(marks + start, values + start, end - start, rules);
+        for (; start < end; start++)
+            series->points[start].marks = marks[start];
+    }
+    free(values);
+    free(marks);
+}
+
+/* Caches turn linear and n log n into each other, so the two count as one. */
+static const char *family_of(const struct timeline_point *point)
+{
+    const char *name = point->series->class_name;
+    return text_equal(name, "linearithmic") ? "linear" : name;
+}
+
+static void mark_classes(struct timeline_series *series)
+{
+    const struct timeline_point *end = series->points + series->count;
+    const struct timeline_point *settled = NULL; /* the latest point of the class that holds */
+    bool is_repeated = false;
+    for (struct timeline_point *point = series->points; point < end; point++) {
+        if (!*family_of(point))
+            continue;
+        if (!settled || text_equal(family_of(settled), family_of(point))) {
+            is_repeated = settled != NULL;
+            settled = point;
+            continue;
+        }
+        const bool has_moved = fabs(log(point->value / settled->value)) >= log(CLASS_EVIDENCE);
+        const bool lasts =
+            point + 1 < end ? !text_equal(family_of(point + 1), family_of(settled)) : has_moved;
+        if (!lasts)
+            continue;
+        point->old_class = is_repeated || has_moved ? settled->series->class_name : NULL;
+        settled = point;
+        is_repeated = false;
+    }
+}
+
+void timeline_build(struct timeline *out, const struct commit_summary *summaries, size_t count)
+{
+    *out = (struct timeline){0};
+    for (size_t commit = 0; commit < count; commit++)
+        for (size_t i = 0; i < summaries[commit].count; i++)
+            if (summaries[commit].profiles[i].outcome == OUTCOME_OK)
+                add_points(out, &summaries[commit].profiles[i], commit);
+    for (size_t i = 0; i < out->count; i++) {
+        const struct series_summary *first = out->series[i].points[0].series;
+        join_sizes(&out->series[i]);
+        if (first->is_detail && !text_equal(first->metric, "cpu"))
+            continue; /* the kernel splits user and system time too coarsely */
+        mark_steps(&out->series[i]);
+        mark_classes(&out->series[i]);
+    }
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->count; i++)
+        free(timeline->series[i].points);
+    free(timeline->series);
+    names_free(&timeline->identities);
+    *timeline = (struct timeline){0};
+}
+
+const struct timeline_series *timeline_find(const struct timeline *timeline, uint64_t key,
+                                            const struct series_summary *like)
+{
+    struct buffer identity = {0};
+    size_t number = 0;
+    write_identity(&identity, key, like);
+    const bool is_known = names_find(&number, &timeline->identities, buffer_text(&identity));
+    buffer_free(&identity);
+    return is_known ? &timeline->series[number] : NULL;
+}
+
+static int compare_with_point(const void *key, const void *item)
+{
+    const size_t commit = *(const size_t *)key;
+    const struct timeline_point *point = item;
+    return (commit > point->commit) - (commit < point->commit);
+}
+
+const struct timeline_point *timeline_point_at(const struct timeline_series *series, size_t commit)
+{
+    return series ? bsearch(&commit, series->points, series->count, sizeof(*series->points),
+                            compare_with_point)
+                  : NULL;
+}

@@ -1,0 +1,49 @@
+/*
+ * Each series along a line of commits, with its steps, drift and changes of class.
+ *
+ *     struct timeline timeline;
+ *     timeline_build(&timeline, summaries, count);
+ *
+ * Build it from a first-parent line, oldest commit first. Summaries may be empty; a commit where a
+ * series is unmeasured or failed has no point in it. The timeline points into the summaries' data,
+ * so free it first. To follow a long history in bounded memory, see window.h.
+ */
+#ifndef PERF_HISTORY_TIMELINE_H
+#define PERF_HISTORY_TIMELINE_H
+
+#include "history/summary.h"
+#include "stats/steps.h"
+#include "util/names.h"
+
+struct timeline_point {
+    size_t commit; /* its place among the summaries */
+    const struct series_summary *series;
+    double value;  /* the median; where sizes have changed since, scaled to join the later ones */
+    bool is_break; /* it shares no size with the point before, so the two do not compare */
+    struct step_marks marks;
+    const char *old_class; /* where the class changes clearly and for good; else NULL */
+};
+
+/* One key, name, metric and unit. */
+struct timeline_series {
+    const struct profile_summary *profile; /* the newest that has it */
+    struct timeline_point *points;         /* oldest first; at least one */
+    size_t count, capacity;
+};
+
+struct timeline {
+    struct timeline_series *series; /* in order of first appearance */
+    size_t count, capacity;
+    struct names identities; /* one for each of those */
+};
+
+void timeline_build(struct timeline *out, const struct commit_summary *summaries, size_t count);
+void timeline_free(struct timeline *timeline);
+
+/* NULL if the timeline lacks it. `like` may be of any commit. */
+const struct timeline_series *timeline_find(const struct timeline *timeline, uint64_t key,
+                                            const struct series_summary *like);
+/* NULL if that commit has no point, or `series` is NULL. */
+const struct timeline_point *timeline_point_at(const struct timeline_series *series, size_t commit);
+
+#endif
