@@ -9,6 +9,7 @@
 #include "run/queue.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/terminal.h"
 #include "util/text.h"
 
 enum { REFLOG_TAIL_BYTES = 8192, REWRITE_LIST_MAX = 1 << 26 };
@@ -96,6 +97,15 @@ static int after_rewrite(const struct project *project, const char *cause)
     return result;
 }
 
+static void say_notices(const struct project *project)
+{
+    struct strlist lines = {0};
+    queue_take_notices(&lines, project->state, NOTICE_FOR_HOOK);
+    for (size_t i = 0; i < lines.count; i++)
+        terminal_say("perf: %s", lines.items[i]);
+    strlist_free(&lines);
+}
+
 static int run_hook(struct invocation *invocation)
 {
     const char *name = invocation_word(invocation, 0, "");
@@ -107,6 +117,8 @@ static int run_hook(struct invocation *invocation)
     struct project project;
     int result = project_find(&project, NULL);
     if (!result && project_has_config(&project)) {
+        if (!is_rewrite)
+            say_notices(&project);
         result = is_rewrite ? after_rewrite(&project, invocation_word(invocation, 1, ""))
                             : after_commit(&project);
         if (!result && queue_length(project.state))

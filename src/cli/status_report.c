@@ -21,6 +21,7 @@ struct status {
     enum hook_state hook;
     struct strlist queued, unprofiled; /* commit ids */
     struct profile_list failures;      /* headers and outcomes */
+    struct strlist notices;
     size_t examined;
 };
 
@@ -77,6 +78,8 @@ static int gather(struct status *status, int64_t limit)
     while (!result && (result = commit_walk_next(&walk)) > 0)
         result = examine_commit(status, walk.id.hex);
     commit_walk_end(&walk);
+    if (!result)
+        queue_take_notices(&status->notices, project->state, NOTICE_FOR_STATUS);
     return result;
 }
 
@@ -109,6 +112,7 @@ static void print_json(struct json *json, const struct status *status)
     json_int(json, "cancelled", (int64_t)status->cancelled);
     json_bool(json, "hook", status->hook == HOOK_INSTALLED);
     json_text(json, "trouble", status->trouble);
+    json_strings(json, "notices", &status->notices);
     json_close_object(json);
 }
 
@@ -176,6 +180,10 @@ static void add_activity(struct buffer *out, const struct status *status)
 static void print_text(struct buffer *out, const struct status *status)
 {
     add_activity(out, status);
+    for (size_t i = 0; i < status->notices.count; i++) {
+        terminal_add(out, status->use_colour, STYLE_RED, status->notices.items[i]);
+        buffer_add_char(out, '\n');
+    }
     if (status->failures.count)
         add_failures(out, status);
     if (status->unprofiled.count) {
@@ -204,6 +212,7 @@ int status_report(struct output *output, struct project *project, int64_t limit,
     free(status.running_commit);
     free(status.running_job);
     free(status.trouble);
+    strlist_free(&status.notices);
     strlist_free(&status.queued);
     strlist_free(&status.unprofiled);
     profile_list_free(&status.failures);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/notice.h"
 #include "cli/project.h"
 #include "run/collect.h"
 #include "run/queue.h"
@@ -12,9 +13,10 @@
 #include "util/file.h"
 #include "util/interrupt.h"
 
-static int ignore_result(void *context, const struct task *task, const struct profile *profile)
+static int count_result(void *context, const struct task *task, const struct profile *profile)
 {
-    (void)context, (void)task, (void)profile;
+    (void)task;
+    *(size_t *)context += profile != NULL;
     return 0;
 }
 
@@ -44,12 +46,15 @@ static int measure_commit(struct project *project, const struct queue_entry *ent
     struct task_list tasks = {0};
     const struct job **jobs = xcalloc(project->jobs.count, sizeof(struct job *));
     size_t job_count = 0;
+    size_t measured = 0;
     for (size_t i = 0; i < project->jobs.count; i++)
         if (project->jobs.items[i].definition->runs_in_hook)
             jobs[job_count++] = &project->jobs.items[i];
     result = inherit_profiles(project->store, entry, &target);
     result = result ? result : collect_plan(&tasks, &lab, &target, jobs, job_count, false);
-    result = result ? result : collect_run(&lab, &tasks, ignore_result, NULL);
+    result = result ? result : collect_run(&lab, &tasks, count_result, &measured);
+    if (!result && measured)
+        result = notice_if_worse(project, &entry->commit);
     free(tasks.items);
     free(jobs);
     return result;

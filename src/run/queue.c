@@ -1,5 +1,6 @@
 #include "run/queue.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 
 /* An entry is called TIME-COMMIT and holds "REPLACED\nROOT". */
 enum { TIME_DIGITS = 20, NAME_LENGTH = TIME_DIGITS + 1 + OBJECT_ID_LENGTH };
+enum { NOTICES_MAX = 5 };
 
 int queue_add(const char *state, const char *root, const struct object_id *commit,
               const struct object_id *replaced)
@@ -97,4 +99,41 @@ char *queue_read_trouble(const char *state)
     char *text = file_read_trimmed(path);
     free(path);
     return text;
+}
+
+static const char *const notice_files[] = {
+    [NOTICE_FOR_STATUS] = "notices-status", [NOTICE_FOR_HOOK] = "notices-hook"};
+
+/* Renaming claims the file, so that no two processes get the same lines. */
+void queue_take_notices(struct strlist *lines, const char *state, enum notice_reader reader)
+{
+    char *path = path_join(state, notice_files[reader]);
+    char *claimed = xformat("%s.%ld", path, (long)getpid());
+    if (rename(path, claimed) == 0) {
+        char *text = file_read_trimmed(claimed);
+        if (text && *text)
+            strlist_split(lines, text, strlen(text), '\n');
+        unlink(claimed);
+        free(text);
+    }
+    free(claimed);
+    free(path);
+}
+
+void queue_add_notice(const char *state, const char *line)
+{
+    for (size_t reader = 0; reader < COUNT_OF(notice_files); reader++) {
+        struct strlist lines = {0};
+        struct buffer text = {0};
+        char *path = path_join(state, notice_files[reader]);
+        queue_take_notices(&lines, state, (enum notice_reader)reader);
+        strlist_add(&lines, line);
+        for (size_t i = lines.count > NOTICES_MAX ? lines.count - NOTICES_MAX : 0; i < lines.count;
+             i++)
+            buffer_printf(&text, "%s\n", lines.items[i]);
+        file_replace_text(path, buffer_text(&text));
+        free(path);
+        buffer_free(&text);
+        strlist_free(&lines);
+    }
 }

@@ -5,6 +5,7 @@
 #ifndef PERF_RUN_QUEUE_H
 #define PERF_RUN_QUEUE_H
 
+#include "util/strlist.h"
 #include "vcs/repo.h"
 
 struct queue_entry {
@@ -31,5 +32,11 @@ void queue_free(struct queue *queue);
  */
 void queue_set_trouble(const char *state, const char *message);
 char *queue_read_trouble(const char *state);
+
+/* Lines about commits that look worse. Each reader is told of each line once. */
+enum notice_reader { NOTICE_FOR_STATUS, NOTICE_FOR_HOOK };
+void queue_add_notice(const char *state, const char *line);
+/* Adds the unread lines, oldest first. Only the latest few are kept. */
+void queue_take_notices(struct strlist *lines, const char *state, enum notice_reader reader);
 
 #endif

@@ -1,0 +1,113 @@
+#include "cli/notice.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "check/stored.h"
+#include "cli/verdict_report.h"
+#include "history/previous.h"
+#include "run/queue.h"
+#include "util/file.h"
+#include "util/terminal.h"
+
+struct finding {
+    size_t count;
+    double severity; /* the rest is of the worst one */
+    char *sentence;
+    struct object_id base;
+};
+
+/* Timeouts and changes of class come first. */
+static double severity_of(const struct change *change)
+{
+    return change->is_of_growth || isnan(change->ratio) ? INFINITY : fabs(log(change->ratio));
+}
+
+static void note_regressions(struct finding *finding, const struct comparison *comparison,
+                             const struct object_id *base)
+{
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        struct change change = comparison->changes[i];
+        if (change.verdict != VERDICT_REGRESSION ||
+            (finding->count++ && severity_of(&change) <= finding->severity))
+            continue;
+        change.culprit_count = 0; /* they would not fit the line */
+        free(finding->sentence);
+        *finding = (struct finding){finding->count, severity_of(&change), verdict_sentence(&change),
+                                    *base};
+    }
+}
+
+/* The nearest ancestor where the job ran, to its end or its timeout. 0 if there is none. */
+static int find_base(struct object_id *base, const struct previous_search *search,
+                     const struct commit *commit, uint64_t key)
+{
+    struct ancestry ancestry = {.search = search, .next = commit->parent};
+    bool has_run = false;
+    int result = 1;
+    while (!has_run && result > 0 && ancestry.measured < PREVIOUS_MEASURED_MAX) {
+        struct commit_summary summary;
+        result = ancestry_next(&summary, &ancestry);
+        const struct profile_summary *old = result > 0 ? summary_find_profile(&summary, key) : NULL;
+        has_run = old && (old->outcome == OUTCOME_OK || old->outcome == OUTCOME_TIMEOUT);
+        summary_free(&summary);
+    }
+    *base = ancestry.id;
+    return result < 0 ? result : has_run;
+}
+
+/* The jobs' own thresholds are meant for runs side by side, so they are not used. */
+static int judge_profile(struct finding *finding, const struct history *history,
+                         const struct object_id *base, struct profile *profile)
+{
+    struct profile_list old = {0};
+    const struct profile_list new = {.items = profile, .count = 1};
+    struct comparison comparison = {0};
+    const int result = history_load(&old, history, base->hex, HISTORY_CONFIGURED, NULL);
+    stored_compare(&comparison, &(struct stored_request){.old = &old, .new = &new});
+    note_regressions(finding, &comparison, base);
+    comparison_free(&comparison);
+    profile_list_free(&old);
+    return result;
+}
+
+static void leave_notice(const struct project *project, const struct commit *commit,
+                         const struct finding *finding)
+{
+    struct buffer line = {0};
+    terminal_addf(&line, false, STYLE_PLAIN, "%.*s looks worse: %s", SHORT_ID_LENGTH,
+                  commit->id.hex, finding->sentence);
+    if (finding->count > 1)
+        buffer_printf(&line, ", and %zu more", finding->count - 1);
+    buffer_printf(&line, "; confirm with 'perf check %.*s %.*s'", SHORT_ID_LENGTH,
+                  finding->base.hex, SHORT_ID_LENGTH, commit->id.hex);
+    queue_add_notice(project->state, buffer_text(&line));
+    buffer_free(&line);
+}
+
+int notice_if_worse(struct project *project, const struct object_id *id)
+{
+    char *folder = path_join(project->state, "cache");
+    const struct previous_search search = {&project->repo, project->store,
+                                           summary_cache_open(&project->history, folder)};
+    struct commit commit;
+    struct profile_list profiles = {0};
+    struct finding finding = {0};
+    int result = commit_read(&commit, &project->repo, id);
+    if (!result)
+        result = history_load(&profiles, &project->history, id->hex, HISTORY_CONFIGURED, NULL);
+    for (size_t i = 0; i < profiles.count && result >= 0; i++) {
+        struct object_id base;
+        result = find_base(&base, &search, &commit, profile_key(&profiles.items[i].header));
+        if (result > 0)
+            result = judge_profile(&finding, &project->history, &base, &profiles.items[i]);
+    }
+    if (finding.count)
+        leave_notice(project, &commit, &finding);
+    free(finding.sentence);
+    profile_list_free(&profiles);
+    commit_free(&commit);
+    summary_cache_close(search.cache);
+    free(folder);
+    return result < 0 ? result : 0;
+}
