@@ -87,6 +87,18 @@ void record_list_free(struct record_list *list)
     *list = (struct record_list){0};
 }
 
+/* libgit2 refuses a path twice in one write. Takes `path` over. */
+static void plan_once(struct store_tip *tip, char *path, const git_oid *blob)
+{
+    for (size_t i = 0; i < tip->update_count; i++) {
+        if (strcmp(tip->updates[i].path, path) == 0) {
+            free(path);
+            return;
+        }
+    }
+    store_plan_file(tip, path, blob);
+}
+
 int record_put(struct store *store, const char *commit, const struct record *record)
 {
     struct store_tip *tip = &store->tips[STORE_SHARED];
@@ -107,8 +119,8 @@ int record_put(struct store *store, const char *commit, const struct record *rec
     if (failed)
         return store_fail(store, "write to");
     char *folder = store_folder_of(store, commit);
-    store_plan_file(tip, xformat("%s/%s-%s", folder, record->kind, git_oid_tostr_s(&id)), &id);
-    store_plan_file(tip, xformat(RECORD_INDEX "/%s", commit), &empty);
+    plan_once(tip, xformat("%s/%s-%s", folder, record->kind, git_oid_tostr_s(&id)), &id);
+    plan_once(tip, xformat(RECORD_INDEX "/%s", commit), &empty);
     free(folder);
     return 0;
 }
