@@ -24,6 +24,7 @@ struct log {
     struct output *output;
     struct results_style style;
     struct previous_search search;
+    struct store *store;
     struct windows *windows;
     size_t shown, with_results;
 };
@@ -67,10 +68,10 @@ static void add_full(struct log *log, const struct commit *commit, const char *d
     buffer_add_text(out, "\n\n");
     const size_t before = out->length;
     results_add_lines(out, results);
+    log->with_results += out->length > before;
+    results_add_acceptances(out, results, false);
     if (out->length == before)
         buffer_resize(out, before - 1);
-    else
-        log->with_results++;
 }
 
 static void add_oneline(struct log *log, const struct commit *commit, const char *decorations,
@@ -84,6 +85,7 @@ static void add_oneline(struct log *log, const struct commit *commit, const char
     const size_t before = out->length;
     results_add_brief(out, results);
     log->with_results += out->length > before;
+    results_add_acceptances(out, results, true);
     buffer_add_char(out, '\n');
 }
 
@@ -107,6 +109,7 @@ static int add_commit(struct log *log, const struct commit_walk *walk)
     int result = commit_read(&commit, log->search.repo, &walk->id);
     result = result ? result : summary_cache_get(&summary, log->search.cache, walk->id.hex);
     result = result ? result : previous_find(&context.previous, &log->search, &commit, &summary);
+    result = result ? result : acceptance_read(&context.acceptances, log->store, &commit);
     if (!result && summary.count)
         result = windows_view(&context.view, log->windows, &walk->id);
     if (!result && log->output->is_json)
@@ -114,6 +117,7 @@ static int add_commit(struct log *log, const struct commit_walk *walk)
     else if (!result)
         (log->options->oneline ? add_oneline : add_full)(log, &commit, walk->decorations, &results);
     log->shown++;
+    acceptance_list_free(&context.acceptances);
     previous_free(&context.previous);
     summary_free(&summary);
     commit_free(&commit);
@@ -177,6 +181,7 @@ static int run_log(struct invocation *invocation)
             .output = &invocation->output,
             .style = {options->job, &options->metrics, project.machine,
                       output_wants_colour(&invocation->output)},
+            .store = project.store,
             .search = {&project.repo, project.store, summary_cache_open(&project.history, folder)},
         };
         log.windows = windows_open(&log.search);

@@ -5,6 +5,7 @@
 
 #include "check/stored.h"
 #include "cli/verdict_report.h"
+#include "history/acceptance.h"
 #include "history/previous.h"
 #include "run/queue.h"
 #include "util/file.h"
@@ -57,15 +58,24 @@ static int find_base(struct object_id *base, const struct previous_search *searc
 }
 
 /* The jobs' own thresholds are meant for runs side by side, so they are not used. */
-static int judge_profile(struct finding *finding, const struct history *history,
-                         const struct object_id *base, struct profile *profile)
+static int judge_profile(struct finding *finding, struct project *project,
+                         const struct object_id *base, const struct object_id *commit,
+                         struct profile *profile)
 {
+    char *range = xformat("%s..%s", base->hex, commit->hex);
+    struct acceptance_list acceptances = {0};
     struct profile_list old = {0};
     const struct profile_list new = {.items = profile, .count = 1};
     struct comparison comparison = {0};
-    const int result = history_load(&old, history, base->hex, HISTORY_CONFIGURED, NULL);
+    int result = history_load(&old, &project->history, base->hex, HISTORY_CONFIGURED, NULL);
     stored_compare(&comparison, &(struct stored_request){.old = &old, .new = &new});
-    note_regressions(finding, &comparison, base);
+    if (result >= 0 && comparison_verdict(&comparison) == VERDICT_REGRESSION)
+        result =
+            acceptance_read_range(&acceptances, project->store, &project->repo, GIT_ARGS(range));
+    if (result >= 0 && !acceptance_find(&acceptances, profile->header.job))
+        note_regressions(finding, &comparison, base);
+    acceptance_list_free(&acceptances);
+    free(range);
     comparison_free(&comparison);
     profile_list_free(&old);
     return result;
@@ -100,7 +110,7 @@ int notice_if_worse(struct project *project, const struct object_id *id)
         struct object_id base;
         result = find_base(&base, &search, &commit, profile_key(&profiles.items[i].header));
         if (result > 0)
-            result = judge_profile(&finding, &project->history, &base, &profiles.items[i]);
+            result = judge_profile(&finding, project, &base, id, &profiles.items[i]);
     }
     if (finding.count)
         leave_notice(project, &commit, &finding);

@@ -296,6 +296,36 @@ void results_add_brief(struct buffer *out, const struct results *results)
             add_brief_profile(out, results, i);
 }
 
+/* Whether it bears on the jobs that were asked for. */
+static bool is_relevant(const struct results *results, const struct acceptance *acceptance)
+{
+    const char *asked = results->style->job_glob;
+    bool bears = !asked || job_name_matches(asked, acceptance->job_glob) ||
+                 job_name_matches(acceptance->job_glob, asked);
+    for (size_t i = 0; i < results->summary->count && !bears; i++) {
+        const struct profile_summary *profile = &results->summary->profiles[i];
+        bears = is_listed(results, profile) && job_name_matches(acceptance->job_glob, profile->job);
+    }
+    return bears;
+}
+
+void results_add_acceptances(struct buffer *out, const struct results *results, bool is_brief)
+{
+    for (size_t i = 0; results->context && i < results->context->acceptances.count; i++) {
+        const struct acceptance *acceptance = &results->context->acceptances.items[i];
+        if (!is_relevant(results, acceptance))
+            continue;
+        const bool is_for_all = text_equal(acceptance->job_glob, ACCEPTANCE_EVERY_JOB);
+        buffer_add_text(out, is_brief ? " | " : "    ");
+        terminal_addf(out, results->style->use_colour, STYLE_GREEN, "accepted%s%s",
+                      *acceptance->reason ? ": " : "", acceptance->reason);
+        if (!is_for_all)
+            terminal_addf(out, results->style->use_colour, STYLE_FAINT, " (%s)",
+                          acceptance->job_glob);
+        buffer_add_text(out, is_brief ? "" : "\n");
+    }
+}
+
 static const char *or_null(const char *text)
 {
     return *text ? text : NULL;
@@ -358,6 +388,21 @@ static void add_profile_json(struct json *json, const struct results *results, s
     }
 }
 
+static void add_acceptances_json(struct json *json, const struct results *results)
+{
+    json_open_array(json, "accepted");
+    for (size_t i = 0; results->context && i < results->context->acceptances.count; i++) {
+        const struct acceptance *acceptance = &results->context->acceptances.items[i];
+        if (!is_relevant(results, acceptance))
+            continue;
+        json_open_object(json, NULL);
+        json_text(json, "job", acceptance->job_glob);
+        json_text(json, "reason", acceptance->reason);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 void results_add_json(struct json *json, const struct results *results)
 {
     const struct commit_summary *summary = results->summary;
@@ -379,5 +424,6 @@ void results_add_json(struct json *json, const struct results *results)
     json_close_array(json);
     list_notes(&notes, results);
     json_strings(json, "notes", &notes);
+    add_acceptances_json(json, results);
     strlist_free(&notes);
 }

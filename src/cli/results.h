@@ -2,6 +2,7 @@
 #ifndef PERF_CLI_RESULTS_H
 #define PERF_CLI_RESULTS_H
 
+#include "history/acceptance.h"
 #include "history/window.h"
 #include "util/json.h"
 
@@ -16,6 +17,7 @@ struct results_style {
 struct results_context {
     struct previous previous;
     struct window_view view;
+    struct acceptance_list acceptances;
 };
 
 struct results {
@@ -28,7 +30,9 @@ struct results {
 void results_add_lines(struct buffer *out, const struct results *results);
 /* The main values on one line, without its end. */
 void results_add_brief(struct buffer *out, const struct results *results);
-/* The members "results" and "failures". */
+/* "accepted: reason" for each: on lines of their own, or to follow results_add_brief. */
+void results_add_acceptances(struct buffer *out, const struct results *results, bool is_brief);
+/* The members "results", "failures", "notes" and "accepted". */
 void results_add_json(struct json *json, const struct results *results);
 
 #endif

@@ -54,7 +54,7 @@ static int measure_commit(struct project *project, const struct queue_entry *ent
     result = result ? result : collect_plan(&tasks, &lab, &target, jobs, job_count, false);
     result = result ? result : collect_run(&lab, &tasks, count_result, &measured);
     if (!result && measured)
-        result = notice_if_worse(project, &entry->commit);
+        notice_if_worse(project, &entry->commit); /* only a hint: the commit is measured anyway */
     free(tasks.items);
     free(jobs);
     return result;

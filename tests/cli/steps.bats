@@ -1,0 +1,119 @@
+# Marks in the log, and notices. The job writes a call log with chosen times, so nothing is timed.
+# shellcheck disable=SC2016 # the variables are the job's and jq's
+load helpers
+
+setup() {
+    common_setup
+    write_script work <<'EOF'
+read -r cost power <cost
+[ "$cost" = hang ] && exec sleep 60
+awk -v n="$1" -v cost="$cost" -v power="$power" 'BEGIN {
+    printf "main -- time : 1.000000s\nEND -- time : %.6fs\n", 1 + cost * n ^ power / 1000
+}' >profile.log
+EOF
+    configure 1
+}
+
+# configure SIZES [TIMEOUT]
+configure() {
+    write_config <<<"jobs: {work: {command: ./work \$size, matrix: {size: [$1]}, timeout: ${2-60s},
+        collectors: {macro-log: {runs: 1}}}}"
+}
+
+# costs "COST [POWER]"...: a commit for each, with that as its subject.
+costs() {
+    local cost
+    for cost; do commit_file cost "$cost" "$cost"; done
+}
+
+collect_all() {
+    perf collect "$(git rev-list --max-parents=0 HEAD)" &>/dev/null
+    perf collect "$(git rev-list --max-parents=0 HEAD)..HEAD" &>/dev/null
+}
+
+# assert_marked MARK SUBJECTS [ARGUMENT...]
+assert_marked() {
+    run_ok perf log --json "${@:3}"
+    assert_json "[.commits[] | select(any(.results[]; .$1)) | .subject] | join(\",\")" "$2"
+}
+
+@test "log marks a step and a drift but no spike, whatever the range" {
+    costs 100 100 100 300 100 100 100 130 130 130 130 132.6 135.3 138 140.7 143.5 146.4 149.3 \
+        152.3 155.4 158.5 158.5 158.5
+    collect_all
+    assert_marked step 130
+    assert_marked drift 158.5
+    assert_marked drift 158.5 -n 3
+    assert_marked step 130 HEAD~16..HEAD
+    run_ok perf log
+    assert_output step "drift +22% over 10 commits"
+    run_ok perf log --oneline
+    assert_output "+30% step" "drift +22% over 10 commits"
+}
+
+@test "marks survive the seams between windows" {
+    for level in 100 120 101 121 102 122 103; do
+        for _ in {1..15}; do costs $level; done
+    done
+    collect_all
+    assert_marked step 103,122,102,121,101,120
+}
+
+@test "a change of sizes is no step, and a large change at the newest commit is one" {
+    configure 1,2
+    costs "100 1" "101 1"
+    collect_all
+    configure 1,2,16
+    costs "102 1" "400 1"
+    perf collect HEAD~2..HEAD &>/dev/null
+    assert_marked step "400 1"
+}
+
+@test "a class is marked when it lasts, and not when it flickers" {
+    configure 1,2,4,8,16,32,64
+    costs "10 1" "11 1" "10 2" "12 1" "13 1" "11 2" "12 2"
+    collect_all
+    assert_marked class_change "11 2"
+    assert_json '[.commits[].results[].class_change // empty]' '[{"from":"linear","to":"quadratic"}]'
+}
+
+@test "log shows acceptances" {
+    costs 100
+    commit $'Slower\n\nPerf-Accept: work -- safer'
+    perf accept HEAD~1 --reason "on purpose"
+    run_ok perf log
+    assert_output "accepted: safer (work)" "accepted: on purpose"
+    run_ok perf log --oneline --job other
+    assert_output "accepted: on purpose"
+    refute_output safer
+    run_ok perf log --json
+    assert_json '.commits[0].accepted' '[{"job":"work","reason":"safer"}]'
+}
+
+@test "status and the next commit each tell once of a commit that looks worse" {
+    perf init >/dev/null
+    costs 100 130
+    run_ok perf status --wait
+    refute_output worse
+    costs 390
+    worse=$(git rev-parse --short=7 HEAD)
+    run_ok perf status --wait
+    assert_output "$worse looks worse: work" 3.0x "perf check $(git rev-parse --short=7 HEAD~) $worse"
+    run_ok commit
+    assert_stderr "$worse looks worse"
+    run_ok perf status --wait
+    refute_output worse
+    run_ok commit
+    assert_equal "${stderr-}" ""
+}
+
+@test "an accepted change and an improvement bring no notice, and a timeout brings one" {
+    configure 1 1s
+    perf init >/dev/null
+    costs 100
+    commit_file cost 400 $'Slower\n\nPerf-Accept: work'
+    costs 50 hang hang
+    run_ok perf status --wait --json
+    assert_json '.notices | length' 1
+    assert_output "$(git rev-parse --short=7 HEAD~) looks worse"
+}
