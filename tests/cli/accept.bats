@@ -116,7 +116,7 @@ END
     git commit -q --amend -m Reworded 3>&- 4>&-
     perf status --wait >/dev/null
     assert_listed '[["*","intended"]]' HEAD
-    echo 0.02 >sort
+    write_file sort <<<0.02
     git commit -qa --amend -m Changed 3>&- 4>&-
     perf status --wait >/dev/null
     assert_listed '[]' HEAD

@@ -22,7 +22,7 @@ commit_sleep() {
     assert_json '.changes[0] | .low <= .ratio and .ratio <= .high and (.ratio * 100 | round) == 399'
     run_ok perf compare new.csv old.csv --json
     assert_json .verdict improvement
-    run_ok perf compare old.csv - --json <old.csv
+    run_ok perf compare old.csv - --json <<<"$(cat old.csv)"
     assert_json .verdict unchanged
     run_ok perf compare old.csv new.csv --threshold 900% --json
     assert_json .verdict unchanged
