@@ -49,6 +49,8 @@ struct build_plan {
 struct collector {
     struct plugin about;
     struct repeat_rule repeat;
+    /* Or NULL. Names how it would measure here, if its ways give numbers that don't compare. */
+    const char *(*method)(const void *options);
     /* Or NULL. Such a build never runs in the user's tree, and no other collector measures it. */
     int (*adapt_build)(struct build_plan *plan, const void *options);
     /*

@@ -19,6 +19,7 @@ static const struct field header_fields[] = {
     {"commit", FIELD_TEXT, offsetof(struct profile, header.commit)},
     {"job", FIELD_TEXT, offsetof(struct profile, header.job)},
     {"collector", FIELD_TEXT, offsetof(struct profile, header.collector)},
+    {"method", FIELD_TEXT, offsetof(struct profile, header.method)},
     {"machine", FIELD_TEXT, offsetof(struct profile, header.machine)},
     {"parent", FIELD_TEXT, offsetof(struct profile, header.parent)},
     {"tree", FIELD_TEXT, offsetof(struct profile, header.tree)},

@@ -90,6 +90,8 @@ uint64_t profile_key(const struct profile_header *header)
     uint64_t key = HASH_START;
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         key = hash_text(key, fields[i]);
+    if (header->method)
+        key = hash_text(key, header->method);
     struct strlist env = {0};
     strlist_add_list(&env, &header->env);
     strlist_sort(&env);
@@ -109,10 +111,11 @@ bool job_name_matches(const char *glob, const char *full_name)
     return matches;
 }
 
-#define HEADER_STRINGS(h)                                                                          \
-    {                                                                                              \
-        &(h)->id, &(h)->parent, &(h)->commit, &(h)->tree, &(h)->job, &(h)->command, &(h)->build,   \
-            &(h)->input, &(h)->setup, &(h)->collector, &(h)->machine, &(h)->compiler, &(h)->kernel \
+#define HEADER_STRINGS(h)                                                                        \
+    {                                                                                            \
+        &(h)->id, &(h)->parent, &(h)->commit, &(h)->tree, &(h)->job, &(h)->command, &(h)->build, \
+            &(h)->input, &(h)->setup, &(h)->collector, &(h)->method, &(h)->machine,              \
+            &(h)->compiler, &(h)->kernel                                                         \
     }
 #define HEADER_LISTS(h)                                                 \
     {                                                                   \

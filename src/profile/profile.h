@@ -46,6 +46,7 @@ struct profile_header {
     char *input;
     char *setup;
     char *collector;
+    char *method; /* of a collector that has several; or NULL */
     char *machine;
 
     struct strlist variables; /* NAME=VALUE, as in the job's full name */

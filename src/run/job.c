@@ -188,6 +188,8 @@ void job_describe(struct profile_header *header, const struct job *job, const ch
     header->setup = bind_command(definition->setup, job);
     header->input = xstrdup(definition->input);
     header->collector = xstrdup(job->collector->about.name);
+    if (job->collector->method)
+        header->method = xstrdup(job->collector->method(job->options.values));
     header->machine = xstrdup(machine);
     strlist_add_list(&header->env, &definition->env);
     strlist_add_list(&header->variables, &job->variables);

@@ -14,6 +14,7 @@
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/number.h"
+#include "util/runner/counter.h"
 #include "util/runner/protocol.h"
 #include "util/self.h"
 
@@ -94,6 +95,7 @@ static void read_report(struct supervised_result *result, const struct supervise
     result->user_ns = report->user_ns;
     result->system_ns = report->system_ns;
     result->rss_bytes = report->rss_bytes;
+    result->count = report->count;
     result->pid = report->pid;
     if (report->start_errno)
         fail_with(result, SUPERVISED_FAILED,
@@ -123,6 +125,9 @@ static int start_runner(pid_t *pid, const struct supervised_command *command,
                  xformat("%d", (command->has_low_priority ? RUNNER_LOW_PRIORITY : 0) |
                                    (command->spares_leftovers ? RUNNER_SPARE_LEFTOVERS : 0)));
     strlist_take(&argv, xformat("%lld", (long long)command->timeout_ns));
+    strlist_take(&argv, command->counter ? xformat("%u:%llu", command->counter->type,
+                                                   (unsigned long long)command->counter->config)
+                                         : xstrdup("-"));
     strlist_take(&argv, xformat("%zu", command->env.count + 1));
     strlist_take(&argv, xformat("PWD=%s", command->folder));
     strlist_add_list(&argv, &command->env);

@@ -10,6 +10,8 @@
 #include "util/buffer.h"
 #include "util/strlist.h"
 
+struct counter_event;
+
 struct supervised_command {
     struct strlist argv;
     struct strlist env; /* NAME=VALUE to add */
@@ -20,6 +22,7 @@ struct supervised_command {
     bool spares_leftovers;       /* lets a build or a setup leave a server running */
     void (*tick)(void *context); /* called about once a second while it runs; or NULL */
     void *tick_context;
+    const struct counter_event *counter; /* what to count, from util/runner/counter.h; or NULL */
 };
 
 enum supervised_end { SUPERVISED_OK, SUPERVISED_FAILED, SUPERVISED_SIGNAL, SUPERVISED_TIMEOUT };
@@ -29,6 +32,7 @@ struct supervised_result {
     char *reason;       /* "exited with 3", when the end is not OK */
     struct buffer tail; /* the last lines of stdout and stderr together */
     int64_t wall_ns, user_ns, system_ns, rss_bytes;
+    int64_t count; /* of `counter`; 0 if it missed any of the run */
     int pid;
 };
 

@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #include "util/clock.h"
+#include "util/runner/counter.h"
 #include "util/runner/protocol.h"
 
 static volatile sig_atomic_t group;
@@ -127,10 +128,19 @@ static struct runner_report run(char **argv, int64_t timeout_ns)
     };
 }
 
+static int open_counter(const char *event)
+{
+    char *end = NULL;
+    const uint32_t type = (uint32_t)strtoul(event, &end, 10);
+    if (*end != ':')
+        return -1;
+    return counter_open((struct counter_event){type, strtoull(end + 1, NULL, 10)}, true);
+}
+
 int main(int argc, char **argv)
 {
-    enum { FIXED_ARGUMENTS = 4 };
-    const long settings = argc > FIXED_ARGUMENTS ? strtol(argv[3], NULL, 10) : -1;
+    enum { FIXED_ARGUMENTS = 5 };
+    const long settings = argc > FIXED_ARGUMENTS ? strtol(argv[4], NULL, 10) : -1;
     if (settings < 0 || settings >= argc - FIXED_ARGUMENTS ||
         fcntl(RUNNER_REPORT_FD, F_SETFD, FD_CLOEXEC) < 0) {
         fputs("perf-runner is a part of perf, and is not run by hand\n", stderr);
@@ -143,8 +153,10 @@ int main(int argc, char **argv)
         lower_priority();
     catch_signals();
 
-    const struct runner_report report =
+    const int counter = open_counter(argv[3]);
+    struct runner_report report =
         run(argv + FIXED_ARGUMENTS + settings, strtoll(argv[2], NULL, 10));
+    report.count = counter < 0 ? 0 : counter_read(counter);
     if (group && (report.stopped_by || !(flags & RUNNER_SPARE_LEFTOVERS)))
         kill(-group, SIGKILL);
     return write(RUNNER_REPORT_FD, &report, sizeof(report)) == sizeof(report) ? 0 : 2;
