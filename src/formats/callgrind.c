@@ -16,6 +16,7 @@ static const char LOWER_CASE[] = "abcdefghijklmnopqrstuvwxyz";
 struct id_table {
     struct names ids;
     struct strlist names; /* by the number of the id */
+    bool allows_nameless; /* old versions of callgrind leave some objects so */
 };
 
 struct reader {
@@ -49,7 +50,7 @@ static int expand_name(const char **name, struct id_table *table, const struct i
         return 0;
     const size_t number = names_intern_bytes(&table->ids, text + 1, digits);
     const char *given = skip_blanks(text + digits + 2);
-    if (number == table->names.count && !*given)
+    if (number == table->names.count && !*given && !table->allows_nameless)
         return input_error(input, "%s is used before it has a name; is the file's start missing?",
                            text);
     if (number == table->names.count)
@@ -74,7 +75,7 @@ static int read_function(uint32_t *function, struct reader *reader, const char *
 {
     if (expand_name(&name, &reader->functions, reader->input) < 0)
         return ERROR_FAILED;
-    char *placed = object && text_after(name, "0x")
+    char *placed = object && *object && text_after(name, "0x")
                        ? xformat("%s+0x%s", object, name + 2 + strspn(name + 2, "0"))
                        : NULL;
     name = placed ? placed : name;
@@ -229,6 +230,7 @@ int callgrind_read(struct callgrind *sum, struct input *input)
 {
     struct reader reader = {.sum = sum,
                             .input = input,
+                            .objects.allows_nameless = true,
                             .function = CALL_NONE,
                             .callee = CALL_NONE,
                             .position_count = 1};
