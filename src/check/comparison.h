@@ -25,7 +25,7 @@ struct change {
     size_t samples; /* pairs of runs; or, of stored profiles, the smaller side's count */
     char from_class[MODEL_NAME_MAX], to_class[MODEL_NAME_MAX]; /* "" if unknown */
     bool is_of_growth; /* the verdict rests on the change of class */
-    bool is_slight;    /* the old value was so small that it was padded */
+    bool is_slight;    /* the old value is smaller than its padding */
     char *note;        /* why, where the numbers do not tell: "timed out after 2 s at size 64000" */
     char *accepted;    /* the reason, once a regression has been accepted; it then fails nothing */
     struct culprit *culprits; /* the largest share first, in the tree's unit */

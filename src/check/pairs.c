@@ -133,8 +133,8 @@ static void add_change(struct comparison *out, const struct pairs *pairs, size_t
     change->verdict = verdicts[pairs->series[index].shift];
     change->size = pairs->series[index].size;
     change->threshold = pairs->series[index].threshold;
-    change->is_slight = pairs->series[index].padding > 0;
     change->old_value = order_median(old->values, old->count);
+    change->is_slight = pairs->series[index].padding > change->old_value;
     change->new_value = order_median(new->values, new->count);
     if (change->old_value > 0 || change->old_value == change->new_value) {
         change->ratio = ratio.estimate;

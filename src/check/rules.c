@@ -25,6 +25,8 @@ static const double CALL_FLOOR_NS = 200;
 static const double FUNCTION_FLOOR_SHARE = 0.01;
 /* A change of class counts if the ratio of new to old grows this much over the sizes. */
 static const double GROWTH_EVIDENCE = 2;
+/* Less will do where the code clearly got faster: start-up then hides most of the gain at first. */
+static const double GROWTH_EVIDENCE_IF_FASTER = 1.3;
 
 enum { CULPRITS_MAX = 3, LISTED_SERIES_MAX = 5 };
 
@@ -114,9 +116,15 @@ double rules_padding(const struct profile *profile, const struct series *old, st
     return fmax(floor - at.median, 0);
 }
 
+/* Not in elapsed time, whose classes a busy machine bends by delaying only the longer runs. */
+static bool is_surely_faster(const struct change *change)
+{
+    return change->verdict == VERDICT_IMPROVEMENT && !text_equal(change->metric, "wall");
+}
+
 /*
  * How much the ratio of new to old grows from the smaller sizes to the compared one; NaN if they
- * share none. The median keeps one disturbed size from deciding.
+ * share none. Unless the change is sure, the median keeps one disturbed size from deciding.
  */
 static double relative_growth(const struct change *change, const struct series *old,
                               const struct series *new)
@@ -136,7 +144,7 @@ static double relative_growth(const struct change *change, const struct series *
         count += isfinite(ratios[count]) != 0;
     }
     free(sizes);
-    return change->ratio / order_quantile(ratios, count, 0.5);
+    return change->ratio / order_quantile(ratios, count, is_surely_faster(change) ? 0 : 0.5);
 }
 
 /* Caches turn linear and n log n into each other. */
@@ -161,7 +169,11 @@ void rules_judge_growth(struct change *change, const struct series *old, const s
         return;
     const double growth = relative_growth(change, old, new);
     const enum verdict verdict = to > from ? VERDICT_REGRESSION : VERDICT_IMPROVEMENT;
-    const bool is_shown = to > from ? growth >= GROWTH_EVIDENCE : growth <= 1 / GROWTH_EVIDENCE;
+    /* A shorter start-up uncovers growth that was there before. */
+    if (change->verdict == VERDICT_IMPROVEMENT && from == model_find("constant"))
+        return;
+    const double enough = is_surely_faster(change) ? GROWTH_EVIDENCE_IF_FASTER : GROWTH_EVIDENCE;
+    const bool is_shown = to > from ? growth >= enough : growth <= 1 / GROWTH_EVIDENCE;
     const bool may_overrule = !change->is_slight && change->verdict != VERDICT_REGRESSION;
     if (is_shown && (may_overrule || change->verdict == verdict)) {
         change->verdict = verdict;
@@ -206,7 +218,7 @@ void rules_name_culprits(struct change *change, const struct call_tree *old,
     change->culprits = xcalloc(CULPRITS_MAX, sizeof(*change->culprits));
     change->culprit_unit = xstrdup(new->unit);
     for (const double enough = unexplained / 10;
-         unexplained > enough && change->culprit_count < CULPRITS_MAX;) {
+         flat.count && unexplained > enough && change->culprit_count < CULPRITS_MAX;) {
         uint32_t worst = 0;
         for (uint32_t i = 1; i < flat.count; i++)
             worst = sign * flat.nodes[i].self > sign * flat.nodes[worst].self ? i : worst;

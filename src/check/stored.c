@@ -110,7 +110,7 @@ static bool compare_series(const struct pairing *pairing, const struct series *n
     change->ratio = ratio.estimate;
     change->low = isfinite(ratio.high) ? ratio.low : NAN;
     change->high = isfinite(ratio.high) ? ratio.high : NAN;
-    change->is_slight = padding > 0;
+    change->is_slight = padding > change->old_value;
     change->threshold = find_threshold(pairing, new);
     change->verdict = judge(ratio_at(&change->samples, old, new, &point, padding),
                             change->threshold, new->higher_is_better);

@@ -111,6 +111,13 @@ char *verdict_headline(const struct comparison *comparison)
 void verdict_list_cautions(struct strlist *cautions, const struct comparison *comparison)
 {
     strlist_add_list(cautions, &comparison->warnings);
+    double widest = 0;
+    for (size_t i = 0; i < comparison->change_count; i++)
+        widest = fmax(widest, comparison->changes[i].threshold);
+    if (widest >= 2)
+        strlist_take(cautions,
+                     xformat("a threshold of %g is %g%%; for %g%%, write the percent sign", widest,
+                             widest * 100, widest));
     if (comparison->has_stored_timings)
         strlist_add(
             cautions,

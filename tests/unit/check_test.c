@@ -65,7 +65,7 @@ static struct series *set_value(struct profile *profile, const char *name, const
 static struct series *set_curve(struct profile *profile, const char *class, double factor,
                                 double power)
 {
-    struct series *series = profile_series(profile, "app", "wall", "ns");
+    struct series *series = profile_series(profile, "app", "cpu", "ns");
     series_clear_samples(series);
     for (int i = 0; i < 21; i++)
         series_add_sized(series, 1 << i / 3, 1e6 * factor * pow(1 << i / 3, power));
@@ -133,11 +133,28 @@ TEST(a_worse_class_is_a_regression_even_where_sizes_got_faster)
     set_curve(sides->old, "linear", 1, 1);
     set_curve(sides->new, "quadratic", 14.0 / 64, 2);
     char *sentence = verdict_sentence(compare(sides));
-    assert_string_equal(sentence, "app wall: linear -> quadratic, 14x at n = 64");
+    assert_string_equal(sentence, "app cpu: linear -> quadratic, 14x at n = 64");
     free(sentence);
     set_curve(sides->new, "quadratic", 0.01, 2);
     assert_int_equal(compare(sides)->verdict, VERDICT_REGRESSION);
     set_curve(sides->new, "constant", 64, 0);
+    assert_int_equal(compare(sides)->verdict, VERDICT_IMPROVEMENT);
+}
+
+static void add_start_up(struct series *series, double ns)
+{
+    for (size_t i = 0; i < series->count; i++)
+        series->values[i] += ns;
+}
+
+TEST(start_up_neither_hides_a_worse_class_nor_feigns_one)
+{
+    struct sides *sides = *state;
+    add_start_up(set_curve(sides->old, "linear", 1, 1), 1.5e6);
+    add_start_up(set_curve(sides->new, "quadratic", 0.5 / 64, 2), 1.5e6);
+    assert_int_equal(compare(sides)->verdict, VERDICT_REGRESSION);
+    add_start_up(set_curve(sides->old, "constant", 1, 1), 1e9);
+    set_curve(sides->new, "linear", 1, 1);
     assert_int_equal(compare(sides)->verdict, VERDICT_IMPROVEMENT);
 }
 
@@ -213,7 +230,8 @@ TEST(a_timeout_is_a_regression_only_if_the_old_side_got_further)
     assert_int_equal(compare(sides)->verdict, VERDICT_UNCHANGED);
     assert_true(comparison_has_error(&sides->result));
     new->count -= 3;
-    assert_int_equal(compare(sides)->verdict, VERDICT_REGRESSION);
+    compare(sides);
+    assert_int_equal(comparison_verdict(&sides->result), VERDICT_REGRESSION);
 }
 
 /* 40 pairs of a 20 ms run, whose new side is `ratio` times that, give or take `noise`. */
@@ -255,6 +273,7 @@ int main(void)
         WITH_SIDES(each_metric_has_its_threshold_and_floor),
         WITH_SIDES(a_jobs_threshold_does_not_narrow_that_of_stored_timings),
         WITH_SIDES(a_worse_class_is_a_regression_even_where_sizes_got_faster),
+        WITH_SIDES(start_up_neither_hides_a_worse_class_nor_feigns_one),
         WITH_SIDES(n_log_n_alone_is_no_regression),
         WITH_SIDES(one_disturbed_size_does_not_change_the_class),
         WITH_SIDES(a_slight_function_counts_only_if_the_user_named_it),
