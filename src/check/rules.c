@@ -218,7 +218,7 @@ void rules_name_culprits(struct change *change, const struct call_tree *old,
     change->culprits = xcalloc(CULPRITS_MAX, sizeof(*change->culprits));
     change->culprit_unit = xstrdup(new->unit);
     for (const double enough = unexplained / 10;
-         flat.count && unexplained > enough && change->culprit_count < CULPRITS_MAX;) {
+         flat.nodes && unexplained > enough && change->culprit_count < CULPRITS_MAX;) {
         uint32_t worst = 0;
         for (uint32_t i = 1; i < flat.count; i++)
             worst = sign * flat.nodes[i].self > sign * flat.nodes[worst].self ? i : worst;
