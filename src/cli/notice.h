@@ -5,6 +5,6 @@
 #include "cli/project.h"
 
 /* The project's store is open. The line is left with queue_add_notice. */
-int notice_if_worse(struct project *project, const struct object_id *commit);
+int notice_if_worse(struct project *project, const struct object_id *id);
 
 #endif

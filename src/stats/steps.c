@@ -129,12 +129,13 @@ static void judge_step(struct step_marks *marks, const struct signal *signal, si
     const double change =
         median_of(signal->logs + at, after) - median_of(signal->logs + at - before, before);
     const double jump = signal->smooth[at] - signal->smooth[at - 1];
+    const double own_jump = signal->logs[at] - signal->logs[at - 1];
     const double error = signal->noise * sqrt(1 / (double)before + 1 / (double)after);
     const bool is_confirmed =
         signal->count >= NOISE_VALUES && smaller(before, after) > MEDIAN_RADIUS;
     const double least = fmax(log(is_confirmed ? NOISY_STEP : UNCONFIRMED_STEP),
                               fmax(STEP_NOISES * signal->noise, STEP_ERRORS * error));
-    if (fabs(change) < least || jump / change < STEP_JUMP_MIN)
+    if (fabs(change) < least || fmin(jump / change, own_jump / change) < STEP_JUMP_MIN)
         return;
     marks[at].is_step = true;
     marks[at].step_ratio =
