@@ -209,8 +209,10 @@ void rules_name_culprits(struct change *change, const struct call_tree *old,
         return;
     /* A root for each function: `self` holds its difference, and `calls` its old cost. */
     struct call_tree flat = {0};
-    add_own_costs(&flat, -1, old, change->name);
-    add_own_costs(&flat, 1, new, change->name);
+    /* Instructions are the whole job's, even if a function has its name. */
+    const char *root = text_equal(change->metric, "instructions") ? "" : change->name;
+    add_own_costs(&flat, -1, old, root);
+    add_own_costs(&flat, 1, new, root);
     const double sign = change->verdict == VERDICT_REGRESSION ? 1 : -1;
     double unexplained = 0;
     for (size_t i = 0; i < flat.count; i++)
