@@ -1,10 +1,10 @@
 /* The scatter view: each series' samples against their sizes, with the models fitted to them. */
 #include <stdlib.h>
 
+#include "picture/caption.h"
 #include "plugin/view.h"
 #include "util/error.h"
 #include "util/text.h"
-#include "views/scatter/caption.h"
 #include "views/scatter/layout.h"
 
 enum { PANELS_MAX = 60, LISTED_MAX = 20 };
@@ -41,52 +41,19 @@ static int check_models(const struct strlist *chosen)
     return result;
 }
 
-/* The job's full name, with whatever else it takes to tell this profile from the others. */
-static char *name_profile(const struct view_input *input, const struct view_source *source,
-                          const struct profile *profile)
-{
-    const struct profile_header *header = &profile->header;
-    bool needs_machine = false;
-    bool needs_collector = false;
-    for (size_t i = 0; i < source->profile_count; i++) {
-        const struct profile_header *other = &source->profiles[i].header;
-        if (!text_equal(other->job, header->job))
-            continue;
-        needs_machine = needs_machine || !text_equal(other->machine, header->machine);
-        needs_collector = needs_collector || !text_equal(other->collector, header->collector);
-    }
-    struct buffer name = {0};
-    if (input->source_count > 1 && source->label)
-        buffer_printf(&name, "%s: ", source->label);
-    buffer_add_text(&name, header->job ? header->job : "unnamed job");
-    if (needs_collector && header->collector)
-        buffer_printf(&name, " (%s)", header->collector);
-    if (needs_machine && header->machine)
-        buffer_printf(&name, " on %s", header->machine);
-    return buffer_detach(&name);
-}
-
-static bool is_named_after_job(const struct series *series, const char *job)
-{
-    const char *rest = job ? text_after(job, series->name) : NULL;
-    return rest && (*rest == '\0' || *rest == '[');
-}
-
 static void add_profile(struct picture *picture, const struct view_input *input,
                         const struct view_source *source, const struct profile *profile,
                         const struct scatter_options *options)
 {
     const size_t panels_before = picture->panel_count;
-    char *name = name_profile(input, source, profile);
+    char *name = caption_name_profile(input, source, profile);
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series *series = &profile->series[i];
         if (!series->count || !view_wants_series(input->settings, series))
             continue;
         if (++picture->wanted_count > PANELS_MAX)
             continue;
-        char *owner = is_named_after_job(series, profile->header.job)
-                          ? xstrdup(name)
-                          : xformat("%s · %s", name, series->name);
+        char *owner = caption_name_series(name, profile, series);
         panel_init(&picture->panels[picture->panel_count++], owner, series, options);
         free(owner);
     }
