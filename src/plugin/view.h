@@ -8,6 +8,12 @@
 #include "plugin/plugin.h"
 #include "profile/profile.h"
 
+/* A statement that a commit's change to some jobs is intended. */
+struct view_acceptance {
+    const char *job_glob;
+    const char *reason; /* "" if none was given */
+};
+
 /* Where profiles come from: a commit, uncommitted work, or a file. All of it is users' text. */
 struct view_source {
     const char *label;   /* a short commit id, "WORK", or the file's name */
@@ -17,6 +23,12 @@ struct view_source {
     int64_t time;        /* seconds since 1970, or 0 */
     const struct profile *profiles;
     size_t profile_count;
+
+    /* What a history adds. */
+    const char *tags; /* "v1.0, stable", or NULL */
+    const struct view_acceptance *acceptances;
+    size_t acceptance_count;
+    const char *link; /* the address that a click on this commit leads to, or NULL */
 };
 
 enum view_theme { VIEW_THEME_AUTO, VIEW_THEME_LIGHT, VIEW_THEME_DARK };
@@ -33,12 +45,24 @@ struct view_settings {
 };
 extern const struct option_table view_settings_table;
 
+/* One series of one job, by exact names. NULL matches any. */
+struct view_focus {
+    const char *job; /* the full name */
+    const char *collector, *name, *metric;
+};
+
 struct view_input {
     const struct view_source *sources; /* oldest first */
     size_t source_count;
     const struct view_settings *settings;
-    bool use_colour; /* for text */
-    size_t columns;  /* for text */
+    bool use_colour;         /* for text */
+    size_t columns;          /* for text */
+    struct view_focus focus; /* for a history: narrows what the settings ask for */
+};
+
+/* The options of a view that wants a history start with these, which whoever loads it reads. */
+struct view_history_options {
+    int64_t max_count; /* of commits; 0 for all */
 };
 
 struct view {
@@ -48,6 +72,8 @@ struct view {
     bool (*fits)(const struct profile *profile);
     /* Called when at least one profile fits. The same input must give the same bytes. */
     int (*draw)(struct buffer *out, const struct view_input *input, const void *options);
+    /* A revision stands for the commits up to it, with or without profiles. */
+    bool wants_history;
 };
 
 /* Whether --series and --metric ask for this series. */

@@ -1,0 +1,122 @@
+#include "history/chronicle.h"
+
+#include <stdlib.h>
+
+#include "profile/spread.h"
+
+/* Of "HEAD -> main, tag: v1, tag: v2" it is "v1, v2". No name of a ref has a space. */
+static char *read_tags(const char *decorations)
+{
+    static const char prefix[] = "tag: ";
+    struct buffer tags = {0};
+    for (const char *at = strstr(decorations, prefix); at; at = strstr(at, prefix)) {
+        at += strlen(prefix);
+        const size_t length = strcspn(at, " ");
+        buffer_add_text(&tags, tags.length ? ", " : "");
+        buffer_add(&tags, at, at[length] ? length - 1 : length);
+    }
+    return tags.length ? buffer_detach(&tags) : NULL;
+}
+
+static void condense_profile(struct profile *profile, const struct view_settings *settings)
+{
+    call_tree_free(&profile->tree);
+    call_log_free(&profile->calls);
+    replace_string(&profile->outcome.output, NULL);
+    strlist_free(&profile->warnings);
+    for (size_t i = 0; i < profile->series_count; i++) {
+        if (settings && !view_wants_series(settings, &profile->series[i]))
+            series_clear_samples(&profile->series[i]);
+        series_condense(&profile->series[i]);
+    }
+    profile_reindex(profile);
+}
+
+static void free_entry(struct chronicle_entry *entry)
+{
+    commit_free(&entry->commit);
+    free(entry->tags);
+    acceptance_list_free(&entry->acceptances);
+    free(entry->view_acceptances);
+    profile_list_free(&entry->profiles);
+}
+
+static int read_facts(struct chronicle_entry *entry, struct repo *repo, struct store *store,
+                      const struct commit_walk *walk)
+{
+    int result = commit_read(&entry->commit, repo, &walk->id);
+    result = result ? result : acceptance_read(&entry->acceptances, store, &entry->commit);
+    replace_string(&entry->commit.message, NULL);
+    memcpy(entry->label, walk->id.hex, SHORT_ID_LENGTH);
+    entry->tags = read_tags(walk->decorations);
+    const struct acceptance_list *list = &entry->acceptances;
+    entry->view_acceptances = xcalloc(list->count, sizeof(*entry->view_acceptances));
+    for (size_t i = 0; i < list->count; i++)
+        entry->view_acceptances[i] =
+            (struct view_acceptance){list->items[i].job_glob, list->items[i].reason};
+    return result;
+}
+
+static int add_commit(struct chronicle *chronicle, struct repo *repo, const struct history *history,
+                      const struct chronicle_request *request, const struct commit_walk *walk)
+{
+    struct chronicle_entry *entry =
+        ARRAY_PUSH(chronicle->entries, chronicle->count, chronicle->capacity);
+    const int result =
+        history_load(&entry->profiles, history, walk->id.hex,
+                     request->is_raw ? HISTORY_COLLECTED : HISTORY_CONFIGURED, request->job_glob);
+    if (result < 0)
+        return result;
+    if (request->starts_at_measured && chronicle->count == 1 && !entry->profiles.count) {
+        free_entry(&chronicle->entries[--chronicle->count]);
+        return 0;
+    }
+    for (size_t i = 0; i < entry->profiles.count; i++)
+        condense_profile(&entry->profiles.items[i], request->settings);
+    return read_facts(entry, repo, history->store, walk);
+}
+
+static struct view_source source_of(const struct chronicle_entry *entry)
+{
+    return (struct view_source){
+        .label = entry->label,
+        .commit = entry->commit.id.hex,
+        .subject = entry->commit.subject,
+        .author = entry->commit.author,
+        .time = entry->commit.author_time,
+        .profiles = entry->profiles.items,
+        .profile_count = entry->profiles.count,
+        .tags = entry->tags,
+        .acceptances = entry->view_acceptances,
+        .acceptance_count = entry->acceptances.count,
+    };
+}
+
+int chronicle_load(struct chronicle *out, struct repo *repo, const struct history *history,
+                   const struct chronicle_request *request)
+{
+    const struct walk_spec spec = {.revisions = request->revisions,
+                                   .limit = request->limit ? request->limit : -1,
+                                   .first_parent = !request->follows_merges,
+                                   .oldest_first = true,
+                                   .wants_decorations = true};
+    struct commit_walk walk;
+    *out = (struct chronicle){0};
+    int result = commit_walk_start(&walk, repo, &spec);
+    while (!result && (result = commit_walk_next(&walk)) > 0)
+        result = add_commit(out, repo, history, request, &walk);
+    commit_walk_end(&walk);
+    out->sources = xcalloc(out->count, sizeof(*out->sources));
+    for (size_t i = 0; i < out->count; i++)
+        out->sources[i] = source_of(&out->entries[i]);
+    return result;
+}
+
+void chronicle_free(struct chronicle *chronicle)
+{
+    for (size_t i = 0; i < chronicle->count; i++)
+        free_entry(&chronicle->entries[i]);
+    free(chronicle->entries);
+    free(chronicle->sources);
+    *chronicle = (struct chronicle){0};
+}
