@@ -7,8 +7,8 @@
 
 #include "svg/plot.h"
 
-/* What all the clouds of a picture may take together. */
-enum { CLOUD_PICTURE_BYTES = 640 * 1000 };
+/* What all the clouds of a picture may take together, once as drawn and once more as data. */
+enum { CLOUD_PICTURE_BYTES = 440 * 1000 };
 
 struct cloud {
     const double *x, *y;
@@ -20,5 +20,7 @@ bool cloud_is_shaded(const struct cloud *cloud);
 /* The plot's scales must cover the samples. `classes` gives the colour. */
 void cloud_draw(struct svg *svg, const struct plot *plot, const struct cloud *cloud,
                 const char *classes);
+/* Writes what cloud.js reads: every sample if they fit, and else the outliers and counts. */
+void cloud_write(struct json *json, const char *key, const struct cloud *cloud);
 
 #endif

@@ -1,5 +1,6 @@
 // Making and finding elements. Users' text enters the picture only as textContent.
 /* exported picture, addElement, addText, addSearchField, makeButton, findRegion, readData */
+/* exported readRegion */
 
 const picture = document.currentScript.closest("svg");
 const XHTML = "http://www.w3.org/1999/xhtml";
@@ -38,10 +39,13 @@ function makeButton(element, action) {
 }
 
 // A group that svg_open_region wrote, and the box that it may fill.
-function findRegion(parent, name) {
-    const group = parent.querySelector(`.${name}`);
+function readRegion(group) {
     const [x, y, width, height] = group.dataset.box.split(" ").map(Number);
     return { group, box: { x, y, width, height } };
+}
+
+function findRegion(parent, name) {
+    return readRegion(parent.querySelector(`.${name}`));
 }
 
 // What svg_data wrote.

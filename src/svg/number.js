@@ -1,5 +1,5 @@
 // Numbers for people, as util/number.c writes them.
-/* exported humanNumber, percentText */
+/* exported unitScale, humanNumber, percentText */
 
 const UNIT_LABELS = new Map([
     ["ns", ["ns", "µs", "ms", "s"]],
@@ -16,23 +16,29 @@ function fixedText(value, decimals) {
     return ((2 * Math.round((value * 10 ** decimals) / 2)) / 10 ** decimals).toFixed(decimals);
 }
 
-// Three digits and a prefix that suits the unit: "12.3 ms".
-function humanNumber(value, unit) {
-    if (!Number.isFinite(value)) {
-        return "-";
-    }
+// The multiple of a unit that humanNumber would show `value` in.
+function unitScale(value, unit) {
     const labels = UNIT_LABELS.get(unit) || [unit || ""];
     let step = 0;
     while (step + 1 < labels.length && Math.abs(value) / 1000 ** step >= 999.5) {
         step++;
     }
-    const shown = value / 1000 ** step;
+    return { factor: 1000 ** step, label: labels[step] };
+}
+
+// Three digits and a prefix that suits the unit: "12.3 ms".
+function humanNumber(value, unit) {
+    if (!Number.isFinite(value)) {
+        return "-";
+    }
+    const { factor, label } = unitScale(value, unit);
+    const shown = value / factor;
     const size = Math.abs(shown);
-    const isWhole = size >= 99.95 || (step === 0 && Number.isInteger(shown));
+    const isWhole = size >= 99.95 || (factor === 1 && Number.isInteger(shown));
     const digits = size >= 1e9 || (size > 0 && size < 0.995)
         ? String(Number(shown.toPrecision(3)))
         : fixedText(shown, isWhole ? 0 : size >= 9.995 ? 1 : 2);
-    return labels[step] ? `${digits} ${labels[step]}` : digits;
+    return label ? `${digits} ${label}` : digits;
 }
 
 function percentText(share) {

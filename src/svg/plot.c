@@ -138,6 +138,37 @@ void plot_draw_axes(struct svg *svg, const struct plot *plot)
         draw_axis(svg, plot, &plot->y);
 }
 
+static void write_range(struct json *json, const char *key, const struct scale *scale)
+{
+    static const char *const strips[] = {
+        [STRIP_NONE] = "", [STRIP_ZEROS] = "0", [STRIP_NEGATIVES] = "≤0"};
+    json_open_object(json, key);
+    json_number(json, "low", scale->low);
+    json_number(json, "high", scale->high);
+    json_bool(json, "isLog", scale->kind == SCALE_LOG);
+    json_text(json, "strip", strips[scale->strip]);
+    json_close_object(json);
+}
+
+void plot_write_axis(struct json *json, const char *key, const struct axis *axis,
+                     const double *values, size_t count)
+{
+    struct extent extent = {0};
+    extent_add(&extent, values, count);
+    const struct scale other =
+        scale_around(&extent, axis->scale.kind == SCALE_LOG ? SCALE_LINEAR : SCALE_LOG);
+    json_open_object(json, key);
+    json_text(json, "title", axis->title);
+    json_text(json, "unit", axis->unit);
+    json_bool(json, "isWhole", axis->scale.is_whole);
+    json_number(json, "start", axis->scale.start);
+    json_number(json, "end", axis->scale.end);
+    write_range(json, "range", &axis->scale);
+    if (other.kind != axis->scale.kind)
+        write_range(json, "otherRange", &other);
+    json_close_object(json);
+}
+
 void plot_draw_curve(struct svg *svg, const struct plot *plot, const struct curve *curve,
                      const char *classes)
 {

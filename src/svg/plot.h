@@ -7,6 +7,7 @@
 
 #include "svg/scale.h"
 #include "svg/shapes.h"
+#include "util/json.h"
 
 struct axis {
     struct scale scale;
@@ -23,6 +24,9 @@ struct plot {
 void plot_place(struct plot *plot, struct box box);
 /* The grid, ticks, labels and titles. */
 void plot_draw_axes(struct svg *svg, const struct plot *plot);
+/* Writes a placed axis for plot.js. `values` are those that its scale was made around. */
+void plot_write_axis(struct json *json, const char *key, const struct axis *axis,
+                     const double *values, size_t count);
 
 struct point plot_point(const struct plot *plot, double x, double y);
 

@@ -164,6 +164,9 @@ TEST(the_robust_curve_stands_in_for_the_class_unless_models_are_named)
     assert_int_equal(occurrences(&scene, through_samples), 1);
     set(&scene.options, "models", "class");
     assert_ok(draw(&scene));
+    assert_int_equal(occurrences(&scene, through_samples), 1);
+    set(&scene.options, "models", "linear");
+    assert_ok(draw(&scene));
     assert_int_equal(occurrences(&scene, through_samples), 0);
     free(through_samples);
     scene_free(&scene);
@@ -179,6 +182,23 @@ TEST(every_part_is_drawn_and_listed_with_its_sizes)
     assert_ok(draw(&scene));
     assert_int_equal(occurrences(&scene, "class=\"curve\""), 4);
     assert_int_equal(occurrences(&scene, ", n = "), 4);
+    scene_free(&scene);
+}
+
+TEST(residuals_are_taken_from_each_sample_s_own_part)
+{
+    struct scene scene;
+    scene_init(&scene);
+    struct series *series = profile_series(&scene.profile, "sort", "wall", "ns");
+    series_add_sized(series, 1000, 2007);
+    series_add_sized(series, 128000, 639997);
+    add_model(series, "linear", 2, 1);
+    add_model(series, "linear", 5, 1);
+    series->growth.models[0].to = series->growth.models[1].from = 8000;
+    set(&scene.options, "residuals", "true");
+    assert_ok(draw(&scene));
+    assert_contains(scene.out.data, ">residual (ns)<");
+    assert_contains(scene.out.data, "[1000,7,128000,-3]");
     scene_free(&scene);
 }
 
@@ -247,7 +267,8 @@ TEST(a_million_samples_stay_small_and_keep_an_outlier)
     series_add_sized(series, 0.5, 300);
     assert_ok(draw(&scene));
     assert_true(scene.out.length < 1000000);
-    assert_int_equal(occurrences(&scene, "h0"), 1);
+    assert_int_equal(occurrences(&scene, "h0\""), 1);
+    assert_contains(scene.out.data, "0.5,300]");
 
     set(&scene.settings, "width", "20000");
     set(&scene.settings, "height", "20000");
@@ -264,6 +285,7 @@ int main(void)
         cmocka_unit_test(a_curve_passes_through_the_samples_that_it_fits),
         cmocka_unit_test(the_robust_curve_stands_in_for_the_class_unless_models_are_named),
         cmocka_unit_test(every_part_is_drawn_and_listed_with_its_sizes),
+        cmocka_unit_test(residuals_are_taken_from_each_sample_s_own_part),
         cmocka_unit_test(runs_without_sizes_show_their_median),
         cmocka_unit_test(a_log_scale_loses_no_sample),
         cmocka_unit_test(an_empty_choice_lists_the_series),

@@ -7,6 +7,7 @@
 #include "stats/trend.h"
 #include "svg/label.h"
 #include "svg/palette.h"
+#include "svg/script.h"
 #include "svg/ticks.h"
 #include "util/text.h"
 
@@ -55,12 +56,16 @@ static void rank_kinds(size_t ranks[MODEL_KIND_COUNT], const struct growth *grow
     }
 }
 
+static bool is_named(const struct legend_entry *entry, const struct strlist *chosen)
+{
+    return strlist_has(chosen, "all") || strlist_has(chosen, entry->kind->name);
+}
+
 static bool is_chosen(const struct legend_entry *entry, const struct strlist *chosen)
 {
     if (!chosen->count)
         return entry->is_class || entry->rank < DRAWN_BY_DEFAULT;
-    return strlist_has(chosen, "all") || strlist_has(chosen, entry->kind->name) ||
-           (entry->is_class && strlist_has(chosen, "class"));
+    return is_named(entry, chosen) || (entry->is_class && strlist_has(chosen, "class"));
 }
 
 static int compare_entries(const void *left_entry, const void *right_entry)
@@ -103,7 +108,8 @@ void legend_init(struct legend *legend, const struct growth *growth, const struc
             entry->is_class = true;
         }
         entry->is_drawn = is_chosen(entry, chosen);
-        entry->guide = chosen->count ? NULL : find_guide(growth, model);
+        entry->guide =
+            entry->is_drawn && !is_named(entry, chosen) ? find_guide(growth, model) : NULL;
         entry->shows_guide = entry->guide && text_equal(entry->guide->name, kind->name);
         legend->drawn_count += entry->is_drawn;
     }
@@ -155,16 +161,36 @@ static double find_departure(const struct legend_entry *entry, const struct plot
     return from;
 }
 
+double legend_expect(const struct legend *legend, double n)
+{
+    for (size_t i = 0; i < legend->count; i++) {
+        struct legend_entry entry = legend->entries[i];
+        if (legend->is_piecewise && (n < entry.model->from || n > entry.model->to))
+            continue;
+        if (!entry.shows_guide)
+            entry.guide = NULL;
+        return evaluate_entry(n, &entry);
+    }
+    return NAN;
+}
+
+static double first_size(const struct legend *legend, const struct legend_entry *entry,
+                         const struct plot *plot)
+{
+    if (!entry->guide)
+        return entry->model->from;
+    if (!entry->shows_guide)
+        return find_departure(entry, plot);
+    return legend->is_piecewise ? fmax(entry->guide->from, entry->model->from) : entry->guide->from;
+}
+
 void legend_draw_curves(struct svg *svg, const struct legend *legend, const struct plot *plot)
 {
     /* Backwards, so that the class lies on top. */
     for (size_t i = legend->drawn_count; i-- > 0;) {
         const struct legend_entry *entry = &legend->entries[i];
-        struct curve curve = {evaluate_entry, entry, entry->model->from, entry->model->to};
-        if (entry->shows_guide)
-            curve.from = entry->guide->from;
-        else if (entry->guide)
-            curve.from = find_departure(entry, plot);
+        const struct curve curve = {evaluate_entry, entry, first_size(legend, entry, plot),
+                                    entry->model->to};
         char *classes = line_classes(entry);
         svg_open(svg, "g", "curve");
         svg_attribute(svg, "data-model", entry->kind->name);
@@ -172,6 +198,58 @@ void legend_draw_curves(struct svg *svg, const struct legend *legend, const stru
         svg_close(svg);
         free(classes);
     }
+}
+
+static void write_kind(struct json *json, const struct model_kind *kind)
+{
+    static const char *const forms[] = {[MODEL_FORM_SUM] = "sum",
+                                        [MODEL_FORM_POWER] = "power",
+                                        [MODEL_FORM_EXPONENTIAL] = "exponential"};
+    static const char *const terms[] = {
+        [MODEL_TERM_SIZE] = "size", [MODEL_TERM_LOG] = "log", [MODEL_TERM_SIZE_LOG] = "sizeLog"};
+    json_text(json, "name", kind->name);
+    json_text(json, "form", forms[kind->form]);
+    json_text(json, "term", terms[kind->term]);
+    json_int(json, "degree", (int64_t)kind->degree);
+}
+
+static void write_guide(struct json *json, const struct legend_entry *entry)
+{
+    const struct class_curve *guide = entry->guide;
+    json_open_object(json, "guide");
+    write_kind(json, model_find(guide->name));
+    json_number(json, "fixed", guide->fixed);
+    json_number(json, "rise", guide->rise);
+    json_number(json, "size", guide->size);
+    json_number(json, "shape", guide->shape);
+    json_number(json, "strayFactor", STRAY_FACTOR);
+    json_bool(json, "isShown", entry->shows_guide);
+    json_close_object(json);
+}
+
+void legend_write_curves(struct json *json, const struct legend *legend, const struct plot *plot)
+{
+    json_open_array(json, "curves");
+    for (size_t i = 0; i < legend->count; i++) {
+        const struct legend_entry *entry = &legend->entries[i];
+        char *classes = line_classes(entry);
+        json_open_object(json, NULL);
+        write_kind(json, entry->kind);
+        json_text(json, "classes", classes);
+        json_bool(json, "isDrawn", entry->is_drawn);
+        json_number(json, "from", first_size(legend, entry, plot));
+        json_number(json, "fittedFrom", entry->model->from);
+        json_number(json, "to", entry->model->to);
+        json_open_array(json, "coefficients");
+        for (size_t j = 0; j < entry->kind->coefficient_count; j++)
+            json_number(json, NULL, entry->model->coefficients[j]);
+        json_close_array(json);
+        if (entry->guide)
+            write_guide(json, entry);
+        json_close_object(json);
+        free(classes);
+    }
+    json_close_array(json);
 }
 
 /* Returns the row's height, and draws it unless `svg` is NULL. Only the middle cell wraps. */
@@ -225,17 +303,17 @@ static double add_entry(struct svg *svg, const struct legend *legend,
     const struct number_text r2 = format_r2(model->r2);
     const char *const cells[] = {entry->kind->name, buffer_text(&formula), r2.text};
 
+    row.height = add_row(NULL, row, look, cells);
     if (svg) {
-        svg_open(svg, "g", "entry");
+        svg_open_region(svg, "entry", row);
         svg_attribute(svg, "data-model", entry->kind->name);
         if (entry->is_drawn)
             draw_swatch(svg, entry, row);
-    }
-    const double height = add_row(svg, row, look, cells);
-    if (svg)
+        add_row(svg, row, look, cells);
         svg_close(svg);
+    }
     buffer_free(&formula);
-    return height;
+    return row.height;
 }
 
 double legend_add_table(struct svg *svg, const struct legend *legend, const struct plot *plot,

@@ -24,12 +24,18 @@ struct legend {
 
 /*
  * `chosen` holds the words of --models. Without any, each class is drawn as its robust curve, and
- * the next two kinds are drawn where they keep close to that.
+ * the next two kinds are drawn where they keep close to that. The word "class" also stands
+ * for the robust curve, and a model's name for its least-squares curve.
  */
 void legend_init(struct legend *legend, const struct growth *growth, const struct strlist *chosen);
 void legend_free(struct legend *legend);
 
+/* The value of the first curve at a size, or of the part that covers it. NaN if there is none. */
+double legend_expect(const struct legend *legend, double n);
+
 void legend_draw_curves(struct svg *svg, const struct legend *legend, const struct plot *plot);
+/* Writes every model, drawn or not, in the order of the table, for curves.js. */
+void legend_write_curves(struct json *json, const struct legend *legend, const struct plot *plot);
 
 /*
  * Returns the table's height, and draws it at the top of `box` unless `svg` is NULL. A brief table

@@ -6,6 +6,7 @@
 #include "svg/cloud.h"
 #include "svg/label.h"
 #include "svg/palette.h"
+#include "svg/script.h"
 #include "util/number.h"
 #include "util/order.h"
 #include "util/text.h"
@@ -14,6 +15,7 @@ enum {
     HEADING_BASELINE = 14,
     VERDICT_BASELINE = 31,
     HEADER_HEIGHT = 38,
+    RESIDUALS_HEIGHT = 160,
     GAP = 4,
     REMARKS_MAX = 3,
     REMARK_LINES_MAX = 3,
@@ -100,6 +102,8 @@ static void add_notes(struct panel *panel, const struct scatter_options *options
     if ((options->x_scale == SCALE_CHOICE_LOG && plot->x.scale.kind != SCALE_LOG) ||
         (options->y_scale == SCALE_CHOICE_LOG && plot->y.scale.kind != SCALE_LOG))
         strlist_add(&panel->notes, "no value is positive, so the scale is linear");
+    if (options->has_residuals && !panel->residuals.count)
+        strlist_add(&panel->notes, "there is no curve to take residuals from");
     strlist_add_list(&panel->notes, &panel->series->growth.notes);
     if (panel->legend.drawn_count && first->shows_guide)
         strlist_add(&panel->notes, "in bold: the class's robust fit, which outliers do not pull");
@@ -125,6 +129,8 @@ void panel_init(struct panel *panel, const char *owner, const struct series *ser
                                   series->sizes ? "size n" : "run", "count"};
     panel->plot.y =
         (struct axis){choose_y_scale(panel, options->y_scale), panel->y_title, series->unit};
+    if (options->has_residuals)
+        residuals_init(&panel->residuals, series, x_values(panel), &panel->legend);
     add_notes(panel, options);
 }
 
@@ -133,6 +139,7 @@ void panel_free(struct panel *panel)
     free(panel->heading);
     free(panel->y_title);
     free(panel->run_numbers);
+    residuals_free(&panel->residuals);
     legend_free(&panel->legend);
     strlist_free(&panel->notes);
 }
@@ -159,9 +166,15 @@ static double lay_out_footer(struct svg *svg, const struct panel *panel, struct 
     return label.at.y - corner.y;
 }
 
+static double plots_height(const struct panel *panel, const struct panel_room *room)
+{
+    return room->plot_height + (panel->residuals.count ? RESIDUALS_HEIGHT : 0);
+}
+
 double panel_height(const struct panel *panel, const struct panel_room *room)
 {
-    return HEADER_HEIGHT + room->plot_height + lay_out_footer(NULL, panel, (struct point){0}, room);
+    return HEADER_HEIGHT + plots_height(panel, room) +
+           lay_out_footer(NULL, panel, (struct point){0}, room);
 }
 
 static void add_verdict(struct buffer *out, const struct series *series, double median)
@@ -201,34 +214,106 @@ static void draw_header(struct svg *svg, const struct panel *panel, struct box b
     buffer_free(&verdict);
 }
 
-static void draw_median(struct svg *svg, const struct plot *plot, double median)
+/* A plot as it stands in the picture. */
+struct pane {
+    struct box box;
+    struct plot plot;
+    struct cloud cloud;
+    const struct legend *legend; /* or NULL for a level line instead */
+    const char *level_name;
+    double level;
+};
+
+static void draw_level(struct svg *svg, const struct pane *pane, const char *classes)
 {
-    const double y = scale_place(&plot->y.scale, median);
-    char *classes = xformat("median line strong %s", palette_hue(1));
+    const struct plot *plot = &pane->plot;
+    const double y = scale_place(&plot->y.scale, pane->level);
     svg_line(svg, classes, (struct point){plot->x.scale.start, y},
              (struct point){plot->x.scale.end, y});
-    free(classes);
+}
+
+static void write_pane(struct svg *svg, const struct pane *pane, const char *level_classes)
+{
+    struct buffer text = {0};
+    struct json json = {.out = &text};
+    json_open_object(&json, NULL);
+    plot_write_axis(&json, "x", &pane->plot.x, pane->cloud.x, pane->cloud.count);
+    plot_write_axis(&json, "y", &pane->plot.y, pane->cloud.y, pane->cloud.count);
+    cloud_write(&json, "cloud", &pane->cloud);
+    json_text(&json, "hue", palette_hue(0));
+    if (pane->legend) {
+        legend_write_curves(&json, pane->legend, &pane->plot);
+    } else {
+        json_open_object(&json, "level");
+        json_text(&json, "name", pane->level_name);
+        json_text(&json, "classes", level_classes);
+        json_number(&json, "value", pane->level);
+        json_close_object(&json);
+    }
+    json_close_object(&json);
+    svg_data(svg, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void draw_pane(struct svg *svg, const struct pane *pane)
+{
+    char *level_classes = xformat("%s line strong %s", pane->level_name, palette_hue(1));
+    svg_open(svg, "g", "pane");
+    svg_open_region(svg, "plot", pane->box);
+    plot_draw_axes(svg, &pane->plot);
+    cloud_draw(svg, &pane->plot, &pane->cloud, palette_hue(0));
+    if (pane->legend)
+        legend_draw_curves(svg, pane->legend, &pane->plot);
+    else
+        draw_level(svg, pane, level_classes);
+    svg_close(svg);
+    write_pane(svg, pane, level_classes);
+    svg_close(svg);
+    free(level_classes);
+}
+
+/* Puts the residuals under `above`, which may give way so that the two share their x axis. */
+static struct pane place_residuals(const struct residuals *residuals, struct pane *above)
+{
+    struct pane pane = {above->box,
+                        {above->plot.x, residuals->axis},
+                        {residuals->x, residuals->y, residuals->count, above->cloud.byte_budget},
+                        .level_name = "fit"};
+    pane.box.y += pane.box.height;
+    pane.box.height = RESIDUALS_HEIGHT;
+    plot_place(&pane.plot, pane.box);
+    const double left = fmax(pane.plot.area.x, above->plot.area.x);
+    struct plot *const plots[] = {&pane.plot, &above->plot};
+    for (size_t i = 0; i < COUNT_OF(plots); i++) {
+        plots[i]->x.scale.start = plots[i]->area.x = left;
+        plots[i]->area.width = plots[i]->x.scale.end - left;
+    }
+    return pane;
 }
 
 void panel_draw(struct svg *svg, const struct panel *panel, struct point corner,
                 const struct panel_room *room)
 {
     const struct series *series = panel->series;
-    const struct cloud cloud = {x_values(panel), series->values, series->count, room->cloud_bytes};
-    const double median = series->sizes ? NAN : order_median(series->values, series->count);
-    const struct box plot_box = {corner.x, corner.y + HEADER_HEIGHT, room->width,
-                                 room->plot_height};
-    struct plot plot = panel->plot;
-    plot_place(&plot, plot_box);
+    const size_t pane_count = panel->residuals.count ? 2 : 1;
+    struct pane panes[2] = {{
+        .box = {corner.x, corner.y + HEADER_HEIGHT, room->width, room->plot_height},
+        .plot = panel->plot,
+        .cloud = {x_values(panel), series->values, series->count, room->cloud_bytes / pane_count},
+        .legend = series->sizes ? &panel->legend : NULL,
+        .level_name = "median",
+        .level = series->sizes ? NAN : order_median(series->values, series->count),
+    }};
+    plot_place(&panes->plot, panes->box);
+    if (panel->residuals.count)
+        panes[1] = place_residuals(&panel->residuals, panes);
 
     svg_open(svg, "g", "panel");
-    draw_header(svg, panel, (struct box){corner.x, corner.y, room->width}, &cloud, median);
-    plot_draw_axes(svg, &plot);
-    cloud_draw(svg, &plot, &cloud, palette_hue(0));
-    if (series->sizes)
-        legend_draw_curves(svg, &panel->legend, &plot);
-    else
-        draw_median(svg, &plot, median);
-    lay_out_footer(svg, panel, (struct point){corner.x, plot_box.y + plot_box.height}, room);
+    draw_header(svg, panel, (struct box){corner.x, corner.y, room->width}, &panes->cloud,
+                panes->level);
+    for (size_t i = 0; i < pane_count; i++)
+        draw_pane(svg, &panes[i]);
+    lay_out_footer(svg, panel, (struct point){corner.x, panes->box.y + plots_height(panel, room)},
+                   room);
     svg_close(svg);
 }

@@ -3,12 +3,14 @@
 #define PERF_VIEWS_SCATTER_PANEL_H
 
 #include "views/scatter/legend.h"
+#include "views/scatter/residuals.h"
 
 enum scale_choice { SCALE_CHOICE_AUTO, SCALE_CHOICE_LINEAR, SCALE_CHOICE_LOG };
 
 struct scatter_options {
     struct strlist models;
     enum scale_choice x_scale, y_scale;
+    bool has_residuals;
 };
 
 struct panel {
@@ -18,6 +20,7 @@ struct panel {
     double *run_numbers; /* stand in for the sizes of a series that has none */
     struct plot plot;
     struct legend legend;
+    struct residuals residuals; /* empty unless they were asked for */
     struct strlist notes;
 };
 

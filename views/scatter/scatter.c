@@ -3,9 +3,19 @@
 
 #include "picture/caption.h"
 #include "plugin/view.h"
+#include "svg/script.h"
 #include "util/error.h"
 #include "util/text.h"
 #include "views/scatter/layout.h"
+
+extern const char embedded_src_svg_scale_js[];
+extern const char embedded_src_svg_ticks_js[];
+extern const char embedded_src_svg_plot_js[];
+extern const char embedded_src_svg_cloud_js[];
+extern const char embedded_views_scatter_curves_js[];
+extern const char embedded_views_scatter_pane_js[];
+extern const char embedded_views_scatter_scatter_js[];
+extern const char embedded_views_scatter_scatter_css[];
 
 enum { PANELS_MAX = 60, LISTED_MAX = 20 };
 
@@ -111,7 +121,8 @@ static int draw_picture(struct buffer *out, const struct picture *picture,
                                 .height = (double)settings->height,
                                 .theme = themes[settings->theme],
                                 .title = settings->title ? settings->title : title,
-                                .subtitle = subtitle};
+                                .subtitle = subtitle,
+                                .style = embedded_views_scatter_scatter_css};
     if (picture->wanted_count > picture->panel_count)
         strlist_take(&document.notices,
                      xformat("the first %zu of %zu series; choose others with --job, --series or "
@@ -123,6 +134,11 @@ static int draw_picture(struct buffer *out, const struct picture *picture,
     layout_choose(&layout, &document);
     struct svg svg = {.out = out};
     layout_draw(&svg, &layout, document_open(&svg, &document));
+    svg_script(&svg,
+               (const char *[]){embedded_src_svg_scale_js, embedded_src_svg_ticks_js,
+                                embedded_src_svg_plot_js, embedded_src_svg_cloud_js,
+                                embedded_views_scatter_curves_js, embedded_views_scatter_pane_js,
+                                embedded_views_scatter_scatter_js, NULL});
 
     strlist_free(&document.notices);
     free(subtitle);
@@ -159,6 +175,8 @@ static const struct option_spec specs[] = {
      .choices = scale_names, .fallback = "auto", .help = "the scale of the sizes"},
     {"y-scale", OPTION_CHOICE, offsetof(struct scatter_options, y_scale), .value_name = "SCALE",
      .choices = scale_names, .fallback = "auto", .help = "the scale of the values"},
+    {"residuals", OPTION_FLAG, offsetof(struct scatter_options, has_residuals),
+     .help = "add a plot of each sample's distance from the first curve"},
 };
 
 static const struct option_table table = OPTION_TABLE(specs, struct scatter_options);
@@ -170,10 +188,12 @@ const struct view scatter_view = {
                   "Draws a panel for each series: its samples, its growth class, and a table of\n"
                   "the fitted models with their r². The bold curve is the class's robust fit; the\n"
                   "runner-up and the best other model are drawn where they keep close to it.\n"
-                  "--models draws the least-squares curves that it names, in full.\n"
+                  "--models draws the least-squares curves that it names, in full; `class` is the\n"
+                  "bold curve alone.\n"
                   "\n"
                   "A series without sizes is drawn against the run number, with its median.\n"
-                  "Many samples are drawn as density, with the outliers as dots.",
+                  "Many samples are drawn as density, with the outliers as dots.\n"
+                  "In a browser: hover, drag to zoom, and click a model to show or hide it.",
               .options = &table},
     .extension = "svg",
     .needs = "samples",

@@ -1,0 +1,56 @@
+// The models as functions, as in stats/model.c and stats/trend.c, from what legend.c wrote.
+/* exported readCurves, toggleCurve */
+
+const TERMS = {
+    size: (n) => n,
+    log: Math.log,
+    sizeLog: (n) => (n === 0 ? 0 : n * Math.log(n)),
+};
+
+function modelAt({ form, term, degree, coefficients: b }, n) {
+    if (form === "power") {
+        return b[0] * n ** b[1];
+    }
+    if (form === "exponential") {
+        return b[0] * b[1] ** n;
+    }
+    return b.slice(0, degree + 1).reduceRight((sum, each) => sum * TERMS[term](n) + each);
+}
+
+function relativeTerm({ form, term, degree, size, shape }, n) {
+    if (form === "exponential") {
+        return Math.exp(shape * (n - size));
+    }
+    const ratio = (TERMS[term](n) / TERMS[term](size)) ** degree;
+    const lowerOrder = (at) => 1 + shape / (term === "size" ? at : Math.log(at));
+    return shape && ratio ? ratio * Math.max(0, lowerOrder(n)) / lowerOrder(size) : ratio;
+}
+
+function curveAt(curve, n) {
+    const { guide } = curve;
+    const value = modelAt(curve, n);
+    if (!guide) {
+        return value;
+    }
+    const typical = guide.fixed + (guide.rise && guide.rise * relativeTerm(guide, n));
+    if (guide.isShown) {
+        return typical;
+    }
+    const isClose = value * guide.strayFactor > typical && value < typical * guide.strayFactor;
+    return isClose ? value : NaN;
+}
+
+// Each has a name, classes, from, to, isDrawn and at(n). A level line counts as a curve.
+function readCurves({ curves, level }) {
+    if (level) {
+        return [{ ...level, from: -Infinity, to: Infinity, isDrawn: true, at: () => level.value }];
+    }
+    return curves.map((curve) => ({ ...curve, at: (n) => curveAt(curve, n) }));
+}
+
+// A curve that was cut where it strays from the class's comes back in full.
+function toggleCurve(curve) {
+    const toggled = { ...curve, isDrawn: !curve.isDrawn };
+    return curve.guide && curve.guide.isShown ? toggled
+        : { ...toggled, from: curve.fittedFrom, at: (n) => modelAt(curve, n) };
+}
