@@ -1,0 +1,222 @@
+/* A commit's page: for each profile, every view that fits it. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "site/cells.h"
+#include "site/figure.h"
+#include "site/pages.h"
+#include "util/file.h"
+#include "util/hash.h"
+#include "util/self.h"
+#include "util/text.h"
+
+/* The attribute that holds the page's stamp, and then the paths of the files that it needs. */
+#define STAMP_ATTRIBUTE "data-stamp"
+#define STAMP_START " " STAMP_ATTRIBUTE "=\""
+
+static const struct {
+    const char *view, *heading;
+} parts[] = {
+    {"scatter", NULL}, {"table", "Functions"}, {"treemap", "Treemap"}, {"flame", "Flame graph"}};
+
+static uint64_t hash_pipelines(uint64_t hash, const struct history *history)
+{
+    struct strlist lines = {0};
+    for (size_t i = 0; i < history->job_names.count; i++) {
+        strlist_add(&lines, history->job_names.items[i]);
+        pipeline_describe(&lines, &history->pipelines[i]);
+    }
+    for (size_t i = 0; i < lines.count; i++)
+        hash = hash_text(hash, lines.items[i]);
+    strlist_free(&lines);
+    return hash;
+}
+
+int commit_page_stamp_site(uint64_t *out, const struct site *site)
+{
+    /* Another build of this program may draw differently, whatever its version says. */
+    char *path = NULL;
+    struct buffer program = {0};
+    int result = self_path(&path);
+    result = result ? result : file_read(&program, path, INT32_MAX);
+    *out = hash_bytes(HASH_START, program.data, program.length);
+    *out = hash_text(hash_text(*out, site->request->title), site->forge);
+    *out = hash_pipelines(*out, site->request->history);
+    buffer_free(&program);
+    free(path);
+    return result;
+}
+
+uint64_t commit_page_stamp(const struct site *site, size_t commit, uint64_t site_stamp)
+{
+    const struct view_source *source = &site->chronicle.sources[commit];
+    uint64_t stamp = site_stamp;
+    for (size_t i = 0; i < source->profile_count; i++)
+        stamp = hash_text(stamp, source->profiles[i].header.id);
+    return stamp;
+}
+
+bool commit_page_keep(struct site_files *files, const struct site *site, size_t commit,
+                      uint64_t stamp)
+{
+    const struct page_path path = page_of_commit(site->chronicle.sources[commit].commit);
+    const struct page_path start = page_path_format(STAMP_START "%016" PRIx64, stamp);
+    struct buffer page = {0};
+    struct strlist needs = {0};
+    const char *list =
+        site_files_read(&page, files, path.text) ? strstr(buffer_text(&page), start.text) : NULL;
+    bool is_whole = list != NULL;
+    if (list) {
+        list += strlen(start.text);
+        strlist_split(&needs, list, strcspn(list, "\""), ' ');
+        strlist_add(&needs, path.text);
+    }
+    for (size_t i = 0; i < needs.count && is_whole; i++)
+        is_whole = site_files_has(files, needs.items[i]);
+    for (size_t i = 0; i < needs.count && is_whole; i++)
+        names_intern(&files->kept, needs.items[i]);
+    strlist_free(&needs);
+    buffer_free(&page);
+    return is_whole;
+}
+
+static void add_stamp(struct page *page, uint64_t stamp)
+{
+    char *needs = strlist_join(&page->needs, " ");
+    char *value = xformat("%016" PRIx64 " %s", stamp, needs);
+    svg_open(&page->html, "div", NULL);
+    svg_attribute(&page->html, STAMP_ATTRIBUTE, value);
+    page_close(page);
+    free(value);
+    free(needs);
+}
+
+static void add_facts(struct page *page, const struct view_source *source)
+{
+    page_text(page, "h1", NULL, *source->subject ? source->subject : source->label);
+    svg_open(&page->html, "p", "grey");
+    page_text(page, "span", "id", source->commit);
+    page_textf(page, "span", NULL, "· %.*s · %s", (int)strcspn(source->author, "<"), source->author,
+               cell_date(source->time).text);
+    if (page->site->forge) {
+        char *address = xformat("%s%s", page->site->forge, source->commit);
+        svg_content(&page->html, "· ");
+        svg_open(&page->html, "a", "forge");
+        svg_attribute(&page->html, "href", address);
+        svg_content(&page->html, "See the change");
+        page_close(page);
+        free(address);
+    }
+    page_close(page);
+}
+
+/* Each series leads back to its history. A profile that failed has no part in one. */
+static void add_values(struct page *page, const struct profile_summary *profile)
+{
+    for (size_t i = 0; i < profile->series_count; i++) {
+        const struct series_summary *series = &profile->series[i];
+        if (series->is_detail)
+            continue;
+        char *name = site_series_name(profile, series);
+        svg_open(&page->html, "tr", NULL);
+        svg_open(&page->html, "td", "name");
+        page_text(page, "span", NULL, name);
+        page_text(page, "span", "grey", series->metric);
+        page_close(page);
+        cell_value(page, series);
+        svg_open(&page->html, "td", NULL);
+        page_link(page, NULL, page_of_series(site_series_id(profile, series)).text, "History");
+        page_close(page);
+        page_close(page);
+        free(name);
+    }
+}
+
+static uint64_t job_id_of(const struct profile_header *header)
+{
+    return site_job_id(header->job, header->collector, header->machine);
+}
+
+static void add_contents(struct page *page, const struct profile_list *profiles)
+{
+    svg_open(&page->html, "ul", "jobs");
+    for (size_t i = 0; i < profiles->count; i++) {
+        const struct profile *profile = &profiles->items[i];
+        const struct page_path anchor = page_anchor(job_id_of(&profile->header));
+        svg_open(&page->html, "li", NULL);
+        svg_open(&page->html, "a", NULL);
+        svg_attribute(&page->html, "href", page_path_format("#%s", anchor.text).text);
+        svg_content(&page->html, profile->header.job);
+        page_close(page);
+        if (profile->outcome.kind == OUTCOME_OK)
+            page_text(page, "span", "grey", profile->header.collector);
+        else
+            page_text(page, "span", "worse", "failed");
+        page_close(page);
+    }
+    page_close(page);
+}
+
+static void add_heading(struct page *page, const struct profile *profile)
+{
+    const struct profile_header *header = &profile->header;
+    page_text(page, "h2", NULL, header->job);
+    page_textf(page, "p", "grey", "%s%s%s", header->collector, header->machine ? " on " : "",
+               header->machine ? header->machine : "");
+    if (profile->outcome.kind != OUTCOME_OK)
+        page_textf(page, "p", "worse", "Failed: %s",
+                   profile->outcome.reason ? profile->outcome.reason
+                                           : outcome_name(profile->outcome.kind));
+}
+
+static int add_profile(struct page *page, size_t commit, const struct profile *profile)
+{
+    const uint64_t id = job_id_of(&profile->header);
+    const struct profile_summary *summary =
+        summary_find_profile(&page->site->summaries[commit], profile_key(&profile->header));
+    struct view_source source = page->site->chronicle.sources[commit];
+    source.profiles = profile;
+    source.profile_count = 1;
+    const struct page_path stem =
+        page_path_format(PAGE_COMMITS_FOLDER "/%s/%016" PRIx64, source.commit, id);
+
+    svg_open(&page->html, "section", NULL);
+    svg_attribute(&page->html, "id", page_anchor(id).text);
+    add_heading(page, profile);
+    if (summary && summary->series_count && summary->outcome == OUTCOME_OK) {
+        page_open_table(page, "values", (const char *const[]){"Series", ">Value", "", "", NULL});
+        add_values(page, summary);
+        page_close_table(page);
+    }
+    int result = 0;
+    for (size_t i = 0; i < COUNT_OF(parts) && !result; i++)
+        result = figure_add(page, &(struct figure){parts[i].view,
+                                                   parts[i].heading,
+                                                   stem.text,
+                                                   {.sources = &source, .source_count = 1}});
+    page_close(page);
+    return result;
+}
+
+int commit_page_write(struct site_files *files, const struct site *site, size_t commit,
+                      uint64_t stamp)
+{
+    const struct view_source *source = &site->chronicle.sources[commit];
+    struct profile_list profiles = {0};
+    struct page page;
+    int result = history_load(&profiles, site->request->history, source->commit, HISTORY_CONFIGURED,
+                              site->request->job_glob);
+    page_open(&page, site, files, page_of_commit(source->commit).text, source->label);
+    add_facts(&page, source);
+    if (profiles.count > 1)
+        add_contents(&page, &profiles);
+    for (size_t i = 0; i < profiles.count && result >= 0; i++)
+        result = add_profile(&page, commit, &profiles.items[i]);
+    profile_list_free(&profiles);
+    if (result < 0) {
+        page_free(&page);
+        return result;
+    }
+    add_stamp(&page, stamp);
+    return page_save(&page);
+}

@@ -1,0 +1,114 @@
+#include "site/figure.h"
+
+#include <inttypes.h>
+
+#include "util/error.h"
+#include "util/hash.h"
+#include "util/text.h"
+
+enum { TEXT_COLUMNS = 140 };
+
+/* As svg_embed writes them. Users' text is escaped, and so cannot hold either. */
+#define SCRIPT_START "<script><![CDATA[\n"
+#define SCRIPT_END "]]></script>\n"
+
+static bool fits_any(const struct view *view, const struct view_input *input)
+{
+    for (size_t i = 0; i < input->source_count; i++)
+        for (size_t j = 0; j < input->sources[i].profile_count; j++)
+            if (view->fits(&input->sources[i].profiles[j]))
+                return true;
+    return false;
+}
+
+static int draw(struct buffer *out, const struct view *view, struct view_input input)
+{
+    struct options settings;
+    struct options options;
+    options_init(&settings, &view_settings_table);
+    options_init(&options, view->about.options);
+    input.settings = settings.values;
+    input.columns = TEXT_COLUMNS;
+    const int result = view->draw(out, &input, options.values);
+    options_free(&options);
+    options_free(&settings);
+    return result;
+}
+
+static int put_script(struct page_path *path, struct page *page, const char *code, size_t length)
+{
+    *path = page_path_format(PAGE_SCRIPTS_FOLDER "/%016" PRIx64 ".js",
+                             hash_bytes(HASH_START, code, length));
+    size_t number = 0;
+    if (!strlist_has(&page->needs, path->text))
+        strlist_add(&page->needs, path->text);
+    if (names_find(&number, &page->files->kept, path->text))
+        return 0;
+    struct buffer script = {0};
+    buffer_add(&script, code, length);
+    const int result = site_files_put(page->files, path->text, &script);
+    buffer_free(&script);
+    return result;
+}
+
+/* A script is most of a small picture's bytes, and is the same in thousands of them. */
+static int share_script(struct buffer *out, struct page *page, const char *path,
+                        const char *picture)
+{
+    const char *start = strstr(picture, SCRIPT_START);
+    const char *end = start ? strstr(start, SCRIPT_END) : NULL;
+    if (!end) {
+        buffer_add_text(out, picture);
+        return 0;
+    }
+    const char *code = start + strlen(SCRIPT_START);
+    struct page_path script;
+    struct svg svg = {.out = out};
+    const int result = put_script(&script, page, code, (size_t)(end - code));
+    buffer_add(out, picture, (size_t)(start - picture));
+    svg_open(&svg, "script", NULL);
+    svg_attribute(&svg, "href", page_address(path, script.text).text);
+    svg_close(&svg);
+    buffer_add_text(out, end + strlen(SCRIPT_END));
+    return result;
+}
+
+static int add_picture(struct page *page, const struct figure *figure, const char *picture)
+{
+    const struct page_path path = page_path_format("%s-%s.svg", figure->stem, figure->view);
+    struct buffer file = {0};
+    int result = share_script(&file, page, path.text, picture);
+    result = result ? result : site_files_put(page->files, path.text, &file);
+    buffer_free(&file);
+    strlist_add(&page->needs, path.text);
+
+    svg_open(&page->html, "div", "scroll");
+    svg_open(&page->html, "object", figure->view);
+    svg_attribute(&page->html, "type", "image/svg+xml");
+    svg_attribute(&page->html, "data", page_address(page->path.text, path.text).text);
+    svg_attribute(&page->html, "aria-label", figure->view);
+    page_link(page, NULL, path.text, figure->view);
+    page_close(page);
+    page_close(page);
+    return result;
+}
+
+int figure_add(struct page *page, const struct figure *figure)
+{
+    const struct view *view =
+        (const struct view *)plugin_find(page->site->request->registry, PLUGIN_VIEW, figure->view);
+    if (!view || !fits_any(view, &figure->input))
+        return 0;
+    if (figure->heading)
+        page_text(page, "h3", NULL, figure->heading);
+    struct buffer drawn = {0};
+    int result = 0;
+    if (draw(&drawn, view, figure->input) < 0)
+        page_textf(page, "p", "grey", "No %s: %s.", figure->view, error_message());
+    else if (view->extension)
+        result = add_picture(page, figure, buffer_text(&drawn));
+    else
+        page_preformatted(page, buffer_text(&drawn));
+    buffer_free(&drawn);
+    return result;
+}

@@ -1,0 +1,20 @@
+/* What a view draws, as a part of a page. */
+#ifndef PERF_SITE_FIGURE_H
+#define PERF_SITE_FIGURE_H
+
+#include "site/page.h"
+
+struct figure {
+    const char *view;        /* its name in the registry */
+    const char *heading;     /* or NULL */
+    const char *stem;        /* of a picture's path, which goes on with the view's name */
+    struct view_input input; /* without settings */
+};
+
+/*
+ * Adds nothing if the view fits no profile, and the view's message if it refuses to draw. Text
+ * stands in the page; a picture is a file of its own, whose script is shared with its like.
+ */
+int figure_add(struct page *page, const struct figure *figure);
+
+#endif

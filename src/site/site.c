@@ -1,0 +1,138 @@
+#include "site/site.h"
+
+#include <stdlib.h>
+
+#include "site/pages.h"
+#include "site/workers.h"
+#include "util/error.h"
+#include "util/file.h"
+
+extern const char embedded_src_site_site_css[];
+extern const char embedded_src_site_site_js[];
+extern const char embedded_src_svg_light_css[];
+extern const char embedded_src_svg_dark_css[];
+
+struct stale_commit {
+    size_t commit;
+    uint64_t stamp;
+};
+
+/* The pages to draw: those of every series, and then these. */
+struct plan {
+    const struct site *site;
+    struct stale_commit *commits;
+    size_t count, capacity;
+};
+
+/* Before anything is written. The other files have hashes for names. */
+static int check_folder(const struct site_files *files)
+{
+    static const char *const names[] = {SITE_FRONT_PAGE, PAGE_COMMITS, PAGE_STYLE, PAGE_SCRIPT};
+    if (file_exists(files->folder) && !file_is_folder(files->folder))
+        return error_set("%s is not a folder; choose one with -o", files->folder);
+    int result = 0;
+    for (size_t i = 0; i < COUNT_OF(names) && !result; i++)
+        result = site_files_check(files, names[i]);
+    return result;
+}
+
+static int make_plan(struct plan *plan, struct site_files *files)
+{
+    const struct site *site = plan->site;
+    uint64_t site_stamp = 0;
+    const int result = commit_page_stamp_site(&site_stamp, site);
+    for (size_t i = 0; i < site->chronicle.count && !result; i++) {
+        const uint64_t stamp = commit_page_stamp(site, i, site_stamp);
+        if (site->summaries[i].count && !commit_page_keep(files, site, i, stamp))
+            *ARRAY_PUSH(plan->commits, plan->count, plan->capacity) =
+                (struct stale_commit){i, stamp};
+    }
+    return result;
+}
+
+static int draw_page(struct site_files *files, size_t number, const void *context)
+{
+    const struct plan *plan = context;
+    const struct site *site = plan->site;
+    if (number < site->series_count)
+        return series_page_write(files, site, &site->series[number]);
+    const struct stale_commit *stale = &plan->commits[number - site->series_count];
+    return commit_page_write(files, site, stale->commit, stale->stamp);
+}
+
+static int write_assets(struct site_files *files)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "%s@media (prefers-color-scheme: dark) {\n%s}\n%s",
+                  embedded_src_svg_light_css, embedded_src_svg_dark_css,
+                  embedded_src_site_site_css);
+    int result = site_files_put(files, PAGE_STYLE, &text);
+    buffer_resize(&text, 0);
+    buffer_add_text(&text, embedded_src_site_site_js);
+    result = result ? result : site_files_put(files, PAGE_SCRIPT, &text);
+    buffer_free(&text);
+    return result;
+}
+
+static int sweep(struct site_files *files)
+{
+    char *folder = path_join(files->folder, PAGE_COMMITS_FOLDER);
+    struct strlist commits = {0};
+    int result = folder_list(&commits, folder);
+    for (size_t i = 0; i < commits.count && !result; i++) {
+        char *subfolder = path_join(PAGE_COMMITS_FOLDER, commits.items[i]);
+        struct object_id id;
+        if (object_id_parse(&id, commits.items[i]))
+            result = site_files_sweep(files, subfolder);
+        free(subfolder);
+    }
+    result = result ? result : site_files_sweep(files, PAGE_SERIES_FOLDER);
+    result = result ? result : site_files_sweep(files, PAGE_SCRIPTS_FOLDER);
+    strlist_free(&commits);
+    free(folder);
+    return result;
+}
+
+/* The front page comes after what it links to, and old files go when nothing links to them. */
+static int write_pages(struct site_report *out, struct site_files *files, const struct site *site)
+{
+    struct plan plan = {.site = site};
+    int result = make_plan(&plan, files);
+    result = result ? result : write_assets(files);
+    if (!result)
+        result = site_workers_run(files, draw_page, site->series_count + plan.count, &plan);
+    result = result ? result : commit_list_write(files, site);
+    result = result ? result : overview_write(files, site);
+    result = result ? result : sweep(files);
+    *out = (struct site_report){.commits = site->measured_count,
+                                .drawn_commits = plan.count,
+                                .series = site->series_count,
+                                .written = files->written,
+                                .removed = files->removed};
+    free(plan.commits);
+    return result;
+}
+
+static int refuse_empty(const struct site_request *request)
+{
+    if (request->job_glob)
+        return error_set("none of these commits has a profile of a job '%s'; 'perf log' lists the "
+                         "jobs that they have",
+                         request->job_glob);
+    return error_set("none of these commits has a profile; 'perf collect RANGE' measures them, "
+                     "and 'perf pull' fetches shared ones");
+}
+
+int site_write(struct site_report *out, const struct site_request *request)
+{
+    struct site_files files = {.folder = request->folder};
+    struct site site = {0};
+    int result = check_folder(&files);
+    result = result ? result : site_load(&site, request);
+    if (!result && !site.measured_count)
+        result = refuse_empty(request);
+    result = result ? result : write_pages(out, &files, &site);
+    site_free(&site);
+    names_free(&files.kept);
+    return result;
+}

@@ -1,0 +1,13 @@
+/* Shares the writing of files among forked processes, one for each core. */
+#ifndef PERF_SITE_WORKERS_H
+#define PERF_SITE_WORKERS_H
+
+#include "site/files.h"
+
+/* Of what a task changes in memory, only `files` reaches the caller. */
+typedef int site_task(struct site_files *files, size_t number, const void *context);
+
+/* Runs the tasks 0 to count - 1, in any order. A few are not worth a fork, and run here. */
+int site_workers_run(struct site_files *files, site_task *task, size_t count, const void *context);
+
+#endif
