@@ -20,7 +20,8 @@ static void add_samples(struct series *series, double cost, struct random *rando
 {
     for (int i = 0; i < SIZES * RUNS; i++) {
         const double size = 1000 << (i / RUNS);
-        series_add_sized(series, size, (double)(int64_t)(cost * size * (1 + random_unit(random) / 25)));
+        series_add_sized(series, size,
+                         (double)(int64_t)(cost * size * (1 + random_unit(random) / 25)));
     }
 }
 
@@ -37,7 +38,8 @@ static int put_job(struct store *store, const struct pipeline *pipeline, const c
                                            .commit_time = 1700000000 + number,
                                            .time_ns = number}};
     const char *name = collected.header.job;
-    add_samples(profile_series(&collected, name, "wall", "ns"), 100 + (double)(steps % 2 * job * 20), &random);
+    add_samples(profile_series(&collected, name, "wall", "ns"),
+                100 + (double)(steps % 2 * job * 20), &random);
     add_samples(profile_series(&collected, name, "rss", "B"), 64, &random);
     struct profile fitted = {0};
     int result = store_put(store, &collected, NULL);
