@@ -1,0 +1,194 @@
+#include "picture/contest.h"
+
+#include <stdlib.h>
+
+#include "util/error.h"
+#include "util/text.h"
+
+/* What can tell two series apart, in the order in which a label tries them. */
+enum trait { TRAIT_SOURCE, TRAIT_JOB, TRAIT_NAME, TRAIT_COLLECTOR, TRAIT_MACHINE, TRAIT_COUNT };
+
+static const char *trait_of(const struct contender *contender, enum trait trait)
+{
+    const struct profile_header *header = &contender->profile->header;
+    const char *const traits[] = {contender->source->label, header->job, contender->series->name,
+                                  header->collector, header->machine};
+    return traits[trait] ? traits[trait] : "";
+}
+
+/* Marks the traits in which two contenders first differ. */
+static void choose_traits(bool is_telling[TRAIT_COUNT], const struct contest *contest)
+{
+    for (size_t i = 0; i < contest->count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            enum trait trait = TRAIT_SOURCE;
+            while (trait < TRAIT_COUNT && text_equal(trait_of(&contest->items[i], trait),
+                                                     trait_of(&contest->items[j], trait)))
+                trait++;
+            if (trait < TRAIT_COUNT)
+                is_telling[trait] = true;
+        }
+    }
+}
+
+/* The length of "sort[", if all the jobs are that one with variables; or else 0. */
+static size_t shared_job_length(const struct contest *contest)
+{
+    const char *first = trait_of(contest->items, TRAIT_JOB);
+    const size_t length = strcspn(first, "[") + 1;
+    for (size_t i = 0; i < contest->count; i++) {
+        const char *job = trait_of(&contest->items[i], TRAIT_JOB);
+        if (strlen(job) <= length || strncmp(job, first, length) != 0 ||
+            job[strlen(job) - 1] != ']')
+            return 0;
+    }
+    return length;
+}
+
+static char *make_label(const struct contender *contender, const bool is_telling[TRAIT_COUNT],
+                        size_t shared_length)
+{
+    struct buffer label = {0};
+    for (enum trait trait = TRAIT_SOURCE; trait < TRAIT_COUNT; trait++) {
+        const char *text = trait_of(contender, trait);
+        if (!is_telling[trait] || !*text)
+            continue;
+        buffer_add_text(&label, label.length ? " · " : "");
+        if (trait == TRAIT_JOB && shared_length)
+            buffer_add(&label, text + shared_length, strlen(text) - shared_length - 1);
+        else
+            buffer_add_text(&label, text);
+    }
+    if (!label.length)
+        buffer_add_text(&label, contender->series->name);
+    return buffer_detach(&label);
+}
+
+static void label_contenders(struct contest *contest)
+{
+    bool is_telling[TRAIT_COUNT] = {0};
+    choose_traits(is_telling, contest);
+    const size_t shared_length = shared_job_length(contest);
+    for (size_t i = 0; i < contest->count; i++) {
+        char *label = make_label(&contest->items[i], is_telling, shared_length);
+        bool is_taken = false;
+        for (size_t j = 0; j < i; j++)
+            is_taken = is_taken || text_equal(contest->items[j].label, label);
+        contest->items[i].label = is_taken ? xformat("%s (%zu)", label, i + 1) : xstrdup(label);
+        free(label);
+    }
+}
+
+/* The contest that a series belongs in, which may be a new and empty one; NULL if none is left. */
+static struct contest *find_contest(struct contests *contests, const struct series *series)
+{
+    for (size_t i = 0; i < contests->count; i++) {
+        const struct series *first = contests->items[i].items->series;
+        if (text_equal(first->metric, series->metric) && text_equal(first->unit, series->unit) &&
+            !first->sizes == !series->sizes)
+            return &contests->items[i];
+    }
+    return contests->count < CONTESTS_MAX ? &contests->items[contests->count++] : NULL;
+}
+
+/* Each source gets an equal share of the places, so that the first cannot take them all. */
+static bool enter(struct contests *contests, struct contender contender, size_t source_count)
+{
+    struct contest *contest = find_contest(contests, contender.series);
+    if (!contest || contest->count == CONTENDERS_MAX)
+        return false;
+    size_t taken = 0;
+    for (size_t i = 0; i < contest->count; i++)
+        taken += contest->items[i].source == contender.source;
+    if (taken * source_count >= CONTENDERS_MAX)
+        return false;
+    contender.levels = levels_of(contender.series);
+    contest->items[contest->count++] = contender;
+    return true;
+}
+
+/* Returns how many series found no place. */
+static size_t add_profile(struct contests *contests, const struct view_input *input,
+                          const struct view_source *source, const struct profile *profile)
+{
+    size_t left_out = 0;
+    bool is_drawn = false;
+    for (size_t i = 0; i < profile->series_count; i++) {
+        const struct series *series = &profile->series[i];
+        if (!series->count || !view_wants_series(input->settings, series))
+            continue;
+        if (!input->settings->metrics.count && contests->count &&
+            !text_equal(series->metric, contests->items->items->series->metric))
+            continue;
+        if (enter(contests, (struct contender){source, profile, series}, input->source_count))
+            is_drawn = true;
+        else
+            left_out++;
+    }
+    if (is_drawn)
+        caption_add_drawn(&contests->caption, source, profile);
+    if (is_drawn || !profile->series_count) {
+        char *owner = caption_name_profile(input, source, profile);
+        caption_add_trouble(&contests->caption, owner, profile);
+        free(owner);
+    }
+    return left_out;
+}
+
+bool contests_fit(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->series_count; i++)
+        if (profile->series[i].count)
+            return true;
+    return false;
+}
+
+int contests_gather(struct contests *out, const struct view_input *input)
+{
+    *out = (struct contests){0};
+    size_t left_out = 0;
+    for (size_t i = 0; i < input->source_count; i++)
+        for (size_t j = 0; j < input->sources[i].profile_count; j++)
+            left_out += add_profile(out, input, &input->sources[i], &input->sources[i].profiles[j]);
+    if (!out->count)
+        return error_set("no series matches; 'perf show' without a view lists those that --series "
+                         "and --metric can choose");
+    if (left_out)
+        strlist_take(&out->caption.notices,
+                     xformat("%zu more series are left out; choose with --job, --series or "
+                             "--metric",
+                             left_out));
+    for (size_t i = 0; i < out->count; i++)
+        label_contenders(&out->items[i]);
+    return 0;
+}
+
+void contests_free(struct contests *contests)
+{
+    for (size_t i = 0; i < contests->count; i++) {
+        for (size_t j = 0; j < contests->items[i].count; j++) {
+            free(contests->items[i].items[j].label);
+            free(contests->items[i].items[j].levels.items);
+        }
+    }
+    caption_free(&contests->caption);
+}
+
+bool contenders_correspond(const struct contender *left, const struct contender *right)
+{
+    if (left->source == right->source || !series_same_subject(left->series, right->series))
+        return false;
+    return (left->source->profile_count == 1 && right->source->profile_count == 1) ||
+           (text_equal(left->profile->header.job, right->profile->header.job) &&
+            text_equal(left->profile->header.collector, right->profile->header.collector));
+}
+
+const char *contender_virtue(const struct contender *contender)
+{
+    const struct series *series = contender->series;
+    if (series->higher_is_better)
+        return "higher";
+    if (text_equal(series->unit, "ns"))
+        return "faster";
+    return text_equal(series->unit, "B") ? "smaller" : "lower";
+}

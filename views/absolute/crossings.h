@@ -1,0 +1,26 @@
+/*
+ * Where one series overtakes another. Lines that merely touch do not count: each must have been
+ * clearly ahead, by more than the spread of their samples.
+ */
+#ifndef PERF_VIEWS_ABSOLUTE_CROSSINGS_H
+#define PERF_VIEWS_ABSOLUTE_CROSSINGS_H
+
+#include "picture/contest.h"
+#include "svg/plot.h"
+
+enum { CROSSINGS_MAX = 6 };
+
+struct crossing {
+    double size, value;
+    size_t before, after; /* the contenders that are better below that size, and above it */
+};
+
+struct crossings {
+    struct crossing items[CROSSINGS_MAX]; /* those at the largest sizes, the smallest first */
+    size_t count, found_count;
+};
+
+/* The lines are straight on the plot's scales, which need no pixels yet. */
+void crossings_find(struct crossings *out, const struct contest *contest, const struct plot *plot);
+
+#endif

@@ -1,0 +1,292 @@
+/* The relative view: one series against another at equal sizes, around the line y = x. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "picture/contest.h"
+#include "picture/sheet.h"
+#include "svg/palette.h"
+#include "svg/placer.h"
+#include "svg/plot.h"
+#include "util/error.h"
+#include "util/number.h"
+#include "util/text.h"
+
+enum {
+    PANEL_WIDTH = 420,
+    PANEL_HEIGHT = 400,
+    LONE_WIDTH = 680,
+    LONE_HEIGHT = 580,
+    PANEL_GAP = 20,
+    MARGINS = 40,
+    PADDING = 10,
+    DOT_RADIUS = 4,
+    LOG_RATIO = 30,
+};
+
+/* The first side is on the x axis. */
+struct duel {
+    const struct contender *sides[2];
+    struct levels levels[2];
+};
+
+struct duels {
+    struct duel *items;
+    size_t count, capacity;
+    struct strlist failures;
+};
+
+static void add_duel(struct duels *duels, const struct contender *first,
+                     const struct contender *second)
+{
+    struct duel duel = {{first, second}};
+    if (first->series->sizes)
+        levels_share(duel.levels, &first->levels, &second->levels);
+    if (!duel.levels[0].count) {
+        strlist_take(&duels->failures,
+                     xformat("%s and %s share no size", first->label, second->label));
+        return;
+    }
+    levels_thin(&duel.levels[0]);
+    levels_thin(&duel.levels[1]);
+    *ARRAY_PUSH(duels->items, duels->count, duels->capacity) = duel;
+}
+
+/* The first contender that is the same thing in another source, or NULL. */
+static const struct contender *find_counterpart(const struct contest *contest, size_t index)
+{
+    for (size_t i = 0; i < contest->count; i++)
+        if (contenders_correspond(&contest->items[i], &contest->items[index]))
+            return &contest->items[i];
+    return NULL;
+}
+
+/* Each series meets itself in the first source. Where none can, each meets the first series. */
+static void add_contest(struct duels *duels, const struct contest *contest)
+{
+    bool has_counterparts = false;
+    for (size_t i = 0; i < contest->count; i++)
+        has_counterparts = has_counterparts || find_counterpart(contest, i);
+    for (size_t i = 0; i < contest->count; i++) {
+        const struct contender *contender = &contest->items[i];
+        const struct contender *rival =
+            has_counterparts ? find_counterpart(contest, i) : contest->items;
+        if (!rival || contest->count == 1)
+            strlist_take(
+                &duels->failures,
+                xformat("no other series shares a size and a metric with %s", contender->label));
+        else if (rival < contender)
+            add_duel(duels, rival, contender);
+    }
+}
+
+/* Both axes get the same scale, so that y = x is the diagonal. */
+static struct scale choose_scale(const struct duel *duel)
+{
+    struct extent extent = {0};
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < duel->levels[side].count; i++) {
+            const struct level *level = &duel->levels[side].items[i];
+            extent_add(&extent, (double[]){level->low, level->high}, 2);
+        }
+    }
+    const bool is_log = extent.min > 0 && extent_ratio(&extent) >= LOG_RATIO;
+    /* The margin keeps the points out of the corners, where the sides are named. */
+    const double margin = is_log ? pow(extent_ratio(&extent), 0.06) : 1.08;
+    extent_add(&extent, (double[]){is_log ? extent.min / margin : 0, extent.max * margin}, 2);
+    return scale_around(&extent, is_log ? SCALE_LOG : SCALE_LINEAR);
+}
+
+/* Tints one half of the plot, and says in its corner who is better there. */
+static void draw_half(struct svg *svg, const struct duel *duel, struct placer *placer,
+                      bool is_upper)
+{
+    const struct box area = placer->area;
+    const size_t winner = is_upper == duel->sides[0]->series->higher_is_better;
+    const struct point corner = {is_upper ? area.x : area.x + area.width,
+                                 is_upper ? area.y : area.y + area.height};
+    sheet_open_series(svg, winner, is_upper ? "upper" : "lower");
+    struct svg_path half = {svg};
+    svg_path_to(&half, (struct point){area.x, area.y + area.height});
+    svg_path_to(&half, corner);
+    svg_path_to(&half, (struct point){area.x + area.width, area.y});
+    svg_path_end(&half, "side");
+
+    char *name = label_shorten(FONT_HEADING, duel->sides[winner]->label, area.width * 0.85 - 100);
+    char *text = xformat("%s is %s", name, contender_virtue(duel->sides[0]));
+    const double width = label_width(FONT_HEADING, text);
+    const struct point at = {corner.x + (is_upper ? PADDING : -PADDING),
+                             corner.y + (is_upper ? 2 * PADDING : -PADDING)};
+    label_draw(svg, (struct label){at, 0, FONT_HEADING, is_upper ? ANCHOR_START : ANCHOR_END},
+               text);
+    placer_reserve(placer, (struct box){is_upper ? at.x : at.x - width, at.y - 13, width, 17});
+    svg_close(svg);
+    free(text);
+    free(name);
+}
+
+static struct point point_of(const struct duel *duel, const struct plot *plot, size_t index)
+{
+    return plot_point(plot, duel->levels[0].items[index].median,
+                      duel->levels[1].items[index].median);
+}
+
+static void draw_point(struct svg *svg, const struct duel *duel, const struct plot *plot,
+                       size_t index)
+{
+    const struct level *x = &duel->levels[0].items[index];
+    const struct level *y = &duel->levels[1].items[index];
+    struct buffer details = {0};
+    buffer_printf(&details, "size %s; %s against %s", number_exact(x->size).text,
+                  number_human(y->median, plot->y.unit).text,
+                  number_human(x->median, plot->x.unit).text);
+    if (x->median > 0 && y->median > 0)
+        buffer_printf(&details, " (%s)", number_change(y->median / x->median).text);
+    const bool is_second_better =
+        (y->median > x->median) == duel->sides[0]->series->higher_is_better;
+    svg_open(svg, "g", x->median == y->median ? "grey" : palette_hue(is_second_better));
+    svg_line(svg, "line", plot_point(plot, x->low, y->median),
+             plot_point(plot, x->high, y->median));
+    svg_line(svg, "line", plot_point(plot, x->median, y->low),
+             plot_point(plot, x->median, y->high));
+    sheet_open_tip(svg, xformat("%s against %s", duel->sides[1]->label, duel->sides[0]->label),
+                   buffer_detach(&details));
+    svg_circle(svg, "target", point_of(duel, plot, index), 2 * DOT_RADIUS);
+    svg_circle(svg, "fill", point_of(duel, plot, index), DOT_RADIUS);
+    svg_close(svg);
+    svg_close(svg);
+}
+
+static void draw_points(struct svg *svg, const struct duel *duel, const struct plot *plot,
+                        struct placer *placer)
+{
+    const struct levels *levels = &duel->levels[0];
+    struct svg_path trail = {svg};
+    for (size_t i = 0; i < levels->count; i++) {
+        const struct point at = point_of(duel, plot, i);
+        svg_path_to(&trail, at);
+        placer_reserve_dot(placer, at, DOT_RADIUS);
+        placer_reserve_line(placer, point_of(duel, plot, i ? i - 1 : 0), at);
+    }
+    svg_path_end(&trail, "axis");
+    for (size_t i = 0; i < levels->count; i++)
+        draw_point(svg, duel, plot, i);
+    bool is_first = true;
+    for (size_t i = levels->count; i-- > 0;) {
+        char *size = xformat("%s%s", is_first ? "size " : "",
+                             number_human(levels->items[i].size, "count").text);
+        if (placer_draw(svg, placer, point_of(duel, plot, i), FONT_SMALL, size))
+            is_first = false;
+        free(size);
+    }
+}
+
+static void draw_duel(struct svg *svg, const struct duel *duel, struct box box)
+{
+    const struct series *series = duel->sides[0]->series;
+    const struct scale scale = choose_scale(duel);
+    char *across = xformat("%s: %s", duel->sides[0]->label, series->metric);
+    char *up = xformat("%s: %s", duel->sides[1]->label, series->metric);
+    struct plot plot = {{scale, across, series->unit}, {scale, up, series->unit}};
+    plot_place(&plot, box);
+    struct placer placer = {plot.area};
+    const struct point from = plot_point(&plot, scale.low, scale.low);
+    const struct point to = plot_point(&plot, scale.high, scale.high);
+    svg_open(svg, "g", "duel");
+    plot_draw_axes(svg, &plot);
+    draw_half(svg, duel, &placer, true);
+    draw_half(svg, duel, &placer, false);
+    svg_line(svg, "line dashed grey", from, to);
+    placer_reserve_line(&placer, from, to);
+    draw_points(svg, duel, &plot, &placer);
+    placer_draw(svg, &placer, to, FONT_SMALL, "y = x");
+    svg_close(svg);
+    placer_free(&placer);
+    free(up);
+    free(across);
+}
+
+static double count_columns(const struct duels *duels, double width)
+{
+    return fmin(fmax(floor((width + PANEL_GAP) / (PANEL_WIDTH + PANEL_GAP)), 1),
+                (double)duels->count);
+}
+
+static double measure(const void *content, struct box room)
+{
+    const struct duels *duels = content;
+    const double rows = ceil((double)duels->count / count_columns(duels, room.width));
+    return rows * (room.height + PANEL_GAP) - PANEL_GAP;
+}
+
+static void draw_duels(struct svg *svg, const void *content, struct box room)
+{
+    const struct duels *duels = content;
+    const double columns = count_columns(duels, room.width);
+    const double pitch = (room.width + PANEL_GAP) / columns;
+    for (size_t i = 0; i < duels->count; i++)
+        draw_duel(svg, &duels->items[i],
+                  (struct box){room.x + fmod((double)i, columns) * pitch,
+                               room.y + floor((double)i / columns) * (room.height + PANEL_GAP),
+                               pitch - PANEL_GAP, room.height});
+}
+
+static int refuse(const char *failure)
+{
+    struct buffer clean = {0};
+    text_add_clean(&clean, failure);
+    const int result = error_set("%s; 'relative' needs two series that were measured at equal "
+                                 "sizes, and 'absolute' draws any",
+                                 buffer_text(&clean));
+    buffer_free(&clean);
+    return result;
+}
+
+static int draw_contests(struct buffer *out, const struct view_input *input,
+                         struct contests *contests)
+{
+    struct duels duels = {0};
+    for (size_t i = 0; i < contests->count; i++)
+        add_contest(&duels, &contests->items[i]);
+    strlist_add_list(&contests->caption.notices, &duels.failures);
+    struct sheet sheet = {&contests->caption, LONE_WIDTH, LONE_HEIGHT, draw_duels, measure, &duels};
+    if (duels.count > 1) {
+        const double columns = duels.count == 2 || duels.count == 4 ? 2 : 3;
+        sheet.width = columns * (PANEL_WIDTH + PANEL_GAP) + MARGINS;
+        sheet.plot_height = PANEL_HEIGHT;
+    }
+    const int result =
+        duels.count ? sheet_draw(out, input, &sheet) : refuse(strlist_array(&duels.failures)[0]);
+    for (size_t i = 0; i < duels.count; i++) {
+        free(duels.items[i].levels[0].items);
+        free(duels.items[i].levels[1].items);
+    }
+    free(duels.items);
+    strlist_free(&duels.failures);
+    return result;
+}
+
+static int draw(struct buffer *out, const struct view_input *input, const void *options)
+{
+    (void)options;
+    struct contests contests;
+    int result = contests_gather(&contests, input);
+    if (!result)
+        result = draw_contests(out, input, &contests);
+    contests_free(&contests);
+    return result;
+}
+
+const struct view relative_view = {
+    .about = {.name = "relative",
+              .summary = "two series against each other at equal sizes",
+              .description =
+                  "Draws a point for each size that two series share, with one median on each\n"
+                  "axis. On the line y = x they are equal, and each side says who wins there.\n"
+                  "\n"
+                  "Between two revisions, each series meets itself. Otherwise each meets the\n"
+                  "first. Only the first metric is drawn, unless --metric names others."},
+    .extension = "svg",
+    .needs = "samples with sizes",
+    .fits = profile_has_sizes,
+    .draw = draw,
+};
