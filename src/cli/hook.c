@@ -43,7 +43,7 @@ static int after_commit(const struct project *project)
     struct object_id amended;
     if (repo_is_rebasing(&project->repo))
         return 0;
-    const int result = repo_resolve(&commit, &project->repo, "HEAD");
+    const int result = repo_resolve_fresh_head(&commit, &project->repo);
     if (result < 0)
         return result;
     find_amended(&amended, &project->repo, &commit);
@@ -115,7 +115,7 @@ static int run_hook(struct invocation *invocation)
     if (text_equal(getenv("PERF_HOOK"), "0"))
         return EXIT_FINE;
     struct project project;
-    int result = project_find(&project, NULL);
+    int result = project_find_in_hook(&project);
     if (!result && project_has_config(&project)) {
         if (!is_rewrite)
             say_notices(&project);

@@ -46,19 +46,31 @@ static char *find_store(const struct project *project)
     return path;
 }
 
-int project_find(struct project *out, const char *folder)
+static int locate(struct project *out, const char *folder,
+                  int (*discover)(struct repo *, const char *))
 {
-    *out =
-        (struct project){.here = realpath(folder ? folder : ".", NULL), .machine = machine_name()};
+    *out = (struct project){.here = realpath(folder ? folder : ".", NULL)};
     if (!out->here)
         return error_set_errno("cannot find the folder %s", folder ? folder : "that we are in");
-    const int result = repo_discover(&out->repo, out->here);
+    const int result = discover(&out->repo, out->here);
     if (result < 0)
         return result;
     find_root(out);
     out->state = path_join(out->repo.common_dir, "perf");
     out->store_path = find_store(out);
     return 0;
+}
+
+int project_find(struct project *out, const char *folder)
+{
+    const int result = locate(out, folder, repo_discover);
+    out->machine = machine_name();
+    return result;
+}
+
+int project_find_in_hook(struct project *out)
+{
+    return locate(out, NULL, repo_discover_in_hook);
 }
 
 bool project_has_config(const struct project *project)

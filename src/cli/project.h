@@ -29,6 +29,8 @@ struct project {
 
 /* Starts from `folder`, or from the current one if NULL. Free `out` whatever the result. */
 int project_find(struct project *out, const char *folder);
+/* The least that a hook needs, as quickly as can be: it leaves out the machine. */
+int project_find_in_hook(struct project *out);
 bool project_has_config(const struct project *project);
 int project_load_config(struct project *project);
 int project_open_store(struct project *project);

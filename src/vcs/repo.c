@@ -85,6 +85,21 @@ int repo_discover(struct repo *out, const char *folder)
     return result;
 }
 
+int repo_discover_in_hook(struct repo *out, const char *folder)
+{
+    if (getenv("GIT_DIR") || getenv("GIT_WORK_TREE") || !folder_has(folder, ".git/objects"))
+        return repo_discover(out, folder);
+    char *link = path_join(folder, ".git");
+    char *git_dir = realpath(link, NULL);
+    free(link);
+    if (!git_dir)
+        return repo_discover(out, folder);
+    *out =
+        (struct repo){.top = xstrdup(folder), .git_dir = git_dir, .common_dir = xstrdup(git_dir)};
+    clear_repository_variables();
+    return 0;
+}
+
 void repo_free(struct repo *repo)
 {
     free(repo->top);
@@ -182,6 +197,23 @@ int repo_resolve(struct object_id *out, const struct repo *repo, const char *rev
                           folder_has(repo->common_dir, "shallow")
                               ? "; it is a shallow clone, which 'git fetch --unshallow' completes"
                               : "");
+}
+
+int repo_resolve_fresh_head(struct object_id *out, const struct repo *repo)
+{
+    char *path = path_join(repo->git_dir, "HEAD");
+    char *text = file_read_trimmed(path);
+    const char *branch = text ? text_after(text, "ref: ") : NULL;
+    if (branch) {
+        free(path);
+        path = path_join(repo->common_dir, branch);
+        free(text);
+        text = file_read_trimmed(path);
+    }
+    const bool is_read = text && object_id_parse(out, text);
+    free(text);
+    free(path);
+    return is_read ? 0 : repo_resolve(out, repo, "HEAD");
 }
 
 int repo_has_changes(bool *out, const struct repo *repo)

@@ -29,6 +29,11 @@ struct repo {
  * and its kin out of our environment, so that no build or command acts on the user's repository.
  */
 int repo_discover(struct repo *out, const char *folder);
+/*
+ * The same inside a hook, where git has put us at the top and vouched for the repository. In the
+ * usual layout this starts no process, as the user's commit is waiting.
+ */
+int repo_discover_in_hook(struct repo *out, const char *folder);
 void repo_free(struct repo *repo);
 
 /* How to run git, where the defaults do not do. */
@@ -52,6 +57,9 @@ bool object_id_parse(struct object_id *out, const char *text);
 
 /* The commit that a revision names; ERROR_NOT_FOUND if it names none, or several. */
 int repo_resolve(struct object_id *out, const struct repo *repo, const char *revision);
+/* The same for HEAD just after a commit, when its branch is a plain file that can be read at once.
+ */
+int repo_resolve_fresh_head(struct object_id *out, const struct repo *repo);
 /* Whether a tracked file differs from HEAD, staged or not. */
 int repo_has_changes(bool *out, const struct repo *repo);
 bool repo_is_rebasing(const struct repo *repo);
