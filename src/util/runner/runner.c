@@ -94,6 +94,17 @@ static pid_t start(const char *program, char **argv)
     return pid;
 }
 
+/* A first call pays for page faults, which are ours and not the command's. None has an effect. */
+static void touch_timed_code(char **argv)
+{
+    setpgid(-1, 0);
+    execvp("", argv);
+    execv("", argv);
+    wait4(-1, NULL, WNOHANG, NULL);
+    start_errno = 0;
+    clock_steady_ns();
+}
+
 static struct runner_report run(char **argv, int64_t timeout_ns)
 {
     char found[PATH_MAX];
@@ -104,7 +115,7 @@ static struct runner_report run(char **argv, int64_t timeout_ns)
     int status = 0;
     setitimer(ITIMER_REAL, &timer, NULL);
 
-    clock_steady_ns(); /* the first reading pays for page faults */
+    touch_timed_code(argv);
     const int64_t begin = clock_steady_ns();
     const pid_t pid = start(program, argv);
     if (pid > 0) {
