@@ -1,0 +1,207 @@
+/* The bars view: the values of a matrix side by side, in a panel for each unit. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "picture/caption.h"
+#include "svg/document.h"
+#include "util/error.h"
+#include "util/text.h"
+#include "views/bars/drawing.h"
+
+extern const char embedded_views_bars_bars_css[];
+
+enum {
+    CHARTS_MAX = 8,
+    CHART_GAP = 14,
+    USUAL_WIDTH = 720,
+    BODY_WIDTH_MIN = 360,
+    PITCH_MIN = 16,
+    USUAL_PITCH = 24,
+    DISTRIBUTION_PITCH = 34,
+    PITCH_MAX = 64,
+};
+
+static const double SHRINK_STEP = 1.04;
+
+struct picture {
+    struct chart *charts;
+    size_t chart_count;
+    struct caption caption;
+    struct strlist notices;
+};
+
+static bool has_samples(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->series_count; i++)
+        if (profile->series[i].count)
+            return true;
+    return false;
+}
+
+static void make_charts(struct picture *picture, const struct readings *readings,
+                        const struct bars_options *options)
+{
+    struct names units = {0};
+    size_t left_out = 0;
+    picture->charts = xcalloc(CHARTS_MAX, sizeof(*picture->charts));
+    for (size_t i = 0; i < readings->count; i++) {
+        const size_t unit = names_intern(&units, readings->items[i].series->unit);
+        if (unit < CHARTS_MAX)
+            chart_add(&picture->charts[unit], &readings->items[i]);
+        else
+            left_out++;
+    }
+    picture->chart_count = units.list.count < CHARTS_MAX ? units.list.count : CHARTS_MAX;
+    for (size_t i = 0; i < picture->chart_count; i++) {
+        picture->charts[i].options = options;
+        chart_arrange(&picture->charts[i]);
+        left_out += picture->charts[i].left_out_count;
+    }
+    if (left_out)
+        strlist_take(
+            &picture->notices,
+            xformat("%zu more left out; choose with --job, --series or --metric", left_out));
+    if (readings->skipped_count)
+        strlist_take(&picture->notices, xformat("%zu series left out: not measured at that size",
+                                                readings->skipped_count));
+    names_free(&units);
+}
+
+/* The readings are in the order of their profiles. */
+static void make_caption(struct caption *caption, const struct readings *readings,
+                         const struct view_input *input)
+{
+    size_t next = 0;
+    for (size_t i = 0; i < input->source_count; i++) {
+        const struct view_source *source = &input->sources[i];
+        for (size_t j = 0; j < source->profile_count; j++) {
+            const struct profile *profile = &source->profiles[j];
+            const size_t first = next;
+            while (next < readings->count && readings->items[next].profile == profile)
+                next++;
+            if (next > first)
+                caption_add_drawn(caption, source, profile);
+            else if (has_samples(profile))
+                continue;
+            char *name = caption_name_profile(input, source, profile);
+            caption_add_trouble(caption, name, profile);
+            free(name);
+        }
+    }
+}
+
+static double total_height(const struct picture *picture, double width, double pitch)
+{
+    double height = -CHART_GAP;
+    for (size_t i = 0; i < picture->chart_count; i++)
+        height += chart_height(&picture->charts[i], width, pitch) + CHART_GAP;
+    return height;
+}
+
+/* Settles the document's size, and returns the height of a bar's row. */
+static double fit(struct document *document, const struct picture *picture, double usual_pitch)
+{
+    while (document_body(document).width < BODY_WIDTH_MIN)
+        document->shrink *= SHRINK_STEP;
+    if (document->height == 0) {
+        /* With no height, the body's falls short by just what the frame takes. */
+        const struct box body = document_body(document);
+        document->height =
+            ceil((total_height(picture, body.width, usual_pitch) - body.height) / document->shrink);
+        return usual_pitch;
+    }
+    for (;;) {
+        const struct box body = document_body(document);
+        const double fixed = total_height(picture, body.width, 0);
+        const double pitch = (body.height - fixed) / (total_height(picture, body.width, 1) - fixed);
+        if (pitch >= PITCH_MIN)
+            return fmin(pitch, PITCH_MAX);
+        document->shrink *= SHRINK_STEP;
+    }
+}
+
+static int draw_picture(struct buffer *out, const struct picture *picture,
+                        const struct view_input *input, double usual_pitch)
+{
+    static const enum theme themes[] = {[VIEW_THEME_AUTO] = THEME_AUTO,
+                                        [VIEW_THEME_LIGHT] = THEME_LIGHT,
+                                        [VIEW_THEME_DARK] = THEME_DARK};
+    const struct view_settings *settings = input->settings;
+    char *title = caption_title(&picture->caption, input);
+    char *subtitle = caption_subtitle(&picture->caption);
+    struct document document = {.width = settings->width ? (double)settings->width : USUAL_WIDTH,
+                                .height = (double)settings->height,
+                                .shrink = 1,
+                                .theme = themes[settings->theme],
+                                .title = settings->title ? settings->title : title,
+                                .subtitle = subtitle,
+                                .notices = picture->notices,
+                                .style = embedded_views_bars_bars_css};
+    const double pitch = fit(&document, picture, usual_pitch);
+
+    struct svg svg = {.out = out};
+    struct box box = document_open(&svg, &document);
+    for (size_t i = 0; i < picture->chart_count; i++) {
+        chart_draw(&svg, &picture->charts[i], box, pitch);
+        box.y += chart_height(&picture->charts[i], box.width, pitch) + CHART_GAP;
+    }
+    free(subtitle);
+    free(title);
+    return document_close(&svg);
+}
+
+static int draw(struct buffer *out, const struct view_input *input, const void *values)
+{
+    const struct bars_options *options = values;
+    if (options->stack && options->shows_distribution)
+        return error_set("runs cannot be stacked; use --group with --distribution");
+    if (options->stack && text_equal(options->stack, options->group))
+        return error_set("--group and --stack need different variables");
+
+    struct readings readings = {0};
+    struct picture picture = {0};
+    int result = readings_gather(&readings, input, options);
+    if (result == 0) {
+        make_charts(&picture, &readings, options);
+        make_caption(&picture.caption, &readings, input);
+        strlist_add_list(&picture.notices, &picture.caption.notices);
+        result = draw_picture(out, &picture, input,
+                              options->shows_distribution ? DISTRIBUTION_PITCH : USUAL_PITCH);
+    }
+    for (size_t i = 0; i < picture.chart_count; i++)
+        chart_free(&picture.charts[i]);
+    free(picture.charts);
+    strlist_free(&picture.notices);
+    caption_free(&picture.caption);
+    readings_free(&readings);
+    return result;
+}
+
+static const struct option_spec specs[] = {
+    {"group", OPTION_TEXT, offsetof(struct bars_options, group), .value_name = "VAR",
+     .help = "a group of bars for each value of this variable"},
+    {"stack", OPTION_TEXT, offsetof(struct bars_options, stack), .value_name = "VAR",
+     .help = "a part of each bar for each value of this variable"},
+    {"size", OPTION_LIST, offsetof(struct bars_options, sizes), .value_name = "N",
+     .help = "the sizes to show, in place of the largest shared one"},
+    {"distribution", OPTION_FLAG, offsetof(struct bars_options, shows_distribution),
+     .help = "show the runs themselves"},
+};
+
+static const struct option_table table = OPTION_TABLE(specs, struct bars_options);
+
+const struct view bars_view = {
+    .about = {.name = "bars",
+              .summary = "the matrix side by side, grouped or stacked",
+              .description =
+                  "Draws a bar for each series, in a panel for each unit. A bar is the median at\n"
+                  "the largest shared size, and its error bar spans the middle half of the runs.\n"
+                  "\n"
+                  "VAR is a variable of the matrix, or job, name, metric, size, revision,\n"
+                  "collector or machine. `--stack metric` stacks user and system time.",
+              .options = &table},
+    .extension = "svg",
+    .needs = "samples",
+    .fits = has_samples,
+    .draw = draw,
+};
