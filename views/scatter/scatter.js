@@ -4,7 +4,7 @@
 
 const DRAG_PIXELS_MIN = 6;
 const CONTROL = { width: 38, height: 17, step: 42 };
-const HINT = "Drag to zoom · Shift-drag to pan · double-click to reset · click a model to show it";
+const HINT = "Drag to zoom · Shift-drag to pan · click a model to toggle it";
 
 function pointOf(event) {
     return new DOMPoint(event.clientX, event.clientY)
