@@ -172,8 +172,11 @@ static void draw_points(struct svg *svg, const struct duel *duel, const struct p
         draw_point(svg, duel, plot, i);
     bool is_first = true;
     for (size_t i = levels->count; i-- > 0;) {
-        char *size = xformat("%s%s", is_first ? "size " : "",
-                             number_human(levels->items[i].size, "count").text);
+        const double value = levels->items[i].size;
+        const bool is_short = number_is_whole(value) && value < 1e6;
+        const struct number_text text =
+            is_short ? number_exact(value) : number_human(value, "count");
+        char *size = xformat("%s%s", is_first ? "size " : "", text.text);
         if (placer_draw(svg, placer, point_of(duel, plot, i), FONT_SMALL, size))
             is_first = false;
         free(size);
@@ -198,7 +201,7 @@ static void draw_duel(struct svg *svg, const struct duel *duel, struct box box)
     svg_line(svg, "line dashed grey", from, to);
     placer_reserve_line(&placer, from, to);
     draw_points(svg, duel, &plot, &placer);
-    placer_draw(svg, &placer, to, FONT_SMALL, "y = x");
+    placer_draw(svg, &placer, (struct point){to.x - 24, to.y + 24}, FONT_SMALL, "y = x");
     svg_close(svg);
     placer_free(&placer);
     free(up);

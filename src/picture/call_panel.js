@@ -90,11 +90,12 @@ class CallPanel {
     }
 
     // The lines of a tooltip, for a call or for a function.
-    describe({ calls, self, total }) {
+    describe({ calls, self, total, change }) {
         const rootName = shortenLabel(FONT_BODY, this.nameOf(this.root), BAR.crumbWidth);
         const share = (cost) => percentText(shareOf(this.root, cost));
         const lines = [
             `total ${this.costText(total)}, ${share(total)} of ${rootName}`,
+            ...(change ? [change.text] : []),
             `self ${this.costText(self)}, ${share(self)}`,
         ];
         if (!this.scene.lacksCalls && calls > 0) {

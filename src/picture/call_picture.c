@@ -31,6 +31,8 @@ struct panel {
     const struct profile *profile;
     char *name;
     struct call_tree single_calls; /* empty where paths are merged */
+    const struct profile *old;     /* what it is compared with, or NULL */
+    struct call_changes changes;
     struct call_scene scene;
     double height; /* of its area */
 };
@@ -39,6 +41,7 @@ struct page {
     const struct call_picture *picture;
     struct panel panels[PANELS_MAX];
     size_t count, wanted_count;
+    bool is_comparison;
 };
 
 bool call_picture_fits(const struct profile *profile)
@@ -61,15 +64,55 @@ static char *name_panel(const struct view_source *source, const struct profile_h
     return buffer_detach(&name);
 }
 
+static size_t count_trees(const struct view_source *source)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < source->profile_count; i++)
+        count += call_picture_fits(&source->profiles[i]);
+    return count;
+}
+
+/* The profile in `there` with the same cost and job. Two lone trees may be of different jobs. */
+static const struct profile *find_counterpart(const struct profile *profile,
+                                              const struct view_source *here,
+                                              const struct view_source *there)
+{
+    const bool are_alone = count_trees(here) == 1 && count_trees(there) == 1;
+    const struct profile *found = NULL;
+    for (size_t i = 0; i < there->profile_count; i++) {
+        const struct profile *other = &there->profiles[i];
+        if (!call_picture_fits(other) || !text_equal(other->tree.metric, profile->tree.metric) ||
+            !text_equal(other->tree.unit, profile->tree.unit))
+            continue;
+        const bool is_same_job = text_equal(other->header.job, profile->header.job) &&
+                                 text_equal(other->header.collector, profile->header.collector);
+        if ((are_alone || is_same_job) &&
+            (!found || text_equal(other->header.machine, profile->header.machine)))
+            found = other;
+    }
+    return found;
+}
+
 static void find_panels(struct page *page, const struct view_input *input)
 {
+    page->is_comparison = page->picture->shows_changes && input->source_count == 2;
     for (size_t i = 0; i < input->source_count; i++) {
         const struct view_source *source = &input->sources[i];
         for (size_t j = 0; j < source->profile_count; j++) {
             const struct profile *profile = &source->profiles[j];
-            if (call_picture_fits(profile) && page->wanted_count++ < PANELS_MAX)
-                page->panels[page->count++] =
-                    (struct panel){source, profile, name_panel(source, &profile->header)};
+            if (!call_picture_fits(profile))
+                continue;
+            const struct profile *other =
+                page->is_comparison ? find_counterpart(profile, source, &input->sources[1 - i])
+                                    : NULL;
+            if ((other && i == 0) || page->wanted_count++ >= PANELS_MAX)
+                continue;
+            char *name = name_panel(source, &profile->header);
+            page->panels[page->count++] = (struct panel){
+                source, profile,
+                other ? xformat("%s against %s", name, input->sources->label) : xstrdup(name),
+                .old = other};
+            free(name);
         }
     }
 }
@@ -85,7 +128,10 @@ static void build_scene(struct panel *panel, const struct page *page)
         call_log_as_tree(&panel->single_calls, &profile->calls, &profile->tree);
         call_scene_init(&panel->scene, &panel->single_calls, CALLS_AS_MADE, bytes);
     } else {
-        call_scene_init(&panel->scene, &profile->tree, page->picture->order, bytes);
+        if (panel->old)
+            call_changes_find(&panel->changes, &panel->old->tree, &profile->tree);
+        call_scene_init_compared(&panel->scene, &profile->tree, panel->changes.paths,
+                                 page->picture->order, bytes);
     }
 }
 
@@ -93,6 +139,16 @@ static void add_notices(struct strlist *notices, const struct panel *panel, cons
 {
     const struct profile *profile = panel->profile;
     char *owner = page->count > 1 ? xformat("%s: ", panel->name) : xstrdup("");
+    if (page->is_comparison && !panel->old)
+        strlist_take(
+            notices,
+            xformat(
+                "%sthe other side has no call tree of this job and metric, so no changes are shown",
+                owner));
+    if (panel->old && panel->old->outcome.kind != OUTCOME_OK)
+        strlist_take(notices, xformat("%sthe old side failed, so it may lack calls", owner));
+    if (panel->changes.gone_notice)
+        strlist_take(notices, xformat("%s%s", owner, panel->changes.gone_notice));
     if (panel->scene.left_out)
         strlist_take(notices, xformat("%sthe smallest %zu of %zu call paths are left out, to keep "
                                       "the file small; --root shows a part in more detail",
@@ -255,6 +311,7 @@ int call_picture_draw(struct buffer *out, const struct view_input *input,
     for (size_t i = 0; i < page.count; i++) {
         call_scene_free(&page.panels[i].scene);
         call_tree_free(&page.panels[i].single_calls);
+        call_changes_free(&page.panels[i].changes);
         free(page.panels[i].name);
     }
     return result;

@@ -20,6 +20,7 @@ struct call_picture {
     const char *const *scripts; /* ends in NULL */
     enum call_order order;      /* of merged paths */
     enum single_calls single_calls;
+    bool shows_changes; /* of two sources, each new tree is drawn with its changes from the old */
     double least_width, least_height; /* of an area; a smaller picture is scaled down */
     double (*best_height)(const struct call_scene *scene, double width);
     /* Leaves out the calls from `rank_limit` on. It is called again if it writes too much. */

@@ -12,6 +12,7 @@ enum {
     ESCAPE_BYTES = 7,     /* the longest that a character gets, in JSON inside XML */
     NAME_BYTES = 18,      /* its quotes, its hash and their commas */
     CALL_BYTES = 20,      /* its size, its name's number, its flag and the commas */
+    CHANGE_BYTES = 32,    /* what is usual for its grade and its description */
     LIST_SHARE = 5,       /* the list of functions may take a fifth of the bytes */
 };
 
@@ -25,6 +26,7 @@ struct candidate {
 struct builder {
     struct call_scene *scene;
     uint32_t *name_of; /* by function; CALL_NONE until it is needed */
+    const struct path_change *changes;
     size_t bytes;
 };
 
@@ -122,6 +124,7 @@ static size_t choose_paths(struct builder *builder, struct candidate *paths, siz
         const struct call_node *node = &tree->nodes[path.node];
         use_name(builder, node->function);
         builder->bytes += figures_bytes(node->calls, node->self, path.total);
+        builder->bytes += builder->changes ? CHANGE_BYTES : 0;
         is_kept[path.node] = true;
         path.rank = (uint32_t)kept;
         paths[kept++] = path;
@@ -192,6 +195,8 @@ static void add_calls(struct builder *builder, const struct candidate *paths, si
                                               top->is_pruned,
                                               .total = total};
         strlist_add(&scene->names, "all");
+        if (builder->changes)
+            scene->calls[0].change = builder->changes[scene->tree->count];
     }
     for (size_t i = 0; i < count; i++) {
         const struct call_node *node = &scene->tree->nodes[paths[i].node];
@@ -204,20 +209,24 @@ static void add_calls(struct builder *builder, const struct candidate *paths, si
                                                       .calls = node->calls,
                                                       .self = node->self,
                                                       .total = paths[i].total};
+        if (builder->changes)
+            scene->calls[place->at].change = builder->changes[paths[i].node];
     }
     free(places);
 }
 
-void call_scene_init(struct call_scene *scene, const struct call_tree *tree, enum call_order order,
-                     size_t bytes)
+void call_scene_init_compared(struct call_scene *scene, const struct call_tree *tree,
+                              const struct path_change *changes, enum call_order order,
+                              size_t bytes)
 {
     static int (*const comparisons[])(const void *, const void *) = {
         [CALLS_BY_COST] = compare_costs,
         [CALLS_BY_NAME] = compare_names,
         [CALLS_AS_MADE] = compare_as_made,
     };
-    *scene = (struct call_scene){tree};
-    struct builder builder = {scene, xcalloc(tree->functions.list.count, sizeof(uint32_t))};
+    *scene = (struct call_scene){tree, .is_compared = changes != NULL};
+    struct builder builder = {scene, xcalloc(tree->functions.list.count, sizeof(uint32_t)),
+                              changes};
     memset(builder.name_of, 0xFF, tree->functions.list.count * sizeof(uint32_t));
     list_functions(&builder, bytes / LIST_SHARE);
 
@@ -239,6 +248,12 @@ void call_scene_init(struct call_scene *scene, const struct call_tree *tree, enu
     free(paths);
     free(totals);
     free(builder.name_of);
+}
+
+void call_scene_init(struct call_scene *scene, const struct call_tree *tree, enum call_order order,
+                     size_t bytes)
+{
+    call_scene_init_compared(scene, tree, NULL, order, bytes);
 }
 
 void call_scene_free(struct call_scene *scene)
@@ -284,6 +299,11 @@ char *call_scene_describe(const struct call_scene *scene, uint32_t call)
     if (!scene->tree->lacks_calls && figures->calls > 0)
         buffer_printf(&text, ", %s call%s", number_human(figures->calls, "count").text,
                       figures->calls == 1 ? "" : "s");
+    if (scene->is_compared) {
+        char *change = path_change_describe(figures->change, figures->total, unit);
+        buffer_printf(&text, "; %s", change);
+        free(change);
+    }
     return buffer_detach(&text);
 }
 
@@ -293,6 +313,20 @@ static void write_figures(struct json *json, uint32_t name, double calls, double
     json_number(json, NULL, calls);
     json_number(json, NULL, self);
     json_number(json, NULL, total);
+}
+
+/* A grade and a description for each call. */
+static void write_changes(struct json *json, const struct call_scene *scene)
+{
+    json_open_array(json, "changes");
+    for (size_t i = 0; i < scene->count; i++) {
+        const struct scene_call *call = &scene->calls[i];
+        char *text = path_change_describe(call->change, call->total, scene->tree->unit);
+        json_int(json, NULL, path_change_grade(call->change, call->total));
+        json_text(json, NULL, text);
+        free(text);
+    }
+    json_close_array(json);
 }
 
 void call_scene_write(struct json *json, const struct call_scene *scene)
@@ -323,5 +357,7 @@ void call_scene_write(struct json *json, const struct call_scene *scene)
         json_int(json, NULL, call->is_pruned);
     }
     json_close_array(json);
+    if (scene->is_compared)
+        write_changes(json, scene);
     json_close_object(json);
 }

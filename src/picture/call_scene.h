@@ -8,7 +8,7 @@
 #ifndef PERF_PICTURE_CALL_SCENE_H
 #define PERF_PICTURE_CALL_SCENE_H
 
-#include "profile/call_tree.h"
+#include "picture/call_change.h"
 #include "util/json.h"
 #include "util/number.h"
 
@@ -22,6 +22,7 @@ struct scene_call {
     uint32_t rank;  /* 0 for the largest; a caller's is below its callees' */
     bool is_pruned; /* some of its callees were left out */
     double calls, self, total;
+    struct path_change change; /* if the scene is compared */
 };
 
 struct call_scene {
@@ -29,7 +30,7 @@ struct call_scene {
     struct strlist names; /* cleaned, and cut if they are very long */
     struct scene_call *calls;
     size_t count;
-    bool has_many_roots;
+    bool has_many_roots, is_compared;
     size_t left_out; /* paths */
 
     /* Of the whole tree, the costliest first. `function` is a number in `names`. */
@@ -40,6 +41,10 @@ struct call_scene {
 /* `tree` is not empty, and outlives the scene. The scene's JSON takes at most about `bytes`. */
 void call_scene_init(struct call_scene *scene, const struct call_tree *tree, enum call_order order,
                      size_t bytes);
+/* The same, with the `paths` of call_changes_find unless they are NULL. */
+void call_scene_init_compared(struct call_scene *scene, const struct call_tree *tree,
+                              const struct path_change *changes, enum call_order order,
+                              size_t bytes);
 void call_scene_free(struct call_scene *scene);
 
 const char *call_scene_name(const struct call_scene *scene, uint32_t call);

@@ -23,6 +23,8 @@ function readScene(data) {
         calls.push({
             ...readFigures(data.calls, at),
             index, end, caller, isPruned,
+            change: data.changes
+                && { grade: data.changes[2 * index], text: data.changes[2 * index + 1] },
             leaves: end === index + 1 ? 1 : 0,
             isPartial: isPruned, // something is left out, however far below
         });

@@ -103,7 +103,13 @@ static bool enter(struct contests *contests, struct contender contender, size_t 
     if (taken * source_count >= CONTENDERS_MAX)
         return false;
     contender.levels = levels_of(contender.series);
-    contest->items[contest->count++] = contender;
+    size_t at = contest->count;
+    for (size_t i = 0; i < contest->count; i++)
+        if (contenders_correspond(&contest->items[i], &contender))
+            at = i + 1;
+    memmove(&contest->items[at + 1], &contest->items[at],
+            (contest->count++ - at) * sizeof(contender));
+    contest->items[at] = contender;
     return true;
 }
 

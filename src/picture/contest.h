@@ -19,8 +19,8 @@ struct contender {
 };
 
 struct contest {
-    struct contender items[CONTENDERS_MAX];
-    size_t count; /* at least 1 */
+    struct contender items[CONTENDERS_MAX]; /* those that correspond stand together */
+    size_t count;                           /* at least 1 */
 };
 
 struct contests {

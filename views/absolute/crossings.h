@@ -16,7 +16,7 @@ struct crossing {
 };
 
 struct crossings {
-    struct crossing items[CROSSINGS_MAX]; /* those at the largest sizes, the smallest first */
+    struct crossing items[CROSSINGS_MAX]; /* those at the largest sizes, smallest first */
     size_t count, found_count;
 };
 

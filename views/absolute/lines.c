@@ -30,8 +30,8 @@ static struct legend plan_legend(const struct contest *contest, double width)
     double widest = 0;
     for (size_t i = 0; i < contest->count; i++)
         widest = fmax(widest, label_width(FONT_BODY, contest->items[i].label));
-    const double column_width =
-        fmin(ceil(widest) + SWATCH_WIDTH + ENTRY_GAP, contest->count > 8 ? width / 2 : width);
+    const double column_width = fmin(ceil(widest) + SWATCH_WIDTH + ENTRY_GAP,
+                                     floor(width / fmin(ceil((double)contest->count / 8), 3)));
     const double columns = floor(width / column_width);
     return (struct legend){(size_t)columns, column_width,
                            ceil((double)contest->count / columns) * ROW_HEIGHT + LEGEND_GAP};
@@ -129,7 +129,7 @@ static char *tell_crossing(const struct crossing *crossing, const struct contest
     char *before = label_shorten(FONT_BODY, contest->items[crossing->before].label, room);
     char *after = label_shorten(FONT_BODY, contest->items[crossing->after].label, room);
     char *text =
-        xformat("%s is %s below, %s above", before, contender_virtue(contest->items), after);
+        xformat("%s is %s before, %s after", before, contender_virtue(contest->items), after);
     free(after);
     free(before);
     return text;

@@ -20,6 +20,7 @@ enum {
     LEAF_LEAST = 8,
     LABEL_LEAST = 30,
     KEY_HEIGHT = 22,
+    GRADE_WIDTH = 42,
     ROWS_LEAST = 5, /* room for a tooltip */
     ROWS_MOST = 64, /* unless --height asks for more */
 };
@@ -76,7 +77,10 @@ static void draw_bar(struct svg *svg, const struct call_scene *scene, const stru
                             graph.y + graph.height - (bar->row + 1.0) * ROW_HEIGHT, bar->length,
                             ROW_HEIGHT - 1};
     char classes[48];
-    snprintf(classes, sizeof(classes), "cell tone%u%s", call_scene_name_hash(name) % TONES,
+    const struct scene_call *call = &scene->calls[bar->call];
+    snprintf(classes, sizeof(classes), "cell %s%u%s", scene->is_compared ? "grade" : "tone",
+             scene->is_compared ? path_change_grade(call->change, call->total)
+                                : call_scene_name_hash(name) % TONES,
              bar->is_enlarged ? " enlarged" : "");
     call_cell_open(svg, scene, bar->call, box, classes);
     if (box.width >= LABEL_LEAST)
@@ -89,6 +93,24 @@ static void draw_bar(struct svg *svg, const struct call_scene *scene, const stru
     svg_close(svg);
 }
 
+/* The colours of a comparison, on the baseline from `at`. */
+static void draw_grades(struct svg *svg, struct point at)
+{
+    for (unsigned grade = 0; grade < CHANGE_GRADES; grade++) {
+        const struct box box = {at.x + grade * GRADE_WIDTH, at.y - BASELINE, GRADE_WIDTH,
+                                ROW_HEIGHT - 1};
+        char classes[32];
+        snprintf(classes, sizeof(classes), "key grade%u", grade);
+        svg_open(svg, "g", classes);
+        svg_rect(svg, NULL, box);
+        label_draw(svg, (struct label){{box.x + box.width / 2, at.y}, .anchor = ANCHOR_MIDDLE},
+                   change_grade_name(grade));
+        svg_close(svg);
+    }
+    at.x += CHANGE_GRADES * GRADE_WIDTH + 2 * PADDING;
+    label_draw(svg, (struct label){at, .classes = "muted"}, "change in total");
+}
+
 static void draw_area(struct svg *svg, const struct call_scene *scene, struct box area,
                       uint32_t rank_limit)
 {
@@ -99,6 +121,8 @@ static void draw_area(struct svg *svg, const struct call_scene *scene, struct bo
     for (size_t i = 0; i < bars.count; i++)
         draw_bar(svg, scene, &bars.items[i], graph);
     svg_close(svg);
+    if (scene->is_compared)
+        draw_grades(svg, (struct point){area.x, area.y + area.height - 2});
     call_cell_key(svg, (struct point){area.x + area.width, area.y + area.height - 2});
     free(bars.items);
 }
@@ -111,7 +135,8 @@ static int draw(struct buffer *out, const struct view_input *input, const void *
         .scripts = (const char *[]){embedded_views_flame_flame_js, NULL},
         .order = CALLS_BY_NAME,
         .single_calls = SINGLE_CALLS_NEVER,
-        .least_width = 560,
+        .shows_changes = true,
+        .least_width = input->source_count == 2 ? 820 : 560,
         .least_height = ROWS_LEAST * ROW_HEIGHT + KEY_HEIGHT,
         .best_height = best_height,
         .draw = draw_area,
@@ -125,6 +150,9 @@ const struct view flame_view = {
               .description =
                   "Draws each call path as a bar on top of its caller's, with width by time.\n"
                   "Callees stand in the order of their names, and a name always has one colour.\n"
+                  "\n"
+                  "'perf compare A B flame' draws B, red where a path costs more than in A, blue\n"
+                  "where it costs less, and yellow where it is new.\n"
                   "\n"
                   "In a browser, click to zoom, press Escape to return, and search for functions."},
     .extension = "svg",

@@ -27,7 +27,8 @@ function drawFlames(panel) {
     const queue = [{ call: panel.root, box: bottom }];
     for (const bar of queue) {
         const { call, box } = bar;
-        const element = panel.addCell(bar, `tone${panel.scene.hashes[call.name] % TONES}`);
+        const element = panel.addCell(bar, call.change
+            ? `grade${call.change.grade}` : `tone${panel.scene.hashes[call.name] % TONES}`);
         if (box.width >= LABEL_LEAST) {
             const text = shortenLabel(FONT_SMALL, panel.nameOf(call), box.width - 2 * PADDING);
             addText(element, text, { class: "small", x: box.x + PADDING, y: box.y + BASELINE });
