@@ -8,7 +8,7 @@
 #define PERF_HISTORY_CACHE_H
 
 #include "history/history.h"
-#include "history/summary.h"
+#include "timeline/summary.h"
 
 struct summary_cache;
 

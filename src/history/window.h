@@ -7,7 +7,7 @@
 #define PERF_HISTORY_WINDOW_H
 
 #include "history/previous.h"
-#include "history/timeline.h"
+#include "timeline/timeline.h"
 
 /* A commit is judged with at least so many measured ones on each side, where there are any. */
 enum { WINDOW_CONTEXT = 30 };

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "history/summary.h"
+#include "timeline/summary.h"
 #include "util/random.h"
 
 /* A profile whose wall time is `cost` times the size, at sizes that double from `first`. */

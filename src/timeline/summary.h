@@ -1,6 +1,6 @@
 /* The few figures of a commit's profiles that a history needs, in a form that is quick to cache. */
-#ifndef PERF_HISTORY_SUMMARY_H
-#define PERF_HISTORY_SUMMARY_H
+#ifndef PERF_TIMELINE_SUMMARY_H
+#define PERF_TIMELINE_SUMMARY_H
 
 #include "profile/profile.h"
 

@@ -6,13 +6,13 @@
  *
  * Build it from a first-parent line, oldest commit first. Summaries may be empty; a commit where a
  * series is unmeasured or failed has no point in it. The timeline points into the summaries' data,
- * so free it first. To follow a long history in bounded memory, see window.h.
+ * so free it first. To follow a long history in bounded memory, see history/window.h.
  */
-#ifndef PERF_HISTORY_TIMELINE_H
-#define PERF_HISTORY_TIMELINE_H
+#ifndef PERF_TIMELINE_TIMELINE_H
+#define PERF_TIMELINE_TIMELINE_H
 
-#include "history/summary.h"
 #include "stats/steps.h"
+#include "timeline/summary.h"
 #include "util/names.h"
 
 struct timeline_point {

@@ -1,4 +1,4 @@
-#include "history/timeline.h"
+#include "timeline/timeline.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "history/summary.h"
+#include "timeline/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
