@@ -3,6 +3,7 @@
 #include "check/accepted.h"
 #include "check/stored.h"
 #include "cli/arguments.h"
+#include "cli/opener.h"
 #include "cli/report.h"
 #include "cli/verdict_report.h"
 #include "util/error.h"
@@ -14,6 +15,7 @@ enum { OLD, NEW, SOURCES };
 struct compare_options {
     char *job;
     char *output;
+    bool open;
     enum verdict_format format;
     struct format_options file;
 };
@@ -140,6 +142,8 @@ static int compare_sources(struct compare *compare)
     }
     if (!result && is_json)
         add_json(compare, path);
+    if (!result && compare->options->open)
+        result = opener_open(path);
     free(path);
     return result;
 }
@@ -147,7 +151,10 @@ static int compare_sources(struct compare *compare)
 static int run_compare(struct invocation *invocation)
 {
     struct compare compare = {.invocation = invocation, .options = invocation->options.values};
+    const struct view *view = (const struct view *)invocation->plugin;
     int result = check_invocation(invocation);
+    if (!result && compare.options->open)
+        result = opener_check(compare.options->output, view && view->extension);
     result = result ? result : load_sources(&compare);
     result = result ? result : compare_sources(&compare);
     comparison_free(&compare.comparison);
@@ -161,6 +168,7 @@ static const struct option_spec specs[] = {
     JOB_OPTION(struct compare_options),
     {"output", OPTION_TEXT, offsetof(struct compare_options, output), 'o', .value_name = "FILE",
      .help = "where to write; - for stdout"},
+    OPEN_OPTION(struct compare_options),
     {"format", OPTION_CHOICE, offsetof(struct compare_options, format), .value_name = "NAME",
      .choices = verdict_format_names, .help = "how to print the table"},
     FORMAT_OPTIONS_NAMED("input-format", struct compare_options, file),

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/project.h"
 #include "cli/results.h"
+#include "cli/sparkline.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/terminal.h"
@@ -17,6 +18,7 @@ struct log_options {
     struct strlist metrics;
     bool oneline;
     bool first_parent;
+    bool sparklines;
 };
 
 struct log {
@@ -160,6 +162,13 @@ static void hint_if_empty(const struct log *log, const struct project *project)
                                                  : "start with 'perf init'");
 }
 
+static bool wants_sparklines(const struct invocation *invocation)
+{
+    const struct log_options *options = invocation->options.values;
+    return options->sparklines && !invocation->output.is_json &&
+           (options_given(&invocation->options, "sparklines") || sparkline_suits_terminal());
+}
+
 static int run_log(struct invocation *invocation)
 {
     const struct log_options *options = invocation->options.values;
@@ -180,7 +189,7 @@ static int run_log(struct invocation *invocation)
             .options = options,
             .output = &invocation->output,
             .style = {options->job, &options->metrics, project.machine,
-                      output_wants_colour(&invocation->output)},
+                      output_wants_colour(&invocation->output), wants_sparklines(invocation)},
             .store = project.store,
             .search = {&project.repo, project.store, summary_cache_open(&project.history, folder)},
         };
@@ -206,6 +215,8 @@ static const struct option_spec specs[] = {
     {"oneline", OPTION_FLAG, offsetof(struct log_options, oneline), .help = "one line a commit"},
     {"first-parent", OPTION_FLAG, offsetof(struct log_options, first_parent),
      .help = "leave out the commits of merged branches"},
+    {"sparklines", OPTION_FLAG, offsetof(struct log_options, sparklines), .fallback = "true",
+     .help = "draw each row's last ten values in block characters"},
 };
 static const struct option_table table = OPTION_TABLE(specs, struct log_options);
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "cli/sparkline.h"
 #include "stats/model.h"
 #include "util/number.h"
 #include "util/table.h"
@@ -21,6 +22,7 @@ struct result {
     double ratio;                     /* or NaN */
     struct step_marks marks;
     const char *old_class; /* as in a timeline */
+    struct sparkline sparkline;
 };
 
 static const struct profile_summary *previous_of(const struct results *results, size_t profile)
@@ -37,11 +39,12 @@ static struct result result_at(const struct results *results, size_t profile, si
     if (result.old)
         result.ratio = summary_ratio(result.old, result.series);
     const struct window_view *view = results->context ? &results->context->view : NULL;
-    const struct timeline_point *point =
-        view && view->timeline
-            ? timeline_point_at(timeline_find(view->timeline, result.profile->key, result.series),
-                                view->commit)
-            : NULL;
+    const struct timeline_series *line =
+        view && view->timeline ? timeline_find(view->timeline, result.profile->key, result.series)
+                               : NULL;
+    const struct timeline_point *point = line ? timeline_point_at(line, view->commit) : NULL;
+    if (point && results->style->has_sparklines)
+        result.sparkline = sparkline_of(line, point);
     if (point) {
         result.marks = point->marks;
         result.old_class = point->old_class;
@@ -146,6 +149,8 @@ static void start_row(struct table *table, const struct results *results,
         table_add(table, STYLE_PLAIN, "");
     else
         table_addf(table, STYLE_FAINT, "n = %s", number_exact(size).text);
+    if (results->style->has_sparklines)
+        table_add(table, STYLE_PLAIN, result->sparkline.text);
     char *marks = describe_marks(result);
     table_add(table, style_of_marks(result), marks);
     free(marks);
@@ -286,6 +291,8 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
     if (result.old_class)
         terminal_addf(out, colour, STYLE_YELLOW, " (was %s)", result.old_class);
     add_brief_marks(out, results, &result);
+    if (*result.sparkline.text)
+        buffer_printf(out, " %s", result.sparkline.text);
     add_brief_others(out, results, index, first);
 }
 

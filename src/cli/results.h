@@ -11,6 +11,7 @@ struct results_style {
     const struct strlist *metrics; /* globs; none means all but the details */
     const char *machine;           /* ours, which goes without saying */
     bool use_colour;
+    bool has_sparklines;
 };
 
 /* What the commit's place in the history adds. */

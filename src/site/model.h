@@ -3,8 +3,8 @@
 #define PERF_SITE_MODEL_H
 
 #include "history/chronicle.h"
-#include "history/timeline.h"
 #include "site/site.h"
+#include "timeline/timeline.h"
 
 /* "Recent" is so many of the newest measured commits. */
 enum { SITE_RECENT_COMMITS = 30 };

@@ -1,0 +1,112 @@
+#include "cli/show_history.h"
+
+#include <stdlib.h>
+
+#include "cli/report.h"
+#include "history/chronicle.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/text.h"
+
+static int load_commits(struct chronicle *out, struct project *project,
+                        const struct invocation *invocation, const struct source_request *request)
+{
+    const struct view_history_options *options = invocation->plugin_options.values;
+    const bool is_range = strstr(request->word, "..") != NULL;
+    struct object_id id;
+    if (project_find(project, NULL) < 0 || project_open_history(project) < 0 ||
+        (!is_range && repo_resolve(&id, &project->repo, request->word) < 0))
+        return ERROR_FAILED;
+    const struct chronicle_request range = {
+        .revisions = (const char *[]){is_range ? request->word : id.hex, NULL},
+        .limit = options->max_count,
+        .job_glob = request->job_glob,
+        .settings = invocation->plugin_settings.values,
+        .is_raw = request->form == HISTORY_COLLECTED,
+        .starts_at_measured = !is_range && !options->max_count,
+    };
+    return chronicle_load(out, &project->repo, &project->history, &range);
+}
+
+/* The newest commit that has a profile without a failure; or NULL, with the error set. */
+static const char *find_measured(const struct chronicle *chronicle,
+                                 const struct source_request *request)
+{
+    const char *failed = NULL;
+    for (size_t i = chronicle->count; i-- > 0;) {
+        const struct view_source *source = &chronicle->sources[i];
+        for (size_t j = 0; j < source->profile_count; j++)
+            if (source->profiles[j].outcome.kind == OUTCOME_OK)
+                return source->commit;
+        failed = !failed && source->profile_count ? source->label : failed;
+    }
+    if (failed)
+        error_record("every measurement in %s failed; 'perf show %s' has the details",
+                     request->word, failed);
+    else if (request->job_glob)
+        error_record(
+            "no commit of %s has a profile of a job '%s'; 'perf log' lists those there are",
+            request->word, request->job_glob);
+    else
+        error_record("no commit of %s has a profile; 'perf collect RANGE' measures them",
+                     request->word);
+    return NULL;
+}
+
+static int draw(char **path, struct invocation *invocation, const struct chronicle *chronicle,
+                const char *destination)
+{
+    const struct view *view = (const struct view *)invocation->plugin;
+    const struct view_input input = {chronicle->sources, chronicle->count,
+                                     invocation->plugin_settings.values};
+    struct buffer *text = &invocation->output.text;
+    if (text_equal(destination, "-"))
+        return view->draw(text, &input, invocation->plugin_options.values);
+    *path = destination ? xstrdup(destination)
+                        : xformat("perf-%s-%s.%s", chronicle->sources[chronicle->count - 1].label,
+                                  view->about.name, view->extension);
+    struct buffer drawn = {0};
+    int result = view->draw(&drawn, &input, invocation->plugin_options.values);
+    result = result ? result : file_write(*path, buffer_text(&drawn), drawn.length);
+    if (!result && !invocation->output.is_json)
+        buffer_printf(text, "%s\n", *path);
+    buffer_free(&drawn);
+    return result;
+}
+
+static int add_json(struct invocation *invocation, struct project *project,
+                    const struct source_request *newest, const char *path)
+{
+    struct json *json = &invocation->output.json;
+    struct source source;
+    const int result = source_load(&source, project, newest);
+    if (!result) {
+        json_open_object(json, NULL);
+        report_profiles_json(json, &source, invocation->plugin_settings.values);
+        json_text(json, "path", path);
+        json_close_object(json);
+    }
+    source_free(&source);
+    return result;
+}
+
+int show_history(char **path, struct invocation *invocation, const struct source_request *request,
+                 const char *destination)
+{
+    const bool is_json = invocation->output.is_json;
+    if (is_json && text_equal(destination, "-"))
+        return error_set("--json and '-o -' both want stdout; give -o a file");
+    struct project project = {0};
+    struct chronicle chronicle = {0};
+    struct source_request newest = {.form = request->form == HISTORY_COLLECTED ? HISTORY_COLLECTED
+                                                                               : HISTORY_CONFIGURED,
+                                    .job_glob = request->job_glob};
+    if (load_commits(&chronicle, &project, invocation, request) == 0)
+        newest.word = find_measured(&chronicle, request);
+    int result = newest.word ? draw(path, invocation, &chronicle, destination) : ERROR_FAILED;
+    if (!result && is_json)
+        result = add_json(invocation, &project, &newest, *path);
+    chronicle_free(&chronicle);
+    project_free(&project);
+    return result;
+}

@@ -1,0 +1,334 @@
+#include "views/history/panel.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "picture/caption.h"
+#include "svg/label.h"
+#include "svg/palette.h"
+#include "svg/script.h"
+#include "util/order.h"
+#include "util/text.h"
+
+enum {
+    HEADING_HEIGHT = 22,
+    PLOT_MARGINS = 46, /* what plot_place keeps above and below the area */
+    PANEL_GAP = 10,
+    STRIP_HEIGHT = 12, /* at the foot of the plot, for commits without a value */
+    FAILURE_GAP = 8,
+    DOT_SPACING_MIN = 7,
+    LOG_RATIO = 30,
+};
+
+/* The axis spans at least this share of the values, so that noise looks like noise. */
+static const double SPAN_MIN = 0.3;
+
+/* The points of one line in one bin. */
+struct column {
+    double x, value, low, high;
+    bool is_break;
+};
+
+char *machine_classes(const char *classes, size_t machine)
+{
+    return xformat("%s %s", classes, palette_hue(machine));
+}
+
+static struct scale choose_scale(const struct chart_panel *data)
+{
+    struct extent extent = {0};
+    for (const struct chart_line *line = data->lines; line < data->lines + data->line_count; line++)
+        for (const struct chart_point *at = line->points; at < line->points + line->count; at++)
+            extent_add(&extent,
+                       (double[]){chart_joined(at, at->spread.lower_quartile),
+                                  chart_joined(at, at->spread.upper_quartile)},
+                       2);
+    const double middle = extent.min / 2 + extent.max / 2;
+    const double least[] = {middle * (1 - SPAN_MIN / 2), middle * (1 + SPAN_MIN / 2)};
+    const bool has_fractions = extent.has_fractions;
+    if (isfinite(least[1]))
+        extent_add(&extent, least, COUNT_OF(least));
+    extent.has_fractions = has_fractions;
+    return scale_around(&extent, extent_ratio(&extent) > LOG_RATIO ? SCALE_LOG : SCALE_LINEAR);
+}
+
+void history_panel_init(struct panel *panel, const struct chart *chart,
+                        const struct chart_panel *data)
+{
+    *panel = (struct panel){chart, data,
+                            .y = {choose_scale(data), data->series->metric, data->series->unit}};
+    lane_init(&panel->lane, chart, data);
+}
+
+void history_panel_free(struct panel *panel)
+{
+    free(panel->lane.marks);
+}
+
+static struct plot place_plot(const struct panel *panel, double top, double height)
+{
+    enum { ANY_WIDTH = 1000 };
+    struct plot plot = {.x = {{SCALE_LINEAR, 0, 1}, .unit = ""}, .y = panel->y};
+    plot_place(&plot, (struct box){0, top, ANY_WIDTH, height + PLOT_MARGINS});
+    return plot;
+}
+
+double history_panel_margin(const struct panel *panel, double plot_height)
+{
+    return place_plot(panel, 0, plot_height).area.x;
+}
+
+static double head_height(const struct panel *panel)
+{
+    return HEADING_HEIGHT + (double)panel->lane.row_count * LANE_ROW_HEIGHT;
+}
+
+double history_panel_frame_height(const struct panel *panel)
+{
+    return head_height(panel) + PLOT_MARGINS + STRIP_HEIGHT + PANEL_GAP;
+}
+
+/* For each bin, whether a commit in it has a value or a failure. */
+static bool *find_tried_bins(const struct panel *panel, const struct commit_axis *axis)
+{
+    const struct chart_panel *data = panel->data;
+    const struct chart_job *job = &panel->chart->jobs[data->job];
+    bool *is_tried = xcalloc(axis->bin_count, sizeof(*is_tried));
+    for (size_t i = 0; i < data->line_count; i++)
+        for (size_t j = 0; j < data->lines[i].count; j++)
+            is_tried[commit_axis_bin(axis, data->lines[i].points[j].commit)] = true;
+    for (size_t i = 0; i < job->failure_count; i++)
+        is_tried[commit_axis_bin(axis, job->failures[i].commit)] = true;
+    return is_tried;
+}
+
+void history_panel_note_usage(struct usage *usage, const struct panel *panel,
+                              const struct commit_axis *axis)
+{
+    const struct chart_panel *data = panel->data;
+    for (size_t i = 0; i < panel->lane.count; i++)
+        usage->signs[panel->lane.marks[i].sign] |= panel->lane.marks[i].is_placed;
+    usage->signs[SIGN_FAILED] |= panel->chart->jobs[data->job].failure_count > 0;
+    for (const struct chart_line *line = data->lines; line < data->lines + data->line_count; line++)
+        for (const struct chart_point *at = line->points; at < line->points + line->count; at++)
+            usage->spread |= at->spread.lower_quartile < at->spread.upper_quartile;
+    usage->spread |= axis->bin_count < axis->count;
+    bool *is_tried = find_tried_bins(panel, axis);
+    for (size_t i = 0; i < axis->bin_count; i++)
+        usage->gap |= !is_tried[i];
+    free(is_tried);
+    for (size_t i = 0; i < axis->count; i++)
+        usage->tag |= axis->sources[i].tags != NULL;
+}
+
+static void draw_strip(struct svg *svg, const struct panel *panel, const struct commit_axis *axis,
+                       double bottom)
+{
+    bool *is_tried = find_tried_bins(panel, axis);
+    struct svg_path gaps = {svg};
+    const double y = bottom - STRIP_HEIGHT / 2.0;
+    for (size_t bin = 0; bin <= axis->bin_count; bin++) {
+        const bool is_gap = bin < axis->bin_count && !is_tried[bin];
+        const double x = commit_axis_place(axis, (double)commit_axis_bin_start(axis, bin) - 0.5);
+        if (is_gap == (bin && !is_tried[bin - 1]))
+            continue;
+        if (is_gap)
+            svg_path_lift(&gaps);
+        svg_path_to(&gaps, (struct point){x, y});
+    }
+    svg_path_end(&gaps, "line grey unmeasured");
+    free(is_tried);
+
+    const struct chart_job *job = &panel->chart->jobs[panel->data->job];
+    double last_x = -INFINITY;
+    for (size_t i = 0; i < job->failure_count; i++) {
+        const double x = commit_axis_place(axis, (double)job->failures[i].commit);
+        if (x - last_x < FAILURE_GAP)
+            continue;
+        sign_draw(svg, SIGN_FAILED, NULL, (struct point){x, y});
+        last_x = x;
+    }
+}
+
+/* Of a bin with a break in it, only what follows the break is drawn. `out` has room for all. */
+static size_t list_columns(struct column *out, const struct chart_line *line,
+                           const struct commit_axis *axis, const struct scale *y)
+{
+    double *values = xcalloc(line->count, sizeof(*values));
+    size_t count = 0;
+    for (size_t end = 0; end < line->count;) {
+        const size_t bin = commit_axis_bin(axis, line->points[end].commit);
+        size_t start = end;
+        for (; end < line->count && commit_axis_bin(axis, line->points[end].commit) == bin; end++)
+            start = line->points[end].rupture ? end : start;
+        double low = INFINITY;
+        double high = -INFINITY;
+        for (size_t i = start; i < end; i++) {
+            const struct chart_point *point = &line->points[i];
+            values[i] = point->joined->value;
+            low = fmin(low, chart_joined(point, point->spread.lower_quartile));
+            high = fmax(high, chart_joined(point, point->spread.upper_quartile));
+        }
+        const double middle =
+            (double)(line->points[start].commit + line->points[end - 1].commit) / 2;
+        out[count] = (struct column){
+            commit_axis_place(axis, middle),
+            scale_place(y, order_quantile(values + start, end - start, 0.5)), scale_place(y, low),
+            scale_place(y, high), !count || line->points[start].rupture};
+        count++;
+    }
+    free(values);
+    return count;
+}
+
+static void end_path(struct svg_path *path, const char *classes, size_t machine)
+{
+    char *all = machine_classes(classes, machine);
+    svg_path_end(path, all);
+    free(all);
+}
+
+/* There and back again; one column alone gets a little width. */
+static void add_band(struct svg_path *band, const struct column *columns, size_t count)
+{
+    const double half = count == 1 ? 4 : 0;
+    svg_path_lift(band);
+    for (size_t i = 0; i < count; i++)
+        svg_path_to(band, (struct point){columns[i].x - half, columns[i].low});
+    if (count == 1) {
+        svg_path_to(band, (struct point){columns->x + half, columns->low});
+        svg_path_to(band, (struct point){columns->x + half, columns->high});
+    }
+    for (size_t i = count; i-- > 0;)
+        svg_path_to(band, (struct point){columns[i].x - half, columns[i].high});
+}
+
+static void draw_line(struct svg *svg, const struct chart_line *line,
+                      const struct commit_axis *axis, const struct scale *y)
+{
+    struct column *columns = xcalloc(line->count, sizeof(*columns));
+    const size_t count = list_columns(columns, line, axis, y);
+    const bool has_dots = (double)count * DOT_SPACING_MIN <= columns[count - 1].x - columns->x;
+    struct svg_path band = {svg};
+    struct svg_path median = {svg};
+    struct svg_path dots = {svg};
+    for (size_t start = 0, end = 1; end <= count; end++) {
+        if (end < count && !columns[end].is_break)
+            continue;
+        add_band(&band, columns + start, end - start);
+        svg_path_lift(&median);
+        for (size_t i = start; i < end; i++) {
+            const struct point point = {columns[i].x, columns[i].value};
+            svg_path_to(&median, point);
+            if (!has_dots && end - start > 1)
+                continue;
+            svg_path_lift(&dots);
+            svg_path_to(&dots, point);
+            svg_path_to(&dots, (struct point){point.x + 0.01, point.y});
+        }
+        start = end;
+    }
+    char *classes = xformat("line median %s", palette_dash(line->machine));
+    end_path(&band, "fill spread", line->machine);
+    end_path(&median, classes, line->machine);
+    end_path(&dots, "line points", line->machine);
+    free(classes);
+    free(columns);
+}
+
+/* From each sign that has words down to its point. A drift shades the commits that it spans. */
+static void draw_guides(struct svg *svg, const struct panel *panel, const struct commit_axis *axis,
+                        const struct plot *plot)
+{
+    for (size_t i = 0; i < panel->lane.count; i++) {
+        const struct mark *mark = &panel->lane.marks[i];
+        if (!mark->has_words || !mark->point)
+            continue;
+        const double x = commit_axis_place(axis, (double)mark->commit);
+        const double y = scale_place(&plot->y.scale, mark->point->joined->value);
+        svg_line(svg, "line grey guide", (struct point){x, plot->area.y - 4}, (struct point){x, y});
+        if (mark->sign != SIGN_DRIFT)
+            continue;
+        const struct timeline_point *end = mark->point->joined;
+        const double from = commit_axis_place(axis, (double)(end - end->marks.drift_span)->commit);
+        svg_rect(svg, "fill grey span",
+                 (struct box){from, plot->area.y, x - from, plot->area.height});
+    }
+}
+
+static const struct chart_point *newest_point(const struct chart_panel *data)
+{
+    const struct chart_point *newest = &data->lines->points[data->lines->count - 1];
+    for (const struct chart_line *line = data->lines; line < data->lines + data->line_count; line++)
+        if (line->points[line->count - 1].commit > newest->commit)
+            newest = &line->points[line->count - 1];
+    return newest;
+}
+
+static bool has_scaled_points(const struct chart_panel *data)
+{
+    for (const struct chart_line *line = data->lines; line < data->lines + data->line_count; line++)
+        for (const struct chart_point *at = line->points; at < line->points + line->count; at++)
+            if (at->joined->value != at->joined->series->points[0].median)
+                return true;
+    return false;
+}
+
+static void draw_heading(struct svg *svg, const struct chart_panel *data, struct box box)
+{
+    const struct profile_header *header = &data->profile->header;
+    const struct series_summary *newest = newest_point(data)->joined->series;
+    struct buffer facts = {0};
+    buffer_printf(&facts, "latest %s", number_human(newest->points->median, newest->unit).text);
+    if (!isnan(newest->points->size))
+        buffer_printf(&facts, " at n = %s", number_exact(newest->points->size).text);
+    if (*newest->class_name)
+        buffer_printf(&facts, ", %s", newest->class_name);
+    if (newest->higher_is_better)
+        buffer_add_text(&facts, "; higher is better");
+    if (has_scaled_points(data))
+        buffer_add_text(&facts, "; other sizes scaled to join");
+    const double room = fmin(label_width(FONT_BODY, buffer_text(&facts)) + 1, box.width * 0.6);
+    const double y = box.y + 14;
+    label_draw(
+        svg,
+        (struct label){{box.x + box.width, y}, room, FONT_BODY, ANCHOR_END, .classes = "muted"},
+        buffer_text(&facts));
+    buffer_free(&facts);
+
+    const bool names_collector = header->collector && header->commit &&
+                                 !text_equal(header->collector, "time") &&
+                                 !text_equal(header->collector, newest->metric);
+    char *name = caption_name_series(header->job, data->profile, data->series);
+    char *heading = xformat("%s: %s%s%s", name, newest->metric, names_collector ? ", by " : "",
+                            names_collector ? header->collector : "");
+    label_draw(svg, (struct label){{box.x, y}, box.width - room - 16, FONT_HEADING}, heading);
+    free(heading);
+    free(name);
+}
+
+void history_panel_draw(struct svg *svg, const struct panel *panel, const struct commit_axis *axis,
+                        struct box box)
+{
+    const double lane_bottom = box.y + head_height(panel);
+    struct plot plot =
+        place_plot(panel, lane_bottom, box.height - history_panel_frame_height(panel));
+    plot.area.x = plot.x.scale.start = axis->left;
+    plot.area.width = axis->width;
+    plot.x.scale.end = axis->left + axis->width;
+    struct box whole = plot.area;
+    whole.height += STRIP_HEIGHT;
+    const double top = box.y + HEADING_HEIGHT;
+
+    svg_open_region(svg, "panel",
+                    (struct box){whole.x, top, whole.width, whole.y + whole.height - top});
+    draw_heading(svg, panel->data, box);
+    plot_draw_axes(svg, &plot);
+    commit_axis_draw(svg, axis, whole);
+    draw_guides(svg, panel, axis, &plot);
+    draw_strip(svg, panel, axis, whole.y + whole.height);
+    for (size_t i = 0; i < panel->data->line_count; i++)
+        draw_line(svg, &panel->data->lines[i], axis, &plot.y.scale);
+    lane_draw(svg, &panel->lane, axis, lane_bottom);
+    svg_close(svg);
+}

@@ -1,0 +1,37 @@
+/* One series across commits: a heading, the lane of marks, and the plot. */
+#ifndef PERF_VIEWS_HISTORY_PANEL_H
+#define PERF_VIEWS_HISTORY_PANEL_H
+
+#include "svg/plot.h"
+#include "views/history/marks.h"
+
+/* What a picture has used, and so what its key explains. */
+struct usage {
+    bool signs[SIGN_COUNT];
+    bool spread, gap, tag;
+};
+
+struct panel {
+    const struct chart *chart;
+    const struct chart_panel *data;
+    struct lane lane;
+    struct axis y;
+};
+
+void history_panel_init(struct panel *panel, const struct chart *chart,
+                        const struct chart_panel *data);
+void history_panel_free(struct panel *panel);
+
+/* The pixels that the vertical axis needs on the left, for a plot this high. */
+double history_panel_margin(const struct panel *panel, double plot_height);
+/* Its height without the plot's, once the lane is placed. */
+double history_panel_frame_height(const struct panel *panel);
+void history_panel_note_usage(struct usage *usage, const struct panel *panel,
+                              const struct commit_axis *axis);
+void history_panel_draw(struct svg *svg, const struct panel *panel, const struct commit_axis *axis,
+                        struct box box);
+
+/* A machine's colour, after `classes`. */
+NEVER_NULL char *machine_classes(const char *classes, size_t machine);
+
+#endif
