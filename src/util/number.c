@@ -24,11 +24,6 @@ bool number_parse_real(double *out, const char *text)
     return end && *end == '\0';
 }
 
-bool number_is_whole(double value)
-{
-    return fabs(value) <= NUMBER_EXACT_MAX && value == (double)(int64_t)value;
-}
-
 bool number_parse_int(int64_t *out, const char *text)
 {
     char digits[64] = "";

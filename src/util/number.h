@@ -25,7 +25,11 @@ bool number_parse_int(int64_t *out, const char *text);
 /* 250ms, 1.5 s, 2m or 1h, as nanoseconds. A bare number is seconds. */
 bool number_parse_duration(int64_t *out, const char *text);
 
-bool number_is_whole(double value);
+static inline bool number_is_whole(double value)
+{
+    return value >= -NUMBER_EXACT_MAX && value <= NUMBER_EXACT_MAX &&
+           value == (double)(int64_t)value;
+}
 
 /* The shortest text that reads back as the same double. */
 struct number_text number_exact(double value);
