@@ -5,6 +5,11 @@
 
 #include "util/text.h"
 
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
 static bool is_in_focus(const char *wanted, const char *name)
 {
     return !wanted || text_equal(wanted, name);
@@ -22,7 +27,7 @@ static size_t intern_parts(struct names *names, const char *const *parts, size_t
 {
     struct buffer name = {0};
     for (size_t i = 0; i < count; i++) {
-        buffer_add_text(&name, parts[i] ? parts[i] : "");
+        buffer_add_text(&name, or_empty(parts[i]));
         buffer_add_char(&name, '\x1f');
     }
     const size_t number = names_intern(names, buffer_text(&name));
@@ -55,7 +60,7 @@ static struct chart_panel *find_panel(struct chart *chart, const struct profile_
 static struct chart_line *find_line(struct chart *chart, struct chart_panel *panel,
                                     const char *machine_name)
 {
-    const size_t machine = names_intern(&chart->machines, machine_name ? machine_name : "");
+    const size_t machine = names_intern(&chart->machines, or_empty(machine_name));
     for (size_t i = 0; i < panel->line_count; i++)
         if (panel->lines[i].machine == machine)
             return &panel->lines[i];
@@ -123,7 +128,8 @@ static void add_commit(struct chart *chart, size_t commit)
 static void join_line(const struct chart *chart, const struct series *series,
                       struct chart_line *line)
 {
-    const struct series_summary like = {series->name, series->metric, series->unit};
+    const struct series_summary like = {or_empty(series->name), or_empty(series->metric),
+                                        or_empty(series->unit)};
     const struct timeline_series *run = NULL;
     for (size_t i = 0; i < line->count; i++) {
         struct chart_point *point = &line->points[i];
