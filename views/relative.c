@@ -20,6 +20,7 @@ enum {
     MARGINS = 40,
     PADDING = 10,
     DOT_RADIUS = 4,
+    LABEL_SPACING = 18, /* between labelled points, so that it is clear whose label is whose */
     LOG_RATIO = 30,
 };
 
@@ -170,15 +171,27 @@ static void draw_points(struct svg *svg, const struct duel *duel, const struct p
     svg_path_end(&trail, "axis");
     for (size_t i = 0; i < levels->count; i++)
         draw_point(svg, duel, plot, i);
+}
+
+static void label_points(struct svg *svg, const struct duel *duel, const struct plot *plot,
+                         struct placer *placer)
+{
+    const struct levels *levels = &duel->levels[0];
     bool is_first = true;
+    struct point latest = {0};
     for (size_t i = levels->count; i-- > 0;) {
+        const struct point at = point_of(duel, plot, i);
+        if (!is_first && hypot(at.x - latest.x, at.y - latest.y) < LABEL_SPACING)
+            continue;
         const double value = levels->items[i].size;
         const bool is_short = number_is_whole(value) && value < 1e6;
         const struct number_text text =
             is_short ? number_exact(value) : number_human(value, "count");
         char *size = xformat("%s%s", is_first ? "size " : "", text.text);
-        if (placer_draw(svg, placer, point_of(duel, plot, i), FONT_SMALL, size))
+        if (placer_draw(svg, placer, at, FONT_SMALL, size)) {
             is_first = false;
+            latest = at;
+        }
         free(size);
     }
 }
@@ -201,6 +214,7 @@ static void draw_duel(struct svg *svg, const struct duel *duel, struct box box)
     svg_line(svg, "line dashed grey", from, to);
     placer_reserve_line(&placer, from, to);
     draw_points(svg, duel, &plot, &placer);
+    label_points(svg, duel, &plot, &placer);
     placer_draw(svg, &placer, (struct point){to.x - 24, to.y + 24}, FONT_SMALL, "y = x");
     svg_close(svg);
     placer_free(&placer);

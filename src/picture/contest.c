@@ -64,9 +64,9 @@ static char *make_label(const struct contender *contender, const bool is_telling
     return buffer_detach(&label);
 }
 
-static void label_contenders(struct contest *contest)
+static void label_contenders(struct contest *contest, size_t source_count)
 {
-    bool is_telling[TRAIT_COUNT] = {0};
+    bool is_telling[TRAIT_COUNT] = {[TRAIT_SOURCE] = source_count > 1};
     choose_traits(is_telling, contest);
     const size_t shared_length = shared_job_length(contest);
     for (size_t i = 0; i < contest->count; i++) {
@@ -113,9 +113,30 @@ static bool enter(struct contests *contests, struct contender contender, size_t 
     return true;
 }
 
-/* Returns how many series found no place. */
+/* The metric that is drawn already, if the source has it, or else the source's first. */
+static const char *find_main_metric(const struct contests *contests,
+                                    const struct view_source *source,
+                                    const struct view_settings *settings)
+{
+    const char *first = NULL;
+    for (size_t i = 0; i < source->profile_count; i++) {
+        for (size_t j = 0; j < source->profiles[i].series_count; j++) {
+            const struct series *series = &source->profiles[i].series[j];
+            if (!series->count || !view_wants_series(settings, series))
+                continue;
+            if (!contests->count ||
+                text_equal(series->metric, contests->items->items->series->metric))
+                return series->metric;
+            first = first ? first : series->metric;
+        }
+    }
+    return first;
+}
+
+/* A NULL `metric` takes all. Returns how many series found no place. */
 static size_t add_profile(struct contests *contests, const struct view_input *input,
-                          const struct view_source *source, const struct profile *profile)
+                          const struct view_source *source, const struct profile *profile,
+                          const char *metric)
 {
     size_t left_out = 0;
     bool is_drawn = false;
@@ -123,8 +144,7 @@ static size_t add_profile(struct contests *contests, const struct view_input *in
         const struct series *series = &profile->series[i];
         if (!series->count || !view_wants_series(input->settings, series))
             continue;
-        if (!input->settings->metrics.count && contests->count &&
-            !text_equal(series->metric, contests->items->items->series->metric))
+        if (metric && !text_equal(series->metric, metric))
             continue;
         if (enter(contests, (struct contender){source, profile, series}, input->source_count))
             is_drawn = true;
@@ -153,9 +173,13 @@ int contests_gather(struct contests *out, const struct view_input *input)
 {
     *out = (struct contests){0};
     size_t left_out = 0;
-    for (size_t i = 0; i < input->source_count; i++)
-        for (size_t j = 0; j < input->sources[i].profile_count; j++)
-            left_out += add_profile(out, input, &input->sources[i], &input->sources[i].profiles[j]);
+    for (size_t i = 0; i < input->source_count; i++) {
+        const struct view_source *source = &input->sources[i];
+        const char *metric =
+            input->settings->metrics.count ? NULL : find_main_metric(out, source, input->settings);
+        for (size_t j = 0; j < source->profile_count; j++)
+            left_out += add_profile(out, input, source, &source->profiles[j], metric);
+    }
     if (!out->count)
         return error_set("no series matches; 'perf show' without a view lists those that --series "
                          "and --metric can choose");
@@ -165,7 +189,7 @@ int contests_gather(struct contests *out, const struct view_input *input)
                              "--metric",
                              left_out));
     for (size_t i = 0; i < out->count; i++)
-        label_contenders(&out->items[i]);
+        label_contenders(&out->items[i], input->source_count);
     return 0;
 }
 

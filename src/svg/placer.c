@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { NEAREST = 8, FARTHEST = 20, STEP = 6, DESCENT = 3 };
+enum { NEAREST = 8, FARTHEST = 14, STEP = 6, DESCENT = 3 };
 
 void placer_reserve(struct placer *placer, struct box box)
 {

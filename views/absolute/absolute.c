@@ -43,8 +43,7 @@ static void prepare(struct canvas *canvas, struct contest *contest, size_t canva
     const bool is_log_y = extent_ratio(is_log_x || !first->sizes ? &medians : &values) >= LOG_RATIO;
     if (!is_log_y)
         extent_add(&values, &(double){0}, 1);
-    *canvas = (struct canvas){contest,
-                              .cloud_bytes = CLOUD_PICTURE_BYTES / canvas_count / contest->count};
+    *canvas = (struct canvas){contest, .cloud_bytes = CLOUD_PICTURE_BYTES / canvas_count};
     canvas->plot.y = (struct axis){scale_around(&values, is_log_y ? SCALE_LOG : SCALE_LINEAR),
                                    first->metric, first->unit};
     if (!first->sizes)

@@ -8,7 +8,7 @@ struct canvas {
     const struct contest *contest;
     struct plot plot; /* without its pixels */
     struct crossings crossings;
-    size_t cloud_bytes; /* for each series' samples */
+    size_t cloud_bytes; /* for all its samples */
 };
 
 /* The height of what stands around the plot: the legend, and the list of crossings. */

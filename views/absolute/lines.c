@@ -90,10 +90,10 @@ static void draw_spread(struct svg *svg, const struct canvas *canvas, const stru
         svg_path_to(&band, plot_point(plot, levels->items[i].size, levels->items[i].low));
     svg_path_end(&band, "spread");
     if (canvas->contest->count <= CLOUDS_MAX && series->count > levels->count)
-        cloud_draw(
-            svg, plot,
-            &(struct cloud){series->sizes, series->values, series->count, canvas->cloud_bytes},
-            "samples");
+        cloud_draw(svg, plot,
+                   &(struct cloud){series->sizes, series->values, series->count,
+                                   canvas->cloud_bytes / canvas->contest->count},
+                   "samples");
 }
 
 static void draw_line(struct svg *svg, const struct plot *plot, const struct contender *contender,
