@@ -165,7 +165,10 @@ static void draw_points(struct svg *svg, const struct duel *duel, const struct p
     for (size_t i = 0; i < levels->count; i++) {
         const struct point at = point_of(duel, plot, i);
         svg_path_to(&trail, at);
+        const struct level *x = &levels->items[i];
         placer_reserve_dot(placer, at, DOT_RADIUS);
+        placer_reserve_line(placer, (struct point){scale_place(&plot->x.scale, x->low), at.y},
+                            (struct point){scale_place(&plot->x.scale, x->high), at.y});
         placer_reserve_line(placer, point_of(duel, plot, i ? i - 1 : 0), at);
     }
     svg_path_end(&trail, "axis");
