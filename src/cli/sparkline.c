@@ -12,6 +12,7 @@ struct sparkline sparkline_of(const struct timeline_series *series,
                               const struct timeline_point *last)
 {
     static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const size_t highest = COUNT_OF(blocks) - 1;
     struct sparkline line = {""};
     const struct timeline_point *first = last;
     double low = last->value;
@@ -25,7 +26,7 @@ struct sparkline sparkline_of(const struct timeline_series *series,
     char *end = line.text;
     for (const struct timeline_point *point = first; first < last && point <= last; point++) {
         const double share = isnormal(span) ? (point->value - low) / span : 0;
-        end = stpcpy(end, blocks[lround(share * (double)(COUNT_OF(blocks) - 1))]);
+        end = stpcpy(end, blocks[lround(share * (double)highest)]);
     }
     return line;
 }

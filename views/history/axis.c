@@ -6,7 +6,7 @@
 #include "svg/label.h"
 
 enum {
-    LABEL_ROOM = 96,
+    LABEL_ROOM = 112,
     LABEL_GAP = 12,
     LABEL_DROP = 17,
     TAG_ROOM = 130,

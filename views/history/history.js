@@ -19,7 +19,7 @@ function gatherStops({ values, notes }) {
     for (const [stop, ...value] of values) {
         const marks = value.slice(5);
         stops[stop].lines.push(describeValue(value), ...marks);
-        stops[stop].isNotable ||= marks.length > 0;
+        stops[stop].isNotable = stops[stop].isNotable || marks.length > 0;
     }
     for (const [stop, text] of notes) {
         stops[stop].lines.push(text);
