@@ -78,7 +78,7 @@ siteTest("clicks from the overview through a history to a treemap", {}, async (p
     await follow(page, () => page.click(".series a"));
     assert.deepEqual(await page.texts("h1"), ["parse"]);
     const history = await enterPicture(page, "history");
-    await follow(page, () => history.click("svg"));
+    await follow(page, () => history.click(".hover-area"));
     assert.deepEqual(await page.texts("h1"), [SUBJECT]);
     const treemap = await enterPicture(page, "treemap");
     await treemap.click(".cell text", "parse");
