@@ -14,10 +14,13 @@
 #define STAMP_ATTRIBUTE "data-stamp"
 #define STAMP_START " " STAMP_ATTRIBUTE "=\""
 
-static const struct {
-    const char *view, *heading;
-} parts[] = {
-    {"scatter", NULL}, {"table", "Functions"}, {"treemap", "Treemap"}, {"flame", "Flame graph"}};
+static const struct figure parts[] = {
+    /* Curves are most of a scatter's cost, and a click on its legend draws the others. */
+    {.view = "scatter", .option = "models", .value = "class"},
+    {.view = "table", .heading = "Functions"},
+    {.view = "treemap", .heading = "Treemap"},
+    {.view = "flame", .heading = "Flame graph"},
+};
 
 static uint64_t hash_pipelines(uint64_t hash, const struct history *history)
 {
@@ -189,11 +192,12 @@ static int add_profile(struct page *page, size_t commit, const struct profile *p
         page_close_table(page);
     }
     int result = 0;
-    for (size_t i = 0; i < COUNT_OF(parts) && !result; i++)
-        result = figure_add(page, &(struct figure){parts[i].view,
-                                                   parts[i].heading,
-                                                   stem.text,
-                                                   {.sources = &source, .source_count = 1}});
+    for (size_t i = 0; i < COUNT_OF(parts) && !result; i++) {
+        struct figure figure = parts[i];
+        figure.stem = stem.text;
+        figure.input = (struct view_input){.sources = &source, .source_count = 1};
+        result = figure_add(page, &figure);
+    }
     page_close(page);
     return result;
 }

@@ -21,15 +21,19 @@ static bool fits_any(const struct view *view, const struct view_input *input)
     return false;
 }
 
-static int draw(struct buffer *out, const struct view *view, struct view_input input)
+static int draw(struct buffer *out, const struct view *view, const struct figure *figure)
 {
+    struct view_input input = figure->input;
     struct options settings;
     struct options options;
     options_init(&settings, &view_settings_table);
     options_init(&options, view->about.options);
     input.settings = settings.values;
     input.columns = TEXT_COLUMNS;
-    const int result = view->draw(out, &input, options.values);
+    const struct option_spec *spec =
+        figure->option ? options_find(options.table, figure->option) : NULL;
+    int result = spec ? options_set(&options, spec, figure->value) : 0;
+    result = result ? result : view->draw(out, &input, options.values);
     options_free(&options);
     options_free(&settings);
     return result;
@@ -103,7 +107,7 @@ int figure_add(struct page *page, const struct figure *figure)
         page_text(page, "h3", NULL, figure->heading);
     struct buffer drawn = {0};
     int result = 0;
-    if (draw(&drawn, view, figure->input) < 0)
+    if (draw(&drawn, view, figure) < 0)
         page_textf(page, "p", "grey", "No %s: %s.", figure->view, error_message());
     else if (view->extension)
         result = add_picture(page, figure, buffer_text(&drawn));

@@ -5,10 +5,11 @@
 #include "site/page.h"
 
 struct figure {
-    const char *view;        /* its name in the registry */
-    const char *heading;     /* or NULL */
-    const char *stem;        /* of a picture's path, which goes on with the view's name */
-    struct view_input input; /* without settings */
+    const char *view;           /* its name in the registry */
+    const char *heading;        /* or NULL */
+    const char *stem;           /* of a picture's path, which goes on with the view's name */
+    const char *option, *value; /* one of the view's options to set, or NULL */
+    struct view_input input;    /* without settings */
 };
 
 /*

@@ -1,9 +1,10 @@
 /*
  * usage: site_bench STORE JOBS <COMMITS
  *
- * Stores, in one write, a profile of each job for each commit id on stdin, as `perf collect` leaves
- * them: wall time and memory at 8 sizes with 5 runs each, and the form with fitted models.
+ * Stores, in one write, a profile of each job for each commit id on stdin:
+ * wall time and memory at 8 sizes with 5 runs each, and the form with fitted models.
  */
+#include <git2.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -74,6 +75,7 @@ int main(int argc, char **argv)
     struct store *store = NULL;
     int result = store_open(&store, argv[1], "main");
     result = result ? result : store_begin(store);
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 0); /* syncing each object takes minutes */
     result = result ? result : store_end(store, put_commits(store, jobs));
     if (result)
         fprintf(stderr, "site_bench: %s\n", error_message());

@@ -13,7 +13,7 @@ const CONFIG = `jobs:
   sort: {command: cp sort.log profile.log, collectors: {macro-log: {}}}
 `;
 
-// Eight commits are enough for the pages to be drawn by several processes.
+// The step is at the middle commit. Nine are enough for several processes to draw the pages.
 function makeSite() {
     const cwd = `${writeFile("txt", "")}.repo`;
     const env = { PATH: process.env.PATH, HOME: cwd, GIT_CONFIG_NOSYSTEM: "1" };
@@ -21,7 +21,7 @@ function makeSite() {
     fs.mkdirSync(path.join(cwd, ".perf"), { recursive: true });
     fs.writeFileSync(path.join(cwd, ".perf/config.yml"), CONFIG);
     run("git", "init", "-q");
-    for (let number = 0; number < 8; number++) {
+    for (let number = 0; number < 9; number++) {
         const parse = ["parse", (number < 4 ? 100 : 500) + number, ["read", 50]];
         fs.copyFileSync(writeLog(["main", 100, parse]), path.join(cwd, "parse.log"));
         fs.copyFileSync(writeLog(["main", 100, ["swap", 300]]), path.join(cwd, "sort.log"));
@@ -29,7 +29,8 @@ function makeSite() {
         run("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", "commit", "-qm",
             number === 4 ? SUBJECT : `Change ${number}`);
     }
-    run("perf", "collect", "HEAD~7..HEAD");
+    run("perf", "collect", "HEAD~8..HEAD");
+    run("perf", "collect", "HEAD~8");
     run("perf", "site", "--title", "Parser");
     return path.join(cwd, "perf-site");
 }
@@ -100,5 +101,5 @@ siteTest("reads without scripts", { scripts: false }, async (page) => {
     assert.equal(await page.evaluate(() => document.querySelector("input").offsetParent), null);
     await follow(page, () => page.click(".series a"));
     await follow(page, () => page.click(".values a"));
-    assert.deepEqual(await page.texts("h1"), ["Change 7"]);
+    assert.deepEqual(await page.texts("h1"), ["Change 8"]);
 });
