@@ -40,10 +40,14 @@ const SITE = makeSite();
 // A page may ask for the site's own files, and for nothing else.
 function siteTest(name, options, body) {
     browserTest(`site: ${name}`, async (page) => {
+        const notice = page.notice.bind(page);
+        page.notice = (method, params) => {
+            if (!(params.request && params.request.url.startsWith(`${pathToFileURL(SITE)}/`))) {
+                notice(method, params);
+            }
+        };
         await page.open(path.join(SITE, "index.html"), options);
         await body(page);
-        page.problems = page.problems.filter((problem) =>
-            !problem.startsWith(`requested ${pathToFileURL(SITE).href}/`));
     });
 }
 
