@@ -161,6 +161,17 @@ static void make_bars(struct chart *chart, bool has_groups)
     }
 }
 
+/* A file's one job is named after the file, and so says no more than the revision does. */
+static bool compares_lone_files(const struct chart *chart, const struct strlist *varying)
+{
+    for (size_t i = 0; i < chart->part_count; i++) {
+        const struct reading *reading = chart->parts[i].reading;
+        if (reading->profile->header.commit || reading->source->profile_count > 1)
+            return false;
+    }
+    return strlist_has(varying, "revision");
+}
+
 void chart_arrange(struct chart *chart)
 {
     struct strlist shared = {0};
@@ -172,6 +183,8 @@ void chart_arrange(struct chart *chart)
     drop_variable(&shared, "collector");
     chart->heading = describe(chart->parts->reading, &shared, NULL);
 
+    if (compares_lone_files(chart, &varying) && !text_equal(chart->options->group, "job"))
+        drop_variable(&varying, "job");
     drop_variable(&varying, chart->options->stack);
     const char *group = choose_group(chart, &varying);
     drop_variable(&varying, group);
