@@ -2,8 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "picture/caption.h"
-#include "svg/document.h"
+#include "picture/sheet.h"
 #include "util/error.h"
 #include "util/text.h"
 #include "views/bars/drawing.h"
@@ -14,20 +13,16 @@ enum {
     CHARTS_MAX = 8,
     CHART_GAP = 14,
     USUAL_WIDTH = 720,
-    BODY_WIDTH_MIN = 360,
-    PITCH_MIN = 16,
+    PLOT_ROWS = 13, /* the rows that count as one plot of the sheet */
     USUAL_PITCH = 24,
     DISTRIBUTION_PITCH = 34,
     PITCH_MAX = 64,
 };
 
-static const double SHRINK_STEP = 1.04;
-
 struct picture {
     struct chart *charts;
     size_t chart_count;
     struct caption caption;
-    struct strlist notices;
 };
 
 static bool has_samples(const struct profile *profile)
@@ -59,11 +54,12 @@ static void make_charts(struct picture *picture, const struct readings *readings
     }
     if (left_out)
         strlist_take(
-            &picture->notices,
+            &picture->caption.notices,
             xformat("%zu more left out; choose with --job, --series or --metric", left_out));
     if (readings->skipped_count)
-        strlist_take(&picture->notices, xformat("%zu series left out: not measured at that size",
-                                                readings->skipped_count));
+        strlist_take(
+            &picture->caption.notices,
+            xformat("%zu series left out: not measured at that size", readings->skipped_count));
     names_free(&units);
 }
 
@@ -90,64 +86,25 @@ static void make_caption(struct caption *caption, const struct readings *reading
     }
 }
 
-static double total_height(const struct picture *picture, double width, double pitch)
+static double measure_charts(const void *content, struct box room)
 {
+    const struct picture *picture = content;
     double height = -CHART_GAP;
     for (size_t i = 0; i < picture->chart_count; i++)
-        height += chart_height(&picture->charts[i], width, pitch) + CHART_GAP;
+        height +=
+            chart_height(&picture->charts[i], room.width, room.height / PLOT_ROWS) + CHART_GAP;
     return height;
 }
 
-/* Settles the document's size, and returns the height of a bar's row. */
-static double fit(struct document *document, const struct picture *picture, double usual_pitch)
+static void draw_charts(struct svg *svg, const void *content, struct box room)
 {
-    while (document_body(document).width < BODY_WIDTH_MIN)
-        document->shrink *= SHRINK_STEP;
-    if (document->height == 0) {
-        /* With no height, the body's falls short by just what the frame takes. */
-        const struct box body = document_body(document);
-        document->height =
-            ceil((total_height(picture, body.width, usual_pitch) - body.height) / document->shrink);
-        return usual_pitch;
-    }
-    for (;;) {
-        const struct box body = document_body(document);
-        const double fixed = total_height(picture, body.width, 0);
-        const double pitch = (body.height - fixed) / (total_height(picture, body.width, 1) - fixed);
-        if (pitch >= PITCH_MIN)
-            return fmin(pitch, PITCH_MAX);
-        document->shrink *= SHRINK_STEP;
-    }
-}
-
-static int draw_picture(struct buffer *out, const struct picture *picture,
-                        const struct view_input *input, double usual_pitch)
-{
-    static const enum theme themes[] = {[VIEW_THEME_AUTO] = THEME_AUTO,
-                                        [VIEW_THEME_LIGHT] = THEME_LIGHT,
-                                        [VIEW_THEME_DARK] = THEME_DARK};
-    const struct view_settings *settings = input->settings;
-    char *title = caption_title(&picture->caption, input);
-    char *subtitle = caption_subtitle(&picture->caption);
-    struct document document = {.width = settings->width ? (double)settings->width : USUAL_WIDTH,
-                                .height = (double)settings->height,
-                                .shrink = 1,
-                                .theme = themes[settings->theme],
-                                .title = settings->title ? settings->title : title,
-                                .subtitle = subtitle,
-                                .notices = picture->notices,
-                                .style = embedded_views_bars_bars_css};
-    const double pitch = fit(&document, picture, usual_pitch);
-
-    struct svg svg = {.out = out};
-    struct box box = document_open(&svg, &document);
+    const struct picture *picture = content;
+    const double pitch = fmin(room.height / PLOT_ROWS, PITCH_MAX);
+    svg_embed(svg, "style", embedded_views_bars_bars_css);
     for (size_t i = 0; i < picture->chart_count; i++) {
-        chart_draw(&svg, &picture->charts[i], box, pitch);
-        box.y += chart_height(&picture->charts[i], box.width, pitch) + CHART_GAP;
+        chart_draw(svg, &picture->charts[i], room, pitch);
+        room.y += chart_height(&picture->charts[i], room.width, pitch) + CHART_GAP;
     }
-    free(subtitle);
-    free(title);
-    return document_close(&svg);
 }
 
 static int draw(struct buffer *out, const struct view_input *input, const void *values)
@@ -164,14 +121,14 @@ static int draw(struct buffer *out, const struct view_input *input, const void *
     if (result == 0) {
         make_charts(&picture, &readings, options);
         make_caption(&picture.caption, &readings, input);
-        strlist_add_list(&picture.notices, &picture.caption.notices);
-        result = draw_picture(out, &picture, input,
-                              options->shows_distribution ? DISTRIBUTION_PITCH : USUAL_PITCH);
+        const double pitch = options->shows_distribution ? DISTRIBUTION_PITCH : USUAL_PITCH;
+        const struct sheet sheet = {&picture.caption, USUAL_WIDTH,    pitch * PLOT_ROWS,
+                                    draw_charts,      measure_charts, &picture};
+        result = sheet_draw(out, input, &sheet);
     }
     for (size_t i = 0; i < picture.chart_count; i++)
         chart_free(&picture.charts[i]);
     free(picture.charts);
-    strlist_free(&picture.notices);
     caption_free(&picture.caption);
     readings_free(&readings);
     return result;

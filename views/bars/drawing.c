@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "picture/sheet.h"
 #include "svg/label.h"
 #include "svg/palette.h"
 #include "svg/plot.h"
@@ -185,26 +186,22 @@ static struct plot place_plot(const struct chart *chart, struct box box)
     return plot;
 }
 
-static void add_tooltip(struct svg *svg, const struct reading *reading)
+static void open_tip(struct svg *svg, const struct reading *reading)
 {
     const char *unit = reading->series->unit;
-    char *variables = strlist_join(&reading->variables, ", ");
     struct buffer text = {0};
-    buffer_printf(&text, "%s: median %s of %zu %s%s", variables,
-                  number_human(reading->median, unit).text, reading->run_count,
-                  reading->series->is_summary ? "summary value" : "run",
+    buffer_printf(&text, "median %s of %zu %s%s", number_human(reading->median, unit).text,
+                  reading->run_count, reading->series->is_summary ? "summary value" : "run",
                   text_plural(reading->run_count));
     if (reading->run_count > 1)
-        buffer_printf(&text, ", middle half %s to %s, all %s to %s",
+        buffer_printf(&text, "; middle half %s to %s; all %s to %s",
                       number_human(reading->lower_quartile, unit).text,
                       number_human(reading->upper_quartile, unit).text,
                       number_human(reading->runs[0], unit).text,
                       number_human(reading->runs[reading->run_count - 1], unit).text);
     if (reading->series->higher_is_better)
         buffer_add_text(&text, "; higher is better");
-    svg_tooltip(svg, buffer_text(&text));
-    buffer_free(&text);
-    free(variables);
+    sheet_open_tip(svg, strlist_join(&reading->variables, ", "), buffer_detach(&text));
 }
 
 /* The stretch of a row that lies between two values. */
@@ -266,8 +263,7 @@ static void draw_parts(struct svg *svg, const struct chart *chart, const struct 
 {
     const bool has_dots = chart->options->shows_distribution;
     for (size_t i = 0; i < bar->part_count; i++) {
-        svg_open(svg, "g", "part");
-        add_tooltip(svg, bar->parts[i].reading);
+        open_tip(svg, bar->parts[i].reading);
         /* A bar of no length has a tooltip too. */
         if (bar->part_count == 1)
             svg_rect(svg, "target", row);
