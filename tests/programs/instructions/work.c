@@ -31,8 +31,7 @@ int main(int argc, char **argv)
     if (!strcmp(way, "spawn"))
         posix_spawn(&child, argv[0], NULL, NULL, again, NULL);
     if (!strcmp(way, "system"))
-        return system(
-            argv[0]); /* NOLINT(cert-env33-c): a child of system() is the case under test */
+        return system(argv[0]); /* NOLINT(cert-env33-c): the case under test */
     if (!strcmp(way, "exec"))
         execv(argv[0], again);
     wait(NULL);
