@@ -6,10 +6,9 @@
 static const double RESIDUAL_MIN = 0.02;
 /* Neighbouring bins share their errors, so more than this many add no evidence. */
 static const double INDEPENDENT_BINS_MAX = 10;
-/* For a curve that is all fixed cost at the smallest size, where it can hide the wrong shape. */
+/* For a curve that is all fixed cost at the smallest size, where no start-up explains it. */
 static const double COST_OF_FIXED_START = 2;
-/* The same at the largest size, where no start-up explains it: it imitates a search past a cache.
- */
+/* The same at the largest size, where it imitates a search past a cache. */
 static const double COST_OF_FIXED_END = 8;
 /* Times the logarithm of the class's handicap. */
 static const double COST_OF_HANDICAP = 1.5;
@@ -46,12 +45,14 @@ static double cost_of_loss(double loss, const struct bins *bins)
 
 static void keep_cheaper(struct rank *best, struct score score, const struct bins *bins)
 {
-    double cost = cost_of_loss(score.loss, bins) + COST_OF_HANDICAP * log(score.kind->handicap) +
-                  COST_OF_FIXED_START * ranking_fixed_share(&score, score.first);
+    double cost = cost_of_loss(score.loss, bins) + COST_OF_HANDICAP * log(score.kind->handicap);
     if (bins->are_brief)
-        cost += COST_OF_FIXED_END * ranking_fixed_share(&score, score.last);
+        cost += COST_OF_FIXED_START * ranking_fixed_share(&score, score.first) +
+                COST_OF_FIXED_END * ranking_fixed_share(&score, score.last);
+    /* Larger jumps are rarer, and among few bins a jump can stand in for a faster class. */
     if (score.jump.factor > 0)
-        cost += COST_OF_JUMP + log(score.jump.factor); /* larger jumps are rarer */
+        cost += COST_OF_JUMP + log(score.jump.factor) +
+                fmax(INDEPENDENT_BINS_MAX - (double)bins->count, 0);
     if (score.kind->degree == 0)
         cost -= COST_OF_SLOPE;
     if (score.fixed < 0)

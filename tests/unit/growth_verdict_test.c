@@ -216,9 +216,27 @@ TEST(exact_values_get_their_class)
     }
 }
 
+/* Medians of whole runs of the example's sorts, in hundredths of a millisecond, at 125 x 2^i. */
+static void assert_runs_are(const char *name, const double *medians, size_t count)
+{
+    struct profile profile = {0};
+    for (size_t i = 0; i < count; i++)
+        add(&profile, "wall", ldexp(125, (int)i), medians[i] * 1e4);
+    assert_string_equal(judge(&profile, STATISTIC_TYPICAL)->class_name, name);
+    profile_free(&profile);
+}
+
+TEST(start_up_and_a_jump_do_not_hide_the_class_of_a_few_whole_runs)
+{
+    assert_runs_are("linearithmic", (const double[]){163, 243, 436, 820, 1701, 3674, 8492}, 7);
+    assert_runs_are("linearithmic", (const double[]){161, 218, 353, 618, 1177, 2581, 5395}, 7);
+    assert_runs_are("quadratic", (const double[]){157, 286, 695, 1989, 6274, 21187}, 6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(start_up_and_a_jump_do_not_hide_the_class_of_a_few_whole_runs),
         cmocka_unit_test(every_append_is_constant_constant_and_linear),
         cmocka_unit_test(sampled_appends_are_judged_by_their_exact_summaries),
         cmocka_unit_test(notes_name_the_jump_and_the_statistic),
