@@ -44,6 +44,13 @@ static void add_escaped(struct buffer *out, const char *text)
     buffer_free(&clean);
 }
 
+static void add_between(struct buffer *out, const char *before, const char *text, const char *after)
+{
+    buffer_add_text(out, before);
+    buffer_add_text(out, text);
+    buffer_add_text(out, after);
+}
+
 /* White space inside <text> would be drawn. */
 static void end_line(struct svg *svg)
 {
@@ -70,7 +77,7 @@ static bool start_attribute(struct svg *svg, const char *name)
     if (!svg->takes_attributes)
         fail(svg, "an attribute comes after its element's content");
     if (!svg->failure)
-        buffer_printf(svg->out, " %s=\"", name);
+        add_between(svg->out, " ", name, "=\"");
     return !svg->failure;
 }
 
@@ -82,7 +89,7 @@ void svg_open(struct svg *svg, const char *tag, const char *classes)
         return;
     if (svg->takes_attributes && start_content(svg))
         end_line(svg);
-    buffer_printf(svg->out, "<%s", tag);
+    add_between(svg->out, "<", tag, "");
     svg->open_tags[svg->depth++] = tag;
     svg->takes_attributes = true;
     svg_attribute(svg, "class", classes);
@@ -98,7 +105,7 @@ void svg_close(struct svg *svg)
     if (svg->takes_attributes)
         buffer_add_text(svg->out, "/>");
     else
-        buffer_printf(svg->out, "</%s>", tag);
+        add_between(svg->out, "</", tag, ">");
     svg->takes_attributes = false;
     end_line(svg);
 }
@@ -118,11 +125,22 @@ void svg_add_coordinate(struct svg *svg, struct buffer *out, double value)
         return;
     }
     const long long hundredths = llround(fabs(value) * 100);
-    buffer_printf(out, "%s%lld", value < 0 && hundredths ? "-" : "", hundredths / 100);
+    /* By hand, from the last digit: printf would be a quarter of a picture's cost. */
+    char text[24];
+    char *start = text + sizeof(text);
     if (hundredths % 10)
-        buffer_printf(out, ".%02lld", hundredths % 100);
-    else if (hundredths % 100)
-        buffer_printf(out, ".%lld", hundredths % 100 / 10);
+        *--start = (char)('0' + hundredths % 10);
+    if (hundredths % 100) {
+        *--start = (char)('0' + hundredths / 10 % 10);
+        *--start = '.';
+    }
+    long long whole = hundredths / 100;
+    do
+        *--start = (char)('0' + whole % 10);
+    while (whole /= 10);
+    if (value < 0 && hundredths)
+        *--start = '-';
+    buffer_add(out, start, (size_t)(text + sizeof(text) - start));
 }
 
 void svg_numbers(struct svg *svg, const char *name, const char *pattern, const double *values)
@@ -158,7 +176,7 @@ void svg_embed(struct svg *svg, const char *tag, const char *source)
         fail(svg, "a style or script holds the end of a CDATA section");
     svg_open(svg, tag, NULL);
     if (start_content(svg))
-        buffer_printf(svg->out, "<![CDATA[\n%s]]>", source);
+        add_between(svg->out, "<![CDATA[\n", source, "]]>");
     svg_close(svg);
 }
 
