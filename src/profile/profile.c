@@ -59,6 +59,14 @@ void profile_reindex(struct profile *profile)
     free(old);
 }
 
+bool profile_has_samples(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->series_count; i++)
+        if (profile->series[i].count)
+            return true;
+    return false;
+}
+
 bool profile_has_sizes(const struct profile *profile)
 {
     for (size_t i = 0; i < profile->series_count; i++)

@@ -86,6 +86,7 @@ NEVER_NULL struct series *profile_series(struct profile *profile, const char *na
 const struct series *profile_find_series(const struct profile *profile, const struct series *like);
 /* Drops the series that have no samples, and takes note of renamed ones. */
 void profile_reindex(struct profile *profile);
+bool profile_has_samples(const struct profile *profile);
 bool profile_has_sizes(const struct profile *profile);
 /* Whether all its series are metrics of one thing. */
 bool profile_has_one_name(const struct profile *profile);

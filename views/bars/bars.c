@@ -25,14 +25,6 @@ struct picture {
     struct caption caption;
 };
 
-static bool has_samples(const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->series_count; i++)
-        if (profile->series[i].count)
-            return true;
-    return false;
-}
-
 static void make_charts(struct picture *picture, const struct readings *readings,
                         const struct bars_options *options)
 {
@@ -77,7 +69,7 @@ static void make_caption(struct caption *caption, const struct readings *reading
                 next++;
             if (next > first)
                 caption_add_drawn(caption, source, profile);
-            else if (has_samples(profile))
+            else if (profile_has_samples(profile))
                 continue;
             char *name = caption_name_profile(input, source, profile);
             caption_add_trouble(caption, name, profile);
@@ -159,6 +151,6 @@ const struct view bars_view = {
               .options = &table},
     .extension = "svg",
     .needs = "samples",
-    .fits = has_samples,
+    .fits = profile_has_samples,
     .draw = draw,
 };

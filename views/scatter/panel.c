@@ -106,7 +106,8 @@ static void add_notes(struct panel *panel, const struct scatter_options *options
         strlist_add(&panel->notes, "there is no curve to take residuals from");
     strlist_add_list(&panel->notes, &panel->series->growth.notes);
     if (panel->legend.drawn_count && first->shows_guide)
-        strlist_add(&panel->notes, "in bold: the class's robust fit, which outliers do not pull");
+        strlist_add(&panel->notes,
+                    "thick curve: the class's robust fit, which outliers do not pull");
     else if (plot->y.scale.kind == SCALE_LOG && panel->legend.drawn_count && first->is_class &&
              misses_small_values(first, panel->series))
         strlist_add(&panel->notes, "the largest values pull the least-squares curve away from the "

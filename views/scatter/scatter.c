@@ -26,14 +26,6 @@ struct picture {
     struct caption caption;
 };
 
-static bool has_samples(const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->series_count; i++)
-        if (profile->series[i].count)
-            return true;
-    return false;
-}
-
 static int check_models(const struct strlist *chosen)
 {
     struct strlist known = {0};
@@ -70,7 +62,7 @@ static void add_profile(struct picture *picture, const struct view_input *input,
     const bool is_drawn = picture->panel_count > panels_before;
     if (is_drawn)
         caption_add_drawn(&picture->caption, source, profile);
-    if (is_drawn || !has_samples(profile))
+    if (is_drawn || !profile_has_samples(profile))
         caption_add_trouble(&picture->caption, name, profile);
     free(name);
 }
@@ -197,6 +189,6 @@ const struct view scatter_view = {
               .options = &table},
     .extension = "svg",
     .needs = "samples",
-    .fits = has_samples,
+    .fits = profile_has_samples,
     .draw = draw,
 };
