@@ -80,10 +80,21 @@ static cJSON *read_metadata(struct profile *out, struct byte_reader *rest)
 
 int profile_decode_header(struct profile *out, const void *blob, size_t length)
 {
-    struct byte_reader reader = bytes_reader(blob, length);
+    /* The series come after the header and are most of the line, so close the object before them.
+     */
+    static const char series_key[] = ",\"series\":[";
+    const char *line_end = length ? memchr(blob, '\n', length) : NULL;
+    const char *series = line_end ? memmem(blob, (size_t)(line_end - (const char *)blob),
+                                           series_key, strlen(series_key))
+                                  : NULL;
+    struct buffer header = {0};
+    buffer_add(&header, blob, series ? (size_t)(series - (const char *)blob) : length);
+    buffer_add_text(&header, series ? "}\n" : "");
+    struct byte_reader reader = bytes_reader(header.data, header.length);
     cJSON *metadata = read_metadata(out, &reader);
     const int result = metadata ? 0 : ERROR_FAILED;
     cJSON_Delete(metadata);
+    buffer_free(&header);
     return result;
 }
 

@@ -10,7 +10,7 @@
 #include "util/hash.h"
 #include "util/text.h"
 
-enum { KEY_DIGITS = 16, CACHED_TREE_BYTES = 1 << 16 };
+enum { KEY_DIGITS = 16, CACHED_OBJECT_BYTES = 1 << 16, CACHE_BYTES = 32 << 20 };
 
 const char *store_ref_name(enum store_side side)
 {
@@ -83,7 +83,10 @@ static int open_repository(struct store *store, const char *git_dir)
     for (size_t i = 0; i < COUNT_OF(config_levels); i++)
         git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, config_levels[i], "");
     git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
-    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)CACHED_TREE_BYTES);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)CACHED_OBJECT_BYTES);
+    /* A profile is read for its header first, and then whole. */
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_BLOB, (size_t)CACHED_OBJECT_BYTES);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)CACHE_BYTES);
     if (git_repository_open_bare(&store->repository, git_dir) < 0 ||
         git_repository_odb(&store->objects, store->repository) < 0)
         return store_fail(store, "open");
