@@ -32,8 +32,15 @@ static const char *entity_for(char character)
 
 static void add_escaped(struct buffer *out, const char *text)
 {
+    /* Most text is plain, and needs no cleaned copy. */
+    size_t plain = 0;
+    while (text[plain] >= ' ' && text[plain] <= '~' && !entity_for(text[plain]))
+        plain++;
+    buffer_add(out, text, plain);
+    if (!text[plain])
+        return;
     struct buffer clean = {0};
-    text_add_clean(&clean, text);
+    text_add_clean(&clean, text + plain);
     for (const char *at = buffer_text(&clean); *at; at++) {
         const char *entity = entity_for(*at);
         if (entity)

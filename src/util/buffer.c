@@ -32,14 +32,6 @@ void buffer_add_text(struct buffer *buffer, const char *text)
     buffer_add(buffer, text, strlen(text));
 }
 
-void buffer_add_char(struct buffer *buffer, char character)
-{
-    if (buffer->length + 2 > buffer->capacity)
-        buffer_reserve(buffer, 1);
-    buffer->data[buffer->length++] = character;
-    buffer->data[buffer->length] = '\0';
-}
-
 void buffer_add_repeated(struct buffer *buffer, char character, size_t times)
 {
     memset(buffer_reserve(buffer, times), character, times);

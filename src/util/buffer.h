@@ -22,10 +22,19 @@ void buffer_resize(struct buffer *buffer, size_t length);
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_add_text(struct buffer *buffer, const char *text);
-void buffer_add_char(struct buffer *buffer, char character);
 void buffer_add_repeated(struct buffer *buffer, char character, size_t times);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list values) PRINTF_LIKE(2, 0);
+
+static inline void buffer_add_char(struct buffer *buffer, char character)
+{
+    const size_t length = buffer->length;
+    char *end = buffer->data && length + 2 <= buffer->capacity ? buffer->data + length
+                                                               : buffer_reserve(buffer, 1);
+    buffer->length = length + 1;
+    end[0] = character;
+    end[1] = '\0';
+}
 
 /* Drops white space from the end. */
 void buffer_trim(struct buffer *buffer);

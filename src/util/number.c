@@ -66,13 +66,28 @@ bool number_parse_duration(int64_t *out, const char *text)
     return false;
 }
 
-struct number_text number_exact(double value)
+/* Pictures hold many thousands of these, for which printf is slow. */
+static struct number_text whole_text(int64_t value)
 {
     struct number_text out;
-    if (number_is_whole(value)) {
-        snprintf(out.text, sizeof(out.text), "%lld", (long long)value);
-        return out;
-    }
+    char digits[20];
+    size_t count = 0;
+    size_t length = 0;
+    for (int64_t rest = value < 0 ? -value : value; rest || !count; rest /= 10)
+        digits[count++] = (char)('0' + rest % 10);
+    if (value < 0)
+        out.text[length++] = '-';
+    while (count)
+        out.text[length++] = digits[--count];
+    out.text[length] = '\0';
+    return out;
+}
+
+struct number_text number_exact(double value)
+{
+    if (number_is_whole(value))
+        return whole_text((int64_t)value);
+    struct number_text out;
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(out.text, sizeof(out.text), "%.*g", digits, value);
         if (strtod(out.text, NULL) == value)
