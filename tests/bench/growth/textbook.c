@@ -15,9 +15,10 @@ static void swap(size_t *left, size_t *right)
 static size_t range_sum(struct input *input)
 {
     size_t sum = 0;
-    for (int i = 0; i < OPERATIONS; i++)
-        sum += input->items[random_below(&input->random, input->n)] -
-               input->items[random_below(&input->random, input->n)];
+    for (int i = 0; i < OPERATIONS; i++) {
+        sum += input->items[random_below(&input->random, input->n)];
+        sum -= input->items[random_below(&input->random, input->n)];
+    }
     return sum;
 }
 
