@@ -180,6 +180,7 @@ static int run_log(struct invocation *invocation)
     };
     struct project project;
     struct commit_walk walk = {0};
+    output_ask_colour(&invocation->output);
     int result = project_find(&project, NULL);
     result = result ? result : commit_walk_start(&walk, &project.repo, &spec);
     result = result ? result : project_open_history(&project);

@@ -12,6 +12,8 @@
 #include "util/terminal.h"
 #include "util/text.h"
 
+enum { ANSWER_BYTES_MAX = 4096 };
+
 static const char *const colour_names[] = {"auto", "always", "never", NULL};
 
 static const struct option_spec settings_specs[] = {
@@ -49,18 +51,39 @@ bool output_is_colour_choice(const char *word)
     return word && text_is_one_of(word, colour_names);
 }
 
-bool output_wants_colour(const struct output *output)
+static bool is_colour_up_to_git(const struct output *output)
 {
     const char *refusal = getenv("NO_COLOR");
-    if (output->is_json || output->settings->colour != COLOUR_AUTO)
+    return !output->is_json && output->settings->colour == COLOUR_AUTO && !(refusal && *refusal);
+}
+
+void output_ask_colour(struct output *output)
+{
+    const char *const argv[] = {"git",
+                                "config",
+                                "--get-colorbool",
+                                "color.perf",
+                                terminal_is_interactive(STDOUT_FILENO) ? "true" : "false",
+                                NULL};
+    if (is_colour_up_to_git(output) && !output->colour_query.pid &&
+        child_start(&output->colour_query, &(struct child_spec){.argv = argv}) < 0)
+        output->colour_query.pid = 0;
+}
+
+bool output_wants_colour(struct output *output)
+{
+    if (!is_colour_up_to_git(output))
         return !output->is_json && output->settings->colour == COLOUR_ALWAYS;
-    if (refusal && *refusal)
-        return false;
-    const bool is_terminal = terminal_is_interactive(STDOUT_FILENO);
-    char *answer = ask_git((const char *const[]){"git", "config", "--get-colorbool", "color.perf",
-                                                 is_terminal ? "true" : "false", NULL});
-    const bool wants = answer ? text_equal(answer, "true") : is_terminal;
-    free(answer);
+    struct buffer answer = {0};
+    bool wants = terminal_is_interactive(STDOUT_FILENO);
+    output_ask_colour(output);
+    if (output->colour_query.pid) {
+        file_read_fd(&answer, output->colour_query.out_fd, "git's answer", ANSWER_BYTES_MAX);
+        if (child_finish(&output->colour_query, NULL) == 0)
+            wants = text_equal(buffer_text(&answer), "true\n");
+        output->colour_query.pid = 0;
+    }
+    buffer_free(&answer);
     return wants;
 }
 
@@ -115,6 +138,8 @@ int output_close(struct output *output)
         buffer_add_char(&output->text, '\n');
     output_flush(output);
     buffer_free(&output->text);
+    if (output->colour_query.pid)
+        child_finish(&output->colour_query, NULL);
     if (output->pager > 0) {
         close(output->fd);
         child_wait(output->pager);

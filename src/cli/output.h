@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "util/child.h"
 #include "util/json.h"
 #include "util/options.h"
 
@@ -28,11 +29,14 @@ struct output {
     int failure;    /* the errno of a write that failed; it sticks */
     int fd;
     pid_t pager;
+    struct child colour_query; /* no pid unless git is being asked */
 };
 
 void output_init(struct output *output, const struct output_settings *settings);
 /* It asks git, so keep the answer. */
-bool output_wants_colour(const struct output *output);
+bool output_wants_colour(struct output *output);
+/* Starts asking, so that a command in a hurry can work meanwhile. */
+void output_ask_colour(struct output *output);
 void output_start_pager(struct output *output);
 void output_flush(struct output *output);
 /* Writes the rest and waits for the pager. Fails if any write did. */
