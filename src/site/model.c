@@ -77,7 +77,7 @@ static int summarise(struct site *site)
         is_sound = summary_decode(&site->summaries[i], bytes.data, bytes.length);
     }
     buffer_free(&bytes);
-    return is_sound ? 0 : error_set("cannot summarise the profiles; 'perf fsck' checks them");
+    return is_sound ? 0 : error_set("cannot summarise the profiles; try 'perf show REV'");
 }
 
 static void group_series(struct site *site)

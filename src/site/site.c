@@ -119,8 +119,7 @@ static int refuse_empty(const struct site_request *request)
         return error_set("none of these commits has a profile of a job '%s'; 'perf log' lists the "
                          "jobs that they have",
                          request->job_glob);
-    return error_set("none of these commits has a profile; 'perf collect RANGE' measures them, "
-                     "and 'perf pull' fetches shared ones");
+    return error_set("none of these commits has a profile; 'perf collect RANGE' measures them");
 }
 
 int site_write(struct site_report *out, const struct site_request *request)
