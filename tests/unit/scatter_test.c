@@ -172,6 +172,40 @@ TEST(the_robust_curve_stands_in_for_the_class_unless_models_are_named)
     scene_free(&scene);
 }
 
+TEST(the_runner_up_runs_over_all_sizes_however_far_it_strays)
+{
+    struct scene scene;
+    scene_init(&scene);
+    struct growth *growth = &add_linear_series(&scene, "sort")->growth;
+    growth->models[3].coefficients[0] = 2e7;
+    *ARRAY_PUSH(growth->curves, growth->curve_count, growth->curve_capacity) =
+        (struct class_curve){"linear", .rise = 2000, .size = 1, .from = 1000, .to = 128000};
+    assert_ok(draw(&scene));
+    const char *runner_up = strstr(scene.out.data, "\"curve\" data-model=\"linearithmic\"");
+    assert_close(strtod(strstr(runner_up, " d=\"M") + strlen(" d=\"M"), NULL),
+                 strtod(strstr(scene.out.data, "<circle cx=") + strlen("<circle cx=\""), NULL),
+                 0.01);
+    scene_free(&scene);
+}
+
+TEST(a_change_of_algorithm_is_pointed_out_and_noise_is_not)
+{
+    struct scene scene;
+    scene_init(&scene);
+    struct series *series = add_linear_series(&scene, "sort");
+    for (size_t i = 0; i < series->count; i++)
+        series->values[i] *= i % 2 ? 1.3 : 0.75;
+    assert_ok(draw(&scene));
+    assert_int_equal(occurrences(&scene, "no single model"), 0);
+
+    for (size_t i = 0; i < series->count; i++)
+        series->values[i] = series->sizes[i] * (i < 4 ? series->sizes[i] : 2000);
+    assert_ok(draw(&scene));
+    assert_contains(scene.out.data, "no single model fits: the cost changes its curve near n = 8");
+    assert_contains(scene.out.data, "bisection");
+    scene_free(&scene);
+}
+
 TEST(every_part_is_drawn_and_listed_with_its_sizes)
 {
     struct scene scene;
@@ -284,6 +318,8 @@ int main(void)
         cmocka_unit_test(all_models_are_listed_and_the_chosen_are_drawn),
         cmocka_unit_test(a_curve_passes_through_the_samples_that_it_fits),
         cmocka_unit_test(the_robust_curve_stands_in_for_the_class_unless_models_are_named),
+        cmocka_unit_test(the_runner_up_runs_over_all_sizes_however_far_it_strays),
+        cmocka_unit_test(a_change_of_algorithm_is_pointed_out_and_noise_is_not),
         cmocka_unit_test(every_part_is_drawn_and_listed_with_its_sizes),
         cmocka_unit_test(residuals_are_taken_from_each_sample_s_own_part),
         cmocka_unit_test(runs_without_sizes_show_their_median),

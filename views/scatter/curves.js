@@ -1,5 +1,5 @@
 // The models as functions, as in stats/model.c and stats/trend.c, from what legend.c wrote.
-/* exported readCurves, toggleCurve */
+/* exported readCurves */
 
 const TERMS = {
     size: (n) => n,
@@ -28,16 +28,8 @@ function relativeTerm({ form, term, degree, size, shape }, n) {
 
 function curveAt(curve, n) {
     const { guide } = curve;
-    const value = modelAt(curve, n);
-    if (!guide) {
-        return value;
-    }
-    const typical = guide.fixed + (guide.rise && guide.rise * relativeTerm(guide, n));
-    if (guide.isShown) {
-        return typical;
-    }
-    const isClose = value * guide.strayFactor > typical && value < typical * guide.strayFactor;
-    return isClose ? value : NaN;
+    return guide ? guide.fixed + (guide.rise && guide.rise * relativeTerm(guide, n))
+        : modelAt(curve, n);
 }
 
 // Each has a name, classes, from, to, isDrawn and at(n). A level line counts as a curve.
@@ -46,11 +38,4 @@ function readCurves({ curves, level }) {
         return [{ ...level, from: -Infinity, to: Infinity, isDrawn: true, at: () => level.value }];
     }
     return curves.map((curve) => ({ ...curve, at: (n) => curveAt(curve, n) }));
-}
-
-// A curve that was cut where it strays from the class's comes back in full.
-function toggleCurve(curve) {
-    const toggled = { ...curve, isDrawn: !curve.isDrawn };
-    return curve.guide && curve.guide.isShown ? toggled
-        : { ...toggled, from: curve.fittedFrom, at: (n) => modelAt(curve, n) };
 }

@@ -13,7 +13,6 @@
 
 enum {
     DRAWN_BY_DEFAULT = 3,
-    DEPARTURE_STEPS = 100,
     ROWS_MAX = 16,
     FORMULA_LINES_MAX = 3,
     DESCENT = 3,
@@ -24,9 +23,6 @@ enum {
     FORMULA_AT = 114,
     R2_WIDTH = 52,
 };
-
-/* A least-squares curve has left the samples when it is this many times off the robust one. */
-static const double STRAY_FACTOR = 1.5;
 
 /* Higher for the kinds that come first. */
 static double merit_of(const struct model_kind *kind, const struct growth *growth)
@@ -83,8 +79,8 @@ static const struct class_curve *find_guide(const struct growth *growth, const s
 {
     for (size_t i = 0; i < growth->curve_count; i++) {
         const struct class_curve *curve = &growth->curves[i];
-        if (curve->from < model->to && model->to <= curve->to && model_find(curve->name))
-            return curve;
+        if (curve->from < model->to && model->to <= curve->to)
+            return text_equal(curve->name, model->name) ? curve : NULL;
     }
     return NULL;
 }
@@ -110,7 +106,6 @@ void legend_init(struct legend *legend, const struct growth *growth, const struc
         entry->is_drawn = is_chosen(entry, chosen);
         entry->guide =
             entry->is_drawn && !is_named(entry, chosen) ? find_guide(growth, model) : NULL;
-        entry->shows_guide = entry->guide && text_equal(entry->guide->name, kind->name);
         legend->drawn_count += entry->is_drawn;
     }
     qsort(legend->entries, legend->count, sizeof(*legend->entries), compare_entries);
@@ -133,54 +128,27 @@ static char *line_classes(const struct legend_entry *entry)
 static double evaluate_entry(double n, const void *context)
 {
     const struct legend_entry *entry = context;
-    const double value = model_evaluate(entry->kind, entry->model->coefficients, n);
     const struct class_curve *guide = entry->guide;
     if (!guide)
-        return value;
-    const struct trend trend = {model_find(guide->name), guide->fixed, guide->rise, guide->size,
-                                guide->shape};
-    const double typical = trend_at(&trend, n);
-    if (entry->shows_guide)
-        return typical;
-    return value * STRAY_FACTOR > typical && value < typical * STRAY_FACTOR ? value : NAN;
-}
-
-/* Least squares holds to the largest sizes, so its curve is followed down from there. */
-static double find_departure(const struct legend_entry *entry, const struct plot *plot)
-{
-    const double from = fmax(entry->model->from, plot->x.scale.low);
-    bool has_arrived = false;
-    for (int step = DEPARTURE_STEPS; step >= 0; step--) {
-        const double n =
-            scale_between(&plot->x.scale, from, entry->model->to, (double)step / DEPARTURE_STEPS);
-        const bool is_close = !isnan(evaluate_entry(n, entry));
-        if (has_arrived && !is_close)
-            return n;
-        has_arrived |= is_close;
-    }
-    return from;
+        return model_evaluate(entry->kind, entry->model->coefficients, n);
+    const struct trend trend = {entry->kind, guide->fixed, guide->rise, guide->size, guide->shape};
+    return trend_at(&trend, n);
 }
 
 double legend_expect(const struct legend *legend, double n)
 {
     for (size_t i = 0; i < legend->count; i++) {
-        struct legend_entry entry = legend->entries[i];
-        if (legend->is_piecewise && (n < entry.model->from || n > entry.model->to))
-            continue;
-        if (!entry.shows_guide)
-            entry.guide = NULL;
-        return evaluate_entry(n, &entry);
+        const struct legend_entry *entry = &legend->entries[i];
+        if (!legend->is_piecewise || (n >= entry->model->from && n <= entry->model->to))
+            return evaluate_entry(n, entry);
     }
     return NAN;
 }
 
-static double first_size(const struct legend *legend, const struct legend_entry *entry,
-                         const struct plot *plot)
+static double first_size(const struct legend *legend, const struct legend_entry *entry)
 {
     if (!entry->guide)
         return entry->model->from;
-    if (!entry->shows_guide)
-        return find_departure(entry, plot);
     return legend->is_piecewise ? fmax(entry->guide->from, entry->model->from) : entry->guide->from;
 }
 
@@ -189,7 +157,7 @@ void legend_draw_curves(struct svg *svg, const struct legend *legend, const stru
     /* Backwards, so that the class lies on top. */
     for (size_t i = legend->drawn_count; i-- > 0;) {
         const struct legend_entry *entry = &legend->entries[i];
-        const struct curve curve = {evaluate_entry, entry, first_size(legend, entry, plot),
+        const struct curve curve = {evaluate_entry, entry, first_size(legend, entry),
                                     entry->model->to};
         char *classes = line_classes(entry);
         svg_open(svg, "g", "curve");
@@ -217,17 +185,15 @@ static void write_guide(struct json *json, const struct legend_entry *entry)
 {
     const struct class_curve *guide = entry->guide;
     json_open_object(json, "guide");
-    write_kind(json, model_find(guide->name));
+    write_kind(json, entry->kind);
     json_number(json, "fixed", guide->fixed);
     json_number(json, "rise", guide->rise);
     json_number(json, "size", guide->size);
     json_number(json, "shape", guide->shape);
-    json_number(json, "strayFactor", STRAY_FACTOR);
-    json_bool(json, "isShown", entry->shows_guide);
     json_close_object(json);
 }
 
-void legend_write_curves(struct json *json, const struct legend *legend, const struct plot *plot)
+void legend_write_curves(struct json *json, const struct legend *legend)
 {
     json_open_array(json, "curves");
     for (size_t i = 0; i < legend->count; i++) {
@@ -237,8 +203,7 @@ void legend_write_curves(struct json *json, const struct legend *legend, const s
         write_kind(json, entry->kind);
         json_text(json, "classes", classes);
         json_bool(json, "isDrawn", entry->is_drawn);
-        json_number(json, "from", first_size(legend, entry, plot));
-        json_number(json, "fittedFrom", entry->model->from);
+        json_number(json, "from", first_size(legend, entry));
         json_number(json, "to", entry->model->to);
         json_open_array(json, "coefficients");
         for (size_t j = 0; j < entry->kind->coefficient_count; j++)

@@ -12,8 +12,7 @@ struct legend_entry {
     size_t rank; /* of its kind: the class, the runner-up, then by r²; or of its part */
     bool is_class;
     bool is_drawn;
-    const struct class_curve *guide; /* the robust curve over the same sizes, or NULL */
-    bool shows_guide;                /* it stands in for the least-squares curve */
+    const struct class_curve *guide; /* the robust curve that stands in for the model, or NULL */
 };
 
 struct legend {
@@ -24,7 +23,7 @@ struct legend {
 
 /*
  * `chosen` holds the words of --models. Without any, each class is drawn as its robust curve, and
- * the next two kinds are drawn where they keep close to that. The word "class" also stands
+ * the next two kinds as their least-squares curves. The word "class" also stands
  * for the robust curve, and a model's name for its least-squares curve.
  */
 void legend_init(struct legend *legend, const struct growth *growth, const struct strlist *chosen);
@@ -35,7 +34,7 @@ double legend_expect(const struct legend *legend, double n);
 
 void legend_draw_curves(struct svg *svg, const struct legend *legend, const struct plot *plot);
 /* Writes every model, drawn or not, in the order of the table, for curves.js. */
-void legend_write_curves(struct json *json, const struct legend *legend, const struct plot *plot);
+void legend_write_curves(struct json *json, const struct legend *legend);
 
 /*
  * Returns the table's height, and draws it at the top of `box` unless `svg` is NULL. A brief table

@@ -10,6 +10,7 @@
 #include "util/number.h"
 #include "util/order.h"
 #include "util/text.h"
+#include "views/scatter/misfit.h"
 
 enum {
     HEADING_BASELINE = 14,
@@ -105,13 +106,21 @@ static void add_notes(struct panel *panel, const struct scatter_options *options
     if (options->has_residuals && !panel->residuals.count)
         strlist_add(&panel->notes, "there is no curve to take residuals from");
     strlist_add_list(&panel->notes, &panel->series->growth.notes);
-    if (panel->legend.drawn_count && first->shows_guide)
+    if (panel->legend.drawn_count && first->guide)
         strlist_add(&panel->notes,
                     "thick curve: the class's robust fit, which outliers do not pull");
     else if (plot->y.scale.kind == SCALE_LOG && panel->legend.drawn_count && first->is_class &&
              misses_small_values(first, panel->series))
         strlist_add(&panel->notes, "the largest values pull the least-squares curve away from the "
                                    "small ones; the class does not rest on that curve");
+}
+
+static void add_warnings(struct panel *panel)
+{
+    char *misfit = misfit_describe(&panel->legend, panel->series);
+    if (misfit)
+        strlist_take(&panel->warnings, misfit);
+    strlist_add_list(&panel->warnings, &panel->series->growth.warnings);
 }
 
 void panel_init(struct panel *panel, const char *owner, const struct series *series,
@@ -132,6 +141,7 @@ void panel_init(struct panel *panel, const char *owner, const struct series *ser
         (struct axis){choose_y_scale(panel, options->y_scale), panel->y_title, series->unit};
     if (options->has_residuals)
         residuals_init(&panel->residuals, series, x_values(panel), &panel->legend);
+    add_warnings(panel);
     add_notes(panel, options);
 }
 
@@ -142,6 +152,7 @@ void panel_free(struct panel *panel)
     free(panel->run_numbers);
     residuals_free(&panel->residuals);
     legend_free(&panel->legend);
+    strlist_free(&panel->warnings);
     strlist_free(&panel->notes);
 }
 
@@ -160,7 +171,7 @@ static double lay_out_footer(struct svg *svg, const struct panel *panel, struct 
     struct box box = {corner.x, corner.y + GAP, room->width};
     box.height = legend_add_table(svg, &panel->legend, &panel->plot, box, room->is_brief);
     struct label label = {{box.x, box.y + box.height}, box.width, .classes = "warning"};
-    add_remarks(svg, &label, &panel->series->growth.warnings);
+    add_remarks(svg, &label, &panel->warnings);
     label.classes = "muted";
     if (!room->is_brief)
         add_remarks(svg, &label, &panel->notes);
@@ -243,7 +254,7 @@ static void write_pane(struct svg *svg, const struct pane *pane, const char *lev
     cloud_write(&json, "cloud", &pane->cloud);
     json_text(&json, "hue", palette_hue(0));
     if (pane->legend) {
-        legend_write_curves(&json, pane->legend, &pane->plot);
+        legend_write_curves(&json, pane->legend);
     } else {
         json_open_object(&json, "level");
         json_text(&json, "name", pane->level_name);

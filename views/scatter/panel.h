@@ -21,7 +21,7 @@ struct panel {
     struct plot plot;
     struct legend legend;
     struct residuals residuals; /* empty unless they were asked for */
-    struct strlist notes;
+    struct strlist warnings, notes;
 };
 
 /* How much room a panel gets. */

@@ -179,8 +179,8 @@ const struct view scatter_view = {
               .description =
                   "Draws a panel for each series: its samples, its growth class, and a table of\n"
                   "the fitted models with their r². The bold curve is the class's robust fit; the\n"
-                  "runner-up and the best other model are drawn where they keep close to it.\n"
-                  "--models draws the least-squares curves that it names, in full; `class` is the\n"
+                  "runner-up and the best other model are drawn as least-squares curves.\n"
+                  "--models draws the least-squares curves that it names; `class` is the\n"
                   "bold curve alone.\n"
                   "\n"
                   "A series without sizes is drawn against the run number, with its median.\n"

@@ -1,6 +1,6 @@
 // The controls of each panel: zoom, pan, the kinds of scale, and which models are drawn.
 /* global picture, addElement, addText, makeButton, readRegion, FONT_SMALL */
-/* global shortenLabel, Pane, plotArea, leftMargin, lowPixel, rangeBetween, toggleCurve */
+/* global shortenLabel, Pane, plotArea, leftMargin, lowPixel, rangeBetween */
 
 const DRAG_PIXELS_MIN = 6;
 const CONTROL = { width: 38, height: 17, step: 42 };
@@ -128,7 +128,7 @@ class Panel {
                 { class: curve.classes, x1: box.x, y1: y, x2: box.x + 22, y2: y });
         }
         makeButton(entry, () => {
-            this.main.curves[index] = toggleCurve(this.main.curves[index]);
+            this.main.curves[index].isDrawn = !this.main.curves[index].isDrawn;
             this.draw();
         });
     }
