@@ -83,6 +83,15 @@ static void one_commit_and_equal_values_are_drawn(void **state)
     assert_drawn((struct shape){20, 1}, ">3.0x<");
 }
 
+static void the_key_shows_the_marks_as_they_are_drawn(void **state)
+{
+    (void)state;
+    char *picture = draw(&(struct shape){20, 1});
+    assert_contains(picture, ">likely step up, worse</text>\n<path class=\"fill step vermilion\"");
+    assert_null(strstr(picture, "better<"));
+    free(picture);
+}
+
 static void long_and_wide_histories_stay_small(void **state)
 {
     (void)state;
@@ -132,6 +141,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_commit_and_equal_values_are_drawn),
+        cmocka_unit_test(the_key_shows_the_marks_as_they_are_drawn),
         cmocka_unit_test(long_and_wide_histories_stay_small),
         cmocka_unit_test(a_small_picture_says_what_it_leaves_out),
         cmocka_unit_test(a_focus_keeps_one_series),

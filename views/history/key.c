@@ -38,11 +38,20 @@ static void add_stroke(struct key *key, const char *classes, struct point reach,
                  (struct point){at.x + reach.x, at.y + reach.y});
 }
 
-static void add_sign(struct key *key, enum sign sign, const char *hue, const char *words)
+static void add_sign(struct key *key, enum sign sign, enum bearing bearing)
 {
+    static const char *const meanings[SIGN_COUNT] = {
+        [SIGN_RISE] = "likely step up", [SIGN_FALL] = "likely step down",
+        [SIGN_DRIFT] = "drift",         [SIGN_CLASS] = "change of class",
+        [SIGN_ACCEPTED] = "accepted",   [SIGN_RUPTURE] = "not comparable",
+        [SIGN_FAILED] = "failed"};
+    static const char *const endings[BEARING_COUNT] = {
+        [BEARING_NEUTRAL] = "", [BEARING_WORSE] = ", worse", [BEARING_BETTER] = ", better"};
+    char *words = xformat("%s%s", meanings[sign], endings[bearing]);
     const struct point at = add_item(key, words);
     if (key->svg)
-        sign_draw(key->svg, sign, hue, (struct point){at.x + 4, at.y});
+        sign_draw(key->svg, sign, bearing, (struct point){at.x + 4, at.y});
+    free(words);
 }
 
 static void add_machines(struct key *key, const struct strlist *machines)
@@ -64,23 +73,15 @@ static void add_machines(struct key *key, const struct strlist *machines)
 double history_key_draw(struct svg *svg, const struct chart *chart, const struct usage *usage,
                         struct box box)
 {
-    static const char *const meanings[SIGN_COUNT] = {
-        [SIGN_RISE] = "likely step up", [SIGN_FALL] = "likely step down",
-        [SIGN_DRIFT] = "drift",         [SIGN_CLASS] = "change of class",
-        [SIGN_ACCEPTED] = "accepted",   [SIGN_RUPTURE] = "not comparable",
-        [SIGN_FAILED] = "failed"};
     struct key key = {svg, box, {box.x, box.y}};
     add_machines(&key, &chart->machines.list);
     if (usage->spread)
         add_stroke(&key, "line blue spread-sample", (struct point){SAMPLE_WIDTH / 2.0, 0},
                    "middle half of the runs");
     for (enum sign sign = 0; sign < SIGN_COUNT; sign++)
-        if (usage->signs[sign])
-            add_sign(&key, sign, NULL, meanings[sign]);
-    if (usage->signs[SIGN_RISE] || usage->signs[SIGN_FALL] || usage->signs[SIGN_DRIFT]) {
-        add_stroke(&key, "line swatch vermilion", (struct point){4, 0}, "worse");
-        add_stroke(&key, "line swatch green", (struct point){4, 0}, "better");
-    }
+        for (enum bearing bearing = 0; bearing < BEARING_COUNT; bearing++)
+            if (usage->signs[sign][bearing])
+                add_sign(&key, sign, bearing);
     if (usage->gap)
         add_stroke(&key, "line grey unmeasured", (struct point){8, 0}, "not measured");
     if (usage->tag)

@@ -26,9 +26,12 @@ static const struct {
     [SIGN_FAILED] = {"M-3-3L3 3M-3 3L3-3", "line strong failed", "vermilion"},
 };
 
-void sign_draw(struct svg *svg, enum sign sign, const char *hue, struct point centre)
+void sign_draw(struct svg *svg, enum sign sign, enum bearing bearing, struct point centre)
 {
-    char *classes = xformat("%s %s", signs[sign].classes, hue ? hue : signs[sign].hue);
+    const char *const hues[BEARING_COUNT] = {[BEARING_NEUTRAL] = signs[sign].hue,
+                                             [BEARING_WORSE] = "vermilion",
+                                             [BEARING_BETTER] = "green"};
+    char *classes = xformat("%s %s", signs[sign].classes, hues[bearing]);
     svg_open(svg, "path", classes);
     svg_numbers(svg, "transform", "translate(# #)", (double[]){centre.x, centre.y});
     svg_attribute(svg, "d", signs[sign].outline);
@@ -53,13 +56,15 @@ static size_t list_marks(struct mark out[SIGN_COUNT], const struct chart_point *
         const bool is_better = (changes[i].ratio > 1) == point->joined->series->higher_is_better;
         if (changes[i].is_present)
             out[count++] =
-                (struct mark){changes[i].sign, is_better ? "green" : "vermilion", point->commit,
-                              point, fmin(fabs(log(changes[i].ratio)), 1)};
+                (struct mark){changes[i].sign, is_better ? BEARING_BETTER : BEARING_WORSE,
+                              point->commit, point, fmin(fabs(log(changes[i].ratio)), 1)};
     }
     if (point->joined->old_class)
-        out[count++] = (struct mark){SIGN_CLASS, NULL, point->commit, point, WEIGHT_CLASS};
+        out[count++] =
+            (struct mark){SIGN_CLASS, BEARING_NEUTRAL, point->commit, point, WEIGHT_CLASS};
     if (point->rupture)
-        out[count++] = (struct mark){SIGN_RUPTURE, NULL, point->commit, point, WEIGHT_RUPTURE};
+        out[count++] =
+            (struct mark){SIGN_RUPTURE, BEARING_NEUTRAL, point->commit, point, WEIGHT_RUPTURE};
     return count;
 }
 
@@ -121,7 +126,7 @@ void lane_init(struct lane *lane, const struct chart *chart, const struct chart_
     for (size_t commit = 0; commit < chart->input->source_count; commit++)
         if (chart_acceptance(chart, panel, commit))
             *ARRAY_PUSH(lane->marks, lane->count, lane->capacity) =
-                (struct mark){SIGN_ACCEPTED, NULL, commit, NULL, WEIGHT_ACCEPTED};
+                (struct mark){SIGN_ACCEPTED, BEARING_NEUTRAL, commit, NULL, WEIGHT_ACCEPTED};
     if (lane->count)
         qsort(lane->marks, lane->count, sizeof(*lane->marks), compare_marks);
     lane->count = lane->count < MARKS_MAX ? lane->count : MARKS_MAX;
@@ -179,7 +184,7 @@ void lane_draw(struct svg *svg, const struct lane *lane, const struct commit_axi
             continue;
         const struct point centre = {commit_axis_place(axis, (double)mark->commit),
                                      bottom - ((double)mark->row + 0.5) * LANE_ROW_HEIGHT};
-        sign_draw(svg, mark->sign, mark->hue, centre);
+        sign_draw(svg, mark->sign, mark->bearing, centre);
         if (!mark->has_words)
             continue;
         const bool is_left = centre.x - mark->from > mark->to - centre.x;

@@ -19,11 +19,14 @@ enum sign {
     SIGN_COUNT,
 };
 
+/* What a step or a drift means for the user. Other signs are neutral. */
+enum bearing { BEARING_NEUTRAL, BEARING_WORSE, BEARING_BETTER, BEARING_COUNT };
+
 enum { LANE_ROW_HEIGHT = 15 };
 
 struct mark {
     enum sign sign;
-    const char *hue;
+    enum bearing bearing;
     size_t commit;
     const struct chart_point *point; /* NULL for an acceptance */
     double weight;
@@ -48,7 +51,6 @@ void lane_draw(struct svg *svg, const struct lane *lane, const struct commit_axi
 
 /* Adds what the point's marks mean, a sentence each. */
 void marks_describe(struct strlist *lines, const struct chart_point *point);
-/* `hue` may be NULL for the sign's own. */
-void sign_draw(struct svg *svg, enum sign sign, const char *hue, struct point centre);
+void sign_draw(struct svg *svg, enum sign sign, enum bearing bearing, struct point centre);
 
 #endif

@@ -106,9 +106,11 @@ void history_panel_note_usage(struct usage *usage, const struct panel *panel,
                               const struct commit_axis *axis)
 {
     const struct chart_panel *data = panel->data;
-    for (size_t i = 0; i < panel->lane.count; i++)
-        usage->signs[panel->lane.marks[i].sign] |= panel->lane.marks[i].is_placed;
-    usage->signs[SIGN_FAILED] |= panel->chart->jobs[data->job].failure_count > 0;
+    for (size_t i = 0; i < panel->lane.count; i++) {
+        const struct mark *mark = &panel->lane.marks[i];
+        usage->signs[mark->sign][mark->bearing] |= mark->is_placed;
+    }
+    usage->signs[SIGN_FAILED][BEARING_NEUTRAL] |= panel->chart->jobs[data->job].failure_count > 0;
     for (const struct chart_line *line = data->lines; line < data->lines + data->line_count; line++)
         for (const struct chart_point *at = line->points; at < line->points + line->count; at++)
             usage->spread |= at->spread.lower_quartile < at->spread.upper_quartile;
@@ -145,7 +147,7 @@ static void draw_strip(struct svg *svg, const struct panel *panel, const struct 
         const double x = commit_axis_place(axis, (double)job->failures[i].commit);
         if (x - last_x < FAILURE_GAP)
             continue;
-        sign_draw(svg, SIGN_FAILED, NULL, (struct point){x, y});
+        sign_draw(svg, SIGN_FAILED, BEARING_NEUTRAL, (struct point){x, y});
         last_x = x;
     }
 }
