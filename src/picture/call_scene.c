@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "svg/label.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -13,6 +14,7 @@ enum {
     NAME_BYTES = 18,      /* its quotes, its hash and their commas */
     CALL_BYTES = 20,      /* its size, its name's number, its flag and the commas */
     CHANGE_BYTES = 32,    /* what is usual for its grade and its description */
+    CUT_NAME_WIDTH = 48,  /* pixels for about six letters and an ellipsis */
     LIST_SHARE = 5,       /* the list of functions may take a fifth of the bytes */
 };
 
@@ -267,6 +269,11 @@ void call_scene_free(struct call_scene *scene)
 const char *call_scene_name(const struct call_scene *scene, uint32_t call)
 {
     return scene->names.items[scene->calls[call].name];
+}
+
+bool call_name_is_legible(const char *name, double room)
+{
+    return room >= CUT_NAME_WIDTH || label_width(FONT_SMALL, name) <= room;
 }
 
 unsigned call_scene_name_hash(const char *name)

@@ -48,6 +48,8 @@ void call_scene_init_compared(struct call_scene *scene, const struct call_tree *
 void call_scene_free(struct call_scene *scene);
 
 const char *call_scene_name(const struct call_scene *scene, uint32_t call);
+/* Whether a label in `room` would show the whole name, or enough of it to be recognised. */
+bool call_name_is_legible(const char *name, double room);
 /* A number from 0 to 250 that depends on the name alone. */
 unsigned call_scene_name_hash(const char *name);
 /* `cost` over that of the root; 0 where the root took no time. */

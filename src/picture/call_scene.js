@@ -1,5 +1,12 @@
 // The calls that call_scene.c wrote. A call's descendants follow it, up to its `end`.
-/* exported readScene, calleesOf, pathTo, shareOf, functionsBelow, findMatches */
+/* global FONT_SMALL, labelWidth */
+/* exported readScene, calleesOf, pathTo, shareOf, functionsBelow, findMatches, isLegible */
+
+const CUT_NAME_WIDTH = 48;
+
+function isLegible(name, room) {
+    return room >= CUT_NAME_WIDTH || labelWidth(FONT_SMALL, name) <= room;
+}
 
 function readFigures(numbers, at) {
     const [name, calls, self, total] = numbers.slice(at, at + 4);

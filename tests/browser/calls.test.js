@@ -78,6 +78,28 @@ for (const view of ["treemap", "flame"]) {
         }
     });
 
+    browserTest(`${view}: no label is cut to a stump, or leaves its cell`, async (page) => {
+        const file = show(bushyLog(), view);
+        for (const scripts of [false, true]) {
+            await page.open(file, { scripts });
+            const labels = await page.evaluate(() => [...document.querySelectorAll(".cell > text")]
+                .map((text) => {
+                    const [own, cell] = [text, text.parentNode.querySelector("rect")]
+                        .map((element) => element.getBoundingClientRect());
+                    return {
+                        words: text.firstChild.data,
+                        isTurned: text.hasAttribute("transform"),
+                        isInside: own.left >= cell.left && own.right <= cell.right
+                            && own.top >= cell.top - 1 && own.bottom <= cell.bottom + 1,
+                    };
+                }));
+            assert.ok(labels.length > 20);
+            const isStump = (words) => words.includes("…") && words.length < 6;
+            assert.deepEqual(labels.filter((each) => isStump(each.words) || !each.isInside), []);
+            assert.equal(labels.some(({ isTurned }) => isTurned), view === "treemap");
+        }
+    });
+
     browserTest(`${view}: names stay text`, async (page) => {
         const names = ["operator<", "]]>", "</script>", "<b>&amp;\"\\", "__proto__"];
         const long = "long_".repeat(40);

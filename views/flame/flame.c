@@ -18,7 +18,6 @@ enum {
     PADDING = 4,
     THINNEST = 1,
     LEAF_LEAST = 8,
-    LABEL_LEAST = 30,
     KEY_HEIGHT = 22,
     GRADE_WIDTH = 42,
     ROWS_LEAST = 5, /* room for a tooltip */
@@ -83,7 +82,7 @@ static void draw_bar(struct svg *svg, const struct call_scene *scene, const stru
                                 : call_scene_name_hash(name) % TONES,
              bar->is_enlarged ? " enlarged" : "");
     call_cell_open(svg, scene, bar->call, box, classes);
-    if (box.width >= LABEL_LEAST)
+    if (call_name_is_legible(name, box.width - 2 * PADDING))
         label_draw(svg,
                    (struct label){
                        {box.x + PADDING, box.y + BASELINE}, box.width - 2 * PADDING, FONT_SMALL},

@@ -1,11 +1,10 @@
 // The flame graph for the current root, laid out as flame.c does.
-/* global addText, FONT_SMALL, shortenLabel, calleesOf, cutSlices, startCallPanels */
+/* global addText, FONT_SMALL, shortenLabel, isLegible, calleesOf, cutSlices, startCallPanels */
 
 const TONES = 16;
 const ROW_HEIGHT = 18;
 const BASELINE = 12;
 const PADDING = 4;
-const LABEL_LEAST = 30;
 const SLICING = { thinnest: 1, perLeaf: 8, perCall: 0 };
 
 // Queues the callees that there is room for, and returns the others.
@@ -29,7 +28,7 @@ function drawFlames(panel) {
         const { call, box } = bar;
         const element = panel.addCell(bar, call.change
             ? `grade${call.change.grade}` : `tone${panel.scene.hashes[call.name] % TONES}`);
-        if (box.width >= LABEL_LEAST) {
+        if (isLegible(panel.nameOf(call), box.width - 2 * PADDING)) {
             const text = shortenLabel(FONT_SMALL, panel.nameOf(call), box.width - 2 * PADDING);
             addText(element, text, { class: "small", x: box.x + PADDING, y: box.y + BASELINE });
         }

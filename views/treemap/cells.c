@@ -17,6 +17,7 @@ enum {
     THINNEST = 4,
     LABEL_LEAST = 30,
     LABEL_WIDTH = 64,
+    TOP_HEADER_LEAST = 56,
     LINE_LEAST = 14,
     KEY_STEP = 5,
 };
@@ -48,21 +49,44 @@ static struct box part_of(struct box box, bool cuts_vertically, double from, dou
                            : (struct box){box.x, box.y + from, box.width, length};
 }
 
-static void draw_name(const struct map *map, const struct cell *cell)
+/* A tall cell that is too narrow for a name keeps its left side for it, and not its top. */
+static bool has_side_header(struct box box)
+{
+    return box.width < TOP_HEADER_LEAST && box.height > 2 * box.width;
+}
+
+/* The room for a cell's callees. It is empty where the cell is too small to show any. */
+static struct box inner_box(struct box box)
+{
+    const double left = has_side_header(box) ? HEADER : MARGIN;
+    const double top = has_side_header(box) ? MARGIN : HEADER;
+    const struct box inner = {box.x + left, box.y + top, box.width - left - MARGIN,
+                              box.height - top - MARGIN};
+    return box.width < LABEL_LEAST || inner.height < THINNEST ? (struct box){0} : inner;
+}
+
+/* A name keeps to the header of a cell that is divided, and otherwise turns if that helps. */
+static struct label place_name(struct box box, const char *name, bool is_divided)
+{
+    const struct label level = {
+        {box.x + PADDING, box.y + BASELINE}, box.width - 2 * PADDING, FONT_SMALL};
+    const struct label turned = {
+        {box.x + (is_divided ? BASELINE : box.width / 2 + 4), box.y + PADDING},
+        box.height - 3 * PADDING,
+        FONT_SMALL,
+        ANCHOR_END,
+        true};
+    if (is_divided)
+        return has_side_header(box) ? turned : level;
+    return label_width(FONT_SMALL, name) > level.room && turned.room > level.room ? turned : level;
+}
+
+static void draw_name(const struct map *map, const struct cell *cell, bool has_callees)
 {
     const struct box box = cell->box;
     const char *name = call_scene_name(map->scene, cell->call);
-    struct label label = {{box.x + PADDING, box.y + BASELINE}, box.width - 2 * PADDING, FONT_SMALL};
-    const bool is_leaf = map->scene->calls[cell->call].end == cell->call + 1;
-    const bool is_cramped =
-        label_width(FONT_SMALL, name) > label.room && box.height > 2 * box.width;
-    if (box.width < LABEL_LEAST || (is_leaf && is_cramped))
-        label = (struct label){{box.x + box.width / 2 + 4, box.y + PADDING},
-                               box.height - 3 * PADDING,
-                               FONT_SMALL,
-                               ANCHOR_END,
-                               true};
-    if (fmin(box.width, box.height) < LINE_LEAST || fmax(box.width, box.height) < LABEL_LEAST)
+    const struct label label = place_name(box, name, has_callees && inner_box(box).width > 0);
+    if (fmin(box.width, box.height) < LINE_LEAST || !call_name_is_legible(name, label.room))
         return;
     const double total = map->scene->calls[cell->call].total;
     char *full = xformat("%s · %s", name, number_human(total, map->scene->tree->unit).text);
@@ -88,9 +112,8 @@ static void draw_own(const struct map *map, const struct cell *cell, struct box 
 static bool subdivide(struct map *map, const struct cell *cell)
 {
     const struct box box = cell->box;
-    const struct box inner = {box.x + MARGIN, box.y + HEADER, box.width - 2 * MARGIN,
-                              box.height - HEADER - MARGIN};
-    if (box.width < LABEL_LEAST || inner.height < THINNEST)
+    const struct box inner = inner_box(box);
+    if (inner.width == 0)
         return true;
     const bool wide = is_wide(box);
     const double leaf_width =
@@ -122,8 +145,9 @@ static void draw_cell(struct map *map, struct cell cell)
              lround(call_scene_share(map->scene, call->total) * HEAT_STEPS),
              cell.is_enlarged ? " enlarged" : "");
     call_cell_open(map->svg, map->scene, cell.call, cell.box, classes);
-    draw_name(map, &cell);
-    if ((call->end > cell.call + 1 || call->is_pruned) && subdivide(map, &cell))
+    const bool has_callees = call->end > cell.call + 1 || call->is_pruned;
+    draw_name(map, &cell, has_callees);
+    if (has_callees && subdivide(map, &cell))
         call_cell_mark(map->svg, cell.box);
     svg_close(map->svg);
 }

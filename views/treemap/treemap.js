@@ -1,6 +1,6 @@
 // The treemap for the current root, laid out as cells.c does.
 /* global addElement, addText, FONT_SMALL, labelWidth, shortenLabel, calleesOf, shareOf, cutSlices,
-   startCallPanels, FunctionTable */
+   isLegible, startCallPanels, FunctionTable */
 
 const HEAT_STEPS = 20;
 const HEADER = 16;
@@ -10,21 +10,46 @@ const BASELINE = 12;
 const THINNEST = 4;
 const LABEL_LEAST = 30;
 const LABEL_WIDTH = 64;
+const TOP_HEADER_LEAST = 56;
 const LINE_LEAST = 14;
 
-function drawName(panel, element, { call, box }) {
-    const sides = [box.width, box.height];
-    if (Math.min(...sides) < LINE_LEAST || Math.max(...sides) < LABEL_LEAST) {
+function hasSideHeader(box) {
+    return box.width < TOP_HEADER_LEAST && box.height > 2 * box.width;
+}
+
+// The room for a cell's callees, or null where it is too small to show any.
+function innerBox(box) {
+    const [left, top] = hasSideHeader(box) ? [HEADER, MARGIN] : [MARGIN, HEADER];
+    const inner = {
+        x: box.x + left,
+        y: box.y + top,
+        width: box.width - left - MARGIN,
+        height: box.height - top - MARGIN,
+    };
+    return box.width < LABEL_LEAST || inner.height < THINNEST ? null : inner;
+}
+
+function placeName(box, name, isDivided) {
+    const level = { room: box.width - 2 * PADDING, x: box.x + PADDING, y: box.y + BASELINE };
+    const [x, y] = [box.x + (isDivided ? BASELINE : box.width / 2 + 4), box.y + PADDING];
+    const turned = {
+        room: box.height - 3 * PADDING,
+        x, y, "text-anchor": "end", transform: `rotate(-90 ${x} ${y})`,
+    };
+    if (isDivided) {
+        return hasSideHeader(box) ? turned : level;
+    }
+    return labelWidth(FONT_SMALL, name) > level.room && turned.room > level.room ? turned : level;
+}
+
+function drawName(panel, element, { call, box }, hasCallees) {
+    if (Math.min(box.width, box.height) < LINE_LEAST) {
         return;
     }
-    let room = box.width - 2 * PADDING;
-    let place = { x: box.x + PADDING, y: box.y + BASELINE };
     const name = panel.nameOf(call);
-    const isCramped = labelWidth(FONT_SMALL, name) > room && box.height > 2 * box.width;
-    if (box.width < LABEL_LEAST || (call.end === call.index + 1 && isCramped)) {
-        const [x, y] = [box.x + box.width / 2 + 4, box.y + PADDING];
-        room = box.height - 3 * PADDING;
-        place = { x, y, "text-anchor": "end", transform: `rotate(-90 ${x} ${y})` };
+    const { room, ...place } = placeName(box, name, hasCallees && innerBox(box) !== null);
+    if (!isLegible(name, room)) {
+        return;
     }
     const full = `${name} · ${panel.costText(call.total)}`;
     const text = labelWidth(FONT_SMALL, full) <= room ? full : shortenLabel(FONT_SMALL, name, room);
@@ -40,13 +65,8 @@ function drawOwn(element, text, box) {
 
 // Queues the callees that there is room for, and returns the others.
 function subdivide(panel, element, { call, box }, queue) {
-    const inner = {
-        x: box.x + MARGIN,
-        y: box.y + HEADER,
-        width: box.width - 2 * MARGIN,
-        height: box.height - HEADER - MARGIN,
-    };
-    if (box.width < LABEL_LEAST || inner.height < THINNEST) {
+    const inner = innerBox(box);
+    if (!inner) {
         return calleesOf(panel.scene, call);
     }
     const isWide = box.width > box.height;
@@ -75,8 +95,9 @@ function drawTreemap(panel) {
         const { call } = cell;
         const heat = Math.round(shareOf(panel.root, call.total) * HEAT_STEPS);
         const element = panel.addCell(cell, `heat${heat}`);
-        drawName(panel, element, cell);
-        if (call.end > call.index + 1 || call.isPruned) {
+        const hasCallees = call.end > call.index + 1 || call.isPruned;
+        drawName(panel, element, cell, hasCallees);
+        if (hasCallees) {
             panel.markCell(element, cell, subdivide(panel, element, cell, queue));
         }
     }
