@@ -4,6 +4,7 @@
 
 #include "picture/contest.h"
 #include "picture/sheet.h"
+#include "picture/style.h"
 #include "svg/palette.h"
 #include "svg/placer.h"
 #include "svg/plot.h"
@@ -19,10 +20,15 @@ enum {
     PANEL_GAP = 20,
     MARGINS = 40,
     PADDING = 10,
+    HEADING_BASELINE = 14,
+    HEADING_HEIGHT = 22,
     DOT_RADIUS = 4,
     LABEL_SPACING = 18, /* between labelled points, so that it is clear whose label is whose */
     LOG_RATIO = 30,
 };
+
+#define KEY \
+    "A dot is the two medians at one size. Whiskers cover the middle half of each side's samples."
 
 /* The first side is on the x axis. */
 struct duel {
@@ -199,18 +205,43 @@ static void label_points(struct svg *svg, const struct duel *duel, const struct 
     }
 }
 
+/* The job and the series that both sides measure, or NULL if they differ in the series. */
+static char *name_subject(const struct duel *duel)
+{
+    const struct contender *first = duel->sides[0];
+    const struct contender *second = duel->sides[1];
+    const char *job = first->profile->header.job;
+    if (!text_equal(first->series->name, second->series->name))
+        return NULL;
+    return job && text_equal(job, second->profile->header.job)
+               ? caption_name_series(job, first->profile, first->series)
+               : xstrdup(first->series->name);
+}
+
+/* Returns what is left of `box`. */
+static struct box draw_heading(struct svg *svg, const struct duel *duel, struct box box)
+{
+    char *subject = name_subject(duel);
+    if (!subject)
+        return box;
+    label_draw(svg, (struct label){{box.x, box.y + HEADING_BASELINE}, box.width, FONT_HEADING},
+               subject);
+    free(subject);
+    return (struct box){box.x, box.y + HEADING_HEIGHT, box.width, box.height - HEADING_HEIGHT};
+}
+
 static void draw_duel(struct svg *svg, const struct duel *duel, struct box box)
 {
     const struct series *series = duel->sides[0]->series;
     const struct scale scale = choose_scale(duel);
-    char *across = xformat("%s: %s", duel->sides[0]->label, series->metric);
-    char *up = xformat("%s: %s", duel->sides[1]->label, series->metric);
+    char *across = xformat("%s: %s", duel->sides[0]->label, style_metric_title(series->metric));
+    char *up = xformat("%s: %s", duel->sides[1]->label, style_metric_title(series->metric));
     struct plot plot = {{scale, across, series->unit}, {scale, up, series->unit}};
-    plot_place(&plot, box);
+    svg_open(svg, "g", "duel");
+    plot_place(&plot, draw_heading(svg, duel, box));
     struct placer placer = {plot.area};
     const struct point from = plot_point(&plot, scale.low, scale.low);
     const struct point to = plot_point(&plot, scale.high, scale.high);
-    svg_open(svg, "g", "duel");
     plot_draw_axes(svg, &plot);
     draw_half(svg, duel, &placer, true);
     draw_half(svg, duel, &placer, false);
@@ -268,7 +299,8 @@ static int draw_contests(struct buffer *out, const struct view_input *input,
     for (size_t i = 0; i < contests->count; i++)
         add_contest(&duels, &contests->items[i]);
     strlist_add_list(&contests->caption.notices, &duels.failures);
-    struct sheet sheet = {&contests->caption, LONE_WIDTH, LONE_HEIGHT, draw_duels, measure, &duels};
+    struct sheet sheet = {
+        &contests->caption, LONE_WIDTH, LONE_HEIGHT, draw_duels, measure, &duels, KEY};
     if (duels.count > 1) {
         const double columns = duels.count == 2 || duels.count == 4 ? 2 : 3;
         sheet.width = columns * (PANEL_WIDTH + PANEL_GAP) + MARGINS;

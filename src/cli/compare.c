@@ -28,6 +28,11 @@ struct compare {
     struct comparison comparison;
 };
 
+static bool narrows_table(const char *option)
+{
+    return text_equal(option, "series") || text_equal(option, "metric");
+}
+
 static int check_invocation(const struct invocation *invocation)
 {
     const struct strlist *words = &invocation->words;
@@ -39,7 +44,8 @@ static int check_invocation(const struct invocation *invocation)
     if (invocation->plugin && options_given(&invocation->options, "format"))
         return error_set("--format is for the table, not for a view; a file's is --input-format");
     for (size_t i = 0; !invocation->plugin && i < settings->table->count; i++)
-        if (options_given(settings, settings->table->specs[i].name))
+        if (options_given(settings, settings->table->specs[i].name) &&
+            !narrows_table(settings->table->specs[i].name))
             return error_set("--%s is for a view; name one after the two sides",
                              settings->table->specs[i].name);
     return 0;
@@ -72,6 +78,59 @@ static int load_sources(struct compare *compare)
     return 0;
 }
 
+/* A job that failed may have no series, and then goes by its own name. */
+static bool wants_job(const struct compare *compare, const struct view_settings *settings,
+                      const char *job)
+{
+    bool has_series = false;
+    for (size_t side = 0; side < SOURCES; side++) {
+        const struct profile_list *profiles = &compare->sources[side].profiles;
+        for (size_t i = 0; i < profiles->count; i++) {
+            const struct profile *profile = &profiles->items[i];
+            for (size_t j = 0; j < profile->series_count && text_equal(profile->header.job, job);
+                 j++) {
+                if (view_wants_series(settings, &profile->series[j]))
+                    return true;
+                has_series = true;
+            }
+        }
+    }
+    return !has_series && (!settings->series.count || strlist_matches(&settings->series, job));
+}
+
+/* Keeps what --series and --metric ask for. It follows the pairing, which they must not change. */
+static int narrow(struct compare *compare)
+{
+    const struct view_settings *settings = compare->invocation->plugin_settings.values;
+    if (!settings->series.count && !settings->metrics.count)
+        return 0;
+    struct comparison *kept = &compare->comparison;
+    struct comparison dropped = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < kept->change_count; i++) {
+        const struct change change = kept->changes[i];
+        if (view_wants_series(settings, &(struct series){change.name, change.metric}))
+            kept->changes[count++] = change;
+        else
+            *ARRAY_PUSH(dropped.changes, dropped.change_count, dropped.change_capacity) = change;
+    }
+    kept->change_count = count;
+    count = 0;
+    for (size_t i = 0; i < kept->remark_count; i++) {
+        const struct job_remark remark = kept->remarks[i];
+        if (wants_job(compare, settings, remark.job))
+            kept->remarks[count++] = remark;
+        else
+            *ARRAY_PUSH(dropped.remarks, dropped.remark_count, dropped.remark_capacity) = remark;
+    }
+    kept->remark_count = count;
+    comparison_free(&dropped);
+    if (!kept->change_count && !kept->remark_count && !compare->invocation->plugin)
+        return error_set("no compared series matches; without --series and --metric, the table "
+                         "lists them all");
+    return 0;
+}
+
 static int judge(struct compare *compare)
 {
     struct project *project = &compare->project;
@@ -82,6 +141,8 @@ static int judge(struct compare *compare)
                                            &project->jobs,       &compare->invocation->gate_options,
                                            .crosses_keys = true, .ignores_names = has_file};
     stored_compare(&compare->comparison, &request);
+    if (narrow(compare) < 0)
+        return ERROR_FAILED;
     return has_file ? 0
                     : accepted_apply(&compare->comparison, &project->repo, project->store,
                                      source_stored_name(old), source_stored_name(new));
@@ -183,7 +244,8 @@ const struct command compare_command = {
     .description =
         "A is the old side and B the new. Each is a revision with stored profiles, WORK, or\n"
         "a file of measurements. It runs nothing, and exits with 0 whatever the verdict;\n"
-        "'perf check' gates a merge. With a VIEW, both sides are drawn in it.\n",
+        "'perf check' gates a merge. With a VIEW, both sides are drawn in it.\n"
+        "--series and --metric narrow the table as they do a view.\n",
     .options = &table,
     .gate_options = &gate_settings_table,
     .plugin = &takes_view,

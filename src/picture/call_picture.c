@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "picture/style.h"
 #include "svg/document.h"
 #include "svg/label.h"
 #include "svg/script.h"
@@ -271,9 +272,7 @@ static int draw_page(struct buffer *out, struct page *page, const struct view_se
     char *style = xformat("%s%s", embedded_src_picture_calls_css, page->picture->style);
     struct document document = {.width = settings->width ? (double)settings->width : DEFAULT_WIDTH,
                                 .height = (double)settings->height,
-                                .theme = settings->theme == VIEW_THEME_DARK    ? THEME_DARK
-                                         : settings->theme == VIEW_THEME_LIGHT ? THEME_LIGHT
-                                                                               : THEME_AUTO,
+                                .theme = style_theme(settings),
                                 .title = settings->title ? settings->title : title,
                                 .subtitle = subtitle,
                                 .style = style};

@@ -161,14 +161,6 @@ static size_t add_profile(struct contests *contests, const struct view_input *in
     return left_out;
 }
 
-bool contests_fit(const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->series_count; i++)
-        if (profile->series[i].count)
-            return true;
-    return false;
-}
-
 int contests_gather(struct contests *out, const struct view_input *input)
 {
     *out = (struct contests){0};

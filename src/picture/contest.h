@@ -29,7 +29,6 @@ struct contests {
     struct caption caption;
 };
 
-bool contests_fit(const struct profile *profile);
 /* Takes what the settings ask for; without --metric, the first metric. Free `out` in any case. */
 int contests_gather(struct contests *out, const struct view_input *input);
 void contests_free(struct contests *contests);

@@ -3,18 +3,31 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "picture/style.h"
 #include "svg/document.h"
+#include "svg/label.h"
 #include "svg/palette.h"
 #include "svg/script.h"
 
 extern const char embedded_src_picture_sheet_css[];
 extern const char embedded_src_picture_sheet_js[];
 
-enum { LEAST_WIDTH = 420, LEAST_PLOT_HEIGHT = 220 };
+enum { LEAST_WIDTH = 420, LEAST_PLOT_HEIGHT = 220, KEY_GAP = 6, KEY_LINES_MAX = 3 };
+
+/* Draws the key below `at`, and returns its height. A NULL `svg` only measures. */
+static double add_key(struct svg *svg, const struct sheet *sheet, struct point at, double width)
+{
+    if (!sheet->key)
+        return 0;
+    struct label label = {{at.x, at.y + KEY_GAP}, width, FONT_SMALL, .classes = "key muted"};
+    label_add_paragraph(svg, &label, sheet->key, KEY_LINES_MAX);
+    return label.at.y - at.y;
+}
 
 static double measure(const struct sheet *sheet, double width, double plot_height)
 {
-    return sheet->measure(sheet->content, (struct box){.width = width, .height = plot_height});
+    return sheet->measure(sheet->content, (struct box){.width = width, .height = plot_height}) +
+           add_key(NULL, sheet, (struct point){0}, width);
 }
 
 /* Sets the document's size, and returns the height of a plot. */
@@ -44,9 +57,7 @@ int sheet_draw(struct buffer *out, const struct view_input *input, const struct 
     char *subtitle = caption_subtitle(sheet->caption);
     struct document document = {.width = settings->width ? (double)settings->width : sheet->width,
                                 .height = (double)settings->height,
-                                .theme = settings->theme == VIEW_THEME_DARK    ? THEME_DARK
-                                         : settings->theme == VIEW_THEME_LIGHT ? THEME_LIGHT
-                                                                               : THEME_AUTO,
+                                .theme = style_theme(settings),
                                 .title = settings->title ? settings->title : title,
                                 .subtitle = *subtitle ? subtitle : NULL,
                                 .notices = sheet->caption->notices,
@@ -56,6 +67,8 @@ int sheet_draw(struct buffer *out, const struct view_input *input, const struct 
     struct box room = document_open(&svg, &document);
     room.height = plot_height;
     sheet->draw(&svg, sheet->content, room);
+    add_key(&svg, sheet, (struct point){room.x, room.y + sheet->measure(sheet->content, room)},
+            room.width);
     svg_script(&svg, (const char *[]){embedded_src_picture_sheet_js, NULL});
     free(subtitle);
     free(title);

@@ -16,6 +16,7 @@ struct sheet {
     /* The height of all that `draw` would draw. */
     double (*measure)(const void *content, struct box room);
     const void *content;
+    const char *key; /* what the marks mean, to stand under the plots; or NULL */
 };
 
 int sheet_draw(struct buffer *out, const struct view_input *input, const struct sheet *sheet);

@@ -86,3 +86,28 @@ texts() {
     run_ok perf compare old.csv new.csv absolute -o picture.svg
     [[ $(texts switch) == $'old.csv\nnew.csv' ]]
 }
+
+@test "both views name what is measured and explain their marks, and all title a metric alike" {
+    local view
+    table 'parse=n' >old.csv
+    table 'parse=2 * n' >new.csv
+    for view in scatter bars absolute relative; do
+        run_ok perf compare old.csv new.csv "$view" -o picture.svg
+        grep -qE '>(new.csv: )?wall time \(ns\)' picture.svg
+        cp picture.svg "$view.svg"
+    done
+    [[ $(texts duel) == *parse* ]]
+    grep -qF 'Whiskers cover the middle half' relative.svg
+    grep -qF 'A band covers the middle half' absolute.svg
+}
+
+@test "--series and --metric narrow the table, and its verdict" {
+    table 'parse=n' 'link=n' >old.csv
+    table 'parse=n' 'link=5 * n' >new.csv
+    run_ok perf compare old.csv new.csv --series 'l*'
+    [[ $output == *link* && $output != *parse* ]]
+    run_ok perf compare old.csv new.csv --series parse --metric wall --json
+    [[ $(jq -c '[.verdict, .compared]' <<<"$output") == '["unchanged",1]' ]]
+    run_status 2 perf compare old.csv new.csv --metric rss
+    assert_stderr 'no compared series matches'
+}

@@ -1,5 +1,6 @@
 /* The absolute view: all the series of a metric on one canvas. */
 #include "picture/sheet.h"
+#include "picture/style.h"
 #include "svg/cloud.h"
 #include "views/absolute/canvas.h"
 
@@ -7,6 +8,10 @@ enum { WIDTH = 900, PLOT_HEIGHT = 440, CANVAS_GAP = 24, LOG_RATIO = 30 };
 
 /* Rows need little of the height that a plot gets. */
 #define ROWS_SHARE 0.1
+
+#define KEY                                                                                     \
+    "Large dots are medians, and faint ones are samples. A band covers the middle half of the " \
+    "samples."
 
 struct canvases {
     struct canvas items[CONTESTS_MAX];
@@ -45,11 +50,11 @@ static void prepare(struct canvas *canvas, struct contest *contest, size_t canva
         extent_add(&values, &(double){0}, 1);
     *canvas = (struct canvas){contest, .cloud_bytes = CLOUD_PICTURE_BYTES / canvas_count};
     canvas->plot.y = (struct axis){scale_around(&values, is_log_y ? SCALE_LOG : SCALE_LINEAR),
-                                   first->metric, first->unit};
+                                   style_metric_title(first->metric), first->unit};
     if (!first->sizes)
         return;
     canvas->plot.x =
-        (struct axis){scale_around(&sizes, is_log_x ? SCALE_LOG : SCALE_LINEAR), "size", "count"};
+        (struct axis){scale_around(&sizes, is_log_x ? SCALE_LOG : SCALE_LINEAR), "size n", "count"};
     crossings_find(&canvas->crossings, contest, &canvas->plot);
 }
 
@@ -92,7 +97,7 @@ static int draw(struct buffer *out, const struct view_input *input, const void *
             prepare(&canvases.items[i], &contests.items[i], contests.count);
         result = sheet_draw(out, input,
                             &(struct sheet){&contests.caption, WIDTH, PLOT_HEIGHT, draw_canvases,
-                                            measure, &canvases});
+                                            measure, &canvases, KEY});
     }
     contests_free(&contests);
     return result;
@@ -109,6 +114,6 @@ const struct view absolute_view = {
                   "In a browser, hover for figures, and click the legend to hide a series."},
     .extension = "svg",
     .needs = "samples",
-    .fits = contests_fit,
+    .fits = profile_has_samples,
     .draw = draw,
 };

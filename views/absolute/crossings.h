@@ -1,6 +1,6 @@
 /*
  * Where one series overtakes another. Lines that merely touch do not count: each must have been
- * clearly ahead, by more than the spread of their samples.
+ * clearly ahead, by more than noise explains.
  */
 #ifndef PERF_VIEWS_ABSOLUTE_CROSSINGS_H
 #define PERF_VIEWS_ABSOLUTE_CROSSINGS_H

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "picture/sheet.h"
+#include "picture/style.h"
 #include "svg/label.h"
 #include "svg/palette.h"
 #include "svg/plot.h"
@@ -164,7 +165,8 @@ static const char *bar_label(const struct chart *chart, const struct chart_bar *
 static struct plot place_plot(const struct chart *chart, struct box box)
 {
     const struct series *series = first_series(chart);
-    struct plot plot = {.x = {choose_scale(chart), series->metric, series->unit}};
+    struct plot plot = {
+        .x = {choose_scale(chart), style_metric_title(series->metric), series->unit}};
     for (size_t i = 0; i < chart->part_count; i++)
         if (!text_equal(chart->parts[i].reading->series->metric, series->metric))
             plot.x.title = text_equal(series->unit, "ns") ? "time" : "value";

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "picture/style.h"
 #include "svg/document.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -177,9 +178,6 @@ static int draw_layout(struct buffer *out, const struct layout *layout)
 
 static int draw_chart(struct buffer *out, struct layout *layout)
 {
-    static const enum theme themes[] = {[VIEW_THEME_AUTO] = THEME_AUTO,
-                                        [VIEW_THEME_LIGHT] = THEME_LIGHT,
-                                        [VIEW_THEME_DARK] = THEME_DARK};
     const struct chart *chart = &layout->chart;
     const struct view_settings *settings = chart->input->settings;
     const double width = settings->width ? (double)settings->width : WIDTH;
@@ -188,7 +186,7 @@ static int draw_chart(struct buffer *out, struct layout *layout)
     layout->document = (struct document){width,
                                          (double)settings->height,
                                          fmax(WIDTH_MIN / width, 1),
-                                         themes[settings->theme],
+                                         style_theme(settings),
                                          title,
                                          subtitle,
                                          .style = embedded_views_history_history_css};

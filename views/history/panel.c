@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "picture/caption.h"
+#include "picture/style.h"
 #include "svg/label.h"
 #include "svg/palette.h"
 #include "svg/script.h"
@@ -55,8 +56,9 @@ static struct scale choose_scale(const struct chart_panel *data)
 void history_panel_init(struct panel *panel, const struct chart *chart,
                         const struct chart_panel *data)
 {
-    *panel = (struct panel){chart, data,
-                            .y = {choose_scale(data), data->series->metric, data->series->unit}};
+    *panel = (struct panel){
+        chart, data,
+        .y = {choose_scale(data), style_metric_title(data->series->metric), data->series->unit}};
     lane_init(&panel->lane, chart, data);
 }
 

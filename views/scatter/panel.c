@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "picture/style.h"
 #include "svg/cloud.h"
 #include "svg/label.h"
 #include "svg/palette.h"
@@ -28,18 +29,6 @@ enum {
 /* ...and half of them in this share of a linear axis. Five doubling sizes just qualify. */
 #define CROWDED_SIZES 0.21
 #define CROWDED_VALUES 0.1
-
-static char *describe_metric(const struct series *series)
-{
-    static const char *const titles[][2] = {
-        {"wall", "wall time"},     {"cpu", "CPU time"}, {"user", "user time"},
-        {"system", "system time"}, {"rss", "peak RSS"}, {"peak", "peak memory"},
-    };
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
-        if (text_equal(series->metric, titles[i][0]))
-            return xstrdup(titles[i][1]);
-    return xstrdup(series->metric);
-}
 
 static const double *x_values(const struct panel *panel)
 {
@@ -126,8 +115,8 @@ static void add_warnings(struct panel *panel)
 void panel_init(struct panel *panel, const char *owner, const struct series *series,
                 const struct scatter_options *options)
 {
-    *panel =
-        (struct panel){series, xformat("%s · %s", owner, series->metric), describe_metric(series)};
+    *panel = (struct panel){series, xformat("%s · %s", owner, series->metric),
+                            style_metric_title(series->metric)};
     if (series->sizes) {
         legend_init(&panel->legend, &series->growth, &options->models);
     } else {
@@ -148,7 +137,6 @@ void panel_init(struct panel *panel, const char *owner, const struct series *ser
 void panel_free(struct panel *panel)
 {
     free(panel->heading);
-    free(panel->y_title);
     free(panel->run_numbers);
     residuals_free(&panel->residuals);
     legend_free(&panel->legend);

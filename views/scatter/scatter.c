@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "picture/caption.h"
+#include "picture/style.h"
 #include "plugin/view.h"
 #include "svg/script.h"
 #include "util/error.h"
@@ -103,15 +104,12 @@ static int refuse_empty_choice(const struct view_input *input)
 static int draw_picture(struct buffer *out, const struct picture *picture,
                         const struct view_input *input)
 {
-    static const enum theme themes[] = {[VIEW_THEME_AUTO] = THEME_AUTO,
-                                        [VIEW_THEME_LIGHT] = THEME_LIGHT,
-                                        [VIEW_THEME_DARK] = THEME_DARK};
     const struct view_settings *settings = input->settings;
     char *title = caption_title(&picture->caption, input);
     char *subtitle = caption_subtitle(&picture->caption);
     struct document document = {.width = (double)settings->width,
                                 .height = (double)settings->height,
-                                .theme = themes[settings->theme],
+                                .theme = style_theme(settings),
                                 .title = settings->title ? settings->title : title,
                                 .subtitle = subtitle,
                                 .style = embedded_views_scatter_scatter_css};
