@@ -105,6 +105,12 @@ static void a_small_picture_says_what_it_leaves_out(void **state)
     assert_drawn((struct shape){8, 50, 0.05, {.width = 320, .height = 400}}, " of 50 series");
 }
 
+static void a_narrow_heading_keeps_the_end_of_the_name(void **state)
+{
+    (void)state;
+    assert_drawn((struct shape){2, 13, .settings.width = 320}, "00012: wall</text>");
+}
+
 static void a_focus_keeps_one_series(void **state)
 {
     (void)state;
@@ -144,6 +150,7 @@ int main(void)
         cmocka_unit_test(the_key_shows_the_marks_as_they_are_drawn),
         cmocka_unit_test(long_and_wide_histories_stay_small),
         cmocka_unit_test(a_small_picture_says_what_it_leaves_out),
+        cmocka_unit_test(a_narrow_heading_keeps_the_end_of_the_name),
         cmocka_unit_test(a_focus_keeps_one_series),
         cmocka_unit_test(condensing_keeps_the_spread_and_the_medians),
     };

@@ -278,6 +278,27 @@ static bool has_scaled_points(const struct chart_panel *data)
     return false;
 }
 
+/* The name gives way before what follows it does: its end is what tells it from its neighbours. */
+static void draw_name(struct svg *svg, struct label label, const char *name, const char *ending)
+{
+    char *whole = xformat("%s%s", name, ending);
+    const double ending_room = fmin(label_width(label.font, ending), label.room * 0.6);
+    char *short_name = label_shorten(label.font, name, label.room - ending_room);
+    char *short_ending =
+        label_shorten(label.font, ending, label.room - label_width(label.font, short_name) + 1);
+    char *shown = xformat("%s%s", short_name, short_ending);
+    svg_open(svg, "g", NULL);
+    if (!text_equal(shown, whole))
+        svg_tooltip(svg, whole);
+    label.room = 0;
+    label_draw(svg, label, shown);
+    svg_close(svg);
+    free(shown);
+    free(short_ending);
+    free(short_name);
+    free(whole);
+}
+
 static void draw_heading(struct svg *svg, const struct chart_panel *data, struct box box)
 {
     const struct profile_header *header = &data->profile->header;
@@ -304,10 +325,10 @@ static void draw_heading(struct svg *svg, const struct chart_panel *data, struct
                                  !text_equal(header->collector, "time") &&
                                  !text_equal(header->collector, newest->metric);
     char *name = caption_name_series(header->job, data->profile, data->series);
-    char *heading = xformat("%s: %s%s%s", name, newest->metric, names_collector ? ", by " : "",
-                            names_collector ? header->collector : "");
-    label_draw(svg, (struct label){{box.x, y}, box.width - room - 16, FONT_HEADING}, heading);
-    free(heading);
+    char *ending = xformat(": %s%s%s", newest->metric, names_collector ? ", by " : "",
+                           names_collector ? header->collector : "");
+    draw_name(svg, (struct label){{box.x, y}, box.width - room - 16, FONT_HEADING}, name, ending);
+    free(ending);
     free(name);
 }
 
