@@ -39,12 +39,11 @@ bool study_fit_one(struct fit *out, const struct study *study, const struct poin
     if (preferred && fit_model(out, preferred, points))
         return true;
     *out = (struct fit){0};
-    for (size_t i = 0; i < MODEL_KIND_COUNT; i++) {
-        struct fit fit;
-        if (model_set_has(study->models, &model_kinds[i]) &&
-            fit_model(&fit, &model_kinds[i], points) && (!out->kind || fit.r2 > out->r2))
-            *out = fit;
-    }
+    struct fit fits[MODEL_KIND_COUNT];
+    fit_models(fits, study->models, points);
+    for (size_t i = 0; i < MODEL_KIND_COUNT; i++)
+        if (fits[i].kind && (!out->kind || fits[i].r2 > out->r2))
+            *out = fits[i];
     return out->kind != NULL;
 }
 

@@ -13,16 +13,6 @@ static void record_whole(const struct study *study)
     study_record_part(study, &whole, -INFINITY);
 }
 
-/* Leaves a fit without a kind where a model is not chosen or cannot be fitted. */
-static void fit_all(struct fit fits[MODEL_KIND_COUNT], const struct study *study,
-                    const struct points *points)
-{
-    for (size_t i = 0; i < MODEL_KIND_COUNT; i++)
-        if (!model_set_has(study->models, &model_kinds[i]) ||
-            !fit_model(&fits[i], &model_kinds[i], points))
-            fits[i].kind = NULL;
-}
-
 static void record_fits(const struct study *study, const struct fit fits[MODEL_KIND_COUNT])
 {
     for (size_t i = 0; i < MODEL_KIND_COUNT; i++)
@@ -34,7 +24,7 @@ static void record_fits(const struct study *study, const struct fit fits[MODEL_K
 void method_full(const struct study *study)
 {
     struct fit fits[MODEL_KIND_COUNT];
-    fit_all(fits, study, study->points);
+    fit_models(fits, study->models, study->points);
     record_fits(study, fits);
 }
 
@@ -67,7 +57,7 @@ void method_iterative(const struct study *study)
     struct fit fits[MODEL_KIND_COUNT];
     struct points_copy share;
     points_sample(&share, study->points, first, &random);
-    fit_all(fits, study, &share.points);
+    fit_models(fits, study->models, &share.points);
 
     struct fit fit;
     for (size_t step = 1; step + 1 < study->steps; step++) {

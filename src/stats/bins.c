@@ -31,7 +31,7 @@ struct histogram {
 static size_t cell_of(const struct histogram *histogram, double log_size)
 {
     const double place = (log_size - histogram->log_from) * histogram->cells_per_log;
-    return place < CELL_COUNT - 1 ? (size_t)place : CELL_COUNT - 1;
+    return place < CELL_COUNT - 1 ? (size_t)(int)place : CELL_COUNT - 1;
 }
 
 static void find_size_range(struct bins *bins, const struct points *points)
@@ -105,23 +105,38 @@ static size_t choose_bins(struct histogram *histogram)
     return count > BINS_MAX / 2 ? count : group_cells(histogram, 1);
 }
 
-/* Moves one number from each equal stretch to the front: the same places for the same count. */
-static size_t thin_out(double *numbers, size_t count)
+/* Keeps one of a bin's samples from each equal stretch: the same places for the same count. */
+struct picker {
+    struct random random;
+    size_t count, quota;
+    size_t seen, kept, next_place;
+    double *sizes, *values;
+};
+
+static void choose_next_place(struct picker *picker)
 {
-    struct random random = {1};
-    for (size_t i = 0; i < BAND_SAMPLES_MAX; i++) {
-        const size_t start = i * count / BAND_SAMPLES_MAX;
-        numbers[i] =
-            numbers[start + random_below(&random, (i + 1) * count / BAND_SAMPLES_MAX - start)];
+    if (picker->quota == picker->count) {
+        picker->next_place = picker->kept;
+        return;
     }
-    return BAND_SAMPLES_MAX;
+    const size_t start = picker->kept * picker->count / picker->quota;
+    const size_t end = (picker->kept + 1) * picker->count / picker->quota;
+    picker->next_place = start + random_below(&picker->random, end - start);
+}
+
+static void start_picking(struct picker *picker, struct band band)
+{
+    const bool is_thinned = picker->count > BAND_SAMPLES_MAX && band.low > 0 && band.high < 1;
+    picker->random = (struct random){1};
+    picker->quota = is_thinned ? BAND_SAMPLES_MAX : picker->count;
+    picker->sizes = xcalloc(picker->quota, sizeof(*picker->sizes));
+    picker->values = xcalloc(picker->quota, sizeof(*picker->values));
+    choose_next_place(picker);
 }
 
 /* Overwrites `numbers`. */
 static double band_mean(double *numbers, size_t count, struct band band)
 {
-    if (count > BAND_SAMPLES_MAX && band.low > 0 && band.high < 1)
-        count = thin_out(numbers, count);
     const size_t first = (size_t)(band.low * (double)(count - 1) + 0.5);
     const size_t last = (size_t)(band.high * (double)(count - 1));
     order_select(numbers, count, last);
@@ -137,30 +152,31 @@ static double band_mean(double *numbers, size_t count, struct band band)
 static void fill_bins(struct bins *bins, const struct histogram *histogram,
                       const struct points *points, struct band band)
 {
-    size_t counts[BINS_MAX] = {0};
+    struct picker pickers[BINS_MAX] = {0};
     for (size_t cell = 0; cell < CELL_COUNT; cell++)
-        counts[histogram->bin_of_cell[cell]] += histogram->samples[cell];
-    size_t next[BINS_MAX] = {0};
-    for (size_t bin = 1; bin < bins->count; bin++)
-        next[bin] = next[bin - 1] + counts[bin - 1];
+        pickers[histogram->bin_of_cell[cell]].count += histogram->samples[cell];
+    for (size_t bin = 0; bin < bins->count; bin++)
+        start_picking(&pickers[bin], band);
 
-    double *sizes = xcalloc(histogram->sample_count, sizeof(*sizes));
-    double *values = xcalloc(histogram->sample_count, sizeof(*values));
     for (size_t i = 0; i < points->count; i++) {
         if (points->sizes[i] <= 0)
             continue;
-        const size_t at = next[histogram->bin_of_cell[cell_of(histogram, points->log_sizes[i])]]++;
-        sizes[at] = points->sizes[i];
-        values[at] = points->values[i];
+        struct picker *picker =
+            &pickers[histogram->bin_of_cell[cell_of(histogram, points->log_sizes[i])]];
+        if (picker->seen++ != picker->next_place)
+            continue;
+        picker->sizes[picker->kept] = points->sizes[i];
+        picker->values[picker->kept++] = points->values[i];
+        choose_next_place(picker);
     }
     /* A bin's cheaper samples come from its smaller sizes, so the size is from the same band. */
     for (size_t bin = 0; bin < bins->count; bin++) {
-        const size_t start = next[bin] - counts[bin];
-        bins->items[bin].size = band_mean(sizes + start, counts[bin], band);
-        bins->items[bin].value = band_mean(values + start, counts[bin], band);
+        const struct picker *picker = &pickers[bin];
+        bins->items[bin].size = band_mean(picker->sizes, picker->kept, band);
+        bins->items[bin].value = band_mean(picker->values, picker->kept, band);
+        free(picker->sizes);
+        free(picker->values);
     }
-    free(sizes);
-    free(values);
 }
 
 void bins_make(struct bins *out, const struct points *points, struct band band)

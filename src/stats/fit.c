@@ -68,22 +68,21 @@ static struct extent measure_extent(const struct model_kind *kind, const struct 
     return extent;
 }
 
-/* Fits with both axes mapped to 0..1, which keeps sizes near 1e9 as exact as small ones. */
-static bool fit_scaled(struct polynomial *out, const struct model_kind *kind,
-                       const struct points *points, const struct extent *extent)
+/* Maps both axes to 0..1, which keeps sizes near 1e9 as exact as small ones. */
+static void pose_problem(struct least_squares *out, const struct model_kind *kind,
+                         const struct points *points, const struct extent *extent)
 {
     const double *targets = targets_of(kind, points);
+    const double x_low = extent->x.low;
+    const double y_low = extent->y.low;
     const double x_scale = 1 / range_width(extent->x);
     const double y_scale = 1 / range_width(extent->y);
-    struct least_squares problem;
-    least_squares_init(&problem, kind->degree);
+    least_squares_init(out, kind->degree);
     for (size_t i = 0; i < points->count; i++) {
         const double x = term_of_point(kind->term, points, i);
         if (!isunordered(x, targets[i]))
-            least_squares_add(&problem, (x - extent->x.low) * x_scale,
-                              (targets[i] - extent->y.low) * y_scale);
+            least_squares_add(out, (x - x_low) * x_scale, (targets[i] - y_low) * y_scale);
     }
-    return least_squares_solve(out, &problem);
 }
 
 static void unscale(double *coefficients, const struct polynomial *scaled, size_t degree,
@@ -135,19 +134,56 @@ static bool is_faithful(const struct fit *fit, const struct polynomial *scaled,
     return isfinite(fit->r2);
 }
 
-bool fit_model(struct fit *out, const struct model_kind *kind, const struct points *points)
+static bool solve_problem(struct fit *out, const struct model_kind *kind,
+                          const struct least_squares *problem, const struct extent *extent)
 {
-    const struct extent extent = measure_extent(kind, points);
     struct polynomial scaled;
-    if (!fit_scaled(&scaled, kind, points, &extent))
+    if (!least_squares_solve(&scaled, problem, kind->degree))
         return false;
 
     *out = (struct fit){
-        .kind = kind, .r2 = scaled.r2, .from = extent.sizes.low, .to = extent.sizes.high};
-    unscale(out->coefficients, &scaled, kind->degree, &extent);
+        .kind = kind, .r2 = scaled.r2, .from = extent->sizes.low, .to = extent->sizes.high};
+    unscale(out->coefficients, &scaled, kind->degree, extent);
     if (kind->form != MODEL_FORM_SUM)
         out->coefficients[0] = exp(out->coefficients[0]);
     if (kind->form == MODEL_FORM_EXPONENTIAL)
         out->coefficients[1] = exp(out->coefficients[1]);
-    return is_faithful(out, &scaled, &extent);
+    return is_faithful(out, &scaled, extent);
+}
+
+bool fit_model(struct fit *out, const struct model_kind *kind, const struct points *points)
+{
+    const struct extent extent = measure_extent(kind, points);
+    struct least_squares problem;
+    pose_problem(&problem, kind, points, &extent);
+    return solve_problem(out, kind, &problem, &extent);
+}
+
+static bool includes(const struct model_kind *kind, const struct model_kind *other)
+{
+    return kind->form == other->form && kind->term == other->term && kind->degree >= other->degree;
+}
+
+void fit_models(struct fit out[MODEL_KIND_COUNT], struct model_set models,
+                const struct points *points)
+{
+    struct model_set solved = {0};
+    memset(out, 0, MODEL_KIND_COUNT * sizeof(*out));
+    /* From the last, so that the cubic's pass over the points serves the lower degrees too. */
+    for (size_t i = MODEL_KIND_COUNT; i-- > 0;) {
+        const struct model_kind *kind = &model_kinds[i];
+        if (!model_set_has(models, kind) || model_set_has(solved, kind))
+            continue;
+        const struct extent extent = measure_extent(kind, points);
+        struct least_squares problem;
+        pose_problem(&problem, kind, points, &extent);
+        for (size_t j = 0; j <= i; j++) {
+            const struct model_kind *other = &model_kinds[j];
+            if (!model_set_has(models, other) || !includes(kind, other))
+                continue;
+            model_set_add(&solved, other);
+            if (!solve_problem(&out[j], other, &problem, &extent))
+                out[j].kind = NULL;
+        }
+    }
 }

@@ -19,5 +19,8 @@ struct fit {
 
 /* False when the points do not determine the model, or doubles cannot hold its coefficients. */
 bool fit_model(struct fit *out, const struct model_kind *kind, const struct points *points);
+/* Quicker than one by one. A fit has no kind where its model is not chosen or cannot be fitted. */
+void fit_models(struct fit out[MODEL_KIND_COUNT], struct model_set models,
+                const struct points *points);
 
 #endif

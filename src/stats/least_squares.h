@@ -5,7 +5,7 @@
  *     struct least_squares problem;
  *     least_squares_init(&problem, 2);
  *     least_squares_add(&problem, x, y);   // for each point
- *     if (least_squares_solve(&parabola, &problem)) ...
+ *     if (least_squares_solve(&parabola, &problem, 2)) ...
  */
 #ifndef PERF_STATS_LEAST_SQUARES_H
 #define PERF_STATS_LEAST_SQUARES_H
@@ -19,7 +19,10 @@ enum {
 
 struct least_squares {
     double columns[LEAST_SQUARES_COLUMNS][LEAST_SQUARES_ROWS];
-    size_t column_count, row_count;
+    double x[LEAST_SQUARES_ROWS]; /* its powers are filled in a block at a time */
+    /* By column: what earlier blocks came to. It takes the place of a block's first rows. */
+    double triangle[LEAST_SQUARES_COLUMNS][LEAST_SQUARES_COLUMNS];
+    size_t column_count, row_count, triangle_rows;
 };
 
 struct polynomial {
@@ -28,8 +31,20 @@ struct polynomial {
 };
 
 void least_squares_init(struct least_squares *problem, size_t degree);
-void least_squares_add(struct least_squares *problem, double x, double y);
-/* False when too few distinct x determine the polynomial. */
-bool least_squares_solve(struct polynomial *out, const struct least_squares *problem);
+/* Makes room in a full block. */
+void least_squares_condense(struct least_squares *problem);
+
+static inline void least_squares_add(struct least_squares *problem, double x, double y)
+{
+    if (problem->row_count == LEAST_SQUARES_ROWS)
+        least_squares_condense(problem);
+    const size_t row = problem->row_count++;
+    problem->x[row] = x;
+    problem->columns[problem->column_count - 1][row] = y;
+}
+
+/* For the problem's degree or any lower one. False when too few distinct x determine it. */
+bool least_squares_solve(struct polynomial *out, const struct least_squares *problem,
+                         size_t degree);
 
 #endif

@@ -203,12 +203,43 @@ TEST(the_constant_is_the_mean_and_rounding_leaves_no_dust)
     assert_close(fit.coefficients[0], 0, 0);
 }
 
+TEST(models_fitted_together_agree_with_those_fitted_alone)
+{
+    struct random random = {7};
+    for (int round = 0; round < 100; round++) {
+        struct series series = {0};
+        for (size_t count = 1 + random_below(&random, round % 2 ? 1500 : 5); count--;) {
+            const double size = (double)random_below(&random, 300);
+            series_add_sized(&series, size, size * size * (1 + random_unit(&random)) - 5);
+        }
+        struct points points;
+        points_init(&points, series.sizes, series.values, series.count);
+        const struct model_set chosen = {(uint32_t)random_next(&random) & MODEL_SET_ALL.bits};
+        struct fit together[MODEL_KIND_COUNT];
+        fit_models(together, chosen, &points);
+        for (size_t i = 0; i < MODEL_KIND_COUNT; i++) {
+            const struct model_kind *kind = &model_kinds[i];
+            struct fit alone = {0};
+            const bool is_fitted = model_set_has(chosen, kind) && fit_model(&alone, kind, &points);
+            assert_ptr_equal(together[i].kind, is_fitted ? kind : NULL);
+            if (!is_fitted)
+                continue;
+            assert_close(together[i].r2, alone.r2, 1e-9);
+            for (size_t k = 0; k < kind->coefficient_count; k++)
+                assert_close(together[i].coefficients[k], alone.coefficients[k], 1e-7);
+        }
+        points_free(&points);
+        series_free(&series);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_curves_give_their_coefficients_back),
         cmocka_unit_test(fits_in_blocks_agree_with_a_solution_of_the_whole),
         cmocka_unit_test(a_perun_profile_gives_the_models_of_an_independent_script),
+        cmocka_unit_test(models_fitted_together_agree_with_those_fitted_alone),
         cmocka_unit_test(huge_sizes_keep_their_precision),
         cmocka_unit_test(a_curve_that_doubles_cannot_hold_is_left_out),
         cmocka_unit_test(a_model_needs_a_distinct_size_for_each_coefficient),

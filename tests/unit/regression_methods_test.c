@@ -231,6 +231,17 @@ TEST(interval_gives_doubling_sizes_equal_parts)
     profile_free(&profile);
 }
 
+/* Models that are fitted together round otherwise than one alone. */
+static void check_same_fit(const struct model *actual, const struct model *expected)
+{
+    assert_string_equal(actual->name, expected->name);
+    assert_close(actual->from, expected->from, 0);
+    assert_close(actual->to, expected->to, 0);
+    assert_close(actual->r2, expected->r2, 1e-12);
+    for (size_t i = 0; i < MODEL_COEFFICIENTS_MAX; i++)
+        assert_close(actual->coefficients[i], expected->coefficients[i], 1e-9);
+}
+
 TEST(the_sampling_methods_fit_the_class_to_all_points)
 {
     struct profile profile = {0};
@@ -242,12 +253,12 @@ TEST(the_sampling_methods_fit_the_class_to_all_points)
 
     assert_ok(REGRESS(&profile, "method", "initial-guess"));
     assert_int_equal(growth->model_count, 1);
-    assert_memory_equal(&growth->models[0], &parabola, sizeof(parabola));
+    check_same_fit(&growth->models[0], &parabola);
 
     assert_ok(REGRESS(&profile, "method", "iterative"));
-    assert_memory_equal(&growth->models[QUADRATIC], &parabola, sizeof(parabola));
+    check_same_fit(&growth->models[QUADRATIC], &parabola);
     const double on_share = growth->models[2].r2;
-    assert_true(on_share != line.r2);
+    assert_true(fabs(on_share - line.r2) > 1e-9);
     assert_ok(REGRESS(&profile, "method", "iterative"));
     assert_true(growth->models[2].r2 == on_share);
     assert_ok(REGRESS(&profile, "method", "iterative", "seed", "2"));
