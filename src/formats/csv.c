@@ -78,14 +78,6 @@ static int refuse_cell(const struct csv_reader *reader, const char *cell,
                      cell, column->title);
 }
 
-/* For cells this short, strpbrk takes longer to set up than to search. */
-static bool has_mark(const char *cell)
-{
-    while (*cell && *cell != '.' && *cell != ',')
-        cell++;
-    return *cell != '\0';
-}
-
 /* A missing one is NaN. */
 static int read_number(double *out, struct csv_reader *reader, size_t at)
 {
@@ -93,12 +85,15 @@ static int read_number(double *out, struct csv_reader *reader, size_t at)
     const struct unit_conversion *unit = &column->heading.conversion;
     const char *cell = cell_at(&reader->row, at);
     enum decimal_mark mark = reader->mark;
-    struct cell_number number;
+    struct cell_number number = {0};
     *out = NAN;
-    if (mark == DECIMAL_AUTO && has_mark(cell) && choose_mark(&mark, reader, cell, column) < 0)
-        return ERROR_FAILED;
-    if (!cell_read_number(&number, cell, mark))
-        return cell_is_missing(cell) ? 0 : refuse_cell(reader, cell, column);
+    if (!cell_read_plain(&number.value, cell, mark)) {
+        if (mark == DECIMAL_AUTO && strpbrk(cell, ".,") &&
+            choose_mark(&mark, reader, cell, column) < 0)
+            return ERROR_FAILED;
+        if (!cell_read_number(&number, cell, mark))
+            return cell_is_missing(cell) ? 0 : refuse_cell(reader, cell, column);
+    }
     if (number.unit.unit ? !text_equal(number.unit.unit, unit->unit)
                          : unit->unit && unit->factor == 0)
         return row_error(reader,

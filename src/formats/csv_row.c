@@ -69,6 +69,26 @@ static int split_in_place(struct csv_row *row, char *at, const struct input *inp
     return 0;
 }
 
+/* Most rows have no blanks or quotes, and split in one pass. Leaves any other as it is. */
+static bool split_bare(struct csv_row *row, char *at)
+{
+    const char separator = row->separator;
+    size_t count = 0;
+    if (separator == CSV_BLANKS)
+        return false;
+    do {
+        row->cells[count++] = at;
+        while ((signed char)*at > '"' && *at != separator)
+            at++;
+    } while (*at++ == separator && count < CSV_COLUMNS_MAX);
+    if (at[-1])
+        return false;
+    for (size_t i = 1; i < count; i++)
+        row->cells[i][-1] = '\0';
+    row->count = count;
+    return true;
+}
+
 /* Copies from after an opening quote to its closing one, which may be on a later line. */
 static int copy_quoted(struct csv_row *row, char **cursor, struct input *input)
 {
@@ -123,6 +143,14 @@ static int split_quoted(struct csv_row *row, char *at, struct input *input)
     return 0;
 }
 
+static int split_row(struct csv_row *row, char *text, struct input *input)
+{
+    if (split_bare(row, text))
+        return 0;
+    const bool has_quotes = !row->is_comment && strchr(text, '"');
+    return has_quotes ? split_quoted(row, text, input) : split_in_place(row, text, input);
+}
+
 /* A line under a header, a fence around the table, or the end-of-file mark of DOS. */
 static bool is_decoration(const char *text)
 {
@@ -148,8 +176,7 @@ int csv_row_read(struct csv_row *row, struct input *input)
                 continue;
             row->is_comment = (*text == '#' && !text_after(text, "#N/A")) || text_after(text, "//");
         }
-        const bool has_quotes = !row->is_comment && strchr(text, '"');
-        if ((has_quotes ? split_quoted(row, text, input) : split_in_place(row, text, input)) < 0)
+        if (split_row(row, text, input) < 0)
             return ERROR_FAILED;
         while (row->count && !*row->cells[row->count - 1])
             row->count--;

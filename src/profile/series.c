@@ -9,7 +9,10 @@
 
 void series_add(struct series *series, double value)
 {
-    *ARRAY_PUSH(series->values, series->count, series->capacity) = value;
+    if (series->count >= series->capacity || !series->values)
+        series->values =
+            array_reserve(series->values, &series->capacity, series->count + 1, sizeof(double));
+    series->values[series->count++] = value;
 }
 
 void series_add_sized(struct series *series, double size, double value)
