@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/metric.h"
 #include "stats/model.h"
 #include "util/order.h"
 #include "util/text.h"
@@ -17,8 +18,6 @@ static const double MEMORY_THRESHOLD = 0.05;
 /* Counts repeat all but exactly. */
 static const double COUNT_THRESHOLD = 0.01;
 
-/* A small program's peak moves by a few hundred kilobytes from run to run. */
-static const double MEMORY_FLOOR_BYTES = 8e6;
 /* A few readings of the clock. */
 static const double CALL_FLOOR_NS = 200;
 /* Of the whole run. A function far below it is timed mostly by what ran before it. */
@@ -32,23 +31,18 @@ enum { CULPRITS_MAX = 3, LISTED_SERIES_MAX = 5 };
 
 bool rules_judge(const struct series *series)
 {
-    return series->count && (!series->is_detail || text_equal(series->metric, "cpu"));
-}
-
-static bool is_peak_memory(const struct series *series)
-{
-    return text_equal(series->metric, "rss");
+    return series->count && metric_is_judged(series->metric, series->is_detail);
 }
 
 bool rules_is_timing(const struct series *series)
 {
-    return !text_equal(series->unit, "count") && !text_equal(series->unit, "B");
+    return metric_is_timing(series->unit);
 }
 
 double rules_threshold(const struct gate_settings *gate, const struct profile *profile,
                        const struct series *series, bool is_stored)
 {
-    if (is_peak_memory(series))
+    if (metric_is_peak_memory(series->metric))
         return gate->memory_threshold > 0 ? gate->memory_threshold : MEMORY_THRESHOLD;
     if (gate->threshold > 0)
         return gate->threshold;
@@ -107,8 +101,8 @@ double rules_padding(const struct profile *profile, const struct series *old, st
     /* A program that mostly waits uses too little CPU time to judge it by itself. */
     const bool may_wait = wall && text_equal(old->metric, "cpu");
     double floor = 0;
-    if (is_peak_memory(old))
-        floor = MEMORY_FLOOR_BYTES;
+    if (metric_is_peak_memory(old->metric))
+        floor = METRIC_MEMORY_FLOOR_BYTES;
     else if (may_wait)
         floor = value_near(wall, at.size) / 2;
     else if (profile->tree.count && text_equal(old->unit, "ns"))
@@ -147,24 +141,15 @@ static double relative_growth(const struct change *change, const struct series *
     return change->ratio / order_quantile(ratios, count, is_surely_faster(change) ? 0 : 0.5);
 }
 
-/* Caches turn linear and n log n into each other. */
-static bool differ_clearly(const struct model_kind *old, const struct model_kind *new)
-{
-    if (!old || !new)
-        return false;
-    const struct model_kind *linear = model_find("linear");
-    const struct model_kind *linearithmic = model_find("linearithmic");
-    return old != new &&
-           !((old == linear || old == linearithmic) && (new == linear || new == linearithmic));
-}
-
 void rules_judge_growth(struct change *change, const struct series *old, const struct series *new)
 {
     memcpy(change->from_class, old->growth.class_name, MODEL_NAME_MAX);
     memcpy(change->to_class, new->growth.class_name, MODEL_NAME_MAX);
     const struct model_kind *from = model_find(change->from_class);
     const struct model_kind *to = model_find(change->to_class);
-    if (!differ_clearly(from, to) || !old->sizes || !new->sizes || !old->count || !new->count ||
+    const bool is_one_family =
+        text_equal(metric_class_family(change->from_class), metric_class_family(change->to_class));
+    if (!from || !to || is_one_family || !old->sizes || !new->sizes || !old->count || !new->count ||
         new->higher_is_better)
         return;
     const double growth = relative_growth(change, old, new);

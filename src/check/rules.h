@@ -8,9 +8,8 @@
 /* The chance left on each side of the intervals that are reported. */
 #define RULES_REPORTED_ALPHA 0.025
 
-/* User and system time are not: the kernel splits them coarsely, and their sum is judged. */
+/* As metric_is_judged and metric_is_timing, of a series. One without samples is not judged. */
 bool rules_judge(const struct series *series);
-/* Whether it varies from run to run, as times and rates do and counts do not. */
 bool rules_is_timing(const struct series *series);
 double rules_threshold(const struct gate_settings *gate, const struct profile *profile,
                        const struct series *series, bool is_stored);

@@ -4,10 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/metric.h"
 #include "util/text.h"
 
-/* A small program's peak moves by a few hundred kilobytes from run to run. */
-static const double MEMORY_FLOOR_BYTES = 8e6;
 /* A class that only one commit shows is believed if the value moved this much with it. */
 static const double CLASS_EVIDENCE = 1.5;
 
@@ -64,10 +63,9 @@ static void join_sizes(struct timeline_series *series)
 
 static struct step_rules rules_of(const struct series_summary *series)
 {
-    if (text_equal(series->metric, "rss"))
-        return (struct step_rules){.floor = MEMORY_FLOOR_BYTES};
-    return (struct step_rules){text_equal(series->unit, "count") || text_equal(series->unit, "B"),
-                               FLT_MIN};
+    if (metric_is_peak_memory(series->metric))
+        return (struct step_rules){.floor = METRIC_MEMORY_FLOOR_BYTES};
+    return (struct step_rules){!metric_is_timing(series->unit), FLT_MIN};
 }
 
 static void mark_steps(struct timeline_series *series)
@@ -87,11 +85,9 @@ static void mark_steps(struct timeline_series *series)
     free(marks);
 }
 
-/* Caches turn linear and n log n into each other, so the two count as one. */
 static const char *family_of(const struct timeline_point *point)
 {
-    const char *name = point->series->class_name;
-    return text_equal(name, "linearithmic") ? "linear" : name;
+    return metric_class_family(point->series->class_name);
 }
 
 static void mark_classes(struct timeline_series *series)
@@ -128,8 +124,8 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
     for (size_t i = 0; i < out->count; i++) {
         const struct series_summary *first = out->series[i].points[0].series;
         join_sizes(&out->series[i]);
-        if (first->is_detail && !text_equal(first->metric, "cpu"))
-            continue; /* the kernel splits user and system time too coarsely */
+        if (!metric_is_judged(first->metric, first->is_detail))
+            continue;
         mark_steps(&out->series[i]);
         mark_classes(&out->series[i]);
     }
