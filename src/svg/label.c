@@ -34,8 +34,6 @@ static const unsigned char ascii_advances[2][95] = {
 
 static unsigned advance_of(uint32_t character, bool is_bold)
 {
-    if (character >= ' ' && character <= '~')
-        return ascii_advances[is_bold][character - ' '];
     /* What units and formulas are written with. */
     static const struct {
         uint32_t first, last;
@@ -54,9 +52,13 @@ static unsigned advance_of(uint32_t character, bool is_bold)
 }
 
 /* Reads one character, and returns its width. */
-static double next_width(enum font font, const char **cursor)
+static inline double next_width(enum font font, const char **cursor)
 {
-    return advance_of(text_next_char(cursor), fonts[font].is_bold) * fonts[font].size / 100;
+    const bool is_bold = fonts[font].is_bold;
+    const unsigned advance = **cursor >= ' ' && **cursor <= '~'
+                                 ? ascii_advances[is_bold][*(*cursor)++ - ' ']
+                                 : advance_of(text_next_char(cursor), is_bold);
+    return advance * fonts[font].size / 100;
 }
 
 double label_width(enum font font, const char *text)
@@ -120,21 +122,25 @@ void label_draw(struct svg *svg, struct label label, const char *text)
 {
     static const char *const anchors[] = {[ANCHOR_MIDDLE] = "middle", [ANCHOR_END] = "end"};
     const bool is_cut = label.room != 0 && label_width(label.font, text) > label.room;
-    char *shown = label_shorten(label.font, text, is_cut ? label.room : INFINITY);
-    char *classes = xformat("%s%s%s", fonts[label.font].class_name, label.classes ? " " : "",
-                            label.classes ? label.classes : "");
-    svg_open(svg, "text", classes);
+    char *shortened = is_cut ? label_shorten(label.font, text, label.room) : NULL;
+    struct buffer classes = {0};
+    buffer_add_text(&classes, fonts[label.font].class_name);
+    if (label.classes) {
+        buffer_add_char(&classes, ' ');
+        buffer_add_text(&classes, label.classes);
+    }
+    svg_open(svg, "text", classes.data);
     svg_number(svg, "x", label.at.x);
     svg_number(svg, "y", label.at.y);
     svg_attribute(svg, "text-anchor", anchors[label.anchor]);
     if (label.reads_upwards)
         svg_numbers(svg, "transform", "rotate(-90 # #)", (double[]){label.at.x, label.at.y});
-    svg_content(svg, shown);
+    svg_content(svg, is_cut ? shortened : text);
     if (is_cut)
         svg_tooltip(svg, text);
     svg_close(svg);
-    free(classes);
-    free(shown);
+    buffer_free(&classes);
+    free(shortened);
 }
 
 void label_add_paragraph(struct svg *svg, struct label *label, const char *text, size_t most)

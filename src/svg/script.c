@@ -6,6 +6,8 @@ extern const char embedded_src_svg_number_js[];
 extern const char embedded_src_svg_label_js[];
 extern const char embedded_src_svg_tooltip_js[];
 
+enum { USUAL_SCRIPT_BYTES = 48 << 10 };
+
 void svg_open_region(struct svg *svg, const char *classes, struct box box)
 {
     svg_open(svg, "g", classes);
@@ -15,16 +17,19 @@ void svg_open_region(struct svg *svg, const char *classes, struct box box)
 void svg_data(struct svg *svg, const char *json)
 {
     svg_open(svg, "metadata", NULL);
-    svg_content(svg, json);
+    svg_json(svg, json);
     svg_close(svg);
 }
 
 void svg_script(struct svg *svg, const char *const *sources)
 {
     struct buffer script = {0};
-    buffer_printf(&script, "(() => {\n\"use strict\";\n%s%s%s%s", embedded_src_svg_elements_js,
-                  embedded_src_svg_number_js, embedded_src_svg_label_js,
-                  embedded_src_svg_tooltip_js);
+    const char *const common[] = {"(() => {\n\"use strict\";\n", embedded_src_svg_elements_js,
+                                  embedded_src_svg_number_js, embedded_src_svg_label_js,
+                                  embedded_src_svg_tooltip_js};
+    buffer_reserve(&script, USUAL_SCRIPT_BYTES);
+    for (size_t i = 0; i < COUNT_OF(common); i++)
+        buffer_add_text(&script, common[i]);
     for (; *sources; sources++)
         buffer_add_text(&script, *sources);
     buffer_add_text(&script, "})();\n");

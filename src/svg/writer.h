@@ -25,6 +25,7 @@ struct svg {
 
     const char *open_tags[SVG_DEPTH_MAX];
     size_t depth;
+    size_t text_depth;     /* that of the outermost open <text>, or 0 */
     bool takes_attributes; /* the latest start tag still lacks its `>` */
     size_t id_count;
     const char *failure;
@@ -41,6 +42,8 @@ void svg_number(struct svg *svg, const char *name, double value);
 void svg_numbers(struct svg *svg, const char *name, const char *pattern, const double *values);
 
 void svg_content(struct svg *svg, const char *text);
+/* As svg_content, but its many quotes stay one byte each. */
+void svg_json(struct svg *svg, const char *json);
 /* A whole <style> or <script> element, from our own source code. */
 void svg_embed(struct svg *svg, const char *tag, const char *source);
 
