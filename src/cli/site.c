@@ -42,8 +42,10 @@ static void print_report(struct output *output, const char *path, const struct s
 static int write_site(struct invocation *invocation, struct project *project)
 {
     const struct site_options *options = invocation->options.values;
+    char *cache_folder = path_join(project->state, "cache/site");
     const struct site_request request = {
         .folder = options->output,
+        .cache_folder = cache_folder,
         .title = options->title ? options->title : path_base(project->root),
         .revisions = strlist_array(&invocation->words),
         .limit = options->limit,
@@ -54,6 +56,7 @@ static int write_site(struct invocation *invocation, struct project *project)
     };
     struct site_report report;
     int result = site_write(&report, &request);
+    free(cache_folder);
     if (result)
         return result;
     char *path = path_join(options->output, SITE_FRONT_PAGE);

@@ -211,42 +211,70 @@ static int summarise(struct buffer *out, const struct history *history, const ch
     return result;
 }
 
-int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, const char *commit)
+static struct shard *open_shard(struct summary_cache *cache, const char *commit)
 {
-    *out = (struct commit_summary){0};
-    const uint64_t store_stamp = store_shard_stamp(cache->history->store, commit);
-    if (!store_stamp)
-        return 0;
     struct shard *shard =
         &cache->shards[strtoul((const char[]){commit[0], commit[1], '\0'}, NULL, 16) % SHARDS];
     if (shard->unsaved_bytes > UNSAVED_BYTES_MAX + shard->map_length)
         close_shard(cache, shard);
     if (!shard->is_open)
         map_shard(cache, shard);
+    return shard;
+}
 
+int summary_cache_find(struct byte_reader *out, struct summary_cache *cache, const char *commit)
+{
+    *out = (struct byte_reader){0};
+    const uint64_t store_stamp = store_shard_stamp(cache->history->store, commit);
+    if (!store_stamp)
+        return CACHE_UNMEASURED;
+    struct shard *shard = open_shard(cache, commit);
     struct entry entry = {0};
-    struct buffer fresh = {0};
     const uint64_t shard_stamp = store_stamp ^ cache->settings_stamp;
     const bool is_known = find_entry(&entry, shard, commit);
-    int result = 0;
     if (!is_known || entry.record.shard_stamp != shard_stamp) {
         uint64_t commit_stamp = 0;
-        result = stamp_commit(&commit_stamp, cache, commit);
-        if (result < 0 || !commit_stamp)
+        const int result = stamp_commit(&commit_stamp, cache, commit);
+        if (result < 0)
             return result;
-        if (!is_known || entry.record.commit_stamp != commit_stamp) {
-            result = summarise(&fresh, cache->history, commit);
-            entry =
-                (struct entry){{.commit_stamp = commit_stamp, .length = fresh.length}, fresh.data};
-        }
+        if (!commit_stamp)
+            return CACHE_UNMEASURED;
+        if (!is_known || entry.record.commit_stamp != commit_stamp)
+            return CACHE_MISS;
         entry.record.shard_stamp = shard_stamp;
-        if (result == 0) { /* with a damaged profile, the warning should come again */
-            remember(shard, commit, entry);
-            find_entry(&entry, shard, commit);
-        }
+        remember(shard, commit, entry);
+        find_entry(&entry, shard, commit);
+    }
+    *out = bytes_reader(entry.summary, entry.record.length);
+    return CACHE_HIT;
+}
+
+void summary_cache_put(struct summary_cache *cache, const char *commit, const void *bytes,
+                       size_t length)
+{
+    struct record record = {.shard_stamp = store_shard_stamp(cache->history->store, commit) ^
+                                           cache->settings_stamp,
+                            .length = length};
+    if (stamp_commit(&record.commit_stamp, cache, commit) == 0)
+        remember(open_shard(cache, commit), commit, (struct entry){record, bytes});
+}
+
+int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, const char *commit)
+{
+    *out = (struct commit_summary){0};
+    struct byte_reader known;
+    int result = summary_cache_find(&known, cache, commit);
+    if (result < 0 || result == CACHE_UNMEASURED)
+        return result;
+    struct buffer fresh = {0};
+    if (result == CACHE_MISS) {
+        result = summarise(&fresh, cache->history, commit);
+        known = bytes_reader(fresh.data, fresh.length);
+        if (result == 0) /* with a damaged profile, the warning should come again */
+            summary_cache_put(cache, commit, fresh.data, fresh.length);
     }
     if (result >= 0)
-        result = summary_decode(out, entry.summary, entry.record.length)
+        result = summary_decode(out, known.at, known.left)
                      ? 0
                      : error_set("the cache in %s is damaged; delete that folder", cache->folder);
     buffer_free(&fresh);

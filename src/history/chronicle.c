@@ -32,6 +32,12 @@ static void condense_profile(struct profile *profile, const struct view_settings
     profile_reindex(profile);
 }
 
+void chronicle_condense(struct profile_list *profiles, const struct view_settings *settings)
+{
+    for (size_t i = 0; i < profiles->count; i++)
+        condense_profile(&profiles->items[i], settings);
+}
+
 static void free_entry(struct chronicle_entry *entry)
 {
     commit_free(&entry->commit);
@@ -60,23 +66,18 @@ static int read_facts(struct chronicle_entry *entry, struct repo *repo, struct s
 static int add_commit(struct chronicle *chronicle, struct repo *repo, const struct history *history,
                       const struct chronicle_request *request, const struct commit_walk *walk)
 {
-    struct chronicle_entry *entry =
-        ARRAY_PUSH(chronicle->entries, chronicle->count, chronicle->capacity);
-    const int result =
-        history_load(&entry->profiles, history, walk->id.hex,
-                     request->is_raw ? HISTORY_COLLECTED : HISTORY_CONFIGURED, request->job_glob);
-    if (result < 0)
-        return result;
-    if (request->starts_at_measured && chronicle->count == 1 && !entry->profiles.count) {
-        free_entry(&chronicle->entries[--chronicle->count]);
-        return 0;
+    if (request->starts_at_measured && !chronicle->count) {
+        struct store_entries stored = {0};
+        const int result = store_list(&stored, history->store, walk->id.hex);
+        free(stored.items);
+        if (result || !stored.count)
+            return result;
     }
-    for (size_t i = 0; i < entry->profiles.count; i++)
-        condense_profile(&entry->profiles.items[i], request->settings);
-    return read_facts(entry, repo, history->store, walk);
+    return read_facts(ARRAY_PUSH(chronicle->entries, chronicle->count, chronicle->capacity), repo,
+                      history->store, walk);
 }
 
-static struct view_source source_of(const struct chronicle_entry *entry)
+struct view_source chronicle_source(const struct chronicle_entry *entry)
 {
     return (struct view_source){
         .label = entry->label,
@@ -92,7 +93,7 @@ static struct view_source source_of(const struct chronicle_entry *entry)
     };
 }
 
-int chronicle_load(struct chronicle *out, struct repo *repo, const struct history *history,
+int chronicle_list(struct chronicle *out, struct repo *repo, const struct history *history,
                    const struct chronicle_request *request)
 {
     const struct walk_spec spec = {.revisions = request->revisions,
@@ -106,10 +107,36 @@ int chronicle_load(struct chronicle *out, struct repo *repo, const struct histor
     while (!result && (result = commit_walk_next(&walk)) > 0)
         result = add_commit(out, repo, history, request, &walk);
     commit_walk_end(&walk);
-    out->sources = xcalloc(out->count, sizeof(*out->sources));
-    for (size_t i = 0; i < out->count; i++)
-        out->sources[i] = source_of(&out->entries[i]);
     return result;
+}
+
+void chronicle_finish(struct chronicle *chronicle, const struct chronicle_request *request)
+{
+    size_t skipped = 0;
+    while (request->starts_at_measured && skipped < chronicle->count &&
+           !chronicle->entries[skipped].profiles.count)
+        free_entry(&chronicle->entries[skipped++]);
+    chronicle->count -= skipped;
+    chronicle->sources = xcalloc(chronicle->count, sizeof(*chronicle->sources));
+    for (size_t i = 0; i < chronicle->count; i++) {
+        chronicle->entries[i] = chronicle->entries[i + skipped];
+        chronicle->sources[i] = chronicle_source(&chronicle->entries[i]);
+    }
+}
+
+int chronicle_load(struct chronicle *out, struct repo *repo, const struct history *history,
+                   const struct chronicle_request *request)
+{
+    const enum history_form form = request->is_raw ? HISTORY_COLLECTED : HISTORY_CONFIGURED;
+    int result = chronicle_list(out, repo, history, request);
+    for (size_t i = 0; i < out->count && result >= 0; i++) {
+        struct chronicle_entry *entry = &out->entries[i];
+        result =
+            history_load(&entry->profiles, history, entry->commit.id.hex, form, request->job_glob);
+        chronicle_condense(&entry->profiles, request->settings);
+    }
+    chronicle_finish(out, request);
+    return result < 0 ? result : 0;
 }
 
 void chronicle_free(struct chronicle *chronicle)

@@ -46,4 +46,15 @@ int chronicle_load(struct chronicle *out, struct repo *repo, const struct histor
                    const struct chronicle_request *request);
 void chronicle_free(struct chronicle *chronicle);
 
+/*
+ * The steps of chronicle_load, for a caller that gets the profiles in its own way: list the
+ * entries, give each its condensed profiles, and finish, which makes the sources and may drop
+ * entries.
+ */
+int chronicle_list(struct chronicle *out, struct repo *repo, const struct history *history,
+                   const struct chronicle_request *request);
+void chronicle_condense(struct profile_list *profiles, const struct view_settings *settings);
+void chronicle_finish(struct chronicle *chronicle, const struct chronicle_request *request);
+struct view_source chronicle_source(const struct chronicle_entry *entry);
+
 #endif

@@ -50,19 +50,17 @@ int commit_page_stamp_site(uint64_t *out, const struct site *site)
     return result;
 }
 
-uint64_t commit_page_stamp(const struct site *site, size_t commit, uint64_t site_stamp)
+uint64_t commit_page_stamp(const struct view_source *source, uint64_t site_stamp)
 {
-    const struct view_source *source = &site->chronicle.sources[commit];
     uint64_t stamp = site_stamp;
     for (size_t i = 0; i < source->profile_count; i++)
         stamp = hash_text(stamp, source->profiles[i].header.id);
     return stamp;
 }
 
-bool commit_page_keep(struct site_files *files, const struct site *site, size_t commit,
-                      uint64_t stamp)
+bool commit_page_keep(struct site_files *files, const char *commit, uint64_t stamp)
 {
-    const struct page_path path = page_of_commit(site->chronicle.sources[commit].commit);
+    const struct page_path path = page_of_commit(commit);
     const struct page_path start = page_path_format(STAMP_START "%016" PRIx64, stamp);
     struct buffer page = {0};
     struct strlist needs = {0};
@@ -140,11 +138,11 @@ static uint64_t job_id_of(const struct profile_header *header)
     return site_job_id(header->job, header->collector, header->machine);
 }
 
-static void add_contents(struct page *page, const struct profile_list *profiles)
+static void add_contents(struct page *page, const struct view_source *source)
 {
     svg_open(&page->html, "ul", "jobs");
-    for (size_t i = 0; i < profiles->count; i++) {
-        const struct profile *profile = &profiles->items[i];
+    for (size_t i = 0; i < source->profile_count; i++) {
+        const struct profile *profile = &source->profiles[i];
         const struct page_path anchor = page_anchor(job_id_of(&profile->header));
         svg_open(&page->html, "li", NULL);
         svg_open(&page->html, "a", NULL);
@@ -172,12 +170,9 @@ static void add_heading(struct page *page, const struct profile *profile)
                                            : outcome_name(profile->outcome.kind));
 }
 
-static int add_profile(struct page *page, size_t commit, const struct profile *profile)
+static int add_profile(struct page *page, struct view_source source, const struct profile *profile)
 {
     const uint64_t id = job_id_of(&profile->header);
-    const struct profile_summary *summary =
-        summary_find_profile(&page->site->summaries[commit], profile_key(&profile->header));
-    struct view_source source = page->site->chronicle.sources[commit];
     source.profiles = profile;
     source.profile_count = 1;
     const struct page_path stem =
@@ -186,11 +181,14 @@ static int add_profile(struct page *page, size_t commit, const struct profile *p
     svg_open(&page->html, "section", NULL);
     svg_attribute(&page->html, "id", page_anchor(id).text);
     add_heading(page, profile);
-    if (summary && summary->series_count && summary->outcome == OUTCOME_OK) {
+    struct commit_summary summary;
+    summary_make(&summary, profile, 1);
+    if (summary.profiles->series_count && profile->outcome.kind == OUTCOME_OK) {
         page_open_table(page, "values", (const char *const[]){"Series", ">Value", "", "", NULL});
-        add_values(page, summary);
+        add_values(page, summary.profiles);
         page_close_table(page);
     }
+    summary_free(&summary);
     int result = 0;
     for (size_t i = 0; i < COUNT_OF(parts) && !result; i++) {
         struct figure figure = parts[i];
@@ -202,21 +200,17 @@ static int add_profile(struct page *page, size_t commit, const struct profile *p
     return result;
 }
 
-int commit_page_write(struct site_files *files, const struct site *site, size_t commit,
-                      uint64_t stamp)
+int commit_page_write(struct site_files *files, const struct site *site,
+                      const struct view_source *source, uint64_t stamp)
 {
-    const struct view_source *source = &site->chronicle.sources[commit];
-    struct profile_list profiles = {0};
     struct page page;
-    int result = history_load(&profiles, site->request->history, source->commit, HISTORY_CONFIGURED,
-                              site->request->job_glob);
+    int result = 0;
     page_open(&page, site, files, page_of_commit(source->commit).text, source->label);
     add_facts(&page, source);
-    if (profiles.count > 1)
-        add_contents(&page, &profiles);
-    for (size_t i = 0; i < profiles.count && result >= 0; i++)
-        result = add_profile(&page, commit, &profiles.items[i]);
-    profile_list_free(&profiles);
+    if (source->profile_count > 1)
+        add_contents(&page, source);
+    for (size_t i = 0; i < source->profile_count && !result; i++)
+        result = add_profile(&page, *source, &source->profiles[i]);
     if (result < 0) {
         page_free(&page);
         return result;

@@ -6,7 +6,7 @@
 #include "util/hash.h"
 #include "util/text.h"
 
-enum { TEXT_COLUMNS = 140 };
+enum { TEXT_COLUMNS = 140, USUAL_PICTURE_BYTES = 96 << 10 };
 
 /* As svg_embed writes them. Users' text is escaped, and so cannot hold either. */
 #define SCRIPT_START "<script><![CDATA[\n"
@@ -39,18 +39,17 @@ static int draw(struct buffer *out, const struct view *view, const struct figure
     return result;
 }
 
-static int put_script(struct page_path *path, struct page *page, const char *code, size_t length)
+static int add_script(struct site_files *files, const char *code)
 {
-    *path = page_path_format(PAGE_SCRIPTS_FOLDER "/%016" PRIx64 ".js",
-                             hash_bytes(HASH_START, code, length));
-    size_t number = 0;
-    if (!strlist_has(&page->needs, path->text))
-        strlist_add(&page->needs, path->text);
-    if (names_find(&number, &page->files->kept, path->text))
-        return 0;
+    const char *end = strstr(code, SCRIPT_END);
+    const size_t length = end ? (size_t)(end - code) : strlen(code);
+    const struct page_path path = page_path_format(PAGE_SCRIPTS_FOLDER "/%016" PRIx64 ".js",
+                                                   hash_bytes(HASH_START, code, length));
+    strlist_take(&files->scripts, xstrndup(code, length + strlen(SCRIPT_END)));
+    strlist_add(&files->script_paths, path.text);
     struct buffer script = {0};
     buffer_add(&script, code, length);
-    const int result = site_files_put(page->files, path->text, &script);
+    const int result = site_files_put(files, path.text, &script);
     buffer_free(&script);
     return result;
 }
@@ -60,20 +59,26 @@ static int share_script(struct buffer *out, struct page *page, const char *path,
                         const char *picture)
 {
     const char *start = strstr(picture, SCRIPT_START);
-    const char *end = start ? strstr(start, SCRIPT_END) : NULL;
-    if (!end) {
+    if (!start) {
         buffer_add_text(out, picture);
         return 0;
     }
     const char *code = start + strlen(SCRIPT_START);
-    struct page_path script;
+    const struct strlist *known = &page->files->scripts;
+    size_t number = 0;
+    while (number < known->count && !text_after(code, known->items[number]))
+        number++;
+    const int result = number < known->count ? 0 : add_script(page->files, code);
+    const char *script = page->files->script_paths.items[number];
+    if (!strlist_has(&page->needs, script))
+        strlist_add(&page->needs, script);
+
     struct svg svg = {.out = out};
-    const int result = put_script(&script, page, code, (size_t)(end - code));
     buffer_add(out, picture, (size_t)(start - picture));
     svg_open(&svg, "script", NULL);
-    svg_attribute(&svg, "href", page_address(path, script.text).text);
+    svg_attribute(&svg, "href", page_address(path, script).text);
     svg_close(&svg);
-    buffer_add_text(out, end + strlen(SCRIPT_END));
+    buffer_add_text(out, code + strlen(known->items[number]));
     return result;
 }
 
@@ -106,6 +111,7 @@ int figure_add(struct page *page, const struct figure *figure)
     if (figure->heading)
         page_text(page, "h3", NULL, figure->heading);
     struct buffer drawn = {0};
+    buffer_reserve(&drawn, USUAL_PICTURE_BYTES);
     int result = 0;
     if (draw(&drawn, view, figure) < 0)
         page_textf(page, "p", "grey", "No %s: %s.", figure->view, error_message());

@@ -135,3 +135,10 @@ int site_files_sweep(struct site_files *files, const char *subfolder)
     free(full);
     return result;
 }
+
+void site_files_free(struct site_files *files)
+{
+    names_free(&files->kept);
+    strlist_free(&files->scripts);
+    strlist_free(&files->script_paths);
+}

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "site/forge.h"
-#include "util/error.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -61,23 +60,17 @@ struct site_change site_recent_change(const struct site *site, const struct time
     return best;
 }
 
-static int summarise(struct site *site)
+static void summarise(struct site *site)
 {
-    struct buffer bytes = {0};
-    bool is_sound = true;
     site->summaries = xcalloc(site->chronicle.count, sizeof(*site->summaries));
-    for (size_t i = site->chronicle.count; i-- > 0 && is_sound;) {
+    for (size_t i = site->chronicle.count; i-- > 0;) {
         const struct view_source *source = &site->chronicle.sources[i];
         if (!source->profile_count)
             continue;
         if (++site->measured_count <= SITE_RECENT_COMMITS)
             site->first_recent = i;
-        buffer_resize(&bytes, 0);
-        summary_encode(&bytes, source->profiles, source->profile_count);
-        is_sound = summary_decode(&site->summaries[i], bytes.data, bytes.length);
+        summary_make(&site->summaries[i], source->profiles, source->profile_count);
     }
-    buffer_free(&bytes);
-    return is_sound ? 0 : error_set("cannot summarise the profiles; try 'perf show REV'");
 }
 
 static void group_series(struct site *site)
@@ -105,23 +98,24 @@ static void group_series(struct site *site)
     names_free(&ids);
 }
 
-int site_load(struct site *out, const struct site_request *request)
+int site_open(struct site *out, const struct site_request *request)
 {
-    const struct chronicle_request range = {.revisions = request->revisions,
-                                            .limit = request->limit,
-                                            .job_glob = request->job_glob,
-                                            .starts_at_measured = true};
-    *out = (struct site){.request = request};
-    int result = chronicle_load(&out->chronicle, request->repo, request->history, &range);
-    result = result ? result : summarise(out);
-    if (result)
-        return result;
-    timeline_build(&out->timeline, out->summaries, out->chronicle.count);
-    group_series(out);
+    *out = (struct site){.request = request,
+                         .range = {.revisions = request->revisions,
+                                   .limit = request->limit,
+                                   .starts_at_measured = true}};
     char *remote = repo_git_line(request->repo, GIT_ARGS("remote", "get-url", "origin"));
     out->forge = forge_commit_prefix(remote);
     free(remote);
-    return 0;
+    return chronicle_list(&out->chronicle, request->repo, request->history, &out->range);
+}
+
+void site_trace_series(struct site *site)
+{
+    chronicle_finish(&site->chronicle, &site->range);
+    summarise(site);
+    timeline_build(&site->timeline, site->summaries, site->chronicle.count);
+    group_series(site);
 }
 
 void site_free(struct site *site)

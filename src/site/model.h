@@ -25,6 +25,7 @@ struct site_series {
 
 struct site {
     const struct site_request *request;
+    struct chronicle_request range;
     struct chronicle chronicle;
     struct commit_summary *summaries; /* one for each commit of the chronicle */
     size_t measured_count;            /* of commits with a profile */
@@ -36,8 +37,10 @@ struct site {
     char *forge;       /* see forge.h; or NULL */
 };
 
-/* Free `out` whatever the result. */
-int site_load(struct site *out, const struct site_request *request);
+/* Sets the forge, and the chronicle's entries without profiles. Free `out` whatever the result. */
+int site_open(struct site *out, const struct site_request *request);
+/* Sets the rest, once the entries have their profiles. */
+void site_trace_series(struct site *site);
 void site_free(struct site *site);
 
 /* These stand for users' names in paths and anchors. */

@@ -14,11 +14,11 @@ int series_page_write(struct site_files *files, const struct site *site,
  * a hash of its profiles' ids and of the site's stamp, which covers all else that goes into it.
  */
 int commit_page_stamp_site(uint64_t *out, const struct site *site);
-uint64_t commit_page_stamp(const struct site *site, size_t commit, uint64_t site_stamp);
+uint64_t commit_page_stamp(const struct view_source *source, uint64_t site_stamp);
 /* If the page has this stamp and all its pictures, keeps them and returns true. */
-bool commit_page_keep(struct site_files *files, const struct site *site, size_t commit,
-                      uint64_t stamp);
-int commit_page_write(struct site_files *files, const struct site *site, size_t commit,
-                      uint64_t stamp);
+bool commit_page_keep(struct site_files *files, const char *commit, uint64_t stamp);
+/* `source` has the whole profiles, not condensed ones. */
+int commit_page_write(struct site_files *files, const struct site *site,
+                      const struct view_source *source, uint64_t stamp);
 
 #endif

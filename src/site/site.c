@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "site/commits.h"
 #include "site/pages.h"
 #include "site/workers.h"
 #include "util/error.h"
@@ -11,18 +12,6 @@ extern const char embedded_src_site_site_css[];
 extern const char embedded_src_site_site_js[];
 extern const char embedded_src_svg_light_css[];
 extern const char embedded_src_svg_dark_css[];
-
-struct stale_commit {
-    size_t commit;
-    uint64_t stamp;
-};
-
-/* The pages to draw: those of every series, and then these. */
-struct plan {
-    const struct site *site;
-    struct stale_commit *commits;
-    size_t count, capacity;
-};
 
 /* Before anything is written. The other files have hashes for names. */
 static int check_folder(const struct site_files *files)
@@ -36,28 +25,12 @@ static int check_folder(const struct site_files *files)
     return result;
 }
 
-static int make_plan(struct plan *plan, struct site_files *files)
+static int draw_series(struct buffer *reply, struct site_files *files, size_t number,
+                       const void *context)
 {
-    const struct site *site = plan->site;
-    uint64_t site_stamp = 0;
-    const int result = commit_page_stamp_site(&site_stamp, site);
-    for (size_t i = 0; i < site->chronicle.count && !result; i++) {
-        const uint64_t stamp = commit_page_stamp(site, i, site_stamp);
-        if (site->summaries[i].count && !commit_page_keep(files, site, i, stamp))
-            *ARRAY_PUSH(plan->commits, plan->count, plan->capacity) =
-                (struct stale_commit){i, stamp};
-    }
-    return result;
-}
-
-static int draw_page(struct site_files *files, size_t number, const void *context)
-{
-    const struct plan *plan = context;
-    const struct site *site = plan->site;
-    if (number < site->series_count)
-        return series_page_write(files, site, &site->series[number]);
-    const struct stale_commit *stale = &plan->commits[number - site->series_count];
-    return commit_page_write(files, site, stale->commit, stale->stamp);
+    (void)reply;
+    const struct site *site = context;
+    return series_page_write(files, site, &site->series[number]);
 }
 
 static int write_assets(struct site_files *files)
@@ -94,23 +67,13 @@ static int sweep(struct site_files *files)
 }
 
 /* The front page comes after what it links to, and old files go when nothing links to them. */
-static int write_pages(struct site_report *out, struct site_files *files, const struct site *site)
+static int write_pages(struct site_files *files, const struct site *site)
 {
-    struct plan plan = {.site = site};
-    int result = make_plan(&plan, files);
-    result = result ? result : write_assets(files);
-    if (!result)
-        result = site_workers_run(files, draw_page, site->series_count + plan.count, &plan);
+    int result = write_assets(files);
+    result = result ? result : site_workers_run(NULL, files, draw_series, site->series_count, site);
     result = result ? result : commit_list_write(files, site);
     result = result ? result : overview_write(files, site);
-    result = result ? result : sweep(files);
-    *out = (struct site_report){.commits = site->measured_count,
-                                .drawn_commits = plan.count,
-                                .series = site->series_count,
-                                .written = files->written,
-                                .removed = files->removed};
-    free(plan.commits);
-    return result;
+    return result ? result : sweep(files);
 }
 
 static int refuse_empty(const struct site_request *request)
@@ -127,11 +90,19 @@ int site_write(struct site_report *out, const struct site_request *request)
     struct site_files files = {.folder = request->folder};
     struct site site = {0};
     int result = check_folder(&files);
-    result = result ? result : site_load(&site, request);
-    if (!result && !site.measured_count)
-        result = refuse_empty(request);
-    result = result ? result : write_pages(out, &files, &site);
+    size_t drawn_commits = 0;
+    result = result ? result : site_open(&site, request);
+    result = result ? result : site_update_commits(&drawn_commits, &site, &files);
+    if (!result) {
+        site_trace_series(&site);
+        result = site.measured_count ? write_pages(&files, &site) : refuse_empty(request);
+    }
+    *out = (struct site_report){.commits = site.measured_count,
+                                .drawn_commits = drawn_commits,
+                                .series = site.series_count,
+                                .written = files.written,
+                                .removed = files.removed};
     site_free(&site);
-    names_free(&files.kept);
+    site_files_free(&files);
     return result;
 }

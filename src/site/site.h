@@ -10,6 +10,7 @@
 
 struct site_request {
     const char *folder;
+    const char *cache_folder; /* for what a second run need not read again */
     const char *title;
     const char *const *revisions; /* as for git log, ending in NULL */
     int64_t limit;                /* only the newest so many commits; 0 for all */

@@ -94,6 +94,14 @@ bool summary_decode(struct commit_summary *out, const void *bytes, size_t length
     return !reader.failed && !reader.left;
 }
 
+void summary_make(struct commit_summary *out, const struct profile *profiles, size_t count)
+{
+    struct buffer bytes = {0};
+    summary_encode(&bytes, profiles, count);
+    summary_decode(out, bytes.data, bytes.length);
+    buffer_free(&bytes);
+}
+
 void summary_free(struct commit_summary *summary)
 {
     for (size_t i = 0; i < summary->count; i++) {

@@ -30,6 +30,8 @@ struct commit_summary {
 void summary_encode(struct buffer *out, const struct profile *profiles, size_t count);
 /* Free `out` whatever the result. */
 bool summary_decode(struct commit_summary *out, const void *bytes, size_t length);
+/* Both of those in one. */
+void summary_make(struct commit_summary *out, const struct profile *profiles, size_t count);
 void summary_free(struct commit_summary *summary);
 
 const struct profile_summary *summary_find_profile(const struct commit_summary *summary,

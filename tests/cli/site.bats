@@ -66,6 +66,27 @@ page_of() {
     run_status 1 grep -rl calm perf-site/index.html perf-site/series "$(page_of HEAD)"
 }
 
+@test "the cache changes no byte, whatever it holds, and --open opens the front page" {
+    measure 4 "Second"
+    run_ok perf site --job calm
+    run_ok perf site
+    local cache
+    cache=$(find .perf .git -type d -path '*/cache/site')
+    rm -r "$cache"
+    run_ok perf site -o fresh
+    diff -r fresh perf-site
+    find "$cache" -type f -exec truncate -s -9 {} +
+    run_ok perf site --json
+    assert_json '[.commits, .series, .drawn_commits, .written]' '[2,2,0,0]'
+
+    write_script browser <<<'printf "%s|" "$@" >args; mv args opened'
+    BROWSER=$PWD/browser run_ok perf site --open -o 'my site'
+    wait_until test -e opened
+    assert_equal "$(<opened)" "$(pwd -P)/my site/index.html|"
+    run_status 2 env BROWSER= PATH="$(git --exec-path)" "$(command -v perf)" site --open
+    assert_stderr "wrote perf-site/index.html" "set BROWSER"
+}
+
 @test "it overwrites no file of the user's, and writes nothing without profiles" {
     write_file mine/index.html <<<"mine"
     run_status 2 perf site -o mine
