@@ -75,6 +75,8 @@ static struct number_text format_label(const struct scale *scale, const char *un
         if (step > 0)
             buffer_printf(&text, "%.*f", (int)fmax(0, ceil(-log10(step / multiple.factor) - 1e-9)),
                           shown);
+        else if (number_is_whole(shown))
+            buffer_add_text(&text, number_exact(shown).text);
         else
             buffer_printf(&text, "%g", shown);
         buffer_add_text(&text, is_count ? multiple.label : "");

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,11 +84,61 @@ static struct number_text whole_text(int64_t value)
     return out;
 }
 
+__extension__ typedef unsigned __int128 uint128;
+
+/* `digits` with the point before its last `decimals`, and without zeros at the end. */
+static struct number_text decimal_text(bool is_negative, uint64_t digits, int decimals)
+{
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char reversed[32];
+    size_t count = 0;
+    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
+        if (place && place == decimals)
+            reversed[count++] = '.';
+        reversed[count++] = (char)('0' + digits % 10);
+    }
+    struct number_text out = {"-"};
+    for (size_t length = is_negative; count;)
+        out.text[length++] = reversed[--count];
+    return out;
+}
+
+/*
+ * What printf and strtod would settle on, in whole numbers and much sooner. It leaves to them
+ * what needs an exponent, and the powers of two, whose neighbours are not equally far.
+ */
+static bool find_decimal_text(struct number_text *out, double value)
+{
+    int exponent = 0;
+    const double size = fabs(value);
+    const double fraction = frexp(size, &exponent);
+    if (!(size >= 1e-3 && size < 1e14) || fraction == 0.5)
+        return false;
+    const uint128 one = (uint128)1 << (DBL_MANT_DIG - exponent);
+    const uint64_t mantissa = (uint64_t)(fraction * NUMBER_EXACT_MAX);
+    uint128 scale = 1; /* 10^decimals, and so also the distance between doubles in `scaled` */
+    for (int decimals = 0;; decimals++, scale *= 10) {
+        const uint128 scaled = mantissa * scale;
+        uint64_t digits = (uint64_t)(scaled >> (DBL_MANT_DIG - exponent));
+        if (digits < UINT64_C(100000000000000))
+            continue;
+        const uint128 rest = scaled & (one - 1);
+        const bool rounds_up = 2 * rest > one || (2 * rest == one && digits % 2);
+        if (2 * (rounds_up ? one - rest : rest) < scale) {
+            *out = decimal_text(value < 0, digits + rounds_up, decimals);
+            return true;
+        }
+    }
+}
+
 struct number_text number_exact(double value)
 {
     if (number_is_whole(value))
         return whole_text((int64_t)value);
     struct number_text out;
+    if (find_decimal_text(&out, value))
+        return out;
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(out.text, sizeof(out.text), "%.*g", digits, value);
         if (strtod(out.text, NULL) == value)

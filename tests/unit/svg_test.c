@@ -21,6 +21,19 @@ TEST(users_text_stays_text)
     buffer_free(&out);
 }
 
+TEST(data_keeps_its_quotes_but_stays_text)
+{
+    struct buffer out = {0};
+    struct svg svg = {.out = &out};
+    svg_open(&svg, "metadata", NULL);
+    svg_json(&svg, "[\"a\",\"</metadata>&\xff\"]");
+    svg_close(&svg);
+    assert_ok(svg_finish(&svg));
+    assert_string_equal(out.data,
+                        "<metadata>[\"a\",\"&lt;/metadata&gt;&amp;\uFFFD\"]</metadata>\n");
+    buffer_free(&out);
+}
+
 TEST(coordinates_are_short)
 {
     struct buffer out = {0};
@@ -125,6 +138,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(users_text_stays_text),
+        cmocka_unit_test(data_keeps_its_quotes_but_stays_text),
         cmocka_unit_test(coordinates_are_short),
         cmocka_unit_test(the_first_failure_sticks),
         cmocka_unit_test(misuse_is_an_error),

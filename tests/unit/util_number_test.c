@@ -1,6 +1,8 @@
 #include "unit.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "util/alloc.h"
@@ -21,6 +23,26 @@ TEST(exact_text_reads_back_as_the_same_double)
     assert_string_equal(number_exact(0.1).text, "0.1");
     assert_string_equal(number_exact(0.1 + 0.2).text, "0.30000000000000004");
     assert_string_equal(number_exact(-NUMBER_EXACT_MAX).text, "-9007199254740992");
+}
+
+TEST(exact_text_is_what_printf_gives)
+{
+    struct random random = {4};
+    for (int round = 0; round < 50000; round++) {
+        const double power = pow(10, (double)random_below(&random, 20) - 5);
+        const double values[] = {
+            (random_unit(&random) - 0.5) * power,
+            (double)random_below(&random, 100000) / power,
+            nextafter(power, round % 2 ? 0 : INFINITY),
+            ldexp((double)random_below(&random, 1 << 20), -(int)random_below(&random, 30)),
+        };
+        const double value = values[random_below(&random, COUNT_OF(values))];
+        char expected[64] = "";
+        for (int digits = 15; digits <= 17 && strtod(expected, NULL) != value; digits++)
+            snprintf(expected, sizeof(expected), "%.*g", digits, value);
+        if (!number_is_whole(value))
+            assert_string_equal(number_exact(value).text, expected);
+    }
 }
 
 TEST(reals_are_plain_decimals)
@@ -98,6 +120,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_text_reads_back_as_the_same_double),
+        cmocka_unit_test(exact_text_is_what_printf_gives),
         cmocka_unit_test(reals_are_plain_decimals),
         cmocka_unit_test(integers_take_exponents_and_underscores),
         cmocka_unit_test(durations_are_nanoseconds),
