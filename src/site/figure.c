@@ -86,6 +86,7 @@ static int add_picture(struct page *page, const struct figure *figure, const cha
 {
     const struct page_path path = page_path_format("%s-%s.svg", figure->stem, figure->view);
     struct buffer file = {0};
+    buffer_reserve(&file, USUAL_PICTURE_BYTES);
     int result = share_script(&file, page, path.text, picture);
     result = result ? result : site_files_put(page->files, path.text, &file);
     buffer_free(&file);

@@ -7,6 +7,8 @@
 
 #define ELLIPSIS "…"
 
+enum { USUAL_CLASSES_BYTES = 48 };
+
 /* The sizes are those in style.css. */
 static const struct {
     const char *class_name;
@@ -124,6 +126,7 @@ void label_draw(struct svg *svg, struct label label, const char *text)
     const bool is_cut = label.room != 0 && label_width(label.font, text) > label.room;
     char *shortened = is_cut ? label_shorten(label.font, text, label.room) : NULL;
     struct buffer classes = {0};
+    buffer_reserve(&classes, USUAL_CLASSES_BYTES);
     buffer_add_text(&classes, fonts[label.font].class_name);
     if (label.classes) {
         buffer_add_char(&classes, ' ');

@@ -72,6 +72,7 @@ static void add_escaped(struct buffer *out, const char *text, enum quotes quotes
     if (!text[plain])
         return;
     struct buffer clean = {0};
+    buffer_reserve(&clean, strlen(text + plain));
     text_add_clean(&clean, text + plain);
     for (const char *at = buffer_text(&clean); *at;) {
         plain = strcspn(at, quotes == QUOTES_KEPT ? "<>&" : "<>&\"");
@@ -181,15 +182,15 @@ void svg_add_coordinate(struct svg *svg, struct buffer *out, double value)
 
 void svg_numbers(struct svg *svg, const char *name, const char *pattern, const double *values)
 {
-    struct buffer text = {0};
+    if (!start_attribute(svg, name))
+        return;
     for (; *pattern; pattern++) {
         if (*pattern == '#')
-            svg_add_coordinate(svg, &text, *values++);
+            svg_add_coordinate(svg, svg->out, *values++);
         else
-            buffer_add_char(&text, *pattern);
+            buffer_add_char(svg->out, *pattern);
     }
-    svg_attribute(svg, name, buffer_text(&text));
-    buffer_free(&text);
+    buffer_add_char(svg->out, '"');
 }
 
 void svg_number(struct svg *svg, const char *name, double value)

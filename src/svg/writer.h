@@ -9,7 +9,8 @@
  *     svg_close(&svg);
  *     return svg_finish(&svg);
  *
- * Names of tags and attributes are string literals. Values and content may be users' text.
+ * Names of tags and attributes, and patterns, are string literals. Values and content may be users'
+ * text.
  */
 #ifndef PERF_SVG_WRITER_H
 #define PERF_SVG_WRITER_H
