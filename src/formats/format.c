@@ -66,12 +66,21 @@ char *format_job_name(const char *path)
     return xstrndup(base, dot && dot != base ? (size_t)(dot - base) : strlen(base));
 }
 
-static void complete_header(struct profile_header *header, const struct input *input)
+static void complete_header(struct profile_header *header, const struct input *input,
+                            const struct format_options *options)
 {
     if (!header->job)
-        header->job = format_job_name(input->name);
+        header->job = options->job ? xstrdup(options->job) : format_job_name(input->name);
     if (!header->collector)
         header->collector = xstrdup("import");
+}
+
+struct profile *format_add_profile(struct profile_list *out, const struct input *input,
+                                   const struct format_options *options)
+{
+    struct profile *profile = profile_list_add(out);
+    complete_header(&profile->header, input, options);
+    return profile;
 }
 
 static int read_input(struct profile_list *out, struct input *input,
@@ -87,9 +96,7 @@ static int read_input(struct profile_list *out, struct input *input,
         return format->read_list(out, input, options);
     if (!format->read)
         return error_set("the format %s can be written, but not read", format->name);
-    struct profile *profile = profile_list_add(out);
-    complete_header(&profile->header, input);
-    return format->read(profile, input, options);
+    return format->read(format_add_profile(out, input, options), input, options);
 }
 
 int format_read_file(struct profile_list *out, const char *path,
@@ -102,7 +109,7 @@ int format_read_file(struct profile_list *out, const char *path,
     while (result < 0 && out->count > first)
         profile_free(&out->items[--out->count]);
     for (size_t i = first; i < out->count; i++)
-        complete_header(&out->items[i].header, &input);
+        complete_header(&out->items[i].header, &input, options);
     input_close(&input);
     return result;
 }

@@ -23,6 +23,7 @@ struct format_options {
     char *format;
     enum decimal_mark decimal;
     struct strlist columns;
+    const char *job; /* for a file that names none, in place of the file's name */
 };
 
 /* The rows of an option table, for a struct that has a `struct format_options` as `member`. */
@@ -51,8 +52,10 @@ struct format {
     int (*read)(struct profile *profile, struct input *input, const struct format_options *options);
     int (*read_list)(struct profile_list *out, struct input *input,
                      const struct format_options *options);
-    /* NULL if we only read it. */
+    /* NULL if we only read it. If the profiles do not fit, it fails and says what it needs. */
     int (*write)(struct buffer *out, const struct profile_list *profiles);
+    const char *ending; /* of a file name that asks for it to be written, such as ".csv" */
+    bool holds_commits; /* it can tell the profiles of several commits apart */
 };
 
 /* Ends in NULL. Of two that are equally confident, the earlier wins. */
@@ -63,6 +66,9 @@ const struct format *format_require(const char *name);
 /* Adds the profiles in a file, or in stdin for "-". On an error it adds none. */
 int format_read_file(struct profile_list *out, const char *path,
                      const struct format_options *options);
+/* For `read_list`: adds a profile with the header that `read` is given. */
+NEVER_NULL struct profile *format_add_profile(struct profile_list *out, const struct input *input,
+                                              const struct format_options *options);
 /* A file's name without folder and extension. */
 NEVER_NULL char *format_job_name(const char *path);
 
