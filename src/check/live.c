@@ -189,7 +189,9 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     progress_begin_task(duel.lab->progress, "%s %s", job->full_name, job->collector->about.name);
     duel.started_ns = clock_steady_ns();
     result = result ? result : visit_sizes(&duel);
-    if (!result && duel.pairs.count)
+    if (!result && job->collector->is_exact)
+        pairs_take_as_exact(&duel.pairs);
+    else if (!result && duel.pairs.count)
         result = settle_largest_size(&duel);
     if (!result)
         pairs_conclude(out, &duel.pairs, job->pipeline);

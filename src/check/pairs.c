@@ -118,6 +118,20 @@ bool pairs_look(struct pairs *pairs, bool is_last)
     return is_decided;
 }
 
+void pairs_take_as_exact(struct pairs *pairs)
+{
+    for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++) {
+        const struct series *new = &pairs->values[SIDE_NEW].series[i];
+        const double before = pairs->values[SIDE_OLD].series[i].values[0], after = new->values[0];
+        const double limit = 1 + pairs->series[i].threshold;
+        const bool is_worse = (after > before) != new->higher_is_better;
+        if (after <= before * limit && before <= after * limit)
+            pairs->series[i].shift = SHIFT_NONE;
+        else
+            pairs->series[i].shift = is_worse ? SHIFT_UP : SHIFT_DOWN;
+    }
+}
+
 static void add_change(struct comparison *out, const struct pairs *pairs, size_t index)
 {
     static const enum verdict verdicts[] = {[SHIFT_OPEN] = VERDICT_UNKNOWN,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "profile/metric.h"
+#include "profile/size_tree.h"
 #include "stats/model.h"
 #include "util/order.h"
 #include "util/text.h"
@@ -186,35 +187,61 @@ static void add_own_costs(struct call_tree *flat, double sign, const struct call
     free(is_inside);
 }
 
+/* `flat` has a root for each function: `self` holds its difference, and `calls` its old cost. */
+static void pick_culprits(struct change *change, struct call_tree *flat, double sign)
+{
+    double unexplained = 0;
+    for (size_t i = 0; i < flat->count; i++)
+        unexplained += fmax(sign * flat->nodes[i].self, 0);
+    change->culprits = xcalloc(CULPRITS_MAX, sizeof(*change->culprits));
+    change->culprit_unit = xstrdup(change->unit);
+    for (const double enough = unexplained / 10;
+         flat->nodes && unexplained > enough && change->culprit_count < CULPRITS_MAX;) {
+        uint32_t worst = 0;
+        for (uint32_t i = 1; i < flat->count; i++)
+            worst = sign * flat->nodes[i].self > sign * flat->nodes[worst].self ? i : worst;
+        struct call_node *node = &flat->nodes[worst];
+        change->culprits[change->culprit_count++] = (struct culprit){
+            xstrdup(call_tree_name(flat, worst)), node->calls, node->calls + node->self};
+        unexplained -= sign * node->self;
+        node->self = 0;
+    }
+}
+
+/* Sizes are exact, so even a change below the threshold has its causes. */
+static void name_resized_symbols(struct change *change, const struct call_tree *old,
+                                 const struct call_tree *new)
+{
+    if (change->new_value == change->old_value)
+        return;
+    struct call_tree flat = {0}, old_parts, new_parts;
+    size_tree_flatten(&old_parts, old, new, change->name, change->metric);
+    size_tree_flatten(&new_parts, new, old, change->name, change->metric);
+    add_own_costs(&flat, -1, &old_parts, "");
+    add_own_costs(&flat, 1, &new_parts, "");
+    pick_culprits(change, &flat, change->new_value > change->old_value ? 1 : -1);
+    call_tree_free(&new_parts);
+    call_tree_free(&old_parts);
+    call_tree_free(&flat);
+}
+
 void rules_name_culprits(struct change *change, const struct call_tree *old,
                          const struct call_tree *new)
 {
-    if (!old->count || !new->count || !text_equal(change->unit, new->unit) ||
-        (change->verdict != VERDICT_REGRESSION && change->verdict != VERDICT_IMPROVEMENT))
+    if (!old->count || !new->count || !text_equal(change->unit, new->unit))
         return;
-    /* A root for each function: `self` holds its difference, and `calls` its old cost. */
+    if (text_equal(new->metric, SIZE_TREE_METRIC)) {
+        name_resized_symbols(change, old, new);
+        return;
+    }
+    if (change->verdict != VERDICT_REGRESSION && change->verdict != VERDICT_IMPROVEMENT)
+        return;
     struct call_tree flat = {0};
     /* Instructions are the whole job's, even if a function has its name. */
     const char *root = text_equal(change->metric, "instructions") ? "" : change->name;
     add_own_costs(&flat, -1, old, root);
     add_own_costs(&flat, 1, new, root);
-    const double sign = change->verdict == VERDICT_REGRESSION ? 1 : -1;
-    double unexplained = 0;
-    for (size_t i = 0; i < flat.count; i++)
-        unexplained += fmax(sign * flat.nodes[i].self, 0);
-    change->culprits = xcalloc(CULPRITS_MAX, sizeof(*change->culprits));
-    change->culprit_unit = xstrdup(new->unit);
-    for (const double enough = unexplained / 10;
-         flat.nodes && unexplained > enough && change->culprit_count < CULPRITS_MAX;) {
-        uint32_t worst = 0;
-        for (uint32_t i = 1; i < flat.count; i++)
-            worst = sign * flat.nodes[i].self > sign * flat.nodes[worst].self ? i : worst;
-        struct call_node *node = &flat.nodes[worst];
-        change->culprits[change->culprit_count++] = (struct culprit){
-            xstrdup(call_tree_name(&flat, worst)), node->calls, node->calls + node->self};
-        unexplained -= sign * node->self;
-        node->self = 0;
-    }
+    pick_culprits(change, &flat, change->verdict == VERDICT_REGRESSION ? 1 : -1);
     call_tree_free(&flat);
 }
 

@@ -51,7 +51,7 @@ struct config_variable {
 struct config_job {
     char *name;
     size_t line;
-    char *command;
+    char *command;                     /* or NULL, if the job names its collectors */
     char *build;                       /* the job's own, else the top-level one, else NULL */
     char *setup;                       /* or NULL */
     char *input;                       /* or NULL */

@@ -185,7 +185,8 @@ int schema_read_job(struct reading *reading, const struct entry *entry)
 
     char *place = xformat("in job '%s'", job->name);
     int result = schema_read(reading, &schema_job, entry->value, place);
-    if (!result && !job->command)
+    /* Whether the named collectors need a command is for those who know them to say. */
+    if (!result && !job->command && !job->collectors.count)
         result = node_error(entry->key,
                             "job '%s' has no 'command'; add one, indented under the "
                             "job's name",

@@ -29,7 +29,8 @@ struct collector_run {
     struct supervised_command *command; /* this run's own, which the collector may change */
     bool has_size;
     double size;
-    bool is_warmup; /* nothing of it is kept */
+    bool is_warmup;                  /* nothing of it is kept */
+    const struct strlist *variables; /* NAME=VALUE, for options that may use them */
 };
 
 /* How often to run when the user does not say. A round is one run at each size. */
@@ -49,6 +50,8 @@ struct build_plan {
 struct collector {
     struct plugin about;
     struct repeat_rule repeat;
+    bool needs_no_command; /* it runs nothing; a job without a command gives it an empty argv */
+    bool is_exact;         /* a second run would give the same values, so one pair decides */
     /* Or NULL. Names how it would measure here, if its ways give numbers that don't compare. */
     const char *(*method)(const void *options);
     /* Or NULL. Such a build never runs in the user's tree, and no other collector measures it. */

@@ -67,8 +67,13 @@ static int add_job(struct job_list *list, const struct config *config, size_t in
     const struct plugin *plugin = require_plugin(config, registry, PLUGIN_COLLECTOR, named);
     if (!plugin)
         return ERROR_FAILED;
+    const struct config_job *definition = &config->jobs[index];
+    if (!definition->command && !((const struct collector *)plugin)->needs_no_command)
+        return error_set("%s:%zu: job '%s' has no 'command', which the %s collector needs; add "
+                         "one, indented under the job's name",
+                         config->path, definition->line, definition->name, plugin->name);
     struct job *job = ARRAY_PUSH(list->items, list->count, list->capacity);
-    job->definition = &config->jobs[index];
+    job->definition = definition;
     job->pipeline = &list->pipelines[index];
     job->collector = (const struct collector *)plugin;
     name_combination(job, combination);

@@ -66,7 +66,7 @@ static int plan_command(struct supervised_command *command, const struct measure
     job_list_env(&command->env, job, root, size_at(job, place));
     lab_offer_headers(&command->env);
     command->input = input ? template_expand(input, &variables) : NULL;
-    const int result = template_build_argv(&command->argv, text, &variables);
+    const int result = text ? template_build_argv(&command->argv, text, &variables) : 0;
     strlist_free(&variables);
     return result;
 }
@@ -97,11 +97,15 @@ int measurement_run(struct measurement *measurement, size_t place, bool is_warmu
         return 0;
     struct supervised_command command;
     const int64_t *size = size_at(job, place);
-    const struct collector_run run = {&command, size != NULL, size ? (double)*size : 0, is_warmup};
+    struct strlist variables = {0};
+    job_list_variables(&variables, job, measurement->lab->root, size);
+    const struct collector_run run = {&command, size != NULL, size ? (double)*size : 0, is_warmup,
+                                      &variables};
     int result = plan_command(&command, measurement, job->definition->command,
                               job->definition->input, place);
     result = result ? result : job->collector->measure(&measurement->collection, &run);
     note_failure(measurement, place, size);
+    strlist_free(&variables);
     supervised_command_free(&command);
     return result;
 }
