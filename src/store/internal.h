@@ -7,6 +7,8 @@
 #include "store/store.h"
 
 #define STORE_FORMAT_FILE "format"
+/* A folder with an empty file for each commit that has records. */
+#define STORE_RECORD_INDEX "recorded"
 #define STORE_EARLIEST_TRAILER "\nEarliest: "
 
 enum store_side { STORE_SHARED, STORE_LOCAL, STORE_SIDES };
@@ -40,8 +42,11 @@ char *store_folder_of(const struct store *store, const char *commit);
 int store_find_folder(git_tree **out, struct store *store, const git_tree *root,
                       const char *folder);
 bool store_is_profile_name(const char *name);
-/* Adds a file to the open write, and takes `path` over. */
+/* The length of the kind that a record's name begins with; 0 for any other name. */
+size_t store_record_kind_length(const char *name);
+/* These add a file to the open write or drop one, and take `path` over. */
 void store_plan_file(struct store_tip *tip, const char *path, const git_oid *blob);
+void store_plan_removal(struct store_tip *tip, const char *path);
 /* Sets an error that says what was being done and what libgit2 reported. */
 int store_fail(const struct store *store, const char *action);
 

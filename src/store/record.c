@@ -7,8 +7,11 @@
 #include "util/error.h"
 #include "util/json.h"
 
-/* A folder with an empty file for each commit that has records. */
-#define RECORD_INDEX "recorded"
+size_t store_record_kind_length(const char *name)
+{
+    const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz");
+    return name[length] == '-' && !store_is_profile_name(name) ? length : 0;
+}
 
 static int decode(struct record *out, const char *text, size_t length)
 {
@@ -31,10 +34,10 @@ static int decode(struct record *out, const char *text, size_t length)
 static void add_record(struct record_list *out, struct store *store, const git_tree_entry *file)
 {
     const char *name = git_tree_entry_name(file);
-    const size_t kind_length = strspn(name, "abcdefghijklmnopqrstuvwxyz");
+    const size_t kind_length = store_record_kind_length(name);
     struct record record = {0};
     git_odb_object *blob = NULL;
-    if (name[kind_length] != '-' || store_is_profile_name(name))
+    if (!kind_length)
         return;
     git_oid_tostr(record.id, sizeof(record.id), git_tree_entry_id(file));
     if (git_odb_read(&blob, store->objects, git_tree_entry_id(file)) < 0 ||
@@ -58,9 +61,10 @@ int record_list_read(struct record_list *out, struct store *store, const char *c
 {
     struct store_tip *tip = &store->tips[STORE_SHARED];
     *out = (struct record_list){0};
-    if (!tip->tree || !git_tree_entry_byname(tip->tree, RECORD_INDEX))
+    if (!tip->tree || !git_tree_entry_byname(tip->tree, STORE_RECORD_INDEX))
         return 0;
-    if (!tip->recorded && store_find_folder(&tip->recorded, store, tip->tree, RECORD_INDEX) < 0)
+    if (!tip->recorded &&
+        store_find_folder(&tip->recorded, store, tip->tree, STORE_RECORD_INDEX) < 0)
         return ERROR_FAILED;
     if (!tip->recorded || !git_tree_entry_byname(tip->recorded, commit))
         return 0;
@@ -120,7 +124,7 @@ int record_put(struct store *store, const char *commit, const struct record *rec
         return store_fail(store, "write to");
     char *folder = store_folder_of(store, commit);
     plan_once(tip, xformat("%s/%s-%s", folder, record->kind, git_oid_tostr_s(&id)), &id);
-    plan_once(tip, xformat(RECORD_INDEX "/%s", commit), &empty);
+    plan_once(tip, xformat(STORE_RECORD_INDEX "/%s", commit), &empty);
     free(folder);
     return 0;
 }

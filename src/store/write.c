@@ -84,6 +84,12 @@ void store_plan_file(struct store_tip *tip, const char *path, const git_oid *blo
         (git_tree_update){GIT_TREE_UPDATE_UPSERT, *blob, GIT_FILEMODE_BLOB, path};
 }
 
+void store_plan_removal(struct store_tip *tip, const char *path)
+{
+    *ARRAY_PUSH(tip->updates, tip->update_count, tip->update_capacity) =
+        (git_tree_update){.action = GIT_TREE_UPDATE_REMOVE, .path = path};
+}
+
 int store_put(struct store *store, struct profile *profile, const struct profile *parent)
 {
     struct profile_header *header = &profile->header;
