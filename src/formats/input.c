@@ -1,6 +1,7 @@
 #include "formats/input.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/file.h"
@@ -203,12 +204,21 @@ int input_next_lines(struct line *out, struct input *input)
     return result;
 }
 
+/* A regular file tells its size, and so need not be read to be refused. */
+static bool is_known_to_exceed(const struct input *input, size_t limit)
+{
+    struct stat status;
+    return input->fd >= 0 && fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode) &&
+           status.st_size - input->start > (off_t)limit;
+}
+
 int input_read_rest(struct buffer *out, struct input *input, size_t limit)
 {
+    const bool is_too_large = is_known_to_exceed(input, limit);
     for (size_t total = 0;;) {
         const size_t length = input->text.length - input->taken;
         total += length;
-        if (total > limit)
+        if (is_too_large || total > limit)
             return error_set("%s: a file of this format may have at most %zu bytes", input->name,
                              limit);
         buffer_add(out, input_peek(input), length);

@@ -57,6 +57,16 @@ const char *call_tree_name(const struct call_tree *tree, uint32_t node)
     return tree->functions.list.items[tree->nodes[node].function];
 }
 
+size_t call_tree_path(uint32_t *out, const struct call_tree *tree, uint32_t node)
+{
+    size_t depth = 0;
+    for (uint32_t at = node; at != CALL_NONE; at = tree->nodes[at].parent)
+        depth++;
+    for (size_t left = depth; left; node = tree->nodes[node].parent)
+        out[--left] = node;
+    return depth;
+}
+
 void call_tree_merge(struct call_tree *tree, const struct call_tree *other)
 {
     uint32_t *places = xcalloc(other->count, sizeof(*places));

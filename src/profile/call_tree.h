@@ -34,6 +34,8 @@ void call_tree_set_cost(struct call_tree *tree, const char *metric, const char *
 uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t function);
 uint32_t call_tree_child_named(struct call_tree *tree, uint32_t parent, const char *name);
 const char *call_tree_name(const struct call_tree *tree, uint32_t node);
+/* Fills `out` with the nodes from a root down to `node`, and returns how many there are. */
+size_t call_tree_path(uint32_t *out, const struct call_tree *tree, uint32_t node);
 
 /* Adds the calls and costs of `other`, path by path. */
 void call_tree_merge(struct call_tree *tree, const struct call_tree *other);
