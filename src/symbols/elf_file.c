@@ -21,7 +21,7 @@ static bool read_table(struct elf_table *table, Elf *elf, Elf_Scn *section, cons
     return true;
 }
 
-static bool find_tables(struct elf_file *file)
+bool elf_file_find_tables(struct elf_file *file)
 {
     Elf_Scn *section = elf_nextscn(file->elf, NULL);
     if (!section)
@@ -60,7 +60,7 @@ const char *elf_file_open(struct elf_file *file, const char *path)
         return "its header is damaged; build it again";
     if (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN)
         return "it is neither a program nor a shared library";
-    return find_tables(file) ? NULL : "it is damaged or cut short; build it again";
+    return elf_file_find_tables(file) ? NULL : "it is damaged or cut short; build it again";
 }
 
 void elf_file_close(struct elf_file *file)
@@ -76,6 +76,21 @@ const char *elf_file_symbol(GElf_Sym *entry, const struct elf_file *file,
     if (!gelf_getsym(table->data, index, entry))
         return NULL;
     return elf_strptr(file->elf, table->strings, entry->st_name);
+}
+
+/* Names that others can call come first, then those without underscores, then strong ones. */
+unsigned elf_symbol_rank(const GElf_Sym *entry, const char *name)
+{
+    const unsigned binding = GELF_ST_BIND(entry->st_info);
+    const bool is_reserved = *name == '_' && !text_after(name, "_Z");
+    return (binding == STB_LOCAL ? 8U : 0) + (strchr(name, '.') ? 4U : 0) + (is_reserved ? 2U : 0) +
+           (binding == STB_WEAK ? 1U : 0);
+}
+
+/* Linkers and LTO also write file symbols, which name no source. */
+bool elf_names_source(const char *file)
+{
+    return *file && *file != '<' && !text_ends_with(file, ".o");
 }
 
 /* Whether an entry of the dynamic section with this tag names a file that matches `glob`. */

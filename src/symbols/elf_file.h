@@ -27,10 +27,16 @@ struct elf_file {
  */
 const char *elf_file_open(struct elf_file *file, const char *path);
 void elf_file_close(struct elf_file *file);
+/* For a file whose `elf` and `header` the caller has set. False if it is damaged. */
+bool elf_file_find_tables(struct elf_file *file);
 
 /* Reads an entry and returns its name, or NULL if it is damaged. */
 const char *elf_file_symbol(GElf_Sym *entry, const struct elf_file *file,
                             const struct elf_table *table, int index);
+/* Of the names of one address, that with the lowest rank is the one to show. */
+unsigned elf_symbol_rank(const GElf_Sym *entry, const char *name);
+/* Whether the name of an STT_FILE symbol is that of a source file. */
+bool elf_names_source(const char *file);
 struct module_traits elf_file_traits(const struct elf_file *file);
 /* As in `struct module`. */
 uint64_t elf_file_identity(const struct elf_file *file);

@@ -24,47 +24,6 @@ struct aliases {
     size_t count, capacity;
 };
 
-static bool is_one_of(const char *word, size_t length, const char *const *choices)
-{
-    for (; *choices; choices++) {
-        if (strlen(*choices) == length && !memcmp(word, *choices, length))
-            return true;
-    }
-    return false;
-}
-
-/* The length of the name as the source has it, or 0 for a clone or a fragment of a function. */
-static size_t plain_length(const char *name)
-{
-    static const char *const clones[] = {"cold", "part", "isra", "constprop", "specialized", NULL};
-    static const char *const renamings[] = {"lto_priv", "llvm", "localalias", "__uniq", NULL};
-    const size_t stem = strcspn(name, ".@");
-    bool is_renamed = true;
-    for (const char *at = name + stem; *at == '.';) {
-        const size_t length = strcspn(++at, ".@");
-        if (is_one_of(at, length, clones))
-            return 0;
-        is_renamed &= strspn(at, "0123456789") == length || is_one_of(at, length, renamings);
-        at += length;
-    }
-    return is_renamed && stem ? stem : strcspn(name, "@");
-}
-
-/* Names that others can call come first, then those without underscores, then strong ones. */
-static unsigned rank_alias(const GElf_Sym *entry, const char *name)
-{
-    const unsigned binding = GELF_ST_BIND(entry->st_info);
-    const bool is_reserved = *name == '_' && !text_after(name, "_Z");
-    return (binding == STB_LOCAL ? 8U : 0) + (strchr(name, '.') ? 4U : 0) + (is_reserved ? 2U : 0) +
-           (binding == STB_WEAK ? 1U : 0);
-}
-
-/* Linkers and LTO also write file symbols, which name no source. */
-static bool names_source(const char *file)
-{
-    return *file && *file != '<' && !text_ends_with(file, ".o");
-}
-
 /*
  * Adds either the functions that the file defines, or those that it imports and yet gives an
  * address: that of their PLT entry, in a program that is not position-independent.
@@ -79,19 +38,20 @@ static void add_aliases(struct aliases *aliases, const struct elf_file *file,
         if (!name)
             continue;
         if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
-            source = names_source(name) ? name : NULL;
+            source = elf_names_source(name) ? name : NULL;
         if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || !entry.st_value ||
             (entry.st_shndx != SHN_UNDEF) != wants_defined)
             continue;
+        bool is_clone = false;
         const struct alias alias = {
             .address = entry.st_value,
             .size = entry.st_size,
             .name = name,
-            .length = plain_length(name),
+            .length = symbol_plain_length(&is_clone, name),
             .source = GELF_ST_BIND(entry.st_info) == STB_LOCAL ? source : NULL,
-            .rank = rank_alias(&entry, name),
+            .rank = elf_symbol_rank(&entry, name),
         };
-        if (alias.length)
+        if (alias.length && !is_clone)
             *ARRAY_PUSH(aliases->items, aliases->count, aliases->capacity) = alias;
     }
 }

@@ -29,6 +29,49 @@ char *symbol_demangle(const char *raw)
     return name;
 }
 
+static bool is_one_of(const char *word, size_t length, const char *const *choices)
+{
+    for (; *choices; choices++) {
+        if (strlen(*choices) == length && !memcmp(word, *choices, length))
+            return true;
+    }
+    return false;
+}
+
+size_t symbol_plain_length(bool *is_clone, const char *raw)
+{
+    static const char *const clones[] = {"cold", "part", "isra", "constprop", "specialized", NULL};
+    static const char *const renamings[] = {"lto_priv", "llvm", "localalias", "__uniq", NULL};
+    /* Go and Rust have dots within names, so only a run of known suffixes at the end is dropped. */
+    size_t length = strcspn(raw, "@");
+    *is_clone = false;
+    for (const char *dot; (dot = memrchr(raw, '.', length)) && dot > raw;) {
+        const size_t word = length - (size_t)(dot + 1 - raw);
+        const bool marks_clone = is_one_of(dot + 1, word, clones);
+        if (!marks_clone && strspn(dot + 1, "0123456789") != word &&
+            !is_one_of(dot + 1, word, renamings))
+            break;
+        *is_clone |= marks_clone;
+        length = (size_t)(dot - raw);
+    }
+    return length;
+}
+
+char *symbol_lasting_name(const char *raw)
+{
+    enum { RUST_HASH_DIGITS = 16 };
+    bool is_clone = false;
+    const size_t length = symbol_plain_length(&is_clone, raw);
+    char *plain = xstrndup(raw, length ? length : strlen(raw));
+    char *name = symbol_demangle(plain);
+    char *last = strrchr(name, ':');
+    if (last && last > name && last[1] == 'h' && strlen(last + 2) == RUST_HASH_DIGITS &&
+        strspn(last + 2, "0123456789abcdef") == RUST_HASH_DIGITS)
+        last[-1] = '\0';
+    free(plain);
+    return name;
+}
+
 char *symbol_identifier(const char *name)
 {
     const struct name_part own = name_last_part(name);

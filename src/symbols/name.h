@@ -6,6 +6,13 @@
 
 /* As in `struct symbol`. A name that is not mangled is copied. */
 NEVER_NULL char *symbol_demangle(const char *raw);
+/*
+ * The length of a raw name without its version and the suffixes that compilers add, and whether
+ * those mark a clone or a fragment of a function.
+ */
+size_t symbol_plain_length(bool *is_clone, const char *raw);
+/* Demangled, and without the suffixes and hashes that differ from one build to the next. */
+NEVER_NULL char *symbol_lasting_name(const char *raw);
 
 /*
  * Whether a name or glob selects the function. It may leave out the parameters, the template

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "symbols/layout.h"
 #include "symbols/module.h"
 #include "unit.h"
 #include "util/child.h"
@@ -290,6 +291,46 @@ TEST(a_damaged_file_is_read_in_part_or_refused)
     buffer_free(&whole);
 }
 
+/* Whether it was read, in which case each of its bytes must count once. */
+static bool layout_adds_up(const char *path)
+{
+    struct layout layout;
+    const bool is_read = layout_read(&layout, path, "/nowhere/") == 0;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < layout.count; i++)
+        sum += layout.parts[i].kind == LAYOUT_BSS ? 0 : layout.parts[i].bytes;
+    if (is_read && layout.is_elf)
+        assert_int_equal(sum, layout.file_bytes);
+    layout_free(&layout);
+    return is_read;
+}
+
+TEST(a_damaged_layout_adds_up_or_is_refused)
+{
+    static const char *const files[] = {"a.out", "main.o", "main.a"};
+    enum { ROUNDS = 300, FAULTS = 8 };
+    compile("cc", "-c -fdata-sections main.c");
+    compile("cc", "main.o");
+    compile("ar", "rcs main.a main.o");
+    struct random random = {11};
+    for (size_t file = 0; file < COUNT_OF(files); file++) {
+        struct buffer whole = {0};
+        assert_true(layout_adds_up(files[file]));
+        assert_ok(file_read(&whole, files[file], 1 << 24));
+        int read = 0;
+        for (int round = 0; round < ROUNDS; round++) {
+            char *bytes = xmemdup(whole.data, whole.length, 1);
+            for (int i = 0; i < FAULTS; i++)
+                bytes[random_below(&random, whole.length)] = (char)random_next(&random);
+            assert_ok(file_write("damaged", bytes, whole.length));
+            read += layout_adds_up("damaged");
+            free(bytes);
+        }
+        assert_in_range(read, 1, ROUNDS - 1);
+        buffer_free(&whole);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -301,6 +342,7 @@ int main(void)
         cmocka_unit_test(probing_finds_the_hooks_and_the_runtime),
         cmocka_unit_test(other_files_are_refused_by_name),
         cmocka_unit_test(a_damaged_file_is_read_in_part_or_refused),
+        cmocka_unit_test(a_damaged_layout_adds_up_or_is_refused),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

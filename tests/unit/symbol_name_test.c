@@ -187,6 +187,24 @@ TEST(any_text_can_be_a_pattern_or_a_name)
     }
 }
 
+TEST(a_lasting_name_drops_what_differs_between_builds)
+{
+    static const char *const cases[][2] = {
+        {"parse.constprop.0.isra.0", "parse"},
+        {"count.12", "count"},
+        {"memcpy@@GLIBC_2.14", "memcpy"},
+        {"_ZN3geo4areaEi.cold", "geo::area(int)"},
+        {"_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"},
+        {"net/http.Get", "net/http.Get"},
+        {".LC0", ".LC0"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *name = symbol_lasting_name(cases[i][0]);
+        assert_string_equal(name, cases[i][1]);
+        free(name);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +214,7 @@ int main(void)
         cmocka_unit_test(the_identifier_is_how_func_starts),
         cmocka_unit_test(suggestions_come_best_first_and_once),
         cmocka_unit_test(any_text_can_be_a_pattern_or_a_name),
+        cmocka_unit_test(a_lasting_name_drops_what_differs_between_builds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,224 @@
+/* The size collector: turns the layout of each built file into series and a branch of the tree. */
+#include <stdlib.h>
+
+#include "collectors/size/files.h"
+#include "config/template.h"
+#include "profile/size_tree.h"
+#include "symbols/layout.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/text.h"
+
+struct size_options {
+    struct strlist files;
+};
+
+static const struct option_spec specs[] = {
+    {"files", OPTION_TEXTS, offsetof(struct size_options, files), .value_name = "GLOB",
+     .help = "the files to measure; ** spans folders (default: the command's program)"},
+};
+static const struct option_table table = OPTION_TABLE(specs, struct size_options);
+
+struct totals {
+    double file, kinds[LAYOUT_KINDS];
+    bool has_elf;
+};
+
+static void add_series(struct profile *profile, const char *name, const struct totals *totals)
+{
+    static const char *const details[] = {
+        [LAYOUT_TEXT] = "text", [LAYOUT_DATA] = "data", [LAYOUT_BSS] = "bss"};
+    const double *kinds = totals->kinds;
+    series_add(profile_series(profile, name, SIZE_METRIC_FILE, "B"), totals->file);
+    if (!totals->has_elf)
+        return;
+    series_add(profile_series(profile, name, SIZE_METRIC_LOADED, "B"),
+               kinds[LAYOUT_TEXT] + kinds[LAYOUT_DATA] + kinds[LAYOUT_BSS]);
+    for (size_t kind = 0; kind < COUNT_OF(details); kind++) {
+        struct series *series = profile_series(profile, name, details[kind], "B");
+        series->is_detail = true;
+        series_add(series, kinds[kind]);
+    }
+}
+
+/* For each name, whether symbols of several sources have it. The caller frees the array. */
+static bool *find_shared_names(const struct layout *layout)
+{
+    bool *is_shared = xcalloc(layout->names.list.count, sizeof *is_shared);
+    size_t *first = xcalloc(layout->names.list.count, sizeof *first); /* its part, plus 1 */
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct layout_part *part = &layout->parts[i];
+        if (part->symbol == LAYOUT_NONE)
+            continue;
+        if (!first[part->symbol])
+            first[part->symbol] = i + 1;
+        is_shared[part->symbol] |= layout->parts[first[part->symbol] - 1].source != part->source;
+    }
+    free(first);
+    return is_shared;
+}
+
+static void add_branch(struct call_tree *tree, const char *name, const struct layout *layout)
+{
+    char *const *names = layout->names.list.items;
+    bool *is_shared = find_shared_names(layout);
+    const uint32_t file = call_tree_child_named(tree, CALL_NONE, name);
+    tree->nodes[file].self = layout->is_elf ? 0 : (double)layout->file_bytes;
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct layout_part *part = &layout->parts[i];
+        uint32_t node = part->kind == LAYOUT_UNLOADED
+                            ? call_tree_child_named(tree, file, SIZE_TREE_UNLOADED)
+                            : file;
+        node = call_tree_child_named(tree, node, names[part->section]);
+        if (part->source != LAYOUT_NONE && is_shared[part->symbol]) {
+            char *label = xformat("%s [%s]", names[part->symbol], names[part->source]);
+            node = call_tree_child_named(tree, node, label);
+            free(label);
+        } else if (part->symbol != LAYOUT_NONE) {
+            node = call_tree_child_named(tree, node, names[part->symbol]);
+        }
+        tree->nodes[node].self += (double)part->bytes;
+    }
+    free(is_shared);
+}
+
+static void add_warnings(struct profile *profile, const char *name, const struct layout *layout)
+{
+    if (layout->is_stripped)
+        profile_warn(profile, "%s is stripped, so only the symbols that it exports are named",
+                     name);
+    if (layout->is_thin_archive)
+        profile_warn(profile, "%s is a thin archive, which holds no code; name its objects", name);
+    if (layout->loads_marker)
+        profile_warn(profile,
+                     "%s holds the path that it was built in, so a clone elsewhere gives other "
+                     "sizes; build with -ffile-prefix-map=$PWD=.",
+                     name);
+}
+
+static void add_to_totals(struct totals *totals, const struct layout *layout)
+{
+    totals->file += (double)layout->file_bytes;
+    totals->has_elf |= layout->is_elf;
+    for (size_t i = 0; i < layout->count; i++)
+        totals->kinds[layout->parts[i].kind] += (double)layout->parts[i].bytes;
+}
+
+static int measure_file(struct profile *profile, struct totals *all, const char *folder,
+                        const char *name)
+{
+    struct layout layout;
+    char *path = path_join(folder, name);
+    char *marker = path_join(folder, "");
+    int result = layout_read(&layout, path, marker);
+    if (result < 0) {
+        result = error_prefix("cannot measure %s", name);
+    } else {
+        struct totals own = {0};
+        add_to_totals(&own, &layout);
+        add_to_totals(all, &layout);
+        add_series(profile, name, &own);
+        add_branch(&profile->tree, name, &layout);
+        add_warnings(profile, name, &layout);
+    }
+    layout_free(&layout);
+    free(marker);
+    free(path);
+    return result;
+}
+
+static int expand_pattern(struct strlist *patterns, const char *pattern,
+                          const struct strlist *variables)
+{
+    struct strlist used = {0};
+    int result = 0;
+    template_list_variables(&used, pattern);
+    for (size_t i = 0; i < used.count && !result; i++) {
+        const char *name = used.items[i];
+        if (text_equal(name, "size"))
+            result = error_set("'files' cannot use '$size', since one build serves all sizes");
+        else if (!strlist_lookup(variables, name) && !getenv(name))
+            result =
+                error_set("undefined variable '$%s' in 'files'; add it to the job's matrix", name);
+    }
+    strlist_take(patterns, template_expand(pattern, variables));
+    strlist_free(&used);
+    return result;
+}
+
+static int list_files(struct strlist *names, struct collection *collection,
+                      const struct collector_run *run)
+{
+    const struct strlist *given = &((const struct size_options *)collection->options)->files;
+    if (!given->count)
+        return size_files_of_command(names, collection, run);
+    struct strlist patterns = {0};
+    int result = 0;
+    for (size_t i = 0; i < given->count && !result; i++)
+        result = expand_pattern(&patterns, given->items[i], run->variables);
+    result = result ? result : size_files_match(names, collection->folder, &patterns);
+    strlist_free(&patterns);
+    return result;
+}
+
+/* It goes by the patterns and not by their matches, so that it is there at every commit. */
+static bool wants_sum(const struct size_options *options)
+{
+    return options->files.count > 1 ||
+           (options->files.count && size_files_is_glob(options->files.items[0]));
+}
+
+static void prepend_sum(struct profile *profile, const struct totals *all)
+{
+    const size_t others = profile->series_count;
+    add_series(profile, SIZE_ALL_FILES, all);
+    const size_t count = profile->series_count;
+    struct series *rotated = xcalloc(count, sizeof *rotated);
+    for (size_t i = 0; i < count; i++)
+        rotated[i] = profile->series[(others + i) % count];
+    memcpy(profile->series, rotated, count * sizeof *rotated);
+    profile_reindex(profile);
+    free(rotated);
+}
+
+static int measure_sizes(struct collection *collection, const struct collector_run *run)
+{
+    struct profile *profile = collection->profile;
+    /* One build serves all of the job's runs and sizes. */
+    if (run->is_warmup || profile->series_count)
+        return 0;
+    struct strlist names = {0};
+    struct totals all = {0};
+    int result = list_files(&names, collection, run);
+    for (size_t i = 0; i < names.count && !result; i++)
+        result = measure_file(profile, &all, collection->folder, names.items[i]);
+    if (!result && wants_sum(collection->options))
+        prepend_sum(profile, &all);
+    if (result < 0) {
+        outcome_set(&collection->failure, OUTCOME_FAILED, error_message(), NULL);
+        collection->failure_is_general = true;
+    }
+    call_tree_set_cost(&profile->tree, SIZE_TREE_METRIC, "B");
+    profile->tree.lacks_calls = true;
+    strlist_free(&names);
+    return 0;
+}
+
+const struct collector size_collector = {
+    .about =
+        {
+            .name = "size",
+            .summary = "the size of built files, and for ELF by section and symbol",
+            .description =
+                "Records each file's size on disk (bytes). Of a program, shared library, object\n"
+                "or static archive in ELF it also records what is loaded (text + data + bss),\n"
+                "and a tree of sections and symbols, from which check and compare name what grew.\n"
+                "\n"
+                "It never runs the command, and a job that names its files needs none.\n",
+            .options = &table,
+        },
+    .repeat = {.least_rounds = 1, .most_rounds = 1},
+    .needs_no_command = true,
+    .is_exact = true,
+    .measure = measure_sizes,
+};
