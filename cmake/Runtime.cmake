@@ -19,6 +19,18 @@ endforeach()
 target_link_options(perf-runtime PRIVATE LINKER:-z,now LINKER:-z,nodelete)
 target_link_libraries(perf-runtime PRIVATE ${CMAKE_DL_LIBS} pthread)
 
+file(GLOB memory_sources CONFIGURE_DEPENDS collectors/runtime/memory/*.c)
+add_library(perf-memory SHARED ${memory_sources})
+set_target_properties(perf-memory PROPERTIES C_VISIBILITY_PRESET hidden)
+target_include_directories(perf-memory PRIVATE "${PROJECT_SOURCE_DIR}")
+# Without builtins, no call in an allocator is turned into a call of that allocator.
+target_compile_options(perf-memory PRIVATE -O2 -fno-tree-vectorize -fno-stack-protector -fno-plt
+  -fno-builtin-malloc -fno-builtin-free -fasynchronous-unwind-tables -ftls-model=initial-exec)
+# The unwinder is linked in, so that the library needs libc alone.
+target_link_options(perf-memory PRIVATE -static-libgcc LINKER:-z,now LINKER:--exclude-libs,ALL)
+target_link_libraries(perf-memory PRIVATE ${CMAKE_DL_LIBS})
+perf_support(perf-memory)
+
 file(GLOB public_headers CONFIGURE_DEPENDS include/*.h)
 foreach(header IN LISTS public_headers)
   get_filename_component(name "${header}" NAME)

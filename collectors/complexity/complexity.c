@@ -70,12 +70,6 @@ static int start(struct collection *collection)
     return ERROR_FAILED;
 }
 
-static void prepend_to_variable(struct strlist *env, const char *name, const char *value)
-{
-    const char *old = strlist_lookup(env, name) ? strlist_lookup(env, name) : getenv(name);
-    strlist_take(env, xformat("%s=%s%s%s", name, value, old && *old ? ":" : "", old ? old : ""));
-}
-
 /* Preloading reaches a program compiled by hand, and one that only loads an instrumented library.
  */
 static void prepare_command(struct supervised_command *command, const struct complexity *state)
@@ -83,8 +77,7 @@ static void prepare_command(struct supervised_command *command, const struct com
     strlist_take(&command->env, xformat(RUNTIME_FOLDER_VARIABLE "=%s", state->folder));
     if (strpbrk(state->runtime, " :"))
         return; /* LD_PRELOAD cannot hold such a path */
-    prepend_to_variable(&command->env, "LD_PRELOAD", state->runtime);
-    prepend_to_variable(&command->env, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    supervised_command_preload(command, state->runtime);
 }
 
 /* Knowing the modules beforehand saves repeating the first run. */

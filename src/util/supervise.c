@@ -199,6 +199,18 @@ void supervised_result_free(struct supervised_result *result)
     *result = (struct supervised_result){0};
 }
 
+static void prepend_to_variable(struct strlist *env, const char *name, const char *value)
+{
+    const char *old = strlist_lookup(env, name) ? strlist_lookup(env, name) : getenv(name);
+    strlist_take(env, xformat("%s=%s%s%s", name, value, old && *old ? ":" : "", old ? old : ""));
+}
+
+void supervised_command_preload(struct supervised_command *command, const char *library)
+{
+    prepend_to_variable(&command->env, "LD_PRELOAD", library);
+    prepend_to_variable(&command->env, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
 void supervised_command_free(struct supervised_command *command)
 {
     strlist_free(&command->argv);

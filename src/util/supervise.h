@@ -39,6 +39,8 @@ struct supervised_result {
 /* A command that fails is a result, not an error. Free the result in either case. */
 int supervise_run(struct supervised_result *result, const struct supervised_command *command);
 void supervised_result_free(struct supervised_result *result);
+/* Puts a library, whose path has no space or colon, before those that the user preloads. */
+void supervised_command_preload(struct supervised_command *command, const char *library);
 void supervised_command_free(struct supervised_command *command);
 
 #endif
