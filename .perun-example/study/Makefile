@@ -1,9 +1,12 @@
 # Run from the example's root: make -f study/Makefile studies
 include Makefile
 
-studies: bin/rbtree bin/stack bin/last_key bin/sort_keys
+studies: bin/rbtree bin/stack bin/last_key bin/sort_keys bin/random_keys
 
 bin/last_key: bin/study/last_key.o bin/study/skiplist.o bin/structures/support.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+bin/random_keys: bin/study/random_keys.o bin/study/skiplist.o bin/structures/list.o bin/structures/support.o
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 # The job gives the size here, and looking it up in each search would cost more than the search.

@@ -59,3 +59,19 @@ jobs:
       size: {from: 16, to: 16384}
     collectors:
       complexity: {functions: [quicksort_middle], samples: 130, runs: 5}
+
+  space-list:
+    command: bin/random_keys $size
+    matrix: &space_sizes
+      size: {from: 125, to: 64000}
+    collectors: &space_collectors
+      complexity: {functions: [search_batch], samples: 300, runs: 3}
+      memory: {stacks: none}
+  space-half:
+    command: bin/random_keys $size 50
+    matrix: *space_sizes
+    collectors: *space_collectors
+  space-quarter:
+    command: bin/random_keys $size 25
+    matrix: *space_sizes
+    collectors: *space_collectors

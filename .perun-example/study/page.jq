@@ -8,6 +8,10 @@ def quicksort($pivot; $input; $theory):
   row("\($pivot) pivot, \($input) input"; "quicksort-\($pivot)[input=\($input)]";
       "quicksort_" + $pivot; [$theory]);
 
+# $bytes is what theory gives for one element.
+def space($title; $job; $theory; $bytes):
+  row($title; "space-" + $job; "search_batch"; [$theory]) + {$bytes};
+
 def studies: [
   {
     title: "Trees, stacks and insertion sort",
@@ -63,6 +67,21 @@ def studies: [
       "Sizes start small, because n log n differs most from n there.",
       "Calls end within a few milliseconds, so that other processes seldom interrupt one."
     ]
+  },
+  {
+    title: "Memory against search time",
+    picture: "space",
+    rows: [
+      space("linked list"; "list"; "linear"; 16),
+      space("skip list, p = 0.5"; "half"; "logarithmic"; 8 + 8 / (1 - 0.5)),
+      space("skip list, p = 0.25"; "quarter"; "logarithmic"; 8 + 8 / (1 - 0.25))
+    ],
+    choices: [
+      "The [memory collector](memory.md) counts the bytes asked for, without malloc's own padding.",
+      "A list's node is a key and a pointer: 16 bytes. A skip list's has 1/(1 - p) pointers on average.",
+      "The skip lists take their nodes from 4 kB blocks, and the last block of each height is partly empty.",
+      "The keys sought are random. A sample is 100 searches, and the table gives a hundredth of the median."
+    ]
   }
 ];
 
@@ -75,11 +94,14 @@ def sequence: map(notation) | join(", then ");
 # A class that only gets dearer past some size is still one class.
 def without_repeats: reduce .[] as $class ([]; if .[-1:] == [$class] then . else . + [$class] end);
 
+def series_of($profiles; $name; $metric):
+  .job as $job
+  | first($profiles[] | select(.job == $job) | .series[] | select(.name == $name and .metric == $metric))
+    // error("\($job) did not measure \($name)");
+
 def judged($profiles):
-  . as $row
-  | (first($profiles[] | select(.job == $row.job) | .series[]
-           | select(.name == $row.function and .metric == "wall"))
-     // error("\(.job) did not measure \(.function)")) as $series
+  series_of($profiles; .function; "wall") as $series
+  | (if .bytes then .heap = series_of($profiles; .job; "bytes") else . end)
   | (if ($series.curves | length) > 1 then [$series.curves[].class] | without_repeats
      else [$series.class] end) as $verdict
   | . + {$series, $verdict, agrees: ($verdict == .theory)};
@@ -92,8 +114,23 @@ def table_row:
    (.series | .notes + .warnings | join("; ") | gsub("\\|"; "\\|"))]
   | "| \(join(" | ")) |";
 
+def grouped: round | tostring | gsub("(?<digit>\\d)(?=(\\d{3})+$)"; "\(.digit),");
+
+def space_row:
+  (.heap.by_size | max_by(.size)) as $heap
+  | (.series.by_size[] | select(.size == $heap.size)) as $batch
+  | [.title, $heap.size, (.bytes * 1000 | grouped), ($heap.median * 1000 / $heap.size | grouped),
+     "\($batch.median / 100 | grouped) ns"]
+  | "| \(join(" | ")) |";
+
+def space_table:
+  "| case | n | bytes per 1,000 elements, in theory | measured | one search |",
+  "|---|---|---|---|---|",
+  (.rows[] | space_row), "";
+
 def section:
   "", "## \(.title)", "",
+  (select(.rows[0].heap) | space_table),
   "| case | n | theory | verdict | runner-up | agrees | perf's notes |",
   "|---|---|---|---|---|---|---|",
   (.rows[] | table_row), "",
