@@ -123,7 +123,8 @@ static int add_stack(struct reader *reader, struct span stack, double count)
         const size_t name = names_intern_bytes(&tree->functions, frame.start, span_length(frame));
         node = call_tree_child(tree, node, (uint32_t)name);
         if (tree->count > FOLDED_PATHS_MAX)
-            return input_error(reader->input, "more than the limit of %d call paths; split the file",
+            return input_error(reader->input,
+                               "more than the limit of %d call paths; split the file",
                                FOLDED_PATHS_MAX);
     }
     /* Samplers write a count alone where they could not walk the stack. */

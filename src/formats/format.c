@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "formats/perun.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -103,9 +104,10 @@ int format_read_file(struct profile_list *out, const char *path,
                      const struct format_options *options)
 {
     const size_t first = out->count;
-    struct input input;
-    int result = input_open(&input, path);
-    result = result ? result : read_input(out, &input, options);
+    struct input input = {.name = path, .fd = -1};
+    const bool is_store = perun_store_is_at(path);
+    int result = is_store ? perun_store_read(out, path, options) : input_open(&input, path);
+    result = result || is_store ? result : read_input(out, &input, options);
     while (result < 0 && out->count > first)
         profile_free(&out->items[--out->count]);
     for (size_t i = first; i < out->count; i++)

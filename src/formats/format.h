@@ -63,7 +63,7 @@ extern const struct format *const format_table[];
 
 /* NULL, with an error that lists the formats, if there is none of this name. */
 const struct format *format_require(const char *name);
-/* Adds the profiles in a file, or in stdin for "-". On an error it adds none. */
+/* Adds the profiles in a file, a .perun folder, or stdin for "-". On an error it adds none. */
 int format_read_file(struct profile_list *out, const char *path,
                      const struct format_options *options);
 /* For `read_list`: adds a profile with the header that `read` is given. */

@@ -209,7 +209,7 @@ static bool is_known_to_exceed(const struct input *input, size_t limit)
 {
     struct stat status;
     return input->fd >= 0 && fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode) &&
-           status.st_size - input->start > (off_t)limit;
+           status.st_size > input->start && (uint64_t)(status.st_size - input->start) > limit;
 }
 
 int input_read_rest(struct buffer *out, struct input *input, size_t limit)
@@ -219,8 +219,8 @@ int input_read_rest(struct buffer *out, struct input *input, size_t limit)
         const size_t length = input->text.length - input->taken;
         total += length;
         if (is_too_large || total > limit)
-            return error_set("%s: a file of this format may have at most %zu bytes", input->name,
-                             limit);
+            return error_set("%s: a file of this format may have at most %zu bytes; split it",
+                             input->name, limit);
         buffer_add(out, input_peek(input), length);
         for (size_t i = input->taken; i < input->text.length; i++)
             input->line += input->text.data[i] == '\n';

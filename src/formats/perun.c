@@ -8,6 +8,7 @@
 #include "stats/model.h"
 #include "symbols/name.h"
 #include "util/file.h"
+#include "util/number.h"
 #include "util/text.h"
 
 /* Where the models of a uid belong. */
@@ -20,6 +21,7 @@ struct reader {
     struct profile *profile;
     struct json_file file;
     const cJSON *units;
+    const char *program;
     const char *type; /* of the resources that name none */
     struct names uids;
     struct model_owner *owners; /* one for each of `uids` */
@@ -52,8 +54,8 @@ static enum format_confidence detect_perun(const char *start)
         const char *outer, *inner;
         size_t depth;
     } parts[] = {
-        {"header", "cmd", 2},     {"resources", "amount", 3},    {"models", "uid", 3},
-        {"global", "resources", 2}, {"global", "models", 2},     {"global", "amount", 3},
+        {"header", "cmd", 2},          {"resources", "amount", 3}, {"models", "uid", 3},
+        {"global", "resources", 2},    {"global", "models", 2},    {"global", "amount", 3},
         {"snapshots", "resources", 3},
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -69,7 +71,7 @@ static const char *text_or(const cJSON *object, const char *key, const char *fal
     return text && *text ? text : fallback;
 }
 
-static bool is_commit_id(const char *text)
+bool perun_is_commit_id(const char *text)
 {
     const size_t length = strspn(text, "0123456789abcdef");
     return !text[length] && (length == 40 || length == 64);
@@ -116,6 +118,7 @@ static int read_header(struct reader *reader)
     struct profile_header *header = &reader->profile->header;
     collector = collector ? collector : json_member(root, "collector");
     reader->type = text_or(from, "type", "mixed");
+    reader->program = json_member_text(from, "cmd");
     reader->units = json_member(from, "units");
     if (cJSON_GetArraySize(reader->units) > PERUN_UNITS_MAX)
         return json_file_error(&reader->file, reader->units, "more than the limit of %d units",
@@ -130,7 +133,7 @@ static int read_header(struct reader *reader)
     }
     replace_string(&header->collector, text_or(collector, "name", header->collector));
     const char *origin = text_or(root, "origin", NULL);
-    if (origin && is_commit_id(origin))
+    if (origin && perun_is_commit_id(origin))
         header->commit = xstrdup(origin);
     else if (origin)
         profile_warn(reader->profile, "%s: its origin is not a full commit id, and is ignored",
@@ -156,7 +159,8 @@ static const char *find_unit(const struct reader *reader, const char *type, cons
     if (text_equal(type, "memory"))
         return "B";
     const cJSON *only = json_first(reader->units);
-    return only && !only->next && text_equal(type, reader->type) ? cJSON_GetStringValue(only) : NULL;
+    return only && !only->next && text_equal(type, reader->type) ? cJSON_GetStringValue(only)
+                                                                 : NULL;
 }
 
 static struct unit_conversion find_cost(const struct reader *reader, const cJSON *fields)
@@ -171,6 +175,10 @@ static struct unit_conversion find_cost(const struct reader *reader, const cJSON
         unit_find(&cost, unit);
     /* What we wrote ourselves. */
     const char *metric = text_or(fields, "metric", NULL);
+    if (!unit && !metric)
+        profile_warn(reader->profile,
+                     "%s: the header's 'units' lack a resource's type, so its amounts are counts",
+                     reader->file.name);
     return metric ? (struct unit_conversion){text_or(fields, "unit", ""), metric, 1} : cost;
 }
 
@@ -230,13 +238,14 @@ static void place_in_tree(struct subject *subject, struct reader *reader)
                      reader->file.name, tree->unit);
 }
 
-/* The time collector's three uids are metrics of the job. */
+/* The time collector names its clock in the subtype, and used to do so in the uid. */
 static const char *clock_metric(const struct subject *subject)
 {
     static const char *const clocks[][2] = {{"real", "wall"}, {"user", "user"}, {"sys", "system"}};
+    const char *clock = text_or(subject->fields, "subtype", subject->uid);
     for (size_t i = 0; i < COUNT_OF(clocks); i++)
-        if (text_equal(subject->uid, clocks[i][0]) && text_equal(subject->cost.unit, "ns") &&
-            !json_member(subject->fields, "subtype"))
+        if (text_equal(clock, clocks[i][0]) && text_equal(subject->cost.unit, "ns") &&
+            !json_member(subject->fields, "metric"))
             return clocks[i][1];
     return NULL;
 }
@@ -257,7 +266,10 @@ static int subject_read(struct subject *out, struct reader *reader, const cJSON 
     if (!cJSON_IsString(uid) && !cJSON_IsObject(uid))
         return json_file_error(&reader->file, fields, "a resource needs a 'uid' that names it");
     const char *clock = clock_metric(out);
-    const char *name = clock ? reader->profile->header.job : json_member_text(fields, "series");
+    const bool is_whole_run = clock && (!subtype || text_equal(out->uid, subtype) ||
+                                        text_equal(out->uid, reader->program));
+    const char *name =
+        is_whole_run ? reader->profile->header.job : json_member_text(fields, "series");
     out->name = name ? xstrdup(name) : symbol_demangle(out->uid);
     if (clock || out->is_free) {
         out->cost.metric = clock ? clock : "free";
@@ -295,7 +307,8 @@ static struct series *find_series(struct reader *reader, const struct subject *s
 {
     const struct unit_conversion *cost = &subject->cost;
     struct buffer name = {0};
-    struct series *series = profile_series(reader->profile, subject->name, cost->metric, cost->unit);
+    struct series *series =
+        profile_series(reader->profile, subject->name, cost->metric, cost->unit);
     while (series->count && has_size != (series->sizes != NULL)) {
         buffer_printf(&name, "%s (%s)", name.length ? "" : subject->name,
                       has_size ? "sized" : "no size");
@@ -431,18 +444,18 @@ static int read_columns(struct reader *reader, const struct subject *subject, co
         if (require_list(reader, all[i]) < 0)
             return ERROR_FAILED;
         if (all[i] && cJSON_GetArraySize(all[i]) != count)
-            return json_file_error(&reader->file, all[i],
-                                   "the columns of '%s' differ in length: '%s' has %d values, not %d",
-                                   table->string, all[i]->string, cJSON_GetArraySize(all[i]), count);
+            return json_file_error(
+                &reader->file, all[i],
+                "the columns of '%s' differ in length: '%s' has %d values, not %d", table->string,
+                all[i]->string, cJSON_GetArraySize(all[i]), count);
         all[i] = json_first(all[i]);
     }
     int result = 0;
     for (int i = 0; i < count && !result; i++)
-        result = add_resource(reader, subject,
-                              (struct cells){cell_at(&all[0], shared.amount),
-                                             cell_at(&all[1], shared.size),
-                                             cell_at(&all[2], shared.exclusive),
-                                             cell_at(&all[3], shared.calls)});
+        result = add_resource(
+            reader, subject,
+            (struct cells){cell_at(&all[0], shared.amount), cell_at(&all[1], shared.size),
+                           cell_at(&all[2], shared.exclusive), cell_at(&all[3], shared.calls)});
     return result;
 }
 
@@ -473,9 +486,17 @@ static int read_new_layout(struct reader *reader, const cJSON *tables)
     return result;
 }
 
+/* NaN unless it is a number, or text that is one. */
+static double model_number(const cJSON *object, const char *key)
+{
+    const char *text = json_member_text(object, key);
+    double value = NAN;
+    return text && number_parse_real(&value, text) ? value : json_member_number(object, key);
+}
+
 static double range_end(const cJSON *model, const char *key, const char *old_key)
 {
-    return json_member_number(model, json_member(model, key) ? key : old_key);
+    return model_number(model, json_member(model, key) ? key : old_key);
 }
 
 /* Models without coefficients, such as the regressogram, have no counterpart here. */
@@ -491,7 +512,7 @@ static void read_model(struct reader *reader, const cJSON *from)
     const size_t count = (size_t)cJSON_GetArraySize(coefficients);
     struct model model = {
         .coefficient_count = kind->coefficient_count,
-        .r2 = json_member_number(from, "r_square"),
+        .r2 = model_number(from, "r_square"),
         .from = range_end(from, "x_start", "x_interval_start"),
         .to = range_end(from, "x_end", "x_interval_end"),
     };
@@ -502,14 +523,15 @@ static void read_model(struct reader *reader, const cJSON *from)
         if (power == 1 && count == 2 && kind->degree > 1)
             power = kind->degree;
         const bool is_scaled = kind->form == MODEL_FORM_SUM || power == 0;
-        const double value = json_member_number(item, "value") * (is_scaled ? owner.factor : 1);
+        const double value = model_number(item, "value") * (is_scaled ? owner.factor : 1);
         if (power >= kind->coefficient_count || !isfinite(value))
             return;
         model.coefficients[power] = value;
     }
     if (!(model.from <= model.to))
         return;
-    struct model *added = growth_add_model(&reader->profile->series[owner.series].growth, kind->name);
+    struct model *added =
+        growth_add_model(&reader->profile->series[owner.series].growth, kind->name);
     memcpy(model.name, added->name, sizeof model.name);
     *added = model;
 }

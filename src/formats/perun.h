@@ -1,6 +1,6 @@
 /*
- * Perun's profiles, as docs/perun.md describes them. perun.c reads both layouts, and
- * perun_write.c writes the new one.
+ * Perun's profiles, as docs/perun.md describes them. perun.c reads both layouts, perun_write.c
+ * writes the new one, and perun_store.c finds the profiles in a .perun folder.
  */
 #ifndef PERF_FORMATS_PERUN_H
 #define PERF_FORMATS_PERUN_H
@@ -16,5 +16,13 @@ enum { PERUN_UNITS_MAX = 1024 };
 extern const struct format perun_format;
 
 int perun_write(struct buffer *out, const struct profile_list *profiles);
+
+bool perun_is_commit_id(const char *text);
+
+/* Whether `path` is a folder with Perun's objects. */
+bool perun_store_is_at(const char *path);
+/* Adds the registered profiles, each with its commit. Those that are broken give warnings. */
+int perun_store_read(struct profile_list *out, const char *path,
+                     const struct format_options *options);
 
 #endif

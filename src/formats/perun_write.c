@@ -228,7 +228,8 @@ static int check_one_job(const struct profile_list *profiles)
             return error_set("a Perun profile holds one job; choose one with --job, such as '%s' "
                              "or '%s'",
                              first->job, other->job);
-        if (!text_equal(first->machine, other->machine) || !text_equal(first->commit, other->commit))
+        if (!text_equal(first->machine, other->machine) ||
+            !text_equal(first->commit, other->commit))
             return error_set("a Perun profile holds one commit on one machine, and '%s' has "
                              "several here; export them as json",
                              first->job);

@@ -101,11 +101,28 @@ TEST(a_bad_line_is_named)
     }
 }
 
+TEST(a_file_past_the_limit_is_refused_unread)
+{
+    const size_t length = (size_t)4 * INPUT_PEEK_BYTES;
+    struct buffer bytes = {0};
+    struct buffer read = {0};
+    struct input input;
+    buffer_add_repeated(&bytes, '\n', length);
+    assert_ok(open_bytes(&input, &bytes));
+    assert_error(input_read_rest(&read, &input, length - 1), "may have at most");
+    assert_int_equal(read.length, 0);
+    assert_ok(input_read_rest(&read, &input, length));
+    assert_int_equal(read.length, length);
+    input_close(&input);
+    buffer_free(&read);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_saving_gives_the_same_lines),
         cmocka_unit_test(a_bad_line_is_named),
+        cmocka_unit_test(a_file_past_the_limit_is_refused_unread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,200 @@
+/*
+ * Perun's `objects` folder is laid out like git's. A file named after a commit is an index of that
+ * commit's profiles. Each of those is "profile TYPE LENGTH", a NUL and JSON, all under zlib.
+ */
+#include <stdlib.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "formats/json_file.h"
+#include "formats/perun.h"
+#include "util/file.h"
+#include "util/text.h"
+
+#define INDEX_MARK "pidx"
+
+enum { ID_BYTES = 20, FOLDER_DIGITS = 2, INDEX_VERSION_MAX = 2, INFLATE_STEP = 64 << 10 };
+
+struct store {
+    struct profile_list *out;
+    const struct format_options *options;
+    char *objects;
+};
+
+struct cursor {
+    const unsigned char *at;
+    size_t left;
+    bool is_past_end;
+};
+
+struct entry {
+    uint32_t seconds;
+    const unsigned char *id;
+};
+
+static const unsigned char *take_bytes(struct cursor *cursor, size_t length)
+{
+    cursor->is_past_end |= length > cursor->left;
+    if (cursor->is_past_end)
+        return NULL;
+    cursor->at += length;
+    cursor->left -= length;
+    return cursor->at - length;
+}
+
+static uint32_t take_number(struct cursor *cursor)
+{
+    const unsigned char *bytes = take_bytes(cursor, sizeof(uint32_t));
+    return bytes ? bytes[0] | bytes[1] << 8U | bytes[2] << 16U | (uint32_t)bytes[3] << 24U : 0;
+}
+
+/* After the profile's first file name come `texts` copies of fields of its header. */
+static struct entry take_entry(struct cursor *cursor, size_t texts)
+{
+    struct entry entry = {.seconds = take_number(cursor)};
+    entry.id = take_bytes(cursor, ID_BYTES);
+    take_bytes(cursor, strnlen((const char *)cursor->at, cursor->left) + 1);
+    for (size_t i = 0; i < texts; i++)
+        take_bytes(cursor, take_number(cursor));
+    return entry;
+}
+
+/* Perun has changed those fields within one version, so their number is the one that fits. */
+static bool count_texts(size_t *out, struct cursor entries, uint32_t count)
+{
+    enum { TEXTS_MAX = 8 };
+    for (*out = 0; *out <= TEXTS_MAX; ++*out) {
+        struct cursor cursor = entries;
+        for (uint32_t i = 0; i < count && !cursor.is_past_end; i++)
+            take_entry(&cursor, *out);
+        if (!cursor.is_past_end && !cursor.left)
+            return true;
+    }
+    return false;
+}
+
+static int unpack(struct buffer *out, const struct buffer *packed, const char *path)
+{
+    z_stream stream = {.next_in = (const Bytef *)packed->data, .avail_in = (uInt)packed->length};
+    int status = inflateInit(&stream);
+    while (status == Z_OK && out->length <= JSON_FILE_BYTES_MAX) {
+        stream.next_out = (Bytef *)buffer_reserve(out, INFLATE_STEP);
+        stream.avail_out = INFLATE_STEP;
+        status = inflate(&stream, Z_NO_FLUSH);
+        buffer_resize(out, stream.total_out);
+    }
+    inflateEnd(&stream);
+    if (out->length > JSON_FILE_BYTES_MAX)
+        return error_set("%s unpacks to more than the limit of %d MiB", path,
+                         JSON_FILE_BYTES_MAX >> 20);
+    if (status != Z_STREAM_END || !text_after(buffer_text(out), "profile ") ||
+        strlen(out->data) == out->length)
+        return error_set("%s is damaged: it does not unpack to a profile", path);
+    return 0;
+}
+
+static int add_profile(const struct store *store, const char *path, const char *json)
+{
+    struct input input;
+    input_open_text(&input, path, json);
+    struct profile *profile = format_add_profile(store->out, &input, store->options);
+    const int result = perun_format.read(profile, &input, store->options);
+    if (result < 0)
+        profile_free(&store->out->items[--store->out->count]);
+    input_close(&input);
+    return result;
+}
+
+static int read_entry(const struct store *store, struct entry entry, const char *commit)
+{
+    struct buffer path = {0};
+    struct buffer packed = {0};
+    struct buffer text = {0};
+    buffer_printf(&path, "%s/%02x/", store->objects, entry.id[0]);
+    for (size_t i = 1; i < ID_BYTES; i++)
+        buffer_printf(&path, "%02x", entry.id[i]);
+    int result = file_read(&packed, path.data, JSON_FILE_BYTES_MAX);
+    result = result ? result : unpack(&text, &packed, path.data);
+    result = result ? result : add_profile(store, path.data, strchr(buffer_text(&text), '\0') + 1);
+    if (!result) {
+        struct profile_header *header = &store->out->items[store->out->count - 1].header;
+        replace_string(&header->commit, commit);
+        header->time_ns = entry.seconds * INT64_C(1000000000);
+    }
+    buffer_free(&path);
+    buffer_free(&packed);
+    buffer_free(&text);
+    return result;
+}
+
+static int read_index(const struct store *store, const struct buffer *index, const char *path,
+                      const char *commit)
+{
+    struct cursor cursor = {.at = (const unsigned char *)index->data, .left = index->length};
+    take_bytes(&cursor, strlen(INDEX_MARK));
+    const uint32_t version = take_number(&cursor);
+    const uint32_t count = take_number(&cursor);
+    size_t texts = 0;
+    if (version > INDEX_VERSION_MAX)
+        return error_set("%s is an index of version %u, and perf knows up to %d", path, version,
+                         INDEX_VERSION_MAX);
+    if (!count_texts(&texts, cursor, count))
+        return error_set("%s is damaged: it does not hold the entries that it counts", path);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct entry entry = take_entry(&cursor, texts);
+        if (entry.id && read_entry(store, entry, commit) < 0)
+            warn_user("skipped a profile of commit %.7s: %s", commit, error_message());
+    }
+    return 0;
+}
+
+static void read_if_index(const struct store *store, const char *folder, const char *name)
+{
+    char *commit = xformat("%s%s", folder, name);
+    char *path = xformat("%s/%s/%s", store->objects, folder, name);
+    struct buffer bytes = {0};
+    if (perun_is_commit_id(commit) && (file_read(&bytes, path, JSON_FILE_BYTES_MAX) < 0 ||
+                                       (text_after(buffer_text(&bytes), INDEX_MARK) &&
+                                        read_index(store, &bytes, path, commit) < 0)))
+        warn_user("skipped a file: %s", error_message());
+    buffer_free(&bytes);
+    free(path);
+    free(commit);
+}
+
+static int read_folder(const struct store *store, const char *folder)
+{
+    char *path = path_join(store->objects, folder);
+    struct strlist names = {0};
+    const int result = file_is_folder(path) ? folder_list(&names, path) : 0;
+    for (size_t i = 0; i < names.count; i++)
+        read_if_index(store, folder, names.items[i]);
+    strlist_free(&names);
+    free(path);
+    return result;
+}
+
+bool perun_store_is_at(const char *path)
+{
+    return folder_has(path, "objects") &&
+           (folder_has(path, "local.yml") || folder_has(path, "jobs"));
+}
+
+int perun_store_read(struct profile_list *out, const char *path,
+                     const struct format_options *options)
+{
+    const struct store store = {out, options, path_join(path, "objects")};
+    const size_t known = out->count;
+    struct strlist folders = {0};
+    int result = folder_list(&folders, store.objects);
+    for (size_t i = 0; i < folders.count && !result; i++)
+        if (strlen(folders.items[i]) == FOLDER_DIGITS)
+            result = read_folder(&store, folders.items[i]);
+    if (!result && out->count == known)
+        result = error_set("%s has no registered profile that perf can read; pending ones are "
+                           "the files in its folder jobs",
+                           path);
+    strlist_free(&folders);
+    free(store.objects);
+    return result;
+}
