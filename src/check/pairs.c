@@ -92,8 +92,12 @@ static size_t take_logs(double *logs, const struct pairs *pairs, size_t index, d
     for (size_t i = 0; i < new->count; i++) {
         const double before = old->values[i] + padding;
         const double after = new->values[i] + padding;
-        logs[i] = before > 0 && after > 0 ? log(after / before)
-                                          : LOG_RATIO_MAX * ((after > before) - (after < before));
+        if (before > 0 && after > 0)
+            logs[i] = log(after / before);
+        else if (before < 0 && after < 0)
+            logs[i] = log(before / after);
+        else
+            logs[i] = LOG_RATIO_MAX * ((after > before) - (after < before));
     }
     return new->count;
 }

@@ -108,7 +108,7 @@ double rules_padding(const struct profile *profile, const struct series *old, st
         floor = value_near(wall, at.size) / 2;
     else if (profile->tree.count && text_equal(old->unit, "ns"))
         floor = function_floor(profile, old->name, at.median);
-    return fmax(floor - at.median, 0);
+    return floor > 0 ? fmax(floor - at.median, 0) : 0;
 }
 
 /* Not in elapsed time, whose classes a busy machine bends by delaying only the longer runs. */

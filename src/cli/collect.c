@@ -117,6 +117,8 @@ static int select_jobs(struct collect *collect)
             continue;
         if (is_named)
             options_override(&job->options, &invocation->plugin_options);
+        if (job_check_options(job) < 0)
+            return ERROR_FAILED;
         options_override(&job->repeat, &invocation->plugin_settings);
         collect->jobs[collect->job_count++] = job;
     }

@@ -84,7 +84,7 @@ struct profile *format_add_profile(struct profile_list *out, const struct input 
     return profile;
 }
 
-static int read_input(struct profile_list *out, struct input *input,
+int format_read_input(struct profile_list *out, struct input *input,
                       const struct format_options *options)
 {
     if (!*input_peek(input))
@@ -107,7 +107,7 @@ int format_read_file(struct profile_list *out, const char *path,
     struct input input = {.name = path, .fd = -1};
     const bool is_store = perun_store_is_at(path);
     int result = is_store ? perun_store_read(out, path, options) : input_open(&input, path);
-    result = result || is_store ? result : read_input(out, &input, options);
+    result = result || is_store ? result : format_read_input(out, &input, options);
     while (result < 0 && out->count > first)
         profile_free(&out->items[--out->count]);
     for (size_t i = first; i < out->count; i++)

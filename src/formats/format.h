@@ -66,6 +66,9 @@ const struct format *format_require(const char *name);
 /* Adds the profiles in a file, a .perun folder, or stdin for "-". On an error it adds none. */
 int format_read_file(struct profile_list *out, const char *path,
                      const struct format_options *options);
+/* The same for an open input, except that an error may leave profiles in `out`. */
+int format_read_input(struct profile_list *out, struct input *input,
+                      const struct format_options *options);
 /* For `read_list`: adds a profile with the header that `read` is given. */
 NEVER_NULL struct profile *format_add_profile(struct profile_list *out, const struct input *input,
                                               const struct format_options *options);

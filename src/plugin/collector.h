@@ -16,11 +16,14 @@
 struct collection {
     struct profile *profile; /* the header is filled in; the collector adds the rest */
     const void *options;
-    const char *name;    /* the job's, without its variables */
-    const char *folder;  /* where the command runs */
-    const char *scratch; /* a private, empty folder that lasts until after `finish` */
-    bool was_built;      /* by the job's build command, in `folder` */
-    void *state;         /* the collector's own */
+    const struct options *given; /* the same, for options_given */
+    const char *origin;          /* the config's file and line that name the collector; or NULL */
+    const char *name;            /* the job's, without its variables */
+    const char *folder;          /* where the command runs */
+    const char *scratch;         /* a private, empty folder that lasts until after `finish` */
+    bool was_built;              /* by the job's build command, in `folder` */
+    bool is_in_place;            /* `folder` is the user's own, and no scratch checkout */
+    void *state;                 /* the collector's own */
     struct outcome failure;
     bool failure_is_general; /* it has nothing to do with the size of the run */
 };
@@ -52,6 +55,8 @@ struct collector {
     struct repeat_rule repeat;
     bool needs_no_command; /* it runs nothing; a job without a command gives it an empty argv */
     bool is_exact;         /* a second run would give the same values, so one pair decides */
+    /* Or NULL. Refuses options that are missing or do not go together. */
+    int (*check_options)(const void *options);
     /* Or NULL. Names how it would measure here, if its ways give numbers that don't compare. */
     const char *(*method)(const void *options);
     /* Or NULL. Such a build never runs in the user's tree, and no other collector measures it. */
@@ -82,6 +87,11 @@ int collection_execute(struct supervised_result *result, struct collection *coll
 struct series *collection_record(struct collection *collection, const struct collector_run *run,
                                  const char *name, const char *metric, const char *unit,
                                  double value);
+/* Adds the series and warnings that one run reported. Sizes of their own go before the run's. */
+void collection_add_results(struct collection *collection, const struct collector_run *run,
+                            const struct profile *results);
+/* Fails a run that ended well but gave no results, for the reason in the latest error. */
+void collection_refuse_run(struct collection *collection, const struct supervised_result *result);
 /* Turns the failure of a command, which `what` names, into an outcome. */
 void outcome_set_from_result(struct outcome *outcome, const char *what,
                              const struct supervised_result *result);

@@ -60,6 +60,14 @@ static void name_combination(struct job *job, size_t combination)
     free(variables);
 }
 
+int job_check_options(const struct job *job)
+{
+    const struct collector *collector = job->collector;
+    if (!collector->check_options || collector->check_options(job->options.values) == 0)
+        return 0;
+    return job->origin ? error_prefix("%s", job->origin) : ERROR_FAILED;
+}
+
 static int add_job(struct job_list *list, const struct config *config, size_t index,
                    size_t combination, const struct config_plugin *named,
                    const struct registry *registry)
@@ -76,6 +84,7 @@ static int add_job(struct job_list *list, const struct config *config, size_t in
     job->definition = definition;
     job->pipeline = &list->pipelines[index];
     job->collector = (const struct collector *)plugin;
+    job->origin = named->line ? xformat("%s:%zu", config->path, named->line) : NULL;
     name_combination(job, combination);
     options_init(&job->options, plugin->options);
     options_init(&job->repeat, &repeat_settings_table);
@@ -85,7 +94,10 @@ static int add_job(struct job_list *list, const struct config *config, size_t in
         config_apply_options(gate, COUNT_OF(gate), config, job->definition->check.items) < 0)
         return ERROR_FAILED;
     struct options *const targets[] = {&job->options, &job->repeat};
-    return config_apply_options(targets, COUNT_OF(targets), config, named);
+    if (config_apply_options(targets, COUNT_OF(targets), config, named) < 0)
+        return ERROR_FAILED;
+    /* A job from the command line has yet to get its options. */
+    return job->origin ? job_check_options(job) : 0;
 }
 
 static int add_jobs(struct job_list *list, const struct config *config, size_t index,
@@ -119,6 +131,7 @@ void job_list_free(struct job_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].full_name);
+        free(list->items[i].origin);
         strlist_free(&list->items[i].variables);
         options_free(&list->items[i].options);
         options_free(&list->items[i].repeat);

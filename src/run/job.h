@@ -15,6 +15,7 @@ struct job {
     char *full_name;          /* sort[binary=quick] */
     struct strlist variables; /* NAME=VALUE, without size */
     const struct collector *collector;
+    char *origin;           /* the config's file and line that name the collector; or NULL */
     struct options options; /* the collector's */
     struct options repeat;  /* struct repeat_settings */
     struct options gate;    /* struct gate_settings */
@@ -32,6 +33,8 @@ struct job_list {
 int job_list_expand(struct job_list *out, const struct config *config,
                     const struct registry *registry);
 void job_list_free(struct job_list *list);
+/* For after the command line has overridden the collector's options. */
+int job_check_options(const struct job *job);
 
 /* Adds the job's variables at one size (NULL for none), with `root` and its env. */
 void job_list_variables(struct strlist *out, const struct job *job, const char *root,

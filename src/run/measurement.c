@@ -23,10 +23,13 @@ int measurement_begin(struct measurement *out, struct profile *profile, const st
     out->collection = (struct collection){
         .profile = profile,
         .options = job->options.values,
+        .given = &job->options,
+        .origin = job->origin,
         .name = job->definition->name,
         .folder = folder,
         .scratch = out->scratch,
         .was_built = job->definition->build != NULL,
+        .is_in_place = !workspace_is_scratch(lab, folder),
     };
     const int result = job->collector->start ? job->collector->start(&out->collection) : 0;
     if (result < 0) {

@@ -305,3 +305,9 @@ void workspaces_free(struct workspaces *workspaces)
     workspaces->items = NULL;
     workspaces->count = workspaces->capacity = 0;
 }
+
+bool workspace_is_scratch(const struct lab *lab, const char *folder)
+{
+    const char *rest = lab->state ? text_after(folder, lab->state) : NULL;
+    return rest && text_after(rest, "/checkouts/");
+}

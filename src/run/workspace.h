@@ -38,4 +38,7 @@ int workspaces_prepare(const struct workspace **out, struct workspaces *workspac
                        const struct job *job);
 void workspaces_free(struct workspaces *workspaces);
 
+/* Whether a workspace's folder is in a checkout of ours, and not in the user's tree. */
+bool workspace_is_scratch(const struct lab *lab, const char *folder);
+
 #endif

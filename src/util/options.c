@@ -129,6 +129,8 @@ int options_add_item(struct options *options, const struct option_spec *spec, co
     int index = 0;
     if (spec->choices && find_choice(&index, spec->choices, item) < 0)
         return ERROR_FAILED;
+    if (spec->check && spec->check(item) < 0)
+        return ERROR_FAILED;
     strlist_add(claim_list(options, spec), spec->choices ? spec->choices[index] : item);
     return 0;
 }
@@ -183,7 +185,7 @@ static int parse_value(struct options *options, const struct option_spec *spec, 
         return 0;
     case OPTION_TEXT:
         replace_string(field, text);
-        return 0;
+        return spec->check ? spec->check(text) : 0;
     case OPTION_CHOICE:
         return find_choice(field, spec->choices, text);
     case OPTION_LIST:

@@ -36,12 +36,13 @@ struct option_spec {
     const char *name;
     enum option_type type;
     size_t offset;
-    char letter;                /* the short flag, if any */
-    const char *value_name;     /* what help calls the value */
-    const char *fallback;       /* the default, as a user would write it */
-    const char *help;           /* one phrase, lower case, no full stop */
-    const char *const *choices; /* ends in NULL; for a choice, or to limit a list's items */
-    double least, most;         /* for numbers; a `most` of 0 sets no upper limit */
+    char letter;                    /* the short flag, if any */
+    const char *value_name;         /* what help calls the value */
+    const char *fallback;           /* the default, as a user would write it */
+    const char *help;               /* one phrase, lower case, no full stop */
+    const char *const *choices;     /* ends in NULL; for a choice, or to limit a list's items */
+    double least, most;             /* for numbers; a `most` of 0 sets no upper limit */
+    int (*check)(const char *text); /* refuses a text, or an item of a list; or NULL */
 };
 
 struct option_table {

@@ -34,11 +34,22 @@ static void keep_last(struct buffer *tail, size_t length)
     buffer_resize(tail, length);
 }
 
-/* Returns what read did. */
-static ssize_t drain(struct buffer *tail, int fd)
+static bool has_too_much(const struct supervised_result *result)
 {
-    const ssize_t got = read(fd, buffer_reserve(tail, READ_BYTES), READ_BYTES);
+    return result->kept[OUTPUT_STDOUT].length > OUTPUT_KEPT_MAX ||
+           result->kept[OUTPUT_STDERR].length > OUTPUT_KEPT_MAX;
+}
+
+/* Returns what read did. */
+static ssize_t drain(struct supervised_result *result, const struct supervised_command *command,
+                     enum output_stream stream, int fd)
+{
+    struct buffer *tail = &result->tail;
+    char *room = buffer_reserve(tail, READ_BYTES);
+    const ssize_t got = read(fd, room, READ_BYTES);
     if (got > 0) {
+        if (command->keeps[stream] && !has_too_much(result))
+            buffer_add(&result->kept[stream], room, (size_t)got);
         buffer_resize(tail, tail->length + (size_t)got);
         keep_last(tail, TAIL_BYTES);
     }
@@ -60,25 +71,31 @@ static void tidy_tail(struct buffer *tail)
 }
 
 /* Reads output until the runner reports, and not to its end: a server may hold the pipe open. */
-static void watch(struct buffer *tail, const struct supervised_command *command, pid_t runner,
-                  int output_fd, int report_fd)
+static void watch(struct supervised_result *result, const struct supervised_command *command,
+                  pid_t runner, const int output_fds[OUTPUT_STREAMS], int report_fd)
 {
-    struct pollfd fds[] = {{output_fd, POLLIN, 0}, {report_fd, POLLIN, 0}};
+    struct pollfd fds[] = {{output_fds[OUTPUT_STDOUT], POLLIN, 0},
+                           {output_fds[OUTPUT_STDERR], POLLIN, 0},
+                           {report_fd, POLLIN, 0}};
     int64_t last_tick = clock_steady_ns();
     bool is_stopping = false;
-    while (!fds[1].revents) {
-        if (interrupt_pending() && !is_stopping)
+    while (!fds[OUTPUT_STREAMS].revents) {
+        if ((interrupt_pending() || has_too_much(result)) && !is_stopping)
             is_stopping = kill(runner, SIGTERM) == 0;
-        if (poll(fds, COUNT_OF(fds), POLL_MS) > 0 && fds[0].revents && drain(tail, output_fd) == 0)
-            fds[0].fd = -1;
+        const bool is_ready = poll(fds, COUNT_OF(fds), POLL_MS) > 0;
+        for (enum output_stream stream = 0; is_ready && stream < OUTPUT_STREAMS; stream++)
+            if (fds[stream].revents && drain(result, command, stream, fds[stream].fd) == 0)
+                fds[stream].fd = -1;
         if (command->tick && clock_steady_ns() - last_tick >= NS_PER_SECOND) {
             command->tick(command->tick_context);
             last_tick = clock_steady_ns();
         }
     }
-    for (size_t reads = 0; reads <= PIPE_BYTES / READ_BYTES && drain(tail, output_fd) > 0; reads++)
-        continue;
-    tidy_tail(tail);
+    for (enum output_stream stream = 0; stream < OUTPUT_STREAMS; stream++)
+        for (size_t reads = 0; fds[stream].fd >= 0 && reads <= PIPE_BYTES / READ_BYTES; reads++)
+            if (drain(result, command, stream, fds[stream].fd) <= 0)
+                break;
+    tidy_tail(&result->tail);
 }
 
 static void fail_with(struct supervised_result *result, enum supervised_end end, char *reason)
@@ -151,33 +168,51 @@ static int open_input(struct supervised_result *result, const struct supervised_
     return fd;
 }
 
+static bool open_output_pipe(int ends[2])
+{
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return false;
+    fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    return true;
+}
+
 int supervise_run(struct supervised_result *result, const struct supervised_command *command)
 {
     *result = (struct supervised_result){0};
     int output[2] = {-1, -1};
+    int errors[2] = {-1, -1};
+    /* In one pipe, a message could land in the middle of a line of results. */
+    const bool is_split = command->keeps[OUTPUT_STDOUT] || command->keeps[OUTPUT_STDERR];
     int reports[2] = {-1, -1};
     int input = open_input(result, command);
     int status = interrupt_check();
     pid_t runner = 0;
     if (status < 0 || result->end != SUPERVISED_OK)
         goto done;
-    if (pipe2(output, O_CLOEXEC) < 0 || pipe2(reports, O_CLOEXEC) < 0) {
+    if (!open_output_pipe(output) || (is_split && !open_output_pipe(errors)) ||
+        pipe2(reports, O_CLOEXEC) < 0) {
         status = error_set_errno("cannot make a pipe");
         goto done;
     }
-    fcntl(output[0], F_SETPIPE_SZ, PIPE_BYTES);
-    fcntl(output[0], F_SETFL, O_NONBLOCK);
-    status = start_runner(&runner, command, (const int[]){input, output[1], output[1], reports[1]});
+    status =
+        start_runner(&runner, command,
+                     (const int[]){input, output[1], is_split ? errors[1] : output[1], reports[1]});
     if (status < 0)
         goto done;
     file_close(&output[1]);
     file_close(&reports[1]);
-    watch(&result->tail, command, runner, output[0], reports[0]);
+    file_close(&errors[1]);
+    watch(result, command, runner, (const int[]){output[0], errors[0]}, reports[0]);
 
     struct runner_report report;
     const bool has_report = read(reports[0], &report, sizeof(report)) == sizeof(report);
     child_wait(runner);
-    if (interrupt_pending() || (has_report && report.stopped_by && report.stopped_by != SIGALRM))
+    if (has_too_much(result) && !interrupt_pending())
+        fail_with(result, SUPERVISED_FAILED,
+                  xformat("printed more than the limit of %d MiB", OUTPUT_KEPT_MAX >> 20));
+    else if (interrupt_pending() ||
+             (has_report && report.stopped_by && report.stopped_by != SIGALRM))
         status = error_set_code(ERROR_INTERRUPTED, "interrupted");
     else if (has_report)
         read_report(result, command, &report);
@@ -186,6 +221,7 @@ int supervise_run(struct supervised_result *result, const struct supervised_comm
 done:
     for (size_t i = 0; i < 2; i++) {
         file_close(&output[i]);
+        file_close(&errors[i]);
         file_close(&reports[i]);
     }
     file_close(&input);
@@ -196,6 +232,8 @@ void supervised_result_free(struct supervised_result *result)
 {
     free(result->reason);
     buffer_free(&result->tail);
+    for (enum output_stream stream = 0; stream < OUTPUT_STREAMS; stream++)
+        buffer_free(&result->kept[stream]);
     *result = (struct supervised_result){0};
 }
 

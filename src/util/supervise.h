@@ -12,6 +12,9 @@
 
 struct counter_event;
 
+enum output_stream { OUTPUT_STDOUT, OUTPUT_STDERR, OUTPUT_STREAMS };
+enum { OUTPUT_KEPT_MAX = 64 << 20 };
+
 struct supervised_command {
     struct strlist argv;
     struct strlist env; /* NAME=VALUE to add */
@@ -19,6 +22,7 @@ struct supervised_command {
     char *input;        /* a file for stdin, relative to `folder`; or NULL */
     int64_t timeout_ns; /* 0 for none */
     bool has_low_priority;
+    bool keeps[OUTPUT_STREAMS];  /* the whole of that stream; more than OUTPUT_KEPT_MAX fails */
     bool spares_leftovers;       /* lets a build or a setup leave a server running */
     void (*tick)(void *context); /* called about once a second while it runs; or NULL */
     void *tick_context;
@@ -31,6 +35,7 @@ struct supervised_result {
     enum supervised_end end;
     char *reason;       /* "exited with 3", when the end is not OK */
     struct buffer tail; /* the last lines of stdout and stderr together */
+    struct buffer kept[OUTPUT_STREAMS];
     int64_t wall_ns, user_ns, system_ns, rss_bytes;
     int64_t count; /* of `counter`; 0 if it missed any of the run */
     int pid;

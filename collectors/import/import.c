@@ -1,0 +1,166 @@
+/* The import collector: the results of the project's own benchmark program. */
+#include <stdlib.h>
+
+#include "collectors/import/result_file.h"
+#include "formats/format.h"
+#include "util/file.h"
+#include "util/text.h"
+
+struct import_options {
+    char *file;
+    struct format_options reading;
+};
+
+static int read_file(struct profile_list *out, const struct collection *collection,
+                     const char *path, const char *name)
+{
+    const struct import_options *options = collection->options;
+    struct format_options reading = options->reading;
+    struct input input;
+    reading.job = collection->name;
+    int result = input_open(&input, path);
+    input.name = name;
+    result = result ? result : format_read_input(out, &input, &reading);
+    input_close(&input);
+    return result;
+}
+
+/* Through a file, so that it is decoded, and can be read twice, like any other. */
+static int read_stdout(struct profile_list *out, const struct collection *collection,
+                       const struct buffer *output)
+{
+    char *path = path_join(collection->scratch, "stdout");
+    int result = file_write(path, buffer_text(output), output->length);
+    if (!result && read_file(out, collection, path, "stdout") < 0) {
+        char *cause = xstrdup(error_message());
+        result = error_set("%s. Let the command print only its results, in a format such as JSON, "
+                           "or name the 'file' that it writes",
+                           cause);
+        free(cause);
+    }
+    free(path);
+    return result;
+}
+
+/* The history and the gate work on series, so a lone call tree gets one of its whole cost. */
+static void add_whole_cost(struct profile *results, const char *name)
+{
+    const struct call_tree *tree = &results->tree;
+    double whole = 0;
+    if (profile_has_samples(results) || !tree->count)
+        return;
+    for (size_t i = 0; i < tree->count; i++)
+        whole += tree->nodes[i].self;
+    series_add(profile_series(results, name, tree->metric, tree->unit), whole);
+}
+
+static int require_results(struct profile_list *list, const struct collection *collection)
+{
+    if (list->count != 1)
+        return error_set("the results hold %zu profiles, and a job takes one; store such a file "
+                         "with 'perf import'",
+                         list->count);
+    struct profile *results = list->items;
+    add_whole_cost(results, collection->name);
+    if (results->outcome.kind != OUTCOME_OK && results->outcome.reason)
+        return error_set("the results report a failure: %s", results->outcome.reason);
+    if (profile_has_samples(results))
+        return 0;
+    const bool has_cause = results->warnings.count;
+    return error_set("the results hold no samples%s%s", has_cause ? ": " : "",
+                     has_cause ? results->warnings.items[0] : "");
+}
+
+/* The tree that is kept is one run's, at the largest size. */
+static void keep_tree(struct collection *collection, const struct collector_run *run,
+                      const struct call_tree *tree)
+{
+    double *kept_size = collection->state;
+    if (run->is_warmup || !tree->count || run->size < *kept_size)
+        return;
+    *kept_size = run->size;
+    call_tree_free(&collection->profile->tree);
+    call_tree_copy(&collection->profile->tree, tree);
+}
+
+static void take_results(struct collection *collection, const struct collector_run *run,
+                         const struct result_file *file, const struct supervised_result *ended)
+{
+    struct profile_list list = {0};
+    int result = file->path ? result_file_require_fresh(file)
+                            : read_stdout(&list, collection, &ended->kept[OUTPUT_STDOUT]);
+    if (!result && file->path)
+        result = read_file(&list, collection, file->path, file->name);
+    if (!result && require_results(&list, collection) == 0) {
+        collection_add_results(collection, run, list.items);
+        keep_tree(collection, run, &list.items->tree);
+    } else {
+        collection_refuse_run(collection, ended);
+    }
+    profile_list_free(&list);
+}
+
+static int measure(struct collection *collection, const struct collector_run *run)
+{
+    const struct import_options *options = collection->options;
+    struct result_file file = {0};
+    struct supervised_result ended = {0};
+    int status = 0;
+    run->command->keeps[OUTPUT_STDOUT] = !options->file;
+    if (options->file && result_file_watch(&file, collection, options->file, run->variables) < 0)
+        collection_refuse_run(collection, &ended);
+    else if ((status = collection_execute(&ended, collection, run)) == 0 &&
+             ended.end == SUPERVISED_OK)
+        take_results(collection, run, &file, &ended);
+    supervised_result_free(&ended);
+    result_file_free(&file);
+    return status;
+}
+
+static int start(struct collection *collection)
+{
+    collection->state = xcalloc(1, sizeof(double));
+    return 0;
+}
+
+static int finish(struct collection *collection)
+{
+    free(collection->state);
+    return 0;
+}
+
+static int check_options(const void *values)
+{
+    const struct import_options *options = values;
+    if (options->file && (!*options->file || text_equal(options->file, "-")))
+        return error_set("'file' needs a file's name; leave it out to read stdout");
+    return options->reading.format && !format_require(options->reading.format) ? ERROR_FAILED : 0;
+}
+
+static const struct option_spec specs[] = {
+    {"file", OPTION_TEXT, offsetof(struct import_options, file), .value_name = "FILE",
+     .help = "what the command writes its results to (default: its stdout)"},
+    FORMAT_OPTIONS(struct import_options, reading),
+};
+static const struct option_table options = OPTION_TABLE(specs, struct import_options);
+
+static const char description[] =
+    "Runs a benchmark program, and reads its results in any format that perf knows:\n"
+    "\n"
+    "    perf collect import -- ./bench --benchmark_format=json\n"
+    "    perf collect import --file out.json -- hyperfine --export-json out.json ./app\n"
+    "\n"
+    "A file that the run did not write is never taken for its result.\n";
+
+const struct collector import_collector = {
+    .about = {.name = "import",
+              .summary = "the results of a benchmark program of your own",
+              .description = description,
+              .options = &options},
+    /* Such a program warms up and repeats by itself, and may take minutes. */
+    .repeat = {.least_rounds = 1, .most_rounds = 5},
+    .check_options = check_options,
+    .start = start,
+    .measure = measure,
+    .finish = finish,
+};
