@@ -1,0 +1,193 @@
+/* Google Benchmark's JSON: a row for each repetition, followed by rows that summarise them. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "formats/benchmark_json.h"
+#include "formats/format.h"
+#include "formats/units.h"
+#include "util/text.h"
+
+/* What the library adds to a name. These are no arguments. */
+static const char *const run_options[] = {
+    "repeats:", "iterations:", "threads:", "min_time:", "min_warmup_time:", NULL};
+
+/* The numbers in a row that are no counters. */
+static const char *const bookkeeping[] = {
+    "family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads",
+    "iterations",   "real_time",                 "cpu_time",    NULL};
+
+static const char *const aggregates[] = {"mean", "median", "stddev", "cv", "BigO", "RMS", NULL};
+
+static const struct {
+    const char *key;
+    struct benchmark_metric metric;
+} known_counters[] = {
+    /* These two are the time again, upside down. */
+    {"bytes_per_second", {"throughput", "B/s", .higher_is_better = true, .is_detail = true}},
+    {"items_per_second", {"rate", "items/s", .higher_is_better = true, .is_detail = true}},
+    {"allocs_per_iter", {.name = "allocations", .unit = "count"}},
+    {"max_bytes_used", {.name = "peak", .unit = "B"}},
+};
+
+struct google_reader {
+    struct benchmark_json json;
+    struct names names; /* of all rows */
+};
+
+static enum format_confidence detect_google_benchmark(const char *start)
+{
+    if (!json_start_has_key(start, "benchmarks", 1))
+        return FORMAT_NO;
+    return json_start_has_key(start, "real_time", 3) || json_start_has_key(start, "num_cpus", 2)
+               ? FORMAT_CERTAIN
+               : FORMAT_NO;
+}
+
+static bool has_row(const struct google_reader *reader, const char *name, int length,
+                    const char *suffix)
+{
+    char *wanted = xformat("%.*s%s", length, name, suffix);
+    size_t number = 0;
+    const bool is_found = names_find(&number, &reader->names, wanted);
+    free(wanted);
+    return is_found;
+}
+
+/* Which aggregate the row is, or NULL for a repetition. */
+static const char *aggregate_of(const struct google_reader *reader, const cJSON *row)
+{
+    const char *name = json_member_text(row, "name");
+    const char *type = json_member_text(row, "run_type");
+    const char *stated = json_member_text(row, "aggregate_name");
+    const char *underscore = strrchr(name, '_');
+    if (type && !text_equal(type, "aggregate"))
+        return NULL;
+    if (stated)
+        return stated;
+    if (type)
+        return underscore ? underscore + 1 : "";
+    if (!underscore || !text_is_one_of(underscore + 1, aggregates))
+        return NULL;
+    /* Old versions mark them by name alone. A mean without a deviation is a benchmark of means. */
+    const int length = (int)(underscore - name);
+    const bool is_aggregate =
+        (has_row(reader, name, length, "_mean") && has_row(reader, name, length, "_stddev")) ||
+        has_row(reader, name, length, "_BigO") || has_row(reader, name, length, "");
+    return is_aggregate ? underscore + 1 : NULL;
+}
+
+static size_t add_benchmark(struct benchmark_set *set, const char *row_name, const char *aggregate)
+{
+    size_t length = strlen(row_name);
+    if (aggregate && length > strlen(aggregate) + 1 && text_ends_with(row_name, aggregate))
+        length -= strlen(aggregate) + 1;
+    char *text = xstrndup(row_name, length);
+    struct benchmark_name name = {.text = text};
+    benchmark_name_split_path(&name, run_options);
+    const size_t benchmark = benchmark_set_add(set, &name);
+    free(text);
+    return benchmark;
+}
+
+/* The file does not say which way a user's counter is better, so it is a detail. */
+static struct benchmark_metric counter_metric(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(known_counters); i++)
+        if (text_equal(key, known_counters[i].key))
+            return known_counters[i].metric;
+    const bool is_rate = text_ends_with(key, "_per_second") || text_ends_with(key, "/s");
+    return (struct benchmark_metric){key, is_rate ? "1/s" : "count", is_rate, .is_detail = true};
+}
+
+static void add_counters(struct benchmark_set *set, size_t benchmark, const cJSON *row,
+                         enum value_kind kind)
+{
+    for (const cJSON *member = json_first(row); member; member = member->next) {
+        if (!cJSON_IsNumber(member) || !*member->string ||
+            text_is_one_of(member->string, bookkeeping))
+            continue;
+        const struct benchmark_metric metric = counter_metric(member->string);
+        benchmark_set_add_value(set, benchmark, &metric, kind, member->valuedouble);
+    }
+}
+
+static bool report_failure(struct benchmark_set *set, const cJSON *row, const char *name)
+{
+    const bool has_failed = cJSON_IsTrue(json_member(row, "error_occurred"));
+    if (!has_failed && !cJSON_IsTrue(json_member(row, "skipped")))
+        return false;
+    const char *message = json_member_text(row, has_failed ? "error_message" : "skip_message");
+    benchmark_set_warn(set, "'%s' %s, and that run is left out: %s", name,
+                       has_failed ? "failed" : "was skipped",
+                       message && *message ? message : "no reason is given");
+    return true;
+}
+
+static int read_time_factor(double *out, const struct json_file *file, const cJSON *row)
+{
+    const cJSON *unit = json_member(row, "time_unit");
+    struct unit_conversion conversion = {.factor = 1}; /* the first versions had only ns */
+    if (unit && !(cJSON_IsString(unit) && unit_find(&conversion, unit->valuestring) &&
+                  text_equal(conversion.unit, "ns")))
+        return json_file_error(file, unit, "time_unit must be \"ns\", \"us\", \"ms\" or \"s\"");
+    *out = conversion.factor;
+    return 0;
+}
+
+static int read_row(struct google_reader *reader, const cJSON *row)
+{
+    struct benchmark_json *json = &reader->json;
+    const char *name = json_member_text(row, "name");
+    const char *aggregate = aggregate_of(reader, row);
+    enum value_kind kind = VALUE_RUN;
+    if (report_failure(&json->set, row, name))
+        return 0;
+    if (text_equal(aggregate, "median"))
+        kind = VALUE_MEDIAN;
+    else if (text_equal(aggregate, "mean"))
+        kind = VALUE_MEAN;
+    else if (aggregate)
+        return 0;
+
+    const cJSON *real_time = json_member(row, "real_time");
+    double factor = 1;
+    double wall = NAN;
+    double cpu = NAN;
+    if (!real_time)
+        return json_file_error(&json->file, row, "'%s' has no real_time", name);
+    if (read_time_factor(&factor, &json->file, row) < 0 ||
+        benchmark_json_time(&wall, json, real_time, factor) < 0 ||
+        benchmark_json_time(&cpu, json, json_member(row, "cpu_time"), factor) < 0)
+        return ERROR_FAILED;
+    if (isnan(wall)) {
+        benchmark_set_warn(&json->set, "'%s' has a time that is not finite, which is left out",
+                           name);
+        return 0;
+    }
+    const size_t benchmark = add_benchmark(&json->set, name, aggregate);
+    benchmark_set_add_value(&json->set, benchmark, &benchmark_wall, kind, wall);
+    benchmark_set_add_value(&json->set, benchmark, &benchmark_cpu, kind, cpu);
+    add_counters(&json->set, benchmark, row, kind);
+    return 0;
+}
+
+static int read_google_benchmark(struct profile *profile, struct input *input,
+                                 const struct format_options *options)
+{
+    (void)options;
+    struct google_reader reader = {0};
+    int result = benchmark_json_open(&reader.json, profile, input, "benchmarks", "name");
+    for (const cJSON *row = json_first(reader.json.rows); row && !result; row = row->next)
+        names_intern(&reader.names, json_member_text(row, "name"));
+    for (const cJSON *row = json_first(reader.json.rows); row && !result; row = row->next)
+        result = read_row(&reader, row);
+    names_free(&reader.names);
+    return benchmark_json_finish(&reader.json, result);
+}
+
+const struct format google_benchmark_format = {
+    .name = "google-benchmark",
+    .summary = "Google Benchmark's JSON",
+    .detect = detect_google_benchmark,
+    .read = read_google_benchmark,
+};

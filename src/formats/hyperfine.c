@@ -1,0 +1,238 @@
+/* hyperfine's JSON: a row for each command, with the time and exit code of each run. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "formats/benchmark_json.h"
+#include "formats/format.h"
+#include "formats/hyperfine_command.h"
+#include "util/number.h"
+#include "util/text.h"
+
+static const struct benchmark_metric user = {.name = "user", .unit = "ns", .is_detail = true};
+static const struct benchmark_metric kernel = {.name = "system", .unit = "ns", .is_detail = true};
+static const struct benchmark_metric rss = {.name = "rss", .unit = "B", .is_detail = true};
+
+struct hyperfine_reader {
+    struct benchmark_json json;
+    const char *size_key; /* or NULL */
+    struct command_patterns patterns;
+};
+
+struct runs {
+    size_t count, failed;
+    int usual_code; /* the code with which every run ended, or else 0 */
+};
+
+static enum format_confidence detect_hyperfine(const char *start)
+{
+    return json_start_has_key(start, "results", 1) && json_start_has_key(start, "command", 3)
+               ? FORMAT_CERTAIN
+               : FORMAT_NO;
+}
+
+static const cJSON *parameters_of(const cJSON *row)
+{
+    const cJSON *parameters = json_member(row, "parameters");
+    return cJSON_IsObject(parameters) ? parameters : NULL;
+}
+
+/* The row's value of a parameter if that is a size, or NULL. Old versions have one, unnamed. */
+static const char *read_size(double *out, const cJSON *row, const char *key)
+{
+    if (!key)
+        return NULL;
+    const cJSON *parameters = parameters_of(row);
+    const char *value = cJSON_GetStringValue(
+        cJSON_GetObjectItemCaseSensitive(parameters ? parameters : row, key));
+    return value && benchmark_parse_size(out, value, strlen(value)) ? value : NULL;
+}
+
+/* 0 if the parameter is not always a number. */
+static size_t count_sizes(const cJSON *rows, const char *key)
+{
+    struct names values = {0};
+    const cJSON *row = json_first(rows);
+    double size = 0;
+    for (; row && read_size(&size, row, key); row = row->next)
+        names_intern(&values, number_exact(size).text);
+    const size_t count = row ? 0 : values.list.count;
+    names_free(&values);
+    return count;
+}
+
+/* The parameter that is named like a size, or else the first that varies most. */
+static const char *choose_size_key(const cJSON *rows)
+{
+    const cJSON *parameter = json_first(parameters_of(json_first(rows)));
+    if (!parameter)
+        return count_sizes(rows, "parameter") ? "parameter" : NULL;
+    const char *best = NULL;
+    enum size_hint best_hint = SIZE_HINT_UNLIKELY;
+    size_t most = 0;
+    for (size_t i = 0; parameter && i < BENCHMARK_NUMBERS_MAX; parameter = parameter->next, i++) {
+        const char *key = parameter->string;
+        const enum size_hint hint = benchmark_size_hint(key, strlen(key));
+        const size_t count = count_sizes(rows, key);
+        if (count && (hint > best_hint || (hint == best_hint && count > most))) {
+            best = key;
+            best_hint = hint;
+            most = count;
+        }
+    }
+    return best;
+}
+
+static struct filled_command command_of(double *size, const struct hyperfine_reader *reader,
+                                        const cJSON *row)
+{
+    return (struct filled_command){json_member_text(row, "command"), reader->size_key,
+                                   read_size(size, row, reader->size_key)};
+}
+
+/* The other parameters, which tell rows apart where they are only in --prepare or --setup. */
+static char *list_parameters(const struct hyperfine_reader *reader, const cJSON *row)
+{
+    struct buffer list = {0};
+    for (const cJSON *item = json_first(parameters_of(row)); item; item = item->next)
+        if (cJSON_IsString(item) && !text_equal(item->string, reader->size_key))
+            buffer_printf(&list, "%s%s = %s", list.length ? ", " : " (", item->string,
+                          item->valuestring);
+    buffer_add_text(&list, list.length ? ")" : "");
+    return buffer_detach(&list);
+}
+
+static size_t add_benchmark(struct hyperfine_reader *reader, const cJSON *row, int exit_code)
+{
+    struct benchmark_number size = {0};
+    const struct filled_command command = command_of(&size.value, reader, row);
+    char *pattern =
+        command.value ? command_patterns_best(&reader->patterns, &command) : xstrdup(command.text);
+    char *text = exit_code ? xformat("%s (exit code %d)", pattern, exit_code) : xstrdup(pattern);
+    char *parameters = list_parameters(reader, row);
+    const struct benchmark_name name = {.text = text,
+                                        .long_suffix = parameters,
+                                        .numbers = {size},
+                                        .number_count = command.value != NULL};
+    const size_t benchmark = benchmark_set_add(&reader->json.set, &name);
+    free(pattern);
+    free(text);
+    free(parameters);
+    return benchmark;
+}
+
+/* A run that a signal ended has null, or in later versions 128 and the signal's number. */
+static bool has_failed(const cJSON *code)
+{
+    return code && !(cJSON_IsNumber(code) && code->valuedouble == 0);
+}
+
+static int count_runs(struct runs *out, const struct json_file *file, const cJSON *row)
+{
+    enum { FIRST_SHELL_CODE = 126 }; /* could not be run, or was killed */
+    const cJSON *times = json_member(row, "times");
+    const cJSON *codes = json_member(row, "exit_codes");
+    if (times && !cJSON_IsNull(times) && !cJSON_IsArray(times))
+        return json_file_error(file, times, "\"times\" must be a list of seconds");
+    if (codes && !cJSON_IsArray(codes))
+        return json_file_error(file, codes, "\"exit_codes\" must be a list");
+    const cJSON *first = json_first(codes);
+    *out = (struct runs){.usual_code = first ? first->valueint : 0};
+    for (const cJSON *code = first; code; code = code->next) {
+        out->count++;
+        out->failed += has_failed(code);
+        if (code->valueint != out->usual_code || code->valueint >= FIRST_SHELL_CODE)
+            out->usual_code = 0;
+    }
+    const size_t time_count = (size_t)cJSON_GetArraySize(times);
+    if (first && time_count && time_count != out->count)
+        return json_file_error(file, codes, "there are %zu exit codes for %zu times", out->count,
+                               time_count);
+    return 0;
+}
+
+/* Adds a list with an item for each run, without the runs that have a failure in `codes`. */
+static int add_runs(struct benchmark_json *json, size_t benchmark, const cJSON *row,
+                    const cJSON *codes)
+{
+    const cJSON *code = json_first(codes);
+    const cJSON *memory = json_first(json_member(row, "memory_usage_byte"));
+    for (const cJSON *item = json_first(json_member(row, "times")); item; item = item->next) {
+        double time = NAN;
+        if (benchmark_json_time(&time, json, item, NS_PER_SECOND) < 0)
+            return ERROR_FAILED;
+        if (isnan(time))
+            benchmark_set_warn(&json->set, "'%s' has a time that is not finite, which is left out",
+                               json_member_text(row, "command"));
+        if (!has_failed(code)) {
+            benchmark_set_add_value(&json->set, benchmark, &benchmark_wall, VALUE_RUN, time);
+            benchmark_set_add_value(&json->set, benchmark, &rss, VALUE_RUN,
+                                    cJSON_GetNumberValue(memory));
+        }
+        code = code ? code->next : NULL;
+        memory = memory ? memory->next : NULL;
+    }
+    return 0;
+}
+
+/* hyperfine keeps only the means of these, over all runs. */
+static int add_cpu_times(struct benchmark_json *json, size_t benchmark, const cJSON *row)
+{
+    double user_time = NAN;
+    double system_time = NAN;
+    if (benchmark_json_time(&user_time, json, json_member(row, "user"), NS_PER_SECOND) < 0 ||
+        benchmark_json_time(&system_time, json, json_member(row, "system"), NS_PER_SECOND) < 0)
+        return ERROR_FAILED;
+    benchmark_set_add_value(&json->set, benchmark, &user, VALUE_MEAN, user_time);
+    benchmark_set_add_value(&json->set, benchmark, &kernel, VALUE_MEAN, system_time);
+    return 0;
+}
+
+static int read_row(struct hyperfine_reader *reader, const cJSON *row)
+{
+    struct benchmark_json *json = &reader->json;
+    const char *command = json_member_text(row, "command");
+    struct runs runs = {0};
+    if (count_runs(&runs, &json->file, row) < 0)
+        return ERROR_FAILED;
+    /* For grep or diff that may be the normal end, but it is never compared with a success. */
+    if (runs.usual_code)
+        benchmark_set_warn(&json->set,
+                           "'%s' failed with exit code %d in every run; its times are kept apart",
+                           command, runs.usual_code);
+    else if (runs.failed)
+        benchmark_set_warn(&json->set, "'%s' failed in %zu of %zu runs; those are left out",
+                           command, runs.failed, runs.count);
+    const bool is_whole = runs.usual_code || !runs.failed;
+    const size_t benchmark = add_benchmark(reader, row, runs.usual_code);
+    int result = 0;
+    if (json_first(json_member(row, "times")))
+        result = add_runs(json, benchmark, row, is_whole ? NULL : json_member(row, "exit_codes"));
+    else if (is_whole)
+        result = benchmark_json_add_summary(json, benchmark, command, row);
+    return result || !is_whole ? result : add_cpu_times(json, benchmark, row);
+}
+
+static int read_hyperfine(struct profile *profile, struct input *input,
+                          const struct format_options *options)
+{
+    (void)options;
+    struct hyperfine_reader reader = {0};
+    int result = benchmark_json_open(&reader.json, profile, input, "results", "command");
+    reader.size_key = result ? NULL : choose_size_key(reader.json.rows);
+    for (const cJSON *row = json_first(reader.json.rows); row && reader.size_key; row = row->next) {
+        double size = 0;
+        const struct filled_command command = command_of(&size, &reader, row);
+        command_patterns_note(&reader.patterns, &command);
+    }
+    for (const cJSON *row = json_first(reader.json.rows); row && !result; row = row->next)
+        result = read_row(&reader, row);
+    command_patterns_free(&reader.patterns);
+    return benchmark_json_finish(&reader.json, result);
+}
+
+const struct format hyperfine_format = {
+    .name = "hyperfine",
+    .summary = "hyperfine's JSON",
+    .detect = detect_hyperfine,
+    .read = read_hyperfine,
+};
