@@ -160,7 +160,7 @@ static int read_row(struct google_reader *reader, const cJSON *row)
         benchmark_json_time(&cpu, json, json_member(row, "cpu_time"), factor) < 0)
         return ERROR_FAILED;
     if (isnan(wall)) {
-        benchmark_set_warn(&json->set, "'%s' has a time that is not finite, which is left out",
+        benchmark_set_warn(&json->set, BENCHMARK_NOT_FINITE,
                            name);
         return 0;
     }

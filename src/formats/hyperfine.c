@@ -161,7 +161,7 @@ static int add_runs(struct benchmark_json *json, size_t benchmark, const cJSON *
         if (benchmark_json_time(&time, json, item, NS_PER_SECOND) < 0)
             return ERROR_FAILED;
         if (isnan(time))
-            benchmark_set_warn(&json->set, "'%s' has a time that is not finite, which is left out",
+            benchmark_set_warn(&json->set, BENCHMARK_NOT_FINITE,
                                json_member_text(row, "command"));
         if (!has_failed(code)) {
             benchmark_set_add_value(&json->set, benchmark, &benchmark_wall, VALUE_RUN, time);
