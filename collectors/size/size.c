@@ -161,11 +161,19 @@ static int list_files(struct strlist *names, struct collection *collection,
     return result;
 }
 
+static bool has_glob(const void *options)
+{
+    const struct strlist *files = &((const struct size_options *)options)->files;
+    for (size_t i = 0; i < files->count; i++)
+        if (size_files_is_glob(files->items[i]))
+            return true;
+    return false;
+}
+
 /* It goes by the patterns and not by their matches, so that it is there at every commit. */
 static bool wants_sum(const struct size_options *options)
 {
-    return options->files.count > 1 ||
-           (options->files.count && size_files_is_glob(options->files.items[0]));
+    return options->files.count > 1 || has_glob(options);
 }
 
 static void prepend_sum(struct profile *profile, const struct totals *all)
@@ -220,5 +228,6 @@ const struct collector size_collector = {
     .repeat = {.least_rounds = 1, .most_rounds = 1},
     .needs_no_command = true,
     .is_exact = true,
+    .needs_clean_build = has_glob,
     .measure = measure_sizes,
 };

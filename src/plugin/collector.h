@@ -67,6 +67,8 @@ struct collector {
      * at 0 means that there is nothing to edit, so the job shares the ordinary build.
      */
     int (*edit_checkout)(const char *folder, const void *options);
+    /* Or NULL. Whether what an earlier commit's build left behind would be measured as well. */
+    bool (*needs_clean_build)(const void *options);
     int (*start)(struct collection *collection); /* or NULL */
     int (*measure)(struct collection *collection, const struct collector_run *run);
     int (*finish)(struct collection *collection); /* or NULL; follows every start that succeeded */

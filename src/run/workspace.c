@@ -90,6 +90,14 @@ static bool is_adapted(const struct job *job)
     return has_edits;
 }
 
+/* The user's own tree is never cleaned. */
+static bool needs_clean_build(const struct job *job, const struct target *target)
+{
+    const struct collector *collector = job->collector;
+    return !target->place && job->definition->build && collector->needs_clean_build &&
+           collector->needs_clean_build(job->options.values);
+}
+
 /* Lets the collector change the command, and mixes what it did into `kind`. */
 static int adapt_build(struct supervised_command *command, uint64_t *kind, const struct lab *lab,
                        const struct job *job)
@@ -226,7 +234,8 @@ static int prepare_scratch(struct workspace *workspace, struct workspaces *works
     workspace->folder = path_join(checkout.path, lab->prefix);
     int result = choose_tree(&checkout.tree, workspaces);
     bool is_done = result < 0;
-    if (!is_done && can_reuse(&checkout, lab, job->definition->build)) {
+    if (!is_done && !needs_clean_build(job, workspaces->target) &&
+        can_reuse(&checkout, lab, job->definition->build)) {
         /* A failure may come from the leftovers, and must not be stored against the commit. */
         result = check_out_and_build(workspace, workspaces, command, &checkout);
         is_done = result == ERROR_INTERRUPTED || (!result && workspace->outcome.kind == OUTCOME_OK);
@@ -268,6 +277,8 @@ int workspaces_prepare(const struct workspace **out, struct workspaces *workspac
     int result = plan_build(&command, workspaces->lab, job);
     /* Both come from the command as the user gave it: an adapted one holds the caller's PATH. */
     uint64_t kind = kind_of_build(&command, workspaces->lab);
+    if (needs_clean_build(job, workspaces->target))
+        kind = hash_text(kind, "clean");
     char *compiler = xstrdup(strlist_lookup(&command.env, "CC"));
     lab_offer_headers(&command.env);
     if (!result && is_adapted(job))

@@ -115,6 +115,39 @@ END
         '[["all files",9],["out/a b/deep/x.js",6],["out/y.js",3]]'
 }
 
+@test "a pattern does not match what an earlier commit's build left behind" {
+    write_config <<'END'
+build: mkdir -p dist && cp page "dist/$(cksum <page).js"
+jobs:
+  first: {collectors: {size: {files: [page]}}}
+  ship: {collectors: {size: {files: ["dist/*"]}}}
+END
+    commit_file page 12345
+    run_ok perf collect
+    commit_file page 12
+    run_ok perf collect
+    run_ok perf show --job ship --json
+    assert_equal "$(value "all files" bytes)" 3
+}
+
+@test "it warns of a built-in path and a thin archive, and reads segments without sections" {
+    echo 'const char *here = __FILE__; int main(void) { return 0; }' >app.c
+    cc -c "$(pwd -P)/app.c"
+    ar rcsT thin.a app.o
+    cc app.c -o bare
+    # Zeroes e_shoff, e_shnum and e_shstrndx.
+    dd if=/dev/zero of=bare bs=1 seek=40 count=8 conv=notrunc status=none
+    dd if=/dev/zero of=bare bs=1 seek=60 count=4 conv=notrunc status=none
+    measure 'app.o, thin.a, bare'
+    assert_stderr "app.o holds the path that it was built in" "thin.a is a thin archive"
+    refute_contains "$stderr" "bare holds the path"
+    local bytes sum=0
+    for bytes in $(readelf -lW bare | awk '$1 == "LOAD" {print $6}'); do
+        sum=$((sum + bytes))
+    done
+    assert_equal "$(value bare loaded)" "$sum"
+}
+
 @test "without files it measures the command's program, and does not run it" {
     write_script tool <<<'touch ran'
     commit
