@@ -56,12 +56,29 @@ added_to() {
     measure -- ./operators stock refuse
 }
 
+@test "memory: new works in a C++ library that a C program loads" {
+    c++ -std=c++17 -shared -fPIC -Dmain=start "$SOURCES/operators.cpp" -o library.so
+    cc -x c -o host - -ldl <<<'#include <dlfcn.h>
+        int main(int argc, char **argv) {
+            int (*start)(int, char **) = dlsym(dlopen("./library.so", RTLD_NOW), "_Z5startiPPc");
+            return start(argc, argv);
+        }'
+    measure -- ./host
+    local idle
+    idle=$(json "$TOTALS")
+    measure -- ./host stock
+    assert_equal "$(added_to "$idle")" '[8,1254,4]'
+    measure -- ./host stock refuse
+}
+
 @test "memory: threads and children are counted" {
     measure -- "$SCENES" threads 0
     local idle
     idle=$(json "$TOTALS")
     measure -- "$SCENES" threads 50000
     assert_equal "$(added_to "$idle")" '[200000,4800000,0]'
+    measure -- "$SCENES" crowd 10000
+    assert_equal "$(added_to "$idle")" '[60001,1361000,160000]'
 
     measure -- "$SCENES" child 100
     assert_json "$TOTALS" '[101,2600,1600,1600]'

@@ -90,6 +90,13 @@ static void child(void)
     free(inherited);
 }
 
+static void crowd(void)
+{
+    threads();
+    churn(NULL);
+    child();
+}
+
 static void replace(void)
 {
     char *const nothing[] = {NULL};
@@ -151,7 +158,7 @@ int main(int argc, char **argv)
         void (*play)(void);
     } scenes[] = {{"list", list},       {"family", family}, {"refusals", refusals},
                   {"threads", threads}, {"child", child},   {"replace", replace},
-                  {"mixed", mixed},     {"deep", deep}};
+                  {"mixed", mixed},     {"deep", deep},     {"crowd", crowd}};
     count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     program = argc > 3 ? argv[3] : argv[0];
     for (size_t i = 0; argc > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
