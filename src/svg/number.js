@@ -4,6 +4,7 @@
 const UNIT_LABELS = new Map([
     ["ns", ["ns", "µs", "ms", "s"]],
     ["B", ["B", "kB", "MB", "GB", "TB"]],
+    ["B/s", ["B/s", "kB/s", "MB/s", "GB/s", "TB/s"]],
     ["count", ["", "k", "M", "G", "T"]],
 ]);
 

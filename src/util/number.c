@@ -155,6 +155,7 @@ struct unit_scale number_scale(double value, const char *unit)
     } families[] = {
         {"ns", {"ns", "µs", "ms", "s"}},
         {"B", {"B", "kB", "MB", "GB", "TB"}},
+        {"B/s", {"B/s", "kB/s", "MB/s", "GB/s", "TB/s"}},
         {"count", {"", "k", "M", "G", "T"}},
     };
     for (size_t i = 0; i < COUNT_OF(families); i++) {
