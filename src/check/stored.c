@@ -112,8 +112,9 @@ static bool compare_series(const struct pairing *pairing, const struct series *n
     change->high = isfinite(ratio.high) ? ratio.high : NAN;
     change->is_slight = padding > change->old_value;
     change->threshold = find_threshold(pairing, new);
+    /* Between negative values, a ratio above 1 is a fall. */
     change->verdict = judge(ratio_at(&change->samples, old, new, &point, padding),
-                            change->threshold, new->higher_is_better);
+                            change->threshold, new->higher_is_better != (change->old_value < 0));
     rules_judge_growth(change, old, new);
     rules_name_culprits(change, &pairing->old->tree, &pairing->new->tree);
     pairing->comparison->has_stored_timings |= rules_is_timing(new);

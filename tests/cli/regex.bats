@@ -64,8 +64,18 @@ series() {
     assert_json .verdict regression
     run_ok perf bisect HEAD~2 HEAD --json
     assert_json .commit "$(git rev-parse HEAD~1)"
+}
+
+@test "the log and the history picture mark a lasting fall of a rate" {
+    job "pattern: '.+', warmup: 0"
+    for rate in 400 400 400 400 100 100 100; do
+        commit_file said "$rate MB/s"
+    done
+    run_ok perf collect HEAD~6..HEAD
+    run_ok perf log
+    assert_matches "$output" '100 MB/s +-75%.*step'
     run_ok perf show history -o -
-    assert_output "higher is better"
+    assert_output "higher is better" "step down, worse"
 }
 
 @test "a rate is better when higher, unless the job says otherwise" {
@@ -77,12 +87,18 @@ series() {
     run_status 1 perf check
 }
 
-@test "a slight change in a negative number is no regression" {
+@test "negative numbers are judged like others" {
     job "pattern: '.+'"
     commit_file said -1001
     commit_file said -1000
     run_ok perf check --json
     assert_json .verdict unchanged
+    commit_file said -4000
+    run_ok perf check --json
+    assert_json .verdict improvement
+    run_ok perf collect HEAD~2..HEAD
+    run_ok perf compare HEAD~1 HEAD --json
+    assert_json .verdict improvement
 }
 
 @test "a pattern that matches nothing, or no number, fails the run" {

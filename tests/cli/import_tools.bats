@@ -1,0 +1,37 @@
+# The import collector with real benchmark tools.
+load helpers
+
+@test "a Google Benchmark program shows up in the log with growth classes" {
+    cp "$PROJECT_ROOT/tests/programs/import/steps.cpp" .
+    write_config <<'EOF'
+build: c++ -o steps steps.cpp -lbenchmark -pthread
+jobs:
+  micro:
+    command: ./steps --benchmark_format=json --benchmark_repetitions=2
+    collectors: {import: {runs: 1}}
+EOF
+    commit
+    run_ok perf collect
+    run_ok perf log --json
+    assert_json '[.commits[0].results[] | select(.metric == "wall")] | sort_by(.name) | map(.class)' \
+        '["quadratic","linear"]'
+    run_ok perf log
+    assert_output BM_scan BM_pairs
+}
+
+# hyperfine times for real, so the test asks for a class, and not for which.
+@test "a hyperfine scan shows up in the log with a growth class" {
+    write_config <<'EOF'
+jobs:
+  nap:
+    command: hyperfine -N --runs 3 -L n 1,2,4,8,16,32,64 --export-json out.json 'sleep {n}e-3'
+    collectors: {import: {file: out.json, runs: 1}}
+EOF
+    commit
+    run_ok perf collect
+    run_ok perf log --json
+    assert_json '[.commits[0].results[] | select(.metric == "wall") | .class | type]' '["string"]'
+    run_ok perf show --json
+    assert_json '.profiles[0].series[] | select(.metric == "wall") | [.count, .total >= 381e6]' \
+        '[21,true]'
+}
