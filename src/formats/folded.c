@@ -9,6 +9,7 @@
 #include "util/text.h"
 
 #define SAMPLES_METRIC "samples"
+#define UNKNOWN_FRAME "[unknown]"
 
 struct span {
     const char *start, *end;
@@ -53,7 +54,7 @@ static struct span take_frame(struct span *stack)
     const char *mark = memchr(stack->start, ';', span_length(*stack));
     const struct span frame = {stack->start, mark ? mark : stack->end};
     stack->start = mark ? mark + 1 : stack->end;
-    return span_trim(frame);
+    return frame;
 }
 
 static bool parse_count(double *out, struct span word)
@@ -120,7 +121,11 @@ static int add_stack(struct reader *reader, struct span stack, double count)
         const struct span frame = take_frame(&stack);
         if (!span_length(frame))
             continue;
-        const size_t name = names_intern_bytes(&tree->functions, frame.start, span_length(frame));
+        /* A surplus ';' is no frame, but a blank one is that of code without a symbol. */
+        const struct span text = span_trim(frame);
+        const size_t name =
+            span_length(text) ? names_intern_bytes(&tree->functions, text.start, span_length(text))
+                              : names_intern(&tree->functions, UNKNOWN_FRAME);
         node = call_tree_child(tree, node, (uint32_t)name);
         if (tree->count > FOLDED_PATHS_MAX)
             return input_error(reader->input,
@@ -129,7 +134,7 @@ static int add_stack(struct reader *reader, struct span stack, double count)
     }
     /* Samplers write a count alone where they could not walk the stack. */
     if (node == CALL_NONE)
-        node = call_tree_child_named(tree, CALL_NONE, "[unknown]");
+        node = call_tree_child_named(tree, CALL_NONE, UNKNOWN_FRAME);
     tree->nodes[node].self += count;
     reader->total += count;
     reader->stacks++;
@@ -146,7 +151,9 @@ static int read_line(struct reader *reader, struct span line)
         struct span rest = line;
         double other = 0;
         reader->stacks_with_two_counts += parse_count(&other, take_last_word(&rest));
-        return add_stack(reader, line, count);
+        return add_stack(reader,
+                         (struct span){line.start, span_length(line) ? word.start - 1 : line.start},
+                         count);
     }
     if (span_has(line, ';') && isdigit((unsigned char)word.start[*word.start == '-']))
         return input_error(reader->input,

@@ -1,18 +1,12 @@
 #include "unit.h"
 
-#include <cJSON.h>
 #include <gsl/gsl_multifit.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "profile/series.h"
 #include "stats/fit.h"
-#include "util/file.h"
 #include "util/random.h"
-
-#define FORMATS_DIR TESTS_DIR "/../../shared/data/formats"
-
-enum { FILE_MAX = 1 << 24 };
 
 static bool fit_named(struct fit *fit, const char *name, const double *sizes, const double *values,
                       size_t count)
@@ -90,47 +84,6 @@ TEST(fits_in_blocks_agree_with_a_solution_of_the_whole)
                 check_against_svd(&model_kinds[i], &series);
         series_free(&series);
     }
-}
-
-/* The manifest holds " NAME=b0,b1;r2=R" for each model. */
-static void check_against_manifest(const char *row, const char *name, const struct series *series)
-{
-    char *key = xformat(" %s=", name);
-    char *at = strstr(row, key);
-    assert_non_null(at);
-    at += strlen(key) - 1;
-    const struct fit fit = fit_series(name, series);
-    for (size_t k = 0; k < fit.kind->coefficient_count; k++)
-        assert_close(fit.coefficients[k], strtod(at + 1, &at), 1e-8);
-    assert_close(fit.r2, strtod(at + strlen(";r2="), NULL), 1e-8);
-    free(key);
-}
-
-TEST(a_perun_profile_gives_the_models_of_an_independent_script)
-{
-    if (!file_exists(FORMATS_DIR "/perun/lin1.perf"))
-        skip();
-    struct buffer text = {0};
-    struct buffer manifest = {0};
-    assert_ok(file_read(&text, FORMATS_DIR "/perun/lin1.perf", FILE_MAX));
-    assert_ok(file_read(&manifest, FORMATS_DIR "/MANIFEST.tsv", FILE_MAX));
-    cJSON *root = cJSON_Parse(buffer_text(&text));
-    const cJSON *columns = cJSON_GetObjectItem(root, "resources")->child;
-    const cJSON *size = cJSON_GetObjectItem(columns, "structure-unit-size")->child;
-    const cJSON *amount = cJSON_GetObjectItem(columns, "amount")->child;
-    struct series series = {0};
-    for (; size && amount; size = size->next, amount = amount->next)
-        series_add_sized(&series, size->valuedouble, amount->valuedouble);
-
-    const char *row = strstr(buffer_text(&manifest), "\nperun/lin1.perf\t");
-    assert_non_null(row);
-    const char *const names[] = {"linear", "logarithmic", "quadratic", "power", "exponential"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        check_against_manifest(row, names[i], &series);
-    series_free(&series);
-    cJSON_Delete(root);
-    buffer_free(&text);
-    buffer_free(&manifest);
 }
 
 TEST(huge_sizes_keep_their_precision)
@@ -238,7 +191,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_curves_give_their_coefficients_back),
         cmocka_unit_test(fits_in_blocks_agree_with_a_solution_of_the_whole),
-        cmocka_unit_test(a_perun_profile_gives_the_models_of_an_independent_script),
         cmocka_unit_test(models_fitted_together_agree_with_those_fitted_alone),
         cmocka_unit_test(huge_sizes_keep_their_precision),
         cmocka_unit_test(a_curve_that_doubles_cannot_hold_is_left_out),

@@ -26,6 +26,7 @@ TEST(stacks_are_read_as_people_write_them)
 {
     assert_rewritten("a;b 1\na 2\na;b 3", "a 2\na;b 4\n", NULL);
     assert_rewritten("# title\n\n  a ; f(int, int) ;\t1.5 \n", "a;f(int, int) 1.5\n", NULL);
+    assert_rewritten("a;;b; 1\na;b;  3\n", "a;b 1\na;b;[unknown] 3\n", NULL);
     assert_rewritten("a;b 1e3\n 7\n", "a;b 1000\n[unknown] 7\n", NULL);
     assert_rewritten("a;b 1\na;c\nwords\n", "a;b 1\n", "f:2: skipped 2 lines");
     assert_rewritten("a;b 1 2\na;c 3 4\n", "a;b 1 2\na;c 3 4\n", "two numbers");
