@@ -127,6 +127,30 @@ static int read_entry(const struct store *store, struct entry entry, const char 
     return result;
 }
 
+/* Perun keeps reruns and postprocessed copies side by side. As in our store, the newest counts. */
+static void keep_newest(struct profile_list *list, size_t first)
+{
+    struct names subjects = {0};
+    for (size_t i = first; i < list->count; i++) {
+        struct profile profile = list->items[i];
+        char *subject = xformat("%s\n%s", profile.header.collector, profile.header.job);
+        const size_t known = subjects.list.count;
+        const size_t number = names_intern(&subjects, subject);
+        struct profile *kept = &list->items[first + number];
+        if (number == known) {
+            *kept = profile;
+        } else if (profile.header.time_ns >= kept->header.time_ns) {
+            profile_free(kept);
+            *kept = profile;
+        } else {
+            profile_free(&profile);
+        }
+        free(subject);
+    }
+    list->count = first + subjects.list.count;
+    names_free(&subjects);
+}
+
 static int read_index(const struct store *store, const struct buffer *index, const char *path,
                       const char *commit)
 {
@@ -134,6 +158,7 @@ static int read_index(const struct store *store, const struct buffer *index, con
     take_bytes(&cursor, strlen(INDEX_MARK));
     const uint32_t version = take_number(&cursor);
     const uint32_t count = take_number(&cursor);
+    const size_t first = store->out->count;
     size_t texts = 0;
     if (version > INDEX_VERSION_MAX)
         return error_set("%s is an index of version %u, and perf knows up to %d", path, version,
@@ -145,6 +170,7 @@ static int read_index(const struct store *store, const struct buffer *index, con
         if (entry.id && read_entry(store, entry, commit) < 0)
             warn_user("skipped a profile of commit %.7s: %s", commit, error_message());
     }
+    keep_newest(store->out, first);
     return 0;
 }
 

@@ -243,13 +243,13 @@ static void put_profile(const char *store, const char *id, size_t lost_bytes)
     free(json);
 }
 
-/* Its two entries are the objects 1111... and 2222..., registered at the second 7. */
+/* Its two entries are the objects 1111... and 2222..., registered at the seconds 6 and 7. */
 static void put_index(const char *store, const char *commit, size_t texts, size_t lost_bytes)
 {
     struct buffer index = {0};
     buffer_add(&index, texts ? "pidx\2\0\0\0\2\0\0\0" : "pidx\1\0\0\0\2\0\0\0", 12);
     for (int entry = 1; entry <= 2; entry++) {
-        buffer_add(&index, "\7\0\0\0", 4);
+        buffer_add(&index, entry == 1 ? "\6\0\0\0" : "\7\0\0\0", 4);
         buffer_add_repeated(&index, (char)(entry * 0x11), 20);
         buffer_add(&index, "a.perf", sizeof "a.perf");
         for (size_t i = 0; i < texts; i++)
@@ -282,6 +282,12 @@ TEST(a_store_gives_what_is_sound_with_its_commits)
         assert_int_equal(list.items[i].header.time_ns, 7000000000);
         assert_series(list.items[i].series, "sort(int*)", "wall", 2, 5500);
     }
+    profile_list_free(&list);
+
+    put_profile(store, "1111111111111111111111111111111111111111", 0);
+    assert_ok(format_read_file(&list, store, &(struct format_options){0}));
+    assert_int_equal(list.count, COUNT_OF(commits));
+    assert_int_equal(list.items->header.time_ns, 7000000000);
     assert_ok(folder_remove(store));
     profile_list_free(&list);
     free(jobs);
