@@ -4,6 +4,7 @@
 #include "plugin/call_root.h"
 #include "plugin/text_view.h"
 #include "profile/call_cut.h"
+#include "profile/size_tree.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -166,7 +167,7 @@ static void add_outline(struct buffer *out, struct outline *outline)
                                     outline->is_upside_down ? "" : "self",
                                     "share",
                                     outline->is_upside_down ? "function, then its callers"
-                                                            : "function",
+                                                            : size_tree_node_noun(outline->tree),
                                     NULL};
     table_add_headings(&outline->table, headings);
     sort_branches(outline);

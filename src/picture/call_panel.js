@@ -59,7 +59,7 @@ class CallPanel {
         this.result = addText(group, "",
             { class: "body result", x: x - 8, y, "text-anchor": "end", role: "status" });
         this.search = addSearchField(group,
-            { x, y: box.y, width: BAR.searchWidth, height: 24 }, "Search functions");
+            { x, y: box.y, width: BAR.searchWidth, height: 24 }, `Search ${this.scene.noun}s`);
         this.search.addEventListener("input", () => {
             this.exactName = -1;
             this.draw();

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "picture/style.h"
+#include "profile/size_tree.h"
 #include "svg/document.h"
 #include "svg/label.h"
 #include "svg/script.h"
@@ -174,7 +175,10 @@ static char *describe_panel(const struct panel *panel)
     const char *parts[] = {panel->profile->tree.metric, panel->profile->header.machine,
                            panel->source->subject};
     struct buffer text = {0};
-    buffer_add_text(&text, panel->single_calls.count ? "single calls" : "calls merged by path");
+    if (text_equal(parts[0], SIZE_TREE_METRIC))
+        buffer_add_text(&text, "files, sections and symbols");
+    else
+        buffer_add_text(&text, panel->single_calls.count ? "single calls" : "calls merged by path");
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (parts[i] && *parts[i])
             buffer_printf(&text, " · %s", parts[i]);

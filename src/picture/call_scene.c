@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "profile/size_tree.h"
 #include "svg/label.h"
 #include "util/hash.h"
 #include "util/text.h"
@@ -340,6 +341,7 @@ void call_scene_write(struct json *json, const struct call_scene *scene)
 {
     json_open_object(json, NULL);
     json_text(json, "unit", scene->tree->unit);
+    json_text(json, "noun", size_tree_node_noun(scene->tree));
     json_bool(json, "lacksCalls", scene->tree->lacks_calls);
     json_bool(json, "hasManyRoots", scene->has_many_roots);
     json_int(json, "functionCount", (int64_t)scene->function_count);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profile/size_tree.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -120,13 +121,9 @@ bool text_view_add_functions(struct buffer *out, const struct view_input *input,
             figures[count++] = figures[i];
     }
     struct table table = text_view_table(input, "rrrrrl");
-    const char *const headings[] = {tree->lacks_calls ? "" : "calls",
-                                    "total",
-                                    "self",
-                                    tree->lacks_calls ? "" : "mean",
-                                    "share",
-                                    "function",
-                                    NULL};
+    const char *const headings[] = {
+        tree->lacks_calls ? "" : "calls", "total", "self", tree->lacks_calls ? "" : "mean", "share",
+        size_tree_node_noun(tree),        NULL};
     if (count)
         table_add_headings(&table, headings);
     const size_t shown = limit && limit < count ? limit : count;
@@ -136,8 +133,8 @@ bool text_view_add_functions(struct buffer *out, const struct view_input *input,
     for (size_t i = shown; i < count; i++)
         rest += figures[i].self;
     if (shown < count)
-        table_add_line(&table, STYLE_FAINT, "and %zu more function%s, with a self of %s",
-                       count - shown, text_plural(count - shown),
+        table_add_line(&table, STYLE_FAINT, "and %zu more %s%s, with a self of %s", count - shown,
+                       size_tree_node_noun(tree), text_plural(count - shown),
                        number_human(rest, tree->unit).text);
     table_render(out, &table);
     free(figures);

@@ -47,3 +47,8 @@ void size_tree_flatten(struct call_tree *out, const struct call_tree *tree,
     }
     free(counts);
 }
+
+const char *size_tree_node_noun(const struct call_tree *tree)
+{
+    return text_equal(tree->metric, SIZE_TREE_METRIC) ? "part" : "function";
+}

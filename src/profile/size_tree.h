@@ -27,4 +27,7 @@
 void size_tree_flatten(struct call_tree *out, const struct call_tree *tree,
                        const struct call_tree *other, const char *file, const char *metric);
 
+/* What a reader calls the nodes of any tree: "part" in a size tree, otherwise "function". */
+const char *size_tree_node_noun(const struct call_tree *tree);
+
 #endif

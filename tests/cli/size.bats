@@ -97,6 +97,7 @@ END
     for view in tree treemap flame; do
         run_ok perf show HEAD~ "$view" -o -
         assert_output table .data
+        refute_output ">calls<" "calls merged" ">function<"
     done
 }
 

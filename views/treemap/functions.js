@@ -7,16 +7,18 @@ const TABLE = { rowHeight: 18, baseline: 13, padding: 4, figureWidth: 54 };
 
 // The name, and then the figures.
 function tableColumns(panel) {
-    const callsOf = (row) => (panel.scene.lacksCalls ? NaN : row.calls);
+    const callsOf = (row) => row.calls;
     const cost = (value) => panel.costText(value);
-    return [
-        { heading: "function", value: (row) => panel.nameOf(row) },
+    const columns = [
+        { heading: panel.scene.noun, value: (row) => panel.nameOf(row) },
         { heading: "calls", value: callsOf, format: (value) => humanNumber(value, "count") },
         { heading: "total", value: (row) => row.total, format: cost },
         { heading: "self", value: (row) => row.self, format: cost },
         { heading: "mean", value: (row) => row.total / callsOf(row), format: cost },
         { heading: "share", value: (row) => shareOf(panel.root, row.total), format: percentText },
     ];
+    const needsCalls = ({ heading }) => heading === "calls" || heading === "mean";
+    return columns.filter((column) => !panel.scene.lacksCalls || !needsCalls(column));
 }
 
 class FunctionTable {
@@ -25,7 +27,7 @@ class FunctionTable {
         this.panel = panel;
         this.box = box;
         this.columns = tableColumns(panel);
-        this.sortColumn = this.columns[2];
+        this.sortColumn = this.columns.find(({ heading }) => heading === "total");
         this.isAscending = false;
         this.pageRows = Math.floor(box.height / TABLE.rowHeight) - 2;
         group.replaceChildren();
@@ -113,8 +115,9 @@ class FunctionTable {
             notes.push("without the paths left out");
         }
         addText(this.body, notes.join(", "), { class: "small muted", ...this.place(shown + 1, 0) });
-        this.addPageButton("previous", first - this.pageRows, this.place(shown + 1, 4));
-        this.addPageButton("next", first + this.pageRows, this.place(shown + 1, 5));
+        const last = this.columns.length - 1;
+        this.addPageButton("previous", first - this.pageRows, this.place(shown + 1, last - 1));
+        this.addPageButton("next", first + this.pageRows, this.place(shown + 1, last));
     }
 
     addPageButton(text, first, place) {
