@@ -87,6 +87,14 @@ static int find_targets(struct check *check)
     return !result && dots && text_after(dots, "...") ? find_merge_base(check) : result;
 }
 
+static void compare_sides(struct check *check, const struct profile_list sides[2])
+{
+    const struct stored_request request = {&sides[0], &sides[1], &check->project.jobs,
+                                           &check->invocation->gate_options,
+                                           check->options->across_keys};
+    stored_compare(&check->comparison, &request);
+}
+
 static int compare_stored(struct check *check)
 {
     struct profile_list sides[2] = {{0}};
@@ -100,18 +108,56 @@ static int compare_stored(struct check *check)
                             "%s has no stored profile; 'perf collect %s' makes one",
                             targets[i]->label, targets[i]->label);
     }
-    const struct stored_request request = {&sides[0], &sides[1], &check->project.jobs,
-                                           &check->invocation->gate_options,
-                                           check->options->across_keys};
     if (result >= 0)
-        stored_compare(&check->comparison, &request);
+        compare_sides(check, sides);
     profile_list_free(&sides[0]);
     profile_list_free(&sides[1]);
     return result < 0 ? result : 0;
 }
 
+/* Keeps the profiles that came from `perf import`, and that no job can measure again. */
+static void keep_imported(struct profile_list *profiles, const struct job_list *jobs)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < profiles->count; i++) {
+        const struct profile_header *header = &profiles->items[i].header;
+        bool is_imported = text_equal(header->collector, "import");
+        for (size_t j = 0; j < jobs->count && is_imported; j++)
+            is_imported = !text_equal(jobs->items[j].full_name, header->job) ||
+                          !text_equal(jobs->items[j].collector->about.name, header->collector);
+        if (is_imported)
+            profiles->items[kept++] = profiles->items[i];
+        else
+            profile_free(&profiles->items[i]);
+    }
+    profiles->count = kept;
+}
+
+/* Returns how many there are, on both sides together. */
+static int compare_imported(struct check *check)
+{
+    struct profile_list sides[2] = {{0}};
+    const struct target *targets[] = {&check->old, &check->new};
+    int result = 0;
+    for (size_t i = 0; i < COUNT_OF(sides) && result >= 0; i++) {
+        result = history_load(&sides[i], &check->project.history, targets[i]->name,
+                              HISTORY_CONFIGURED, check->options->job);
+        keep_imported(&sides[i], &check->project.jobs);
+    }
+    if (result >= 0) {
+        compare_sides(check, sides);
+        result = (int)(sides[0].count + sides[1].count);
+    }
+    profile_list_free(&sides[0]);
+    profile_list_free(&sides[1]);
+    return result;
+}
+
 static int compare_live(struct check *check)
 {
+    const int imported = compare_imported(check);
+    if (imported < 0)
+        return imported;
     const struct lab lab = project_lab(&check->project);
     struct live_request request = {&lab, &check->old, &check->new,
                                    .gate = &check->invocation->gate_options};
@@ -119,7 +165,10 @@ static int compare_live(struct check *check)
     int result =
         project_select_jobs(&jobs, &request.job_count, &check->project, check->options->job);
     request.jobs = jobs;
-    result = result ? result : live_compare(&check->comparison, &request);
+    if (!result)
+        result = live_compare(&check->comparison, &request);
+    else if (imported) /* --job names only those */
+        result = 0;
     free(jobs);
     return result;
 }
@@ -190,6 +239,7 @@ const struct command check_command = {
         "Builds both revisions and runs each job on both, in pairs, until the answer is\n"
         "clear. It needs no stored profile. By default it judges HEAD against its first\n"
         "parent; BASE...REV starts from their merge base, and WORK is uncommitted work.\n"
+        "Results of 'perf import' are compared as stored.\n"
         "\n"
         "Exits with 1 for a regression, 2 if a job fails, and 3 if nothing could be\n"
         "compared or noise hid the answer.\n",

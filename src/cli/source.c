@@ -185,7 +185,8 @@ static int load_file(struct source *out, const struct source_request *request)
         struct profile *profile = &out->profiles.items[i];
         for (size_t j = 0; request->prints_warnings && j < profile->warnings.count; j++)
             warn_user("%s", profile->warnings.items[j]);
-        result = pipeline_apply(profile, &pipeline);
+        if (!profile->header.postprocessors.count) /* an export has been through its own */
+            result = pipeline_apply(profile, &pipeline);
     }
     pipeline_free(&pipeline);
     return result;

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "formats/csv_columns.h"
+#include "formats/csv_long.h"
 #include "formats/csv_number.h"
 #include "formats/csv_row.h"
 #include "util/text.h"
@@ -331,9 +332,19 @@ static int read_csv(struct profile *profile, struct input *input,
     return result;
 }
 
+static int read_any_csv(struct profile_list *out, struct input *input,
+                        const struct format_options *options)
+{
+    return !options->columns.count && csv_long_separator(input_peek(input))
+               ? csv_long_read(out, input, options)
+               : read_csv(format_add_profile(out, input, options), input, options);
+}
+
 /* Nearly any text may be a table, so this is the last resort. JSON and XML are none. */
 static enum format_confidence detect_csv(const char *start)
 {
+    if (csv_long_separator(start))
+        return FORMAT_CERTAIN;
     start += strspn(start, " \t\n");
     const bool is_array = *start == '[' && strchr("{[\"\n", start[1 + strspn(start + 1, " ")]);
     return *start == '{' || *start == '<' || is_array ? FORMAT_NO : FORMAT_POSSIBLE;
@@ -344,4 +355,8 @@ const struct format csv_format = {
     .summary = "a table of values, with sizes and names: CSV or TSV",
     .detect = detect_csv,
     .read = read_csv,
+    .read_list = read_any_csv,
+    .write = csv_long_write,
+    .ending = ".csv",
+    .holds_commits = true,
 };

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "formats/call_events.h"
 #include "formats/profile_log_line.h"
 #include "profile/call_summary.h"
 #include "util/number.h"
@@ -445,4 +446,6 @@ const struct format profile_log_format = {
     .summary = "the calls that PROFILE macros log: profile.log",
     .detect = detect_log,
     .read = read_log,
+    .write = call_events_write_log,
+    .ending = ".log",
 };

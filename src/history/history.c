@@ -6,7 +6,7 @@
 #include "util/error.h"
 #include "util/text.h"
 
-static const struct pipeline *pipeline_of(const struct history *history, const char *full_name)
+const struct pipeline *history_pipeline(const struct history *history, const char *full_name)
 {
     const size_t length = strcspn(full_name, "[");
     for (size_t i = 0; i < history->job_names.count; i++) {
@@ -50,7 +50,7 @@ static int load_form(struct profile *out, const struct history *history,
                      const struct catalog *catalog, const struct profile_header *collected,
                      enum history_form form)
 {
-    const struct pipeline *pipeline = pipeline_of(history, collected->job);
+    const struct pipeline *pipeline = history_pipeline(history, collected->job);
     const char *derived = find_derived(catalog, collected->id, pipeline, form);
     int result = store_read(out, history->store, derived ? derived : collected->id);
     if (result || derived || !pipeline || form == HISTORY_COLLECTED ||

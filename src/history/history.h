@@ -15,6 +15,9 @@ struct history {
     const struct pipeline *pipelines; /* one for each of job_names */
 };
 
+/* The pipeline that the config gives a job, or NULL. */
+const struct pipeline *history_pipeline(const struct history *history, const char *full_name);
+
 enum history_form {
     HISTORY_COLLECTED,  /* before any postprocessor */
     HISTORY_CONFIGURED, /* what log and check read */

@@ -1,0 +1,274 @@
+#include <stdlib.h>
+
+#include "cli/report.h"
+#include "history/intake.h"
+#include "store/catalog.h"
+#include "util/error.h"
+#include "util/terminal.h"
+#include "util/text.h"
+
+struct import_options {
+    char *rev;
+    char *job;
+    struct format_options file;
+};
+
+struct import {
+    const struct import_options *options;
+    struct project project;
+    struct target target; /* --rev, or HEAD */
+    struct intake intake;
+    struct strlist failed_files, errors;
+};
+
+static const char *const state_names[] = {
+    [INTAKE_NEW] = "stored", [INTAKE_REPLACES] = "replaced", [INTAKE_KNOWN] = "known"};
+
+static int find_target(struct target *out, struct import *import, const char *word)
+{
+    const struct lab lab = project_lab(&import->project);
+    struct object_id id;
+    if (text_equal(word, PROFILE_WORK)) {
+        *out = (struct target){.name = PROFILE_WORK, .label = PROFILE_WORK};
+        return 0;
+    }
+    const int result = repo_resolve(&id, lab.repo, word);
+    return result ? result : target_of_commit(out, &lab, &id);
+}
+
+static bool find_named_commit(struct target *out, struct import *import, const char *commit)
+{
+    const bool is_id = !commit[strspn(commit, "0123456789abcdefABCDEF")];
+    return (is_id || text_equal(commit, PROFILE_WORK)) && find_target(out, import, commit) == 0;
+}
+
+static int assign_commits(struct import *import, struct profile_list *profiles, const char *file)
+{
+    bool has_several = false;
+    for (size_t i = 1; i < profiles->count; i++)
+        has_several |=
+            !text_equal(profiles->items[i].header.commit, profiles->items->header.commit);
+    if (has_several && import->options->rev)
+        return error_set("%s holds several commits, which cannot all be %s; leave --rev out", file,
+                         import->options->rev);
+    for (size_t i = 0; i < profiles->count; i++) {
+        struct profile_header *header = &profiles->items[i].header;
+        struct target target = import->target;
+        if (header->commit && !import->options->rev &&
+            !find_named_commit(&target, import, header->commit)) {
+            if (has_several)
+                return error_set("%s holds the commit %s, which this repository lacks; fetch it, "
+                                 "or export a range without it",
+                                 file, header->commit);
+            target = import->target;
+            if (i == 0)
+                warn_user("%s was measured at %.12s, which this repository lacks, so it goes to "
+                          "HEAD; --rev names another commit",
+                          file, header->commit);
+        }
+        target_describe(header, &target);
+    }
+    return 0;
+}
+
+/* Only the name changes, so that the variants of a matrix stay apart. */
+static int rename_jobs(struct profile_list *profiles, const char *job, const char *file)
+{
+    const char *first = profiles->items->header.job;
+    const size_t length = strcspn(first, "[");
+    bool has_variants = false;
+    for (size_t i = 1; i < profiles->count; i++) {
+        const char *other = profiles->items[i].header.job;
+        if (strcspn(other, "[") != length || strncmp(other, first, length) != 0)
+            return error_set(
+                "%s holds the jobs %s and %s, which cannot both be %s; leave --job out", file,
+                first, other, job);
+        has_variants |= !text_equal(other, first);
+    }
+    for (size_t i = 0; i < profiles->count; i++) {
+        char **name = &profiles->items[i].header.job;
+        char *renamed = xformat("%s%s", job, has_variants ? *name + length : "");
+        free(*name);
+        *name = renamed;
+    }
+    return 0;
+}
+
+static int take_file(struct import *import, const char *path)
+{
+    const char *file = text_equal(path, "-") ? "stdin" : path;
+    const char *job = import->options->job;
+    struct format_options options = import->options->file;
+    struct profile_list profiles = {0};
+    options.job = job;
+    int result = format_read_file(&profiles, path, &options);
+    if (!result && !profiles.count)
+        result = error_set("%s holds no results", file);
+    if (!result && job)
+        result = rename_jobs(&profiles, job, file);
+    result = result ? result : assign_commits(import, &profiles, file);
+    for (size_t i = 0; i < profiles.count && !result; i++) {
+        struct profile *profile = &profiles.items[i];
+        if (!profile->header.machine)
+            profile->header.machine = xstrdup(import->project.machine);
+        for (size_t j = 0; j < profile->warnings.count; j++)
+            warn_user("%s", profile->warnings.items[j]);
+    }
+    result = result ? result : intake_add(&import->intake, &profiles, file);
+    profile_list_free(&profiles);
+    return result;
+}
+
+static bool has_job(const struct catalog *catalog, const char *job)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        if (text_equal(catalog->items[i].profile.header.job, job))
+            return true;
+    return false;
+}
+
+/* Files are often named by date or commit, and each would then start a history of its own. */
+static void warn_of_new_name(struct import *import)
+{
+    const struct profile_header *header = &import->intake.items->profile.header;
+    struct store *store = import->project.store;
+    struct commit commit = {0};
+    struct catalog before = {0};
+    struct catalog now = {0};
+    if (!import->options->job && import->intake.items->state == INTAKE_NEW &&
+        *import->target.head.hex && text_equal(header->commit, import->target.name) &&
+        commit_read(&commit, &import->project.repo, &import->target.head) == 0 &&
+        *commit.parent.hex && catalog_read(&before, store, commit.parent.hex) == 0 &&
+        catalog_read(&now, store, header->commit) == 0 && !has_job(&before, header->job)) {
+        for (size_t i = 0; i < before.count; i++) {
+            const struct profile_header *old = &before.items[i].profile.header;
+            if (!text_equal(old->collector, "import") || has_job(&now, old->job))
+                continue;
+            warn_user("the job %s is new, and the commit before has %s; if they are the same "
+                      "benchmarks, give them one name with --job",
+                      header->job, old->job);
+            break;
+        }
+    }
+    catalog_free(&now);
+    catalog_free(&before);
+    commit_free(&commit);
+}
+
+static int store_all(struct import *import)
+{
+    struct pipeline fallback = {0};
+    pipeline_init_default(&fallback, &plugin_registry);
+    int result = project_prepare_store(&import->project);
+    result = result ? result : intake_store(&import->intake, &import->project.history, &fallback);
+    if (!result)
+        warn_of_new_name(import);
+    pipeline_free(&fallback);
+    return result;
+}
+
+static void print_item(struct buffer *out, const struct intake_item *item)
+{
+    static const char *const verbs[] = {
+        [INTAKE_NEW] = "stored", [INTAKE_REPLACES] = "replaced", [INTAKE_KNOWN] = "already stored"};
+    const struct profile *profile = &item->profile;
+    char *files = strlist_join(&item->files, ", ");
+    terminal_addf(out, false, STYLE_PLAIN, "%.*s  %s: %s, %zu series%s, from %s", SHORT_ID_LENGTH,
+                  profile->header.commit, profile->header.job, verbs[item->state],
+                  profile->series_count, profile->tree.count ? " and a call tree" : "", files);
+    if (profile->outcome.kind != OUTCOME_OK)
+        terminal_addf(out, false, STYLE_PLAIN, " (failed: %s)", profile->outcome.reason);
+    buffer_add_char(out, '\n');
+    free(files);
+}
+
+static void print_json(struct json *json, const struct import *import)
+{
+    const struct intake *intake = &import->intake;
+    json_open_object(json, NULL);
+    json_open_array(json, "profiles");
+    for (size_t i = 0; i < intake->count; i++)
+        report_profile_json(json, &intake->items[i].profile);
+    json_close_array(json);
+    for (enum intake_state state = 0; state < COUNT_OF(state_names); state++) {
+        int64_t count = 0;
+        for (size_t i = 0; i < intake->count; i++)
+            count += intake->items[i].state == state;
+        json_int(json, state_names[state], count);
+    }
+    json_open_array(json, "errors");
+    for (size_t i = 0; i < import->errors.count; i++) {
+        json_open_object(json, NULL);
+        json_text(json, "file", import->failed_files.items[i]);
+        json_text(json, "error", import->errors.items[i]);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_close_object(json);
+}
+
+static int check_invocation(const struct invocation *invocation)
+{
+    const struct import_options *options = invocation->options.values;
+    if (!invocation->words.count)
+        return error_set("name a file, or - for stdin, as in: perf import results.json");
+    if (options->job && !*options->job)
+        return error_set("--job needs a name");
+    return options->file.format && !format_require(options->file.format) ? ERROR_FAILED : 0;
+}
+
+static int run_import(struct invocation *invocation)
+{
+    struct import import = {.options = invocation->options.values};
+    struct output *output = &invocation->output;
+    const char *rev = import.options->rev;
+    int result = check_invocation(invocation);
+    result = result ? result : project_find(&import.project, NULL);
+    result = result ? result : find_target(&import.target, &import, rev ? rev : "HEAD");
+    result = result ? result : project_open_history(&import.project);
+    for (size_t i = 0; i < invocation->words.count && !result; i++) {
+        if (take_file(&import, invocation->words.items[i]) == 0)
+            continue;
+        strlist_add(&import.failed_files, invocation->words.items[i]);
+        strlist_add(&import.errors, error_message());
+        terminal_say("perf: %s", error_message());
+    }
+    if (!result && import.intake.count)
+        result = store_all(&import);
+    if (!result && output->is_json)
+        print_json(&output->json, &import);
+    for (size_t i = 0; !result && !output->is_json && i < import.intake.count; i++)
+        print_item(&output->text, &import.intake.items[i]);
+    if (!result && import.errors.count)
+        result = EXIT_ERROR;
+    strlist_free(&import.failed_files);
+    strlist_free(&import.errors);
+    intake_free(&import.intake);
+    project_free(&import.project);
+    return result;
+}
+
+static const struct option_spec specs[] = {
+    {"rev", OPTION_TEXT, offsetof(struct import_options, rev), .value_name = "REV",
+     .help = "the commit that was measured; by default the one that the file names, or HEAD"},
+    {"job", OPTION_TEXT, offsetof(struct import_options, job), .value_name = "NAME",
+     .help = "the job's name; by default the one in the file, or the file's own"},
+    FORMAT_OPTIONS(struct import_options, file),
+};
+static const struct option_table table = OPTION_TABLE(specs, struct import_options);
+
+const struct command import_command = {
+    .name = "import",
+    .usage = "FILE... [OPTIONS]",
+    .summary = "store the results of other tools under a commit",
+    .description =
+        "Finds each file's format by its content; - is stdin. Results with the same job\n"
+        "name form one history, which log, compare, check, show and site work with.\n"
+        "Files of one job that are named together are joined, and a later import of that\n"
+        "job takes their place. What is stored already is not stored again.\n"
+        "\n"
+        "A broken file stores nothing and does not stop the others; the exit code is 2.\n",
+    .options = &table,
+    .most_words = SIZE_MAX,
+    .run = run_import,
+};

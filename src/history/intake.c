@@ -1,0 +1,264 @@
+#include "history/intake.h"
+
+#include <stdlib.h>
+
+#include "profile/call_summary.h"
+#include "store/catalog.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/hash.h"
+#include "util/text.h"
+
+/* The store keeps microseconds. */
+enum { TICK_NS = 1000 };
+
+static char *place_of(const struct profile_header *header)
+{
+    return xformat("%s\n%zu:%s%zu:%s%s", header->commit, strlen(header->job), header->job,
+                   strlen(header->collector), header->collector,
+                   header->machine ? header->machine : "");
+}
+
+/* Of what was measured, and not of when, from which file, or with which models. */
+static uint64_t hash_content(const struct profile *profile)
+{
+    const struct call_tree *tree = &profile->tree;
+    uint64_t hash = hash_text(HASH_START, outcome_name(profile->outcome.kind));
+    for (size_t i = 0; i < profile->series_count; i++) {
+        const struct series *series = &profile->series[i];
+        const bool flags[] = {series->higher_is_better, series->is_summary};
+        hash = hash_text(hash_text(hash_text(hash, series->name), series->metric), series->unit);
+        hash = hash_bytes(hash, flags, sizeof(flags));
+        for (size_t j = 0; j < series->count; j++) {
+            /* Adding 0 makes -0 the 0 that the store gives back. */
+            const double sample[] = {series->sizes ? series->sizes[j] + 0.0 : -1,
+                                     series->values[j] + 0.0};
+            hash = hash_bytes(hash, sample, sizeof(sample));
+        }
+    }
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const double node[] = {tree->nodes[i].parent, tree->nodes[i].calls + 0.0,
+                               tree->nodes[i].self + 0.0};
+        hash = hash_bytes(hash_text(hash, call_tree_name(tree, i)), node, sizeof(node));
+    }
+    return hash;
+}
+
+static int check_joinable(const struct intake_item *item, const struct profile *more,
+                          const char *file)
+{
+    const struct profile *profile = &item->profile;
+    const char *what = NULL;
+    if (profile->tree.count && more->tree.count &&
+        (!text_equal(profile->tree.metric, more->tree.metric) ||
+         !text_equal(profile->tree.unit, more->tree.unit)))
+        what = "their call trees have different costs";
+    for (size_t i = 0; i < more->series_count; i++) {
+        const struct series *known = profile_find_series(profile, &more->series[i]);
+        if (known && !known->sizes != !more->series[i].sizes)
+            what = "a series has sizes in only one of them";
+    }
+    return what ? error_set("%s cannot join %s in the job %s, as %s; import it with another --job",
+                            file, item->files.items[0], profile->header.job, what)
+                : 0;
+}
+
+static void join(struct profile *profile, const struct profile *more)
+{
+    for (size_t i = 0; i < more->series_count; i++) {
+        const struct series *from = &more->series[i];
+        struct series *series = profile_series(profile, from->name, from->metric, from->unit);
+        if (!series->count) {
+            series_free(series);
+            series_copy(series, from);
+            continue;
+        }
+        series->is_summary |= from->is_summary;
+        growth_clear(&series->growth);
+        for (size_t j = 0; j < from->count; j++) {
+            if (from->sizes)
+                series_add_sized(series, from->sizes[j], from->values[j]);
+            else
+                series_add(series, from->values[j]);
+        }
+    }
+    if (more->tree.count) {
+        profile_merge_calls(profile, more);
+        call_tree_set_cost(&profile->tree, more->tree.metric, more->tree.unit);
+        profile->tree.lacks_calls |= more->tree.lacks_calls;
+    }
+    for (size_t i = 0; i < more->warnings.count; i++)
+        profile_warn(profile, "%s", more->warnings.items[i]);
+    if (more->outcome.kind != OUTCOME_OK)
+        outcome_set(&profile->outcome, more->outcome.kind, more->outcome.reason,
+                    more->outcome.output);
+    strlist_free(&profile->header.postprocessors); /* so that the whole is fitted anew */
+}
+
+static void add_part(struct intake_item *item, struct profile *profile, const char *file)
+{
+    const uint64_t hash = hash_content(profile);
+    if (!strlist_has(&item->files, file))
+        strlist_add(&item->files, file);
+    for (size_t i = 0; i < item->part_count; i++)
+        if (item->parts[i] == hash)
+            return;
+    *ARRAY_PUSH(item->parts, item->part_count, item->part_capacity) = hash;
+    if (item->part_count > 1) {
+        join(&item->profile, profile);
+        return;
+    }
+    item->profile = *profile;
+    *profile = (struct profile){0};
+}
+
+static int check_file(const struct intake *intake, const struct profile_list *profiles,
+                      const char *file)
+{
+    struct names places = {0};
+    int result = 0;
+    for (size_t i = 0; i < profiles->count && !result; i++) {
+        char *place = place_of(&profiles->items[i].header);
+        size_t number = 0;
+        if (names_intern(&places, place) != i)
+            result = error_set("%s has two profiles of the job %s for one commit, collector and "
+                               "machine; keep one",
+                               file, profiles->items[i].header.job);
+        else if (names_find(&number, &intake->places, place))
+            result = check_joinable(&intake->items[number], &profiles->items[i], file);
+        free(place);
+    }
+    names_free(&places);
+    return result;
+}
+
+int intake_add(struct intake *intake, struct profile_list *profiles, const char *file)
+{
+    if (check_file(intake, profiles, file) < 0)
+        return ERROR_FAILED;
+    for (size_t i = 0; i < profiles->count; i++) {
+        char *place = place_of(&profiles->items[i].header);
+        const size_t number = names_intern(&intake->places, place);
+        add_part(number < intake->count
+                     ? &intake->items[number]
+                     : ARRAY_PUSH(intake->items, intake->count, intake->capacity),
+                 &profiles->items[i], file);
+        free(place);
+    }
+    return 0;
+}
+
+/* The collected profile that commands show in the place of `header`, or NULL. */
+static const struct profile_header *find_rival(const struct catalog *catalog,
+                                               const struct profile_header *header)
+{
+    for (size_t i = catalog->count; i-- > 0;) {
+        const struct profile_header *stored = &catalog->items[i].profile.header;
+        if (catalog->items[i].counts && text_equal(stored->job, header->job) &&
+            text_equal(stored->collector, header->collector) &&
+            text_equal(stored->machine, header->machine))
+            return stored;
+    }
+    return NULL;
+}
+
+/* Takes the stored profile, if the rival or a postprocessed form of it has the same content. */
+static bool adopt_stored(struct profile *profile, struct store *store,
+                         const struct catalog *catalog, const struct profile_header *rival)
+{
+    const uint64_t hash = hash_content(profile);
+    const uint64_t key = profile_key(&profile->header);
+    bool is_known = false;
+    for (size_t i = catalog->count; i-- > 0 && !is_known;) {
+        const struct catalog_item *item = &catalog->items[i];
+        const struct profile_header *header = &item->profile.header;
+        /* A failure never counts beside a success, and must still be stored only once. */
+        const bool is_like_failure = item->key == key && item->profile.outcome.kind != OUTCOME_OK &&
+                                     profile->outcome.kind != OUTCOME_OK;
+        if (header != rival && !text_equal(header->parent, rival->id) && !is_like_failure)
+            continue;
+        struct profile stored;
+        is_known = store_read(&stored, store, header->id) == 0 && hash_content(&stored) == hash;
+        profile_free(is_known ? profile : &stored);
+        if (is_known)
+            *profile = stored;
+    }
+    return is_known;
+}
+
+/* One that was postprocessed elsewhere stands as its own result, so that no step runs twice. */
+static int put_with_models(struct profile *profile, struct store *store,
+                           const struct pipeline *pipeline)
+{
+    const bool is_processed = profile->header.postprocessors.count > 0;
+    int result = store_put(store, profile, NULL);
+    if (result < 0 || (!is_processed && !pipeline_affects(pipeline, profile)))
+        return result;
+    struct profile derived;
+    profile_copy(&derived, profile);
+    if (!is_processed && pipeline_apply(&derived, pipeline) < 0) {
+        warn_user("%s is kept as imported: %s", profile->header.job, error_message());
+        profile_free(&derived);
+        return 0;
+    }
+    result = store_put(store, &derived, profile);
+    profile_free(profile);
+    *profile = derived;
+    return result;
+}
+
+static int store_item(struct intake_item *item, struct store *store, const struct catalog *catalog,
+                      const struct pipeline *pipeline)
+{
+    struct profile_header *header = &item->profile.header;
+    const struct profile_header *rival = find_rival(catalog, header);
+    if (rival && adopt_stored(&item->profile, store, catalog, rival)) {
+        item->state = INTAKE_KNOWN;
+        return 0;
+    }
+    const struct profile *same_key = catalog_find(catalog, profile_key(header));
+    const bool is_overruled = same_key && same_key->outcome.kind == OUTCOME_OK &&
+                              item->profile.outcome.kind != OUTCOME_OK &&
+                              !text_equal(header->commit, PROFILE_WORK);
+    item->state = rival && !is_overruled ? INTAKE_REPLACES : INTAKE_NEW;
+    header->is_trial = false;
+    if (!header->time_ns)
+        header->time_ns = clock_epoch_ns();
+    if (rival && header->time_ns < rival->time_ns + TICK_NS)
+        header->time_ns = rival->time_ns + TICK_NS;
+    return put_with_models(&item->profile, store, pipeline);
+}
+
+int intake_store(struct intake *intake, const struct history *history,
+                 const struct pipeline *fallback)
+{
+    struct catalog catalog = {0};
+    int result = store_begin(history->store);
+    if (result < 0)
+        return result;
+    for (size_t i = 0; i < intake->count && !result; i++) {
+        struct intake_item *item = &intake->items[i];
+        const struct profile_header *header = &item->profile.header;
+        const struct pipeline *pipeline = history_pipeline(history, header->job);
+        if (!i || !text_equal(header->commit, item[-1].profile.header.commit)) {
+            catalog_free(&catalog);
+            result = catalog_read(&catalog, history->store, header->commit);
+        }
+        if (!result)
+            result = store_item(item, history->store, &catalog, pipeline ? pipeline : fallback);
+    }
+    catalog_free(&catalog);
+    return store_end(history->store, result);
+}
+
+void intake_free(struct intake *intake)
+{
+    for (size_t i = 0; i < intake->count; i++) {
+        profile_free(&intake->items[i].profile);
+        strlist_free(&intake->items[i].files);
+        free(intake->items[i].parts);
+    }
+    free(intake->items);
+    names_free(&intake->places);
+    *intake = (struct intake){0};
+}
