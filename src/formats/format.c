@@ -39,6 +39,14 @@ const struct format *format_require(const char *name)
     return NULL;
 }
 
+/* Google Benchmark prints it by default, and it would pass for a table of other numbers. */
+static bool is_console_table(const char *start)
+{
+    const char *heading = strstr(start, "---\nBenchmark  ");
+    const char *last = heading ? strstr(heading, " CPU   Iterations") : NULL;
+    return last && last < strchrnul(heading + strlen("---\n"), '\n');
+}
+
 static const struct format *detect_format(const struct input *input)
 {
     const struct format *best = NULL;
@@ -50,6 +58,12 @@ static const struct format *detect_format(const struct input *input)
             highest = confidence;
             best = *format;
         }
+    }
+    if (highest < FORMAT_CERTAIN && is_console_table(input_peek(input))) {
+        error_record("%s is Google Benchmark's table for people; run it with "
+                     "--benchmark_format=json",
+                     input->name);
+        return NULL;
     }
     if (!best) {
         char *suggestion = suggest_format("");

@@ -17,6 +17,10 @@ EOF
         '["quadratic","linear"]'
     run_ok perf log
     assert_output BM_scan BM_pairs
+
+    sed -i 's/ --benchmark_format=json//' .perf/config.yml
+    run_status 2 perf collect
+    assert_stderr "run it with --benchmark_format=json"
 }
 
 # hyperfine times for real, so the test asks for a class, and not for which.
