@@ -158,7 +158,7 @@ class CallPanel {
                 addText(this.crumbs, "›", { class: "body muted", x: x - BAR.gap + 6, y });
             }
         }
-        const hint = this.root.caller ? "Esc returns to the top" : "click a call to zoom";
+        const hint = this.root.caller ? "Esc returns to the top" : "click to zoom";
         const note = `${this.costText(this.root.total)} · ${hint}`;
         if (x + labelWidth(FONT_BODY, note) <= this.crumbPlace.x + room) {
             addText(this.crumbs, note, { class: "body muted", x, y });

@@ -345,7 +345,7 @@ void call_cell_mark(struct svg *svg, struct box box)
 
 void call_cell_key(struct svg *svg, struct point end)
 {
-    static const char *const texts[] = {"enlarged to be seen", "has more calls than are drawn"};
+    static const char *const texts[] = {"enlarged to be seen", "holds more than is drawn"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         end.x -= label_width(FONT_SMALL, texts[i]);
         label_draw(svg, (struct label){end, .font = FONT_SMALL, .classes = "muted"}, texts[i]);

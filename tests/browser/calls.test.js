@@ -16,6 +16,10 @@ function bushyLog() {
     return writeLog(grow(0), grow(0), grow(0));
 }
 
+// 400 callees, each too small for a slice of its own.
+const wideLog = () =>
+    writeLog(["main", 0, ...Array.from({ length: 400 }, (_, i) => [`part_${i}`, 1000 + i])]);
+
 const cellsOf = (page) => page.evaluate(() => [...document.querySelectorAll(".cell")].map((g) => ({
     classes: g.getAttribute("class"),
     isMarked: g.querySelector(".more") !== null,
@@ -61,7 +65,7 @@ for (const view of ["treemap", "flame"]) {
 
     browserTest(`${view}: the still picture has the same cells, and no controls`, async (page) => {
         const timeless = writeLog(["a", 0, ["b", 0], ["c", 0, ["d", 0]]], ["e", 7, ["f", 0]]);
-        for (const log of [PROGRAM, timeless, bushyLog()]) {
+        for (const log of [PROGRAM, timeless, bushyLog(), wideLog()]) {
             const file = show(log, view);
             await page.open(file, { scripts: false });
             const still = await cellsOf(page);
@@ -155,4 +159,11 @@ browserTest("treemap: a long table has pages, also in a narrow picture", async (
     assert.ok(second.length > 0 && second.every((name) => !first.includes(name)));
     await page.click(".functions .link", "previous");
     assert.deepEqual(await namesOf(page), first);
+});
+
+browserTest("treemap: many small callees become tiles with areas by time", async (page) => {
+    await page.open(show(wideLog(), "treemap"));
+    const areas = (await cellsOf(page)).slice(1).map(({ box }) => box[2] * box[3]);
+    assert.equal(areas.length, 400);
+    assert.ok(Math.abs(areas[0] / areas[399] - 1.399) < 0.01);
 });

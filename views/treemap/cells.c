@@ -20,6 +20,8 @@ enum {
     TOP_HEADER_LEAST = 56,
     LINE_LEAST = 14,
     KEY_STEP = 5,
+    TILED_REST_LEAST = 40,
+    TILE_AREA_LEAST = 100,
 };
 
 struct cell {
@@ -108,6 +110,57 @@ static void draw_own(const struct map *map, const struct cell *cell, struct box 
     free(text);
 }
 
+/* Queues as many of `calls` as make a strip of roughly square cells, and takes it off `room`. */
+static size_t add_strip(struct map *map, const uint32_t *calls, size_t count, double area_per_cost,
+                        struct box *room)
+{
+    const bool wide = is_wide(*room);
+    const double side = wide ? room->height : room->width;
+    double thickness = 0;
+    size_t taken = 0;
+    while (taken < count && thickness * (double)taken < side)
+        thickness += area_per_cost * map->scene->calls[calls[taken++]].total / side;
+    if (thickness < THINNEST)
+        return 0;
+    const struct box strip = part_of(*room, wide, 0, thickness);
+    double from = 0;
+    for (size_t i = 0; i < taken; i++) {
+        const double length = area_per_cost * map->scene->calls[calls[i]].total / thickness;
+        *ARRAY_PUSH(map->cells, map->count, map->capacity) =
+            (struct cell){calls[i], part_of(strip, !wide, from, length)};
+        from += length;
+    }
+    *room = part_of(*room, wide, thickness, (wide ? room->width : room->height) - thickness);
+    return taken;
+}
+
+/*
+ * Many small callees, such as a program's symbols, would leave one large grey box. Lays them out in
+ * `room`, which shrinks, and returns whether any are left.
+ */
+static bool tile_rest(struct map *map, uint32_t caller, double area_per_cost, struct box *room)
+{
+    const struct scene_call *calls = map->scene->calls;
+    uint32_t *tiles = xcalloc(calls[caller].end - caller, sizeof(*tiles));
+    size_t count = 0;
+    size_t sliced = 0;
+    bool hides_calls = calls[caller].is_pruned;
+    for (uint32_t i = caller + 1; i < calls[caller].end; i = calls[i].end) {
+        if (sliced < map->slices.count && map->slices.items[sliced].call == i)
+            sliced++;
+        else if (calls[i].rank < map->rank_limit &&
+                 area_per_cost * calls[i].total >= TILE_AREA_LEAST)
+            tiles[count++] = i;
+        else
+            hides_calls = true;
+    }
+    size_t done = 0;
+    for (size_t taken = 1; taken && done < count; done += taken)
+        taken = add_strip(map, tiles + done, count - done, area_per_cost, room);
+    free(tiles);
+    return hides_calls || done < count;
+}
+
 /* Queues the callees that there is room for, and returns whether any are left. */
 static bool subdivide(struct map *map, const struct cell *cell)
 {
@@ -130,11 +183,15 @@ static bool subdivide(struct map *map, const struct cell *cell)
         *ARRAY_PUSH(map->cells, map->count, map->capacity) = (struct cell){
             slice->call, part_of(inner, wide, slice->from, slice->length), slice->is_enlarged};
     }
-    const double rest = slices->own_from - slices->rest_from;
-    if (slices->hides_calls && rest >= 1)
-        svg_rect(map->svg, "rest", part_of(inner, wide, slices->rest_from, rest));
+    const double total = map->scene->calls[cell->call].total;
+    struct box rest = part_of(inner, wide, slices->rest_from, slices->own_from - slices->rest_from);
+    bool hides_calls = slices->hides_calls;
+    if (hides_calls && total > 0 && fmin(rest.width, rest.height) >= TILED_REST_LEAST)
+        hides_calls = tile_rest(map, cell->call, inner.width * inner.height / total, &rest);
+    if (hides_calls && fmin(rest.width, rest.height) >= 1)
+        svg_rect(map->svg, "rest", rest);
     draw_own(map, cell, part_of(inner, wide, slices->own_from, slicing.length - slices->own_from));
-    return slices->hides_calls;
+    return hides_calls;
 }
 
 static void draw_cell(struct map *map, struct cell cell)

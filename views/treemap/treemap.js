@@ -12,6 +12,8 @@ const LABEL_LEAST = 30;
 const LABEL_WIDTH = 64;
 const TOP_HEADER_LEAST = 56;
 const LINE_LEAST = 14;
+const TILED_REST_LEAST = 40;
+const TILE_AREA_LEAST = 100;
 
 function hasSideHeader(box) {
     return box.width < TOP_HEADER_LEAST && box.height > 2 * box.width;
@@ -63,6 +65,39 @@ function drawOwn(element, text, box) {
     }
 }
 
+function partOf(box, cutsVertically, from, length) {
+    return cutsVertically
+        ? { ...box, x: box.x + from, width: length }
+        : { ...box, y: box.y + from, height: length };
+}
+
+// Lays out callees that are too thin for slices in strips of roughly square cells. Returns the
+// callees that are left, and their room.
+function tileRest(calls, areaPerCost, rest, queue) {
+    const areaOf = (call) => areaPerCost * call.total;
+    const tiles = calls.filter((call) => areaOf(call) >= TILE_AREA_LEAST);
+    let room = rest;
+    while (tiles.length) {
+        const isWide = room.width > room.height;
+        const [side, depth] = isWide ? [room.height, room.width] : [room.width, room.height];
+        let [thickness, taken, from] = [0, 0, 0];
+        while (taken < tiles.length && thickness * taken < side) {
+            thickness += areaOf(tiles[taken++]) / side;
+        }
+        if (thickness < THINNEST) {
+            break;
+        }
+        const strip = partOf(room, isWide, 0, thickness);
+        for (const call of tiles.splice(0, taken)) {
+            const length = areaOf(call) / thickness;
+            queue.push({ call, box: partOf(strip, !isWide, from, length) });
+            from += length;
+        }
+        room = partOf(room, isWide, thickness, depth - thickness);
+    }
+    return { left: [...tiles, ...calls.filter((call) => areaOf(call) < TILE_AREA_LEAST)], room };
+}
+
 // Queues the callees that there is room for, and returns the others.
 function subdivide(panel, element, { call, box }, queue) {
     const inner = innerBox(box);
@@ -70,9 +105,7 @@ function subdivide(panel, element, { call, box }, queue) {
         return calleesOf(panel.scene, call);
     }
     const isWide = box.width > box.height;
-    const part = (from, length) => (isWide
-        ? { ...inner, x: inner.x + from, width: length }
-        : { ...inner, y: inner.y + from, height: length });
+    const part = (from, length) => partOf(inner, isWide, from, length);
     const leafWidth = call.leaves === 1 ? LABEL_WIDTH : LABEL_LEAST - 2 * MARGIN;
     const slicing = isWide
         ? { length: inner.width, perLeaf: leafWidth, perCall: 2 * MARGIN }
@@ -82,11 +115,15 @@ function subdivide(panel, element, { call, box }, queue) {
     for (const slice of items) {
         queue.push({ ...slice, box: part(slice.from, slice.length) });
     }
-    if ((hidden.length || call.isPruned) && ownFrom - restFrom >= 1) {
-        addElement(element, "rect", { class: "rest", ...part(restFrom, ownFrom - restFrom) });
+    const rest = part(restFrom, ownFrom - restFrom);
+    const { left, room } = call.total > 0 && Math.min(rest.width, rest.height) >= TILED_REST_LEAST
+        ? tileRest(hidden, inner.width * inner.height / call.total, rest, queue)
+        : { left: hidden, room: rest };
+    if ((left.length || call.isPruned) && Math.min(room.width, room.height) >= 1) {
+        addElement(element, "rect", { class: "rest", ...room });
     }
     drawOwn(element, `self ${panel.costText(call.self)}`, part(ownFrom, slicing.length - ownFrom));
-    return hidden;
+    return left;
 }
 
 function drawTreemap(panel) {
