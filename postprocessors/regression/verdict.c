@@ -121,6 +121,10 @@ void verdict_judge(struct bins *bins, struct series *series, const struct profil
     const struct growth_verdict verdict = growth_classify(bins, models);
 
     struct growth *growth = &series->growth;
+    if (series->higher_is_better && verdict.doubt == GROWTH_FALLING) {
+        strlist_add(&growth->notes, "the rate falls as the size grows, so it has no class");
+        return;
+    }
     if (verdict.winner)
         snprintf(growth->class_name, sizeof(growth->class_name), "%s", verdict.winner->name);
     if (verdict.runner_up)

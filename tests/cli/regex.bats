@@ -133,3 +133,14 @@ series() {
     run_status 2 perf collect regex --pattern '\d+' -- cat /dev/zero
     assert_contains "$output$stderr" "more than the limit of 64 MiB"
 }
+
+@test "a rate that falls with the size is not called constant" {
+    for n in 100 200 400 800 1600 3200 6400; do
+        echo "$n: $((640000 / n)) ops/s"
+    done >said
+    job "pattern: '(?<size>\d+): (?<value>\d+) (?<unit>.+)'"
+    run_ok perf collect WORK
+    run_ok perf show WORK
+    assert_output "the rate falls as the size grows"
+    refute_output "O(1)"
+}
