@@ -312,6 +312,20 @@ static int read_line(struct go_reader *reader, char *line)
     return 0;
 }
 
+static bool ends_inside_unit(const char *line)
+{
+    static const char *const units[] = {"ns/op", "MB/s", "B/op", "allocs/op"};
+    const char *last = line + strlen(line);
+    while (last > line && !strchr(BLANKS, last[-1]))
+        last--;
+    for (size_t i = 0; has_figures(word_end(line), false) && i < COUNT_OF(units); i++) {
+        const char *missing = text_after(units[i], last);
+        if (missing && *missing)
+            return true;
+    }
+    return false;
+}
+
 static int read_go_bench(struct profile *profile, struct input *input,
                          const struct format_options *options)
 {
@@ -322,7 +336,9 @@ static int read_go_bench(struct profile *profile, struct input *input,
     while (result >= 0 && (result = input_next_line(&line, input)) > 0) {
         while (line.length && strchr(BLANKS, line.text[line.length - 1]))
             line.text[--line.length] = '\0';
-        result = read_line(&reader, line.text);
+        result = line.is_cut && ends_inside_unit(line.text)
+                     ? input_error(input, "the file ends inside a unit; was it cut off?")
+                     : read_line(&reader, line.text);
     }
     for (size_t i = 0; i < reader.setting_count; i++) {
         free(reader.settings[i].key);

@@ -145,7 +145,7 @@ static int count_runs(struct runs *out, const struct json_file *file, const cJSO
     }
     const size_t time_count = (size_t)cJSON_GetArraySize(times);
     if (first && time_count && time_count != out->count)
-        return json_file_error(file, codes, "there are %zu exit codes for %zu times", out->count,
+        return json_file_error(file, codes, "the list of exit codes has %zu, but that of times has %zu", out->count,
                                time_count);
     return 0;
 }
