@@ -150,8 +150,8 @@ static const char *find_processors(const char *name)
 static char *package_prefix(const char *path)
 {
     const char *base = path_base(path);
-    const bool is_version = base > path && *base == 'v' && base[1] &&
-                            !base[1 + strspn(base + 1, DIGITS)];
+    const bool is_version =
+        base > path && *base == 'v' && base[1] && !base[1 + strspn(base + 1, DIGITS)];
     char *named = xstrndup(path, is_version ? (size_t)(base - 1 - path) : strlen(path));
     char *prefix = xformat("%s.", path_base(named));
     free(named);
@@ -284,8 +284,8 @@ static int read_named_line(struct go_reader *reader, char *rest)
     const char *name = take_word(&rest);
     const char *value = after_iterations(rest);
     const bool has_time = strstr(rest, "ns/op") != NULL;
-    const bool is_result = value && (has_time || !*value || strchr(DIGITS "+-", *value) ||
-                                     text_after(value, "NaN"));
+    const bool is_result =
+        value && (has_time || !*value || strchr(DIGITS "+-", *value) || text_after(value, "NaN"));
     replace_string(&reader->pending, is_result ? NULL : name);
     if (is_result)
         return read_figures(reader, name, rest);

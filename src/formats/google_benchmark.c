@@ -12,9 +12,15 @@ static const char *const run_options[] = {
     "repeats:", "iterations:", "threads:", "min_time:", "min_warmup_time:", NULL};
 
 /* The numbers in a row that are no counters. */
-static const char *const bookkeeping[] = {
-    "family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads",
-    "iterations",   "real_time",                 "cpu_time",    NULL};
+static const char *const bookkeeping[] = {"family_index",
+                                          "per_family_instance_index",
+                                          "repetitions",
+                                          "repetition_index",
+                                          "threads",
+                                          "iterations",
+                                          "real_time",
+                                          "cpu_time",
+                                          NULL};
 
 static const char *const aggregates[] = {"mean", "median", "stddev", "cv", "BigO", "RMS", NULL};
 
@@ -27,6 +33,8 @@ static const struct {
     {"items_per_second", {"rate", "items/s", .higher_is_better = true, .is_detail = true}},
     {"allocs_per_iter", {.name = "allocations", .unit = "count"}},
     {"max_bytes_used", {.name = "peak", .unit = "B"}},
+    {"total_allocated_bytes", {"total_allocated_bytes", "B", .is_detail = true}},
+    {"net_heap_growth", {"net_heap_growth", "B", .is_detail = true}},
 };
 
 struct google_reader {
@@ -160,8 +168,7 @@ static int read_row(struct google_reader *reader, const cJSON *row)
         benchmark_json_time(&cpu, json, json_member(row, "cpu_time"), factor) < 0)
         return ERROR_FAILED;
     if (isnan(wall)) {
-        benchmark_set_warn(&json->set, BENCHMARK_NOT_FINITE,
-                           name);
+        benchmark_set_warn(&json->set, BENCHMARK_NOT_FINITE, name);
         return 0;
     }
     const size_t benchmark = add_benchmark(&json->set, name, aggregate);

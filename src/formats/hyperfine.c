@@ -42,8 +42,8 @@ static const char *read_size(double *out, const cJSON *row, const char *key)
     if (!key)
         return NULL;
     const cJSON *parameters = parameters_of(row);
-    const char *value = cJSON_GetStringValue(
-        cJSON_GetObjectItemCaseSensitive(parameters ? parameters : row, key));
+    const char *value =
+        cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(parameters ? parameters : row, key));
     return value && benchmark_parse_size(out, value, strlen(value)) ? value : NULL;
 }
 
@@ -145,8 +145,9 @@ static int count_runs(struct runs *out, const struct json_file *file, const cJSO
     }
     const size_t time_count = (size_t)cJSON_GetArraySize(times);
     if (first && time_count && time_count != out->count)
-        return json_file_error(file, codes, "the list of exit codes has %zu, but that of times has %zu", out->count,
-                               time_count);
+        return json_file_error(file, codes,
+                               "the list of exit codes has %zu, but that of times has %zu",
+                               out->count, time_count);
     return 0;
 }
 
@@ -161,8 +162,7 @@ static int add_runs(struct benchmark_json *json, size_t benchmark, const cJSON *
         if (benchmark_json_time(&time, json, item, NS_PER_SECOND) < 0)
             return ERROR_FAILED;
         if (isnan(time))
-            benchmark_set_warn(&json->set, BENCHMARK_NOT_FINITE,
-                               json_member_text(row, "command"));
+            benchmark_set_warn(&json->set, BENCHMARK_NOT_FINITE, json_member_text(row, "command"));
         if (!has_failed(code)) {
             benchmark_set_add_value(&json->set, benchmark, &benchmark_wall, VALUE_RUN, time);
             benchmark_set_add_value(&json->set, benchmark, &rss, VALUE_RUN,
