@@ -94,6 +94,14 @@ static int rename_jobs(struct profile_list *profiles, const char *job, const cha
     return 0;
 }
 
+static void warn_of_file(const char *file, const char *warning)
+{
+    if (text_after(warning, file))
+        warn_user("%s", warning);
+    else
+        warn_user("%s: %s", file, warning);
+}
+
 static int take_file(struct import *import, const char *path)
 {
     const char *file = text_equal(path, "-") ? "stdin" : path;
@@ -112,7 +120,7 @@ static int take_file(struct import *import, const char *path)
         if (!profile->header.machine)
             profile->header.machine = xstrdup(import->project.machine);
         for (size_t j = 0; j < profile->warnings.count; j++)
-            warn_user("%s", profile->warnings.items[j]);
+            warn_of_file(file, profile->warnings.items[j]);
     }
     result = result ? result : intake_add(&import->intake, &profiles, file);
     profile_list_free(&profiles);
@@ -173,9 +181,12 @@ static void print_item(struct buffer *out, const struct intake_item *item)
         [INTAKE_NEW] = "stored", [INTAKE_REPLACES] = "replaced", [INTAKE_KNOWN] = "already stored"};
     const struct profile *profile = &item->profile;
     char *files = strlist_join(&item->files, ", ");
-    terminal_addf(out, false, STYLE_PLAIN, "%.*s  %s: %s, %zu series%s, from %s", SHORT_ID_LENGTH,
-                  profile->header.commit, profile->header.job, verbs[item->state],
-                  profile->series_count, profile->tree.count ? " and a call tree" : "", files);
+    terminal_addf(out, false, STYLE_PLAIN, "%.*s  %s: %s", SHORT_ID_LENGTH, profile->header.commit,
+                  profile->header.job, verbs[item->state]);
+    if (profile->series_count)
+        buffer_printf(out, ", %zu series", profile->series_count);
+    terminal_addf(out, false, STYLE_PLAIN, "%s, from %s",
+                  profile->tree.count ? ", a call tree" : "", files);
     if (profile->outcome.kind != OUTCOME_OK)
         terminal_addf(out, false, STYLE_PLAIN, " (failed: %s)", profile->outcome.reason);
     buffer_add_char(out, '\n');

@@ -122,7 +122,8 @@ void verdict_list_cautions(struct strlist *cautions, const struct comparison *co
         strlist_add(
             cautions,
             "these are stored timings, taken at different moments, so they get a wider threshold "
-            "(1.5x; --threshold sets another); a plain 'perf check' runs both sides now, and sees "
+            "(1.5x; --threshold sets another); a plain 'perf check' runs configured jobs now, and "
+            "sees "
             "3%");
     else if (comparison->change_count && comparison_verdict(comparison) == VERDICT_UNKNOWN)
         strlist_add(

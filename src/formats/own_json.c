@@ -246,7 +246,14 @@ static int read_profile(struct profile *profile, const struct json_file *file, c
     for (; item && !result; item = item->next)
         result = read_series(profile, file, item);
     profile_reindex(profile);
-    return result || is_absent(tree) ? result : read_tree(profile, file, tree);
+    if (!result && !is_absent(tree))
+        result = read_tree(profile, file, tree);
+    if (!result && profile->outcome.kind == OUTCOME_OK && !profile->series_count &&
+        !profile->tree.count)
+        return json_file_error(file, object,
+                               "the profile of %s has no 'series' with values, and no 'call_tree'",
+                               profile->header.job);
+    return result;
 }
 
 static int read_document(struct profile_list *out, const struct json_file *file)

@@ -19,6 +19,14 @@ static char *place_of(const struct profile_header *header)
                    header->machine ? header->machine : "");
 }
 
+static uint64_t hash_number(uint64_t hash, double number)
+{
+    unsigned char bytes[sizeof(number)];
+    number += 0.0; /* makes -0 the 0 that the store gives back */
+    memcpy(bytes, &number, sizeof(bytes));
+    return hash_bytes(hash, bytes, sizeof(bytes));
+}
+
 /* Of what was measured, and not of when, from which file, or with which models. */
 static uint64_t hash_content(const struct profile *profile)
 {
@@ -26,20 +34,16 @@ static uint64_t hash_content(const struct profile *profile)
     uint64_t hash = hash_text(HASH_START, outcome_name(profile->outcome.kind));
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series *series = &profile->series[i];
-        const bool flags[] = {series->higher_is_better, series->is_summary};
         hash = hash_text(hash_text(hash_text(hash, series->name), series->metric), series->unit);
-        hash = hash_bytes(hash, flags, sizeof(flags));
-        for (size_t j = 0; j < series->count; j++) {
-            /* Adding 0 makes -0 the 0 that the store gives back. */
-            const double sample[] = {series->sizes ? series->sizes[j] + 0.0 : -1,
-                                     series->values[j] + 0.0};
-            hash = hash_bytes(hash, sample, sizeof(sample));
-        }
+        hash = hash_number(hash_number(hash, series->higher_is_better), series->is_summary);
+        for (size_t j = 0; j < series->count; j++)
+            hash = hash_number(hash_number(hash, series->sizes ? series->sizes[j] : -1),
+                               series->values[j]);
     }
     for (uint32_t i = 0; i < tree->count; i++) {
-        const double node[] = {tree->nodes[i].parent, tree->nodes[i].calls + 0.0,
-                               tree->nodes[i].self + 0.0};
-        hash = hash_bytes(hash_text(hash, call_tree_name(tree, i)), node, sizeof(node));
+        const struct call_node *node = &tree->nodes[i];
+        hash = hash_number(hash_text(hash, call_tree_name(tree, i)), node->parent);
+        hash = hash_number(hash_number(hash, node->calls), node->self);
     }
     return hash;
 }

@@ -198,6 +198,7 @@ TEST(faults_are_named_with_their_lines)
     static const char *const cases[][3] = {
         {"json", "{\"version\":2,\"profiles\":[]}", "f:1: this is version 2"},
         {"json", "{\"profiles\":[]}", "write the file with 'perf export'"},
+        {"json", PROFILE_WITH("\"serie\":[]"), "has no 'series' with values"},
         {"json", SERIES_WITH("\"values\":[1,null]"), "f:2: value 2 of the series a"},
         {"json", SERIES_WITH("\"values\":[1,2],\"sizes\":[1]"), "as many 'sizes'"},
         {"json", SERIES_WITH("\"values\":[1],\"sizes\":[]"), "as many 'sizes'"},
