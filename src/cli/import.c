@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/report.h"
+#include "formats/perun.h"
 #include "history/intake.h"
 #include "store/catalog.h"
 #include "util/error.h"
@@ -40,6 +41,25 @@ static bool find_named_commit(struct target *out, struct import *import, const c
 {
     const bool is_id = !commit[strspn(commit, "0123456789abcdefABCDEF")];
     return (is_id || text_equal(commit, PROFILE_WORK)) && find_target(out, import, commit) == 0;
+}
+
+/* A .perun folder keeps the profiles of commits that were rebased away, and cannot be cut down. */
+static void drop_lost_commits(struct import *import, struct profile_list *profiles,
+                              const char *file)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < profiles->count; i++) {
+        struct target target;
+        if (find_named_commit(&target, import, profiles->items[i].header.commit))
+            profiles->items[kept++] = profiles->items[i];
+        else
+            profile_free(&profiles->items[i]);
+    }
+    const size_t lost = profiles->count - kept;
+    if (lost)
+        warn_user("%s: skipped %zu profile%s of commits that this repository lacks", file, lost,
+                  text_plural(lost));
+    profiles->count = kept;
 }
 
 static int assign_commits(struct import *import, struct profile_list *profiles, const char *file)
@@ -110,6 +130,8 @@ static int take_file(struct import *import, const char *path)
     struct profile_list profiles = {0};
     options.job = job;
     int result = format_read_file(&profiles, path, &options);
+    if (!result && !import->options->rev && perun_store_is_at(path))
+        drop_lost_commits(import, &profiles, file);
     if (!result && !profiles.count)
         result = error_set("%s holds no results", file);
     if (!result && job)
