@@ -111,3 +111,12 @@ two_commits() {
     run_status 2 perf import "$TMPDIR/all.json"
     assert_stderr 'which this repository lacks'
 }
+
+@test "check runs a job of the import collector, and does not also judge what it stored" {
+    write_config <<<'jobs: {bench: {command: cat out.csv, collectors: [import]}}'
+    sorts 1 >out.csv && commit First
+    sorts 2 >out.csv && commit Second
+    perf collect HEAD~ && perf collect
+    run_status 1 perf check --json
+    assert_json '[.changes[].name]' '["sort"]'
+}
