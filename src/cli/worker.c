@@ -33,13 +33,10 @@ static int inherit_profiles(struct store *store, const struct queue_entry *entry
 
 static int measure_commit(struct project *project, const struct queue_entry *entry)
 {
-    int result = project_prepare_store(project);
-    if (result < 0)
-        return result;
     struct lab lab = project_lab(project);
     struct target target;
     lab.is_background = true;
-    result = target_of_commit(&target, &lab, &entry->commit);
+    int result = target_of_commit(&target, &lab, &entry->commit);
     if (result < 0)
         return result == ERROR_NOT_FOUND ? 0 : result; /* dropped and pruned since */
 
@@ -60,7 +57,7 @@ static int measure_commit(struct project *project, const struct queue_entry *ent
     return result;
 }
 
-/* Fails if the commit is to stay queued: after an interrupt, or until the config is mended. */
+/* Fails if the commit is to stay queued: after an interrupt, or until config or store is mended. */
 static int serve_entry(const struct project *home, const struct queue_entry *entry)
 {
     struct project project;
@@ -68,8 +65,10 @@ static int serve_entry(const struct project *home, const struct queue_entry *ent
     int result =
         project_find(&project, folder_has(entry->root, PROJECT_CONFIG) ? entry->root : home->root);
     result = result ? result : project_load_config(&project);
-    const bool can_wait = result < 0;
+    result = result ? result : project_prepare_store(&project);
+    bool can_wait = result < 0;
     result = result ? result : measure_commit(&project, entry);
+    can_wait |= result < 0 && project.store && store_write_has_failed(project.store);
     project_free(&project);
     if (interrupt_pending())
         return ERROR_INTERRUPTED;
@@ -78,8 +77,10 @@ static int serve_entry(const struct project *home, const struct queue_entry *ent
     queue_set_trouble(home->state, result < 0 ? error_message() : NULL);
     if (can_wait)
         return ERROR_FAILED;
-    queue_remove(entry);
-    return 0;
+    result = queue_remove(entry);
+    if (result < 0)
+        queue_set_trouble(home->state, error_message());
+    return result;
 }
 
 static int serve_first(const struct project *home)

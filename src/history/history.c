@@ -99,7 +99,7 @@ int history_load(struct profile_list *out, const struct history *history, const 
             continue; /* of a job whose definition has changed since */
         struct profile *profile = profile_list_add(out);
         if (load_form(profile, history, &catalog, header, form) < 0) {
-            warn_user("%s", error_message());
+            store_warn_once(history->store);
             profile_free(profile);
             out->count--;
             damaged++;

@@ -38,13 +38,25 @@ static bool same_options(const struct strlist *wanted, const struct strlist *sto
     return wanted->count + ignored == stored->count;
 }
 
+/* A sound header may lead samples that cannot be read. */
+static bool is_readable(struct store *store, const struct profile *stored)
+{
+    struct profile whole;
+    const bool is_read = store_read(&whole, store, stored->header.id) == 0;
+    if (!is_read)
+        store_warn_once(store);
+    profile_free(&whole);
+    return is_read;
+}
+
 static int judge_task(struct task *task, struct workspaces *workspaces,
                       const struct catalog *catalog)
 {
     const struct profile *stored =
         catalog_find(catalog, job_key(task->job, workspaces->lab->machine));
     if (!stored || !*task->target->tree.hex ||
-        !text_equal(stored->header.tree, task->target->tree.hex))
+        !text_equal(stored->header.tree, task->target->tree.hex) ||
+        !is_readable(workspaces->lab->store, stored))
         return 0;
     struct profile_header wanted = {0};
     const bool has_failed = stored->outcome.kind != OUTCOME_OK;

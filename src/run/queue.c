@@ -65,9 +65,9 @@ size_t queue_length(const char *state)
     return length;
 }
 
-void queue_remove(const struct queue_entry *entry)
+int queue_remove(const struct queue_entry *entry)
 {
-    unlink(entry->path);
+    return folder_remove(entry->path) < 0 && file_exists(entry->path) ? ERROR_FAILED : 0;
 }
 
 void queue_free(struct queue *queue)

@@ -25,7 +25,7 @@ int queue_add(const char *state, const char *root, const struct object_id *commi
               const struct object_id *replaced);
 void queue_read(struct queue *out, const char *state);
 size_t queue_length(const char *state);
-void queue_remove(const struct queue_entry *entry);
+int queue_remove(const struct queue_entry *entry);
 void queue_free(struct queue *queue);
 
 /* The worker's latest error, kept for `perf status`, since nobody sees its output. NULL clears it.

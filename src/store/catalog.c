@@ -44,12 +44,13 @@ int catalog_read(struct catalog *out, struct store *store, const char *commit)
         struct catalog_item *item = ARRAY_PUSH(out->items, out->count, out->capacity);
         item->key = entries.items[i].key;
         if (store_read_header(&item->profile, store, entries.items[i].id) < 0) {
-            warn_user("%s", error_message());
+            store_warn_once(store);
             profile_free(&item->profile);
             out->count--;
             out->damaged++;
         }
     }
+    out->damaged += entries.lost_folders;
     free(entries.items);
     if (out->count)
         qsort(out->items, out->count, sizeof(*out->items), compare_ages);

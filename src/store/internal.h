@@ -10,6 +10,7 @@
 /* A folder with an empty file for each commit that has records. */
 #define STORE_RECORD_INDEX "recorded"
 #define STORE_EARLIEST_TRAILER "\nEarliest: "
+#define STORE_CURE "run 'perf fsck --repair'"
 
 enum store_side { STORE_SHARED, STORE_LOCAL, STORE_SIDES };
 
@@ -19,6 +20,7 @@ struct store_tip {
     git_tree *tree;
     git_tree *recorded; /* the index of records, once it was needed */
     int64_t earliest;
+    bool has_witness;
 
     /* What the open write will add. */
     git_tree_update *updates;
@@ -33,6 +35,8 @@ struct store {
     git_odb *objects;
     struct store_tip tips[STORE_SIDES];
     int lock_fd;
+    bool is_write_unfinished;
+    struct names warnings; /* those given so far */
 };
 
 const char *store_ref_name(enum store_side side);
@@ -49,5 +53,18 @@ void store_plan_file(struct store_tip *tip, const char *path, const git_oid *blo
 void store_plan_removal(struct store_tip *tip, const char *path);
 /* Sets an error that says what was being done and what libgit2 reported. */
 int store_fail(const struct store *store, const char *action);
+/* Sets an error that names the lost part and the cure. */
+int store_fail_damaged(const struct store *store, const char *part);
+
+/* The steps of store_begin and store_refresh, for a store that may be damaged. */
+int store_lock(struct store *store);
+int store_connect(struct store *store);
+void store_disconnect(struct store *store);
+/* After a failure the tip holds as much as could be read. */
+int store_read_tip(struct store *store, enum store_side side);
+/* An empty file that says that the ref was made, so that its loss is noticed. */
+char *store_witness_path(const struct store *store, enum store_side side);
+/* Writes the repository's fixed files and folders into `git_dir`. */
+int store_write_frame(const char *git_dir);
 
 #endif

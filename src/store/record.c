@@ -42,7 +42,9 @@ static void add_record(struct record_list *out, struct store *store, const git_t
     git_oid_tostr(record.id, sizeof(record.id), git_tree_entry_id(file));
     if (git_odb_read(&blob, store->objects, git_tree_entry_id(file)) < 0 ||
         decode(&record, git_odb_object_data(blob), git_odb_object_size(blob)) < 0) {
-        warn_user("the record %.12s in %s is lost or damaged", record.id, store->path);
+        error_record("the record %.12s in %s is lost or damaged; " STORE_CURE, record.id,
+                     store->path);
+        store_warn_once(store);
     } else {
         record.kind = xstrndup(name, kind_length);
         *ARRAY_PUSH(out->items, out->count, out->capacity) = record;
@@ -65,19 +67,20 @@ int record_list_read(struct record_list *out, struct store *store, const char *c
         return 0;
     if (!tip->recorded &&
         store_find_folder(&tip->recorded, store, tip->tree, STORE_RECORD_INDEX) < 0)
-        return ERROR_FAILED;
-    if (!tip->recorded || !git_tree_entry_byname(tip->recorded, commit))
+        store_warn_once(store); /* it is only a short cut */
+    if (tip->recorded && !git_tree_entry_byname(tip->recorded, commit))
         return 0;
     git_tree *tree = NULL;
     char *folder = store_folder_of(store, commit);
-    const int result = store_find_folder(&tree, store, tip->tree, folder);
+    if (store_find_folder(&tree, store, tip->tree, folder) < 0)
+        store_warn_once(store);
     for (size_t i = 0; tree && i < git_tree_entrycount(tree); i++)
         add_record(out, store, git_tree_entry_byindex(tree, i));
     if (out->count)
         qsort(out->items, out->count, sizeof(*out->items), compare_ages);
     git_tree_free(tree);
     free(folder);
-    return result;
+    return 0;
 }
 
 void record_list_free(struct record_list *list)

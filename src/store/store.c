@@ -1,10 +1,12 @@
 /* Opening and reading the store. */
 #include "store/internal.h"
 
+#include <git2/sys/repository.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "profile/encoding.h"
+#include "store/objects.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/hash.h"
@@ -27,8 +29,23 @@ char *store_folder_of(const struct store *store, const char *commit)
 int store_fail(const struct store *store, const char *action)
 {
     const git_error *cause = git_error_last();
-    return error_set("cannot %s the store %s: %s", action, store->path,
-                     cause ? cause->message : "unknown cause");
+    const bool is_of_system = cause && cause->klass == GIT_ERROR_OS;
+    return error_set("cannot %s the store %s: %s; %s", action, store->path,
+                     cause ? cause->message : "unknown cause",
+                     is_of_system ? "check the disk's free space and the folder's permissions"
+                                  : STORE_CURE);
+}
+
+int store_fail_damaged(const struct store *store, const char *part)
+{
+    return error_set("the store %s has lost %s; " STORE_CURE, store->path, part);
+}
+
+void store_warn_once(struct store *store)
+{
+    const size_t known = store->warnings.list.count;
+    if (names_intern(&store->warnings, error_message()) == known)
+        warn_user("%s", error_message());
 }
 
 static int check_format(const struct store *store, const git_tree *tree)
@@ -38,7 +55,7 @@ static int check_format(const struct store *store, const git_tree *tree)
     if (!entry)
         return error_set("%s is not a perf store: it has no format version", store->path);
     if (git_odb_read(&blob, store->objects, git_tree_entry_id(entry)) < 0)
-        return store_fail(store, "read the format version of");
+        return store_fail_damaged(store, "its format version");
     char *text = xstrndup(git_odb_object_data(blob), git_odb_object_size(blob));
     const long format = strtol(text, NULL, 10);
     free(text);
@@ -58,19 +75,42 @@ static void forget_tip(struct store_tip *tip)
     *tip = (struct store_tip){.earliest = INT64_MAX, .earliest_update = INT64_MAX};
 }
 
-static int read_tip(struct store *store, enum store_side side)
+char *store_witness_path(const struct store *store, enum store_side side)
+{
+    return xformat("%s/.git/has-%s", store->path, path_base(store_ref_name(side)));
+}
+
+int store_read_tip(struct store *store, enum store_side side)
 {
     struct store_tip *tip = &store->tips[side];
     git_oid id;
+    forget_tip(tip);
+    /* Before the ref, since a writer makes them in the other order. */
+    char *witness = store_witness_path(store, side);
+    tip->has_witness = file_exists(witness);
+    free(witness);
     const int found = git_reference_name_to_id(&id, store->repository, store_ref_name(side));
-    if (found == GIT_ENOTFOUND)
+    if (found == GIT_ENOTFOUND && !tip->has_witness)
         return 0;
-    if (found < 0 || git_commit_lookup(&tip->commit, store->repository, &id) < 0 ||
-        git_commit_tree(&tip->tree, tip->commit) < 0)
-        return store_fail(store, "read");
+    if (found < 0)
+        return store_fail_damaged(store, store_ref_name(side));
+    if (git_commit_lookup(&tip->commit, store->repository, &id) < 0)
+        return store_fail_damaged(store, "its latest commit");
+    if (git_commit_tree(&tip->tree, tip->commit) < 0)
+        return store_fail_damaged(store, "its top folder");
     const char *trailer = strstr(git_commit_message(tip->commit), STORE_EARLIEST_TRAILER);
     tip->earliest = trailer ? strtoll(trailer + strlen(STORE_EARLIEST_TRAILER), NULL, 10) : 0;
     return check_format(store, tip->tree);
+}
+
+void store_disconnect(struct store *store)
+{
+    for (enum store_side side = 0; side < STORE_SIDES; side++)
+        forget_tip(&store->tips[side]);
+    git_odb_free(store->objects);
+    git_repository_free(store->repository);
+    store->objects = NULL;
+    store->repository = NULL;
 }
 
 static int open_repository(struct store *store, const char *git_dir)
@@ -87,33 +127,50 @@ static int open_repository(struct store *store, const char *git_dir)
     /* A profile is read for its header first, and then whole. */
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_BLOB, (size_t)CACHED_OBJECT_BYTES);
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)CACHE_BYTES);
+    char *folder = path_join(git_dir, "objects");
+    int result = 0;
     if (git_repository_open_bare(&store->repository, git_dir) < 0 ||
-        git_repository_odb(&store->objects, store->repository) < 0)
-        return store_fail(store, "open");
-    return 0;
+        objects_open(&store->objects, folder) < 0 ||
+        git_repository_set_odb(store->repository, store->objects) < 0) {
+        result = store_fail(store, "open");
+        store_disconnect(store);
+    }
+    free(folder);
+    return result;
+}
+
+int store_connect(struct store *store)
+{
+    if (store->repository)
+        return 0;
+    char *git_dir = path_join(store->path, ".git");
+    const int result = file_exists(git_dir) ? open_repository(store, git_dir) : 0;
+    free(git_dir);
+    return result;
 }
 
 int store_refresh(struct store *store)
 {
-    int result = 0;
     for (enum store_side side = 0; side < STORE_SIDES; side++)
         forget_tip(&store->tips[side]);
-    if (!store->repository) {
-        char *git_dir = path_join(store->path, ".git");
-        result = file_exists(git_dir) ? open_repository(store, git_dir) : 0;
-        free(git_dir);
-    }
+    int result = store_connect(store);
     for (enum store_side side = 0; store->repository && !result && side < STORE_SIDES; side++)
-        result = read_tip(store, side);
+        result = store_read_tip(store, side);
     return result;
 }
 
-int store_open(struct store **out, const char *path, const char *worktree)
+struct store *store_new(const char *path, const char *worktree)
 {
     struct store *store = xcalloc(1, sizeof(*store));
     store->path = xstrdup(path);
     store->worktree = xstrdup(worktree);
     store->lock_fd = -1;
+    return store;
+}
+
+int store_open(struct store **out, const char *path, const char *worktree)
+{
+    struct store *store = store_new(path, worktree);
     const int result = store_refresh(store);
     if (result < 0)
         store_close(store);
@@ -126,10 +183,8 @@ void store_close(struct store *store)
     if (!store)
         return;
     store_abort(store);
-    for (enum store_side side = 0; side < STORE_SIDES; side++)
-        forget_tip(&store->tips[side]);
-    git_odb_free(store->objects);
-    git_repository_free(store->repository);
+    store_disconnect(store);
+    names_free(&store->warnings);
     free(store->path);
     free(store->worktree);
     free(store);
@@ -159,7 +214,7 @@ int store_find_folder(git_tree **out, struct store *store, const git_tree *root,
     if (cause && cause->klass == GIT_ERROR_TREE)
         return 0; /* no such path, as opposed to a lost object */
     if (result < 0 || git_tree_lookup(out, store->repository, git_tree_entry_id(found)) < 0)
-        result = store_fail(store, "read");
+        result = store_fail_damaged(store, "a folder of profiles");
     git_tree_entry_free(found);
     return result;
 }
@@ -177,13 +232,16 @@ static int list_folder(struct store_entries *out, struct store *store, const git
 
 int store_list(struct store_entries *out, struct store *store, const char *commit)
 {
-    int result = 0;
     char *folder = store_folder_of(store, commit);
-    for (enum store_side side = 0; side < STORE_SIDES && !result; side++)
-        if (store->tips[side].tree)
-            result = list_folder(out, store, store->tips[side].tree, folder);
+    for (enum store_side side = 0; side < STORE_SIDES; side++) {
+        const git_tree *root = store->tips[side].tree;
+        if (root && list_folder(out, store, root, folder) < 0) {
+            store_warn_once(store);
+            out->lost_folders++;
+        }
+    }
     free(folder);
-    return result;
+    return 0;
 }
 
 enum reading { READ_HEADER, READ_ALL };
@@ -195,17 +253,21 @@ static int read_blob(struct profile *out, struct store *store, const char *id, e
     git_odb_object *blob = NULL;
     *out = (struct profile){0};
     if (!store->objects || strlen(id) != STORE_ID_LENGTH || git_oid_fromstr(&oid, id) < 0 ||
-        git_odb_read(&blob, store->objects, &oid) < 0) {
-        store_fail(store, "read");
-        return error_prefix("the profile %.12s is lost or damaged", id);
-    }
+        git_odb_read(&blob, store->objects, &oid) < 0)
+        return error_set("the profile %.12s in %s is lost or damaged; " STORE_CURE, id,
+                         store->path);
     const void *bytes = git_odb_object_data(blob);
     const size_t length = git_odb_object_size(blob);
     const int result = reading == READ_HEADER ? profile_decode_header(out, bytes, length)
                                               : profile_decode(out, bytes, length, parent);
     git_odb_object_free(blob);
     replace_string(&out->header.id, id);
-    return result < 0 ? error_prefix("the profile %.12s in %s is damaged", id, store->path) : 0;
+    if (result == 0)
+        return 0;
+    char *cause = xstrdup(error_message());
+    error_record("the profile %.12s in %s is damaged: %s; " STORE_CURE, id, store->path, cause);
+    free(cause);
+    return ERROR_FAILED;
 }
 
 int store_read_header(struct profile *out, struct store *store, const char *id)

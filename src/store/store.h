@@ -27,12 +27,18 @@ struct store_entry {
 struct store_entries {
     struct store_entry *items;
     size_t count, capacity;
+    size_t lost_folders; /* left out, with a warning */
 };
 
 /* `worktree` names the working tree whose WORK this is, since linked ones share a store. */
 int store_open(struct store **out, const char *path, const char *worktree);
+/* Reads nothing yet, so it suits a damaged store. */
+NEVER_NULL struct store *store_new(const char *path, const char *worktree);
 int store_refresh(struct store *store);
 void store_close(struct store *store);
+
+/* Warns of the latest error, unless this store has done so before. */
+void store_warn_once(struct store *store);
 
 /* Adds a commit's entries to `out`; free its items afterwards. */
 int store_list(struct store_entries *out, struct store *store, const char *commit);
@@ -56,5 +62,7 @@ int store_commit(struct store *store);
 void store_abort(struct store *store);
 /* Commits if `result`, that of the puts, is 0; otherwise aborts and returns it. */
 int store_end(struct store *store, int result);
+/* Whether the latest write was begun and not committed. */
+bool store_write_has_failed(const struct store *store);
 
 #endif

@@ -21,8 +21,7 @@ static int sync_path(const char *path)
     return result;
 }
 
-/* It is made aside and renamed, so that a crash leaves a whole repository or none. */
-static int create_repository(const struct store *store)
+int store_write_frame(const char *git_dir)
 {
     static const struct {
         const char *name;
@@ -34,15 +33,23 @@ static int create_repository(const struct store *store)
         {"config", "[core]\n\trepositoryformatversion = 0\n\tlogallrefupdates = false\n"},
         {"", NULL},
     };
-    char *aside = path_join(store->path, "new.git");
-    char *git_dir = path_join(store->path, ".git");
-    int result = folder_remove(aside);
+    int result = 0;
     for (size_t i = 0; i < COUNT_OF(parts) && !result; i++) {
-        char *path = path_join(aside, parts[i].name);
+        char *path = path_join(git_dir, parts[i].name);
         result = parts[i].text ? file_replace_text(path, parts[i].text) : folder_make(path);
         result = result ? result : sync_path(path);
         free(path);
     }
+    return result;
+}
+
+/* It is made aside and renamed, so that a crash leaves a whole repository or none. */
+static int create_repository(const struct store *store)
+{
+    char *aside = path_join(store->path, "new.git");
+    char *git_dir = path_join(store->path, ".git");
+    int result = folder_remove(aside);
+    result = result ? result : store_write_frame(aside);
     if (!result && rename(aside, git_dir) < 0)
         result = error_set_errno("cannot make the store %s", git_dir);
     free(aside);
@@ -55,23 +62,46 @@ static void clear_stale_ref_locks(const struct store *store)
 {
     for (enum store_side side = 0; side < STORE_SIDES; side++) {
         char *path = xformat("%s/.git/%s.lock", store->path, store_ref_name(side));
-        unlink(path);
+        folder_remove(path);
+        free(path);
+    }
+}
+
+int store_lock(struct store *store)
+{
+    if (folder_make(store->path) < 0)
+        return ERROR_FAILED;
+    char *lock = path_join(store->path, "lock");
+    const int fd = file_lock(lock, LOCK_EX);
+    if (fd == ERROR_FAILED && file_exists(lock)) {
+        char *cause = xstrdup(error_message());
+        error_record("%s; delete it while no perf is running", cause);
+        free(cause);
+    }
+    free(lock);
+    if (fd < 0)
+        return fd;
+    store->lock_fd = fd;
+    clear_stale_ref_locks(store);
+    return folder_has(store->path, ".git") ? 0 : create_repository(store);
+}
+
+/* It is only a help to notice damage, so a failure does not matter. */
+static void leave_witnesses(const struct store *store)
+{
+    for (enum store_side side = 0; side < STORE_SIDES; side++) {
+        if (!store->tips[side].commit || store->tips[side].has_witness)
+            continue;
+        char *path = store_witness_path(store, side);
+        file_write(path, "", 0);
         free(path);
     }
 }
 
 int store_begin(struct store *store)
 {
-    if (folder_make(store->path) < 0)
-        return ERROR_FAILED;
-    char *lock = path_join(store->path, "lock");
-    const int fd = file_lock(lock, LOCK_EX);
-    free(lock);
-    if (fd < 0)
-        return fd;
-    store->lock_fd = fd;
-    clear_stale_ref_locks(store);
-    int result = folder_has(store->path, ".git") ? 0 : create_repository(store);
+    store->is_write_unfinished = true;
+    int result = store_lock(store);
     result = result ? result : store_refresh(store);
     if (result < 0)
         store_abort(store);
@@ -165,7 +195,16 @@ int store_commit(struct store *store)
         if (store->tips[side].update_count)
             result = advance_ref(store, side);
     store_abort(store);
-    return result ? result : store_refresh(store);
+    store->is_write_unfinished = result < 0;
+    result = result ? result : store_refresh(store);
+    if (!result)
+        leave_witnesses(store);
+    return result;
+}
+
+bool store_write_has_failed(const struct store *store)
+{
+    return store->is_write_unfinished;
 }
 
 void store_abort(struct store *store)

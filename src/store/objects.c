@@ -1,0 +1,157 @@
+#include "store/objects.h"
+
+#include <fcntl.h>
+#include <git2/sys/odb_backend.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "util/file.h"
+
+enum { HEAD_BYTES = 32, DEFLATE_RATIO_MAX = 1032 };
+enum { PRIORITY_WRITER = 1, PRIORITY_PACKS, PRIORITY_READER };
+
+struct loose_reader {
+    git_odb_backend backend;
+    char *folder;
+};
+
+struct object {
+    git_object_t type;
+    char *bytes;
+    size_t length;
+};
+
+/* The file inflates to "TYPE LENGTH", a zero byte, and the content. */
+static bool inflate_object(struct object *out, const struct buffer *file)
+{
+    char head[HEAD_BYTES + 1] = "";
+    uLongf length = HEAD_BYTES;
+    uncompress((Bytef *)head, &length, (const Bytef *)file->data, file->length);
+    const size_t head_length = strlen(head) + 1;
+    char *blank = strchr(head, ' ');
+    if (!blank)
+        return false;
+    *blank = '\0';
+    out->type = git_object_string2type(head);
+    out->length = strtoull(blank + 1, NULL, 10);
+    if (!git_object_typeisloose(out->type) || out->length / DEFLATE_RATIO_MAX > file->length)
+        return false;
+    length = head_length + out->length;
+    out->bytes = git_odb_backend_data_alloc(NULL, length);
+    if (!out->bytes ||
+        uncompress((Bytef *)out->bytes, &length, (const Bytef *)file->data, file->length) != Z_OK ||
+        length != head_length + out->length) {
+        git_odb_backend_data_free(NULL, out->bytes);
+        return false;
+    }
+    memmove(out->bytes, out->bytes + head_length, out->length);
+    out->bytes[out->length] = '\0';
+    return true;
+}
+
+static bool read_file(struct object *out, const char *path)
+{
+    struct buffer file = {0};
+    *out = (struct object){0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const bool is_read =
+        fd >= 0 && file_read_fd(&file, fd, path, INT_MAX) == 0 && inflate_object(out, &file);
+    file_close(&fd);
+    buffer_free(&file);
+    return is_read;
+}
+
+/* Frees the object. */
+static bool has_id(struct object *object, const git_oid *id)
+{
+    git_oid actual;
+    const bool is_same = git_odb_hash(&actual, object->bytes, object->length, object->type) == 0 &&
+                         git_oid_equal(&actual, id);
+    git_odb_backend_data_free(NULL, object->bytes);
+    return is_same;
+}
+
+bool objects_file_is_sound(const char *path, const git_oid *id)
+{
+    struct object object;
+    return read_file(&object, path) && has_id(&object, id);
+}
+
+/* A damaged file counts as missing, so that the packs are asked. */
+static int read_loose(void **bytes, size_t *length, git_object_t *type, git_odb_backend *backend,
+                      const git_oid *id)
+{
+    char path[PATH_MAX];
+    struct object object;
+    char hex[GIT_OID_HEXSZ + 1];
+    git_oid_tostr(hex, sizeof(hex), id);
+    snprintf(path, sizeof(path), "%s/%.2s/%s", ((struct loose_reader *)backend)->folder, hex,
+             hex + 2);
+    if (!read_file(&object, path))
+        return GIT_ENOTFOUND;
+    *bytes = object.bytes;
+    *length = object.length;
+    *type = object.type;
+    return 0;
+}
+
+/* libgit2 writes an object unless some backend can "freshen" it. */
+static int find_sound_copy(git_odb_backend *backend, const git_oid *id)
+{
+    struct object object = {0};
+    void *bytes = NULL;
+    if (!backend->read || backend->read(&bytes, &object.length, &object.type, backend, id) < 0)
+        return GIT_ENOTFOUND;
+    object.bytes = bytes;
+    return has_id(&object, id) ? 0 : GIT_ENOTFOUND;
+}
+
+static void free_reader(git_odb_backend *backend)
+{
+    free(((struct loose_reader *)backend)->folder);
+    free(backend);
+}
+
+static int add_backend(git_odb *objects, git_odb_backend *backend, int priority)
+{
+    backend->freshen = find_sound_copy;
+    const int result = git_odb_add_backend(objects, backend, priority);
+    if (result < 0)
+        backend->free(backend);
+    return result;
+}
+
+static int add_reader(git_odb *objects, const char *folder)
+{
+    struct loose_reader *reader = xcalloc(1, sizeof(*reader));
+    reader->backend = (git_odb_backend){
+        .version = GIT_ODB_BACKEND_VERSION, .read = read_loose, .free = free_reader};
+    reader->folder = xstrdup(folder);
+    return add_backend(objects, &reader->backend, PRIORITY_READER);
+}
+
+/* It still writes and lists the loose objects. */
+static int add_writer(git_odb *objects, const char *folder)
+{
+    git_odb_backend *writer = NULL;
+    const int result = git_odb_backend_loose(&writer, folder, -1, true, 0, 0);
+    if (result < 0)
+        return result;
+    writer->read = NULL;
+    writer->read_prefix = NULL;
+    writer->read_header = NULL;
+    writer->readstream = NULL;
+    return add_backend(objects, writer, PRIORITY_WRITER);
+}
+
+int objects_open(git_odb **out, const char *folder)
+{
+    git_odb_backend *packs = NULL;
+    int result = git_odb_new(out);
+    result = result ? result : git_odb_backend_pack(&packs, folder);
+    result = result ? result : add_backend(*out, packs, PRIORITY_PACKS);
+    result = result ? result : add_reader(*out, folder);
+    return result ? result : add_writer(*out, folder);
+}
