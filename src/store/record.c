@@ -31,25 +31,38 @@ static int decode(struct record *out, const char *text, size_t length)
     return is_sound ? 0 : ERROR_FAILED;
 }
 
+int record_read(struct record *out, struct store *store, const char *name, const git_oid *id)
+{
+    git_odb_object *blob = NULL;
+    *out = (struct record){0};
+    git_oid_tostr(out->id, sizeof(out->id), id);
+    const bool failed = git_odb_read(&blob, store->objects, id) < 0 ||
+                        decode(out, git_odb_object_data(blob), git_odb_object_size(blob)) < 0;
+    git_odb_object_free(blob);
+    if (failed)
+        return error_set("the record %.12s in %s is lost or damaged; " STORE_CURE, out->id,
+                         store->path);
+    out->kind = xstrndup(name, store_record_kind_length(name));
+    return 0;
+}
+
+void record_free(struct record *record)
+{
+    free(record->kind);
+    free(record->tree);
+    strlist_free(&record->fields);
+}
+
 static void add_record(struct record_list *out, struct store *store, const git_tree_entry *file)
 {
     const char *name = git_tree_entry_name(file);
-    const size_t kind_length = store_record_kind_length(name);
-    struct record record = {0};
-    git_odb_object *blob = NULL;
-    if (!kind_length)
+    struct record record;
+    if (!store_record_kind_length(name))
         return;
-    git_oid_tostr(record.id, sizeof(record.id), git_tree_entry_id(file));
-    if (git_odb_read(&blob, store->objects, git_tree_entry_id(file)) < 0 ||
-        decode(&record, git_odb_object_data(blob), git_odb_object_size(blob)) < 0) {
-        error_record("the record %.12s in %s is lost or damaged; " STORE_CURE, record.id,
-                     store->path);
+    if (record_read(&record, store, name, git_tree_entry_id(file)) < 0)
         store_warn_once(store);
-    } else {
-        record.kind = xstrndup(name, kind_length);
+    else
         *ARRAY_PUSH(out->items, out->count, out->capacity) = record;
-    }
-    git_odb_object_free(blob);
 }
 
 static int compare_ages(const void *left, const void *right)
@@ -85,11 +98,8 @@ int record_list_read(struct record_list *out, struct store *store, const char *c
 
 void record_list_free(struct record_list *list)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        free(list->items[i].kind);
-        free(list->items[i].tree);
-        strlist_free(&list->items[i].fields);
-    }
+    for (size_t i = 0; i < list->count; i++)
+        record_free(&list->items[i]);
     free(list->items);
     *list = (struct record_list){0};
 }

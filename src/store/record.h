@@ -28,6 +28,12 @@ struct record_list {
 int record_list_read(struct record_list *out, struct store *store, const char *commit);
 void record_list_free(struct record_list *list);
 
+struct git_oid;
+/* Reads the blob of the file called `name`. After a failure there is nothing to free. */
+int record_read(struct record *out, struct store *store, const char *name,
+                const struct git_oid *id);
+void record_free(struct record *record);
+
 /* Between store_begin and store_commit. It takes the id from the content. */
 int record_put(struct store *store, const char *commit, const struct record *record);
 

@@ -1,0 +1,353 @@
+#include "store/remote.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "util/error.h"
+#include "util/file.h"
+#include "util/hash.h"
+#include "util/interrupt.h"
+#include "util/text.h"
+
+/* What git is told to call the remote, whatever the user calls it. */
+#define ALIAS "perf-store"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+enum { FORMAT_BYTES_MAX = 32 };
+
+static const char *const fixed_settings[] = {
+    "core.hooksPath\n/dev/null",
+    "core.fsmonitor\nfalse",
+    "gc.auto\n0",
+    "maintenance.auto\nfalse",
+    "fetch.writeCommitGraph\nfalse",
+    "fetch.fsckObjects\ntrue",
+    /* A pack arrives whole or not at all, and is synced. */
+    "fetch.unpackLimit\n1",
+    "core.fsync\nobjects,pack-metadata,reference",
+    NULL,
+};
+
+static char *without_password(const char *word)
+{
+    const char *scheme_end = strstr(word, "://");
+    const char *host = scheme_end ? scheme_end + strlen("://") : NULL;
+    const char *at = host ? memrchr(host, '@', strcspn(host, "/")) : NULL;
+    return at ? xformat("%.*s%s", (int)(host - word), word, at + 1) : xstrdup(word);
+}
+
+/* `listing` has the lines of `git remote -v`. */
+static void add_urls(struct strlist *urls, const struct strlist *listing, const char *name,
+                     enum remote_direction direction)
+{
+    for (size_t i = 0; i < listing->count; i++) {
+        const char *tab = text_after(listing->items[i], name);
+        const char *end = tab && *tab == '\t'
+                              ? strstr(tab, direction == REMOTE_PUSH ? " (push)" : " (fetch)")
+                              : NULL;
+        if (end)
+            strlist_take(urls, xstrndup(tab + 1, (size_t)(end - tab - 1)));
+    }
+}
+
+static int refuse_name(const struct strlist *listing, const char *word)
+{
+    struct strlist names = {0};
+    for (size_t i = 0; i < listing->count; i++) {
+        char *name = xstrndup(listing->items[i], strcspn(listing->items[i], "\t"));
+        if (!text_equal(name, ALIAS) && !strlist_has(&names, name))
+            strlist_add(&names, name);
+        free(name);
+    }
+    char *hint = names.count ? text_suggest(word, strlist_array(&names))
+                             : xstrdup("give a URL or a path, or add one with 'git remote add'");
+    error_record("this repository has no remote '%s'; %s", word, hint);
+    free(hint);
+    strlist_free(&names);
+    return ERROR_FAILED;
+}
+
+/* The user's repository answers, so that its rules for rewriting URLs apply. */
+static int find_urls(struct remote *remote, const char *word, enum remote_direction direction)
+{
+    struct buffer text = {0};
+    struct strlist listing = {0};
+    char *as_url = xformat("remote." ALIAS ".url=%s", word);
+    int result = repo_git(&text, remote->repo, NULL, GIT_ARGS("-c", as_url, "remote", "-v"));
+    strlist_split(&listing, buffer_text(&text), text.length, '\n');
+    add_urls(&remote->urls, &listing, word, direction);
+    if (!remote->urls.count && (strpbrk(word, ":/") || folder_has(remote->repo->top, word)))
+        add_urls(&remote->urls, &listing, ALIAS, direction);
+    if (!result && !remote->urls.count)
+        result = refuse_name(&listing, remote->label);
+    free(as_url);
+    strlist_free(&listing);
+    buffer_free(&text);
+    return result;
+}
+
+static void add_setting(struct remote *remote, const char *word, const char *setting)
+{
+    static const char *const general[] = {
+        "http.",           "credential.",    "ssh.", "protocol.", "core.sshcommand\n",
+        "core.gitproxy\n", "core.askpass\n",
+    };
+    static const char *const of_remote[] = {
+        ".proxy\n", ".proxyauthmethod\n", ".uploadpack\n", ".receivepack\n", ".vcs\n",
+    };
+    const char *name = text_after(setting, "remote.");
+    const char *key = name ? text_after(name, word) : NULL;
+    for (size_t i = 0; i < COUNT_OF(general); i++)
+        if (text_after(setting, general[i]))
+            strlist_add(&remote->settings, setting);
+    for (size_t i = 0; key && i < COUNT_OF(of_remote); i++)
+        if (text_after(key, of_remote[i]))
+            strlist_take(&remote->settings, xformat("remote." ALIAS "%s", key));
+}
+
+/*
+ * Takes the settings for reaching a remote that git would not find from the store: the
+ * repository's own, and those included on its account. A header must not be sent twice.
+ */
+static int find_settings(struct remote *remote, const char *word)
+{
+    struct buffer text = {0};
+    struct buffer common_text = {0};
+    struct strlist scoped = {0};
+    struct strlist common = {0};
+    const struct child_spec in_store = {
+        .argv = GIT_ARGS("git", "--git-dir", remote->git_dir, "config", "-z", "--list")};
+    int result =
+        repo_git(&text, remote->repo, NULL, GIT_ARGS("config", "-z", "--list", "--show-scope"));
+    if (!result && child_run(&common_text, NULL, &in_store) < 0)
+        result = ERROR_FAILED;
+    strlist_split(&scoped, buffer_text(&text), text.length, '\0');
+    strlist_split(&common, buffer_text(&common_text), common_text.length, '\0');
+    for (size_t i = 0; i + 1 < scoped.count; i += 2) {
+        const char *setting = scoped.items[i + 1];
+        if (text_is_one_of(scoped.items[i], GIT_ARGS("local", "worktree")) ||
+            text_after(setting, "remote.") || !strlist_has(&common, setting))
+            add_setting(remote, word, setting);
+    }
+    strlist_add_array(&remote->settings, fixed_settings);
+    strlist_free(&common);
+    strlist_free(&scoped);
+    buffer_free(&common_text);
+    buffer_free(&text);
+    return result;
+}
+
+int remote_find(struct remote *out, struct store *store, const struct repo *repo, const char *word,
+                enum remote_direction direction)
+{
+    *out = (struct remote){.store = store,
+                           .repo = repo,
+                           .label = without_password(word),
+                           .git_dir = path_join(store->path, ".git"),
+                           .objects_lock_fd = -1,
+                           .turn_lock_fd = -1};
+    out->tracking_ref =
+        word[strspn(word, NAME_CHARACTERS)]
+            ? xformat("refs/perf/remotes/url-%016" PRIx64, hash_text(HASH_START, out->label))
+            : xformat("refs/perf/remotes/%s", word);
+    if (!*word || strchr(word, '\n'))
+        return error_set("a remote is a name, a URL or a path, on one line");
+    const int result = find_urls(out, word, direction);
+    return result ? result : find_settings(out, word);
+}
+
+/* It is our turn, so these can only be left from a fetch that was killed. */
+static void clear_stale_locks(const struct remote *remote)
+{
+    struct strlist names = {0};
+    char *ref_lock = xformat("%s/%s.lock", remote->git_dir, remote->tracking_ref);
+    char *packs = path_join(remote->git_dir, "objects/pack");
+    unlink(ref_lock);
+    folder_list(&names, packs);
+    for (size_t i = 0; i < names.count; i++) {
+        char *path = path_join(packs, names.items[i]);
+        char *owner = text_ends_with(path, ".keep") ? file_read_trimmed(path) : NULL;
+        if (owner && (!*owner || text_after(owner, "fetch-pack ")))
+            unlink(path);
+        free(owner);
+        free(path);
+    }
+    strlist_free(&names);
+    free(packs);
+    free(ref_lock);
+}
+
+static int take_lock(int *fd, const struct store *store, const char *name, int operation)
+{
+    char *path = path_join(store->path, name);
+    *fd = file_lock(path, operation);
+    free(path);
+    return *fd < 0 ? *fd : 0;
+}
+
+int remote_lock(struct remote *remote)
+{
+    struct store *store = remote->store;
+    int result = store->repository ? 0 : store_lock(store);
+    store_abort(store);
+    result = result ? result : store_connect(store);
+    result = result ? result : take_lock(&remote->turn_lock_fd, store, "remote.lock", LOCK_EX);
+    result = result ? result : take_lock(&remote->objects_lock_fd, store, "objects.lock", LOCK_SH);
+    if (!result)
+        clear_stale_locks(remote);
+    return result;
+}
+
+void remote_free(struct remote *remote)
+{
+    file_close(&remote->objects_lock_fd);
+    file_close(&remote->turn_lock_fd);
+    strlist_free(&remote->settings);
+    strlist_free(&remote->urls);
+    free(remote->tracking_ref);
+    free(remote->git_dir);
+    free(remote->label);
+}
+
+/* Settings may hold secrets, which other users could read on a command line. */
+static void build_environment(struct strlist *env, const struct remote *remote)
+{
+    const char *url = remote->urls.items[remote->url_index];
+    const char *given = getenv("GIT_CONFIG_COUNT");
+    size_t count = given ? strtoul(given, NULL, 10) : 0;
+    struct strlist settings = {0};
+    strlist_add_list(&settings, &remote->settings);
+    strlist_take(&settings, xformat("remote." ALIAS ".url\n%s", url));
+    strlist_take(&settings, xformat("remote." ALIAS ".pushurl\n%s", url));
+    /* The longest rule wins, so this one keeps the URL from being rewritten twice. */
+    strlist_take(&settings, xformat("url.%s.insteadOf\n%s", url, url));
+    for (size_t i = 0; i < settings.count; i++, count++) {
+        const char *key = settings.items[i];
+        const int length = (int)strcspn(key, "\n");
+        strlist_take(env, xformat("GIT_CONFIG_KEY_%zu=%.*s", count, length, key));
+        strlist_take(env, xformat("GIT_CONFIG_VALUE_%zu=%s", count,
+                                  key[length] ? key + length + 1 : "true"));
+    }
+    strlist_take(env, xformat("GIT_CONFIG_COUNT=%zu", count));
+    strlist_add(env, "LC_ALL=C");
+    strlist_free(&settings);
+}
+
+/* Git's hints are about branches, and would mislead. */
+static int fail_with(const struct remote *remote, const char *action, const struct buffer *errors)
+{
+    struct strlist lines = {0};
+    struct buffer cause = {0};
+    strlist_split(&lines, buffer_text(errors), errors->length, '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        if (!text_after(lines.items[i], "hint:"))
+            buffer_printf(&cause, "\n    %s", lines.items[i]);
+    error_record("cannot %s %s; git says:%s", action, remote->label, buffer_text(&cause));
+    buffer_free(&cause);
+    strlist_free(&lines);
+    return ERROR_FAILED;
+}
+
+static int run_git(const struct remote *remote, const char *action, const char *const *arguments)
+{
+    struct strlist argv = {0};
+    struct strlist env = {0};
+    struct buffer errors = {0};
+    strlist_add_array(&argv, GIT_ARGS("git", "--git-dir", remote->git_dir, "--bare"));
+    strlist_add_array(&argv, arguments);
+    build_environment(&env, remote);
+    /* Relative URLs start at the top of the user's tree. */
+    const struct child_spec spec = {
+        .argv = strlist_array(&argv), .folder = remote->repo->top, .env = strlist_array(&env)};
+    int result = child_run(NULL, &errors, &spec);
+    if (result && interrupt_pending())
+        result = interrupt_check();
+    else if (result > 0 && strstr(buffer_text(&errors), "couldn't find remote ref"))
+        result = error_set_code(ERROR_NOT_FOUND, "%s has no store", remote->label);
+    else if (result > 0)
+        result = fail_with(remote, action, &errors);
+    buffer_free(&errors);
+    strlist_free(&env);
+    strlist_free(&argv);
+    return result;
+}
+
+int remote_fetch(struct remote *remote)
+{
+    char *refspec = xformat("+%s:%s", store_ref_name(STORE_SHARED), remote->tracking_ref);
+    const int result = run_git(remote, "fetch from",
+                               GIT_ARGS("fetch", "--quiet", "--no-tags", "--no-prune",
+                                        "--no-recurse-submodules", ALIAS, refspec));
+    free(refspec);
+    return result;
+}
+
+int remote_send(struct remote *remote, const git_oid *commit)
+{
+    char *refspec = xformat("%s:%s", git_oid_tostr_s(commit), store_ref_name(STORE_SHARED));
+    const int result = run_git(remote, "push to",
+                               GIT_ARGS("push", "--quiet", "--no-verify", "--no-follow-tags",
+                                        "--recurse-submodules=no", ALIAS, refspec));
+    git_reference *ref = NULL;
+    /* It only spares the next fetch some work, so a failure does not matter. */
+    if (!result)
+        git_reference_create(&ref, remote->store->repository, remote->tracking_ref, commit, true,
+                             NULL);
+    git_reference_free(ref);
+    free(refspec);
+    return result;
+}
+
+/* 0 if the tree states none. */
+static long read_format(const struct store *store, const git_tree *tree)
+{
+    const git_tree_entry *entry = git_tree_entry_byname(tree, STORE_FORMAT_FILE);
+    git_odb_object *blob = NULL;
+    git_object_t type = GIT_OBJECT_INVALID;
+    size_t size = 0;
+    if (!entry || git_odb_read_header(&size, &type, store->objects, git_tree_entry_id(entry)) < 0 ||
+        type != GIT_OBJECT_BLOB || size > FORMAT_BYTES_MAX ||
+        git_odb_read(&blob, store->objects, git_tree_entry_id(entry)) < 0)
+        return 0;
+    char *text = xstrndup(git_odb_object_data(blob), size);
+    const long format = strtol(text, NULL, 10);
+    free(text);
+    git_odb_object_free(blob);
+    return format;
+}
+
+int remote_read_tip(struct store_tip *out, const struct remote *remote)
+{
+    const struct store *store = remote->store;
+    git_oid id;
+    *out = (struct store_tip){.earliest_update = INT64_MAX};
+    if (git_odb_refresh(store->objects) < 0 ||
+        git_reference_name_to_id(&id, store->repository, remote->tracking_ref) < 0 ||
+        git_commit_lookup(&out->commit, store->repository, &id) < 0 ||
+        git_commit_tree(&out->tree, out->commit) < 0)
+        return store_fail(store, "read what was fetched into");
+    const char *trailer = strstr(git_commit_message(out->commit), STORE_EARLIEST_TRAILER);
+    out->earliest = trailer ? strtoll(trailer + strlen(STORE_EARLIEST_TRAILER), NULL, 10) : 0;
+    const long format = read_format(store, out->tree);
+    if (format > STORE_FORMAT)
+        return error_set("the store on %s has format %ld, and this perf reads formats up to %d; "
+                         "upgrade perf",
+                         remote->label, format, STORE_FORMAT);
+    if (format < 1)
+        return error_set("%s on %s is not a perf store: it has no format version; delete that ref, "
+                         "or use another remote",
+                         store_ref_name(STORE_SHARED), remote->label);
+    return 0;
+}
+
+void remote_tip_free(struct store_tip *tip)
+{
+    for (size_t i = 0; i < tip->update_count; i++)
+        free((char *)tip->updates[i].path);
+    free(tip->updates);
+    git_tree_free(tip->tree);
+    git_commit_free(tip->commit);
+    *tip = (struct store_tip){.earliest = INT64_MAX, .earliest_update = INT64_MAX};
+}

@@ -1,0 +1,154 @@
+#include "store/share.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "store/merge.h"
+#include "store/remote.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/interrupt.h"
+#include "util/random.h"
+
+enum {
+    ATTEMPTS_MAX = 100,
+    /* A push can also fail on the lock of a winner that has yet to move the ref. */
+    ATTEMPTS_ON_ONE_TIP = 3,
+    PAUSE_IN_ATTEMPTS_MAX = 8,
+    PAUSE_MS_MAX = 10000,
+};
+
+/* `out` stays empty if the remote has no store. */
+static int fetch_tip(struct store_tip *out, struct remote *remote)
+{
+    remote_tip_free(out);
+    const int result = remote_fetch(remote);
+    if (result == ERROR_NOT_FOUND)
+        return 0;
+    return result ? result : remote_read_tip(out, remote);
+}
+
+int share_pull(struct share_report *out, struct store *store, const struct repo *repo,
+               const char *word)
+{
+    struct remote remote;
+    struct store_tip theirs = {0};
+    int result = remote_find(&remote, store, repo, word, REMOTE_FETCH);
+    *out = (struct share_report){.remote = xstrdup(remote.label)};
+    result = result ? result : remote_lock(&remote);
+    result = result ? result : fetch_tip(&theirs, &remote);
+    out->remote_has_store = theirs.tree != NULL;
+    result = result ? result : store_begin(store);
+    if (!result)
+        result = store_end(store, merge_plan(&out->counts, store, &store->tips[STORE_SHARED],
+                                             theirs.tree, remote.label));
+    remote_tip_free(&theirs);
+    remote_free(&remote);
+    return result;
+}
+
+/* Writes the planned tree, as a child of the remote's tip. */
+static int write_union(git_oid *out, struct store *store, struct store_tip *theirs)
+{
+    const git_commit *parents[] = {theirs->commit};
+    git_signature *signature = NULL;
+    git_tree *tree = NULL;
+    git_oid tree_id;
+    if (!theirs->tree)
+        store_plan_file(theirs, xstrdup(STORE_FORMAT_FILE),
+                        git_tree_entry_id(git_tree_entry_byname(store->tips[STORE_SHARED].tree,
+                                                                STORE_FORMAT_FILE)));
+    char *message = xformat("Merge profiles\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n",
+                            theirs->earliest < theirs->earliest_update ? theirs->earliest
+                                                                       : theirs->earliest_update);
+    const bool failed = git_tree_create_updated(&tree_id, store->repository, theirs->tree,
+                                                theirs->update_count, theirs->updates) < 0 ||
+                        git_tree_lookup(&tree, store->repository, &tree_id) < 0 ||
+                        git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
+                        git_commit_create(out, store->repository, NULL, signature, signature, NULL,
+                                          message, tree, theirs->commit != NULL, parents) < 0;
+    const int result = failed ? store_fail(store, "write to") : 0;
+    git_signature_free(signature);
+    git_tree_free(tree);
+    free(message);
+    return result;
+}
+
+struct push {
+    struct remote *remote;
+    struct share_report *report;
+    git_oid tip; /* of the remote at the latest attempt, or zero */
+    size_t attempts, attempts_on_tip;
+    bool was_refused;
+};
+
+static int attempt_push(struct push *push)
+{
+    struct store *store = push->remote->store;
+    struct store_tip theirs = {0};
+    git_oid commit;
+    int result = fetch_tip(&theirs, push->remote);
+    const git_oid tip = theirs.commit ? *git_commit_id(theirs.commit) : (git_oid){{0}};
+    push->attempts_on_tip = git_oid_equal(&tip, &push->tip) ? push->attempts_on_tip + 1 : 1;
+    push->tip = tip;
+    push->was_refused = false;
+    result = result
+                 ? result
+                 : merge_plan(&push->report->counts, store, &theirs, store->tips[STORE_SHARED].tree,
+                              push->attempts++ ? NULL : store->path);
+    if (!result && theirs.update_count) {
+        result = write_union(&commit, store, &theirs);
+        if (!result) {
+            result = remote_send(push->remote, &commit);
+            push->was_refused = result == ERROR_FAILED;
+        }
+    }
+    push->report->remote_has_store = theirs.commit || theirs.update_count;
+    remote_tip_free(&theirs);
+    return result;
+}
+
+/* Servers word a lost race in many ways, so it is told from a refusal by the tip having moved. */
+static int push_until_through(struct share_report *report, struct remote *remote)
+{
+    struct push push = {.remote = remote, .report = report};
+    struct random random = {(uint64_t)clock_epoch_ns() ^ (uint64_t)getpid() << 32};
+    for (;;) {
+        const int64_t start = clock_steady_ns();
+        const int result = attempt_push(&push);
+        if (!push.was_refused || push.attempts_on_tip == ATTEMPTS_ON_ONE_TIP)
+            return result;
+        if (push.attempts == ATTEMPTS_MAX)
+            return error_set("others pushed to %s first, %d times in a row; try again later",
+                             remote->label, ATTEMPTS_MAX);
+        const size_t took_ms = (size_t)(clock_steady_ns() - start) / 1000000 + 1;
+        const size_t longest_ms =
+            took_ms *
+            (push.attempts < PAUSE_IN_ATTEMPTS_MAX ? push.attempts : PAUSE_IN_ATTEMPTS_MAX);
+        clock_sleep_ms(
+            (long)random_below(&random, longest_ms < PAUSE_MS_MAX ? longest_ms : PAUSE_MS_MAX));
+        if (interrupt_pending())
+            return interrupt_check();
+    }
+}
+
+int share_push(struct share_report *out, struct store *store, const struct repo *repo,
+               const char *word)
+{
+    struct remote remote;
+    int result = remote_find(&remote, store, repo, word, REMOTE_PUSH);
+    *out = (struct share_report){.remote = xstrdup(remote.label)};
+    result = result ? result : remote_lock(&remote);
+    /* What was read before the lock may have been collected since. */
+    result = result ? result : store_refresh(store);
+    for (; !result && remote.url_index < remote.urls.count; remote.url_index++) {
+        struct share_report one = {0};
+        result = push_until_through(&one, &remote);
+        out->remote_has_store |= one.remote_has_store;
+        if (!out->counts.profiles && !out->counts.records)
+            out->counts = one.counts;
+    }
+    remote_free(&remote);
+    return result;
+}

@@ -1,0 +1,28 @@
+/* Sharing the store through a git remote. `word` is the remote's name, a URL or a path. */
+#ifndef PERF_STORE_SHARE_H
+#define PERF_STORE_SHARE_H
+
+#include "store/store.h"
+#include "vcs/repo.h"
+
+/* What the receiving side gained and lost. */
+struct share_counts {
+    size_t profiles, records;
+    size_t removed;  /* profiles */
+    size_t left_out; /* files that failed a check, with a warning */
+};
+
+struct share_report {
+    char *remote; /* `word` without a password */
+    bool remote_has_store;
+    struct share_counts counts;
+};
+
+/* Free `out->remote` whatever the result. */
+int share_pull(struct share_report *out, struct store *store, const struct repo *repo,
+               const char *word);
+/* Changes the remote alone. */
+int share_push(struct share_report *out, struct store *store, const struct repo *repo,
+               const char *word);
+
+#endif
