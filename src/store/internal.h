@@ -34,6 +34,7 @@ struct store {
     git_repository *repository; /* NULL while the store does not exist */
     git_odb *objects;
     struct store_tip tips[STORE_SIDES];
+    uint64_t packs_stamp; /* of the packs that `objects` was opened with */
     int lock_fd;
     bool is_write_unfinished;
     struct names warnings; /* those given so far */
@@ -55,6 +56,16 @@ void store_plan_removal(struct store_tip *tip, const char *path);
 int store_fail(const struct store *store, const char *action);
 /* Sets an error that names the lost part and the cure. */
 int store_fail_damaged(const struct store *store, const char *part);
+
+/* Syncs a file or a folder. */
+int store_sync_path(const char *path);
+/* Forgets packs that were deleted, whose objects a write would otherwise take for stored. */
+int store_renew_objects(struct store *store);
+/*
+ * For a reader that misses a folder: gc may have deleted what its snapshot led to. Moves on to
+ * the refs as they are now, and returns whether they differ.
+ */
+bool store_catch_up(struct store *store);
 
 /* The steps of store_begin and store_refresh, for a store that may be damaged. */
 int store_lock(struct store *store);

@@ -113,6 +113,37 @@ void store_disconnect(struct store *store)
     store->repository = NULL;
 }
 
+static uint64_t stamp_packs(const struct store *store)
+{
+    struct strlist names = {0};
+    char *folder = path_join(store->path, ".git/objects/pack");
+    uint64_t stamp = HASH_START;
+    folder_list(&names, folder);
+    for (size_t i = 0; i < names.count; i++)
+        stamp = hash_text(stamp, names.items[i]);
+    strlist_free(&names);
+    free(folder);
+    return stamp;
+}
+
+int store_renew_objects(struct store *store)
+{
+    const uint64_t stamp = stamp_packs(store);
+    if (!store->repository || stamp == store->packs_stamp)
+        return 0;
+    git_odb *objects = NULL;
+    char *folder = path_join(store->path, ".git/objects");
+    const bool failed = objects_open(&objects, folder) < 0 ||
+                        git_repository_set_odb(store->repository, objects) < 0;
+    free(folder);
+    git_odb_free(failed ? objects : store->objects);
+    if (failed)
+        return store_fail(store, "open");
+    store->objects = objects;
+    store->packs_stamp = stamp;
+    return 0;
+}
+
 static int open_repository(struct store *store, const char *git_dir)
 {
     static const int config_levels[] = {GIT_CONFIG_LEVEL_SYSTEM, GIT_CONFIG_LEVEL_XDG,
@@ -129,6 +160,7 @@ static int open_repository(struct store *store, const char *git_dir)
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)CACHE_BYTES);
     char *folder = path_join(git_dir, "objects");
     int result = 0;
+    store->packs_stamp = stamp_packs(store);
     if (git_repository_open_bare(&store->repository, git_dir) < 0 ||
         objects_open(&store->objects, folder) < 0 ||
         git_repository_set_odb(store->repository, store->objects) < 0) {
@@ -149,13 +181,46 @@ int store_connect(struct store *store)
     return result;
 }
 
+static git_oid peek_ref(const struct store *store, enum store_side side)
+{
+    git_oid id;
+    return git_reference_name_to_id(&id, store->repository, store_ref_name(side)) == 0
+               ? id
+               : (git_oid){{0}};
+}
+
+/* Between reading the ref and reading its commit, gc may have replaced them. */
+static int read_latest_tip(struct store *store, enum store_side side)
+{
+    int result = store_read_tip(store, side);
+    for (git_oid tried = {{0}}; result < 0; result = store_read_tip(store, side)) {
+        const git_oid latest = peek_ref(store, side);
+        if (git_oid_equal(&latest, &tried))
+            break;
+        tried = latest;
+    }
+    return result;
+}
+
+bool store_catch_up(struct store *store)
+{
+    bool has_moved = false;
+    for (enum store_side side = 0; side < STORE_SIDES && store->lock_fd < 0; side++) {
+        const git_commit *commit = store->tips[side].commit;
+        const git_oid latest = peek_ref(store, side);
+        if (commit && !git_oid_equal(&latest, git_commit_id(commit)))
+            has_moved |= read_latest_tip(store, side) == 0;
+    }
+    return has_moved;
+}
+
 int store_refresh(struct store *store)
 {
     for (enum store_side side = 0; side < STORE_SIDES; side++)
         forget_tip(&store->tips[side]);
     int result = store_connect(store);
     for (enum store_side side = 0; store->repository && !result && side < STORE_SIDES; side++)
-        result = store_read_tip(store, side);
+        result = read_latest_tip(store, side);
     return result;
 }
 
@@ -234,8 +299,12 @@ int store_list(struct store_entries *out, struct store *store, const char *commi
 {
     char *folder = store_folder_of(store, commit);
     for (enum store_side side = 0; side < STORE_SIDES; side++) {
-        const git_tree *root = store->tips[side].tree;
-        if (root && list_folder(out, store, root, folder) < 0) {
+        int result = 0;
+        do {
+            const git_tree *root = store->tips[side].tree;
+            result = root ? list_folder(out, store, root, folder) : 0;
+        } while (result < 0 && store_catch_up(store));
+        if (result < 0) {
             store_warn_once(store);
             out->lost_folders++;
         }

@@ -13,7 +13,7 @@
 #include "util/file.h"
 #include "util/text.h"
 
-static int sync_path(const char *path)
+int store_sync_path(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     const int result = fd < 0 || fsync(fd) < 0 ? error_set_errno("cannot sync %s", path) : 0;
@@ -37,7 +37,7 @@ int store_write_frame(const char *git_dir)
     for (size_t i = 0; i < COUNT_OF(parts) && !result; i++) {
         char *path = path_join(git_dir, parts[i].name);
         result = parts[i].text ? file_replace_text(path, parts[i].text) : folder_make(path);
-        result = result ? result : sync_path(path);
+        result = result ? result : store_sync_path(path);
         free(path);
     }
     return result;
@@ -54,7 +54,7 @@ static int create_repository(const struct store *store)
         result = error_set_errno("cannot make the store %s", git_dir);
     free(aside);
     free(git_dir);
-    return result ? result : sync_path(store->path);
+    return result ? result : store_sync_path(store->path);
 }
 
 /* We hold the flock, so a ref's lock file can only be left from a writer that was killed. */
@@ -102,6 +102,7 @@ int store_begin(struct store *store)
 {
     store->is_write_unfinished = true;
     int result = store_lock(store);
+    result = result ? result : store_renew_objects(store);
     result = result ? result : store_refresh(store);
     if (result < 0)
         store_abort(store);

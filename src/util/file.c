@@ -182,6 +182,29 @@ int folder_remove(const char *path)
     return 0;
 }
 
+uint64_t folder_measure(const char *path)
+{
+    struct strlist pending = {0};
+    uint64_t bytes = 0;
+    strlist_add(&pending, path);
+    while (pending.count) {
+        char *next = pending.items[--pending.count];
+        struct strlist names = {0};
+        struct stat status;
+        if (lstat(next, &status) == 0) {
+            bytes += (uint64_t)status.st_blocks * S_BLKSIZE;
+            if (S_ISDIR(status.st_mode))
+                folder_list(&names, next);
+        }
+        for (size_t i = 0; i < names.count; i++)
+            strlist_take(&pending, path_join(next, names.items[i]));
+        strlist_free(&names);
+        free(next);
+    }
+    strlist_free(&pending);
+    return bytes;
+}
+
 int folder_make_temporary(char **path)
 {
     const char *parent = getenv("TMPDIR");

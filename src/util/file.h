@@ -3,6 +3,7 @@
 #define PERF_UTIL_FILE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "util/buffer.h"
@@ -35,6 +36,8 @@ int folder_make(const char *path);
 int folder_list(struct strlist *names, const char *path);
 /* Removes a file or a whole folder, following no link. A missing one is no error. */
 int folder_remove(const char *path);
+/* The room that a file or a whole folder takes on disk, following no link; 0 if it is missing. */
+uint64_t folder_measure(const char *path);
 /* Makes a private folder under $TMPDIR. */
 int folder_make_temporary(char **path);
 

@@ -1,0 +1,320 @@
+#include "store/gc.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/file.h>
+
+#include "profile/encoding.h"
+#include "store/packs.h"
+#include "store/reach.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/interrupt.h"
+#include "util/text.h"
+
+#define TRACKING_PREFIX "refs/perf/remotes/"
+
+/* A write adds about six loose objects. */
+enum { LOOSE_OBJECTS_MAX = 1500, PACKS_MAX = 20 };
+
+struct gc {
+    struct store *store;
+    struct gc_report *report;
+    struct object_files old; /* what goes, once the new packs hold all that is needed of it */
+    int objects_lock;
+};
+
+bool gc_is_due(const struct store *store)
+{
+    struct object_files files;
+    object_files_list_packs(&files, store);
+    const bool is_due =
+        files.pack_count > PACKS_MAX || object_files_estimate_loose(store) > LOOSE_OBJECTS_MAX;
+    object_files_free(&files);
+    return is_due;
+}
+
+int gc_refuse_damage(const struct store *store)
+{
+    char *cause = xstrdup(error_message());
+    error_record("%s, so the store %s was not packed; " STORE_CURE, cause, store->path);
+    free(cause);
+    return ERROR_FAILED;
+}
+
+static int lock_named(const struct store *store, const char *name)
+{
+    char *path = path_join(store->path, name);
+    const int fd = file_lock(path, LOCK_EX);
+    free(path);
+    return fd;
+}
+
+/* Keeps out transfers and writers. Call let_others_in whatever the result. */
+static int keep_others_out(struct gc *gc)
+{
+    gc->objects_lock = lock_named(gc->store, "objects.lock");
+    return gc->objects_lock < 0 ? gc->objects_lock : store_begin(gc->store);
+}
+
+static void let_others_in(struct gc *gc)
+{
+    store_abort(gc->store);
+    file_close(&gc->objects_lock);
+}
+
+static int list_refs(struct strlist *names, struct store *store)
+{
+    git_strarray refs = {0};
+    if (git_reference_list(&refs, store->repository) < 0)
+        return store_fail(store, "list the refs of");
+    for (size_t i = 0; i < refs.count; i++)
+        strlist_add(names, refs.strings[i]);
+    git_strarray_dispose(&refs);
+    return 0;
+}
+
+static bool is_ours(const char *ref)
+{
+    return text_equal(ref, store_ref_name(STORE_SHARED)) ||
+           text_equal(ref, store_ref_name(STORE_LOCAL)) || text_after(ref, TRACKING_PREFIX);
+}
+
+/* The history of every ref, or only of those that somebody else has made in the store. */
+static int reach_refs(struct reach *reach, bool includes_ours)
+{
+    struct strlist refs = {0};
+    int result = list_refs(&refs, reach->store);
+    for (size_t i = 0; i < refs.count && !result; i++) {
+        git_oid id;
+        if ((includes_ours || !is_ours(refs.items[i])) &&
+            git_reference_name_to_id(&id, reach->store->repository, refs.items[i]) == 0)
+            result = reach_add_history(reach, &id);
+    }
+    strlist_free(&refs);
+    return result;
+}
+
+/* All that stays once the refs are squashed. */
+static int reach_live(struct reach *live)
+{
+    int result = reach_refs(live, false);
+    for (enum store_side side = 0; side < STORE_SIDES && !result; side++) {
+        const git_commit *commit = live->store->tips[side].commit;
+        if (commit)
+            result = git_commit_parentcount(commit)
+                         ? reach_add_tree(live, git_commit_tree_id(commit))
+                         : reach_add_commit(live, commit);
+    }
+    return result == ERROR_FAILED ? gc_refuse_damage(live->store) : result;
+}
+
+static bool is_worth_salvaging(struct store *store, const char *hex)
+{
+    git_oid id;
+    git_odb_object *object = NULL;
+    if (git_oid_fromstr(&id, hex) < 0 || git_odb_read(&object, store->objects, &id) < 0)
+        return false;
+    struct profile profile = {0};
+    const bool is_worth = git_odb_object_type(object) == GIT_OBJECT_BLOB &&
+                          profile_decode_header(&profile, git_odb_object_data(object),
+                                                git_odb_object_size(object)) == 0 &&
+                          profile.outcome.kind == OUTCOME_OK &&
+                          !text_equal(profile.header.commit, PROFILE_WORK);
+    profile_free(&profile);
+    git_odb_object_free(object);
+    return is_worth;
+}
+
+/*
+ * What a ref once led to was dropped on purpose. Any other profile is from a write that was cut
+ * short, or is all that is left of a ref that was lost, and we cannot tell which.
+ */
+static int keep_strays(struct reach *live, struct gc *gc)
+{
+    struct reach past = {.store = gc->store, .known = &live->ids, .is_lenient = true};
+    struct strlist ids = {0};
+    int result = reach_refs(&past, true);
+    object_files_read_ids(&ids, &gc->old);
+    for (size_t i = 0; i < ids.count && !result; i++) {
+        size_t number = 0;
+        result = interrupt_check();
+        if (names_find(&number, &live->ids, ids.items[i]) ||
+            names_find(&number, &past.ids, ids.items[i]) ||
+            !is_worth_salvaging(gc->store, ids.items[i]))
+            continue;
+        names_intern(&live->ids, ids.items[i]);
+        buffer_printf(&live->listing, "%s\n", ids.items[i]);
+        gc->report->strays++;
+    }
+    strlist_free(&ids);
+    reach_free(&past);
+    return result;
+}
+
+/* A pack that cannot be made is put down to damage if there is any, or else to the disk. */
+static int write_pack(struct gc *gc, const struct buffer *listing)
+{
+    const int result = pack_write(&gc->old, gc->store, listing);
+    if (result == ERROR_FAILED && pack_check_listing(gc->store->objects, listing) == ERROR_FAILED)
+        return gc_refuse_damage(gc->store);
+    return result;
+}
+
+/* Makes a commit with the tip's tree and no parent, unless the tip is one. */
+static int make_squashed(git_oid *out, struct store *store, const struct store_tip *tip)
+{
+    *out = *git_commit_id(tip->commit);
+    if (!git_commit_parentcount(tip->commit))
+        return 0;
+    git_signature *signature = NULL;
+    char *message =
+        xformat("Pack profiles\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n", tip->earliest);
+    const bool failed = git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
+                        git_commit_create(out, store->repository, NULL, signature, signature, NULL,
+                                          message, tip->tree, 0, NULL) < 0;
+    git_signature_free(signature);
+    free(message);
+    return failed ? store_fail(store, "write to") : 0;
+}
+
+static int move_ref(struct store *store, enum store_side side, const git_oid *to)
+{
+    git_reference *ref = NULL;
+    const git_oid *from = git_commit_id(store->tips[side].commit);
+    if (!git_oid_equal(from, to) &&
+        git_reference_create_matching(&ref, store->repository, store_ref_name(side), to, true, from,
+                                      NULL) < 0)
+        return store_fail(store, "write to");
+    git_reference_free(ref);
+    return 0;
+}
+
+/* They only save work in the next transfer, and would keep alive all that a remote ever had. */
+static int delete_tracking_refs(struct store *store)
+{
+    struct strlist refs = {0};
+    int result = list_refs(&refs, store);
+    for (size_t i = 0; i < refs.count && !result; i++) {
+        if (!text_after(refs.items[i], TRACKING_PREFIX))
+            continue;
+        char *lock = xformat("%s/.git/%s.lock", store->path, refs.items[i]);
+        char *folder = path_parent(lock);
+        folder_remove(lock); /* of a fetch that was killed */
+        if (git_reference_remove(store->repository, refs.items[i]) < 0)
+            result = store_fail(store, "write to");
+        else if (file_exists(folder))
+            result = store_sync_path(folder);
+        free(folder);
+        free(lock);
+    }
+    strlist_free(&refs);
+    return result;
+}
+
+/*
+ * What was written while we packed may use an object that was garbage when we began, so it gets a
+ * small pack of its own, with the squashed commits.
+ */
+static int squash(struct gc *gc, const struct names *packed)
+{
+    struct store *store = gc->store;
+    struct reach late = {.store = store, .known = packed};
+    git_oid squashed[STORE_SIDES];
+    int result = reach_live(&late);
+    for (enum store_side side = 0; side < STORE_SIDES && !result; side++) {
+        if (!store->tips[side].commit)
+            continue;
+        result = make_squashed(&squashed[side], store, &store->tips[side]);
+        result = result ? result : reach_add_history(&late, &squashed[side]);
+    }
+    result = result ? result : write_pack(gc, &late.listing);
+    strlist_add_list(&gc->old.loose, &late.ids.list);
+    for (enum store_side side = 0; side < STORE_SIDES && !result; side++)
+        if (store->tips[side].commit)
+            result = move_ref(store, side, &squashed[side]);
+    reach_free(&late);
+    return result ? result : delete_tracking_refs(store);
+}
+
+static int pack_all(struct gc *gc)
+{
+    struct reach live = {.store = gc->store};
+    int result = reach_live(&live);
+    result = result ? result : keep_strays(&live, gc);
+    result = result ? result : write_pack(gc, &live.listing);
+    result = result ? result : keep_others_out(gc);
+    result = result ? result : squash(gc, &live.ids);
+    reach_free(&live);
+    return result;
+}
+
+/* Each pack that stays is twice as large as all that is merged, so an object moves seldom. */
+static int pack_newest(struct gc *gc)
+{
+    struct object_files *old = &gc->old;
+    size_t merged = old->pack_count > 1;
+    uint64_t bytes = merged ? old->packs[0].bytes : 0;
+    while (merged + 1 < old->pack_count &&
+           (old->packs[merged].bytes < 2 * bytes || old->pack_count - merged > PACKS_MAX / 2))
+        bytes += old->packs[merged++].bytes;
+    while (old->pack_count > merged)
+        object_files_spare(old, old->packs[merged].stem);
+
+    struct strlist ids = {0};
+    struct buffer listing = {0};
+    object_files_read_ids(&ids, old);
+    for (size_t i = 0; i < ids.count; i++)
+        buffer_printf(&listing, "%s\n", ids.items[i]);
+    const int result = pack_write(old, gc->store, &listing);
+    buffer_free(&listing);
+    strlist_free(&ids);
+    return result ? result : keep_others_out(gc);
+}
+
+static bool has_outgrown_largest_pack(const struct object_files *files)
+{
+    uint64_t others = 0;
+    for (size_t i = 0; i + 1 < files->pack_count; i++)
+        others += files->packs[i].bytes;
+    return !files->pack_count || 2 * others >= files->packs[files->pack_count - 1].bytes;
+}
+
+static int pack_and_delete(struct gc *gc, enum gc_depth depth)
+{
+    int result = keep_others_out(gc);
+    if (!result) {
+        object_files_delete_leftovers(gc->store);
+        object_files_list(&gc->old, gc->store);
+    }
+    let_others_in(gc);
+    if (result < 0)
+        return result;
+    const bool is_partial = depth == GC_AS_NEEDED && !has_outgrown_largest_pack(&gc->old);
+    result = is_partial ? pack_newest(gc) : 0;
+    /* The newest files may have a damaged object that nothing needs; only a full pass can tell. */
+    if (!is_partial || result == ERROR_FAILED) {
+        let_others_in(gc);
+        result = pack_all(gc);
+    }
+    result = result ? result : object_files_delete(&gc->old, gc->store);
+    let_others_in(gc);
+    return result ? result : store_refresh(gc->store);
+}
+
+int gc_pack(struct gc_report *out, struct store *store, enum gc_depth depth)
+{
+    *out = (struct gc_report){0};
+    if (!store->repository)
+        return 0;
+    int packing_lock = lock_named(store, "gc.lock");
+    if (packing_lock < 0)
+        return packing_lock;
+    struct gc gc = {.store = store, .report = out, .objects_lock = -1};
+    out->bytes_before = object_files_measure(store);
+    const int result = pack_and_delete(&gc, depth);
+    out->bytes_after = object_files_measure(store);
+    object_files_free(&gc.old);
+    file_close(&packing_lock);
+    return result;
+}

@@ -1,0 +1,45 @@
+/* The files that hold a store's objects: listing them, adding a pack, and deleting them. */
+#ifndef PERF_STORE_PACKS_H
+#define PERF_STORE_PACKS_H
+
+#include "store/internal.h"
+
+struct pack_file {
+    char *stem; /* its path without .pack or .idx */
+    uint64_t bytes;
+};
+
+struct object_files {
+    struct strlist loose;    /* ids */
+    struct pack_file *packs; /* smallest first */
+    size_t pack_count, pack_capacity;
+};
+
+void object_files_list(struct object_files *out, const struct store *store);
+/* The same without the loose objects, which may be many. */
+void object_files_list_packs(struct object_files *out, const struct store *store);
+/* From a sample of one folder in 64. */
+size_t object_files_estimate_loose(const struct store *store);
+/* The room that the objects take on disk. */
+uint64_t object_files_measure(const struct store *store);
+/* Leaves a pack out of the list, and so on the disk. */
+void object_files_spare(struct object_files *files, const char *stem);
+/* Adds the ids of all the objects. A pack whose index cannot be read is spared. */
+void object_files_read_ids(struct strlist *ids, struct object_files *files);
+void object_files_free(struct object_files *files);
+
+/* These two need the store's locks, so that nothing else is adding files. */
+int object_files_delete(const struct object_files *files, const struct store *store);
+void object_files_delete_leftovers(const struct store *store);
+
+/*
+ * Makes a pack of the objects in `listing`: on each line an id, and perhaps a word that similar
+ * objects share. When it returns 0, each was read back and the pack is synced. `replaced` spares
+ * the pack if it has one of the same name.
+ */
+int pack_write(struct object_files *replaced, const struct store *store,
+               const struct buffer *listing);
+/* Whether each object of a listing can be read from `objects`, and has the content its id says. */
+int pack_check_listing(git_odb *objects, const struct buffer *listing);
+
+#endif

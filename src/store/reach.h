@@ -1,0 +1,23 @@
+/* The set of objects that some commits and trees lead to, each visited once. */
+#ifndef PERF_STORE_REACH_H
+#define PERF_STORE_REACH_H
+
+#include "store/internal.h"
+#include "util/names.h"
+
+struct reach {
+    struct store *store;
+    struct names ids;
+    struct buffer listing;     /* of those ids, as pack_write takes it */
+    const struct names *known; /* objects to stop at; or NULL */
+    bool is_lenient;           /* passes over what cannot be read, instead of failing */
+};
+
+int reach_add_tree(struct reach *reach, const git_oid *tree);
+/* The commit and its tree, but not its parents. */
+int reach_add_commit(struct reach *reach, const git_commit *commit);
+/* The commit, its ancestors and their trees. */
+int reach_add_history(struct reach *reach, const git_oid *commit);
+void reach_free(struct reach *reach);
+
+#endif
