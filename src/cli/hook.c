@@ -11,8 +11,48 @@
 #include "util/file.h"
 #include "util/terminal.h"
 #include "util/text.h"
+#include "vcs/projects.h"
 
 enum { REFLOG_TAIL_BYTES = 8192, REWRITE_LIST_MAX = 1 << 26 };
+
+/* The folders of this working tree that have a config: its top, and those of a monorepo. */
+static void list_roots(struct strlist *roots, const struct repo *repo)
+{
+    struct strlist prefixes = {0};
+    projects_list(&prefixes, repo);
+    if (folder_has(repo->top, PROJECT_CONFIG))
+        strlist_add(roots, repo->top);
+    for (size_t i = 0; i < prefixes.count; i++) {
+        char *root = path_join(repo->top, prefixes.items[i]);
+        if (*prefixes.items[i] != '/' && folder_has(root, PROJECT_CONFIG))
+            strlist_add(roots, root);
+        free(root);
+    }
+    strlist_free(&prefixes);
+}
+
+static bool turn_to_first_project(struct project *project)
+{
+    struct strlist roots = {0};
+    list_roots(&roots, &project->repo);
+    const bool has_any = roots.count > 0;
+    if (has_any)
+        project_set_root(project, roots.items[0]);
+    strlist_free(&roots);
+    return has_any;
+}
+
+static int queue_for_each_project(const struct project *project, const struct object_id *commit,
+                                  const struct object_id *replaced)
+{
+    struct strlist roots = {0};
+    int result = 0;
+    list_roots(&roots, &project->repo);
+    for (size_t i = 0; i < roots.count && !result; i++)
+        result = queue_add(project->state, roots.items[i], commit, replaced);
+    strlist_free(&roots);
+    return result;
+}
 
 /*
  * post-rewrite tells of an amend too, but only after post-commit has woken the worker. The
@@ -47,7 +87,7 @@ static int after_commit(const struct project *project)
     if (result < 0)
         return result;
     find_amended(&amended, &project->repo, &commit);
-    return queue_add(project->state, project->root, &commit, &amended);
+    return queue_for_each_project(project, &commit, &amended);
 }
 
 /* Commits that were made while a rebase had stopped are in no list of rewrites. */
@@ -62,7 +102,7 @@ static int queue_rebased(const struct project *project)
                                                        .limit = -1,
                                                        .oldest_first = true});
     while (!result && commit_walk_next(&walk) > 0)
-        result = queue_add(project->state, project->root, &walk.id, NULL);
+        result = queue_for_each_project(project, &walk.id, NULL);
     commit_walk_end(&walk);
     free(range);
     free(onto);
@@ -88,7 +128,7 @@ static int after_rewrite(const struct project *project, const char *cause)
         const char *line = lines.items[i];
         if (object_id_parse(&old, line) && line[OBJECT_ID_LENGTH] &&
             object_id_parse(&new, line + OBJECT_ID_LENGTH + 1))
-            result = queue_add(project->state, project->root, &new, &old);
+            result = queue_for_each_project(project, &new, &old);
     }
     if (!result && is_rebase)
         result = queue_rebased(project);
@@ -116,7 +156,7 @@ static int run_hook(struct invocation *invocation)
         return EXIT_FINE;
     struct project project;
     int result = project_find_in_hook(&project);
-    if (!result && project_has_config(&project)) {
+    if (!result && turn_to_first_project(&project)) {
         if (!is_rewrite)
             say_notices(&project);
         result = is_rewrite ? after_rewrite(&project, invocation_word(invocation, 1, ""))

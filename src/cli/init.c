@@ -8,9 +8,11 @@
 #include "util/self.h"
 #include "util/terminal.h"
 #include "vcs/hooks.h"
+#include "vcs/projects.h"
 
 struct init_options {
     char *build;
+    bool here;
     bool hook;
     bool remove_hook;
 };
@@ -120,7 +122,10 @@ static void print_json(struct json *json, const struct init *init)
 static int set_up(struct init *init, const struct invocation *invocation, struct buffer *report)
 {
     const struct init_options *options = invocation->options.values;
-    int result = write_files(init, invocation);
+    int result = project_check_not_left_out(&init->project);
+    result = result ? result : write_files(init, invocation);
+    if (!result && options->hook)
+        result = projects_add(&init->project.repo, init->project.prefix);
     result = result ? result : make_store(&init->project);
     if (!result && options->hook && hooks_install(&init->hooks, init->program) < 0)
         result = error_prefix(
@@ -155,6 +160,8 @@ static int run_init(struct invocation *invocation)
     struct buffer report = {0};
     struct init init = {0};
     int result = project_find(&init.project, NULL);
+    if (!result && options->here)
+        project_set_root(&init.project, init.project.here);
     result = result ? result : self_path(&init.program);
     result = result ? result : hooks_inspect(&init.hooks, &init.project.repo);
     if (!result) {
@@ -179,6 +186,8 @@ static int run_init(struct invocation *invocation)
 static const struct option_spec specs[] = {
     {"build", OPTION_TEXT, offsetof(struct init_options, build), .value_name = "CMD",
      .help = "the build command (default: as CMake, Make or Meson files suggest)"},
+    {"here", OPTION_FLAG, offsetof(struct init_options, here),
+     .help = "make the project in this folder, as in a monorepo, and not at the top"},
     {"hook", OPTION_FLAG, offsetof(struct init_options, hook), .fallback = "true",
      .help = "install the hooks that measure each commit"},
     {"remove-hook", OPTION_FLAG, offsetof(struct init_options, remove_hook),

@@ -20,7 +20,7 @@ static const char *relative_to(const char *path, const char *folder)
     return *rest == '/' ? rest + 1 : NULL;
 }
 
-static void find_root(struct project *project)
+static char *find_root(const struct project *project)
 {
     const char *top = project->repo.top;
     char *root = xstrdup(relative_to(project->here, top) ? project->here : top);
@@ -29,8 +29,7 @@ static void find_root(struct project *project)
         free(root);
         root = parent;
     }
-    project->root = root;
-    project->prefix = xstrdup(relative_to(root, top));
+    return root;
 }
 
 static char *find_store(const struct project *project)
@@ -38,12 +37,27 @@ static char *find_store(const struct project *project)
     const char *given = getenv("PERF_STORE");
     if (given && *given)
         return path_join(project->here, given);
+    const char *common = project->repo.common_dir;
     char *top = repo_main_top(&project->repo);
-    char *root = path_join(top ? top : project->repo.common_dir, project->prefix);
-    char *path = path_join(root, ".perf/store");
+    char *root = top ? path_join(top, project->prefix) : NULL;
+    char *usual = root ? path_join(root, ".perf/store") : NULL;
+    char *sheltered = *project->prefix ? xformat("%s/.perf/in/%s/store", common, project->prefix)
+                                       : path_join(common, ".perf/store");
+    /* When a folder leaves a sparse checkout, git deletes the ignored files in it. */
+    const bool is_usual = usual && !file_exists(sheltered) &&
+                          (file_exists(usual) || !folder_has(common, "info/sparse-checkout"));
+    free(is_usual ? sheltered : usual);
     free(root);
     free(top);
-    return path;
+    return is_usual ? usual : sheltered;
+}
+
+void project_set_root(struct project *project, const char *root)
+{
+    replace_string(&project->root, root);
+    replace_string(&project->prefix, relative_to(project->root, project->repo.top));
+    free(project->store_path);
+    project->store_path = find_store(project);
 }
 
 static int locate(struct project *out, const char *folder,
@@ -55,9 +69,10 @@ static int locate(struct project *out, const char *folder,
     const int result = discover(&out->repo, out->here);
     if (result < 0)
         return result;
-    find_root(out);
+    char *root = find_root(out);
+    project_set_root(out, root);
+    free(root);
     out->state = path_join(out->repo.common_dir, "perf");
-    out->store_path = find_store(out);
     return 0;
 }
 
@@ -96,12 +111,24 @@ char *project_show_path(const struct project *project, const char *path)
     return buffer_detach(&shown);
 }
 
+int project_check_not_left_out(const struct project *project)
+{
+    char *path = path_join(project->root, PROJECT_CONFIG);
+    const bool is_left_out = !file_exists(path) && repo_leaves_out(&project->repo, path);
+    free(path);
+    if (!is_left_out)
+        return 0;
+    return error_set("this sparse checkout leaves out " PROJECT_CONFIG "; run 'git sparse-checkout "
+                     "add .perf' in %s",
+                     project->root);
+}
+
 int project_load_config(struct project *project)
 {
     char *path = path_join(project->root, PROJECT_CONFIG);
     char *shown = project_show_path(project, path);
     int result = config_load(&project->config, path, shown);
-    if (result == ERROR_NOT_FOUND)
+    if (result == ERROR_NOT_FOUND && project_check_not_left_out(project) == 0)
         error_record("there is no %s; run 'perf init' to make one", shown);
     result = result ? result : job_list_expand(&project->jobs, &project->config, &plugin_registry);
     for (size_t i = 0; !result && i < project->config.job_count; i++)

@@ -31,7 +31,11 @@ struct project {
 int project_find(struct project *out, const char *folder);
 /* The least that a hook needs, as quickly as can be: it leaves out the machine. */
 int project_find_in_hook(struct project *out);
+/* Turns to the project in `root`, a folder of the same working tree. Nothing may be loaded yet. */
+void project_set_root(struct project *project, const char *root);
 bool project_has_config(const struct project *project);
+/* Fails if the config is only missing because a sparse checkout leaves it out. */
+int project_check_not_left_out(const struct project *project);
 int project_load_config(struct project *project);
 int project_open_store(struct project *project);
 /* For reading: opens the store, and uses the config's postprocessors if there is a sound one. */

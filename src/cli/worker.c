@@ -20,13 +20,19 @@ static int count_result(void *context, const struct task *task, const struct pro
     return 0;
 }
 
-static int inherit_profiles(struct store *store, const struct queue_entry *entry,
+static int inherit_profiles(const struct project *project, const struct queue_entry *entry,
                             const struct target *target)
 {
     struct profile_header header = {0};
+    struct strlist sources = {0};
+    int result = 0;
     target_describe(&header, target);
-    const int result =
-        *entry->replaced.hex ? catalog_inherit(store, entry->replaced.hex, &header) : 0;
+    if (*entry->replaced.hex)
+        strlist_add(&sources, entry->replaced.hex);
+    commit_list_twins(&sources, &project->repo, &entry->commit, &target->tree);
+    for (size_t i = 0; i < sources.count && !result; i++)
+        result = catalog_inherit(project->store, sources.items[i], &header);
+    strlist_free(&sources);
     profile_header_free(&header);
     return result;
 }
@@ -47,7 +53,7 @@ static int measure_commit(struct project *project, const struct queue_entry *ent
     for (size_t i = 0; i < project->jobs.count; i++)
         if (project->jobs.items[i].definition->runs_in_hook)
             jobs[job_count++] = &project->jobs.items[i];
-    result = inherit_profiles(project->store, entry, &target);
+    result = inherit_profiles(project, entry, &target);
     result = result ? result : collect_plan(&tasks, &lab, &target, jobs, job_count, false);
     result = result ? result : collect_run(&lab, &tasks, count_result, &measured);
     if (!result && measured)
@@ -64,6 +70,7 @@ static int serve_entry(const struct project *home, const struct queue_entry *ent
     /* The working tree that the commit was made in may have been moved or removed. */
     int result =
         project_find(&project, folder_has(entry->root, PROJECT_CONFIG) ? entry->root : home->root);
+    project.repo.is_offline = true;
     result = result ? result : project_load_config(&project);
     result = result ? result : project_prepare_store(&project);
     bool can_wait = result < 0;

@@ -13,7 +13,10 @@
 #include "util/text.h"
 #include "vcs/scratch.h"
 
-/* Holds the tree of the last build that ended in good order; a checkout without it starts anew. */
+/*
+ * Holds the tree of the last build that ended in good order, and where the checkout was then: a
+ * build keeps absolute paths. A checkout without it, or in another place, starts anew.
+ */
 #define BUILT_MARK ".git/perf-built"
 
 /* The rest of a job's env is for its runs, and would only cost a build for each value. */
@@ -183,6 +186,7 @@ static bool can_reuse(const struct checkout *checkout, const struct lab *lab,
     char *text = file_read_trimmed(checkout->mark);
     const bool is_usable =
         text && object_id_parse(&built, text) &&
+        text_equal(text + OBJECT_ID_LENGTH, checkout->path) &&
         scratch_list_changes(&changes, &(struct scratch){lab->repo, lab->state}, &built,
                              &checkout->tree) == 0 &&
         !staleness_needs_clean_build(&changes, checkout->path, build_command ? build_command : "");
@@ -204,8 +208,10 @@ static int check_out_and_build(struct workspace *workspace, const struct workspa
     if (result < 0 || workspace->outcome.kind != OUTCOME_OK)
         return result;
     result = build(workspace, command, lab);
+    char *mark = xformat("%s%s", checkout->tree.hex, checkout->path);
     if (result == 0 || result == ERROR_INTERRUPTED)
-        result = file_replace_text(checkout->mark, checkout->tree.hex) < 0 ? ERROR_FAILED : result;
+        result = file_replace_text(checkout->mark, mark) < 0 ? ERROR_FAILED : result;
+    free(mark);
     return result;
 }
 

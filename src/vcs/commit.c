@@ -126,6 +126,34 @@ void commit_free(struct commit *commit)
     replace_string(&commit->message, NULL);
 }
 
+void commit_list_twins(struct strlist *twins, const struct repo *repo, const struct object_id *id,
+                       const struct object_id *tree)
+{
+    struct buffer out = {0};
+    struct strlist lines = {0};
+    struct strlist found = {0};
+    bool is_rewrite = true;
+    repo_git(&out, repo, NULL,
+             GIT_ARGS("log", "--walk-reflogs", "--max-count=200", "--no-show-signature",
+                      "--format=%T%H", "HEAD", "--"));
+    strlist_split(&lines, buffer_text(&out), out.length, '\n');
+    strlist_sort(&lines);
+    for (size_t i = 0; i < lines.count && is_rewrite; i++) {
+        const char *twin = text_after(lines.items[i], tree->hex);
+        const bool is_repeat = i > 0 && text_equal(lines.items[i], lines.items[i - 1]);
+        if (!twin || is_repeat || text_equal(twin, id->hex))
+            continue;
+        strlist_add(&found, twin);
+        is_rewrite =
+            repo_git(NULL, repo, NULL, GIT_ARGS("merge-base", "--is-ancestor", twin, id->hex)) < 0;
+    }
+    if (is_rewrite)
+        strlist_add_list(twins, &found);
+    strlist_free(&found);
+    strlist_free(&lines);
+    buffer_free(&out);
+}
+
 static int add_walk_arguments(struct strlist *arguments, const struct walk_spec *spec)
 {
     if (spec->wants_decorations)
@@ -154,7 +182,7 @@ int commit_walk_start(struct commit_walk *walk, const struct repo *repo,
                       const struct walk_spec *spec)
 {
     struct strlist arguments = {0};
-    *walk = (struct commit_walk){.decorations = ""};
+    *walk = (struct commit_walk){.repo = repo, .decorations = ""};
     int result = add_walk_arguments(&arguments, spec);
     result = result ? result : repo_git_start(&walk->git, repo, strlist_array(&arguments));
     strlist_free(&arguments);
@@ -178,7 +206,8 @@ static int finish_walk(struct commit_walk *walk)
     if (status > 0) {
         const char *text = text_after(buffer_text(&errors), "fatal: ");
         text = text ? text : buffer_text(&errors);
-        error_record("git cannot list those commits: %.*s", (int)strcspn(text, "\n"), text);
+        error_record("git cannot list those commits: %.*s%s", (int)strcspn(text, "\n"), text,
+                     repo_shallow_hint(walk->repo));
     }
     buffer_free(&errors);
     return status ? ERROR_FAILED : 0;

@@ -25,6 +25,14 @@ int commit_read(struct commit *out, struct repo *repo, const struct object_id *i
 /* Also safe after a failed read. */
 void commit_free(struct commit *commit);
 
+/*
+ * Adds the ids of the commits that `id` may be a rewrite of, as after a squash: those that HEAD
+ * was at lately and that have the same tree. There are none if one of them is an ancestor, which
+ * makes `id` a revert or an empty commit.
+ */
+void commit_list_twins(struct strlist *twins, const struct repo *repo, const struct object_id *id,
+                       const struct object_id *tree);
+
 struct walk_spec {
     const char *const *revisions; /* as for git log, ending in NULL; none means HEAD */
     int64_t limit;                /* negative for none */
@@ -34,6 +42,7 @@ struct walk_spec {
 };
 
 struct commit_walk {
+    const struct repo *repo;
     struct child git;
     FILE *stream; /* NULL once it has ended */
     char *line;

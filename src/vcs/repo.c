@@ -8,6 +8,8 @@
 #include "util/interrupt.h"
 #include "util/text.h"
 
+enum { SHA256_ID_LENGTH = 64 };
+
 /* `git rev-parse --local-env-vars`, but for GIT_CONFIG_COUNT, by which CI systems configure git. */
 static void clear_repository_variables(void)
 {
@@ -38,6 +40,11 @@ static const char *without_severity(const char *message)
     return rest ? rest : message;
 }
 
+static int refuse_sha256(void)
+{
+    return error_set("this repository uses SHA-256 ids, and perf reads only SHA-1 ones");
+}
+
 static int read_places(struct repo *out, const char *folder, const struct buffer *answer)
 {
     enum { TOP, GIT_DIR, COMMON_DIR, OBJECT_FORMAT, LINES };
@@ -47,7 +54,7 @@ static int read_places(struct repo *out, const char *folder, const struct buffer
     if (lines.count != LINES) {
         result = error_set("cannot work in a repository whose path holds a line break");
     } else if (text_equal(lines.items[OBJECT_FORMAT], "sha256")) {
-        result = error_set("this repository uses SHA-256 ids, and perf reads only SHA-1 ones");
+        result = refuse_sha256();
     } else {
         char *common = path_join(folder, lines.items[COMMON_DIR]);
         out->top = xstrdup(lines.items[TOP]);
@@ -75,6 +82,12 @@ int repo_discover(struct repo *out, const char *folder)
     if (result > 0 && strstr(buffer_text(&errors), "not a git repository"))
         result = error_set_code(ERROR_NOT_FOUND, "not in a git repository; go to your project's "
                                                  "folder, or run 'git init' there first");
+    else if (result > 0 && strstr(buffer_text(&errors), "must be run in a work tree"))
+        result = error_set("this is a bare repository or a .git folder; go to a working tree, "
+                           "which 'git worktree add' makes");
+    else if (result > 0 && strstr(buffer_text(&errors), "\trefstorage"))
+        result = error_set("this repository keeps its refs in a reftable, which needs git 2.45 "
+                           "or later on PATH");
     else if (result > 0)
         result = error_set("git: %s", without_severity(buffer_text(&errors)));
     else if (result == 0)
@@ -115,20 +128,34 @@ static void build_argv(struct strlist *argv, const struct repo *repo, const char
 {
     strlist_add_array(argv, GIT_ARGS("git", "--no-optional-locks", "--literal-pathspecs",
                                      "--git-dir", repo->git_dir, "--work-tree", work_tree));
+    /* LFS has no switch for this, so it gets a server that is local and has nothing. */
+    if (repo->is_offline)
+        strlist_add_array(argv, GIT_ARGS("-c", "lfs.url=file:///dev/null"));
     strlist_add_array(argv, arguments);
+}
+
+static void build_env(struct strlist *env, const struct repo *repo, const char *const *own)
+{
+    /* An older git knows only the second. */
+    if (repo->is_offline)
+        strlist_add_array(env, GIT_ARGS("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL="));
+    if (own)
+        strlist_add_array(env, own);
 }
 
 int repo_git(struct buffer *out, const struct repo *repo, const struct git_call *call,
              const char *const *arguments)
 {
     struct strlist argv = {0};
+    struct strlist env = {0};
     struct buffer errors = {0};
     const char *work_tree = call && call->work_tree ? call->work_tree : repo->top;
     build_argv(&argv, repo, work_tree, arguments);
+    build_env(&env, repo, call ? call->env : NULL);
     const struct child_spec spec = {
         .argv = strlist_array(&argv),
         .folder = work_tree,
-        .env = call ? call->env : NULL,
+        .env = strlist_array(&env),
         .input = call ? call->input : NULL,
     };
     int result = child_run(out, &errors, &spec);
@@ -137,6 +164,7 @@ int repo_git(struct buffer *out, const struct repo *repo, const struct git_call 
     else if (result > 0)
         result = error_set("git failed: %s", without_severity(buffer_text(&errors)));
     buffer_free(&errors);
+    strlist_free(&env);
     strlist_free(&argv);
     return result;
 }
@@ -154,11 +182,14 @@ char *repo_git_line(const struct repo *repo, const char *const *arguments)
 int repo_git_start(struct child *child, const struct repo *repo, const char *const *arguments)
 {
     struct strlist argv = {0};
+    struct strlist env = {0};
     build_argv(&argv, repo, repo->top, arguments);
     /* Into a pipe, git would otherwise write each commit on its own. */
+    build_env(&env, repo, GIT_ARGS("GIT_FLUSH=0"));
     const struct child_spec spec = {
-        .argv = strlist_array(&argv), .folder = repo->top, .env = GIT_ARGS("GIT_FLUSH=0")};
+        .argv = strlist_array(&argv), .folder = repo->top, .env = strlist_array(&env)};
     const int result = child_start(child, &spec);
+    strlist_free(&env);
     strlist_free(&argv);
     return result;
 }
@@ -183,6 +214,13 @@ static bool verify(struct object_id *out, const struct repo *repo, const char *r
     return found;
 }
 
+const char *repo_shallow_hint(const struct repo *repo)
+{
+    return folder_has(repo->common_dir, "shallow")
+               ? "; this is a shallow clone, which 'git fetch --unshallow' completes"
+               : "";
+}
+
 int repo_resolve(struct object_id *out, const struct repo *repo, const char *revision)
 {
     /* In :/text, a suffix would become part of the text. */
@@ -194,9 +232,7 @@ int repo_resolve(struct object_id *out, const struct repo *repo, const char *rev
     if (strstr(revision, ".."))
         return error_set_code(ERROR_NOT_FOUND, "'%s' is a range; name one commit", revision);
     return error_set_code(ERROR_NOT_FOUND, "'%s' names no commit in this repository%s", revision,
-                          folder_has(repo->common_dir, "shallow")
-                              ? "; it is a shallow clone, which 'git fetch --unshallow' completes"
-                              : "");
+                          repo_shallow_hint(repo));
 }
 
 int repo_resolve_fresh_head(struct object_id *out, const struct repo *repo)
@@ -211,8 +247,11 @@ int repo_resolve_fresh_head(struct object_id *out, const struct repo *repo)
         text = file_read_trimmed(path);
     }
     const bool is_read = text && object_id_parse(out, text);
+    const bool is_sha256 = text && strspn(text, "0123456789abcdef") == SHA256_ID_LENGTH;
     free(text);
     free(path);
+    if (is_sha256)
+        return refuse_sha256();
     return is_read ? 0 : repo_resolve(out, repo, "HEAD");
 }
 
@@ -230,6 +269,14 @@ bool repo_is_rebasing(const struct repo *repo)
 {
     return folder_has(repo->git_dir, "rebase-merge") ||
            folder_has(repo->git_dir, "rebase-apply/rebasing");
+}
+
+bool repo_leaves_out(const struct repo *repo, const char *path)
+{
+    char *line = repo_git_line(repo, GIT_ARGS("ls-files", "-t", "--", path));
+    const bool is_skipped = line && *line == 'S';
+    free(line);
+    return is_skipped;
 }
 
 char *repo_main_top(const struct repo *repo)

@@ -22,6 +22,7 @@ struct repo {
     char *git_dir;           /* of this working tree */
     char *common_dir;        /* shared by linked working trees */
     struct git_odb *objects; /* opened on first use */
+    bool is_offline;         /* git may not fetch what a partial clone or LFS lacks */
 };
 
 /*
@@ -55,6 +56,8 @@ int repo_git_start(struct child *child, const struct repo *repo, const char *con
 /* Reads a full id from the start of `text`. */
 bool object_id_parse(struct object_id *out, const char *text);
 
+/* What to add to an error about a missing commit: "" unless this is a shallow clone. */
+const char *repo_shallow_hint(const struct repo *repo);
 /* The commit that a revision names; ERROR_NOT_FOUND if it names none, or several. */
 int repo_resolve(struct object_id *out, const struct repo *repo, const char *revision);
 /* The same for HEAD just after a commit, when its branch is a plain file that can be read at once.
@@ -63,6 +66,8 @@ int repo_resolve_fresh_head(struct object_id *out, const struct repo *repo);
 /* Whether a tracked file differs from HEAD, staged or not. */
 int repo_has_changes(bool *out, const struct repo *repo);
 bool repo_is_rebasing(const struct repo *repo);
+/* Whether git tracks the file, but a sparse checkout leaves it out of the working tree. */
+bool repo_leaves_out(const struct repo *repo, const char *path);
 
 /* The top of the main working tree, or NULL if the repository is bare. */
 char *repo_main_top(const struct repo *repo);

@@ -7,7 +7,9 @@
 
 #include "util/error.h"
 #include "util/file.h"
+#include "util/interrupt.h"
 #include "util/text.h"
+#include "vcs/submodule.h"
 
 enum { UNTRACKED_BYTES_MAX = 16 << 20 };
 
@@ -37,11 +39,14 @@ static int run_git(struct buffer *out, const struct scratch *scratch, const char
     struct strlist env = {0};
     struct strlist all = {0};
     strlist_take(&env, xformat("GIT_OBJECT_DIRECTORY=%s/objects", scratch->folder));
+    strlist_add(&env, "LANGUAGE=C"); /* we read its messages */
     strlist_take(&env, xformat("GIT_INDEX_FILE=%s", index));
     strlist_add_array(&all, GIT_ARGS("-c", "core.sparseCheckout=false", "-c", "index.sparse=false",
                                      "-c", "core.splitIndex=false", "-c", "core.fsmonitor=", "-c",
                                      "core.ignoreStat=false", "-c", "core.safecrlf=false", "-c",
                                      "submodule.recurse=false", "-c", "core.hooksPath=/dev/null"));
+    /* A partial clone's fetch would go on to tidy the user's repository, by our objects. */
+    strlist_add_array(&all, GIT_ARGS("-c", "maintenance.auto=false", "-c", "gc.auto=0"));
     strlist_add_array(&all, arguments);
     call.env = strlist_array(&env);
     /* Only one of us works here at a time, so a lock is left from one that was killed. */
@@ -141,6 +146,10 @@ int scratch_tree_of_work(struct object_id *out, const struct scratch *scratch,
             const off_t size = size_of_file(repo, path);
             if (size < 0 || size > UNTRACKED_BYTES_MAX || is_build_product(repo, path))
                 continue;
+        } else if (submodule_has_changes(repo, path)) {
+            warn_user("the uncommitted changes in the submodule %s are left out; commit them "
+                      "there, or use 'perf collect --in-place'",
+                      path);
         }
         buffer_add(&paths, path, strlen(path) + 1);
     }
@@ -198,8 +207,8 @@ int scratch_list_changes(struct strlist *changes, const struct scratch *scratch,
     return result;
 }
 
-static int make_own_repository(const struct scratch *scratch, const char *git_dir,
-                               const struct object_id *head)
+static int make_own_repository(const struct scratch *scratch, const char *checkout,
+                               const char *git_dir, const struct object_id *head)
 {
     struct buffer tags = {0};
     char *refs = path_join(git_dir, "refs");
@@ -207,10 +216,11 @@ static int make_own_repository(const struct scratch *scratch, const char *git_di
     char *own_shallow = path_join(git_dir, "shallow");
     struct buffer shallow = {0};
     char *head_line = xformat("%s\n", *head->hex ? head->hex : "ref: refs/heads/main");
-    int result =
-        repo_git(&tags, scratch->repo, NULL,
-                 GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"));
-    result = result ? result : folder_make(refs);
+    int result = folder_make(refs);
+    if (!result)
+        result =
+            repo_git(&tags, scratch->repo, &(struct git_call){.work_tree = checkout},
+                     GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"));
     result = result ? result : borrow_objects(git_dir, scratch->folder);
     result = result ? result : write_into(git_dir, "packed-refs", buffer_text(&tags));
     result = result ? result : write_into(git_dir, "HEAD", head_line);
@@ -227,62 +237,89 @@ static int make_own_repository(const struct scratch *scratch, const char *git_di
     return result;
 }
 
+/* Replaces git's account of a failed fetch with what the user can do about it. */
+static void explain_missing_files(const struct repo *repo, const struct object_id *head)
+{
+    const bool is_lfs = strstr(error_message(), "git-lfs") || strstr(error_message(), "filter lfs");
+    if (!is_lfs && !strstr(error_message(), "promisor"))
+        return;
+    const char *lack = is_lfs ? "this clone lacks LFS files" : "this partial clone lacks files";
+    if (repo->is_offline)
+        error_record("%s of the commit, and a hook fetches nothing; run 'perf collect' on it",
+                     lack);
+    else
+        error_record_prefix("%s of %.*s, and cannot fetch them; try again when its remote can be "
+                            "reached",
+                            lack, SHORT_ID_LENGTH, head->hex);
+}
+
 static int check_out_files(const struct scratch *scratch, const char *checkout,
                            const struct object_id *tree, const struct object_id *head)
 {
     char *git_dir = path_join(checkout, ".git");
     char *index = path_join(git_dir, "index");
-    int result = make_own_repository(scratch, git_dir, head);
+    int result = make_own_repository(scratch, checkout, git_dir, head);
     if (!result)
         result = run_git(NULL, scratch, index, (struct git_call){.work_tree = checkout},
                          GIT_ARGS("read-tree", "-u", "--reset", tree->hex));
+    if (result == ERROR_FAILED)
+        explain_missing_files(scratch->repo, head);
     free(index);
     free(git_dir);
     return result;
 }
 
-/* It comes from the user's own clone of the submodule, so nothing is fetched. */
-static int check_out_submodule(const struct repo *repo, const char *checkout, const char *path,
-                               const struct object_id *commit)
+/* A submodule in a checkout, at any depth. */
+struct part {
+    struct repo repo;
+    char *path;   /* of its files */
+    char *folder; /* as in struct scratch */
+    struct object_id tree;
+};
+
+struct part_list {
+    struct part *items;
+    size_t count, capacity;
+};
+
+static int add_submodule(struct part_list *parts, const struct repo *parent, const char *checkout,
+                         const char *path, const struct object_id *commit)
 {
-    struct repo clone = {0};
-    char *source = path_join(repo->top, path);
-    char *target = path_join(checkout, path);
-    char *folder = path_join(target, ".git/perf");
-    int result = folder_has(source, ".git")
-                     ? repo_discover(&clone, source)
-                     : error_set("it is not in your tree; run 'git submodule update --init'");
-    if (!result)
-        result = check_out_files(&(struct scratch){&clone, folder}, target, commit, commit);
-    repo_free(&clone);
-    free(folder);
-    free(target);
-    free(source);
-    return result;
+    struct repo clone;
+    const int result = submodule_find_clone(&clone, parent, checkout, path, commit);
+    if (result < 0)
+        return result;
+    struct part *part = ARRAY_PUSH(parts->items, parts->count, parts->capacity);
+    *part = (struct part){.repo = clone, .path = path_join(checkout, path), .tree = *commit};
+    part->folder = path_join(part->path, ".git/perf");
+    return check_out_files(&(struct scratch){&part->repo, part->folder}, part->path, commit,
+                           commit);
 }
 
 /* A missing one is only a warning, since the jobs may not need it. */
-static int check_out_submodules(const struct scratch *scratch, const char *checkout,
-                                const struct object_id *tree)
+static int add_submodules(struct part_list *parts, const struct scratch *scratch,
+                          const char *checkout, const struct object_id *tree)
 {
+    if (!folder_has(checkout, ".gitmodules"))
+        return 0;
     struct buffer out = {0};
     struct strlist entries = {0};
     char *index = path_join(scratch->folder, "unused.index");
-    int result = run_git(&out, scratch, index, (struct git_call){0},
+    int result = run_git(&out, scratch, index, (struct git_call){.work_tree = checkout},
                          GIT_ARGS("ls-tree", "-r", "-z", "--full-tree", tree->hex));
     strlist_split(&entries, buffer_text(&out), out.length, '\0');
     for (size_t i = 0; i < entries.count && !result; i++) {
         const char *link = text_after(entries.items[i], "160000 commit ");
         const char *tab = link ? strchr(link, '\t') : NULL;
-        if (!tab)
+        struct object_id commit;
+        if (!tab || !object_id_parse(&commit, link))
             continue;
-        struct object_id commit = {""};
-        memcpy(commit.hex, link, OBJECT_ID_LENGTH);
-        const int status = check_out_submodule(scratch->repo, checkout, tab + 1, &commit);
-        if (status == ERROR_INTERRUPTED)
-            result = status;
-        else if (status < 0)
+        const int status = add_submodule(parts, scratch->repo, checkout, tab + 1, &commit);
+        result = interrupt_check();
+        if (!result && status == ERROR_NOT_FOUND)
             warn_user("the submodule %s is left empty: %s", tab + 1, error_message());
+        else if (!result && status < 0)
+            result = error_prefix("in the submodule %s", tab + 1);
     }
     strlist_free(&entries);
     buffer_free(&out);
@@ -293,8 +330,18 @@ static int check_out_submodules(const struct scratch *scratch, const char *check
 int scratch_check_out(const struct scratch *scratch, const char *checkout,
                       const struct object_id *tree, const struct object_id *head)
 {
-    const int result = check_out_files(scratch, checkout, tree, head);
-    if (result < 0 || !folder_has(checkout, ".gitmodules"))
-        return result;
-    return check_out_submodules(scratch, checkout, tree);
+    struct part_list parts = {0};
+    int result = check_out_files(scratch, checkout, tree, head);
+    result = result ? result : add_submodules(&parts, scratch, checkout, tree);
+    for (size_t i = 0; i < parts.count; i++) {
+        struct part part = parts.items[i]; /* a copy, as the list grows */
+        if (!result)
+            result = add_submodules(&parts, &(struct scratch){&part.repo, part.folder}, part.path,
+                                    &part.tree);
+        repo_free(&part.repo);
+        free(part.path);
+        free(part.folder);
+    }
+    free(parts.items);
+    return result;
 }

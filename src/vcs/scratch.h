@@ -30,7 +30,7 @@ int scratch_list_changes(struct strlist *changes, const struct scratch *scratch,
 /*
  * Makes the tracked files in `checkout` those of `tree`, touching only what differs. It gets a
  * .git of its own with HEAD at `head`, so that `git describe` in a build tells the truth.
- * Submodules are filled in, but not those nested in them.
+ * Submodules are filled in from the user's clones of them, at any depth.
  */
 int scratch_check_out(const struct scratch *scratch, const char *checkout,
                       const struct object_id *tree, const struct object_id *head);

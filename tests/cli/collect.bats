@@ -142,7 +142,7 @@ END
     assert_equal "$(git status --porcelain)" ""
 
     git submodule -q deinit library
-    rm -r .git/perf/checkouts
+    rm -rf .git/perf/checkouts .git/modules
     run_status 2 perf collect --force
     assert_stderr "git submodule update --init"
 }

@@ -1,0 +1,39 @@
+#include "vcs/projects.h"
+
+#include <stdlib.h>
+
+#include "util/error.h"
+#include "util/file.h"
+
+#define LIST_FILE "info/perf-projects"
+
+enum { LIST_BYTES_MAX = 1 << 20 };
+
+void projects_list(struct strlist *prefixes, const struct repo *repo)
+{
+    struct buffer text = {0};
+    char *path = path_join(repo->common_dir, LIST_FILE);
+    if (file_read(&text, path, LIST_BYTES_MAX) == 0)
+        strlist_split(prefixes, buffer_text(&text), text.length, '\n');
+    free(path);
+    buffer_free(&text);
+}
+
+int projects_add(const struct repo *repo, const char *prefix)
+{
+    struct strlist prefixes = {0};
+    int result = 0;
+    projects_list(&prefixes, repo);
+    if (*prefix && !strlist_has(&prefixes, prefix)) {
+        strlist_take(&prefixes, xformat("%s\n", prefix));
+        char *text = strlist_join(&prefixes, "\n");
+        char *path = path_join(repo->common_dir, LIST_FILE);
+        char *folder = path_parent(path);
+        result = folder_make(folder) < 0 ? ERROR_FAILED : file_replace_text(path, text);
+        free(folder);
+        free(path);
+        free(text);
+    }
+    strlist_free(&prefixes);
+    return result;
+}

@@ -1,0 +1,15 @@
+/*
+ * The subfolders in which `perf init` has set up a project. A hook runs at the top of the working
+ * tree, and a search of a large one would keep the commit waiting. The list is private to the
+ * clone, so a colleague's project is not measured until it is asked for.
+ */
+#ifndef PERF_VCS_PROJECTS_H
+#define PERF_VCS_PROJECTS_H
+
+#include "vcs/repo.h"
+
+/* Adds the folders, relative to the top. */
+void projects_list(struct strlist *prefixes, const struct repo *repo);
+int projects_add(const struct repo *repo, const char *prefix);
+
+#endif
