@@ -5,6 +5,7 @@
 
 #include "check/bisect_log.h"
 #include "check/live.h"
+#include "check/stand_in.h"
 #include "check/stored.h"
 #include "util/error.h"
 #include "util/hash.h"
@@ -63,6 +64,14 @@ static int compare_live(struct bisection *bisection, const struct object_id *bef
     return live_compare(&bisection->result->comparison, &live);
 }
 
+static bool load_stored(struct profile_list *out, const struct bisect_request *request,
+                        const struct object_id *commit)
+{
+    return history_load(out, request->history, commit->hex, HISTORY_CONFIGURED, NULL) >= 0 &&
+           stand_in_add(out, request->lab, request->history, request->all_jobs, commit->hex,
+                        NULL) == 0;
+}
+
 static int compare_stored(struct bisection *bisection, const struct object_id *before,
                           const struct object_id *after)
 {
@@ -70,9 +79,7 @@ static int compare_stored(struct bisection *bisection, const struct object_id *b
     struct profile_list old = {0};
     struct profile_list new = {0};
     start_comparison(bisection->result, before, after);
-    const bool is_loaded =
-        history_load(&old, request->history, before->hex, HISTORY_CONFIGURED, NULL) >= 0 &&
-        history_load(&new, request->history, after->hex, HISTORY_CONFIGURED, NULL) >= 0;
+    const bool is_loaded = load_stored(&old, request, before) && load_stored(&new, request, after);
     if (is_loaded)
         stored_compare(&bisection->result->comparison,
                        &(struct stored_request){&old, &new, request->all_jobs, request->gate});

@@ -126,7 +126,13 @@ static int apply_flag(struct invocation *out, const struct flag *flag, const cha
                                              &out->plugin_options, &out->plugin_settings,
                                              &out->common};
     const char *negated = flag->value ? NULL : text_after(flag->name, "no-");
+    /* Both collect and the complexity collector have --every: naming the collector decides. */
+    const bool is_collectors = out->names_plugin &&
+                               out->command->plugin->kind == PLUGIN_COLLECTOR &&
+                               find_spec(out->plugin_options.table, flag);
     for (size_t i = 0; i < TABLES; i++) {
+        if (is_collectors && targets[i] != &out->plugin_options)
+            continue;
         const struct option_spec *spec = find_spec(targets[i]->table, flag);
         const struct option_spec *opposite =
             negated ? options_find(targets[i]->table, negated) : NULL;

@@ -2,6 +2,7 @@
 
 #include "check/accepted.h"
 #include "check/live.h"
+#include "check/stand_in.h"
 #include "check/stored.h"
 #include "cli/arguments.h"
 #include "cli/project.h"
@@ -97,12 +98,16 @@ static void compare_sides(struct check *check, const struct profile_list sides[2
 
 static int compare_stored(struct check *check)
 {
+    const struct lab lab = project_lab(&check->project);
     struct profile_list sides[2] = {{0}};
     const struct target *targets[] = {&check->old, &check->new};
     int result = 0;
     for (size_t i = 0; i < COUNT_OF(sides) && result >= 0; i++) {
         result = history_load(&sides[i], &check->project.history, targets[i]->name,
                               HISTORY_CONFIGURED, check->options->job);
+        if (result >= 0)
+            result = stand_in_add(&sides[i], &lab, &check->project.history, &check->project.jobs,
+                                  targets[i]->name, check->options->job);
         if (!sides[i].count)
             comparison_warn(&check->comparison,
                             "%s has no stored profile; 'perf collect %s' makes one",

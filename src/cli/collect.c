@@ -4,16 +4,22 @@
 #include "cli/collect_report.h"
 #include "cli/starter.h"
 #include "config/template.h"
+#include "run/plan.h"
 #include "run/turn.h"
 #include "util/error.h"
 #include "util/interrupt.h"
+#include "util/terminal.h"
 #include "util/text.h"
+#include "vcs/range.h"
+#include "vcs/touch.h"
 
 struct collect_options {
     char *job;
     char *sizes;
     int64_t timeout_ns;
-    bool force, in_place, dry_run;
+    char *shard;
+    struct thinning thinning;
+    bool force, in_place, in_order, dry_run;
 };
 
 struct collect {
@@ -130,24 +136,48 @@ static struct target *add_target(struct collect *collect)
     return ARRAY_PUSH(collect->targets, collect->target_count, collect->target_capacity);
 }
 
-/* Oldest first, so that each build starts from its parent's. */
-static int add_range(struct collect *collect, const struct lab *lab, const char *range)
+static bool is_thinned(const struct thinning *thinning)
 {
-    struct commit_walk walk;
-    const struct walk_spec spec = {.revisions = GIT_ARGS(range), .limit = -1, .oldest_first = true};
-    int result = commit_walk_start(&walk, lab->repo, &spec);
-    while (!result && (result = commit_walk_next(&walk)) > 0)
-        result = target_of_commit(add_target(collect), lab, &walk.id);
-    commit_walk_end(&walk);
-    if (!result && !collect->target_count)
-        warn_user("the range %s holds no commit", range);
+    return thinning->every || thinning->tags || thinning->first_parent || thinning->since;
+}
+
+static bool ends_at_shallow_edge(const struct range *range, struct repo *repo)
+{
+    struct commit oldest = {0};
+    struct commit parent = {0};
+    const bool is_cut = commit_read(&oldest, repo, &range->commits[range->count - 1]) == 0 &&
+                        *oldest.parent.hex && commit_read(&parent, repo, &oldest.parent) < 0;
+    commit_free(&parent);
+    commit_free(&oldest);
+    return is_cut;
+}
+
+static int add_range(struct collect *collect, const struct lab *lab, const char *revisions)
+{
+    const struct thinning *thinning = &collect->options->thinning;
+    struct range range;
+    int result = range_list(&range, lab->repo, revisions, thinning);
+    for (size_t i = 0; i < range.count && !result; i++)
+        result = target_of_commit(add_target(collect), lab, &range.commits[i]);
+    if (!result && !range.count)
+        warn_user("the range %s holds no commit%s", revisions,
+                  thinning->tags || thinning->since ? " that --tags or --since lets through" : "");
+    else if (!result && ends_at_shallow_edge(&range, lab->repo))
+        warn_user("this shallow clone cuts %s short; 'git fetch --unshallow' completes it",
+                  revisions);
+    free(range.commits);
     return result;
 }
 
 static int add_targets(struct collect *collect, const struct lab *lab)
 {
     const char *word = invocation_word(collect->invocation, 0, "HEAD");
+    const bool wants_history = is_thinned(&collect->options->thinning);
     struct object_id id;
+    if (wants_history && (collect->invocation->program.count || collect->options->in_place ||
+                          text_equal(word, PROFILE_WORK)))
+        return error_set("--every, --tags, --first-parent and --since choose among commits; "
+                         "leave them out to measure your own tree");
     if (collect->invocation->program.count)
         return target_in_place(add_target(collect), lab, collect->project.here);
     if (collect->options->in_place && !text_equal(word, "HEAD") && !text_equal(word, PROFILE_WORK))
@@ -158,7 +188,8 @@ static int add_targets(struct collect *collect, const struct lab *lab)
     if (text_equal(word, PROFILE_WORK))
         return target_of_work(add_target(collect), lab);
     if (repo_resolve(&id, lab->repo, word) == 0)
-        return target_of_commit(add_target(collect), lab, &id);
+        return wants_history ? add_range(collect, lab, id.hex)
+                             : target_of_commit(add_target(collect), lab, &id);
     if (strstr(word, "..") || text_ends_with(word, "^!") || text_ends_with(word, "^@") ||
         strstr(word, "^-"))
         return add_range(collect, lab, word);
@@ -167,14 +198,52 @@ static int add_targets(struct collect *collect, const struct lab *lab)
     return source_suggest_plugin(collect->invocation, word);
 }
 
+/* A misspelt path would skip every commit without a word. */
+static void warn_of_unmatched_paths(const struct collect *collect, const struct lab *lab)
+{
+    for (size_t i = 0; i < collect->job_count; i++) {
+        const struct config_job *job = collect->jobs[i]->definition;
+        if (i && job == collect->jobs[i - 1]->definition)
+            continue;
+        const char *path =
+            touch_find_unmatched(&(struct watched_paths){lab->repo, lab->prefix, &job->paths});
+        if (path)
+            warn_user("%s:%zu: '%s' in the paths of job '%s' matches no tracked file",
+                      collect->project.config.path, job->line, path, job->name);
+    }
+}
+
+static int plan(struct collect *collect, const struct lab *lab)
+{
+    const struct collect_options *options = collect->options;
+    int result = add_targets(collect, lab);
+    struct plan_request request = {
+        .lab = lab,
+        .targets = collect->targets,
+        .target_count = collect->target_count,
+        .jobs = collect->jobs,
+        .job_count = collect->job_count,
+        .has_gaps = options->thinning.every > 1 || options->thinning.tags,
+        .is_forced = options->force || collect->invocation->program.count,
+        .is_in_order = options->in_order,
+    };
+    if (!result && options->shard)
+        result = shard_parse(&request.shard, options->shard);
+    result = result ? result : plan_tasks(&collect->tasks, &request);
+    if (result < 0)
+        return result;
+    warn_of_unmatched_paths(collect, lab);
+    if (options->shard)
+        terminal_say("shard %s takes %zu of %zu task%s", options->shard, collect->tasks.count,
+                     request.target_count * request.job_count,
+                     text_plural(request.target_count * request.job_count));
+    return 0;
+}
+
 static int plan_and_run(struct collect *collect)
 {
     const struct lab lab = project_lab(&collect->project);
-    const bool is_forced = collect->options->force || collect->invocation->program.count;
-    int result = add_targets(collect, &lab);
-    for (size_t i = 0; i < collect->target_count && !result; i++)
-        result = collect_plan(&collect->tasks, &lab, &collect->targets[i], collect->jobs,
-                              collect->job_count, is_forced);
+    const int result = plan(collect, &lab);
     if (result < 0)
         return result;
     if (collect->options->dry_run) {
@@ -224,6 +293,12 @@ static int run_collect(struct invocation *invocation)
     return result;
 }
 
+static int check_shard(const char *text)
+{
+    struct shard shard;
+    return shard_parse(&shard, text);
+}
+
 static const struct option_spec specs[] = {
     {"job", OPTION_TEXT, offsetof(struct collect_options, job), .value_name = "GLOB",
      .help = "only these jobs; with a command, the name to store it under"},
@@ -232,7 +307,22 @@ static const struct option_spec specs[] = {
     {"timeout", OPTION_DURATION, offsetof(struct collect_options, timeout_ns), .value_name = "TIME",
      .help = "end a run that takes longer (default: the job's, or 10m)"},
     {"force", OPTION_FLAG, offsetof(struct collect_options, force), 'f',
-     .help = "measure again what is stored, or has failed"},
+     .help = "measure again what is stored or has failed, and ignore 'paths:'"},
+    {"shard", OPTION_TEXT, offsetof(struct collect_options, shard), .value_name = "K/N",
+     .check = check_shard, .help = "only part K, from 1, of the work split N ways"},
+    {"every", OPTION_INT, offsetof(struct collect_options, thinning.every), .value_name = "N",
+     .least = 1, .most = INT32_MAX, .help = "only every Nth commit, counting from the newest"},
+    {"every-commit", OPTION_INT, offsetof(struct collect_options, thinning.every),
+     .value_name = "N", .least = 1, .most = INT32_MAX,
+     .help = "the same, where the named collector has its own --every"},
+    {"tags", OPTION_FLAG, offsetof(struct collect_options, thinning.tags),
+     .help = "only tagged commits"},
+    {"first-parent", OPTION_FLAG, offsetof(struct collect_options, thinning.first_parent),
+     .help = "leave out the commits of merged branches"},
+    {"since", OPTION_TEXT, offsetof(struct collect_options, thinning.since), .value_name = "DATE",
+     .help = "only commits from then on: 2024-03-01 (UTC) or '6 months ago'"},
+    {"in-order", OPTION_FLAG, offsetof(struct collect_options, in_order),
+     .help = "oldest first, which rebuilds least, rather than coarse first"},
     {"in-place", OPTION_FLAG, offsetof(struct collect_options, in_place),
      .help = "build and run in your own tree"},
     {"dry-run", OPTION_FLAG, offsetof(struct collect_options, dry_run),
@@ -251,6 +341,9 @@ const struct command collect_command = {
         "is stored. REV is HEAD by default; WORK is a copy of your uncommitted work. A job\n"
         "that fails is stored with the tail of its output, the others go on, and the exit\n"
         "code is 2. Ctrl-C keeps the jobs that have finished.\n"
+        "\n"
+        "A range is measured coarse first: its ends, its middle, its quarters and so on.\n"
+        "With --every, --tags, --first-parent or --since, REV stands for its whole history.\n"
         "\n"
         "A command after '--', like --in-place, runs in your own tree. It is stored under\n"
         "HEAD if no tracked file has changed, and otherwise under WORK:\n"

@@ -13,6 +13,15 @@ static const char *const state_names[] = {
     [TASK_STORED] = "stored",
     [TASK_STORED_OTHERWISE] = "stored",
     [TASK_FAILED_BEFORE] = "failed",
+    [TASK_UNTOUCHED] = "untouched",
+};
+
+static const char *const state_remarks[] = {
+    [TASK_TO_DO] = "",
+    [TASK_STORED] = "  (skipped: stored)",
+    [TASK_STORED_OTHERWISE] = "  (skipped: stored)",
+    [TASK_FAILED_BEFORE] = "  (skipped: failed before)",
+    [TASK_UNTOUCHED] = "  (skipped: touches none of its paths)",
 };
 
 static void add_planned_json(struct json *json, const struct task *task,
@@ -46,10 +55,7 @@ static void add_planned_text(struct table *table, const struct task *task,
         {"sizes", strlist_lookup(&header->options, "size")},
     };
     table_add_line(table, STYLE_PLAIN, "%s  %s  %s%s", task->target->label, header->job,
-                   header->collector,
-                   will_run                            ? ""
-                   : task->state == TASK_FAILED_BEFORE ? "  (skipped: failed before)"
-                                                       : "  (skipped: stored)");
+                   header->collector, state_remarks[task->state]);
     for (size_t i = 0; will_run && i < COUNT_OF(details); i++)
         if (details[i][1])
             table_add_line(table, STYLE_PLAIN, "    %-8s %s", details[i][0], details[i][1]);
@@ -188,6 +194,7 @@ int collect_report_task(void *context, const struct task *task, const struct pro
     report->measured += profile && profile->outcome.kind == OUTCOME_OK;
     report->stored += task->state == TASK_STORED || task->state == TASK_STORED_OTHERWISE;
     report->stored_otherwise += task->state == TASK_STORED_OTHERWISE;
+    report->untouched += task->state == TASK_UNTOUCHED;
     if (profile)
         return print_profile(report, task, profile);
     return report->output->is_json || task->state == TASK_FAILED_BEFORE ? print_stored(report, task)
@@ -202,6 +209,7 @@ int collect_report_end(struct collect_report *report, int result)
         json_close_array(&output->json);
         json_int(&output->json, "measured", (int64_t)report->measured);
         json_int(&output->json, "skipped", (int64_t)report->stored);
+        json_int(&output->json, "untouched", (int64_t)report->untouched);
         json_int(&output->json, "failed", (int64_t)report->failed);
         json_close_object(&output->json);
     }
@@ -214,5 +222,9 @@ int collect_report_end(struct collect_report *report, int result)
         terminal_say("skipped %zu job%s already stored%s; --force measures again", report->stored,
                      text_plural(report->stored),
                      report->stored_otherwise ? ", though with other options or sizes" : "");
+    if (report->untouched)
+        terminal_say(
+            "skipped %zu job%s whose paths the commit does not touch; --force measures anyway",
+            report->untouched, text_plural(report->untouched));
     return result < 0 ? result : report->failed ? EXIT_ERROR : EXIT_FINE;
 }

@@ -90,6 +90,22 @@ static int after_commit(const struct project *project)
     return queue_for_each_project(project, &commit, &amended);
 }
 
+/* Only the new tip: a pull may bring thousands of commits. A squash has made none yet. */
+static int after_merge(const struct project *project, const char *is_squash)
+{
+    if (text_equal(is_squash, "1") || repo_is_rebasing(&project->repo))
+        return 0;
+    struct object_id commit;
+    struct object_id before;
+    char *path = path_join(project->repo.git_dir, "ORIG_HEAD");
+    char *text = file_read_trimmed(path);
+    object_id_parse(&before, text ? text : "");
+    free(text);
+    free(path);
+    const int result = repo_resolve_fresh_head(&commit, &project->repo);
+    return result ? result : queue_for_each_project(project, &commit, &before);
+}
+
 /* Commits that were made while a rebase had stopped are in no list of rewrites. */
 static int queue_rebased(const struct project *project)
 {
@@ -150,8 +166,9 @@ static int run_hook(struct invocation *invocation)
 {
     const char *name = invocation_word(invocation, 0, "");
     const bool is_rewrite = text_equal(name, "post-rewrite");
-    if (!is_rewrite && !text_equal(name, "post-commit"))
-        return error_set("name a hook: post-commit or post-rewrite");
+    const bool is_merge = text_equal(name, "post-merge");
+    if (!is_rewrite && !is_merge && !text_equal(name, "post-commit"))
+        return error_set("name a hook: post-commit, post-rewrite or post-merge");
     if (text_equal(getenv("PERF_HOOK"), "0"))
         return EXIT_FINE;
     struct project project;
@@ -160,6 +177,7 @@ static int run_hook(struct invocation *invocation)
         if (!is_rewrite)
             say_notices(&project);
         result = is_rewrite ? after_rewrite(&project, invocation_word(invocation, 1, ""))
+                 : is_merge ? after_merge(&project, invocation_word(invocation, 1, ""))
                             : after_commit(&project);
         if (!result && queue_length(project.state))
             result = project_start_worker(&project);
@@ -172,7 +190,7 @@ static int run_hook(struct invocation *invocation)
 
 const struct command hook_command = {
     .name = "hook",
-    .usage = "post-commit\npost-rewrite amend|rebase",
+    .usage = "post-commit\npost-rewrite amend|rebase\npost-merge 0|1",
     .description =
         "What the git hooks run; a hook manager can call it too. It queues the new commits,\n"
         "starts the background worker and returns at once. PERF_HOOK=0 skips it.\n",

@@ -14,6 +14,7 @@ struct init_options {
     char *build;
     bool here;
     bool hook;
+    bool on_merge;
     bool remove_hook;
 };
 
@@ -24,6 +25,7 @@ struct init {
     char *config_path; /* as shown */
     bool is_config_new;
     bool has_jobs;
+    bool on_merge;
 };
 
 static int write_files(struct init *init, const struct invocation *invocation)
@@ -65,6 +67,8 @@ static void print_hooks(struct buffer *out, const struct init *init)
 {
     for (size_t i = 0; i < HOOK_COUNT; i++) {
         const struct hook *hook = &init->hooks.items[i];
+        if (!hook_is_wanted(hook, init->on_merge))
+            continue;
         char *path = project_show_path(&init->project, hook->path);
         if (hook->state == HOOK_MANAGED) {
             char *line = hook_line(hook, init->program);
@@ -106,6 +110,8 @@ static void print_json(struct json *json, const struct init *init)
     json_open_array(json, "hooks");
     for (size_t i = 0; i < HOOK_COUNT; i++) {
         const struct hook *hook = &init->hooks.items[i];
+        if (!hook_is_wanted(hook, init->on_merge))
+            continue;
         char *line = hook_line(hook, init->program);
         json_open_object(json, NULL);
         json_text(json, "name", hook->name);
@@ -122,12 +128,18 @@ static void print_json(struct json *json, const struct init *init)
 static int set_up(struct init *init, const struct invocation *invocation, struct buffer *report)
 {
     const struct init_options *options = invocation->options.values;
+    if (options->on_merge && !options->hook)
+        return error_set("--on-merge installs a hook, so it cannot go with --no-hook");
+    init->on_merge = options->on_merge;
     int result = project_check_not_left_out(&init->project);
     result = result ? result : write_files(init, invocation);
     if (!result && options->hook)
         result = projects_add(&init->project.repo, init->project.prefix);
+    if (!result && !options->on_merge && options_given(&invocation->options, "on-merge"))
+        result = hook_remove(&init->hooks.items[HOOK_POST_MERGE]);
     result = result ? result : make_store(&init->project);
-    if (!result && options->hook && hooks_install(&init->hooks, init->program) < 0)
+    if (!result && options->hook &&
+        hooks_install(&init->hooks, init->program, options->on_merge) < 0)
         result = error_prefix(
             "the config is ready, but the hooks are not ('perf init --no-hook' does without)");
     if (result < 0)
@@ -145,6 +157,7 @@ static int set_up(struct init *init, const struct invocation *invocation, struct
 static int remove_hooks(struct init *init, struct buffer *report)
 {
     bool had_any = false;
+    init->on_merge = init->hooks.items[HOOK_POST_MERGE].state == HOOK_INSTALLED;
     for (size_t i = 0; i < HOOK_COUNT; i++)
         had_any |= init->hooks.items[i].state == HOOK_INSTALLED;
     buffer_add_text(report,
@@ -190,6 +203,8 @@ static const struct option_spec specs[] = {
      .help = "make the project in this folder, as in a monorepo, and not at the top"},
     {"hook", OPTION_FLAG, offsetof(struct init_options, hook), .fallback = "true",
      .help = "install the hooks that measure each commit"},
+    {"on-merge", OPTION_FLAG, offsetof(struct init_options, on_merge),
+     .help = "also measure after each merge and pull; --no-on-merge stops that"},
     {"remove-hook", OPTION_FLAG, offsetof(struct init_options, remove_hook),
      .help = "take perf out of the hooks again, and do nothing else"},
 };
@@ -197,7 +212,7 @@ static const struct option_table table = OPTION_TABLE(specs, struct init_options
 
 const struct command init_command = {
     .name = "init",
-    .usage = "[--no-hook] [--build CMD] [-- CMD...]\n--remove-hook",
+    .usage = "[--no-hook] [--on-merge] [--build CMD] [-- CMD...]\n--remove-hook",
     .summary = "set up a repository: the config, the store and the hooks",
     .description =
         "Makes .perf at the top of the repository, and adds post-commit and post-rewrite\n"

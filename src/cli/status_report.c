@@ -9,6 +9,7 @@
 #include "util/terminal.h"
 #include "util/text.h"
 #include "vcs/hooks.h"
+#include "vcs/touch.h"
 
 enum { LISTED_MAX = 10 };
 
@@ -18,12 +19,20 @@ struct status {
     size_t cancelled;
     char *running_commit, *running_job;
     char *trouble;
-    enum hook_state hook;
+    enum hook_state hook, merge_hook;
+    struct names *touching; /* for each of the config's jobs, the commits that touch its paths */
     struct strlist queued, unprofiled; /* commit ids */
     struct profile_list failures;      /* headers and outcomes */
     struct strlist notices;
     size_t examined;
 };
+
+static bool is_due(const struct status *status, const struct config_job *job, const char *commit)
+{
+    size_t number = 0;
+    return !job->paths.count ||
+           names_find(&number, &status->touching[job - status->project->config.jobs], commit);
+}
 
 static int examine_commit(struct status *status, const char *commit)
 {
@@ -32,7 +41,8 @@ static int examine_commit(struct status *status, const char *commit)
     const int result = catalog_read(&catalog, status->project->store, commit);
     bool is_complete = jobs->count > 0 || catalog.count > 0;
     for (size_t i = 0; i < jobs->count; i++)
-        if (jobs->items[i].definition->runs_in_hook || !catalog.count)
+        if ((jobs->items[i].definition->runs_in_hook || !catalog.count) &&
+            is_due(status, jobs->items[i].definition, commit))
             is_complete &=
                 catalog_find(&catalog, job_key(&jobs->items[i], status->project->machine)) != NULL;
     for (size_t i = 0; i < catalog.count; i++) {
@@ -53,6 +63,34 @@ static int examine_commit(struct status *status, const char *commit)
     return result;
 }
 
+static int examine_commits(struct status *status, int64_t limit)
+{
+    struct project *project = status->project;
+    const struct config *config = &project->config;
+    struct commit_step *steps = NULL;
+    size_t count = 0;
+    size_t capacity = 0;
+    struct commit_walk walk;
+    int result = commit_walk_start(&walk, &project->repo, &(struct walk_spec){.limit = limit});
+    while (result >= 0 && (result = commit_walk_next(&walk)) > 0)
+        *ARRAY_PUSH(steps, count, capacity) = (struct commit_step){walk.id};
+    commit_walk_end(&walk);
+    status->touching = xcalloc(config->job_count, sizeof(*status->touching));
+    for (size_t i = 0; i < config->job_count && !result; i++) {
+        const struct watched_paths watched = {&project->repo, project->prefix,
+                                              &config->jobs[i].paths};
+        if (watched.paths->count)
+            result = touch_find(&status->touching[i], &watched, steps, count);
+    }
+    for (size_t i = 0; i < count && !result; i++)
+        result = examine_commit(status, steps[i].commit.hex);
+    for (size_t i = 0; i < config->job_count; i++)
+        names_free(&status->touching[i]);
+    free(status->touching);
+    free(steps);
+    return result;
+}
+
 static int gather(struct status *status, int64_t limit)
 {
     struct project *project = status->project;
@@ -68,16 +106,12 @@ static int gather(struct status *status, int64_t limit)
     status->trouble = queue_read_trouble(project->state);
 
     struct hooks hooks;
-    struct commit_walk walk = {0};
     int result = hooks_inspect(&hooks, &project->repo);
-    status->hook = hooks.items[0].state;
+    status->hook = hooks.items[HOOK_POST_COMMIT].state;
+    status->merge_hook = hooks.items[HOOK_POST_MERGE].state;
     hooks_free(&hooks);
     result = result ? result : project_open_history(project);
-    result = result ? result
-                    : commit_walk_start(&walk, &project->repo, &(struct walk_spec){.limit = limit});
-    while (!result && (result = commit_walk_next(&walk)) > 0)
-        result = examine_commit(status, walk.id.hex);
-    commit_walk_end(&walk);
+    result = result ? result : examine_commits(status, limit);
     if (!result)
         queue_take_notices(&status->notices, project->state, NOTICE_FOR_STATUS);
     return result;
@@ -111,6 +145,7 @@ static void print_json(struct json *json, const struct status *status)
     json_strings(json, "unprofiled", &status->unprofiled);
     json_int(json, "cancelled", (int64_t)status->cancelled);
     json_bool(json, "hook", status->hook == HOOK_INSTALLED);
+    json_bool(json, "on_merge", status->merge_hook == HOOK_INSTALLED);
     json_text(json, "trouble", status->trouble);
     json_strings(json, "notices", &status->notices);
     json_close_object(json);

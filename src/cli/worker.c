@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/notice.h"
 #include "cli/project.h"
-#include "run/collect.h"
+#include "run/plan.h"
 #include "run/queue.h"
 #include "run/turn.h"
 #include "store/catalog.h"
@@ -37,6 +37,14 @@ static int inherit_profiles(const struct project *project, const struct queue_en
     return result;
 }
 
+/* After a merge or a pull, as opposed to a rewrite, the old commit is still in the history. */
+static bool has_advanced(const struct repo *repo, const struct queue_entry *entry)
+{
+    return *entry->replaced.hex && repo_git(NULL, repo, NULL,
+                                            GIT_ARGS("merge-base", "--is-ancestor",
+                                                     entry->replaced.hex, entry->commit.hex)) == 0;
+}
+
 static int measure_commit(struct project *project, const struct queue_entry *entry)
 {
     struct lab lab = project_lab(project);
@@ -53,8 +61,17 @@ static int measure_commit(struct project *project, const struct queue_entry *ent
     for (size_t i = 0; i < project->jobs.count; i++)
         if (project->jobs.items[i].definition->runs_in_hook)
             jobs[job_count++] = &project->jobs.items[i];
-    result = inherit_profiles(project, entry, &target);
-    result = result ? result : collect_plan(&tasks, &lab, &target, jobs, job_count, false);
+    const struct plan_request request = {
+        .lab = &lab,
+        .targets = &target,
+        .target_count = 1,
+        .jobs = jobs,
+        .job_count = job_count,
+        .has_gaps = has_advanced(lab.repo, entry),
+        .base = entry->replaced,
+    };
+    result = request.has_gaps ? 0 : inherit_profiles(project, entry, &target);
+    result = result ? result : plan_tasks(&tasks, &request);
     result = result ? result : collect_run(&lab, &tasks, count_result, &measured);
     if (!result && measured)
         notice_if_worse(project, &entry->commit); /* only a hint: the commit is measured anyway */

@@ -56,6 +56,7 @@ struct config_job {
     char *setup;                       /* or NULL */
     char *input;                       /* or NULL */
     struct strlist env;                /* NAME=VALUE */
+    struct strlist paths;              /* that a commit must touch, if any; a leading ! excludes */
     struct config_variable *variables; /* in the file's order */
     size_t variable_count, variable_capacity;
     struct size_list sizes;

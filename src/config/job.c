@@ -93,6 +93,24 @@ static int read_hook(struct reading *reading, const struct node *value)
     return node_mismatch(value, "hook", "true or false");
 }
 
+static int read_paths(struct reading *reading, const struct node *value)
+{
+    for (size_t i = 0; !node_is_null(value) && i < node_item_count(value); i++) {
+        const struct node *item = node_item(value, i);
+        if (item->kind != NODE_TEXT || node_is_null(item) || strchr(item->text, '\n'))
+            return node_mismatch(item, "paths", "a path or a list of paths, such as [src, '*.h']");
+        const char *path = item->text + (*item->text == '!');
+        if (!*path || *path == '/' || strpbrk(path, "$\\"))
+            return node_mismatch(item, "paths",
+                                 "relative to the project, with / and without variables");
+        size_t length = strlen(item->text);
+        while (item->text[length - 1] == '/')
+            length--;
+        strlist_take(&reading->job->paths, xstrndup(item->text, length));
+    }
+    return 0;
+}
+
 static const char *find_home(const char *key)
 {
     if (text_is_one_of(key, (const char *const[]){"size", "sizes", NULL}))
@@ -120,6 +138,7 @@ static const struct schema_key job_keys[] = {
     {"postprocessors", schema_read_postprocessors, "what to do with each profile, in order"},
     {"timeout", read_timeout, "the longest that one run may take"},
     {"check", schema_read_check, "the thresholds and the time budget of perf check"},
+    {"paths", read_paths, "skip the commits that touch none of these"},
     {"hook", read_hook, "whether to measure the job after each commit"},
 };
 
@@ -213,6 +232,7 @@ void schema_free_job(struct config_job *job)
     free(job->setup);
     free(job->input);
     strlist_free(&job->env);
+    strlist_free(&job->paths);
     size_list_free(&job->sizes);
     schema_free_plugins(&job->collectors);
     schema_free_plugins(&job->check);

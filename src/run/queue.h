@@ -11,7 +11,7 @@
 struct queue_entry {
     char *path;
     struct object_id commit;
-    struct object_id replaced; /* the commit that an amend or a rebase made it from, or none */
+    struct object_id replaced; /* what an amend, a rebase or a merge started from, or none */
     char *root;                /* the project whose config applies */
 };
 

@@ -20,13 +20,15 @@ enum { HOOK_BYTES_MAX = 1 << 28 };
 
 extern const char embedded_hooks_post_commit[];
 extern const char embedded_hooks_post_rewrite[];
+extern const char embedded_hooks_post_merge[];
 
 static const struct {
     const char *name;
     const char *stub;
 } stubs[HOOK_COUNT] = {
-    {"post-commit", embedded_hooks_post_commit},
-    {"post-rewrite", embedded_hooks_post_rewrite},
+    [HOOK_POST_COMMIT] = {"post-commit", embedded_hooks_post_commit},
+    [HOOK_POST_REWRITE] = {"post-rewrite", embedded_hooks_post_rewrite},
+    [HOOK_POST_MERGE] = {"post-merge", embedded_hooks_post_merge},
 };
 
 static const char *find_manager(const struct repo *repo, const char *path, const char *text)
@@ -62,6 +64,7 @@ int hooks_inspect(struct hooks *out, const struct repo *repo)
         struct hook *hook = &out->items[i];
         struct buffer text = {0};
         hook->name = stubs[i].name;
+        hook->is_on_request = i == HOOK_POST_MERGE;
         hook->path = path_join(folder, hook->name);
         file_read(&text, hook->path, HOOK_BYTES_MAX);
         const bool has_block = strstr(buffer_text(&text), BLOCK_START) != NULL;
@@ -162,11 +165,16 @@ static int install_hook(const struct hook *hook, const char *stub, const char *p
     return result;
 }
 
-int hooks_install(struct hooks *hooks, const char *program)
+bool hook_is_wanted(const struct hook *hook, bool on_merge)
+{
+    return !hook->is_on_request || on_merge || hook->state == HOOK_INSTALLED;
+}
+
+int hooks_install(struct hooks *hooks, const char *program, bool on_merge)
 {
     for (size_t i = 0; i < HOOK_COUNT; i++) {
         struct hook *hook = &hooks->items[i];
-        if (hook->state == HOOK_MANAGED)
+        if (hook->state == HOOK_MANAGED || !hook_is_wanted(hook, on_merge))
             continue;
         if (install_hook(hook, stubs[i].stub, program) < 0)
             return ERROR_FAILED;
@@ -175,8 +183,10 @@ int hooks_install(struct hooks *hooks, const char *program)
     return 0;
 }
 
-static int remove_hook(const struct hook *hook)
+int hook_remove(struct hook *hook)
 {
+    if (hook->state != HOOK_INSTALLED)
+        return 0;
     struct buffer text = {0};
     char *moved = xformat("%s" MOVED_SUFFIX, hook->path);
     int result = file_read(&text, hook->path, HOOK_BYTES_MAX);
@@ -192,6 +202,7 @@ static int remove_hook(const struct hook *hook)
         result = folder_remove(hook->path);
     else
         result = write_hook(hook->path, &text);
+    hook->state = result ? hook->state : HOOK_ABSENT;
 done:
     free(moved);
     buffer_free(&text);
@@ -200,14 +211,9 @@ done:
 
 int hooks_remove(struct hooks *hooks)
 {
-    for (size_t i = 0; i < HOOK_COUNT; i++) {
-        struct hook *hook = &hooks->items[i];
-        if (hook->state != HOOK_INSTALLED)
-            continue;
-        if (remove_hook(hook) < 0)
+    for (size_t i = 0; i < HOOK_COUNT; i++)
+        if (hook_remove(&hooks->items[i]) < 0)
             return ERROR_FAILED;
-        hook->state = HOOK_ABSENT;
-    }
     return 0;
 }
 

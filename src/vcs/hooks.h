@@ -16,12 +16,13 @@ enum hook_state {
 
 struct hook {
     const char *name;
+    bool is_on_request; /* post-merge, which only --on-merge installs */
     char *path;
     enum hook_state state;
     const char *manager; /* its name, if the state is HOOK_MANAGED */
 };
 
-enum { HOOK_COUNT = 2 };
+enum { HOOK_POST_COMMIT, HOOK_POST_REWRITE, HOOK_POST_MERGE, HOOK_COUNT };
 
 struct hooks {
     struct hook items[HOOK_COUNT];
@@ -29,8 +30,12 @@ struct hooks {
 
 /* Looks where git does, which core.hooksPath may change. Free `out` whatever the result. */
 int hooks_inspect(struct hooks *out, const struct repo *repo);
-/* Installs or renews the hooks that are not managed, to call `program`. */
-int hooks_install(struct hooks *hooks, const char *program);
+/* Whether it is one of the usual hooks, is there already, or is asked for. */
+bool hook_is_wanted(const struct hook *hook, bool on_merge);
+/* Installs or renews the wanted hooks that are not managed, to call `program`. */
+int hooks_install(struct hooks *hooks, const char *program, bool on_merge);
+/* Does nothing unless it is installed. */
+int hook_remove(struct hook *hook);
 int hooks_remove(struct hooks *hooks);
 void hooks_free(struct hooks *hooks);
 

@@ -113,7 +113,7 @@ END
     commit_file a.c c2
     commit_file a.h h2
     commit_file Makefile $'out: a.c\n\techo flags >out'
-    collect HEAD~4..
+    collect HEAD~4.. --in-order
     assert_seen "built c1 h1 c1 h1 built c2 h1 built c2 h2 flags"
 }
 

@@ -1,0 +1,14 @@
+/* A commit that a job's `paths:` skipped has the results of the last commit that touched them. */
+#ifndef PERF_CHECK_STAND_IN_H
+#define PERF_CHECK_STAND_IN_H
+
+#include "history/history.h"
+#include "run/job.h"
+#include "run/lab.h"
+
+/* Adds them to the commit's own `profiles`, for the jobs that `glob` (or NULL) matches. */
+int stand_in_add(struct profile_list *profiles, const struct lab *lab,
+                 const struct history *history, const struct job_list *jobs, const char *commit,
+                 const char *glob);
+
+#endif

@@ -1,0 +1,140 @@
+#include "run/plan.h"
+
+#include <stdlib.h>
+
+#include "util/error.h"
+#include "util/interrupt.h"
+#include "util/text.h"
+#include "vcs/touch.h"
+
+enum role { ROLE_ELSEWHERE, ROLE_UNTOUCHED, ROLE_MEASURED };
+
+struct plan {
+    const struct plan_request *request;
+    struct commit_step *steps; /* of the first targets: those that paths can rule out */
+    size_t step_count;
+    unsigned char *roles; /* an enum role for each target and job */
+};
+
+static void list_steps(struct plan *plan)
+{
+    const struct plan_request *request = plan->request;
+    plan->steps = xcalloc(request->target_count, sizeof(*plan->steps));
+    for (size_t i = 0; i < request->target_count; i++) {
+        const struct target *target = &request->targets[i];
+        struct commit_step step = {target->head};
+        if (request->has_gaps)
+            step.base = i + 1 < request->target_count ? target[1].head : request->base;
+        if (target->place || text_equal(target->name, PROFILE_WORK) ||
+            (request->has_gaps && !*step.base.hex))
+            return;
+        plan->steps[plan->step_count++] = step;
+    }
+}
+
+/*
+ * Commits are counted from the newest, so that clones of different depths agree. Those that touch
+ * the paths are counted apart from the rest, so that the real work is what is spread evenly.
+ */
+static void deal_job(struct plan *plan, size_t job, size_t name, size_t name_count,
+                     const struct names *touching)
+{
+    const struct plan_request *request = plan->request;
+    const struct shard *shard = &request->shard;
+    const bool has_paths = request->jobs[job]->definition->paths.count > 0;
+    size_t dealt[2] = {0};
+    for (size_t i = 0; i < request->target_count; i++) {
+        size_t number = 0;
+        const bool touches = !has_paths || i >= plan->step_count ||
+                             names_find(&number, touching, request->targets[i].name);
+        const size_t commit = dealt[touches]++;
+        if (!shard->count || shard_of(shard->count, name, name_count, commit) == shard->index)
+            plan->roles[i * request->job_count + job] =
+                touches || request->is_forced ? ROLE_MEASURED : ROLE_UNTOUCHED;
+    }
+}
+
+/* The collectors of one job share its name, and so its shard. */
+static int deal_jobs(struct plan *plan)
+{
+    const struct plan_request *request = plan->request;
+    struct names names = {0};
+    struct names touching = {0};
+    int result = 0;
+    for (size_t i = 0; i < request->job_count; i++)
+        names_intern(&names, request->jobs[i]->full_name);
+    for (size_t i = 0; i < request->job_count && !result; i++) {
+        const struct config_job *definition = request->jobs[i]->definition;
+        if (definition->paths.count && (!i || definition != request->jobs[i - 1]->definition)) {
+            const struct watched_paths watched = {request->lab->repo, request->lab->prefix,
+                                                  &definition->paths};
+            names_free(&touching);
+            result = touch_find(&touching, &watched, plan->steps, plan->step_count);
+            if (result == ERROR_FAILED)
+                error_record_prefix("'paths' of job '%s'", definition->name);
+        }
+        deal_job(plan, i, names_intern(&names, request->jobs[i]->full_name), names.list.count,
+                 &touching);
+    }
+    names_free(&touching);
+    names_free(&names);
+    return result;
+}
+
+static bool has_role(const struct plan *plan, size_t target, enum role role)
+{
+    const size_t count = plan->request->job_count;
+    return memchr(plan->roles + target * count, (int)role, count) != NULL;
+}
+
+static int add_tasks(struct task_list *tasks, const struct plan *plan, size_t place)
+{
+    const struct plan_request *request = plan->request;
+    const struct target *target = &request->targets[place];
+    const struct job **jobs = xcalloc(request->job_count, sizeof(struct job *));
+    size_t count = 0;
+    for (size_t i = 0; i < request->job_count; i++) {
+        const enum role role = plan->roles[place * request->job_count + i];
+        if (role == ROLE_MEASURED)
+            jobs[count++] = request->jobs[i];
+        else if (role == ROLE_UNTOUCHED)
+            *ARRAY_PUSH(tasks->items, tasks->count, tasks->capacity) =
+                (struct task){target, request->jobs[i], TASK_UNTOUCHED};
+    }
+    const int result =
+        count ? collect_plan(tasks, request->lab, target, jobs, count, request->is_forced) : 0;
+    free(jobs);
+    return result ? result : interrupt_check();
+}
+
+static int add_in_order(struct task_list *tasks, const struct plan *plan)
+{
+    const struct plan_request *request = plan->request;
+    size_t *busy = xcalloc(request->target_count, sizeof(*busy));
+    size_t *order = xcalloc(request->target_count, sizeof(*order));
+    size_t busy_count = 0;
+    int result = 0;
+    for (size_t i = request->target_count; i-- > 0 && !result;) {
+        if (has_role(plan, i, ROLE_MEASURED))
+            busy[busy_count++] = i;
+        else
+            result = add_tasks(tasks, plan, i);
+    }
+    shard_order_coarse_first(order, busy_count);
+    for (size_t i = 0; i < busy_count && !result; i++)
+        result = add_tasks(tasks, plan, busy[request->is_in_order ? i : order[i]]);
+    free(order);
+    free(busy);
+    return result;
+}
+
+int plan_tasks(struct task_list *tasks, const struct plan_request *request)
+{
+    struct plan plan = {request, .roles = xcalloc(request->target_count * request->job_count, 1)};
+    list_steps(&plan);
+    int result = deal_jobs(&plan);
+    result = result ? result : add_in_order(tasks, &plan);
+    free(plan.roles);
+    free(plan.steps);
+    return result;
+}

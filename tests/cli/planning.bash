@@ -1,0 +1,13 @@
+# For the tests of what `perf collect` chooses to measure.
+
+# quick_job NAME [KEYS]: a line of a config's jobs.
+quick_job() {
+    echo "  $1: {command: 'true', collectors: {time: {runs: 1, warmup: 0}}, ${2-}}"
+}
+
+# assert_planned SUBJECTS ARGUMENT...: the commits that collect would measure, in its order.
+assert_planned() {
+    run_ok perf collect --dry-run --json "${@:2}"
+    assert_equal "$(json '.tasks[] | select(.state == "run").commit' |
+        xargs -r git log --no-walk=unsorted --format=%s | xargs)" "$1"
+}
