@@ -10,6 +10,7 @@
 #include "util/file.h"
 #include "util/self.h"
 #include "util/text.h"
+#include "vcs/projects.h"
 
 /* `path` relative to `folder`, or NULL if it is not inside. */
 static const char *relative_to(const char *path, const char *folder)
@@ -123,13 +124,28 @@ int project_check_not_left_out(const struct project *project)
                      project->root);
 }
 
+static void explain_missing_config(const struct project *project, const char *shown)
+{
+    struct strlist prefixes = {0};
+    projects_list(&prefixes, &project->repo);
+    char *names = strlist_join(&prefixes, ", ");
+    if (prefixes.count)
+        error_record("there is no %s; go to a project's folder (%s), or run 'perf init' to make "
+                     "one",
+                     shown, names);
+    else
+        error_record("there is no %s; run 'perf init' to make one", shown);
+    free(names);
+    strlist_free(&prefixes);
+}
+
 int project_load_config(struct project *project)
 {
     char *path = path_join(project->root, PROJECT_CONFIG);
     char *shown = project_show_path(project, path);
     int result = config_load(&project->config, path, shown);
     if (result == ERROR_NOT_FOUND && project_check_not_left_out(project) == 0)
-        error_record("there is no %s; run 'perf init' to make one", shown);
+        explain_missing_config(project, shown);
     result = result ? result : job_list_expand(&project->jobs, &project->config, &plugin_registry);
     for (size_t i = 0; !result && i < project->config.job_count; i++)
         strlist_add(&project->history.job_names, project->config.jobs[i].name);

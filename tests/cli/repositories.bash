@@ -74,7 +74,8 @@ use_perf_here() {
     run_ok perf check --json
     assert_json '.compared > 0'
     assert_equal "$(tr ' ' '\n' <<<"$1" | sort -u)" "$(sort -u "$SEEN")"
-    run_status 3 perf bisect HEAD~1 HEAD
+    run_status 3 perf bisect HEAD~1 HEAD --json
+    assert_json '[.commit, .skipped]' '[null,[]]'
     assert_equal "$(fingerprint)" "$before"
     : >"$SEEN"
 }

@@ -82,7 +82,9 @@ load repositories
     echo 5 >value
     run_ok perf collect WORK
     assert_seen "5 outside"
+    rm .perf/.gitignore # git spares a folder with an untracked file
     git sparse-checkout set near
+    [[ ! -e .perf ]]
     git sparse-checkout disable
     assert_measured '[true,true,false,false,false]'
 }
@@ -99,6 +101,8 @@ load repositories
     use_perf_here "lib 4"
     cd "$REPO/two"
     assert_measured '[true,false]'
+    run_status 2 perf -C .. collect
+    assert_stderr "(two, lib/one é)"
     mkdir ../new
     run_ok perf -C ../new init --here -- true
     [[ -e ../new/.perf/config.yml && ! -e ../.perf ]]
