@@ -6,8 +6,10 @@
 #include "cli/project.h"
 #include "cli/results.h"
 #include "cli/sparkline.h"
+#include "history/lookahead.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/number.h"
 #include "util/terminal.h"
 
 enum { FLUSH_BYTES = 1 << 14 };
@@ -31,20 +33,36 @@ struct log {
     size_t shown, with_results;
 };
 
-/* As git prints it: in the author's own zone. */
+static void add_number(struct buffer *out, const char *before, int number, bool has_two_digits)
+{
+    buffer_add_text(out, before);
+    if (has_two_digits && number < 10)
+        buffer_add_char(out, '0');
+    buffer_add_text(out, number_exact(number).text);
+}
+
+/* As git prints it: in the author's own zone. printf would slow a long log. */
 static void add_date(struct buffer *out, const struct commit *commit)
 {
+    static const char *const days[] = {"Sun ", "Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat "};
+    static const char *const months[] = {"Jan ", "Feb ", "Mar ", "Apr ", "May ", "Jun ",
+                                         "Jul ", "Aug ", "Sep ", "Oct ", "Nov ", "Dec "};
     enum { YEARS_MAX = 100000, YEAR_SECONDS = 366 * 86400 };
     const int zone = commit->author_zone_minutes;
     const bool is_sane = commit->author_time > 0 && commit->author_time / YEAR_SECONDS < YEARS_MAX;
     const time_t local = (time_t)((is_sane ? commit->author_time : 0) + zone * INT64_C(60));
     struct tm parts = {0};
-    char day[16] = "";
     gmtime_r(&local, &parts);
-    strftime(day, sizeof(day), "%a %b", &parts);
-    buffer_printf(out, "\nDate:   %s %d %02d:%02d:%02d %d %c%02d%02d\n\n    ", day, parts.tm_mday,
-                  parts.tm_hour, parts.tm_min, parts.tm_sec, parts.tm_year + 1900,
-                  zone < 0 ? '-' : '+', abs(zone) / 60, abs(zone) % 60);
+    buffer_add_text(out, "\nDate:   ");
+    buffer_add_text(out, days[parts.tm_wday]);
+    add_number(out, months[parts.tm_mon], parts.tm_mday, false);
+    add_number(out, " ", parts.tm_hour, true);
+    add_number(out, ":", parts.tm_min, true);
+    add_number(out, ":", parts.tm_sec, true);
+    add_number(out, " ", parts.tm_year + 1900, false);
+    add_number(out, zone < 0 ? " -" : " +", abs(zone) / 60, true);
+    add_number(out, "", abs(zone) % 60, true);
+    buffer_add_text(out, "\n\n    ");
 }
 
 static void add_decorations(const struct log *log, const char *decorations)
@@ -58,7 +76,9 @@ static void add_full(struct log *log, const struct commit *commit, const char *d
 {
     struct buffer *out = &log->output->text;
     buffer_add_text(out, log->shown ? "\n" : "");
-    terminal_addf(out, log->style.use_colour, STYLE_YELLOW, "commit %s", commit->id.hex);
+    char heading[sizeof("commit ") + OBJECT_ID_LENGTH] = "commit ";
+    memcpy(heading + strlen(heading), commit->id.hex, OBJECT_ID_LENGTH);
+    terminal_add(out, log->style.use_colour, STYLE_YELLOW, heading);
     add_decorations(log, decorations);
     if (*commit->merged_parent.hex)
         buffer_printf(out, "\nMerge: %.*s %.*s", SHORT_ID_LENGTH, commit->parent.hex,
@@ -102,34 +122,35 @@ static void add_json(struct json *json, const struct commit *commit, const struc
     json_close_object(json);
 }
 
-static int add_commit(struct log *log, const struct commit_walk *walk)
+static int add_commit(struct log *log, const struct listed_commit *listed)
 {
-    struct commit commit;
+    const struct commit *commit = &listed->commit;
     struct commit_summary summary = {0};
     struct results_context context = {0};
     const struct results results = {&summary, &context, &log->style};
-    int result = commit_read(&commit, log->search.repo, &walk->id);
-    result = result ? result : summary_cache_get(&summary, log->search.cache, walk->id.hex);
-    result = result ? result : previous_find(&context.previous, &log->search, &commit, &summary);
-    result = result ? result : acceptance_read(&context.acceptances, log->store, &commit);
+    int result = summary_cache_get(&summary, log->search.cache, commit->id.hex);
+    result = result ? result : previous_find(&context.previous, &log->search, commit, &summary);
+    result = result ? result : acceptance_read(&context.acceptances, log->store, commit);
     if (!result && summary.count)
-        result = windows_view(&context.view, log->windows, &walk->id);
+        result = windows_view(&context.view, log->windows, &commit->id);
     if (!result && log->output->is_json)
-        add_json(&log->output->json, &commit, &results);
+        add_json(&log->output->json, commit, &results);
     else if (!result)
-        (log->options->oneline ? add_oneline : add_full)(log, &commit, walk->decorations, &results);
+        (log->options->oneline ? add_oneline : add_full)(log, commit, listed->decorations,
+                                                         &results);
     log->shown++;
     acceptance_list_free(&context.acceptances);
     previous_free(&context.previous);
     summary_free(&summary);
-    commit_free(&commit);
     return result;
 }
 
 static int add_commits(struct log *log, struct commit_walk *walk)
 {
     struct output *output = log->output;
-    int result = commit_walk_next(walk);
+    struct lookahead lookahead = {.walk = walk, .links = log->search.links};
+    const struct listed_commit *listed = NULL;
+    int result = lookahead_next(&listed, &lookahead);
     if (result > 0)
         output_start_pager(output);
     if (output->is_json) {
@@ -137,11 +158,12 @@ static int add_commits(struct log *log, struct commit_walk *walk)
         json_open_array(&output->json, "commits");
     }
     while (result > 0 && !output->is_closed) {
-        result = add_commit(log, walk);
+        result = add_commit(log, listed);
         if (output->text.length >= FLUSH_BYTES)
             output_flush(output);
-        result = result ? result : commit_walk_next(walk);
+        result = result ? result : lookahead_next(&listed, &lookahead);
     }
+    lookahead_free(&lookahead);
     if (output->is_json) {
         json_close_array(&output->json);
         json_close_object(&output->json);
@@ -177,6 +199,7 @@ static int run_log(struct invocation *invocation)
         .limit = options_given(&invocation->options, "max-count") ? options->limit : -1,
         .first_parent = options->first_parent,
         .wants_decorations = !invocation->output.is_json,
+        .wants_facts = true,
     };
     struct project project;
     struct commit_walk walk = {0};
@@ -192,7 +215,8 @@ static int run_log(struct invocation *invocation)
             .style = {options->job, &options->metrics, project.machine,
                       output_wants_colour(&invocation->output), wants_sparklines(invocation)},
             .store = project.store,
-            .search = {&project.repo, project.store, summary_cache_open(&project.history, folder)},
+            .search = {&project.repo, project.store, summary_cache_open(&project.history, folder),
+                       commit_links_new()},
         };
         log.windows = windows_open(&log.search);
         result = add_commits(&log, &walk);
@@ -200,6 +224,7 @@ static int run_log(struct invocation *invocation)
         if (!result)
             hint_if_empty(&log, &project);
         summary_cache_close(log.search.cache);
+        free(log.search.links);
         free(folder);
     }
     commit_walk_end(&walk);

@@ -98,8 +98,9 @@ static void leave_notice(const struct project *project, const struct commit *com
 int notice_if_worse(struct project *project, const struct object_id *id)
 {
     char *folder = path_join(project->state, "cache");
-    const struct previous_search search = {&project->repo, project->store,
-                                           summary_cache_open(&project->history, folder)};
+    const struct previous_search search = {.repo = &project->repo,
+                                           .store = project->store,
+                                           .cache = summary_cache_open(&project->history, folder)};
     struct commit commit;
     struct profile_list profiles = {0};
     struct finding finding = {0};

@@ -22,7 +22,8 @@ struct result {
     double ratio;                     /* or NaN */
     struct step_marks marks;
     const char *old_class; /* as in a timeline */
-    struct sparkline sparkline;
+    const struct timeline_series *line;
+    const struct timeline_point *point; /* in that line; or NULL */
 };
 
 static const struct profile_summary *previous_of(const struct results *results, size_t profile)
@@ -43,13 +44,20 @@ static struct result result_at(const struct results *results, size_t profile, si
         view && view->timeline ? timeline_find(view->timeline, result.profile->key, result.series)
                                : NULL;
     const struct timeline_point *point = line ? timeline_point_at(line, view->commit) : NULL;
-    if (point && results->style->has_sparklines)
-        result.sparkline = sparkline_of(line, point);
+    result.line = line;
+    result.point = point;
     if (point) {
         result.marks = point->marks;
         result.old_class = point->old_class;
     }
     return result;
+}
+
+static struct sparkline sparkline_for(const struct results *results, const struct result *result)
+{
+    return result->point && results->style->has_sparklines
+               ? sparkline_of(result->line, result->point)
+               : (struct sparkline){""};
 }
 
 static bool is_listed(const struct results *results, const struct profile_summary *profile)
@@ -150,23 +158,35 @@ static void start_row(struct table *table, const struct results *results,
     else
         table_addf(table, STYLE_FAINT, "n = %s", number_exact(size).text);
     if (results->style->has_sparklines)
-        table_add(table, STYLE_PLAIN, result->sparkline.text);
+        table_add(table, STYLE_PLAIN, sparkline_for(results, result).text);
     char *marks = describe_marks(result);
     table_add(table, style_of_marks(result), marks);
     free(marks);
     free(label);
 }
 
+static void add_word(struct buffer *out, const char *word)
+{
+    buffer_add_char(out, ' ');
+    buffer_add_text(out, word);
+}
+
 /* A further metric of the same thing shares its row. */
 static void extend_row(struct table *table, const struct result *result)
 {
     const enum style style = is_marked(result) ? style_of_marks(result) : style_of_change(result);
-    char *marks = describe_marks(result);
-    table_addf(table, style, "%s %s%s%s%s%s", result->series->metric, value_of(result).text,
-               style == STYLE_FAINT ? "" : " ",
-               style == STYLE_FAINT ? "" : number_change(result->ratio).text, *marks ? " " : "",
-               marks);
-    free(marks);
+    struct buffer cell = {0};
+    buffer_add_text(&cell, result->series->metric);
+    add_word(&cell, value_of(result).text);
+    if (style != STYLE_FAINT)
+        add_word(&cell, number_change(result->ratio).text);
+    if (is_marked(result)) {
+        char *marks = describe_marks(result);
+        add_word(&cell, marks);
+        free(marks);
+    }
+    table_add(table, style, buffer_text(&cell));
+    buffer_free(&cell);
 }
 
 static void add_profile_rows(struct table *table, const struct results *results, size_t index)
@@ -291,8 +311,9 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
     if (result.old_class)
         terminal_addf(out, colour, STYLE_YELLOW, " (was %s)", result.old_class);
     add_brief_marks(out, results, &result);
-    if (*result.sparkline.text)
-        buffer_printf(out, " %s", result.sparkline.text);
+    const struct sparkline sparkline = sparkline_for(results, &result);
+    if (*sparkline.text)
+        add_word(out, sparkline.text);
     add_brief_others(out, results, index, first);
 }
 

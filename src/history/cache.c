@@ -12,9 +12,9 @@
 
 /* Change it with the meaning of a summary. The files never leave the machine, so they are native.
  */
-#define CACHE_VERSION "summaries 1, perf " PERF_VERSION
+#define CACHE_VERSION "summaries 2, perf " PERF_VERSION
 
-enum { SHARDS = 256, UNSAVED_BYTES_MAX = 1 << 20 };
+enum { SHARDS = 256, UNSAVED_BYTES_MAX = 1 << 20, RECENT_SUMMARIES = 128, RECENT_BUCKETS = 4096 };
 
 /* A file is a count, that many records sorted by commit, and the encoded summaries. */
 struct record {
@@ -44,11 +44,22 @@ struct shard {
     size_t unsaved_bytes;
 };
 
+/* A log asks for each summary thrice: in a window, as the previous one, and for itself. */
+struct recent {
+    char commit[STORE_ID_LENGTH];
+    struct commit_summary summary;
+};
+
 struct summary_cache {
     const struct history *history;
     char *folder;
     uint64_t settings_stamp;
+    uint64_t store_stamps[SHARDS];
+    bool has_store_stamp[SHARDS];
     struct shard shards[SHARDS];
+    struct recent recent[RECENT_SUMMARIES]; /* a ring */
+    size_t recent_count;
+    uint16_t recent_places[RECENT_BUCKETS]; /* in the ring; of the last to fall into each bucket */
 };
 
 struct summary_cache *summary_cache_open(const struct history *history, const char *folder)
@@ -95,10 +106,22 @@ static void map_shard(const struct summary_cache *cache, struct shard *shard)
     file_close(&fd);
 }
 
+/* A word at a time, since hash_bytes would be the slowest part of reading an entry. */
+static uint64_t hash_words(uint64_t hash, const char *bytes, size_t length)
+{
+    for (uint64_t word = 0; length >= sizeof(word); bytes += sizeof(word), length -= sizeof(word)) {
+        memcpy(&word, bytes, sizeof(word));
+        hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 32;
+    }
+    return hash_bytes(hash, bytes, length);
+}
+
 static uint64_t checksum_of(const struct entry *entry)
 {
-    const uint64_t head = hash_bytes(HASH_START, &entry->record, offsetof(struct record, checksum));
-    return hash_bytes(head, entry->summary, entry->record.length);
+    const uint64_t head =
+        hash_words(HASH_START, (const char *)&entry->record, offsetof(struct record, checksum));
+    return hash_words(head, entry->summary, entry->record.length);
 }
 
 static bool read_record(struct entry *out, const struct shard *shard, const struct record *record)
@@ -211,10 +234,23 @@ static int summarise(struct buffer *out, const struct history *history, const ch
     return result;
 }
 
+static size_t shard_number(const char *commit)
+{
+    return strtoul((const char[]){commit[0], commit[1], '\0'}, NULL, 16) % SHARDS;
+}
+
+static uint64_t stamp_shard(struct summary_cache *cache, const char *commit)
+{
+    const size_t number = shard_number(commit);
+    if (!cache->has_store_stamp[number])
+        cache->store_stamps[number] = store_shard_stamp(cache->history->store, commit);
+    cache->has_store_stamp[number] = true;
+    return cache->store_stamps[number];
+}
+
 static struct shard *open_shard(struct summary_cache *cache, const char *commit)
 {
-    struct shard *shard =
-        &cache->shards[strtoul((const char[]){commit[0], commit[1], '\0'}, NULL, 16) % SHARDS];
+    struct shard *shard = &cache->shards[shard_number(commit)];
     if (shard->unsaved_bytes > UNSAVED_BYTES_MAX + shard->map_length)
         close_shard(cache, shard);
     if (!shard->is_open)
@@ -225,7 +261,7 @@ static struct shard *open_shard(struct summary_cache *cache, const char *commit)
 int summary_cache_find(struct byte_reader *out, struct summary_cache *cache, const char *commit)
 {
     *out = (struct byte_reader){0};
-    const uint64_t store_stamp = store_shard_stamp(cache->history->store, commit);
+    const uint64_t store_stamp = stamp_shard(cache, commit);
     if (!store_stamp)
         return CACHE_UNMEASURED;
     struct shard *shard = open_shard(cache, commit);
@@ -252,18 +288,40 @@ int summary_cache_find(struct byte_reader *out, struct summary_cache *cache, con
 void summary_cache_put(struct summary_cache *cache, const char *commit, const void *bytes,
                        size_t length)
 {
-    struct record record = {.shard_stamp = store_shard_stamp(cache->history->store, commit) ^
-                                           cache->settings_stamp,
+    struct record record = {.shard_stamp = stamp_shard(cache, commit) ^ cache->settings_stamp,
                             .length = length};
     if (stamp_commit(&record.commit_stamp, cache, commit) == 0)
         remember(open_shard(cache, commit), commit, (struct entry){record, bytes});
 }
 
+static uint16_t *recent_place(struct summary_cache *cache, const char *commit)
+{
+    return &cache->recent_places[hash_words(HASH_START, commit, sizeof(uint64_t)) % RECENT_BUCKETS];
+}
+
+static void keep_recent(struct summary_cache *cache, const char *commit,
+                        struct commit_summary *summary)
+{
+    uint16_t *place = recent_place(cache, commit);
+    *place = (uint16_t)(cache->recent_count++ % RECENT_SUMMARIES);
+    struct recent *oldest = &cache->recent[*place];
+    summary_free(&oldest->summary);
+    oldest->summary = summary_share(summary);
+    memcpy(oldest->commit, commit, STORE_ID_LENGTH);
+}
+
 int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, const char *commit)
 {
+    struct recent *recent = &cache->recent[*recent_place(cache, commit)];
+    if (compare_commits(recent->commit, commit) == 0) {
+        *out = summary_share(&recent->summary);
+        return 0;
+    }
     *out = (struct commit_summary){0};
     struct byte_reader known;
     int result = summary_cache_find(&known, cache, commit);
+    if (result == CACHE_UNMEASURED)
+        keep_recent(cache, commit, out);
     if (result < 0 || result == CACHE_UNMEASURED)
         return result;
     struct buffer fresh = {0};
@@ -277,6 +335,8 @@ int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, c
         result = summary_decode(out, known.at, known.left)
                      ? 0
                      : error_set("the cache in %s is damaged; delete that folder", cache->folder);
+    if (!result)
+        keep_recent(cache, commit, out);
     buffer_free(&fresh);
     return result;
 }
@@ -287,6 +347,8 @@ void summary_cache_close(struct summary_cache *cache)
         return;
     for (size_t i = 0; i < SHARDS; i++)
         close_shard(cache, &cache->shards[i]);
+    for (size_t i = 0; i < RECENT_SUMMARIES; i++)
+        summary_free(&cache->recent[i].summary);
     free(cache->folder);
     free(cache);
 }

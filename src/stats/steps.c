@@ -37,9 +37,18 @@ struct signal {
 /* Of at most LEVEL_VALUES. */
 static double median_of(const double *values, size_t count)
 {
-    double copy[LEVEL_VALUES];
-    memcpy(copy, values, count * sizeof(*copy));
-    return order_quantile(copy, count, 0.5);
+    double sorted[LEVEL_VALUES] = {0};
+    for (size_t i = 0; i < count; i++) {
+        double moved = values[i];
+        for (size_t j = 0; j < i; j++) { /* without branches, which noise would defeat */
+            const double held = sorted[j];
+            sorted[j] = held < moved ? held : moved;
+            moved = held > moved ? held : moved;
+        }
+        sorted[i] = moved;
+    }
+    const double below = sorted[(count - 1) / 2];
+    return count % 2 ? below : below + (sorted[count / 2] - below) / 2;
 }
 
 static size_t smaller(size_t a, size_t b)
@@ -85,11 +94,15 @@ static size_t prune(struct candidate *candidates, size_t count, double limit)
 {
     size_t kept = 0;
     size_t worst = 0;
+    double worst_cost = -INFINITY;
     for (size_t i = 0; i < count; i++) {
-        if (cost_of(&candidates[i]) >= limit)
+        const double cost = cost_of(&candidates[i]);
+        if (cost >= limit)
             continue;
-        candidates[kept] = candidates[i];
-        worst = cost_of(&candidates[kept]) > cost_of(&candidates[worst]) ? kept : worst;
+        if (kept < i)
+            candidates[kept] = candidates[i];
+        worst = cost > worst_cost ? kept : worst;
+        worst_cost = cost > worst_cost ? cost : worst_cost;
         kept++;
     }
     if (kept == CANDIDATES_MAX)
@@ -142,8 +155,20 @@ static void judge_step(struct step_marks *marks, const struct signal *signal, si
         median_of(signal->values + at, after) / median_of(signal->values + at - before, before);
 }
 
+/* Most stretches are flat, and this saves splitting them. It errs on the side of yes. */
+static bool may_have_step(const struct signal *signal)
+{
+    const double least = 0.99 * STEP_JUMP_MIN * fmax(log(NOISY_STEP), STEP_NOISES * signal->noise);
+    for (size_t i = 1; i < signal->count; i++)
+        if (fabs(signal->smooth[i] - signal->smooth[i - 1]) >= least)
+            return true;
+    return false;
+}
+
 static void find_noisy_steps(struct step_marks *marks, const struct signal *signal)
 {
+    if (!may_have_step(signal))
+        return;
     size_t *starts = xcalloc(signal->count + 1, sizeof(*starts));
     split(starts, signal);
     for (size_t end = signal->count; starts[end]; end = starts[end]) {
@@ -168,10 +193,8 @@ struct drift {
 
 /* Each value that a drift spans costs a little, so that it takes in no flat stretch. */
 static struct drift best_drift_to(const struct step_marks *marks, const struct signal *signal,
-                                  size_t end)
+                                  size_t end, double least)
 {
-    const double least =
-        signal->is_exact ? log(COUNT_DRIFT) : fmax(log(NOISY_DRIFT), DRIFT_NOISES * signal->noise);
     const double *smooth = signal->smooth;
     struct drift best = {0};
     double way = 0;
@@ -192,10 +215,20 @@ static struct drift best_drift_to(const struct step_marks *marks, const struct s
     return best;
 }
 
+static bool may_drift_to(const struct signal *signal, size_t end, double least)
+{
+    for (size_t span = DRIFT_SPAN_MIN; span <= smaller(end, STEPS_DRIFT_SPAN_MAX); span++)
+        if (fabs(signal->smooth[end] - signal->smooth[end - span]) >= least)
+            return true;
+    return false;
+}
+
 /* Of drifts that overlap, the clearest is marked. */
 static void find_drifts(struct step_marks *marks, const struct signal *signal)
 {
     const double tie = 1e-3;
+    const double least =
+        signal->is_exact ? log(COUNT_DRIFT) : fmax(log(NOISY_DRIFT), DRIFT_NOISES * signal->noise);
     struct drift held = {0};
     for (size_t end = signal->count; end-- > 0;) {
         if (held.score > 0 && end == held.start) {
@@ -203,7 +236,9 @@ static void find_drifts(struct step_marks *marks, const struct signal *signal)
             marks[held.end].drift_ratio = exp(signal->smooth[held.end] - signal->smooth[end]);
             held = (struct drift){0};
         }
-        const struct drift drift = best_drift_to(marks, signal, end);
+        if (!may_drift_to(signal, end, least))
+            continue;
+        const struct drift drift = best_drift_to(marks, signal, end, least);
         if (drift.score > held.score + tie)
             held = drift;
     }

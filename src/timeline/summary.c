@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "util/bytes.h"
-#include "util/text.h"
 
 enum { FLAG_HIGHER_IS_BETTER = 1, FLAG_DETAIL = 2 };
 
@@ -85,7 +84,7 @@ static void decode_profile(struct profile_summary *out, struct byte_reader *read
 
 bool summary_decode(struct commit_summary *out, const void *bytes, size_t length)
 {
-    out->bytes = xmemdup(bytes, length, 1);
+    *out = (struct commit_summary){.bytes = xmemdup(bytes, length, 1)};
     struct byte_reader reader = bytes_reader(out->bytes, length);
     out->count = bytes_read_count(&reader);
     out->profiles = xcalloc(out->count, sizeof(*out->profiles));
@@ -102,8 +101,21 @@ void summary_make(struct commit_summary *out, const struct profile *profiles, si
     buffer_free(&bytes);
 }
 
+struct commit_summary summary_share(struct commit_summary *summary)
+{
+    if (!summary->owners)
+        summary->owners = xmemdup(&(size_t){1}, 1, sizeof(size_t));
+    ++*summary->owners;
+    return *summary;
+}
+
 void summary_free(struct commit_summary *summary)
 {
+    if (summary->owners && --*summary->owners) {
+        *summary = (struct commit_summary){0};
+        return;
+    }
+    free(summary->owners);
     for (size_t i = 0; i < summary->count; i++) {
         for (size_t j = 0; j < summary->profiles[i].series_count; j++)
             free(summary->profiles[i].series[j].points);
@@ -123,6 +135,12 @@ const struct profile_summary *summary_find_profile(const struct commit_summary *
     return NULL;
 }
 
+bool summary_is_same_series(const struct series_summary *a, const struct series_summary *b)
+{
+    return strcmp(a->metric, b->metric) == 0 && strcmp(a->name, b->name) == 0 &&
+           strcmp(a->unit, b->unit) == 0;
+}
+
 const struct series_summary *summary_find_series(const struct profile_summary *profile,
                                                  const struct series_summary *like,
                                                  size_t likely_place)
@@ -130,8 +148,7 @@ const struct series_summary *summary_find_series(const struct profile_summary *p
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series_summary *series =
             &profile->series[(likely_place + i) % profile->series_count];
-        if (text_equal(series->name, like->name) && text_equal(series->metric, like->metric) &&
-            text_equal(series->unit, like->unit))
+        if (summary_is_same_series(series, like))
             return series;
     }
     return NULL;

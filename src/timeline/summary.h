@@ -25,6 +25,7 @@ struct commit_summary {
     char *bytes; /* what the strings point into */
     struct profile_summary *profiles;
     size_t count;
+    size_t *owners; /* how many share it, once summary_share was used */
 };
 
 void summary_encode(struct buffer *out, const struct profile *profiles, size_t count);
@@ -32,10 +33,14 @@ void summary_encode(struct buffer *out, const struct profile *profiles, size_t c
 bool summary_decode(struct commit_summary *out, const void *bytes, size_t length);
 /* Both of those in one. */
 void summary_make(struct commit_summary *out, const struct profile *profiles, size_t count);
+/* Another owner of the same data, which lasts until each has been freed. */
+struct commit_summary summary_share(struct commit_summary *summary);
 void summary_free(struct commit_summary *summary);
 
 const struct profile_summary *summary_find_profile(const struct commit_summary *summary,
                                                    uint64_t key);
+/* In name, metric and unit. */
+bool summary_is_same_series(const struct series_summary *a, const struct series_summary *b);
 /* The series that measures the same as `like`, looked for first at `likely_place`; or NULL. */
 const struct series_summary *summary_find_series(const struct profile_summary *profile,
                                                  const struct series_summary *like,

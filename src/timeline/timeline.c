@@ -10,28 +10,50 @@
 /* A class that only one commit shows is believed if the value moved this much with it. */
 static const double CLASS_EVIDENCE = 1.5;
 
+enum { FEW_SERIES = 8 }; /* comparing so many is quicker than hashing */
+
 static void write_identity(struct buffer *out, uint64_t key, const struct series_summary *series)
 {
     const char *const parts[] = {series->name, series->metric, series->unit};
+    char digits[2 * sizeof(key)];
+    for (size_t i = 0; i < sizeof(digits); i++, key >>= 4)
+        digits[i] = (char)('a' + (key & 15));
     buffer_resize(out, 0);
-    for (; key; key >>= 4)
-        buffer_add_char(out, (char)('a' + (key & 15)));
+    buffer_add(out, digits, sizeof(digits));
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         buffer_add_char(out, '\x1f');
         buffer_add_text(out, parts[i]);
     }
 }
 
-static void add_points(struct timeline *timeline, const struct profile_summary *profile,
-                       size_t commit)
+static bool is_line_of(const struct timeline_series *series, uint64_t key,
+                       const struct series_summary *like)
 {
+    return series->profile->key == key && summary_is_same_series(series->points[0].series, like);
+}
+
+/* Most commits have the same series in the same order, so a guess saves looking it up. */
+static size_t number_series(struct timeline *timeline, uint64_t key,
+                            const struct series_summary *like, size_t guess)
+{
+    if (guess < timeline->count && is_line_of(&timeline->series[guess], key, like))
+        return guess;
     struct buffer identity = {0};
+    write_identity(&identity, key, like);
+    const size_t number = names_intern(&timeline->identities, buffer_text(&identity));
+    buffer_free(&identity);
+    return number;
+}
+
+static void add_points(struct timeline *timeline, const struct profile_summary *profile,
+                       size_t commit, size_t *guess)
+{
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series_summary *summary = &profile->series[i];
         if (!isfinite(summary->points[0].median))
             continue;
-        write_identity(&identity, profile->key, summary);
-        const size_t number = names_intern(&timeline->identities, buffer_text(&identity));
+        const size_t number = number_series(timeline, profile->key, summary, *guess);
+        *guess = number + 1;
         struct timeline_series *series =
             number < timeline->count
                 ? &timeline->series[number]
@@ -40,7 +62,6 @@ static void add_points(struct timeline *timeline, const struct profile_summary *
         *ARRAY_PUSH(series->points, series->count, series->capacity) = (struct timeline_point){
             .commit = commit, .series = summary, .value = summary->points[0].median};
     }
-    buffer_free(&identity);
 }
 
 /* Where the largest size changes, the older values follow the ratio at a size that both have. */
@@ -118,9 +139,9 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
 {
     *out = (struct timeline){0};
     for (size_t commit = 0; commit < count; commit++)
-        for (size_t i = 0; i < summaries[commit].count; i++)
+        for (size_t i = 0, guess = 0; i < summaries[commit].count; i++)
             if (summaries[commit].profiles[i].outcome == OUTCOME_OK)
-                add_points(out, &summaries[commit].profiles[i], commit);
+                add_points(out, &summaries[commit].profiles[i], commit, &guess);
     for (size_t i = 0; i < out->count; i++) {
         const struct series_summary *first = out->series[i].points[0].series;
         join_sizes(&out->series[i]);
@@ -143,6 +164,9 @@ void timeline_free(struct timeline *timeline)
 const struct timeline_series *timeline_find(const struct timeline *timeline, uint64_t key,
                                             const struct series_summary *like)
 {
+    for (size_t i = 0; i < timeline->count && i < FEW_SERIES; i++)
+        if (is_line_of(&timeline->series[i], key, like))
+            return &timeline->series[i];
     struct buffer identity = {0};
     size_t number = 0;
     write_identity(&identity, key, like);

@@ -6,7 +6,11 @@
 
 char *buffer_reserve(struct buffer *buffer, size_t extra)
 {
-    buffer->data = array_reserve(buffer->data, &buffer->capacity, buffer->length + extra + 1, 1);
+    enum { FIRST_BYTES = 64 }; /* most texts are short, and then need one allocation */
+    const size_t needed = buffer->length + extra + 1;
+    if (!buffer->data || needed > buffer->capacity)
+        buffer->data = array_reserve(buffer->data, &buffer->capacity,
+                                     needed < FIRST_BYTES ? FIRST_BYTES : needed, 1);
     buffer->data[buffer->length] = '\0';
     return buffer->data + buffer->length;
 }

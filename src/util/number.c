@@ -147,6 +147,26 @@ struct number_text number_exact(double value)
     return out;
 }
 
+/* As "%.*f", only sooner, for a size from 0.01 to 1e9 and at most two decimals. Returns the end. */
+static char *write_fixed(char *out, double size, int decimals)
+{
+    static const uint64_t scales[] = {1, 10, 100};
+    int exponent = 0;
+    const uint64_t scaled =
+        (uint64_t)(frexp(size, &exponent) * NUMBER_EXACT_MAX) * scales[decimals];
+    const uint64_t one = UINT64_C(1) << (DBL_MANT_DIG - exponent);
+    const uint64_t rest = scaled % one;
+    uint64_t digits = scaled / one;
+    digits += 2 * rest > one || (2 * rest == one && digits % 2);
+    out = stpcpy(out, whole_text((int64_t)(digits / scales[decimals])).text);
+    if (decimals)
+        *out++ = '.';
+    for (int place = decimals; place-- > 0;)
+        *out++ = (char)('0' + digits / scales[place] % 10);
+    *out = '\0';
+    return out;
+}
+
 struct unit_scale number_scale(double value, const char *unit)
 {
     static const struct {
@@ -182,10 +202,12 @@ struct number_text number_human(double value, const char *unit)
     int decimals = size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
     if (scale.factor == 1 && number_is_whole(shown))
         decimals = 0;
-    if (size >= 1e9 || (size > 0 && size < 0.995))
+    if (size >= 1e9 || size < 0.995) {
         snprintf(out.text, sizeof(out.text), "%.3g%s%.32s", shown, gap, scale.label);
-    else
-        snprintf(out.text, sizeof(out.text), "%.*f%s%.32s", decimals, shown, gap, scale.label);
+        return out;
+    }
+    char *end = stpcpy(write_fixed(out.text + (shown < 0), size, decimals), gap);
+    *(char *)mempcpy(end, scale.label, strnlen(scale.label, 32)) = '\0';
     return out;
 }
 
@@ -202,6 +224,8 @@ struct number_text number_change(double ratio)
     else if (fabs(percent) < 0.05)
         snprintf(out.text, sizeof(out.text), "0%%");
     else
-        snprintf(out.text, sizeof(out.text), "%+.*f%%", fabs(percent) < 9.95, percent);
+        stpcpy(write_fixed(stpcpy(out.text, percent < 0 ? "-" : "+"), fabs(percent),
+                           fabs(percent) < 9.95),
+               "%");
     return out;
 }

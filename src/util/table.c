@@ -5,7 +5,7 @@
 
 #include "util/text.h"
 
-enum { COLUMNS_MAX = 32, GAP = 2 };
+enum { COLUMNS_MAX = 32, GAP = 2, FIRST_CELLS = 16 };
 
 struct table_cell {
     size_t offset; /* in the table's text */
@@ -17,6 +17,9 @@ struct table_cell {
 
 void table_add(struct table *table, enum style style, const char *text)
 {
+    if (!table->cells)
+        table->cells =
+            array_reserve(NULL, &table->cell_capacity, FIRST_CELLS, sizeof(*table->cells));
     struct table_cell *cell = ARRAY_PUSH(table->cells, table->cell_count, table->cell_capacity);
     cell->offset = table->text.length;
     cell->column = table->column;
@@ -88,7 +91,11 @@ void table_render(struct buffer *out, struct table *table)
         owed = (cell->column ? owed : table->indent) + before;
         if (cell->width) {
             buffer_add_repeated(out, ' ', owed);
-            terminal_add(out, table->use_colour, cell->style, table->text.data + cell->offset);
+            const char *text = table->text.data + cell->offset;
+            if (table->use_colour && cell->style != STYLE_PLAIN)
+                terminal_add(out, true, cell->style, text);
+            else
+                buffer_add_text(out, text); /* it is clean already */
             owed = 0;
         }
         owed += width ? width - cell->width - before + GAP : 0;

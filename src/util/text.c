@@ -176,29 +176,50 @@ size_t text_width(const char *text)
 {
     size_t width = 0;
     while (*text)
-        width += text_char_width(text_next_char(&text));
+        if (*text >= 0x20 && *text < 0x7F) {
+            width++;
+            text++;
+        } else {
+            width += text_char_width(text_next_char(&text));
+        }
     return width;
 }
 
-static void add_harmless(struct buffer *out, uint32_t character)
+static bool is_harmful(uint32_t character)
 {
     const bool is_control = character < 0x20 || (character >= 0x7F && character < 0xA0);
     const bool reorders = (character >= 0x202A && character <= 0x202E) ||
                           (character >= 0x2066 && character <= 0x2069);
     const bool barred_from_xml = character == 0xFFFE || character == 0xFFFF;
+    return is_control || reorders || barred_from_xml;
+}
+
+static void add_harmless(struct buffer *out, uint32_t character)
+{
     if (character == '\t' || character == '\n' || character == '\r')
         buffer_add_char(out, ' ');
     else
-        text_add_char(out,
-                      is_control || reorders || barred_from_xml ? TEXT_REPLACEMENT : character);
+        text_add_char(out, is_harmful(character) ? TEXT_REPLACEMENT : character);
+}
+
+/* The end of what can be copied as it is. */
+static const char *skip_harmless(const char *text)
+{
+    for (;;) {
+        while (*text >= 0x20 && *text < 0x7F)
+            text++;
+        const char *next = text;
+        const uint32_t character = *text ? text_next_char(&next) : 0;
+        if (character == TEXT_REPLACEMENT || is_harmful(character))
+            return text;
+        text = next;
+    }
 }
 
 void text_add_clean(struct buffer *out, const char *text)
 {
     while (*text) {
-        size_t plain = 0;
-        while (text[plain] >= 0x20 && text[plain] < 0x7F)
-            plain++;
+        const size_t plain = (size_t)(skip_harmless(text) - text);
         buffer_add(out, text, plain);
         text += plain;
         if (*text)

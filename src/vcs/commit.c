@@ -1,5 +1,6 @@
 #include "vcs/commit.h"
 
+#include <fcntl.h>
 #include <git2.h>
 #include <iconv.h>
 #include <signal.h>
@@ -8,6 +9,8 @@
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
+
+enum { FACTS_PIPE_BYTES = 1 << 20 };
 
 /* Only the objects are opened, so extensions that libgit2 does not know are no obstacle. */
 static int open_objects(struct repo *repo)
@@ -156,7 +159,12 @@ void commit_list_twins(struct strlist *twins, const struct repo *repo, const str
 
 static int add_walk_arguments(struct strlist *arguments, const struct walk_spec *spec)
 {
-    if (spec->wants_decorations)
+    if (spec->wants_facts)
+        strlist_add_array(arguments,
+                          GIT_ARGS("log", "--no-show-signature", "--no-color", "--format=raw", "-z",
+                                   "--encoding=none", "--no-notes", "--no-abbrev-commit",
+                                   spec->wants_decorations ? "--decorate=short" : "--no-decorate"));
+    else if (spec->wants_decorations)
         strlist_add_array(arguments, GIT_ARGS("log", "--no-show-signature", "--no-color",
                                               "--decorate=short", "--format=%H %D"));
     else
@@ -182,12 +190,14 @@ int commit_walk_start(struct commit_walk *walk, const struct repo *repo,
                       const struct walk_spec *spec)
 {
     struct strlist arguments = {0};
-    *walk = (struct commit_walk){.repo = repo, .decorations = ""};
+    *walk = (struct commit_walk){.repo = repo, .decorations = "", .has_facts = spec->wants_facts};
     int result = add_walk_arguments(&arguments, spec);
     result = result ? result : repo_git_start(&walk->git, repo, strlist_array(&arguments));
     strlist_free(&arguments);
     if (result < 0)
         return result;
+    if (spec->wants_facts) /* so that git and we wait less for each other; it may be refused */
+        fcntl(walk->git.out_fd, F_SETPIPE_SZ, FACTS_PIPE_BYTES);
     walk->stream = fdopen(walk->git.out_fd, "r");
     if (!walk->stream) {
         child_finish(&walk->git, NULL);
@@ -213,19 +223,63 @@ static int finish_walk(struct commit_walk *walk)
     return status ? ERROR_FAILED : 0;
 }
 
+/* "commit ID (DECORATIONS)", and the facts on the lines below. */
+static bool read_raw_entry(struct commit_walk *walk)
+{
+    const char *id = text_after(walk->line, "commit ");
+    char *end = strchr(walk->line, '\n');
+    if (!id || !end || !object_id_parse(&walk->id, id))
+        return false;
+    const bool is_decorated = text_after(id + OBJECT_ID_LENGTH, " (") && end[-1] == ')';
+    walk->decorations = is_decorated ? id + OBJECT_ID_LENGTH + strlen(" (") : "";
+    walk->facts = end + 1;
+    *(is_decorated ? end - 1 : end) = '\0';
+    return true;
+}
+
+static bool read_line_entry(struct commit_walk *walk)
+{
+    if (!object_id_parse(&walk->id, walk->line))
+        return false;
+    walk->line[strcspn(walk->line, "\n")] = '\0';
+    walk->decorations = walk->line + OBJECT_ID_LENGTH;
+    walk->decorations += *walk->decorations == ' ';
+    return true;
+}
+
 int commit_walk_next(struct commit_walk *walk)
 {
     while (walk->stream) {
-        if (getline(&walk->line, &walk->line_capacity, walk->stream) < 0)
+        if (getdelim(&walk->line, &walk->line_capacity, walk->has_facts ? '\0' : '\n',
+                     walk->stream) < 0)
             return finish_walk(walk);
-        if (object_id_parse(&walk->id, walk->line)) {
-            walk->line[strcspn(walk->line, "\n")] = '\0';
-            walk->decorations = walk->line + OBJECT_ID_LENGTH;
-            walk->decorations += *walk->decorations == ' ';
+        if (walk->has_facts ? read_raw_entry(walk) : read_line_entry(walk))
             return 1;
-        }
     }
     return 0;
+}
+
+static void unindent(char *message)
+{
+    char *to = message;
+    for (const char *from = message; *from;) {
+        const char *text = text_after(from, "    ");
+        text = text ? text : from;
+        from = strchrnul(text, '\n');
+        from += *from == '\n';
+        memmove(to, text, (size_t)(from - text));
+        to += from - text;
+    }
+    *to = '\0';
+}
+
+void commit_walk_read(struct commit *out, struct commit_walk *walk)
+{
+    char *gap = strstr(walk->facts, "\n\n");
+    if (gap)
+        unindent(gap + 2);
+    *out = (struct commit){.id = walk->id};
+    parse_commit(out, walk->facts);
 }
 
 void commit_walk_end(struct commit_walk *walk)

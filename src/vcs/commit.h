@@ -39,6 +39,7 @@ struct walk_spec {
     bool first_parent;
     bool oldest_first;
     bool wants_decorations;
+    bool wants_facts; /* for commit_walk_read */
 };
 
 struct commit_walk {
@@ -47,6 +48,8 @@ struct commit_walk {
     FILE *stream; /* NULL once it has ended */
     char *line;
     size_t line_capacity;
+    bool has_facts;
+    char *facts; /* within the line */
 
     struct object_id id;     /* of the commit that commit_walk_next reached */
     const char *decorations; /* its branches and tags, or "" */
@@ -57,6 +60,11 @@ int commit_walk_start(struct commit_walk *walk, const struct repo *repo,
                       const struct walk_spec *spec);
 /* 1 for a commit, 0 at the end, or a negative code. */
 int commit_walk_next(struct commit_walk *walk);
+/*
+ * The commit just reached, once. git has unpacked it already, so this is much quicker than
+ * commit_read. The lines of the message lose the blanks at their ends.
+ */
+void commit_walk_read(struct commit *out, struct commit_walk *walk);
 void commit_walk_end(struct commit_walk *walk);
 
 #endif

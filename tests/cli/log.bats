@@ -19,6 +19,30 @@ setup() {
     assert_equal "${#lines[@]}" 2
 }
 
+@test "log tells of commits what git does, whatever git's settings" {
+    for ((number = 0; number < 300; number++)); do
+        printf 'commit refs/heads/long\ncommitter A <a@example.invalid> %d %s\n' \
+            $((1000000000 + number * 1234567)) "$( ((number % 2)) && echo -0930 || echo +1300)"
+        printf 'data <<END\ncommit %d (of many)\nEND\n' "$number"
+    done | git fast-import --quiet
+    git tag 'v(1)' long~200
+    git notes add -m 'Perf-Accept: nothing' long
+    expected=$(git log --decorate --no-notes long)
+    printf '[%s]\n%s\n' log $'abbrevCommit\ndate=iso\ndecorate=full' format pretty=oneline \
+        color ui=always i18n logOutputEncoding=UTF-16 >>.git/config
+    run_ok perf log long --color never
+    assert_equal "$output" "$expected"
+}
+
+@test "log reads old encodings, empty messages and indented trailers" {
+    git -c i18n.commitEncoding=ISO-8859-1 commit -q --allow-empty -m $'Caf\xe9' 2>/dev/null
+    git commit -q --allow-empty --allow-empty-message -m ''
+    commit $'Two\nlines\n\n    Perf-Accept: quoted\n\nPerf-Accept: nothing -- a long\n  reason'
+    run_ok perf log --json -n 3
+    assert_json '[.commits[] | [.subject, .accepted[].reason]]' \
+        '[["Two lines","a long reason"],[""],["Café"]]'
+}
+
 @test "log prints escapes only for its own colours" {
     commit $'Red \e[31m text'
     run_ok perf log

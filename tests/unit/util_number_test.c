@@ -116,6 +116,26 @@ TEST(changes_are_percentages_or_factors)
     assert_string_equal(number_change(INFINITY).text, "");
 }
 
+TEST(rounding_for_people_is_that_of_printf)
+{
+    struct random random = {7};
+    char expected[64];
+    for (int i = 0; i < 20000; i++) {
+        /* Eighths lie exactly between two roundings. */
+        const double size = i % 2 ? 1 + (i - 1) / 16.0 : pow(10, random_unit(&random) * 8);
+        const double value = i % 3 ? size : -size;
+        const int decimals = number_is_whole(size) || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
+        snprintf(expected, sizeof(expected), "%.*f laps", decimals, value);
+        assert_string_equal(number_human(value, "laps").text, expected);
+
+        const double ratio = 0.06 + random_unit(&random) * 1.9;
+        const double percent = (ratio - 1) * 100;
+        snprintf(expected, sizeof(expected), "%+.*f%%", fabs(percent) < 9.95, percent);
+        assert_string_equal(number_change(ratio).text, fabs(percent) < 0.05 ? "0%" : expected);
+    }
+    assert_string_equal(number_human(0, "ns").text, "0 ns");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +145,7 @@ int main(void)
         cmocka_unit_test(integers_take_exponents_and_underscores),
         cmocka_unit_test(durations_are_nanoseconds),
         cmocka_unit_test(people_get_three_digits_and_a_prefix),
+        cmocka_unit_test(rounding_for_people_is_that_of_printf),
         cmocka_unit_test(changes_are_percentages_or_factors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
