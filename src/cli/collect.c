@@ -11,7 +11,6 @@
 #include "util/terminal.h"
 #include "util/text.h"
 #include "vcs/range.h"
-#include "vcs/touch.h"
 
 struct collect_options {
     char *job;
@@ -198,21 +197,6 @@ static int add_targets(struct collect *collect, const struct lab *lab)
     return source_suggest_plugin(collect->invocation, word);
 }
 
-/* A misspelt path would skip every commit without a word. */
-static void warn_of_unmatched_paths(const struct collect *collect, const struct lab *lab)
-{
-    for (size_t i = 0; i < collect->job_count; i++) {
-        const struct config_job *job = collect->jobs[i]->definition;
-        if (i && job == collect->jobs[i - 1]->definition)
-            continue;
-        const char *path =
-            touch_find_unmatched(&(struct watched_paths){lab->repo, lab->prefix, &job->paths});
-        if (path)
-            warn_user("%s:%zu: '%s' in the paths of job '%s' matches no tracked file",
-                      collect->project.config.path, job->line, path, job->name);
-    }
-}
-
 static int plan(struct collect *collect, const struct lab *lab)
 {
     const struct collect_options *options = collect->options;
@@ -232,7 +216,7 @@ static int plan(struct collect *collect, const struct lab *lab)
     result = result ? result : plan_tasks(&collect->tasks, &request);
     if (result < 0)
         return result;
-    warn_of_unmatched_paths(collect, lab);
+    project_warn_of_unmatched_paths(&collect->project);
     if (options->shard)
         terminal_say("shard %s takes %zu of %zu task%s", options->shard, collect->tasks.count,
                      request.target_count * request.job_count,

@@ -11,6 +11,7 @@
 #include "util/self.h"
 #include "util/text.h"
 #include "vcs/projects.h"
+#include "vcs/touch.h"
 
 /* `path` relative to `folder`, or NULL if it is not inside. */
 static const char *relative_to(const char *path, const char *folder)
@@ -224,6 +225,18 @@ int project_select_jobs(const struct job ***jobs, size_t *count, const struct pr
         if (job_name_matches(glob, project->jobs.items[i].full_name))
             (*jobs)[(*count)++] = &project->jobs.items[i];
     return *count || !glob ? 0 : project_refuse_job(project, glob);
+}
+
+void project_warn_of_unmatched_paths(struct project *project)
+{
+    for (size_t i = 0; i < project->config.job_count; i++) {
+        const struct config_job *job = &project->config.jobs[i];
+        const char *path = touch_find_unmatched(
+            &(struct watched_paths){&project->repo, project->prefix, &job->paths});
+        if (path)
+            warn_user("%s:%zu: '%s' in the paths of job '%s' matches no tracked file",
+                      project->config.path, job->line, path, job->name);
+    }
 }
 
 struct lab project_lab(struct project *project)

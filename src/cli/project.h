@@ -49,6 +49,8 @@ int project_select_jobs(const struct job ***jobs, size_t *count, const struct pr
                         const char *glob);
 /* Sets that error, with the nearest name. */
 int project_refuse_job(const struct project *project, const char *glob);
+/* A misspelling in a job's `paths:` would skip every commit without a word. */
+void project_warn_of_unmatched_paths(struct project *project);
 
 /* It points into the project. */
 struct lab project_lab(struct project *project);

@@ -79,9 +79,10 @@ static int examine_commits(struct status *status, int64_t limit)
     for (size_t i = 0; i < config->job_count && !result; i++) {
         const struct watched_paths watched = {&project->repo, project->prefix,
                                               &config->jobs[i].paths};
-        if (watched.paths->count)
-            result = touch_find(&status->touching[i], &watched, steps, count);
+        if (watched.paths->count && touch_find(&status->touching[i], &watched, steps, count) < 0)
+            warn_user("'paths' of job '%s': %s", config->jobs[i].name, error_message());
     }
+    project_warn_of_unmatched_paths(project);
     for (size_t i = 0; i < count && !result; i++)
         result = examine_commit(status, steps[i].commit.hex);
     for (size_t i = 0; i < config->job_count; i++)

@@ -97,10 +97,9 @@ const char *touch_find_unmatched(const struct watched_paths *watched)
     for (size_t i = 0; i < watched->paths->count && !unmatched; i++) {
         const struct strlist one = {.items = &watched->paths->items[i], .count = 1};
         struct buffer files = {0};
-        if (*one.items[0] != '!' &&
-            run_on_paths(&files, &(struct watched_paths){watched->repo, watched->prefix, &one},
-                         NULL, GIT_ARGS("ls-files")) == 0 &&
-            !files.length)
+        run_on_paths(&files, &(struct watched_paths){watched->repo, watched->prefix, &one}, NULL,
+                     GIT_ARGS("ls-files"));
+        if (*one.items[0] != '!' && !files.length)
             unmatched = one.items[0];
         buffer_free(&files);
     }

@@ -27,6 +27,12 @@ END
     assert_planned ''
     assert_stderr "'scr' in the paths of job 'a' matches no tracked file"
     assert_planned removal --force
+    run_ok perf status
+    assert_stderr "'scr' in the paths"
+    watch ../outside
+    run_status 2 perf collect
+    assert_stderr "'paths' of job 'a'"
+    run_ok perf status
     watch /src
     run_status 2 perf collect
     assert_stderr config.yml:2 relative

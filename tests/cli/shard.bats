@@ -80,3 +80,25 @@ tasks() {
     assert_stderr "'whenever' is no date"
     run_status 2 perf collect WORK --tags
 }
+
+@test "the manual's script, under GNU parallel, measures everything once from three clones" {
+    export RUNS=$TMPDIR/runs
+    write_config <<'END'
+jobs:
+  a:
+    command: sh -c 'echo $0 $(cat number) >>"$RUNS"' $x
+    matrix: {x: [p, q]}
+    collectors: {time: {runs: 1, warmup: 0}}
+END
+    for number in 1 2 3; do commit_file number "$number"; done
+    git clone -q --bare . ../remote.git
+    sed -n '/^# usage: measure-shard/,/^exit/p' "$PROJECT_ROOT/docs/many-machines.md" |
+        write_script ../measure-shard
+    run_ok parallel -j3 ../measure-shard "${REPO%/*}/remote.git" HEAD~3.. ::: 1/3 2/3 3/3
+    assert_equal "$(sort "$RUNS" | xargs)" 'p 1 p 2 p 3 q 1 q 2 q 3'
+
+    git clone -q ../remote.git ../reader && cd ../reader
+    run_ok perf pull
+    run_ok perf collect HEAD~3.. --json
+    assert_json '[.measured, .skipped, .failed]' '[0,6,0]'
+}
