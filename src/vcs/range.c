@@ -2,9 +2,17 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "util/error.h"
 #include "util/names.h"
+
+/* git makes some other date of 2024-13-45. */
+static bool is_impossible(const char *date)
+{
+    struct tm parts = {0};
+    return fnmatch("[0-9][0-9][0-9][0-9]-*", date, 0) == 0 && !strptime(date, "%Y-%m-%d", &parts);
+}
 
 /* Unlike `git log --since`, which takes any nonsense for "now", an expiry date is checked. */
 static int read_date(uint64_t *out, const struct repo *repo, const char *date)
@@ -16,7 +24,7 @@ static int read_date(uint64_t *out, const struct repo *repo, const char *date)
     struct buffer seconds = {0};
     int result = repo_git(&seconds, repo, &(struct git_call){.env = GIT_ARGS("TZ=UTC0")},
                           GIT_ARGS("-c", setting, "config", "--type=expiry-date", "perf.since"));
-    if (result == ERROR_FAILED)
+    if (result == ERROR_FAILED || is_impossible(date))
         result = error_set("--since: '%s' is no date; write 2024-03-01 or '6 months ago'", date);
     *out = strtoull(buffer_text(&seconds), NULL, 10);
     buffer_free(&seconds);

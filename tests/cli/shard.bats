@@ -78,6 +78,7 @@ tasks() {
     run_status 2 perf collect --every 0
     run_status 2 perf collect --since whenever
     assert_stderr "'whenever' is no date"
+    run_status 2 perf collect --since 2020-13-01
     run_status 2 perf collect WORK --tags
 }
 
