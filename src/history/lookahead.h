@@ -7,7 +7,9 @@
 
 #include "history/window.h"
 
-enum { LOOKAHEAD_COMMITS = 4 * WINDOW_CONTEXT };
+enum {
+    LOOKAHEAD_COMMITS = 16 * WINDOW_CONTEXT
+}; /* a window's worth, with merged branches between */
 
 struct listed_commit {
     struct commit commit;

@@ -7,7 +7,7 @@
 
 enum { CLOCK_SKEW_COMMITS = 8 }; /* commits may be dated before their parents */
 
-enum { LINK_SLOTS = 4096, LINK_HASHED_DIGITS = 8 };
+enum { LINK_SLOTS = 16384, LINK_HASHED_DIGITS = 8 };
 
 struct commit_link {
     struct object_id id, parent;

@@ -157,6 +157,13 @@ void commit_list_twins(struct strlist *twins, const struct repo *repo, const str
     buffer_free(&out);
 }
 
+static bool is_one_line(const struct walk_spec *spec)
+{
+    const char *revision = spec->revisions ? spec->revisions[0] : NULL;
+    return spec->first_parent && (!revision || (!spec->revisions[1] && !strstr(revision, "...") &&
+                                                !strstr(revision, "^@")));
+}
+
 static int add_walk_arguments(struct strlist *arguments, const struct walk_spec *spec)
 {
     if (spec->wants_facts)
@@ -174,7 +181,10 @@ static int add_walk_arguments(struct strlist *arguments, const struct walk_spec 
     if (spec->first_parent)
         strlist_add(arguments, "--first-parent");
     if (spec->oldest_first)
-        strlist_add_array(arguments, GIT_ARGS("--topo-order", "--reverse"));
+        strlist_add(arguments, "--reverse");
+    /* To sort, git reads the whole history, however few commits are asked for. */
+    if (spec->oldest_first && !is_one_line(spec))
+        strlist_add(arguments, "--topo-order");
     if (!spec->revisions || !*spec->revisions)
         strlist_add_array(arguments, GIT_ARGS("--ignore-missing", "HEAD"));
     for (size_t i = 0; spec->revisions && spec->revisions[i]; i++) {

@@ -72,6 +72,21 @@ setup() {
     assert_equal "$output" "$before"
 }
 
+@test "log forgets a cached profile once the store has lost it" {
+    for job in kept lost; do
+        before=$(git -C .perf/store rev-parse refs/perf/store)
+        perf import - --job "$job" <<<$'time_ms\n1\n2' &>/dev/null
+    done
+    run_ok perf log --json -n 1
+    assert_json '[.commits[].results[].job]' '["kept","lost"]'
+    git -C .perf/store update-ref refs/perf/store "$before"
+    run_ok perf log --json -n 1
+    assert_json '[.commits[].results[].job]' '["kept"]'
+    git -C .perf/store update-ref refs/perf/store "$before~1"
+    run_ok perf log --json -n 1
+    assert_json '[.commits[].results[].job]' '[]'
+}
+
 @test "on a terminal, log uses git's pager and honours NO_COLOR" {
     export TERM=xterm GIT_PAGER='sed s/^/paged:/'
     run_ok script -qec "perf log" /dev/null </dev/null
