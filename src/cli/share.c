@@ -5,6 +5,7 @@
 
 #include "cli/arguments.h"
 #include "cli/project.h"
+#include "util/error.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
@@ -62,6 +63,8 @@ static int run(struct invocation *invocation, const struct direction *direction)
         add_json(&invocation->output.json, &report);
     else if (!result)
         add_text(&invocation->output.text, &report, direction);
+    if (!result && report.counts.left_out && direction->share == share_push)
+        warn_user("'perf fsck' checks the store for damage");
     free(report.remote);
     project_free(&project);
     return result;

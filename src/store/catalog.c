@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "store/record.h"
+#include "store/removal.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -107,7 +108,8 @@ static int inherit_records(struct store *store, const char *from, const struct p
     struct record_list records;
     int result = record_list_read(&records, store, from);
     for (size_t i = 0; i < records.count && !result; i++)
-        if (text_equal(records.items[i].tree, to->tree))
+        if (text_equal(records.items[i].tree, to->tree) &&
+            !text_equal(records.items[i].kind, REMOVAL_KIND))
             result = record_put(store, to->commit, &records.items[i]);
     record_list_free(&records);
     return result;
@@ -117,17 +119,21 @@ int catalog_inherit(struct store *store, const char *from, const struct profile_
 {
     struct catalog old = {0};
     struct catalog present = {0};
+    struct names removed = {0};
     int result = store_begin(store);
     if (result < 0)
         return result;
-    if (catalog_read(&old, store, from) < 0 || catalog_read(&present, store, to->commit) < 0)
+    if (catalog_read(&old, store, from) < 0 || catalog_read(&present, store, to->commit) < 0 ||
+        removal_read_ids(&removed, store, to->commit) < 0)
         result = ERROR_FAILED;
-    for (size_t i = 0; i < old.count && !result; i++) {
+    /* A copy could be the very profile that was removed. */
+    for (size_t i = 0; i < old.count && !removed.list.count && !result; i++) {
         const struct catalog_item *item = &old.items[i];
         if (item->counts && text_equal(item->profile.header.tree, to->tree) &&
             !catalog_find(&present, item->key))
             result = inherit_family(store, &old, item->profile.header.id, to);
     }
+    names_free(&removed);
     catalog_free(&old);
     catalog_free(&present);
     return store_end(store, result ? result : inherit_records(store, from, to));

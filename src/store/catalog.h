@@ -29,7 +29,8 @@ const struct profile *catalog_find(const struct catalog *catalog, uint64_t key);
 
 /*
  * Gives the commit in `to` (its id, tree and time) those profiles of `from` that were made of the
- * same tree, for each key that it has none of; and likewise its records.
+ * same tree, for each key that it has none of; and likewise its records. A commit from which
+ * something was removed gains no profiles.
  */
 int catalog_inherit(struct store *store, const char *from, const struct profile_header *to);
 

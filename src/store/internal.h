@@ -34,7 +34,8 @@ struct store {
     git_repository *repository; /* NULL while the store does not exist */
     git_odb *objects;
     struct store_tip tips[STORE_SIDES];
-    uint64_t packs_stamp; /* of the packs that `objects` was opened with */
+    uint64_t packs_stamp;         /* of the packs that `objects` was opened with */
+    struct names planned_records; /* their paths, in the open write */
     int lock_fd;
     bool is_write_unfinished;
     struct names warnings; /* those given so far */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profile/encoding.h"
 #include "store/record.h"
 #include "store/removal.h"
 #include "store/walk.h"
@@ -44,62 +45,111 @@ static bool has_name(const struct names *names, const char *name)
     return name && names_find(&number, names, name);
 }
 
-static int check_blob(const struct merge *merge, const struct arrival *file, size_t bytes_max)
+/* Whether the receiving side has a file where the path needs a folder, or the reverse. */
+static bool is_blocked(const struct merge *merge, const char *path)
+{
+    bool is_in_the_way = false;
+    for (size_t length = 0; merge->into->tree && path[length] && !is_in_the_way;) {
+        length += strcspn(path + length + 1, "/") + 1;
+        char *part = xstrndup(path, length);
+        git_tree_entry *entry = NULL;
+        const int found = git_tree_entry_bypath(&entry, merge->into->tree, part);
+        free(part);
+        if (found < 0)
+            return false;
+        is_in_the_way =
+            git_tree_entry_type(entry) != (path[length] ? GIT_OBJECT_TREE : GIT_OBJECT_BLOB);
+        git_tree_entry_free(entry);
+    }
+    return is_in_the_way;
+}
+
+static int check_blob(const struct merge *merge, const char *name, const git_oid *id,
+                      size_t bytes_max)
 {
     git_object_t type = GIT_OBJECT_INVALID;
     size_t size = 0;
-    if (!text_equal(strchr(file->name, '-') + 1, git_oid_tostr_s(&file->id)))
+    if (!text_equal(strchr(name, '-') + 1, git_oid_tostr_s(id)))
         return error_set("its name does not end in its id");
-    if (git_odb_read_header(&size, &type, merge->store->objects, &file->id) < 0 ||
-        type != GIT_OBJECT_BLOB)
+    if (git_odb_read_header(&size, &type, merge->store->objects, id) < 0 || type != GIT_OBJECT_BLOB)
         return error_set("it is lost or damaged");
     return size > bytes_max ? error_set("it is over the limit of %zu MiB", bytes_max >> 20) : 0;
 }
 
+/* Checks a record of either side, and notes what it removes. */
+static int heed_record(struct merge *merge, const char *name, const git_oid *id)
+{
+    struct record record;
+    if (check_blob(merge, name, id, RECORD_BYTES_MAX) < 0)
+        return ERROR_FAILED;
+    if (record_read(&record, merge->store, name, id) < 0)
+        return error_set("it cannot be read as a record");
+    removal_note(&merge->removed, &record);
+    record_free(&record);
+    return 0;
+}
+
 static void take_record(struct merge *merge, const struct arrival *file)
 {
-    struct record record = {0};
-    if (check_blob(merge, file, RECORD_BYTES_MAX) < 0 ||
-        record_read(&record, merge->store, file->name, &file->id) < 0) {
+    if (heed_record(merge, file->name, &file->id) < 0) {
         leave_out(merge, file->path, error_message());
         return;
     }
-    removal_note(&merge->removed, &record);
-    record_free(&record);
     store_plan_file(merge->into, xstrdup(file->path), &file->id);
     merge->counts->records++;
 }
 
-static int check_profile(const struct merge *merge, const struct arrival *file,
-                         const struct profile *head)
+static int check_samples(const struct merge *merge, git_odb_object *blob, const char *parent_id)
 {
-    const struct profile_header *header = &head->header;
-    if (!text_equal(header->commit, merge->commit))
-        return error_set("it is a profile of another commit");
-    if (profile_key(header) != strtoull(file->name, NULL, 16))
-        return error_set("its name does not begin with its key");
-    if (head->outcome.kind != OUTCOME_OK)
-        return error_set("it is a failure, and those are not shared");
-    if (header->parent && !has_name(&merge->present, header->parent))
-        return error_set("the profile that it was derived from is missing");
-    struct profile whole;
-    const int result = store_read(&whole, merge->store, header->id);
+    struct profile parent = {0};
+    struct profile whole = {0};
+    int result = 0;
+    if (parent_id && (!has_name(&merge->present, parent_id) ||
+                      store_read(&parent, merge->store, parent_id) < 0 || parent.header.parent))
+        result = error_set("the profile that it was derived from is missing or unusable");
+    result = result ? result
+                    : profile_decode(&whole, git_odb_object_data(blob), git_odb_object_size(blob),
+                                     &parent);
     profile_free(&whole);
+    profile_free(&parent);
     return result;
 }
 
-/* Returns false for a derived profile while `is_last_pass` is not set, as its parent may follow. */
+static int check_header(const struct merge *merge, const char *name, const struct profile *head)
+{
+    if (!text_equal(head->header.commit, merge->commit))
+        return error_set("it is a profile of another commit");
+    if (profile_key(&head->header) != strtoull(name, NULL, 16))
+        return error_set("its name does not begin with its key");
+    return head->outcome.kind == OUTCOME_OK
+               ? 0
+               : error_set("it is a failure, and those are not shared");
+}
+
+static int read_header(struct profile *head, git_odb_object **blob, const struct merge *merge,
+                       const struct arrival *file)
+{
+    if (check_blob(merge, file->name, &file->id, PROFILE_BYTES_MAX) < 0)
+        return ERROR_FAILED;
+    if (git_odb_read(blob, merge->store->objects, &file->id) < 0)
+        return error_set("it is lost or damaged");
+    const int result =
+        profile_decode_header(head, git_odb_object_data(*blob), git_odb_object_size(*blob));
+    return result ? result : check_header(merge, file->name, head);
+}
+
+/* Before the last pass it returns false for a derived profile, whose parent may yet come. */
 static bool take_profile(struct merge *merge, const struct arrival *file, bool is_last_pass)
 {
     char id[STORE_ID_LENGTH + 1];
     struct profile head = {0};
+    git_odb_object *blob = NULL;
     if (has_name(&merge->removed, git_oid_tostr(id, sizeof(id), &file->id)))
         return true;
-    int result = check_blob(merge, file, PROFILE_BYTES_MAX);
-    result = result ? result : store_read_header(&head, merge->store, id);
+    const int result = read_header(&head, &blob, merge, file);
     const bool must_wait = !result && head.header.parent && !is_last_pass;
     if (!must_wait && !has_name(&merge->removed, head.header.parent)) {
-        if (result < 0 || check_profile(merge, file, &head) < 0) {
+        if (result < 0 || check_samples(merge, blob, head.header.parent) < 0) {
             leave_out(merge, file->path, error_message());
         } else {
             names_intern(&merge->present, id);
@@ -109,6 +159,7 @@ static bool take_profile(struct merge *merge, const struct arrival *file, bool i
             merge->counts->profiles++;
         }
     }
+    git_odb_object_free(blob);
     profile_free(&head);
     return !must_wait;
 }
@@ -139,12 +190,8 @@ static void sift_own(struct merge *merge, const git_tree *own, const char *folde
     for (size_t i = 0; i < git_tree_entrycount(own); i++) {
         const git_tree_entry *file = git_tree_entry_byindex(own, i);
         const char *name = git_tree_entry_name(file);
-        struct record record;
-        if (text_after(name, REMOVAL_KIND "-") &&
-            record_read(&record, merge->store, name, git_tree_entry_id(file)) == 0) {
-            removal_note(&merge->removed, &record);
-            record_free(&record);
-        }
+        if (text_after(name, REMOVAL_KIND "-"))
+            heed_record(merge, name, git_tree_entry_id(file));
     }
     for (size_t i = 0; i < git_tree_entrycount(own); i++) {
         const git_tree_entry *file = git_tree_entry_byindex(own, i);
@@ -168,7 +215,11 @@ static int plan_index(struct merge *merge)
     git_oid empty;
     if (git_odb_write(&empty, merge->store->objects, "", 0, GIT_OBJECT_BLOB) < 0)
         return store_fail(merge->store, "write to");
-    store_plan_file(merge->into, xformat(STORE_RECORD_INDEX "/%s", merge->commit), &empty);
+    char *path = xformat(STORE_RECORD_INDEX "/%s", merge->commit);
+    if (is_blocked(merge, path))
+        free(path);
+    else
+        store_plan_file(merge->into, path, &empty);
     return 0;
 }
 
@@ -216,6 +267,10 @@ static int visit(const struct store_file *file, void *data)
     }
     if (file->kind == STORE_FILE_FOREIGN || text_equal(file->commit, PROFILE_WORK)) {
         leave_out(merge, file->path, "this perf knows no such file in a shared store");
+        return 0;
+    }
+    if (is_blocked(merge, file->path)) {
+        leave_out(merge, file->path, "something foreign has its place on the other side");
         return 0;
     }
     const int result = text_equal(file->commit, merge->commit) ? 0 : merge_commit(merge);

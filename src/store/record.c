@@ -105,20 +105,17 @@ void record_list_free(struct record_list *list)
 }
 
 /* libgit2 refuses a path twice in one write. Takes `path` over. */
-static void plan_once(struct store_tip *tip, char *path, const git_oid *blob)
+static void plan_once(struct store *store, char *path, const git_oid *blob)
 {
-    for (size_t i = 0; i < tip->update_count; i++) {
-        if (strcmp(tip->updates[i].path, path) == 0) {
-            free(path);
-            return;
-        }
-    }
-    store_plan_file(tip, path, blob);
+    const size_t known = store->planned_records.list.count;
+    if (names_intern(&store->planned_records, path) == known)
+        store_plan_file(&store->tips[STORE_SHARED], path, blob);
+    else
+        free(path);
 }
 
 int record_put(struct store *store, const char *commit, const struct record *record)
 {
-    struct store_tip *tip = &store->tips[STORE_SHARED];
     struct buffer blob = {0};
     struct json json = {.out = &blob};
     git_oid id;
@@ -136,8 +133,8 @@ int record_put(struct store *store, const char *commit, const struct record *rec
     if (failed)
         return store_fail(store, "write to");
     char *folder = store_folder_of(store, commit);
-    plan_once(tip, xformat("%s/%s-%s", folder, record->kind, git_oid_tostr_s(&id)), &id);
-    plan_once(tip, xformat(STORE_RECORD_INDEX "/%s", commit), &empty);
+    plan_once(store, xformat("%s/%s-%s", folder, record->kind, git_oid_tostr_s(&id)), &id);
+    plan_once(store, xformat(STORE_RECORD_INDEX "/%s", commit), &empty);
     free(folder);
     return 0;
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "profile/encoding.h"
+#include "store/removal.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -121,18 +122,41 @@ void store_plan_removal(struct store_tip *tip, const char *path)
         (git_tree_update){.action = GIT_TREE_UPDATE_REMOVE, .path = path};
 }
 
+static int write_profile(git_oid *id, struct store *store, struct profile *profile,
+                         const struct profile *parent)
+{
+    struct buffer blob = {0};
+    int result = profile_encode(&blob, profile, parent);
+    if (!result && git_odb_write(id, store->objects, blob.data, blob.length, GIT_OBJECT_BLOB) < 0)
+        result = store_fail(store, "write to");
+    buffer_free(&blob);
+    return result;
+}
+
+/* A file that is imported again after its removal needs a new id, or a merge would drop it. */
+static int write_unremoved(git_oid *id, struct store *store, struct profile *profile,
+                           const struct profile *parent)
+{
+    enum { TICK_NS = 1000 };
+    struct names removed = {0};
+    size_t number = 0;
+    int result = removal_read_ids(&removed, store, profile->header.commit);
+    result = result ? result : write_profile(id, store, profile, parent);
+    while (!result && names_find(&number, &removed, git_oid_tostr_s(id))) {
+        profile->header.time_ns += TICK_NS;
+        result = write_profile(id, store, profile, parent);
+    }
+    names_free(&removed);
+    return result;
+}
+
 int store_put(struct store *store, struct profile *profile, const struct profile *parent)
 {
     struct profile_header *header = &profile->header;
-    struct buffer blob = {0};
     git_oid id;
     replace_string(&header->parent, parent ? parent->header.id : NULL);
-    int result = profile_encode(&blob, profile, parent);
-    if (!result && git_odb_write(&id, store->objects, blob.data, blob.length, GIT_OBJECT_BLOB) < 0)
-        result = store_fail(store, "write to");
-    buffer_free(&blob);
-    if (result < 0)
-        return result;
+    if (write_unremoved(&id, store, profile, parent) < 0)
+        return ERROR_FAILED;
     replace_string(&header->id, git_oid_tostr_s(&id));
 
     const bool is_work = text_equal(header->commit, PROFILE_WORK);
@@ -218,6 +242,7 @@ void store_abort(struct store *store)
         tip->updates = NULL;
         tip->update_count = tip->update_capacity = 0;
     }
+    names_free(&store->planned_records);
     file_close(&store->lock_fd);
 }
 
