@@ -13,6 +13,7 @@ static char *subject_of(const char *name, const char *metric, const char *unit)
 struct series *profile_series(struct profile *profile, const char *name, const char *metric,
                               const char *unit)
 {
+    unit = unit ? unit : "";
     char *subject = subject_of(name, metric, unit);
     const size_t number = names_intern(&profile->series_index, subject);
     free(subject);

@@ -79,6 +79,7 @@ struct profile_list {
 /*
  * The series with this name, metric and unit, which is added if it is new. The pointer holds until
  * the next series is added or removed. Change those three fields only before profile_reindex.
+ * A NULL unit is an empty one.
  */
 NEVER_NULL struct series *profile_series(struct profile *profile, const char *name,
                                          const char *metric, const char *unit);

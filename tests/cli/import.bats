@@ -120,3 +120,11 @@ two_commits() {
     run_status 1 perf check --json
     assert_json '[.changes[].name]' '["sort"]'
 }
+
+@test "numbers without a unit can be read back from the store" {
+    commit
+    printf 'name,value\nwork,5\nwork,7\n' >plain.csv
+    perf import plain.csv
+    run_ok perf show --json
+    assert_json '.profiles[0].series[0] | [.unit, .median]' '["",6]'
+}
