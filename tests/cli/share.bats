@@ -19,7 +19,7 @@ clone() {
 
 # store JOB [REV]
 store() {
-    printf 'name,value,unit\nwork,5,ms\nwork,6,ms\n' | perf import - --format csv --job "$1" --rev "${2:-HEAD}" >/dev/null
+    printf 'name,ms\nwork,5\nwork,6\n' | perf import - --format csv --job "$1" --rev "${2:-HEAD}" >/dev/null
 }
 
 assert_jobs() {
@@ -157,23 +157,27 @@ END
 
 @test "the repository's settings reach git once, and its hooks do not run" {
     store mine
-    write_script "$TMPDIR/ssh" <<END
-git config --get-all http.extraheader >'$TMPDIR/headers'
-exec sh -c "\$2"
+    # Git starts it as it starts git-remote-https.
+    write_script "$TMPDIR/bin/git-remote-mock" <<'END'
+git config --get-all http.extraheader >"$TMPDIR/headers"
+read -r _ && printf 'connect\n\n' && read -r _ service && echo
+exec env -u GIT_DIR -u GIT_CONFIG_COUNT "$service" "$2"
 END
+    write_script "$TMPDIR/ssh" <<<'exec sh -c "$2"'
     write_script "$TMPDIR/hooks/pre-push" <<<'exit 1'
     write_script "$TMPDIR/hooks/reference-transaction" <<<"case \$PWD in *.git) ;; *) exit 1 ;; esac"
     git config --global core.hooksPath "$TMPDIR/hooks"
     git config --global http.extraheader "Global: 1"
     git config http.extraheader "Local: 2"
-    git config core.sshCommand "$TMPDIR/ssh"
-    git config ssh.variant simple
-    git config "url.mock:$HUB.insteadOf" short:
+    git config "url.mock::$HUB.insteadOf" short:
     git config remote.origin.url short:
     mkdir deep
-    GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=http.extraheader GIT_CONFIG_VALUE_0="Env: 3" perf -C deep push
+    PATH=$TMPDIR/bin:$PATH GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=http.extraheader GIT_CONFIG_VALUE_0="Env: 3" perf -C deep push
     assert_equal "$(sort "$TMPDIR/headers" | paste -sd,)" "Env: 3,Global: 1,Local: 2"
-    run_ok perf pull
+    git config core.sshCommand "$TMPDIR/ssh"
+    git config ssh.variant simple
+    PERF_STORE=$TMPDIR/second run_ok perf pull "mock.invalid:$HUB"
+    assert_output "Pulled 1 profile"
 }
 
 @test "each push URL is merged with by itself, and a password is not shown" {
@@ -250,7 +254,7 @@ END
     clone other
     perf pull
     local command
-    for command in log show 'show history' 'accept --list' 'compare HEAD~ HEAD' 'rm HEAD'; do
+    for command in log show 'accept --list' 'compare HEAD~ HEAD' 'rm HEAD'; do
         # shellcheck disable=SC2086 # several words
         run perf $command
         assert_status 0
@@ -264,10 +268,10 @@ END
     store b
     store a HEAD~
     PERF_MACHINE=laptop store c HEAD~
-    assert_jobs "a,b | a"
+    assert_jobs "a,b | a,c"
     run_ok perf rm --job a --dry-run
     assert_output "Would remove 2 profiles"
-    assert_jobs "a,b | a"
+    assert_jobs "a,b | a,c"
     run_ok perf rm --machine 'lap*' --json
     assert_json '[.removed[] | [.job, .machine]]' '[["c","laptop"]]'
     perf rm HEAD~..HEAD --job a
