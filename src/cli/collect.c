@@ -187,7 +187,7 @@ static int add_targets(struct collect *collect, const struct lab *lab)
     if (text_equal(word, PROFILE_WORK))
         return target_of_work(add_target(collect), lab);
     if (repo_resolve(&id, lab->repo, word) == 0)
-        return wants_history ? add_range(collect, lab, id.hex)
+        return wants_history ? add_range(collect, lab, word)
                              : target_of_commit(add_target(collect), lab, &id);
     if (strstr(word, "..") || text_ends_with(word, "^!") || text_ends_with(word, "^@") ||
         strstr(word, "^-"))

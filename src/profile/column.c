@@ -7,16 +7,6 @@
 
 enum column_kind { COLUMN_INTEGERS, COLUMN_DOUBLES };
 
-static uint64_t common_divisor(uint64_t left, uint64_t right)
-{
-    while (right) {
-        const uint64_t rest = left % right;
-        left = right;
-        right = rest;
-    }
-    return left;
-}
-
 /* Clocks tick and memory comes in pages, so dividing by a common step saves whole bytes. */
 static void write_integers(struct buffer *out, const double *values, size_t count)
 {
@@ -25,7 +15,7 @@ static void write_integers(struct buffer *out, const double *values, size_t coun
         base = (int64_t)values[i] < base ? (int64_t)values[i] : base;
     uint64_t step = 0;
     for (size_t i = 0; i < count && step != 1; i++)
-        step = common_divisor((uint64_t)((int64_t)values[i] - base), step);
+        step = number_common_divisor((uint64_t)((int64_t)values[i] - base), step);
     step += step == 0;
     bytes_add_varint(out, COLUMN_INTEGERS);
     bytes_add_signed(out, base);

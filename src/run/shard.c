@@ -26,16 +26,6 @@ int shard_parse(struct shard *out, const char *text)
     return 0;
 }
 
-static uint64_t common_divisor(uint64_t left, uint64_t right)
-{
-    while (right) {
-        const uint64_t rest = left % right;
-        left = right;
-        right = rest;
-    }
-    return left;
-}
-
 /*
  * Picture a row of slots: shard_count for each job, and job_count for each shard. Successive
  * commits visit all of a job's slots, in strides of one shard, so that a short range spreads too.
@@ -46,7 +36,7 @@ size_t shard_of(size_t shard_count, size_t job, size_t job_count, size_t commit)
         return job % shard_count;
     const uint64_t shards = shard_count;
     const uint64_t visit = commit % shards;
-    const uint64_t laps = visit * common_divisor(shards, job_count) / shards;
+    const uint64_t laps = visit * number_common_divisor(shards, job_count) / shards;
     const uint64_t slot = job * shards + visit * job_count % shards + laps;
     return (size_t)(slot / job_count);
 }

@@ -31,6 +31,16 @@ static inline bool number_is_whole(double value)
            value == (double)(int64_t)value;
 }
 
+static inline uint64_t number_common_divisor(uint64_t left, uint64_t right)
+{
+    while (right) {
+        const uint64_t rest = left % right;
+        left = right;
+        right = rest;
+    }
+    return left;
+}
+
 /* The shortest text that reads back as the same double. */
 struct number_text number_exact(double value);
 /* Three digits and a prefix that suits the unit: "12.3 ms", "4.10 MB", "1.25 M" for a count. */

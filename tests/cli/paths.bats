@@ -24,7 +24,7 @@ watch() {
 ["!src", "!*.h"]|root other
 END
     watch scr
-    assert_planned ''
+    run_ok perf collect
     assert_stderr "'scr' in the paths of job 'a' matches no tracked file"
     assert_planned removal --force
     run_ok perf status

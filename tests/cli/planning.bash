@@ -7,7 +7,7 @@ quick_job() {
 
 # assert_planned SUBJECTS ARGUMENT...: the commits that collect would measure, in its order.
 assert_planned() {
-    run_ok perf collect --dry-run --json "${@:2}"
-    assert_equal "$(json '.tasks[] | select(.state == "run").commit' |
+    output=$(perf collect --dry-run "${@:2}")
+    assert_equal "$(awk '/^[^ ]/ && !/skipped/ && !seen[$1]++ { print $1 }' <<<"$output" |
         xargs -r git log --no-walk=unsorted --format=%s | xargs)" "$1"
 }

@@ -5,10 +5,10 @@ load planning
 setup() {
     common_setup
     { echo jobs: && quick_job a 'matrix: {x: [1, 2]}'; } | write_config
-    git add -A
     for day in {1..9}; do
-        GIT_COMMITTER_DATE="2020-03-0$day 12:00Z" git commit -q --allow-empty -m "$day"
-    done
+        printf 'commit refs/heads/main\ncommitter T <t@example.invalid> %d +0000\ndata 1\n%d\n' \
+            $((1582977600 + day * 86400)) "$day"
+    done | git fast-import --quiet
 }
 
 # tasks ARGUMENT...: a line for each commit and job.
@@ -64,7 +64,7 @@ tasks() {
     assert_equal "$(tasks --every 1 --shard 2/3)" "$before"
     assert_equal "$(PERF_MACHINE=other tasks --every 1 --shard 2/3)" "$before"
     newest=$(tasks HEAD~4.. --shard 2/3)
-    git clone -q --depth 4 "file://$REPO" ../shallow && cd ../shallow
+    git clone -q --depth 4 "file://$REPO" ../shallow && cp -r .perf ../shallow && cd ../shallow
     assert_equal "$(tasks --every 1 --shard 2/3)" "$newest"
     run_ok perf collect --dry-run --every 1
     assert_stderr --unshallow
