@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/upkeep.h"
 #include "run/machine.h"
 #include "run/turn.h"
 #include "util/error.h"
@@ -188,6 +189,9 @@ int project_prepare_store(struct project *project)
 
 void project_free(struct project *project)
 {
+    if (project->store && store_has_grown(project->store) && !project->skips_upkeep &&
+        upkeep_is_due(project))
+        project_start_worker(project); /* if that fails, the next write tries again */
     strlist_free(&project->history.job_names);
     store_close(project->store);
     job_list_free(&project->jobs);

@@ -25,6 +25,7 @@ struct project {
     struct store *store;
     struct history history;
     struct progress progress;
+    bool skips_upkeep; /* otherwise project_free starts the worker, if our writes call for it */
 };
 
 /* Starts from `folder`, or from the current one if NULL. Free `out` whatever the result. */

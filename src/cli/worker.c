@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/notice.h"
 #include "cli/project.h"
+#include "cli/upkeep.h"
 #include "run/plan.h"
 #include "run/queue.h"
 #include "run/turn.h"
@@ -87,6 +88,7 @@ static int serve_entry(const struct project *home, const struct queue_entry *ent
     /* The working tree that the commit was made in may have been moved or removed. */
     int result =
         project_find(&project, folder_has(entry->root, PROJECT_CONFIG) ? entry->root : home->root);
+    project.skips_upkeep = true;
     project.repo.is_offline = true;
     result = result ? result : project_load_config(&project);
     result = result ? result : project_prepare_store(&project);
@@ -144,10 +146,18 @@ static int run_worker(struct invocation *invocation)
     interrupt_catch_signal(TURN_YIELD_SIGNAL);
     struct project home;
     int result = project_find(&home, NULL);
+    home.skips_upkeep = true;
+    result = result ? result : folder_make(home.state);
     /* A hook starts no worker while we hold the lock, so look again after letting go of it. */
-    while (!result && queue_length(home.state)) {
+    for (bool is_first = true; !result && (is_first || queue_length(home.state));
+         is_first = false) {
         int lock = turn_become_worker(home.state);
         result = lock < 0 ? lock : serve_queue(&home);
+        if (!result && upkeep_is_due(&home))
+            upkeep_run_unasked(&home);
+        if (interrupt_pending() == TURN_YIELD_SIGNAL)
+            interrupt_clear();
+        result = result ? result : interrupt_check();
         file_close(&lock);
     }
     project_free(&home);
@@ -158,7 +168,7 @@ const struct command worker_command = {
     .name = "worker",
     .usage = "[OPTIONS]",
     .description =
-        "Measures the queued commits, and ends when none is left. The hooks start it in\n"
-        "the background, and 'perf status' shows what it does.\n",
+        "Measures the queued commits, packs the store if that is due, and ends. The hooks\n"
+        "start it in the background, and 'perf status' shows what it does.\n",
     .run = run_worker,
 };

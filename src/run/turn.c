@@ -84,6 +84,16 @@ int turn_take(struct turn *turn, const char *state, bool is_background)
     return 0;
 }
 
+bool turn_try(struct turn *turn, const char *state)
+{
+    *turn = (struct turn){-1, -1};
+    if (folder_make(state) == 0)
+        turn->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX | LOCK_NB);
+    if (turn->measuring_fd >= 0)
+        turn_announce(state, "", "");
+    return turn->measuring_fd >= 0;
+}
+
 void turn_release(struct turn *turn)
 {
     file_close(&turn->measuring_fd);

@@ -19,6 +19,8 @@ struct turn {
 
 /* Release the turn whatever the result. */
 int turn_take(struct turn *turn, const char *state, bool is_background);
+/* Takes it only if nobody has it, and disturbs nobody. */
+bool turn_try(struct turn *turn, const char *state);
 void turn_release(struct turn *turn);
 
 /* Tells `perf status` what the holder is measuring. `state` may be NULL. */

@@ -13,12 +13,6 @@
 #include "util/text.h"
 #include "vcs/scratch.h"
 
-/*
- * Holds the tree of the last build that ended in good order, and where the checkout was then: a
- * build keeps absolute paths. A checkout without it, or in another place, starts anew.
- */
-#define BUILT_MARK ".git/perf-built"
-
 /* The rest of a job's env is for its runs, and would only cost a build for each value. */
 static const char *const build_variables[] = {
     "CC",
@@ -235,7 +229,7 @@ static int prepare_scratch(struct workspace *workspace, struct workspaces *works
     struct checkout checkout = {0};
     checkout.path =
         xformat("%s/checkouts/%c-%012" PRIx64, lab->state, workspaces->side, workspace->kind >> 16);
-    checkout.mark = path_join(checkout.path, BUILT_MARK);
+    checkout.mark = path_join(checkout.path, WORKSPACE_BUILT_MARK);
     checkout.editor = job->collector->edit_checkout && is_adapted(job) ? job : NULL;
     workspace->folder = path_join(checkout.path, lab->prefix);
     int result = choose_tree(&checkout.tree, workspaces);

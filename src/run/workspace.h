@@ -10,6 +10,12 @@
 #include "run/job.h"
 #include "run/lab.h"
 
+/*
+ * Holds the tree of the last build that ended in good order, and where the checkout was then: a
+ * build keeps absolute paths. A checkout without it, or in another place, starts anew.
+ */
+#define WORKSPACE_BUILT_MARK ".git/perf-built"
+
 /* Builds and setups are not measured, so the job's timeout is not theirs; this ends a hung one. */
 #define WORKSPACE_TIMEOUT_NS (INT64_C(4) * 3600 * 1000000000)
 

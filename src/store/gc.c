@@ -7,30 +7,33 @@
 #include "profile/encoding.h"
 #include "store/packs.h"
 #include "store/reach.h"
+#include "store/removal.h"
+#include "store/tracking.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/text.h"
-
-#define TRACKING_PREFIX "refs/perf/remotes/"
 
 /* A write adds about six loose objects. */
 enum { LOOSE_OBJECTS_MAX = 1500, PACKS_MAX = 20 };
 
 struct gc {
     struct store *store;
+    const struct gc_plan *plan;
     struct gc_report *report;
     struct object_files old; /* what goes, once the new packs hold all that is needed of it */
     int objects_lock;
 };
 
-bool gc_is_due(const struct store *store)
+bool gc_is_due(const char *path)
 {
     struct object_files files;
+    struct store *store = store_new(path, NULL);
     object_files_list_packs(&files, store);
     const bool is_due =
         files.pack_count > PACKS_MAX || object_files_estimate_loose(store) > LOOSE_OBJECTS_MAX;
     object_files_free(&files);
+    store_close(store);
     return is_due;
 }
 
@@ -63,17 +66,6 @@ static void let_others_in(struct gc *gc)
     file_close(&gc->objects_lock);
 }
 
-static int list_refs(struct strlist *names, struct store *store)
-{
-    git_strarray refs = {0};
-    if (git_reference_list(&refs, store->repository) < 0)
-        return store_fail(store, "list the refs of");
-    for (size_t i = 0; i < refs.count; i++)
-        strlist_add(names, refs.strings[i]);
-    git_strarray_dispose(&refs);
-    return 0;
-}
-
 static bool is_ours(const char *ref)
 {
     return text_equal(ref, store_ref_name(STORE_SHARED)) ||
@@ -84,7 +76,7 @@ static bool is_ours(const char *ref)
 static int reach_refs(struct reach *reach, bool includes_ours)
 {
     struct strlist refs = {0};
-    int result = list_refs(&refs, reach->store);
+    int result = store_list_refs(&refs, reach->store, "");
     for (size_t i = 0; i < refs.count && !result; i++) {
         git_oid id;
         if ((includes_ours || !is_ours(refs.items[i])) &&
@@ -109,6 +101,20 @@ static int reach_live(struct reach *live)
     return result == ERROR_FAILED ? gc_refuse_damage(live->store) : result;
 }
 
+static bool was_removed(struct store *store, const char *commit, const char *id)
+{
+    struct record_list records;
+    struct names removed = {0};
+    size_t number = 0;
+    record_list_read(&records, store, commit);
+    for (size_t i = 0; i < records.count; i++)
+        removal_note(&removed, &records.items[i]);
+    const bool is_named = names_find(&number, &removed, id);
+    names_free(&removed);
+    record_list_free(&records);
+    return is_named;
+}
+
 static bool is_worth_salvaging(struct store *store, const char *hex)
 {
     git_oid id;
@@ -119,8 +125,9 @@ static bool is_worth_salvaging(struct store *store, const char *hex)
     const bool is_worth = git_odb_object_type(object) == GIT_OBJECT_BLOB &&
                           profile_decode_header(&profile, git_odb_object_data(object),
                                                 git_odb_object_size(object)) == 0 &&
-                          profile.outcome.kind == OUTCOME_OK &&
-                          !text_equal(profile.header.commit, PROFILE_WORK);
+                          profile.outcome.kind == OUTCOME_OK && profile.header.commit &&
+                          strlen(profile.header.commit) == STORE_ID_LENGTH &&
+                          !was_removed(store, profile.header.commit, hex);
     profile_free(&profile);
     git_odb_object_free(object);
     return is_worth;
@@ -132,16 +139,13 @@ static bool is_worth_salvaging(struct store *store, const char *hex)
  */
 static int keep_strays(struct reach *live, struct gc *gc)
 {
-    struct reach past = {.store = gc->store, .known = &live->ids, .is_lenient = true};
+    struct reach past = {.store = gc->store, .base = live, .is_lenient = true};
     struct strlist ids = {0};
     int result = reach_refs(&past, true);
     object_files_read_ids(&ids, &gc->old);
     for (size_t i = 0; i < ids.count && !result; i++) {
-        size_t number = 0;
         result = interrupt_check();
-        if (names_find(&number, &live->ids, ids.items[i]) ||
-            names_find(&number, &past.ids, ids.items[i]) ||
-            !is_worth_salvaging(gc->store, ids.items[i]))
+        if (reach_has(&past, ids.items[i]) || !is_worth_salvaging(gc->store, ids.items[i]))
             continue;
         names_intern(&live->ids, ids.items[i]);
         buffer_printf(&live->listing, "%s\n", ids.items[i]);
@@ -190,38 +194,18 @@ static int move_ref(struct store *store, enum store_side side, const git_oid *to
     return 0;
 }
 
-/* They only save work in the next transfer, and would keep alive all that a remote ever had. */
-static int delete_tracking_refs(struct store *store)
-{
-    struct strlist refs = {0};
-    int result = list_refs(&refs, store);
-    for (size_t i = 0; i < refs.count && !result; i++) {
-        if (!text_after(refs.items[i], TRACKING_PREFIX))
-            continue;
-        char *lock = xformat("%s/.git/%s.lock", store->path, refs.items[i]);
-        char *folder = path_parent(lock);
-        folder_remove(lock); /* of a fetch that was killed */
-        if (git_reference_remove(store->repository, refs.items[i]) < 0)
-            result = store_fail(store, "write to");
-        else if (file_exists(folder))
-            result = store_sync_path(folder);
-        free(folder);
-        free(lock);
-    }
-    strlist_free(&refs);
-    return result;
-}
-
 /*
  * What was written while we packed may use an object that was garbage when we began, so it gets a
  * small pack of its own, with the squashed commits.
  */
-static int squash(struct gc *gc, const struct names *packed)
+static int squash(struct gc *gc, const struct reach *packed)
 {
     struct store *store = gc->store;
-    struct reach late = {.store = store, .known = packed};
+    struct reach late = {.store = store, .base = packed};
     git_oid squashed[STORE_SIDES];
+    struct tracking tracking = {.unused_since_ns = gc->plan->remotes_unused_since_ns};
     int result = reach_live(&late);
+    result = result ? result : tracking_choose(&tracking, &late);
     for (enum store_side side = 0; side < STORE_SIDES && !result; side++) {
         if (!store->tips[side].commit)
             continue;
@@ -233,18 +217,23 @@ static int squash(struct gc *gc, const struct names *packed)
     for (enum store_side side = 0; side < STORE_SIDES && !result; side++)
         if (store->tips[side].commit)
             result = move_ref(store, side, &squashed[side]);
+    result = result ? result : tracking_cut(&tracking, store);
+    tracking_free(&tracking);
     reach_free(&late);
-    return result ? result : delete_tracking_refs(store);
+    return result;
 }
 
 static int pack_all(struct gc *gc)
 {
     struct reach live = {.store = gc->store};
+    struct tracking tracking = {.unused_since_ns = gc->plan->remotes_unused_since_ns};
     int result = reach_live(&live);
+    result = result ? result : tracking_choose(&tracking, &live);
+    tracking_free(&tracking);
     result = result ? result : keep_strays(&live, gc);
     result = result ? result : write_pack(gc, &live.listing);
     result = result ? result : keep_others_out(gc);
-    result = result ? result : squash(gc, &live.ids);
+    result = result ? result : squash(gc, &live);
     reach_free(&live);
     return result;
 }
@@ -280,7 +269,7 @@ static bool has_outgrown_largest_pack(const struct object_files *files)
     return !files->pack_count || 2 * others >= files->packs[files->pack_count - 1].bytes;
 }
 
-static int pack_and_delete(struct gc *gc, enum gc_depth depth)
+static int pack_and_delete(struct gc *gc)
 {
     int result = keep_others_out(gc);
     if (!result) {
@@ -290,7 +279,7 @@ static int pack_and_delete(struct gc *gc, enum gc_depth depth)
     let_others_in(gc);
     if (result < 0)
         return result;
-    const bool is_partial = depth == GC_AS_NEEDED && !has_outgrown_largest_pack(&gc->old);
+    const bool is_partial = !gc->plan->is_thorough && !has_outgrown_largest_pack(&gc->old);
     result = is_partial ? pack_newest(gc) : 0;
     /* The newest files may have a damaged object that nothing needs; only a full pass can tell. */
     if (!is_partial || result == ERROR_FAILED) {
@@ -302,7 +291,7 @@ static int pack_and_delete(struct gc *gc, enum gc_depth depth)
     return result ? result : store_refresh(gc->store);
 }
 
-int gc_pack(struct gc_report *out, struct store *store, enum gc_depth depth)
+int gc_pack(struct gc_report *out, struct store *store, const struct gc_plan *plan)
 {
     *out = (struct gc_report){0};
     if (!store->repository)
@@ -310,9 +299,9 @@ int gc_pack(struct gc_report *out, struct store *store, enum gc_depth depth)
     int packing_lock = lock_named(store, "gc.lock");
     if (packing_lock < 0)
         return packing_lock;
-    struct gc gc = {.store = store, .report = out, .objects_lock = -1};
+    struct gc gc = {.store = store, .plan = plan, .report = out, .objects_lock = -1};
     out->bytes_before = object_files_measure(store);
-    const int result = pack_and_delete(&gc, depth);
+    const int result = pack_and_delete(&gc);
     out->bytes_after = object_files_measure(store);
     object_files_free(&gc.old);
     file_close(&packing_lock);

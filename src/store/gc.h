@@ -7,20 +7,24 @@
 
 #include "store/store.h"
 
-enum gc_depth {
-    GC_AS_NEEDED, /* merges the newest files, or does it all once those have added half as much */
-    GC_FULL,      /* squashes the refs, packs what they hold, and deletes the rest */
+struct gc_plan {
+    /*
+     * A thorough pass squashes the refs, packs what they hold, and deletes the rest. Otherwise that
+     * waits until the store has grown by half, and only the newest files are merged.
+     */
+    bool is_thorough;
+    int64_t remotes_unused_since_ns; /* their tracking refs go */
 };
 
 struct gc_report {
     uint64_t bytes_before, bytes_after; /* on disk */
-    size_t strays; /* profiles and records that no ref ever led to; they are kept for fsck */
+    size_t strays; /* profiles that no ref ever led to; they are kept for fsck */
 };
 
 /* Whether enough files have piled up. It lists five folders, however large the store is. */
-bool gc_is_due(const struct store *store);
+bool gc_is_due(const char *path);
 /* Refuses a damaged store, and then deletes nothing. */
-int gc_pack(struct gc_report *out, struct store *store, enum gc_depth depth);
+int gc_pack(struct gc_report *out, struct store *store, const struct gc_plan *plan);
 /* Adds the cure to the message of an error that tells of damage. */
 int gc_refuse_damage(const struct store *store);
 

@@ -37,6 +37,7 @@ struct store {
     uint64_t packs_stamp;         /* of the packs that `objects` was opened with */
     struct names planned_records; /* their paths, in the open write */
     int lock_fd;
+    bool has_grown;
     bool is_write_unfinished;
     struct names warnings; /* those given so far */
 };
@@ -58,6 +59,8 @@ int store_fail(const struct store *store, const char *action);
 /* Sets an error that names the lost part and the cure. */
 int store_fail_damaged(const struct store *store, const char *part);
 
+/* Adds the names of the refs that begin with `prefix`. */
+int store_list_refs(struct strlist *names, struct store *store, const char *prefix);
 /* Syncs a file or a folder. */
 int store_sync_path(const char *path);
 /* Forgets packs that were deleted, whose objects a write would otherwise take for stored. */

@@ -10,14 +10,20 @@ struct id_stack {
     size_t count, capacity;
 };
 
+bool reach_has(const struct reach *reach, const char *id)
+{
+    size_t number = 0;
+    while (reach && !names_find(&number, &reach->ids, id))
+        reach = reach->base;
+    return reach != NULL;
+}
+
 /* Returns whether it is new. Profiles of one key are alike, so the key goes with the id. */
 static bool add_object(struct reach *reach, const git_oid *id, const char *name)
 {
     const char *hex = git_oid_tostr_s(id);
     const size_t count = reach->ids.list.count;
-    size_t number = 0;
-    if ((reach->known && names_find(&number, reach->known, hex)) ||
-        names_intern(&reach->ids, hex) < count)
+    if (reach_has(reach->base, hex) || names_intern(&reach->ids, hex) < count)
         return false;
     buffer_add_text(&reach->listing, hex);
     if (store_is_profile_name(name))
@@ -88,6 +94,13 @@ int reach_add_history(struct reach *reach, const git_oid *commit)
     }
     free(pending.items);
     return result;
+}
+
+void reach_add_all(struct reach *reach, const struct reach *more)
+{
+    for (size_t i = 0; i < more->ids.list.count; i++)
+        names_intern(&reach->ids, more->ids.list.items[i]);
+    buffer_add_text(&reach->listing, buffer_text(&more->listing));
 }
 
 void reach_free(struct reach *reach)

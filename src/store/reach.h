@@ -8,9 +8,9 @@
 struct reach {
     struct store *store;
     struct names ids;
-    struct buffer listing;     /* of those ids, as pack_write takes it */
-    const struct names *known; /* objects to stop at; or NULL */
-    bool is_lenient;           /* passes over what cannot be read, instead of failing */
+    struct buffer listing;    /* of those ids, as pack_write takes it */
+    const struct reach *base; /* what it has is not visited again; or NULL */
+    bool is_lenient;          /* passes over what cannot be read, instead of failing */
 };
 
 int reach_add_tree(struct reach *reach, const git_oid *tree);
@@ -18,6 +18,10 @@ int reach_add_tree(struct reach *reach, const git_oid *tree);
 int reach_add_commit(struct reach *reach, const git_commit *commit);
 /* The commit, its ancestors and their trees. */
 int reach_add_history(struct reach *reach, const git_oid *commit);
+/* `more` has `reach` as its base. */
+void reach_add_all(struct reach *reach, const struct reach *more);
+/* Here or in a base. */
+bool reach_has(const struct reach *reach, const char *id);
 void reach_free(struct reach *reach);
 
 #endif

@@ -72,27 +72,39 @@ static int compare_ages(const void *left, const void *right)
     return a->time_us != b->time_us ? (a->time_us > b->time_us ? 1 : -1) : strcmp(a->id, b->id);
 }
 
-int record_list_read(struct record_list *out, struct store *store, const char *commit)
+/* Sets `out` to NULL if the commit has no records. */
+static int find_folder_with_records(git_tree **out, struct store *store, const char *commit)
 {
     struct store_tip *tip = &store->tips[STORE_SHARED];
-    *out = (struct record_list){0};
+    *out = NULL;
     if (!tip->tree || !git_tree_entry_byname(tip->tree, STORE_RECORD_INDEX))
         return 0;
     if (!tip->recorded &&
-        store_find_folder(&tip->recorded, store, tip->tree, STORE_RECORD_INDEX) < 0)
+        store_find_folder(&tip->recorded, store, tip->tree, STORE_RECORD_INDEX) < 0 && !store_catch_up(store))
         store_warn_once(store); /* it is only a short cut */
     if (tip->recorded && !git_tree_entry_byname(tip->recorded, commit))
         return 0;
-    git_tree *tree = NULL;
     char *folder = store_folder_of(store, commit);
-    if (store_find_folder(&tree, store, tip->tree, folder) < 0)
+    const int result = store_find_folder(out, store, tip->tree, folder);
+    free(folder);
+    return result;
+}
+
+int record_list_read(struct record_list *out, struct store *store, const char *commit)
+{
+    git_tree *tree = NULL;
+    int result = 0;
+    *out = (struct record_list){0};
+    do
+        result = find_folder_with_records(&tree, store, commit);
+    while (result < 0 && store_catch_up(store));
+    if (result < 0)
         store_warn_once(store);
     for (size_t i = 0; tree && i < git_tree_entrycount(tree); i++)
         add_record(out, store, git_tree_entry_byindex(tree, i));
     if (out->count)
         qsort(out->items, out->count, sizeof(*out->items), compare_ages);
     git_tree_free(tree);
-    free(folder);
     return 0;
 }
 

@@ -19,6 +19,18 @@ const char *store_ref_name(enum store_side side)
     return side == STORE_SHARED ? "refs/perf/store" : "refs/perf/local";
 }
 
+int store_list_refs(struct strlist *names, struct store *store, const char *prefix)
+{
+    git_strarray refs = {0};
+    if (git_reference_list(&refs, store->repository) < 0)
+        return store_fail(store, "list the refs of");
+    for (size_t i = 0; i < refs.count; i++)
+        if (text_after(refs.strings[i], prefix))
+            strlist_add(names, refs.strings[i]);
+    git_strarray_dispose(&refs);
+    return 0;
+}
+
 char *store_folder_of(const struct store *store, const char *commit)
 {
     if (strlen(commit) != STORE_ID_LENGTH)

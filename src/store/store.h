@@ -54,6 +54,9 @@ uint64_t store_shard_stamp(const struct store *store, const char *commit);
 /* No commit with a profile is older than this (seconds since 1970), so a search can stop there. */
 int64_t store_earliest_commit_time(const struct store *store);
 
+/* Whether a write through this handle was committed. */
+bool store_has_grown(const struct store *store);
+
 int store_begin(struct store *store);
 /* Sets the profile's id. `parent`, which must be stored, is what it was postprocessed from; or
  * NULL. */

@@ -221,6 +221,7 @@ int store_commit(struct store *store)
             result = advance_ref(store, side);
     store_abort(store);
     store->is_write_unfinished = result < 0;
+    store->has_grown |= result == 0;
     result = result ? result : store_refresh(store);
     if (!result)
         leave_witnesses(store);
@@ -230,6 +231,11 @@ int store_commit(struct store *store)
 bool store_write_has_failed(const struct store *store)
 {
     return store->is_write_unfinished;
+}
+
+bool store_has_grown(const struct store *store)
+{
+    return store->has_grown;
 }
 
 void store_abort(struct store *store)

@@ -1,0 +1,100 @@
+#include "cli/upkeep.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "run/queue.h"
+#include "run/turn.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/interrupt.h"
+#include "util/number.h"
+#include "vcs/reachable.h"
+
+/* In the store's folder. It is there while the latest attempt was a failure. */
+#define FAILURE_MARK "gc.failed"
+
+enum { SECONDS_PER_DAY = 24 * 60 * 60 };
+
+/* The store was read before the repository is, so no commit is newer than what we know. */
+static int choose_unreachable(struct drop_list *out, struct project *project)
+{
+    struct names ids = {0};
+    int result = reachable_list(&ids, &project->repo);
+    result = result ? result : drop_choose_unreachable(out, project->store, &ids);
+    names_free(&ids);
+    return result;
+}
+
+static int tend_store(struct upkeep *upkeep, struct project *project, int64_t limit_ns)
+{
+    struct store *store = project->store;
+    int result = drop_choose_old_work(&upkeep->old_work, store, limit_ns);
+    if (!result && upkeep->drops_unreachable)
+        result = choose_unreachable(&upkeep->unreachable, project);
+    if (result < 0 || upkeep->is_dry_run)
+        return result;
+    const struct gc_plan plan = {
+        .is_thorough = !upkeep->is_unasked,
+        .remotes_unused_since_ns = upkeep->unreachable.count ? INT64_MAX : limit_ns,
+    };
+    result = drop_apply(store, &upkeep->old_work);
+    result = result ? result : drop_apply(store, &upkeep->unreachable);
+    return result ? result : gc_pack(&upkeep->packing, store, &plan);
+}
+
+/* Trimming comes first, since it may make the room that packing needs. */
+int upkeep_run(struct upkeep *upkeep, struct project *project)
+{
+    const int64_t limit_ns = clock_epoch_ns() - upkeep->days * SECONDS_PER_DAY * NS_PER_SECOND;
+    struct turn turn = {-1, -1};
+    upkeep->trim = (struct trim){project->state, limit_ns, upkeep->is_dry_run};
+    upkeep->has_turn = upkeep->is_unasked || turn_try(&turn, project->state);
+    if ((upkeep->has_turn && trim_scratch(&upkeep->trim) == ERROR_FAILED) ||
+        trim_caches(&upkeep->trim) == ERROR_FAILED)
+        warn_user("%s", error_message());
+    turn_release(&turn);
+    int result = interrupt_check();
+    result = result ? result : project_open_store(project);
+    result = result ? result : tend_store(upkeep, project, limit_ns);
+    if (!result && !upkeep->is_dry_run) {
+        char *mark = path_join(project->store_path, FAILURE_MARK);
+        folder_remove(mark);
+        free(mark);
+    }
+    return result;
+}
+
+void upkeep_free(struct upkeep *upkeep)
+{
+    drop_list_free(&upkeep->old_work);
+    drop_list_free(&upkeep->unreachable);
+}
+
+bool upkeep_is_due(const struct project *project)
+{
+    struct stat status;
+    char *mark = path_join(project->store_path, FAILURE_MARK);
+    const bool has_just_failed = stat(mark, &status) == 0 && status.st_mtime + SECONDS_PER_DAY >
+                                                                 clock_epoch_ns() / NS_PER_SECOND;
+    free(mark);
+    return !has_just_failed && gc_is_due(project->store_path);
+}
+
+/* It takes the turn, since packing beside a measurement would spoil the times. */
+void upkeep_run_unasked(struct project *project)
+{
+    struct upkeep upkeep = {.days = UPKEEP_DAYS, .is_unasked = true};
+    struct turn turn;
+    if (turn_take(&turn, project->state, true) == 0 && upkeep_is_due(project) &&
+        upkeep_run(&upkeep, project) < 0 && !interrupt_pending()) {
+        char *mark = path_join(project->store_path, FAILURE_MARK);
+        error_record_prefix("'perf gc' is due, but failed");
+        queue_set_trouble(project->state, error_message());
+        file_replace_text(mark, "");
+        free(mark);
+    }
+    turn_release(&turn);
+    upkeep_free(&upkeep);
+}

@@ -1,0 +1,180 @@
+#!/usr/bin/env bats
+# perf gc: what it packs, what it trims, and all that it must leave alone.
+
+load helpers
+
+setup() {
+    common_setup
+    write_config <<<'jobs: {nothing: {command: "true", collectors: {time: {runs: 2, warmup: 0}}}}'
+    commit_file file 0
+    perf init --no-hook >/dev/null
+}
+
+in_store() {
+    git -C .perf/store "$@"
+}
+
+# measure TEXT: commits it, and stores a profile.
+measure() {
+    commit_file file "$1" && perf collect HEAD &>/dev/null
+}
+
+profile_ids() {
+    in_store ls-tree -r "${1:-refs/perf/store}" | grep -v 'format$' | cut -c13-52
+}
+
+loose_count() {
+    in_store count-objects | cut -d' ' -f1
+}
+
+object_files() {
+    find .perf/store/.git/objects -type f | sort
+}
+
+# Garbage enough to make packing due.
+litter() {
+    seq 3000 | awk '{printf "blob\ndata <<END\n%d\nEND\n", $1}' |
+        in_store -c fastimport.unpackLimit=9999 -c core.fsync=none fast-import --quiet
+}
+
+@test "gc squashes and packs, and the history reads the same" {
+    measure 1 && measure 2 && perf accept >/dev/null
+    local before earliest
+    before=$(perf log --json && perf accept --list)
+    earliest=$(in_store log -1 --format=%b refs/perf/store)
+    run_ok perf gc
+    assert_output "Packed the store from"
+    assert_equal "$(loose_count) $(in_store rev-list --count refs/perf/store)" "0 1"
+    assert_equal "$(in_store log -1 --format=%b refs/perf/store)" "$earliest"
+    assert_equal "$(in_store fsck --unreachable 2>/dev/null)" ""
+    rm -r .git/perf/cache
+    assert_equal "$(perf log --json && perf accept --list)" "$before"
+    run_ok perf gc
+    measure 3
+    assert_equal "$(profile_ids | wc -l)" 5 # with the record and its index
+}
+
+@test "gc without a store makes none" {
+    rm -rf .perf/store
+    run_ok perf gc
+    assert_output "Nothing to delete"
+    [[ ! -e .perf/store ]]
+}
+
+@test "gc refuses a damaged store, and deletes nothing" {
+    measure 1 && measure 2
+    local id path files
+    for id in "$(profile_ids | head -1)" "$(in_store ls-tree -d refs/perf/store | head -1 | cut -c13-52)"; do
+        path=.perf/store/.git/objects/${id:0:2}/${id:2}
+        mv "$path" "$TMPDIR/sound" && head -c 20 "$TMPDIR/sound" >"$path"
+        files=$(object_files)
+        run_status 2 perf gc
+        assert_stderr "${id:0:12}" "perf fsck"
+        assert_equal "$(object_files)" "$files"
+        mv -f "$TMPDIR/sound" "$path"
+    done
+    run_ok perf gc
+}
+
+@test "gc keeps a profile that a lost ref led to" {
+    measure 1
+    local id
+    id=$(profile_ids)
+    rm .perf/store/.git/{refs/perf/store,has-store}
+    measure 2
+    run_ok perf gc --json
+    assert_json .strays 1
+    in_store cat-file -e "$id"
+}
+
+@test "gc trims old checkouts, caches and WORK, and keeps the recent" {
+    measure 1
+    echo changed >file
+    perf collect WORK &>/dev/null && perf log >/dev/null
+    local id
+    id=$(profile_ids refs/perf/local)
+    run_ok perf gc --json
+    assert_json '[.checkouts, .files, .work_profiles]' '[0,0,0]'
+
+    find .git/perf/{checkouts,cache} -exec touch -h -d '15 days ago' {} +
+    run_ok perf gc --dry-run
+    assert_output "Would delete 1 scratch checkout"
+    run_ok flock .git/perf/measuring.lock perf gc --json
+    assert_json '.checkouts == 0 and .files > 0'
+    run_ok perf gc --json
+    assert_json '[.checkouts, .work_profiles]' '[1,0]'
+    assert_equal "$(find .git/perf/checkouts .git/perf/cache -type f)" ""
+
+    run_ok perf gc --keep-days 0
+    assert_output "Dropped 1 old profile of WORK"
+    run ! in_store cat-file -e "$id"
+    assert_equal "$(profile_ids | wc -l)" 1
+    run_ok perf collect WORK
+}
+
+@test "--unreachable drops only what no ref, reflog, working tree or tree leads to" {
+    measure kept
+    git checkout -q --detach main && measure "in a working tree"
+    git worktree add -q --detach ../linked HEAD
+    git checkout -q --detach main && measure gone
+    local gone
+    gone=$(git rev-parse HEAD)
+    git checkout -q main && measure reworded && git commit -q --amend -m Other
+
+    run_ok perf gc --unreachable --dry-run --json
+    assert_json .unreachable '[]'
+    git reflog expire --expire=now --all
+    run_ok perf gc
+    run_ok perf gc --unreachable --dry-run
+    assert_output "Would drop 1 profile of" "${gone:0:7}"
+    assert_equal "$(profile_ids | wc -l)" 4
+    run_ok perf gc --unreachable --json
+    assert_json '[.unreachable[].commit]' "[\"$gone\"]"
+    assert_equal "$(profile_ids | wc -l)" 3 # and no record
+
+    git rev-parse HEAD >.git/shallow
+    run_status 2 perf gc --unreachable
+    assert_stderr shallow
+}
+
+@test "gc keeps only a remote's latest commit, and sharing goes on" {
+    git init -q --bare ../remote.git && git remote add origin ../remote.git
+    git init -q --bare ../second.git
+    measure 1 && perf push >/dev/null
+    local first
+    first=$(git -C ../remote.git rev-parse refs/perf/store)
+    measure 2 && perf push >/dev/null
+    run_ok perf gc
+    run ! in_store cat-file -e "$first"
+    run_ok in_store rev-list --count refs/perf/remotes/origin
+    assert_equal "$output" 1
+    run_ok in_store fsck
+
+    measure 3
+    run_ok perf push
+    run_ok perf push ../second.git
+    git clone -q . ../clone
+    (cd ../clone && perf pull ../remote.git && measure 4 && perf push ../remote.git) >/dev/null
+    run_ok perf pull
+    assert_equal "$(profile_ids | wc -l)" 4
+    run_ok git -C ../remote.git fsck
+
+    run_ok perf gc --keep-days 0
+    assert_equal "$(in_store for-each-ref refs/perf/remotes)" ""
+    run_ok perf pull
+    run_ok in_store fsck
+}
+
+is_packed() {
+    (($(loose_count) == 0))
+}
+
+@test "a write starts packing in the background, when it is due" {
+    measure 1
+    run_ok perf status --wait
+    run ! is_packed
+    litter
+    perf accept >/dev/null 3>&-
+    wait_until is_packed
+    assert_equal "$(profile_ids | wc -l)" 3
+}
