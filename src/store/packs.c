@@ -244,11 +244,13 @@ static int run_pack_objects(struct buffer *name, const struct store *store, cons
 {
     char *git_dir = path_join(store->path, ".git");
     char *base = path_join(stage, "pack");
+    char *objects = xformat("GIT_OBJECT_DIRECTORY=%s", stage);
     const struct child_spec spec = {
         .argv = (const char *const[]){"git", "--git-dir", git_dir, "-c", "pack.packSizeLimit=0",
                                       "-c", "pack.indexVersion=2", "pack-objects", "--quiet",
                                       "--delta-base-offset", "--window=10", "--depth=10",
                                       "--window-memory=64m", "--compression=6", base, NULL},
+        .env = (const char *const[]){objects, NULL},
         .input = listing,
     };
     struct child git;
@@ -268,6 +270,7 @@ static int run_pack_objects(struct buffer *name, const struct store *store, cons
                                          : error_set("git failed: %s", buffer_text(&errors));
     }
     buffer_free(&errors);
+    free(objects);
     free(base);
     free(git_dir);
     return result;
@@ -306,6 +309,19 @@ static int install_pack(struct object_files *replaced, const struct store *store
     return result;
 }
 
+/* The stage is git's object folder and borrows ours, so that a failure leaves nothing elsewhere. */
+static int make_stage(char *stage)
+{
+    if (!mkdtemp(stage))
+        return error_set_errno("cannot make %s", stage);
+    char *info = path_join(stage, "info");
+    char *alternates = path_join(info, "alternates");
+    const int result = folder_make(info) < 0 ? ERROR_FAILED : file_replace_text(alternates, "..\n");
+    free(alternates);
+    free(info);
+    return result;
+}
+
 int pack_write(struct object_files *replaced, const struct store *store,
                const struct buffer *listing)
 {
@@ -313,7 +329,7 @@ int pack_write(struct object_files *replaced, const struct store *store,
         return 0;
     struct buffer name = {0};
     char *stage = objects_path(store, STAGE_PREFIX "XXXXXX");
-    int result = mkdtemp(stage) ? 0 : error_set_errno("cannot make %s", stage);
+    int result = make_stage(stage);
     result = result ? result : run_pack_objects(&name, store, stage, listing);
     result = result ? result : install_pack(replaced, store, stage, buffer_text(&name), listing);
     if (result == ERROR_FAILED)

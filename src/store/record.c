@@ -80,7 +80,8 @@ static int find_folder_with_records(git_tree **out, struct store *store, const c
     if (!tip->tree || !git_tree_entry_byname(tip->tree, STORE_RECORD_INDEX))
         return 0;
     if (!tip->recorded &&
-        store_find_folder(&tip->recorded, store, tip->tree, STORE_RECORD_INDEX) < 0 && !store_catch_up(store))
+        store_find_folder(&tip->recorded, store, tip->tree, STORE_RECORD_INDEX) < 0 &&
+        !store_catch_up(store))
         store_warn_once(store); /* it is only a short cut */
     if (tip->recorded && !git_tree_entry_byname(tip->recorded, commit))
         return 0;

@@ -31,10 +31,12 @@ object_files() {
     find .perf/store/.git/objects -type f | sort
 }
 
-# Garbage enough to make packing due.
+# Empty objects, as a power cut leaves them, and enough to make packing due.
 litter() {
-    seq 3000 | awk '{printf "blob\ndata <<END\n%d\nEND\n", $1}' |
-        in_store -c fastimport.unpackLimit=9999 -c core.fsync=none fast-import --quiet
+    local digits
+    digits=$(printf '%037d' 0)
+    mkdir -p .perf/store/.git/objects/{0,4,8,c}0
+    touch .perf/store/.git/objects/{0,4,8,c}0/"$digits"{0..9}
 }
 
 @test "gc squashes and packs, and the history reads the same" {
