@@ -24,6 +24,7 @@ struct merge {
     struct store_tip *into;
     const char *source;
     struct share_counts *counts;
+    git_tree *index; /* of records on the receiving side; too large for libgit2's cache */
 
     /* The walk is in the order of paths, so a commit's files come together. */
     char commit[STORE_ID_LENGTH + 1];
@@ -212,14 +213,19 @@ static void sift_own(struct merge *merge, const git_tree *own, const char *folde
 /* The index follows from the records, so the other side's is not needed. */
 static int plan_index(struct merge *merge)
 {
+    const git_tree *root = merge->into->tree;
+    const git_tree_entry *folder = root ? git_tree_entry_byname(root, STORE_RECORD_INDEX) : NULL;
     git_oid empty;
+    if (folder && git_tree_entry_type(folder) != GIT_OBJECT_TREE)
+        return 0;
+    if (folder && !merge->index &&
+        store_find_folder(&merge->index, merge->store, root, STORE_RECORD_INDEX) < 0)
+        return ERROR_FAILED;
+    if (merge->index && git_tree_entry_byname(merge->index, merge->commit))
+        return 0;
     if (git_odb_write(&empty, merge->store->objects, "", 0, GIT_OBJECT_BLOB) < 0)
         return store_fail(merge->store, "write to");
-    char *path = xformat(STORE_RECORD_INDEX "/%s", merge->commit);
-    if (is_blocked(merge, path))
-        free(path);
-    else
-        store_plan_file(merge->into, path, &empty);
+    store_plan_file(merge->into, xformat(STORE_RECORD_INDEX "/%s", merge->commit), &empty);
     return 0;
 }
 
@@ -291,6 +297,7 @@ int merge_plan(struct share_counts *out, struct store *store, struct store_tip *
     if (source && out->left_out > WARNINGS_MAX)
         warn_user("left out %zu more of %s", out->left_out - WARNINGS_MAX, source);
     forget_commit(&merge);
+    git_tree_free(merge.index);
     free(merge.arrivals);
     return result;
 }

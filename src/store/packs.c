@@ -203,7 +203,7 @@ static void delete_leftovers_in(char *folder)
     folder_list(&names, folder);
     for (size_t i = 0; i < names.count; i++) {
         char *path = path_join(folder, names.items[i]);
-        if (text_after(names.items[i], "tmp_") ||
+        if (text_after(names.items[i], "tmp_") || text_after(names.items[i], "pack_git2_") ||
             (text_ends_with(path, ".idx") && !has_sibling(path, ".idx", ".pack")))
             folder_remove(path);
         free(path);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "store/batch.h"
 #include "store/walk.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -108,6 +109,7 @@ int removal_put(struct store *store, const struct removal_list *list)
 {
     const int64_t time_us = clock_epoch_ns() / 1000;
     int result = 0;
+    batch_expect(store, list->count);
     for (size_t i = 0; i < list->count && !result; i++) {
         const struct removal *item = &list->items[i];
         store_plan_removal(&store->tips[item->is_shared ? STORE_SHARED : STORE_LOCAL],

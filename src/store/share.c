@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "store/batch.h"
 #include "store/merge.h"
 #include "store/remote.h"
 #include "util/clock.h"
@@ -62,13 +63,16 @@ static int write_union(git_oid *out, struct store *store, struct store_tip *thei
     char *message = xformat("Merge profiles\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n",
                             theirs->earliest < theirs->earliest_update ? theirs->earliest
                                                                        : theirs->earliest_update);
+    batch_expect(store, theirs->update_count);
     const bool failed = git_tree_create_updated(&tree_id, store->repository, theirs->tree,
                                                 theirs->update_count, theirs->updates) < 0 ||
                         git_tree_lookup(&tree, store->repository, &tree_id) < 0 ||
                         git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
                         git_commit_create(out, store->repository, NULL, signature, signature, NULL,
-                                          message, tree, theirs->commit != NULL, parents) < 0;
+                                          message, tree, theirs->commit != NULL, parents) < 0 ||
+                        batch_write(store) < 0;
     const int result = failed ? store_fail(store, "write to") : 0;
+    batch_drop(store);
     git_signature_free(signature);
     git_tree_free(tree);
     free(message);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "profile/encoding.h"
+#include "store/batch.h"
 #include "store/removal.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -194,6 +195,7 @@ static int advance_ref(struct store *store, enum store_side side)
     char *message =
         xformat("Add profiles\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n",
                 tip->earliest < tip->earliest_update ? tip->earliest : tip->earliest_update);
+    batch_expect(store, tip->update_count);
     const bool failed =
         (!tip->commit && plan_format_file(store, tip) < 0) ||
         git_tree_create_updated(&tree_id, store->repository, tip->tree, tip->update_count,
@@ -202,6 +204,7 @@ static int advance_ref(struct store *store, enum store_side side)
         git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
         git_commit_create(&commit_id, store->repository, NULL, signature, signature, NULL, message,
                           tree, tip->commit != NULL, parents) < 0 ||
+        batch_write(store) < 0 ||
         git_reference_create_matching(&ref, store->repository, store_ref_name(side), &commit_id,
                                       tip->commit != NULL,
                                       tip->commit ? git_commit_id(tip->commit) : NULL, NULL) < 0;
@@ -248,6 +251,7 @@ void store_abort(struct store *store)
         tip->updates = NULL;
         tip->update_count = tip->update_capacity = 0;
     }
+    batch_drop(store);
     names_free(&store->planned_records);
     file_close(&store->lock_fd);
 }

@@ -333,3 +333,24 @@ END
     perf pull
     assert_jobs "again | "
 }
+
+@test "a large removal and its push write no loose objects" {
+    store seed
+    perf export -o "$TMPDIR/seed.json"
+    jq '.profiles |= [range(40) as $n | .[0] | .job = "job\($n)"]' "$TMPDIR/seed.json" >"$TMPDIR/many.json"
+    perf import "$TMPDIR/many.json" >/dev/null
+    perf push
+    clone other
+    perf pull
+    cd "$REPO"
+    local loose
+    loose=$(git -C .perf/store count-objects)
+    perf rm --job 'job*' >/dev/null
+    perf push
+    assert_equal "$(git -C .perf/store count-objects)" "$loose"
+    git -C .perf/store fsck --strict
+    cd ../other
+    run_ok perf pull
+    assert_equal "$output" "Pulled 40 records from origin; removed 40 profiles"
+    assert_jobs "seed | "
+}
