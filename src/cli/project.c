@@ -187,11 +187,20 @@ int project_prepare_store(struct project *project)
     return result ? result : project_open_store(project);
 }
 
+/* If it fails, the next write tries again. The command's own error has yet to be printed. */
+static void start_upkeep_if_due(struct project *project)
+{
+    char *message = xstrdup(error_message());
+    if (upkeep_is_due(project))
+        project_start_worker(project);
+    error_record("%s", message);
+    free(message);
+}
+
 void project_free(struct project *project)
 {
-    if (project->store && store_has_grown(project->store) && !project->skips_upkeep &&
-        upkeep_is_due(project))
-        project_start_worker(project); /* if that fails, the next write tries again */
+    if (project->store && store_has_grown(project->store) && !project->skips_upkeep)
+        start_upkeep_if_due(project);
     strlist_free(&project->history.job_names);
     store_close(project->store);
     job_list_free(&project->jobs);

@@ -354,3 +354,19 @@ END
     assert_equal "$output" "Pulled 40 records from origin; removed 40 profiles"
     assert_jobs "seed | "
 }
+
+@test "a removal holds against a rewrite that would copy the profile again" {
+    write_config <<<'jobs: {nothing: {command: "true", collectors: {time: {runs: 1, warmup: 0}}}}'
+    commit Config
+    store imported
+    local old
+    old=$(git rev-parse HEAD)
+    perf init --hook >/dev/null
+    git commit -q --amend -m Reworded 3>&- 4>&-
+    perf status --wait >/dev/null
+    assert_jobs "imported,nothing |  | "
+    perf rm HEAD --job imported
+    echo "$old $(git rev-parse HEAD)" | .git/hooks/post-rewrite amend 3>&- 4>&-
+    perf status --wait >/dev/null
+    assert_jobs "nothing |  | "
+}
