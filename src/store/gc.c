@@ -103,15 +103,11 @@ static int reach_live(struct reach *live)
 
 static bool was_removed(struct store *store, const char *commit, const char *id)
 {
-    struct record_list records;
     struct names removed = {0};
     size_t number = 0;
-    record_list_read(&records, store, commit);
-    for (size_t i = 0; i < records.count; i++)
-        removal_note(&removed, &records.items[i]);
+    removal_read_ids(&removed, store, commit);
     const bool is_named = names_find(&number, &removed, id);
     names_free(&removed);
-    record_list_free(&records);
     return is_named;
 }
 
@@ -148,7 +144,6 @@ static int keep_strays(struct reach *live, struct gc *gc)
         if (reach_has(&past, ids.items[i]) || !is_worth_salvaging(gc->store, ids.items[i]))
             continue;
         names_intern(&live->ids, ids.items[i]);
-        buffer_printf(&live->listing, "%s\n", ids.items[i]);
         gc->report->strays++;
     }
     strlist_free(&ids);
@@ -157,10 +152,10 @@ static int keep_strays(struct reach *live, struct gc *gc)
 }
 
 /* A pack that cannot be made is put down to damage if there is any, or else to the disk. */
-static int write_pack(struct gc *gc, const struct buffer *listing)
+static int write_pack(struct gc *gc, const struct strlist *ids)
 {
-    const int result = pack_write(&gc->old, gc->store, listing);
-    if (result == ERROR_FAILED && pack_check_listing(gc->store->objects, listing) == ERROR_FAILED)
+    const int result = pack_write(&gc->old, gc->store, ids);
+    if (result == ERROR_FAILED && pack_check_objects(gc->store->objects, ids) == ERROR_FAILED)
         return gc_refuse_damage(gc->store);
     return result;
 }
@@ -212,7 +207,7 @@ static int squash(struct gc *gc, const struct reach *packed)
         result = make_squashed(&squashed[side], store, &store->tips[side]);
         result = result ? result : reach_add_history(&late, &squashed[side]);
     }
-    result = result ? result : write_pack(gc, &late.listing);
+    result = result ? result : write_pack(gc, &late.ids.list);
     strlist_add_list(&gc->old.loose, &late.ids.list);
     for (enum store_side side = 0; side < STORE_SIDES && !result; side++)
         if (store->tips[side].commit)
@@ -231,7 +226,7 @@ static int pack_all(struct gc *gc)
     result = result ? result : tracking_choose(&tracking, &live);
     tracking_free(&tracking);
     result = result ? result : keep_strays(&live, gc);
-    result = result ? result : write_pack(gc, &live.listing);
+    result = result ? result : write_pack(gc, &live.ids.list);
     result = result ? result : keep_others_out(gc);
     result = result ? result : squash(gc, &live);
     reach_free(&live);
@@ -251,12 +246,8 @@ static int pack_newest(struct gc *gc)
         object_files_spare(old, old->packs[merged].stem);
 
     struct strlist ids = {0};
-    struct buffer listing = {0};
     object_files_read_ids(&ids, old);
-    for (size_t i = 0; i < ids.count; i++)
-        buffer_printf(&listing, "%s\n", ids.items[i]);
-    const int result = pack_write(old, gc->store, &listing);
-    buffer_free(&listing);
+    const int result = pack_write(old, gc->store, &ids);
     strlist_free(&ids);
     return result ? result : keep_others_out(gc);
 }

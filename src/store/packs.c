@@ -220,38 +220,40 @@ void object_files_delete_leftovers(const struct store *store)
         delete_leftovers_in(loose_folder(store, number));
 }
 
-int pack_check_listing(git_odb *objects, const struct buffer *listing)
+int pack_check_objects(git_odb *objects, const struct strlist *ids)
 {
-    for (const char *line = buffer_text(listing); *line; line = strchr(line, '\n') + 1) {
+    for (size_t i = 0; i < ids->count; i++) {
         git_oid id;
         git_odb_object *object = NULL;
         if (interrupt_pending())
             return interrupt_check();
-        if (git_oid_fromstrn(&id, line, STORE_ID_LENGTH) < 0 ||
-            git_odb_read(&object, objects, &id) < 0)
-            return error_set("the object %.12s is lost or damaged", line);
+        if (git_oid_fromstr(&id, ids->items[i]) < 0 || git_odb_read(&object, objects, &id) < 0)
+            return error_set("the object %.12s is lost or damaged", ids->items[i]);
         git_odb_object_free(object);
     }
     return 0;
 }
 
 /*
- * libgit2 can pack too, but it names each delta's base by a whole id and reuses no earlier work.
- * Short chains of deltas keep reading quick. Sets `name` to the pack's hash.
+ * Deltas would save a quarter, but git bases thousands of profiles on one, and one bad byte in that
+ * would lose them all. Unlike libgit2, git copies what is packed already. Sets the pack's `name`.
  */
 static int run_pack_objects(struct buffer *name, const struct store *store, const char *stage,
-                            const struct buffer *listing)
+                            const struct strlist *ids)
 {
     char *git_dir = path_join(store->path, ".git");
     char *base = path_join(stage, "pack");
     char *objects = xformat("GIT_OBJECT_DIRECTORY=%s", stage);
+    struct buffer lines = {0};
+    for (size_t i = 0; i < ids->count; i++)
+        buffer_printf(&lines, "%s\n", ids->items[i]);
     const struct child_spec spec = {
-        .argv = (const char *const[]){"git", "--git-dir", git_dir, "-c", "pack.packSizeLimit=0",
-                                      "-c", "pack.indexVersion=2", "pack-objects", "--quiet",
-                                      "--delta-base-offset", "--window=10", "--depth=10",
-                                      "--window-memory=64m", "--compression=6", base, NULL},
+        .argv =
+            (const char *const[]){"git", "--git-dir", git_dir, "-c", "pack.packSizeLimit=0", "-c",
+                                  "pack.indexVersion=2", "pack-objects", "--quiet", "--window=0",
+                                  "--no-reuse-delta", "--compression=6", base, NULL},
         .env = (const char *const[]){objects, NULL},
-        .input = listing,
+        .input = &lines,
     };
     struct child git;
     struct buffer errors = {0};
@@ -270,6 +272,7 @@ static int run_pack_objects(struct buffer *name, const struct store *store, cons
                                          : error_set("git failed: %s", buffer_text(&errors));
     }
     buffer_free(&errors);
+    buffer_free(&lines);
     free(objects);
     free(base);
     free(git_dir);
@@ -289,14 +292,14 @@ static int move_synced(const char *from_stem, const char *to_stem, const char *e
 }
 
 static int install_pack(struct object_files *replaced, const struct store *store, const char *stage,
-                        const char *name, const struct buffer *listing)
+                        const char *name, const struct strlist *ids)
 {
     char *folder = objects_path(store, "pack");
     char *from = xformat("%s/pack-%s", stage, name);
     char *to = xformat("%s/pack-%s", folder, name);
     git_odb *objects = open_pack(from);
-    int result = objects ? pack_check_listing(objects, listing)
-                         : error_set("the new pack cannot be read back");
+    int result =
+        objects ? pack_check_objects(objects, ids) : error_set("the new pack cannot be read back");
     git_odb_free(objects);
     result = result ? result : folder_make(folder);
     result = result ? result : move_synced(from, to, "idx");
@@ -322,16 +325,15 @@ static int make_stage(char *stage)
     return result;
 }
 
-int pack_write(struct object_files *replaced, const struct store *store,
-               const struct buffer *listing)
+int pack_write(struct object_files *replaced, const struct store *store, const struct strlist *ids)
 {
-    if (!listing->length)
+    if (!ids->count)
         return 0;
     struct buffer name = {0};
     char *stage = objects_path(store, STAGE_PREFIX "XXXXXX");
     int result = make_stage(stage);
-    result = result ? result : run_pack_objects(&name, store, stage, listing);
-    result = result ? result : install_pack(replaced, store, stage, buffer_text(&name), listing);
+    result = result ? result : run_pack_objects(&name, store, stage, ids);
+    result = result ? result : install_pack(replaced, store, stage, buffer_text(&name), ids);
     if (result == ERROR_FAILED)
         error_record_prefix("cannot pack the store %s, which has lost nothing", store->path);
     folder_remove(stage);

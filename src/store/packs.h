@@ -33,13 +33,11 @@ int object_files_delete(const struct object_files *files, const struct store *st
 void object_files_delete_leftovers(const struct store *store);
 
 /*
- * Makes a pack of the objects in `listing`: on each line an id, and perhaps a word that similar
- * objects share. When it returns 0, each was read back and the pack is synced. `replaced` spares
- * the pack if it has one of the same name.
+ * Makes a pack of these objects. When it returns 0, each was read back and the pack is synced.
+ * `replaced` spares the pack if it has one of the same name.
  */
-int pack_write(struct object_files *replaced, const struct store *store,
-               const struct buffer *listing);
-/* Whether each object of a listing can be read from `objects`, and has the content its id says. */
-int pack_check_listing(git_odb *objects, const struct buffer *listing);
+int pack_write(struct object_files *replaced, const struct store *store, const struct strlist *ids);
+/* Whether each object can be read from `objects`, and has the content its id says. */
+int pack_check_objects(git_odb *objects, const struct strlist *ids);
 
 #endif

@@ -18,18 +18,12 @@ bool reach_has(const struct reach *reach, const char *id)
     return reach != NULL;
 }
 
-/* Returns whether it is new. Profiles of one key are alike, so the key goes with the id. */
-static bool add_object(struct reach *reach, const git_oid *id, const char *name)
+/* Returns whether it is new. */
+static bool add_object(struct reach *reach, const git_oid *id)
 {
     const char *hex = git_oid_tostr_s(id);
     const size_t count = reach->ids.list.count;
-    if (reach_has(reach->base, hex) || names_intern(&reach->ids, hex) < count)
-        return false;
-    buffer_add_text(&reach->listing, hex);
-    if (store_is_profile_name(name))
-        buffer_printf(&reach->listing, " %.*s", (int)strcspn(name, "-"), name);
-    buffer_add_char(&reach->listing, '\n');
-    return true;
+    return !reach_has(reach->base, hex) && names_intern(&reach->ids, hex) == count;
 }
 
 static void push(struct id_stack *stack, const git_oid *id)
@@ -48,7 +42,7 @@ int reach_add_tree(struct reach *reach, const git_oid *tree)
 {
     struct id_stack pending = {0};
     int result = 0;
-    if (add_object(reach, tree, ""))
+    if (add_object(reach, tree))
         push(&pending, tree);
     while (pending.count && !result) {
         const git_oid id = pending.items[--pending.count];
@@ -58,8 +52,7 @@ int reach_add_tree(struct reach *reach, const git_oid *tree)
         for (size_t i = 0; folder && i < git_tree_entrycount(folder); i++) {
             const git_tree_entry *entry = git_tree_entry_byindex(folder, i);
             const git_object_t type = git_tree_entry_type(entry);
-            if (type != GIT_OBJECT_COMMIT &&
-                add_object(reach, git_tree_entry_id(entry), git_tree_entry_name(entry)) &&
+            if (type != GIT_OBJECT_COMMIT && add_object(reach, git_tree_entry_id(entry)) &&
                 type == GIT_OBJECT_TREE)
                 push(&pending, git_tree_entry_id(entry));
         }
@@ -71,7 +64,7 @@ int reach_add_tree(struct reach *reach, const git_oid *tree)
 
 int reach_add_commit(struct reach *reach, const git_commit *commit)
 {
-    add_object(reach, git_commit_id(commit), "");
+    add_object(reach, git_commit_id(commit));
     return reach_add_tree(reach, git_commit_tree_id(commit));
 }
 
@@ -79,7 +72,7 @@ int reach_add_history(struct reach *reach, const git_oid *commit)
 {
     struct id_stack pending = {0};
     int result = 0;
-    if (add_object(reach, commit, ""))
+    if (add_object(reach, commit))
         push(&pending, commit);
     while (pending.count && !result) {
         const git_oid id = pending.items[--pending.count];
@@ -88,7 +81,7 @@ int reach_add_history(struct reach *reach, const git_oid *commit)
                      ? fail_at(reach, &id)
                      : reach_add_tree(reach, git_commit_tree_id(found));
         for (unsigned i = 0; found && i < git_commit_parentcount(found); i++)
-            if (add_object(reach, git_commit_parent_id(found, i), ""))
+            if (add_object(reach, git_commit_parent_id(found, i)))
                 push(&pending, git_commit_parent_id(found, i));
         git_commit_free(found);
     }
@@ -100,11 +93,9 @@ void reach_add_all(struct reach *reach, const struct reach *more)
 {
     for (size_t i = 0; i < more->ids.list.count; i++)
         names_intern(&reach->ids, more->ids.list.items[i]);
-    buffer_add_text(&reach->listing, buffer_text(&more->listing));
 }
 
 void reach_free(struct reach *reach)
 {
     names_free(&reach->ids);
-    buffer_free(&reach->listing);
 }

@@ -8,7 +8,6 @@
 struct reach {
     struct store *store;
     struct names ids;
-    struct buffer listing;    /* of those ids, as pack_write takes it */
     const struct reach *base; /* what it has is not visited again; or NULL */
     bool is_lenient;          /* passes over what cannot be read, instead of failing */
 };

@@ -30,7 +30,7 @@ static bool keep_if_sound(struct tracking *tracking, struct reach *live, const c
     const bool is_sound = git_reference_name_to_id(&id, store->repository, ref) == 0 &&
                           git_commit_lookup(&commit, store->repository, &id) == 0 &&
                           reach_add_commit(&more, commit) == 0 &&
-                          pack_check_listing(store->objects, &more.listing) == 0;
+                          pack_check_objects(store->objects, &more.ids.list) == 0;
     if (is_sound)
         reach_add_all(live, &more);
     if (is_sound && git_commit_parentcount(commit))

@@ -57,15 +57,17 @@ static void add_run(struct profile *profile, double level_ns, struct random *ran
 static int print_profile(const struct measured_commit *commit, int64_t number, int64_t runs)
 {
     struct random random = {(uint64_t)number};
-    struct profile profile = {.header = {.commit = xstrdup(commit->id),
-                                         .tree = xstrdup(commit->tree),
-                                         .commit_time = commit->time,
-                                         .time_ns = (commit->time + 1) * 1000000000 + number * 1000,
-                                         .job = xstrdup("work"),
-                                         .command = xstrdup("/bin/true"),
-                                         .collector = xstrdup("time"),
-                                         .machine = xstrdup("bench"),
-                                         .kernel = xstrdup("Linux 6.1.0-18-amd64")}};
+    struct profile profile = {
+        .header = {.commit = xstrdup(commit->id),
+                   .tree = xstrdup(commit->tree),
+                   .commit_time = commit->time,
+                   .time_ns = (commit->time + 1) * 1000000000 + number * 1000,
+                   .job = xstrdup("work"),
+                   .command = xstrdup("/bin/true"),
+                   .collector = xstrdup("time"),
+                   .machine = xstrdup("bench"),
+                   .compiler = xstrdup("cc (Debian 12.2.0-14+deb12u1) 12.2.0"),
+                   .kernel = xstrdup("Linux 6.1.0-18-amd64")}};
     strlist_take(&profile.header.options, xformat("runs=%" PRId64, runs));
     const double level_ns = number / COMMITS_PER_STEP % 2 ? 30e6 : 20e6;
     for (int64_t run = 0; run < runs; run++)

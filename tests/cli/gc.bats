@@ -49,6 +49,9 @@ litter() {
     assert_equal "$(loose_count) $(in_store rev-list --count refs/perf/store)" "0 1"
     assert_equal "$(in_store log -1 --format=%b refs/perf/store)" "$earliest"
     assert_equal "$(in_store fsck --unreachable 2>/dev/null)" ""
+    run_ok git verify-pack -s .perf/store/.git/objects/pack/*.idx
+    assert_output "non delta"
+    refute_output "chain length" # so that one bad byte costs one object
     rm -r .git/perf/cache
     assert_equal "$(perf log --json && perf accept --list)" "$before"
     run_ok perf gc
