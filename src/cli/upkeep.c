@@ -60,6 +60,8 @@ int upkeep_run(struct upkeep *upkeep, struct project *project)
     result = result ? result : tend_store(upkeep, project, limit_ns);
     if (!result && !upkeep->is_dry_run) {
         char *mark = path_join(project->store_path, FAILURE_MARK);
+        if (file_exists(mark))
+            queue_set_trouble(project->state, NULL);
         folder_remove(mark);
         free(mark);
     }

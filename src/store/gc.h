@@ -21,7 +21,7 @@ struct gc_report {
     size_t strays; /* profiles that no ref ever led to; they are kept for fsck */
 };
 
-/* Whether enough files have piled up. It lists five folders, however large the store is. */
+/* Whether enough files have piled up. It lists a few folders, however large the store is. */
 bool gc_is_due(const char *path);
 /* Refuses a damaged store, and then deletes nothing. */
 int gc_pack(struct gc_report *out, struct store *store, const struct gc_plan *plan);

@@ -18,7 +18,7 @@
 /* A pack is made in a folder of this name, where readers do not look. */
 #define STAGE_PREFIX "tmp_stage_"
 
-enum { LOOSE_FOLDERS = 256, SAMPLE_STRIDE = 64, REST_DIGITS = STORE_ID_LENGTH - 2 };
+enum { LOOSE_FOLDERS = 256, SAMPLE_STRIDE = 16, REST_DIGITS = STORE_ID_LENGTH - 2 };
 
 static char *objects_path(const struct store *store, const char *name)
 {

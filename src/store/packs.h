@@ -18,7 +18,7 @@ struct object_files {
 void object_files_list(struct object_files *out, const struct store *store);
 /* The same without the loose objects, which may be many. */
 void object_files_list_packs(struct object_files *out, const struct store *store);
-/* From a sample of one folder in 64. */
+/* From a sample of one folder in 16. */
 size_t object_files_estimate_loose(const struct store *store);
 /* The room that the objects take on disk. */
 uint64_t object_files_measure(const struct store *store);

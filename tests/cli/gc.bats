@@ -35,8 +35,8 @@ object_files() {
 litter() {
     local digits
     digits=$(printf '%037d' 0)
-    mkdir -p .perf/store/.git/objects/{0,4,8,c}0
-    touch .perf/store/.git/objects/{0,4,8,c}0/"$digits"{0..9}
+    mkdir -p .perf/store/.git/objects/{0..9}0
+    touch .perf/store/.git/objects/{0..9}0/"$digits"{0..9}
 }
 
 @test "gc squashes and packs, and the history reads the same" {
@@ -179,7 +179,21 @@ is_packed() {
     run_ok perf status --wait
     run ! is_packed
     litter
-    perf accept >/dev/null 3>&-
+    measure 2 3>&-
     wait_until is_packed
-    assert_equal "$(profile_ids | wc -l)" 3
+    assert_equal "$(profile_ids | wc -l)" 2
+}
+
+@test "a measurement goes ahead of packing in the background" {
+    measure 1
+    litter
+    write_script "$TMPDIR/bin/git" <<EOF
+case "\$*" in *pack-objects*) touch "$TMPDIR/packing" && exec sleep 100 ;; esac
+exec "$(command -v git)" "\$@"
+EOF
+    PATH=$TMPDIR/bin:$PATH perf accept >/dev/null 3>&-
+    wait_until test -e "$TMPDIR/packing"
+    commit_file file 2
+    run_ok timeout 60 perf collect HEAD 3>&-
+    wait_until is_packed
 }
