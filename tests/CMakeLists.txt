@@ -24,3 +24,9 @@ foreach(source IN LISTS bench_programs)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE perf_core)
 endforeach()
+
+# It is also preloaded into git, so it is never sanitized.
+add_library(faults SHARED faults/faults.c)
+target_link_libraries(faults PRIVATE perf_warnings)
+target_link_libraries(store_faults_test PRIVATE faults)
+target_compile_definitions(store_faults_test PRIVATE FAULTS_LIBRARY="$<TARGET_FILE:faults>")

@@ -157,14 +157,26 @@ int project_load_config(struct project *project)
     return result;
 }
 
+static char *name_worktree(const struct repo *repo)
+{
+    return text_equal(repo->git_dir, repo->common_dir)
+               ? xstrdup("main")
+               : xformat("linked-%s", path_base(repo->git_dir));
+}
+
+struct store *project_new_store(const struct project *project)
+{
+    char *worktree = name_worktree(&project->repo);
+    struct store *store = store_new(project->store_path, worktree);
+    free(worktree);
+    return store;
+}
+
 int project_open_store(struct project *project)
 {
-    const struct repo *repo = &project->repo;
     if (project->store)
         return store_refresh(project->store);
-    char *worktree = text_equal(repo->git_dir, repo->common_dir)
-                         ? xstrdup("main")
-                         : xformat("linked-%s", path_base(repo->git_dir));
+    char *worktree = name_worktree(&project->repo);
     const int result = store_open(&project->store, project->store_path, worktree);
     project->history.store = project->store;
     free(worktree);

@@ -39,6 +39,8 @@ bool project_has_config(const struct project *project);
 int project_check_not_left_out(const struct project *project);
 int project_load_config(struct project *project);
 int project_open_store(struct project *project);
+/* A store that nothing has read yet, for the caller to close. */
+struct store *project_new_store(const struct project *project);
 /* For reading: opens the store, and uses the config's postprocessors if there is a sound one. */
 int project_open_history(struct project *project);
 /* Before writing to the store: opens it, and has git ignore it. */

@@ -86,8 +86,8 @@ static int serve_entry(const struct project *home, const struct queue_entry *ent
 {
     struct project project;
     /* The working tree that the commit was made in may have been moved or removed. */
-    int result =
-        project_find(&project, folder_has(entry->root, PROJECT_CONFIG) ? entry->root : home->root);
+    const bool has_root = *entry->root == '/' && folder_has(entry->root, PROJECT_CONFIG);
+    int result = project_find(&project, has_root ? entry->root : home->root);
     project.skips_upkeep = true;
     project.repo.is_offline = true;
     result = result ? result : project_load_config(&project);

@@ -55,6 +55,7 @@ size_t store_record_kind_length(const char *name);
 /* These add a file to the open write or drop one, and take `path` over. */
 void store_plan_file(struct store_tip *tip, const char *path, const git_oid *blob);
 void store_plan_removal(struct store_tip *tip, const char *path);
+int store_plan_format(struct store *store, struct store_tip *tip);
 /* Sets an error that says what was being done and what libgit2 reported. */
 int store_fail(const struct store *store, const char *action);
 /* Sets an error that names the lost part and the cure. */
@@ -62,6 +63,8 @@ int store_fail_damaged(const struct store *store, const char *part);
 
 /* Adds the names of the refs that begin with `prefix`. */
 int store_list_refs(struct strlist *names, struct store *store, const char *prefix);
+/* As file_lock, on a file in the store's folder. */
+int store_lock_named(const struct store *store, const char *name, int operation);
 /* Syncs a file or a folder. */
 int store_sync_path(const char *path);
 /* Forgets packs that were deleted, whose objects a write would otherwise take for stored. */

@@ -108,6 +108,13 @@ static int find_sound_copy(git_odb_backend *backend, const git_oid *id)
     return has_id(&object, id) ? 0 : GIT_ENOTFOUND;
 }
 
+/* The writer lists them. */
+static int list_nothing(git_odb_backend *backend, git_odb_foreach_cb visit, void *data)
+{
+    (void)backend, (void)visit, (void)data;
+    return 0;
+}
+
 static void free_reader(git_odb_backend *backend)
 {
     free(((struct loose_reader *)backend)->folder);
@@ -127,7 +134,7 @@ static int add_reader(git_odb *objects, const char *folder)
 {
     struct loose_reader *reader = xcalloc(1, sizeof(*reader));
     reader->backend = (git_odb_backend){
-        .version = GIT_ODB_BACKEND_VERSION, .read = read_loose, .free = free_reader};
+        .version = GIT_ODB_BACKEND_VERSION, .read = read_loose, .foreach = list_nothing, .free = free_reader};
     reader->folder = xstrdup(folder);
     return add_backend(objects, &reader->backend, PRIORITY_READER);
 }

@@ -69,18 +69,24 @@ static void clear_stale_ref_locks(const struct store *store)
     }
 }
 
-int store_lock(struct store *store)
+int store_lock_named(const struct store *store, const char *name, int operation)
 {
-    if (folder_make(store->path) < 0)
-        return ERROR_FAILED;
-    char *lock = path_join(store->path, "lock");
-    const int fd = file_lock(lock, LOCK_EX);
+    char *lock = path_join(store->path, name);
+    const int fd = file_lock(lock, operation);
     if (fd == ERROR_FAILED && file_exists(lock)) {
         char *cause = xstrdup(error_message());
         error_record("%s; delete it while no perf is running", cause);
         free(cause);
     }
     free(lock);
+    return fd;
+}
+
+int store_lock(struct store *store)
+{
+    if (folder_make(store->path) < 0)
+        return ERROR_FAILED;
+    const int fd = store_lock_named(store, "lock", LOCK_EX);
     if (fd < 0)
         return fd;
     store->lock_fd = fd;
@@ -172,7 +178,7 @@ int store_put(struct store *store, struct profile *profile, const struct profile
     return 0;
 }
 
-static int plan_format_file(struct store *store, struct store_tip *tip)
+int store_plan_format(struct store *store, struct store_tip *tip)
 {
     char text[16];
     git_oid id;
@@ -197,7 +203,7 @@ static int advance_ref(struct store *store, enum store_side side)
                 tip->earliest < tip->earliest_update ? tip->earliest : tip->earliest_update);
     batch_expect(store, tip->update_count);
     const bool failed =
-        (!tip->commit && plan_format_file(store, tip) < 0) ||
+        (!tip->commit && store_plan_format(store, tip) < 0) ||
         git_tree_create_updated(&tree_id, store->repository, tip->tree, tip->update_count,
                                 tip->updates) < 0 ||
         git_tree_lookup(&tree, store->repository, &tree_id) < 0 ||

@@ -1,0 +1,190 @@
+/* Getting sound copies of objects: out of damaged packs, and from another repository. */
+#include "store/damage.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "util/child.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/text.h"
+#include "vcs/repo.h"
+
+/* Objects on their way into a new pack of the store. */
+struct copy {
+    git_repository *source;
+    git_odb *objects;
+    git_packbuilder *pack;
+    size_t unreadable;
+};
+
+int rescue_move(const struct store *store, const char *path, const char *folder)
+{
+    char *from = path_join(store->path, path);
+    char *parent = path_join(store->path, folder);
+    char *to = path_join(parent, path_base(path));
+    int result = 0;
+    if (file_exists(from) && !text_equal(from, to)) {
+        result = folder_make(parent);
+        result = result ? result : folder_remove(to);
+        if (!result && rename(from, to) < 0)
+            result = error_set_errno("cannot move %s to %s", from, parent);
+    }
+    free(to);
+    free(parent);
+    free(from);
+    return result;
+}
+
+/* `result` is libgit2's so far. */
+static int finish_copy(struct copy *copy, const struct store *store, int result)
+{
+    char *folder = path_join(store->path, PACK_FOLDER);
+    if (!result && copy->pack && git_packbuilder_object_count(copy->pack))
+        result = git_packbuilder_write(copy->pack, folder, 0, NULL, NULL);
+    result = result < 0 ? store_fail(store, "copy objects into") : 0;
+    git_packbuilder_free(copy->pack);
+    git_repository_free(copy->source);
+    git_odb_free(copy->objects);
+    free(folder);
+    return result;
+}
+
+static int copy_if_readable(const git_oid *id, void *data)
+{
+    struct copy *copy = data;
+    git_odb_object *object = NULL;
+    copy->unreadable +=
+        git_odb_read(&object, copy->objects, id) < 0 || git_packbuilder_insert(copy->pack, id, NULL);
+    git_odb_object_free(object);
+    return 0;
+}
+
+static int copy_by_index(bool *is_complete, const struct store *store, const char *stem)
+{
+    struct copy copy = {0};
+    git_odb_backend *backend = NULL;
+    char *index = xformat("%s/%s.idx", store->path, stem);
+    *is_complete = git_odb_new(&copy.objects) == 0 &&
+                   git_odb_backend_one_pack(&backend, index) == 0 &&
+                   git_odb_add_backend(copy.objects, backend, 1) == 0 &&
+                   git_repository_wrap_odb(&copy.source, copy.objects) == 0 &&
+                   git_packbuilder_new(&copy.pack, copy.source) == 0 &&
+                   git_odb_foreach(copy.objects, copy_if_readable, &copy) == 0 && !copy.unreadable;
+    free(index);
+    return finish_copy(&copy, store, 0);
+}
+
+/* It needs no index, but gets no further than the first damage. */
+static int copy_from_start(const struct store *store, const char *stem)
+{
+    char *path = xformat("%s/%s.pack", store->path, stem);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const int result =
+        fd < 0 ? error_set_errno("cannot read %s", path)
+               : damage_run_git(store, fd,
+                                GIT_ARGS("-c", "core.fsyncMethod=batch", "unpack-objects", "-qr"));
+    file_close(&fd);
+    free(path);
+    return result < 0 ? result : 0;
+}
+
+/* The pack itself moves first or last, whichever keeps it in RESCUE_FOLDER longer. */
+static int rescue_pack(const struct store *store, const char *path)
+{
+    static const char *const endings[] = {"pack", "idx", "rev", "bitmap", "keep", "mtimes"};
+    const char *name = path_base(path);
+    const int length = (int)(strlen(name) - strlen(".pack"));
+    char *stem = xformat(RESCUE_FOLDER "/%.*s", length, name);
+    bool is_complete = false;
+    int result = rescue_move(store, PACK_FOLDER "/multi-pack-index", DAMAGED_FOLDER);
+    for (size_t i = 0; i < COUNT_OF(endings) && !result; i++) {
+        char *part = xformat(PACK_FOLDER "/%.*s.%s", length, name, endings[i]);
+        result = rescue_move(store, part, RESCUE_FOLDER);
+        free(part);
+    }
+    result = result ? result : copy_by_index(&is_complete, store, stem);
+    if (!result && !is_complete)
+        result = copy_from_start(store, stem);
+    for (size_t i = COUNT_OF(endings); i-- > 0 && !result;) {
+        char *part = xformat("%s.%s", stem, endings[i]);
+        result = rescue_move(store, part, DAMAGED_FOLDER);
+        free(part);
+    }
+    free(stem);
+    return result;
+}
+
+static int rescue_packs_without_index(const struct store *store)
+{
+    struct strlist names = {0};
+    char *folder = path_join(store->path, PACK_FOLDER);
+    int result = folder_make(folder);
+    folder_list(&names, folder);
+    for (size_t i = 0; i < names.count && !result; i++) {
+        const char *name = names.items[i];
+        if (*name == '.' || !text_ends_with(name, ".pack"))
+            continue;
+        char *index = xformat("%.*sidx", (int)(strlen(name) - strlen("pack")), name);
+        result = strlist_has(&names, index) ? 0 : rescue_pack(store, name);
+        free(index);
+    }
+    strlist_free(&names);
+    free(folder);
+    return result;
+}
+
+int rescue_files(struct store *store, const struct survey *found)
+{
+    git_oid id;
+    char format[16];
+    int result = 0;
+    for (size_t i = 0; i < found->count && !result; i++)
+        if (found->items[i].kind == DAMAGE_OBJECT)
+            result = rescue_move(store, found->items[i].path, DAMAGED_FOLDER);
+    for (size_t i = 0; i < found->count && !result; i++)
+        if (found->items[i].kind == DAMAGE_PACK)
+            result = rescue_pack(store, found->items[i].path);
+    result = result ? result : rescue_packs_without_index(store);
+    store_disconnect(store);
+    result = result ? result : store_connect(store);
+    snprintf(format, sizeof(format), "%d\n", STORE_FORMAT);
+    if (!result && (git_odb_write(&id, store->objects, "", 0, GIT_OBJECT_BLOB) < 0 ||
+                    git_odb_write(&id, store->objects, format, strlen(format), GIT_OBJECT_BLOB) < 0))
+        result = store_fail(store, "write to");
+    return result;
+}
+
+/* A folder that the other side never had in this state still has most of our files. */
+static int copy_for_loss(struct copy *copy, const git_tree *top, const struct damage *loss)
+{
+    git_oid id;
+    git_tree_entry *namesake = NULL;
+    int result = 0;
+    if (*loss->id && git_oid_fromstr(&id, loss->id) == 0 && git_odb_exists(copy->objects, &id))
+        result = git_packbuilder_insert_recur(copy->pack, &id, NULL);
+    else if (loss->kind == DAMAGE_REF)
+        result = git_packbuilder_insert_tree(copy->pack, git_tree_id(top));
+    else if (loss->kind == DAMAGE_FOLDER && git_tree_entry_bypath(&namesake, top, loss->path) == 0)
+        result = git_packbuilder_insert_recur(copy->pack, git_tree_entry_id(namesake), NULL);
+    git_tree_entry_free(namesake);
+    return result;
+}
+
+int rescue_from(struct store *store, const char *git_dir, const struct survey *losses)
+{
+    struct copy copy = {0};
+    git_object *top = NULL;
+    char *revision = xformat("%s^{tree}", store_ref_name(STORE_SHARED));
+    int result = git_repository_open_bare(&copy.source, git_dir);
+    result = result ? result : git_repository_odb(&copy.objects, copy.source);
+    result = result ? result : git_revparse_single(&top, copy.source, revision);
+    result = result ? result : git_packbuilder_new(&copy.pack, copy.source);
+    for (size_t i = 0; i < losses->count && !result; i++)
+        if (!losses->items[i].is_local)
+            result = copy_for_loss(&copy, (const git_tree *)top, &losses->items[i]);
+    git_object_free(top);
+    free(revision);
+    return finish_copy(&copy, store, result);
+}
