@@ -25,6 +25,7 @@ struct check {
     struct project project;
     struct target old, new; /* the old one has no name if there is nothing before the new */
     struct comparison comparison;
+    bool lacks_damaged; /* a job is on one side only, and the other has damage */
 };
 
 static int find_target(struct target *out, struct check *check, const char *word)
@@ -88,23 +89,36 @@ static int find_targets(struct check *check)
     return !result && dots && text_after(dots, "...") ? find_merge_base(check) : result;
 }
 
-static void compare_sides(struct check *check, const struct profile_list sides[2])
+static void compare_sides(struct check *check, const struct profile_list sides[2],
+                          const bool is_damaged[2])
 {
     const struct stored_request request = {&sides[0], &sides[1], &check->project.jobs,
                                            &check->invocation->gate_options,
                                            check->options->across_keys};
     stored_compare(&check->comparison, &request);
+    for (size_t i = 0; i < check->comparison.remark_count; i++) {
+        const struct job_remark *remark = &check->comparison.remarks[i];
+        if ((remark->fate == JOB_NEW && is_damaged[0]) ||
+            (remark->fate == JOB_GONE && is_damaged[1])) {
+            comparison_warn(&check->comparison,
+                            "%s was not compared, and its profile may be the damaged one",
+                            remark->job);
+            check->lacks_damaged = true;
+        }
+    }
 }
 
 static int compare_stored(struct check *check)
 {
     const struct lab lab = project_lab(&check->project);
     struct profile_list sides[2] = {{0}};
+    bool is_damaged[2] = {false};
     const struct target *targets[] = {&check->old, &check->new};
     int result = 0;
     for (size_t i = 0; i < COUNT_OF(sides) && result >= 0; i++) {
         result = history_load(&sides[i], &check->project.history, targets[i]->name,
                               HISTORY_CONFIGURED, check->options->job);
+        is_damaged[i] = result > 0;
         if (result >= 0)
             result = stand_in_add(&sides[i], &lab, &check->project.history, &check->project.jobs,
                                   targets[i]->name, check->options->job);
@@ -114,7 +128,7 @@ static int compare_stored(struct check *check)
                             targets[i]->label, targets[i]->label);
     }
     if (result >= 0)
-        compare_sides(check, sides);
+        compare_sides(check, sides, is_damaged);
     profile_list_free(&sides[0]);
     profile_list_free(&sides[1]);
     return result < 0 ? result : 0;
@@ -142,15 +156,17 @@ static void keep_imported(struct profile_list *profiles, const struct job_list *
 static int compare_imported(struct check *check)
 {
     struct profile_list sides[2] = {{0}};
+    bool is_damaged[2] = {false};
     const struct target *targets[] = {&check->old, &check->new};
     int result = 0;
     for (size_t i = 0; i < COUNT_OF(sides) && result >= 0; i++) {
         result = history_load(&sides[i], &check->project.history, targets[i]->name,
                               HISTORY_CONFIGURED, check->options->job);
+        is_damaged[i] = result > 0;
         keep_imported(&sides[i], &check->project.jobs);
     }
     if (result >= 0) {
-        compare_sides(check, sides);
+        compare_sides(check, sides, is_damaged);
         result = (int)(sides[0].count + sides[1].count);
     }
     profile_list_free(&sides[0]);
@@ -201,7 +217,10 @@ static int compare_and_report(struct check *check, struct output *output)
         check->new.label,       commit_of(&check->old),
         commit_of(&check->new), check->options->format};
     result = result ? result : verdict_report_print(output, &report);
-    return result ? result : verdict_exit_code(&check->comparison);
+    if (result)
+        return result;
+    const int code = verdict_exit_code(&check->comparison);
+    return check->lacks_damaged && code != EXIT_REGRESSION ? EXIT_ERROR : code;
 }
 
 static int run_check(struct invocation *invocation)

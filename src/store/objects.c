@@ -133,8 +133,10 @@ static int add_backend(git_odb *objects, git_odb_backend *backend, int priority)
 static int add_reader(git_odb *objects, const char *folder)
 {
     struct loose_reader *reader = xcalloc(1, sizeof(*reader));
-    reader->backend = (git_odb_backend){
-        .version = GIT_ODB_BACKEND_VERSION, .read = read_loose, .foreach = list_nothing, .free = free_reader};
+    reader->backend = (git_odb_backend){.version = GIT_ODB_BACKEND_VERSION,
+                                        .read = read_loose,
+                                        .foreach = list_nothing,
+                                        .free = free_reader};
     reader->folder = xstrdup(folder);
     return add_backend(objects, &reader->backend, PRIORITY_READER);
 }

@@ -125,10 +125,9 @@ static int apply_plan(struct store *store, struct store_tip *tip)
 {
     git_oid id;
     git_tree *tree = NULL;
-    const bool failed =
-        git_tree_create_updated(&id, store->repository, tip->tree, tip->update_count, tip->updates) <
-            0 ||
-        git_tree_lookup(&tree, store->repository, &id) < 0;
+    const bool failed = git_tree_create_updated(&id, store->repository, tip->tree,
+                                                tip->update_count, tip->updates) < 0 ||
+                        git_tree_lookup(&tree, store->repository, &id) < 0;
     while (tip->update_count)
         free((char *)tip->updates[--tip->update_count].path);
     free(tip->updates);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "util/child.h"
 #include "util/error.h"
@@ -55,8 +56,8 @@ static int copy_if_readable(const git_oid *id, void *data)
 {
     struct copy *copy = data;
     git_odb_object *object = NULL;
-    copy->unreadable +=
-        git_odb_read(&object, copy->objects, id) < 0 || git_packbuilder_insert(copy->pack, id, NULL);
+    copy->unreadable += git_odb_read(&object, copy->objects, id) < 0 ||
+                        git_packbuilder_insert(copy->pack, id, NULL);
     git_odb_object_free(object);
     return 0;
 }
@@ -76,18 +77,30 @@ static int copy_by_index(bool *is_complete, const struct store *store, const cha
     return finish_copy(&copy, store, 0);
 }
 
+static int check_room(const struct store *store)
+{
+    enum { PROBE_BYTES = 1 << 16 };
+    char *path = path_join(store->path, RESCUE_FOLDER "/probe");
+    char *bytes = xcalloc(PROBE_BYTES, 1);
+    int result = file_write(path, bytes, PROBE_BYTES);
+    result = result ? result : store_sync_path(path);
+    unlink(path);
+    free(bytes);
+    free(path);
+    return result;
+}
+
 /* It needs no index, but gets no further than the first damage. */
 static int copy_from_start(const struct store *store, const char *stem)
 {
     char *path = xformat("%s/%s.pack", store->path, stem);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    const int result =
-        fd < 0 ? error_set_errno("cannot read %s", path)
-               : damage_run_git(store, fd,
-                                GIT_ARGS("-c", "core.fsyncMethod=batch", "unpack-objects", "-qr"));
+    const int result = fd < 0 ? error_set_errno("cannot read %s", path)
+                              : damage_run_git(store, fd, GIT_ARGS("unpack-objects", "-q", "-r"));
     file_close(&fd);
     free(path);
-    return result < 0 ? result : 0;
+    /* Git ends alike at the damage and on a full disk. */
+    return result > 0 ? check_room(store) : result;
 }
 
 /* The pack itself moves first or last, whichever keeps it in RESCUE_FOLDER longer. */
@@ -150,8 +163,9 @@ int rescue_files(struct store *store, const struct survey *found)
     store_disconnect(store);
     result = result ? result : store_connect(store);
     snprintf(format, sizeof(format), "%d\n", STORE_FORMAT);
-    if (!result && (git_odb_write(&id, store->objects, "", 0, GIT_OBJECT_BLOB) < 0 ||
-                    git_odb_write(&id, store->objects, format, strlen(format), GIT_OBJECT_BLOB) < 0))
+    if (!result &&
+        (git_odb_write(&id, store->objects, "", 0, GIT_OBJECT_BLOB) < 0 ||
+         git_odb_write(&id, store->objects, format, strlen(format), GIT_OBJECT_BLOB) < 0))
         result = store_fail(store, "write to");
     return result;
 }

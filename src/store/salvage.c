@@ -27,10 +27,10 @@ struct search {
     const struct survey *losses;
     bool has_local_loss;
 
-    struct names seen;    /* objects; one may be both loose and packed */
-    struct names paths;   /* of `out`, each after its side's number */
-    struct names removed; /* ids of profiles */
-    struct names rests;   /* commits, without the digits of their shard */
+    struct names seen;      /* objects; one may be both loose and packed */
+    struct names paths;     /* of `out`, each after its side's number */
+    struct names removed;   /* ids of profiles */
+    struct names rests;     /* commits, without the digits of their shard */
     struct strlist commits; /* one for each of those */
     struct sighting *sightings;
     size_t sighting_count, sighting_capacity;
@@ -224,9 +224,11 @@ static void place_sightings(struct names *placed, struct search *search)
         size_t number = 0;
         git_oid_tostr(id, sizeof(id), &sighting->id);
         if (store_is_profile_name(sighting->name)) {
-            if (!has_name(&search->removed, id) && git_odb_exists(search->store->objects, &sighting->id))
-                add_file(search, STORE_LOCAL, xformat("work/%s/%s", sighting->folder, sighting->name),
-                         &sighting->id, INT64_MAX);
+            if (!has_name(&search->removed, id) &&
+                git_odb_exists(search->store->objects, &sighting->id))
+                add_file(search, STORE_LOCAL,
+                         xformat("work/%s/%s", sighting->folder, sighting->name), &sighting->id,
+                         INT64_MAX);
             names_intern(placed, id);
         } else if (names_find(&number, &search->rests, sighting->folder)) {
             add_record(search, search->commits.items[number], sighting->name, &sighting->id);
@@ -283,7 +285,8 @@ static void place_all(struct search *search)
     for (size_t i = 0; i < search->records.count; i++)
         if (!has_name(&placed, search->records.items[i].id))
             place_stray_record(search, &search->records.items[i]);
-    store_walk(search->store, search->store->tips[STORE_SHARED].tree, NULL, index_if_record, search);
+    store_walk(search->store, search->store->tips[STORE_SHARED].tree, NULL, index_if_record,
+               search);
     names_free(&placed);
 }
 

@@ -119,7 +119,8 @@ static int check_side(struct survey *survey, struct store *store, enum store_sid
         if (!format || is_readable(store, git_tree_entry_id(format)))
             return result; /* another format is no damage, and not ours to mend */
     }
-    return store_walk(store, tip->tree, NULL, check_file, &(struct side_survey){survey, store, side});
+    return store_walk(store, tip->tree, NULL, check_file,
+                      &(struct side_survey){survey, store, side});
 }
 
 static int check_sides(struct survey *survey, struct store *store)

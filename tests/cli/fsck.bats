@@ -56,8 +56,9 @@ assert_jobs() {
     assert_jobs HEAD b
     run_ok perf log --json
     assert_json '[.commits[] | [.results[].job] | unique]' '[["b"],["a","b"]]'
-    run --separate-stderr perf check --stored --json
+    run_status 2 perf check --stored --threshold 1000 --memory-threshold 1000 --json
     assert_stderr "the profile ${id:0:12}"
+    assert_output "a was not compared"
     assert_json '[.changes[].job] | unique' '["b"]'
     run_ok perf collect
     assert_jobs HEAD "a b"

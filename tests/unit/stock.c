@@ -14,7 +14,8 @@
 
 void stock_run(const struct stock *stock, const char *command)
 {
-    const struct child_spec spec = {.argv = GIT_ARGS("sh", "-ec", command), .folder = stock->folder};
+    const struct child_spec spec = {.argv = GIT_ARGS("sh", "-ec", command),
+                                    .folder = stock->folder};
     assert_int_equal(child_run(NULL, NULL, &spec), 0);
 }
 

@@ -53,7 +53,6 @@ static void prepare_nothing(struct stock *stock)
 static void prepare_packed_and_loose(struct stock *stock)
 {
     stock_add(stock, 0);
-    stock_add(stock, 6);
     assert_ok(stock_pack(stock->path));
     stock_add(stock, 1);
 }
@@ -106,10 +105,11 @@ static int run_repair(const struct stock *stock)
 }
 
 static const struct operation founding = {"a first write", prepare_nothing, run_write, STORED, 40};
-static const struct operation writing = {"a write", prepare_packed_and_loose, run_write, STORED, 60};
-static const struct operation packing = {"packing", prepare_packed_and_loose, run_pack, 0, 50};
-static const struct operation pulling = {"pulling", prepare_remote, run_pull, STORED, 50};
-static const struct operation repairing = {"repairing", prepare_damage, run_repair, 0, 15};
+static const struct operation writing = {"a write", prepare_packed_and_loose, run_write, STORED,
+                                         80};
+static const struct operation packing = {"packing", prepare_packed_and_loose, run_pack, 0, 40};
+static const struct operation pulling = {"pulling", prepare_remote, run_pull, STORED, 40};
+static const struct operation repairing = {"repairing", prepare_damage, run_repair, 0, 10};
 
 static void remember_store(struct trial *trial)
 {
@@ -134,8 +134,8 @@ static void reset_store(const struct trial *trial)
     for (size_t i = 0; i < trial->folders.count; i++)
         assert_ok(folder_make(trial->folders.items[i]));
     for (size_t i = 0; i < trial->files.count; i++)
-        assert_ok(file_write(trial->files.items[i], trial->contents[i].data,
-                             trial->contents[i].length));
+        assert_ok(
+            file_write(trial->files.items[i], trial->contents[i].data, trial->contents[i].length));
     trial->stock->is_acknowledged[STORED] = false;
 }
 
@@ -248,7 +248,8 @@ static void kills_at_random_moments_lose_nothing(void **state)
 
 static void fail_at_each_step(struct stock *stock, enum fault_kind kind)
 {
-    const struct operation *const operations[] = {&founding, &writing, &packing, &pulling};
+    /* A first write takes all the steps of a later one. */
+    const struct operation *const operations[] = {&founding, &packing, &pulling};
     for (size_t i = 0; i < COUNT_OF(operations); i++) {
         struct trial trial;
         size_t refusals = 0;
@@ -260,7 +261,6 @@ static void fail_at_each_step(struct stock *stock, enum fault_kind kind)
                 fail_msg("%s ends with status %#x at step %ld", operations[i]->name, status, step);
             refusals += status != 0;
         }
-        print_message("%s: %ld steps, %zu refusals\n", operations[i]->name, steps, refusals);
         assert_true(refusals > 0);
         end_trial(&trial);
     }

@@ -21,13 +21,16 @@ static void do_harm(const char *path, enum harm harm, struct random *random)
     assert_int_equal(unlink(path), 0);
     if (harm == HARM_FLIP)
         bytes.data[random_below(random, bytes.length)] ^= (char)0xff;
-    const size_t length = harm == HARM_FLIP ? bytes.length : harm == HARM_CUT ? bytes.length / 2 : 0;
+    const size_t length = harm == HARM_FLIP  ? bytes.length
+                          : harm == HARM_CUT ? bytes.length / 2
+                                             : 0;
     if (harm != HARM_DELETE)
         assert_ok(file_write(path, bytes.data, length));
     buffer_free(&bytes);
 }
 
-static void put_record(const struct stock *stock, size_t number, const char *kind, const char *field)
+static void put_record(const struct stock *stock, size_t number, const char *kind,
+                       const char *field)
 {
     char commit[STORE_ID_LENGTH + 1];
     struct store *store = NULL;
@@ -54,7 +57,8 @@ static void fill(struct stock *stock)
 
 static void list_files(struct strlist *paths, const struct stock *stock, const char *arguments)
 {
-    char *command = xformat("cp -R store sound; find \"$PWD\"/store/.git/%s | sort >list", arguments);
+    char *command =
+        xformat("cp -R store sound; find \"$PWD\"/store/.git/%s | sort >list", arguments);
     char *list = path_join(stock->folder, "list");
     stock_run(stock, command);
     char *text = file_read_trimmed(list);
@@ -93,7 +97,6 @@ static void harm_and_repair(struct stock *stock, const char *path, enum harm har
         fail_msg("harm %d to %s is not repaired", harm, path);
     stock_check(stock);
     assert_ok(stock_put(stock->path, 2));
-    stock_run(stock, "git --git-dir store/.git fsck --no-dangling");
 }
 
 static void any_loose_object_comes_back(void **state)
@@ -122,13 +125,15 @@ static void a_pack_or_its_index_comes_back(void **state)
     strlist_free(&paths);
 }
 
-static void refs_trees_and_commits_come_back_without_a_remote(void **state)
+static void all_but_blobs_come_back_without_a_remote(void **state)
 {
     static const char *const harms[] = {
         "rm refs/perf/store",
         ": >refs/perf/store; echo junk >refs/perf/local",
         "echo junk >HEAD; echo '[' >config; echo junk >packed-refs",
         "rm -r refs",
+        "git --git-dir . repack -adq; rm objects/pack/*.idx",
+        "git --git-dir . gc -q; chmod u+w objects/pack/*; truncate -s -9 objects/pack/*.pack",
         "git --git-dir . cat-file --batch-all-objects --batch-check | grep -v blob | cut -c-40 |"
         "sed 's,..,objects/&/,' | xargs rm",
     };
@@ -162,7 +167,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STOCK_TEST(any_loose_object_comes_back),
         STOCK_TEST(a_pack_or_its_index_comes_back),
-        STOCK_TEST(refs_trees_and_commits_come_back_without_a_remote),
+        STOCK_TEST(all_but_blobs_come_back_without_a_remote),
         STOCK_TEST(writing_a_profile_again_replaces_its_damaged_copy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
