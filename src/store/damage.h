@@ -37,12 +37,11 @@ struct salvaged_file {
 struct salvage {
     struct salvaged_file *files; /* no path twice */
     size_t count, capacity;
+    bool *refills; /* for each loss, whether a file belongs in it */
 };
 
 /* Searches all objects for the files that belong in the lost folders and refs. */
 int salvage_find(struct salvage *out, struct store *store, const struct survey *losses);
-/* Whether the file lies in what was lost. */
-bool salvage_covers(const struct damage *loss, enum store_side side, const char *path);
 void salvage_free(struct salvage *salvage);
 
 #endif

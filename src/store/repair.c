@@ -173,14 +173,6 @@ static int start_side_anew(struct store *store, enum store_side side)
     return result;
 }
 
-static bool can_rebuild(const struct damage *loss, const struct salvage *salvage)
-{
-    for (size_t i = 0; loss->kind == DAMAGE_FOLDER && i < salvage->count; i++)
-        if (salvage_covers(loss, salvage->files[i].side, salvage->files[i].path))
-            return true;
-    return loss->kind == DAMAGE_REF;
-}
-
 /* A folder with the id of the lost one lacks nothing. */
 static bool is_as_before(const struct store *store, const struct damage *loss)
 {
@@ -199,7 +191,7 @@ static int rebuild_side(struct repair *repair, enum store_side side, const struc
     int result = 0;
     for (size_t i = 0; i < repair->found.count && !result; i++) {
         const struct damage *loss = &repair->found.items[i];
-        if (damage_side(loss) != side || !can_rebuild(loss, salvage))
+        if (damage_side(loss) != side || (loss->kind != DAMAGE_REF && !salvage->refills[i]))
             continue;
         report(repair, loss)->state = DAMAGE_REBUILT;
         if (loss->kind == DAMAGE_REF)

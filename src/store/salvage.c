@@ -24,7 +24,8 @@ struct sighting {
 struct search {
     struct salvage *out;
     struct store *store;
-    const struct survey *losses;
+    struct names losses;  /* keys of the lost refs and folders */
+    size_t *loss_numbers; /* where each of those is in the survey */
     bool has_local_loss;
 
     struct names seen;      /* objects; one may be both loose and packed */
@@ -38,19 +39,35 @@ struct search {
     struct record_list records;
 };
 
-bool salvage_covers(const struct damage *loss, enum store_side side, const char *path)
+/* The key of a ref is its side's number; that of a folder goes on with the path and a slash. */
+static void note_losses(struct search *search, const struct survey *losses)
 {
-    const char *rest = text_after(path, loss->path);
-    return damage_side(loss) == side &&
-           (loss->kind == DAMAGE_REF || (loss->kind == DAMAGE_FOLDER && rest && *rest == '/'));
+    search->loss_numbers = xcalloc(losses->count, sizeof(size_t));
+    for (size_t i = 0; i < losses->count; i++) {
+        const struct damage *loss = &losses->items[i];
+        if (loss->kind != DAMAGE_REF && loss->kind != DAMAGE_FOLDER)
+            continue;
+        char *key = loss->kind == DAMAGE_REF ? xformat("%d", (int)damage_side(loss))
+                                             : xformat("%d%s/", (int)damage_side(loss), loss->path);
+        search->loss_numbers[names_intern(&search->losses, key)] = i;
+        search->has_local_loss |= loss->is_local;
+        free(key);
+    }
 }
 
-static bool is_lost(const struct search *search, enum store_side side, const char *path)
+/* The flag in `refills` of the loss that the path lies in, or NULL. */
+static bool *find_loss(const struct search *search, enum store_side side, const char *path)
 {
-    for (size_t i = 0; i < search->losses->count; i++)
-        if (salvage_covers(&search->losses->items[i], side, path))
-            return true;
-    return false;
+    char *key = xformat("%d%s", (int)side, path);
+    size_t number = 0;
+    bool is_found = false;
+    for (size_t length = strlen(key); length && !is_found; length--) {
+        key[length] = '\0';
+        is_found =
+            (length == 1 || key[length - 1] == '/') && names_find(&number, &search->losses, key);
+    }
+    free(key);
+    return is_found ? &search->out->refills[search->loss_numbers[number]] : NULL;
 }
 
 static bool has_name(const struct names *names, const char *name)
@@ -65,7 +82,10 @@ static void add_file(struct search *search, enum store_side side, char *path, co
 {
     struct salvage *out = search->out;
     char *key = xformat("%d%s", (int)side, path);
-    if (is_lost(search, side, path) && names_intern(&search->paths, key) == out->count)
+    bool *is_refilled = find_loss(search, side, path);
+    if (is_refilled)
+        *is_refilled = true;
+    if (is_refilled && names_intern(&search->paths, key) == out->count)
         *ARRAY_PUSH(out->files, out->count, out->capacity) =
             (struct salvaged_file){side, path, *id, commit_time};
     else
@@ -101,7 +121,7 @@ static void look_at_blob(struct search *search, const git_oid *id, const char *h
         const bool is_work = text_equal(head.header.commit, PROFILE_WORK);
         char *folder = store_folder_of(search->store, head.header.commit);
         char *path = xformat("%s/", folder);
-        if (is_work ? search->has_local_loss : is_lost(search, side_of(&head), path))
+        if (is_work ? search->has_local_loss : find_loss(search, side_of(&head), path) != NULL)
             profile_copy(profile_list_add(&search->profiles), &head);
         if (!is_work)
             note_commit(search, head.header.commit);
@@ -251,8 +271,8 @@ static void place_profile(struct search *search, const struct profile *head)
     free(folder);
 }
 
-/* No tree lists it any more, so it goes to the commits that were profiled with its tree. */
-static void place_stray_record(struct search *search, const struct record *record)
+static void place_stray_record(struct search *search, const struct record *record,
+                               const char *commit)
 {
     const char *kind = strlist_lookup(&record->fields, "profile")  ? REMOVAL_KIND
                        : strlist_lookup(&record->fields, "record") ? "undo"
@@ -260,12 +280,32 @@ static void place_stray_record(struct search *search, const struct record *recor
     char *name = xformat("%s-%s", kind, record->id);
     git_oid id;
     git_oid_fromstr(&id, record->id);
+    add_record(search, commit, name, &id);
+    free(name);
+}
+
+/* A record that no tree lists any more goes to the commits that were profiled with its tree. */
+static void place_stray_records(struct search *search, const struct names *placed)
+{
+    struct names trees = {0};
+    struct names *commits = xcalloc(search->profiles.count, sizeof(*commits)); /* of each tree */
     for (size_t i = 0; i < search->profiles.count; i++) {
         const struct profile *head = &search->profiles.items[i];
-        if (side_of(head) == STORE_SHARED && text_equal(head->header.tree, record->tree))
-            add_record(search, head->header.commit, name, &id);
+        if (side_of(head) == STORE_SHARED && head->header.tree)
+            names_intern(&commits[names_intern(&trees, head->header.tree)], head->header.commit);
     }
-    free(name);
+    for (size_t i = 0; i < search->records.count; i++) {
+        const struct record *record = &search->records.items[i];
+        size_t tree = 0;
+        if (has_name(placed, record->id) || !names_find(&tree, &trees, record->tree))
+            continue;
+        for (size_t j = 0; j < commits[tree].list.count; j++)
+            place_stray_record(search, record, commits[tree].list.items[j]);
+    }
+    for (size_t i = 0; i < trees.list.count; i++)
+        names_free(&commits[i]);
+    free(commits);
+    names_free(&trees);
 }
 
 static int index_if_record(const struct store_file *file, void *data)
@@ -282,9 +322,7 @@ static void place_all(struct search *search)
     for (size_t i = 0; i < search->profiles.count; i++)
         if (!has_name(&placed, search->profiles.items[i].header.id))
             place_profile(search, &search->profiles.items[i]);
-    for (size_t i = 0; i < search->records.count; i++)
-        if (!has_name(&placed, search->records.items[i].id))
-            place_stray_record(search, &search->records.items[i]);
+    place_stray_records(search, &placed);
     store_walk(search->store, search->store->tips[STORE_SHARED].tree, NULL, index_if_record,
                search);
     names_free(&placed);
@@ -304,30 +342,25 @@ static void free_search(struct search *search)
     names_free(&search->removed);
     names_free(&search->paths);
     names_free(&search->seen);
+    names_free(&search->losses);
+    free(search->loss_numbers);
 }
 
 int salvage_find(struct salvage *out, struct store *store, const struct survey *losses)
 {
-    struct survey folders = {.items = xcalloc(losses->count, sizeof(struct damage))};
-    struct search search = {.out = out, .store = store, .losses = &folders};
-    *out = (struct salvage){0};
-    for (size_t i = 0; i < losses->count; i++) {
-        if (losses->items[i].kind != DAMAGE_REF && losses->items[i].kind != DAMAGE_FOLDER)
-            continue;
-        folders.items[folders.count++] = losses->items[i];
-        search.has_local_loss |= losses->items[i].is_local;
-    }
+    struct search search = {.out = out, .store = store};
+    *out = (struct salvage){.refills = xcalloc(losses->count, sizeof(bool))};
+    note_losses(&search, losses);
     int result = 0;
-    if (folders.count && git_odb_foreach(store->objects, list_object, &search.seen) < 0)
+    if (search.losses.list.count && git_odb_foreach(store->objects, list_object, &search.seen) < 0)
         result = store_fail(store, "list the objects of");
     for (size_t i = 0; i < search.seen.list.count && !result; i++) {
         look_at_object(&search, search.seen.list.items[i]);
         result = interrupt_check();
     }
-    if (!result && folders.count)
+    if (!result && search.losses.list.count)
         place_all(&search);
     free_search(&search);
-    free(folders.items);
     return result;
 }
 
@@ -336,5 +369,6 @@ void salvage_free(struct salvage *salvage)
     for (size_t i = 0; i < salvage->count; i++)
         free(salvage->files[i].path);
     free(salvage->files);
+    free(salvage->refills);
     *salvage = (struct salvage){0};
 }

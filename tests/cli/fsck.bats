@@ -13,7 +13,8 @@ setup() {
   b: {command: "true", collectors: {time: {runs: 3, warmup: 0}}}'
     commit First
     commit Second
-    perf collect HEAD~1 &>/dev/null && perf collect &>/dev/null
+    perf collect HEAD~1 &>/dev/null
+    perf collect &>/dev/null
 }
 
 in_store() {

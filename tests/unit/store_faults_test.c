@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,6 +44,7 @@ struct trial {
     char *plan_path;
     struct strlist folders, files; /* of the prepared store */
     struct buffer *contents;
+    struct names wrecks; /* listings of what faults have left */
 };
 
 static void prepare_nothing(struct stock *stock)
@@ -111,18 +113,43 @@ static const struct operation packing = {"packing", prepare_packed_and_loose, ru
 static const struct operation pulling = {"pulling", prepare_remote, run_pull, STORED, 40};
 static const struct operation repairing = {"repairing", prepare_damage, run_repair, 0, 10};
 
-static void remember_store(struct trial *trial)
+static void list_store(struct strlist *folders, struct strlist *files, const char *store)
 {
-    strlist_add(&trial->folders, trial->stock->path);
-    for (size_t i = 0; i < trial->folders.count; i++) {
+    strlist_add(folders, store);
+    for (size_t i = 0; i < folders->count; i++) {
         struct strlist names = {0};
-        assert_ok(folder_list(&names, trial->folders.items[i]));
+        assert_ok(folder_list(&names, folders->items[i]));
         for (size_t j = 0; j < names.count; j++) {
-            char *path = path_join(trial->folders.items[i], names.items[j]);
-            strlist_take(file_is_folder(path) ? &trial->folders : &trial->files, path);
+            char *path = path_join(folders->items[i], names.items[j]);
+            strlist_take(file_is_folder(path) ? folders : files, path);
         }
         strlist_free(&names);
     }
+}
+
+/* Many faults leave the same files behind, and one attempt on those is enough. */
+static bool is_new_wreck(struct trial *trial)
+{
+    struct strlist folders = {0};
+    struct strlist files = {0};
+    struct buffer listing = {0};
+    list_store(&folders, &files, trial->stock->path);
+    for (size_t i = 0; i < files.count; i++) {
+        struct stat status;
+        assert_int_equal(stat(files.items[i], &status), 0);
+        buffer_printf(&listing, "%s %lld\n", files.items[i], (long long)status.st_size);
+    }
+    const size_t known = trial->wrecks.list.count;
+    const bool is_new = names_intern(&trial->wrecks, buffer_text(&listing)) == known;
+    buffer_free(&listing);
+    strlist_free(&files);
+    strlist_free(&folders);
+    return is_new;
+}
+
+static void remember_store(struct trial *trial)
+{
+    list_store(&trial->folders, &trial->files, trial->stock->path);
     trial->contents = xcalloc(trial->files.count, sizeof(struct buffer));
     for (size_t i = 0; i < trial->files.count; i++)
         assert_ok(file_read(&trial->contents[i], trial->files.items[i], 1 << 20));
@@ -158,6 +185,7 @@ static void end_trial(struct trial *trial)
     for (size_t i = 0; i < trial->files.count; i++)
         buffer_free(&trial->contents[i]);
     free(trial->contents);
+    names_free(&trial->wrecks);
     strlist_free(&trial->files);
     strlist_free(&trial->folders);
     munmap(trial->plan, sizeof(*trial->plan));
@@ -198,13 +226,13 @@ static long count_steps(const struct trial *trial)
 }
 
 /* Nothing may be lost, and the next attempt must just work. Returns the first one's status. */
-static int try_fault(const struct trial *trial, enum fault_kind kind, long step)
+static int try_fault(struct trial *trial, enum fault_kind kind, long step)
 {
     reset_store(trial);
     const int status = run_with_fault(trial, kind, step);
     if (trial->operation != &repairing || status == 0)
         stock_check(trial->stock);
-    if (status != 0) {
+    if (status != 0 && is_new_wreck(trial)) {
         if (run_with_fault(trial, FAULT_NONE, 0) != 0)
             fail_msg("%s fails after fault %d at step %ld", trial->operation->name, kind, step);
         stock_check(trial->stock);

@@ -134,8 +134,8 @@ static void all_but_blobs_come_back_without_a_remote(void **state)
         "rm -r refs",
         "git --git-dir . repack -adq; rm objects/pack/*.idx",
         "git --git-dir . gc -q; chmod u+w objects/pack/*; truncate -s -9 objects/pack/*.pack",
-        "git --git-dir . cat-file --batch-all-objects --batch-check | grep -v blob | cut -c-40 |"
-        "sed 's,..,objects/&/,' | xargs rm",
+        ("git --git-dir . cat-file --batch-all-objects --batch-check | grep -v blob | cut -c-40 |"
+         "sed 's,..,objects/&/,' | xargs rm"),
     };
     struct stock *stock = *state;
     fill(stock);
