@@ -15,6 +15,10 @@
 
 enum { REFLOG_TAIL_BYTES = 8192, REWRITE_LIST_MAX = 1 << 26 };
 
+struct hook_options {
+    char *from;
+};
+
 /* The folders of this working tree that have a config: its top, and those of a monorepo. */
 static void list_roots(struct strlist *roots, const struct repo *repo)
 {
@@ -173,7 +177,9 @@ static int run_hook(struct invocation *invocation)
         return EXIT_FINE;
     struct project project;
     int result = project_find_in_hook(&project);
-    if (!result && turn_to_first_project(&project)) {
+    const char *from = ((const struct hook_options *)invocation->options.values)->from;
+    if (!result && (!from || projects_welcome_hook(&project.repo, from)) &&
+        turn_to_first_project(&project)) {
         if (!is_rewrite)
             say_notices(&project);
         result = is_rewrite ? after_rewrite(&project, invocation_word(invocation, 1, ""))
@@ -188,12 +194,19 @@ static int run_hook(struct invocation *invocation)
     return EXIT_FINE;
 }
 
+static const struct option_spec specs[] = {
+    {"from", OPTION_TEXT, offsetof(struct hook_options, from), .value_name = "FILE",
+     .help = "the calling hook; one outside the repository needs 'perf init' here"},
+};
+static const struct option_table table = OPTION_TABLE(specs, struct hook_options);
+
 const struct command hook_command = {
     .name = "hook",
     .usage = "post-commit\npost-rewrite amend|rebase\npost-merge 0|1",
     .description =
         "What the git hooks run; a hook manager can call it too. It queues the new commits,\n"
         "starts the background worker and returns at once. PERF_HOOK=0 skips it.\n",
+    .options = &table,
     .most_words = 2,
     .run = run_hook,
 };

@@ -4,6 +4,7 @@
 
 #include "util/error.h"
 #include "util/file.h"
+#include "util/text.h"
 
 #define LIST_FILE "info/perf-projects"
 
@@ -24,8 +25,10 @@ int projects_add(const struct repo *repo, const char *prefix)
     struct strlist prefixes = {0};
     int result = 0;
     projects_list(&prefixes, repo);
-    if (*prefix && !strlist_has(&prefixes, prefix)) {
-        strlist_take(&prefixes, xformat("%s\n", prefix));
+    const bool is_new = *prefix && !strlist_has(&prefixes, prefix);
+    if (is_new || !folder_has(repo->common_dir, LIST_FILE)) {
+        if (is_new)
+            strlist_take(&prefixes, xformat("%s\n", prefix));
         char *text = strlist_join(&prefixes, "\n");
         char *path = path_join(repo->common_dir, LIST_FILE);
         char *folder = path_parent(path);
@@ -36,4 +39,22 @@ int projects_add(const struct repo *repo, const char *prefix)
     }
     strlist_free(&prefixes);
     return result;
+}
+
+static bool lies_in(const char *path, const char *folder)
+{
+    char *real = realpath(folder, NULL);
+    const char *rest = real ? text_after(path, real) : NULL;
+    free(real);
+    return rest && *rest == '/';
+}
+
+bool projects_welcome_hook(const struct repo *repo, const char *hook_file)
+{
+    if (folder_has(repo->common_dir, LIST_FILE))
+        return true;
+    char *path = realpath(hook_file, NULL);
+    const bool is_own = path && (lies_in(path, repo->common_dir) || lies_in(path, repo->top));
+    free(path);
+    return is_own;
 }

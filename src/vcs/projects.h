@@ -11,5 +11,10 @@
 /* Adds the folders, relative to the top. */
 void projects_list(struct strlist *prefixes, const struct repo *repo);
 int projects_add(const struct repo *repo, const char *prefix);
+/*
+ * A hook that lies outside the repository may serve all of the user's clones, strangers' among
+ * them. It must not run the config of one in which `perf init` was never run.
+ */
+bool projects_welcome_hook(const struct repo *repo, const char *hook_file);
 
 #endif
