@@ -1,13 +1,17 @@
 #include "store/objects.h"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <git2/sys/odb_backend.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "util/file.h"
+#include "util/text.h"
 
 enum { HEAD_BYTES = 32, DEFLATE_RATIO_MAX = 1032 };
 enum { PRIORITY_WRITER = 1, PRIORITY_PACKS, PRIORITY_READER };
@@ -155,12 +159,83 @@ static int add_writer(git_odb *objects, const char *folder)
     return add_backend(objects, writer, PRIORITY_WRITER);
 }
 
+/* Version 2 has a head, 256 running counts, the ids, their checksums, and their offsets. */
+static bool has_offsets_below(const uint32_t *words, size_t word_count, uint32_t limit)
+{
+    enum { HEAD_WORDS = 2 + 256, WORDS_BEFORE_OFFSET = 6 };
+    if (word_count < HEAD_WORDS)
+        return false;
+    if (memcmp(words, "\377tOc", sizeof(*words)) != 0)
+        return true;
+    const size_t count = ntohl(words[HEAD_WORDS - 1]);
+    if (count > (word_count - HEAD_WORDS) / (WORDS_BEFORE_OFFSET + 1))
+        return false;
+    const uint32_t *offsets = words + HEAD_WORDS + count * WORDS_BEFORE_OFFSET;
+    for (size_t i = 0; i < count; i++)
+        if (ntohl(offsets[i]) >= limit)
+            return false;
+    return true;
+}
+
+bool objects_index_is_safe(const char *path)
+{
+    struct stat index;
+    struct stat pack;
+    char *pack_path = xformat("%.*spack", (int)(strlen(path) - strlen("idx")), path);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_safe = true; /* libgit2 passes over what is missing; huge packs have other offsets */
+    if (fd >= 0 && fstat(fd, &index) == 0 && stat(pack_path, &pack) == 0 &&
+        pack.st_size <= INT32_MAX) {
+        const size_t length = (size_t)index.st_size;
+        void *map = mmap(NULL, length, PROT_READ, MAP_PRIVATE, fd, 0);
+        is_safe = map != MAP_FAILED && pack.st_size > GIT_OID_RAWSZ &&
+                  has_offsets_below(map, length / sizeof(uint32_t),
+                                    (uint32_t)pack.st_size - GIT_OID_RAWSZ);
+        if (map != MAP_FAILED)
+            munmap(map, length);
+    }
+    file_close(&fd);
+    free(pack_path);
+    return is_safe;
+}
+
+/* Only the backend of all packs notices new ones, but it cannot leave one out. */
+static int add_packs(git_odb *objects, const char *folder)
+{
+    struct strlist names = {0};
+    struct strlist safe = {0};
+    git_odb_backend *packs = NULL;
+    size_t index_count = 0;
+    int result = 0;
+    char *pack_folder = path_join(folder, "pack");
+    folder_list(&names, pack_folder);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!text_ends_with(names.items[i], ".idx"))
+            continue;
+        char *path = path_join(pack_folder, names.items[i]);
+        index_count++;
+        if (objects_index_is_safe(path))
+            strlist_add(&safe, path);
+        free(path);
+    }
+    if (safe.count == index_count) {
+        result = git_odb_backend_pack(&packs, folder);
+        result = result ? result : add_backend(objects, packs, PRIORITY_PACKS);
+    } else {
+        for (size_t i = 0; i < safe.count && !result; i++)
+            if (git_odb_backend_one_pack(&packs, safe.items[i]) == 0)
+                result = add_backend(objects, packs, PRIORITY_PACKS);
+    }
+    free(pack_folder);
+    strlist_free(&safe);
+    strlist_free(&names);
+    return result;
+}
+
 int objects_open(git_odb **out, const char *folder)
 {
-    git_odb_backend *packs = NULL;
     int result = git_odb_new(out);
-    result = result ? result : git_odb_backend_pack(&packs, folder);
-    result = result ? result : add_backend(*out, packs, PRIORITY_PACKS);
+    result = result ? result : add_packs(*out, folder);
     result = result ? result : add_reader(*out, folder);
     return result ? result : add_writer(*out, folder);
 }

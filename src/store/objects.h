@@ -14,5 +14,7 @@ int objects_open(git_odb **out, const char *folder);
 
 /* Whether the loose file at `path` holds the object `id`. */
 bool objects_file_is_sound(const char *path, const git_oid *id);
+/* libgit2 crashes on the index of a pack that points past the pack's end. */
+bool objects_index_is_safe(const char *path);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "store/objects.h"
 #include "util/child.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -67,7 +68,7 @@ static int copy_by_index(bool *is_complete, const struct store *store, const cha
     struct copy copy = {0};
     git_odb_backend *backend = NULL;
     char *index = xformat("%s/%s.idx", store->path, stem);
-    *is_complete = git_odb_new(&copy.objects) == 0 &&
+    *is_complete = objects_index_is_safe(index) && git_odb_new(&copy.objects) == 0 &&
                    git_odb_backend_one_pack(&backend, index) == 0 &&
                    git_odb_add_backend(copy.objects, backend, 1) == 0 &&
                    git_repository_wrap_odb(&copy.source, copy.objects) == 0 &&

@@ -132,6 +132,9 @@ static void all_but_blobs_come_back_without_a_remote(void **state)
         ": >refs/perf/store; echo junk >refs/perf/local",
         "echo junk >HEAD; echo '[' >config; echo junk >packed-refs",
         "rm -r refs",
+        /* The last offset in the index points past the pack. */
+        ("git --git-dir . repack -adq; index=$(ls objects/pack/*.idx); chmod u+w $index;"
+         "printf X | dd of=$index bs=1 seek=$(($(wc -c <$index) - 43)) conv=notrunc"),
         "git --git-dir . repack -adq; rm objects/pack/*.idx",
         "git --git-dir . gc -q; chmod u+w objects/pack/*; truncate -s -9 objects/pack/*.pack",
         ("git --git-dir . cat-file --batch-all-objects --batch-check | grep -v blob | cut -c-40 |"
