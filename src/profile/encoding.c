@@ -6,6 +6,7 @@
 
 #include "profile/column.h"
 #include "profile/metadata.h"
+#include "profile/task_encoding.h"
 #include "profile/tree_encoding.h"
 #include "util/error.h"
 #include "util/number.h"
@@ -55,6 +56,7 @@ int profile_encode(struct buffer *out, const struct profile *profile, const stru
         write_series(&json, &columns, &profile->series[i], parent);
     json_close_array(&json);
     tree_encode(&json, &columns, profile, parent);
+    task_graph_encode(&json, &columns, profile, parent);
     json_close_object(&json);
     buffer_add_char(out, '\n');
     const int result = add_compressed(out, &columns);
@@ -145,6 +147,7 @@ int profile_decode(struct profile *out, const void *blob, size_t length,
     for (const cJSON *item = list ? list->child : NULL; item && !result; item = item->next)
         result = read_series(out, item, &columns, parent);
     result = result ? result : tree_decode(out, metadata, &columns, parent);
+    result = result ? result : task_graph_decode(out, metadata, &columns, parent);
     cJSON_Delete(metadata);
     buffer_free(&unpacked);
     return result;

@@ -165,6 +165,7 @@ void profile_copy(struct profile *out, const struct profile *profile)
     strlist_add_list(&out->warnings, &profile->warnings);
     call_tree_copy(&out->tree, &profile->tree);
     call_log_copy(&out->calls, &profile->calls);
+    out->graph = task_graph_share(profile->graph);
     for (size_t i = 0; i < profile->series_count; i++) {
         struct series copy;
         series_copy(&copy, &profile->series[i]);
@@ -183,6 +184,7 @@ void profile_free(struct profile *profile)
     names_free(&profile->series_index);
     call_tree_free(&profile->tree);
     call_log_free(&profile->calls);
+    task_graph_release(profile->graph);
     *profile = (struct profile){0};
 }
 

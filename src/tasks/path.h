@@ -1,0 +1,15 @@
+/* The work of a task graph, and its critical path: the longest chain, whose time is the span. */
+#ifndef PERF_TASKS_PATH_H
+#define PERF_TASKS_PATH_H
+
+#include "profile/task_graph.h"
+
+struct task_path {
+    uint64_t work, span; /* ns */
+    bool *is_critical;   /* for each vertex; of chains that tie, one is chosen */
+};
+
+void task_path_find(struct task_path *out, const struct task_graph *graph);
+void task_path_free(struct task_path *path);
+
+#endif
