@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/report_parallel.h"
 #include "plugin/call_root.h"
 #include "profile/metadata.h"
 #include "util/error.h"
@@ -91,6 +92,8 @@ static void write_profile(struct json *json, const struct profile *profile,
     json_close_array(json);
     if (profile->tree.count)
         write_tree(json, &profile->tree, settings ? settings : &(struct view_settings){0});
+    if (profile->graph)
+        report_parallel_json(json, profile);
     json_close_object(json);
 }
 
