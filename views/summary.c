@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "plugin/speedup_text.h"
 #include "plugin/text_view.h"
 #include "stats/model.h"
 #include "util/number.h"
@@ -188,6 +189,7 @@ static void add_profile(const struct summary *summary, const struct profile *pro
     text_view_add_profile(summary->out, summary->input, profile, true);
     add_series(summary, profile);
     add_functions(summary, profile);
+    speedup_text_add(summary->out, summary->input, &profile->simulation);
 }
 
 static int draw_summary(struct buffer *out, const struct view_input *input, const void *options)

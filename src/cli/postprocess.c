@@ -15,9 +15,14 @@ struct postprocess_options {
 static int apply_to_all(struct profile_list *profiles, const struct pipeline *pipeline)
 {
     struct strlist refusals = {0};
+    const struct postprocessor *postprocessor = pipeline->steps[0].postprocessor;
     size_t kept = 0;
     for (size_t i = 0; i < profiles->count; i++) {
         struct profile *profile = &profiles->items[i];
+        if (!postprocessor_fits(postprocessor, profile)) {
+            profile_free(profile);
+            continue;
+        }
         const int result = pipeline_affects(pipeline, profile)
                                ? pipeline_apply(profile, pipeline)
                                : error_set("it has no samples, as %s", profile->outcome.reason);
@@ -31,8 +36,13 @@ static int apply_to_all(struct profile_list *profiles, const struct pipeline *pi
     profiles->count = kept;
     for (size_t i = kept ? 0 : 1; i < refusals.count; i++)
         warn_user("%s", refusals.items[i]);
-    const int result =
-        kept ? 0 : error_set("%s", refusals.count ? refusals.items[0] : "there is no profile");
+    int result = 0;
+    if (!kept && refusals.count)
+        result = error_set("%s", refusals.items[0]);
+    else if (!kept && postprocessor->needs)
+        result = error_set("%s needs %s", postprocessor->about.name, postprocessor->needs);
+    else if (!kept)
+        result = error_set("there is no profile");
     strlist_free(&refusals);
     return result;
 }

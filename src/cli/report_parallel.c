@@ -55,5 +55,6 @@ void report_parallel_json(struct json *json, const struct profile *profile)
 {
     json_open_object(json, "parallel");
     write_statistics(json, profile->graph);
+    simulation_write_members(json, &profile->simulation);
     json_close_object(json);
 }

@@ -71,6 +71,7 @@ static void write_profile(struct json *json, const struct profile *profile)
         write_tree(json, &profile->tree, &profile->calls);
     else
         json_null(json, "call_tree");
+    simulation_write(json, &profile->simulation);
     json_close_object(json);
 }
 
@@ -237,6 +238,7 @@ static int read_tree(struct profile *profile, const struct json_file *file, cons
 static int read_profile(struct profile *profile, const struct json_file *file, const cJSON *object)
 {
     const cJSON *tree = json_member(object, "call_tree");
+    const cJSON *simulation = json_member(object, "simulation");
     const cJSON *item = NULL;
     if (metadata_read_header(profile, object) < 0)
         return error_prefix("%s:%zu: this profile cannot be read", file->name,
@@ -248,6 +250,8 @@ static int read_profile(struct profile *profile, const struct json_file *file, c
     profile_reindex(profile);
     if (!result && !is_absent(tree))
         result = read_tree(profile, file, tree);
+    if (!result && simulation_read(&profile->simulation, simulation) < 0)
+        return error_prefix("%s:%zu", file->name, json_file_line(file, simulation));
     if (!result && profile->outcome.kind == OUTCOME_OK && !profile->series_count &&
         !profile->tree.count)
         return json_file_error(file, object,

@@ -9,6 +9,11 @@
 
 enum { LISTED_MAX = 8 };
 
+bool postprocessor_fits(const struct postprocessor *postprocessor, const struct profile *profile)
+{
+    return !postprocessor->fits || postprocessor->fits(profile);
+}
+
 /* Two series that differed only in their units must not become one. */
 static void keep_apart(struct names *subjects, struct series *series, const char *old_unit)
 {
@@ -151,7 +156,10 @@ bool pipeline_affects(const struct pipeline *pipeline, const struct profile *pro
 {
     if (profile->outcome.kind != OUTCOME_OK && !profile->series_count)
         return false;
-    return pipeline->count && (!pipeline->needs_sizes || profile_has_sizes(profile));
+    bool fits_any = false;
+    for (size_t i = 0; i < pipeline->count; i++)
+        fits_any |= postprocessor_fits(pipeline->steps[i].postprocessor, profile);
+    return fits_any && (!pipeline->needs_sizes || profile_has_sizes(profile));
 }
 
 int pipeline_apply(struct profile *profile, const struct pipeline *pipeline)
@@ -160,7 +168,8 @@ int pipeline_apply(struct profile *profile, const struct pipeline *pipeline)
         return 0;
     for (size_t i = 0; i < pipeline->count; i++) {
         const struct pipeline_step *step = &pipeline->steps[i];
-        if (step->postprocessor->apply(profile, step->options.values) < 0)
+        if (postprocessor_fits(step->postprocessor, profile) &&
+            step->postprocessor->apply(profile, step->options.values) < 0)
             return error_prefix("%s", step->postprocessor->about.name);
     }
     pipeline_describe(&profile->header.postprocessors, pipeline);

@@ -13,7 +13,12 @@ struct postprocessor {
      */
     int (*apply)(struct profile *profile, const void *options);
     bool only_selects; /* it drops samples and changes none, so it makes sense of a single run */
+    /* A pipeline leaves the step out for a profile that does not fit. NULL if all do. */
+    bool (*fits)(const struct profile *profile);
+    const char *needs; /* what `fits` looks for */
 };
+
+bool postprocessor_fits(const struct postprocessor *postprocessor, const struct profile *profile);
 
 /* Adds to `out`, which starts as `series` without samples, the samples that take their place. */
 typedef void series_rewriter(struct series *out, const struct series *series, void *context);

@@ -57,6 +57,7 @@ int profile_encode(struct buffer *out, const struct profile *profile, const stru
     json_close_array(&json);
     tree_encode(&json, &columns, profile, parent);
     task_graph_encode(&json, &columns, profile, parent);
+    simulation_write(&json, &profile->simulation);
     json_close_object(&json);
     buffer_add_char(out, '\n');
     const int result = add_compressed(out, &columns);
@@ -148,6 +149,8 @@ int profile_decode(struct profile *out, const void *blob, size_t length,
         result = read_series(out, item, &columns, parent);
     result = result ? result : tree_decode(out, metadata, &columns, parent);
     result = result ? result : task_graph_decode(out, metadata, &columns, parent);
+    if (!result)
+        result = simulation_read(&out->simulation, metadata_member(metadata, "simulation"));
     cJSON_Delete(metadata);
     buffer_free(&unpacked);
     return result;

@@ -166,6 +166,7 @@ void profile_copy(struct profile *out, const struct profile *profile)
     call_tree_copy(&out->tree, &profile->tree);
     call_log_copy(&out->calls, &profile->calls);
     out->graph = task_graph_share(profile->graph);
+    simulation_copy(&out->simulation, &profile->simulation);
     for (size_t i = 0; i < profile->series_count; i++) {
         struct series copy;
         series_copy(&copy, &profile->series[i]);
@@ -185,6 +186,7 @@ void profile_free(struct profile *profile)
     call_tree_free(&profile->tree);
     call_log_free(&profile->calls);
     task_graph_release(profile->graph);
+    simulation_free(&profile->simulation);
     *profile = (struct profile){0};
 }
 

@@ -9,6 +9,7 @@
 
 #include "profile/call_log.h"
 #include "profile/series.h"
+#include "profile/simulation.h"
 #include "profile/task_graph.h"
 #include "util/buffer.h"
 #include "util/names.h"
@@ -72,6 +73,7 @@ struct profile {
     struct call_log calls; /* all of the tree's, or none */
 
     struct task_graph *graph; /* of one run at the largest size; or NULL */
+    struct simulation simulation;
 };
 
 struct profile_list {
