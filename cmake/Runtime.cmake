@@ -31,6 +31,15 @@ target_link_options(perf-memory PRIVATE -static-libgcc LINKER:-z,now LINKER:--ex
 target_link_libraries(perf-memory PRIVATE ${CMAKE_DL_LIBS})
 perf_support(perf-memory)
 
+file(GLOB parallel_sources CONFIGURE_DEPENDS collectors/runtime/parallel/*.c)
+add_library(perf-parallel SHARED ${parallel_sources})
+set_target_properties(perf-parallel PROPERTIES C_VISIBILITY_PRESET hidden)
+target_include_directories(perf-parallel PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_options(perf-parallel PRIVATE -O2 -fno-stack-protector -ftls-model=initial-exec)
+target_link_options(perf-parallel PRIVATE LINKER:-z,now)
+target_link_libraries(perf-parallel PRIVATE pthread)
+perf_support(perf-parallel)
+
 file(GLOB public_headers CONFIGURE_DEPENDS include/*.h)
 foreach(header IN LISTS public_headers)
   get_filename_component(name "${header}" NAME)

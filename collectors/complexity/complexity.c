@@ -1,8 +1,5 @@
 /* The complexity collector: each selected function's time against size, and the call tree. */
 #include <stdlib.h>
-#if defined(__x86_64__)
-#include <cpuid.h>
-#endif
 
 #include "collectors/complexity/build.h"
 #include "collectors/complexity/result.h"
@@ -28,24 +25,6 @@ struct complexity {
     size_t rounds;
 };
 
-/* The TSC serves if it ticks evenly through sleep states, and the kernel has not found it unstable.
- */
-static bool has_invariant_tsc(void)
-{
-    bool is_invariant = false;
-#if defined(__x86_64__)
-    enum { INVARIANT_BIT = 1 << 8 };
-    unsigned registers[4] = {0};
-    char *sources =
-        file_read_trimmed("/sys/devices/system/clocksource/clocksource0/available_clocksource");
-    is_invariant =
-        __get_cpuid(0x80000007, &registers[0], &registers[1], &registers[2], &registers[3]) &&
-        (registers[3] & INVARIANT_BIT) && (!sources || strstr(sources, "tsc"));
-    free(sources);
-#endif
-    return is_invariant && !text_equal(getenv("PERF_CLOCK"), "monotonic");
-}
-
 static void free_state(struct collection *collection)
 {
     struct complexity *state = collection->state;
@@ -60,7 +39,7 @@ static int start(struct collection *collection)
 {
     struct complexity *state = collection->state = xcalloc(1, sizeof(*state));
     state->folder = path_join(collection->scratch, "run");
-    state->plan.uses_tsc = has_invariant_tsc();
+    state->plan.uses_tsc = clock_has_invariant_tsc();
     state->first_ticks = runtime_ticks(state->plan.uses_tsc);
     state->first_ns = clock_steady_ns();
     if (selection_init(&state->selection, collection->options) == 0 &&

@@ -48,32 +48,12 @@ static int finish(struct collection *collection)
     return 0;
 }
 
-/* LD_PRELOAD cannot hold a path with a space or a colon, so such a one is reached by a link. */
-static int find_library(char **path, const char *scratch)
-{
-    if (self_find_support(path, LEDGER_LIBRARY) < 0)
-        return ERROR_FAILED;
-    if (!strpbrk(*path, " :"))
-        return 0;
-    char *link = path_join(scratch, LEDGER_LIBRARY);
-    int status = 0;
-    if (strpbrk(link, " :"))
-        status = error_set("cannot preload %s, as its path has a space or a colon; set TMPDIR to a "
-                           "folder without them",
-                           *path);
-    else if (symlink(*path, link) < 0)
-        status = error_set_errno("cannot make %s", link);
-    free(*path);
-    *path = link;
-    return status;
-}
-
 static int start(struct collection *collection)
 {
     struct memory *state = collection->state = xcalloc(1, sizeof(*state));
     state->ledger_path = path_join(collection->scratch, "ledger");
     state->names.wrappers = &((const struct memory_options *)collection->options)->wrappers;
-    if (find_library(&state->library, collection->scratch) == 0)
+    if (self_find_preload(&state->library, LEDGER_LIBRARY, collection->scratch) == 0)
         return 0;
     finish(collection);
     return ERROR_FAILED;

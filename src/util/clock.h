@@ -2,6 +2,7 @@
 #ifndef PERF_UTIL_CLOCK_H
 #define PERF_UTIL_CLOCK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -23,6 +24,9 @@ static inline int64_t clock_epoch_ns(void)
 {
     return clock_read_ns(CLOCK_REALTIME);
 }
+
+/* Whether the TSC ticks evenly through sleep states, and the kernel has not found it unstable. */
+bool clock_has_invariant_tsc(void);
 
 /* Returns early on a signal. */
 static inline void clock_sleep_ms(long milliseconds)

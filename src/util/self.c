@@ -40,3 +40,22 @@ int self_find_support(char **path, const char *name)
     free(program);
     return *path ? 0 : ERROR_FAILED;
 }
+
+int self_find_preload(char **path, const char *name, const char *scratch)
+{
+    if (self_find_support(path, name) < 0)
+        return ERROR_FAILED;
+    if (!strpbrk(*path, " :"))
+        return 0;
+    char *link = path_join(scratch, name);
+    int status = 0;
+    if (strpbrk(link, " :"))
+        status = error_set("cannot preload %s, as its path has a space or a colon; set TMPDIR to a "
+                           "folder without them",
+                           *path);
+    else if (symlink(*path, link) < 0)
+        status = error_set_errno("cannot make %s", link);
+    free(*path);
+    *path = link;
+    return status;
+}

@@ -6,5 +6,7 @@
 int self_path(char **path);
 /* Finds `name` in the support folder, which is beside the program or under its prefix. */
 int self_find_support(char **path, const char *name);
+/* The same for LD_PRELOAD: a path with a space or a colon is reached by a link in `scratch`. */
+int self_find_preload(char **path, const char *name, const char *scratch);
 
 #endif
