@@ -2,12 +2,14 @@
  * Perun's `objects` folder is laid out like git's. A file named after a commit is an index of that
  * commit's profiles. Each of those is "profile TYPE LENGTH", a NUL and JSON, all under zlib.
  */
+#include <endian.h>
 #include <stdlib.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
 #include "formats/json_file.h"
 #include "formats/perun.h"
+#include "util/bytes.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -21,53 +23,40 @@ struct store {
     char *objects;
 };
 
-struct cursor {
-    const unsigned char *at;
-    size_t left;
-    bool is_past_end;
-};
-
 struct entry {
     uint32_t seconds;
     const unsigned char *id;
 };
 
-static const unsigned char *take_bytes(struct cursor *cursor, size_t length)
+static uint32_t take_number(struct byte_reader *cursor)
 {
-    cursor->is_past_end |= length > cursor->left;
-    if (cursor->is_past_end)
-        return NULL;
-    cursor->at += length;
-    cursor->left -= length;
-    return cursor->at - length;
-}
-
-static uint32_t take_number(struct cursor *cursor)
-{
-    const unsigned char *bytes = take_bytes(cursor, sizeof(uint32_t));
-    return bytes ? bytes[0] | bytes[1] << 8U | bytes[2] << 16U | (uint32_t)bytes[3] << 24U : 0;
+    const unsigned char *bytes = bytes_read(cursor, sizeof(uint32_t));
+    uint32_t number = 0;
+    if (bytes)
+        memcpy(&number, bytes, sizeof(number));
+    return le32toh(number);
 }
 
 /* After the profile's first file name come `texts` copies of fields of its header. */
-static struct entry take_entry(struct cursor *cursor, size_t texts)
+static struct entry take_entry(struct byte_reader *cursor, size_t texts)
 {
     struct entry entry = {.seconds = take_number(cursor)};
-    entry.id = take_bytes(cursor, ID_BYTES);
-    take_bytes(cursor, strnlen((const char *)cursor->at, cursor->left) + 1);
+    entry.id = bytes_read(cursor, ID_BYTES);
+    bytes_read(cursor, strnlen((const char *)cursor->at, cursor->left) + 1);
     for (size_t i = 0; i < texts; i++)
-        take_bytes(cursor, take_number(cursor));
+        bytes_read(cursor, take_number(cursor));
     return entry;
 }
 
 /* Perun has changed those fields within one version, so their number is the one that fits. */
-static bool count_texts(size_t *out, struct cursor entries, uint32_t count)
+static bool count_texts(size_t *out, struct byte_reader entries, uint32_t count)
 {
     enum { TEXTS_MAX = 8 };
     for (*out = 0; *out <= TEXTS_MAX; ++*out) {
-        struct cursor cursor = entries;
-        for (uint32_t i = 0; i < count && !cursor.is_past_end; i++)
+        struct byte_reader cursor = entries;
+        for (uint32_t i = 0; i < count && !cursor.failed; i++)
             take_entry(&cursor, *out);
-        if (!cursor.is_past_end && !cursor.left)
+        if (!cursor.failed && !cursor.left)
             return true;
     }
     return false;
@@ -154,8 +143,8 @@ static void keep_newest(struct profile_list *list, size_t first)
 static int read_index(const struct store *store, const struct buffer *index, const char *path,
                       const char *commit)
 {
-    struct cursor cursor = {.at = (const unsigned char *)index->data, .left = index->length};
-    take_bytes(&cursor, strlen(INDEX_MARK));
+    struct byte_reader cursor = bytes_reader(index->data, index->length);
+    bytes_read(&cursor, strlen(INDEX_MARK));
     const uint32_t version = take_number(&cursor);
     const uint32_t count = take_number(&cursor);
     const size_t first = store->out->count;

@@ -195,7 +195,7 @@ load repositories
         run_status 2 perf "$command"
         assert_matches "$stderr" $'^[^\n]*SHA-256[^\n]*$'
     done
-    git config core.hooksPath "$REPO/.git/hooks"
+    cp -r "$REPO/.git/hooks" .git/
     run_ok commit_file value 4
     assert_stderr SHA-256
 }

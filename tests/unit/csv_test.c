@@ -26,7 +26,7 @@ static char *describe(const char *text, enum decimal_mark mark)
     for (size_t i = 0; is_read && i < profile.series_count; i++) {
         const struct series *series = &profile.series[i];
         buffer_printf(&out, "%s %s %s", series->name, series->metric,
-                      series->unit ? series->unit : "-");
+                      *series->unit ? series->unit : "-");
         for (size_t j = 0; j < series->count; j++)
             buffer_printf(&out, " %s:%s", series->sizes ? number_exact(series->sizes[j]).text : "",
                           number_exact(series->values[j]).text);
