@@ -185,9 +185,11 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
         profile_free(&fitted);
     }
     const size_t before = out->change_count + out->remark_count;
+    const size_t first = out->change_count;
     for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++)
         if (is_regular(pairs, i))
             add_change(out, pairs, i);
+    rules_judge_parallelism(out, first);
     rules_judge_outcomes(out, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
     if (out->change_count + out->remark_count == before)
         comparison_add_remark(out, &pairs->profiles[SIDE_NEW].header, JOB_INCOMPARABLE,

@@ -11,7 +11,7 @@
 
 /* Code layout alone moves a program's time by 2%. */
 static const double TIME_THRESHOLD = 0.03;
-/* It moves a single instrumented function far more. */
+/* It moves a single instrumented function, or a traced program's critical path, far more. */
 static const double FUNCTION_THRESHOLD = 0.2;
 /* Timings stored at different moments stopped raising false alarms only here. */
 static const double STORED_TIME_THRESHOLD = 0.5;
@@ -52,7 +52,7 @@ double rules_threshold(const struct gate_settings *gate, const struct profile *p
     if (!rules_is_timing(series))
         return COUNT_THRESHOLD;
     return is_stored             ? STORED_TIME_THRESHOLD
-           : profile->tree.count ? FUNCTION_THRESHOLD
+           : profile->tree.count || profile->graph ? FUNCTION_THRESHOLD
                                  : TIME_THRESHOLD;
 }
 
@@ -164,6 +164,29 @@ void rules_judge_growth(struct change *change, const struct series *old, const s
     if (is_shown && (may_overrule || change->verdict == verdict)) {
         change->verdict = verdict;
         change->is_of_growth = true;
+    }
+}
+
+static void follow_span(struct change *parallelism, const struct change *span)
+{
+    const enum verdict own = parallelism->verdict;
+    if (own == VERDICT_UNCHANGED || own == span->verdict)
+        return;
+    /* Where the span is decided, doubt about the quotient decides nothing. */
+    const bool may_be_lost = span->verdict == VERDICT_UNKNOWN && own == VERDICT_REGRESSION;
+    parallelism->verdict = may_be_lost ? VERDICT_UNKNOWN : VERDICT_UNCHANGED;
+}
+
+void rules_judge_parallelism(struct comparison *comparison, size_t first)
+{
+    struct change *changes = comparison->changes;
+    for (size_t i = first; i < comparison->change_count; i++) {
+        if (!text_equal(changes[i].metric, METRIC_PARALLELISM))
+            continue;
+        for (size_t j = first; j < comparison->change_count; j++)
+            if (text_equal(changes[j].metric, METRIC_SPAN) &&
+                text_equal(changes[j].name, changes[i].name))
+                follow_span(&changes[i], &changes[j]);
     }
 }
 

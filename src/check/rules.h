@@ -22,6 +22,11 @@ double rules_padding(const struct profile *profile, const struct series *old,
 
 /* Sets the classes, and lets a clear change of class decide the verdict, unless it is slight. */
 void rules_judge_growth(struct change *change, const struct series *old, const struct series *new);
+/*
+ * Parallelism is work over span, so less work alone lowers it and more work raises it. Of one
+ * profile's changes, from `first` on, its verdict stands only where the span's agrees.
+ */
+void rules_judge_parallelism(struct comparison *comparison, size_t first);
 /* With trees, names the functions behind a change of the job's cost or of one function's. */
 void rules_name_culprits(struct change *change, const struct call_tree *old,
                          const struct call_tree *new);

@@ -162,9 +162,11 @@ static void compare_profiles(struct comparison *comparison, const struct stored_
         .ignores_names = request->ignores_names &&has_lone_names,
         .has_threshold_flag = request->gate &&options_given(request->gate, "threshold"),
     };
+    const size_t first = comparison->change_count;
     bool has_compared = false;
     for (size_t i = 0; i < new.series_count; i++)
         has_compared |= compare_series(&pairing, &new.series[i]);
+    rules_judge_parallelism(comparison, first);
     const bool both_ran = old.outcome.kind == OUTCOME_OK && new.outcome.kind == OUTCOME_OK;
     if (!has_compared && both_ran)
         comparison_add_remark(comparison, &new.header, JOB_INCOMPARABLE,

@@ -4,6 +4,7 @@
 
 #include "cli/report.h"
 #include "cli/results.h"
+#include "tasks/faults.h"
 #include "util/error.h"
 #include "util/table.h"
 #include "util/text.h"
@@ -152,6 +153,21 @@ static int print_text(struct collect_report *report, const struct task *task,
     return result;
 }
 
+static void warn_of_faults(const struct profile *profile)
+{
+    struct fault_list faults;
+    task_faults_find(&faults, profile->graph);
+    for (size_t i = 0; i < faults.count && i < FAULTS_LISTED_MAX; i++) {
+        char *text = fault_describe(&faults.items[i], profile->graph);
+        warn_user("%s: %s", profile->header.job, text);
+        free(text);
+    }
+    if (faults.count > FAULTS_LISTED_MAX)
+        warn_user("%s: and %zu more; 'perf show --verbose' lists them", profile->header.job,
+                  faults.count - FAULTS_LISTED_MAX);
+    fault_list_free(&faults);
+}
+
 static int print_profile(struct collect_report *report, const struct task *task,
                          const struct profile *profile)
 {
@@ -166,6 +182,9 @@ static int print_profile(struct collect_report *report, const struct task *task,
          i < profile->warnings.count;
          i++)
         warn_user("%s: %s", profile->header.job, profile->warnings.items[i]);
+    if (profile->graph && task->state == TASK_TO_DO && !report->output->is_json &&
+        !report->is_detailed)
+        warn_of_faults(profile);
     if (profile->outcome.kind != OUTCOME_OK) {
         say_failure(report, task, profile);
         report->failed++;

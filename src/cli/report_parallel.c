@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "tasks/allocations.h"
+#include "tasks/faults.h"
 #include "tasks/statistics.h"
 
 static void write_place(struct json *json, const struct task_graph *graph,
@@ -51,10 +53,62 @@ static void write_statistics(struct json *json, const struct task_graph *graph)
     task_statistics_free(&statistics);
 }
 
+static void write_operation(struct json *json, const struct task_graph *graph, uint32_t vertex)
+{
+    const struct task_vertex *at = &graph->vertices[vertex];
+    const struct task_site *site = &graph->sites[at->site];
+    const struct task_access *access = task_access_at(graph, vertex);
+    const char *text = task_graph_name(graph, site->text);
+    json_open_object(json, NULL);
+    json_text(json, "operation", vertex_kind_name(at->kind));
+    json_text(json, "function", task_graph_name(graph, site->function));
+    write_place(json, graph, site);
+    json_text(json, "source", *text ? text : NULL);
+    json_int(json, "activation", at->activation);
+    json_number(json, "block", access->block == TASK_NONE ? NAN : (double)access->block);
+    json_int(json, "offset", (int64_t)access->offset);
+    json_int(json, "count", (int64_t)access->count);
+    json_int(json, "element_size", access->element_size);
+    json_close_object(json);
+}
+
+static void write_fault(struct json *json, const struct task_graph *graph,
+                        const struct fault *fault)
+{
+    json_open_object(json, NULL);
+    json_text(json, "kind", fault_kind_name(fault->kind));
+    json_int(json, "count", (int64_t)fault->count);
+    json_number(json, "bytes", fault->kind == FAULT_LEAK ? fault->bytes : NAN);
+    json_open_array(json, "operations");
+    write_operation(json, graph, fault->vertex);
+    if (fault->other != TASK_NONE)
+        write_operation(json, graph, fault->other);
+    json_close_array(json);
+    json_close_object(json);
+}
+
+static void write_faults(struct json *json, const struct task_graph *graph)
+{
+    struct fault_list faults;
+    size_t next = 0;
+    task_faults_find(&faults, graph);
+    json_open_array(json, "races");
+    for (; next < faults.count && faults.items[next].kind == FAULT_RACE; next++)
+        write_fault(json, graph, &faults.items[next]);
+    json_close_array(json);
+    json_open_array(json, "memory_errors");
+    for (; next < faults.count; next++)
+        write_fault(json, graph, &faults.items[next]);
+    json_close_array(json);
+    json_bool(json, "findings_cut_short", faults.is_cut_short);
+    fault_list_free(&faults);
+}
+
 void report_parallel_json(struct json *json, const struct profile *profile)
 {
     json_open_object(json, "parallel");
     write_statistics(json, profile->graph);
+    write_faults(json, profile->graph);
     simulation_write_members(json, &profile->simulation);
     json_close_object(json);
 }

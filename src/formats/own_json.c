@@ -3,6 +3,7 @@
 
 #include "formats/format.h"
 #include "formats/json_file.h"
+#include "formats/own_json_graph.h"
 #include "profile/metadata.h"
 #include "util/number.h"
 
@@ -71,6 +72,8 @@ static void write_profile(struct json *json, const struct profile *profile)
         write_tree(json, &profile->tree, &profile->calls);
     else
         json_null(json, "call_tree");
+    if (profile->graph)
+        own_json_write_graph(json, "task_graph", profile->graph);
     simulation_write(json, &profile->simulation);
     json_close_object(json);
 }
@@ -238,6 +241,7 @@ static int read_tree(struct profile *profile, const struct json_file *file, cons
 static int read_profile(struct profile *profile, const struct json_file *file, const cJSON *object)
 {
     const cJSON *tree = json_member(object, "call_tree");
+    const cJSON *graph = json_member(object, "task_graph");
     const cJSON *simulation = json_member(object, "simulation");
     const cJSON *item = NULL;
     if (metadata_read_header(profile, object) < 0)
@@ -250,10 +254,12 @@ static int read_profile(struct profile *profile, const struct json_file *file, c
     profile_reindex(profile);
     if (!result && !is_absent(tree))
         result = read_tree(profile, file, tree);
+    if (!result && !is_absent(graph))
+        result = own_json_read_graph(&profile->graph, file, graph);
     if (!result && simulation_read(&profile->simulation, simulation) < 0)
         return error_prefix("%s:%zu", file->name, json_file_line(file, simulation));
     if (!result && profile->outcome.kind == OUTCOME_OK && !profile->series_count &&
-        !profile->tree.count)
+        !profile->tree.count && !profile->graph)
         return json_file_error(file, object,
                                "the profile of %s has no 'series' with values, and no 'call_tree'",
                                profile->header.job);

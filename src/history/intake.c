@@ -4,6 +4,7 @@
 
 #include "profile/call_summary.h"
 #include "store/catalog.h"
+#include "profile/task_builder.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/hash.h"
@@ -27,6 +28,22 @@ static uint64_t hash_number(uint64_t hash, double number)
     return hash_bytes(hash, bytes, sizeof(bytes));
 }
 
+static uint64_t hash_graph(uint64_t hash, const struct task_graph *graph)
+{
+    for (size_t i = 0; i < graph->site_count; i++) {
+        const struct task_site *site = &graph->sites[i];
+        hash = hash_text(hash, task_graph_name(graph, site->function));
+        hash = hash_number(hash_text(hash, task_graph_name(graph, site->file)), site->line);
+    }
+    for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
+        const struct task_step step = task_graph_step(graph, vertex);
+        const uint64_t numbers[] = {step.kind, step.site, step.value, step.access.block,
+                                    step.access.offset, step.access.count, step.access.element_size};
+        hash = hash_bytes(hash, numbers, step.kind >= VERTEX_ALLOCATE ? sizeof(numbers) : 3 * sizeof(*numbers));
+    }
+    return hash;
+}
+
 /* Of what was measured, and not of when, from which file, or with which models. */
 static uint64_t hash_content(const struct profile *profile)
 {
@@ -45,7 +62,7 @@ static uint64_t hash_content(const struct profile *profile)
         hash = hash_number(hash_text(hash, call_tree_name(tree, i)), node->parent);
         hash = hash_number(hash_number(hash, node->calls), node->self);
     }
-    return hash;
+    return profile->graph ? hash_graph(hash, profile->graph) : hash;
 }
 
 static int check_joinable(const struct intake_item *item, const struct profile *more,
@@ -57,6 +74,8 @@ static int check_joinable(const struct intake_item *item, const struct profile *
         (!text_equal(profile->tree.metric, more->tree.metric) ||
          !text_equal(profile->tree.unit, more->tree.unit)))
         what = "their call trees have different costs";
+    if (profile->graph && more->graph)
+        what = "each has a task graph";
     for (size_t i = 0; i < more->series_count; i++) {
         const struct series *known = profile_find_series(profile, &more->series[i]);
         if (known && !known->sizes != !more->series[i].sizes)
@@ -91,6 +110,8 @@ static void join(struct profile *profile, const struct profile *more)
         call_tree_set_cost(&profile->tree, more->tree.metric, more->tree.unit);
         profile->tree.lacks_calls |= more->tree.lacks_calls;
     }
+    if (!profile->graph)
+        profile->graph = task_graph_share(more->graph);
     for (size_t i = 0; i < more->warnings.count; i++)
         profile_warn(profile, "%s", more->warnings.items[i]);
     if (more->outcome.kind != OUTCOME_OK)

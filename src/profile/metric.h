@@ -7,6 +7,10 @@
 /* A small program's peak moves by a few hundred kilobytes from run to run. */
 #define METRIC_MEMORY_FLOOR_BYTES 8e6
 
+/* Of a task graph. The gate judges the second by the first. */
+#define METRIC_SPAN "span"
+#define METRIC_PARALLELISM "parallelism"
+
 /* User and system time are not: the kernel splits them coarsely, and their sum is judged. */
 static inline bool metric_is_judged(const char *metric, bool is_detail)
 {

@@ -177,14 +177,18 @@ int task_builder_finish(struct task_graph **out, struct task_builder *builder)
         require(builder, builder->graph->vertex_count && builder->current == TASK_NONE,
                 "stops before the program's end");
     const int result = is_sound ? 0 : error_set("the task graph %s", builder->trouble);
-    *out = is_sound ? builder->graph : NULL;
-    if (!is_sound)
-        task_graph_release(builder->graph);
+    *out = is_sound ? task_graph_share(builder->graph) : NULL;
+    task_builder_abandon(builder);
+    return result;
+}
+
+void task_builder_abandon(struct task_builder *builder)
+{
+    task_graph_release(builder->graph);
     names_free(&builder->site_keys);
     free(builder->children.items);
     free(builder->orphans.items);
     *builder = (struct task_builder){0};
-    return result;
 }
 
 static uint32_t lowest_joined(const struct task_graph *graph, uint32_t vertex)

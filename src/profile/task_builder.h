@@ -61,6 +61,8 @@ void task_builder_access(struct task_builder *builder, enum vertex_kind kind, ui
 void task_builder_end(struct task_builder *builder, uint32_t site);
 /* Frees the builder in any case. On an error `*out` is NULL. */
 int task_builder_finish(struct task_graph **out, struct task_builder *builder);
+/* Frees the builder and its graph, and sets no error. */
+void task_builder_abandon(struct task_builder *builder);
 
 struct task_step task_graph_step(const struct task_graph *graph, uint32_t vertex);
 void task_builder_step(struct task_builder *builder, const struct task_step *step);

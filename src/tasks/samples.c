@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profile/metric.h"
 #include "tasks/statistics.h"
 
 struct run {
@@ -26,22 +27,17 @@ static void add_detail(const struct run *run, const char *name, const char *metr
     add_sample(run, name, metric, unit, value)->is_detail = true;
 }
 
-static double bytes_moved(const struct task_figures *figures)
-{
-    return figures->traffic.read + figures->traffic.written;
-}
-
 static void add_totals(const struct run *run, const char *name, const struct task_figures *total)
 {
     add_sample(run, name, "work", "ns", (double)total->work);
-    add_sample(run, name, "span", "ns", (double)total->span);
-    add_sample(run, name, "parallelism", "x", task_parallelism(total))->higher_is_better = true;
+    add_sample(run, name, METRIC_SPAN, "ns", (double)total->span);
+    add_sample(run, name, METRIC_PARALLELISM, "x", task_parallelism(total))->higher_is_better = true;
     add_detail(run, name, "tasks", "count", (double)total->tasks);
     add_detail(run, name, "depth", "count", total->depth);
     if (total->tasks)
         add_detail(run, name, "grain", "ns", total->grain.median);
-    if (bytes_moved(total) > 0)
-        add_detail(run, name, "traffic", "B", bytes_moved(total));
+    if (task_bytes_moved(total) > 0)
+        add_detail(run, name, "traffic", "B", task_bytes_moved(total));
 }
 
 /* Lines move from commit to commit, so procedures that share a name share their series. */
@@ -61,8 +57,8 @@ static void add_procedures(const struct run *run, const struct task_statistics *
         add_detail(run, name, "own-span", "ns", (double)sums[i].span);
         if (sums[i].tasks)
             add_detail(run, name, "own-tasks", "count", (double)sums[i].tasks);
-        if (bytes_moved(&sums[i]) > 0)
-            add_detail(run, name, "own-traffic", "B", bytes_moved(&sums[i]));
+        if (task_bytes_moved(&sums[i]) > 0)
+            add_detail(run, name, "own-traffic", "B", task_bytes_moved(&sums[i]));
     }
     free(sums);
     names_free(&names);

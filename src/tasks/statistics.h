@@ -46,6 +46,11 @@ static inline double task_parallelism(const struct task_figures *total)
     return total->span ? (double)total->work / (double)total->span : 1;
 }
 
+static inline double task_bytes_moved(const struct task_figures *figures)
+{
+    return figures->traffic.read + figures->traffic.written;
+}
+
 /* From 0 to 1. */
 static inline double task_share(uint64_t part, uint64_t whole)
 {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "plugin/speedup_text.h"
+#include "parallel.h"
 #include "plugin/text_view.h"
 #include "stats/model.h"
 #include "util/number.h"
@@ -189,6 +190,8 @@ static void add_profile(const struct summary *summary, const struct profile *pro
     text_view_add_profile(summary->out, summary->input, profile, true);
     add_series(summary, profile);
     add_functions(summary, profile);
+    if (profile->graph)
+        summary_add_parallel(summary->out, summary->input, profile, summary->options->verbose);
     speedup_text_add(summary->out, summary->input, &profile->simulation);
 }
 

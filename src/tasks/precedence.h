@@ -1,0 +1,62 @@
+/*
+ * Tells, while a graph's vertices are visited in order, whether earlier ones may run together with
+ * the current one.
+ *
+ * An activation that is joined merges into the one that waited for it. An earlier vertex precedes
+ * the current one exactly when its activation has merged into one that is still open.
+ */
+#ifndef PERF_TASKS_PRECEDENCE_H
+#define PERF_TASKS_PRECEDENCE_H
+
+#include "profile/task_graph.h"
+
+struct precedence {
+    const struct task_graph *graph;
+    uint32_t *merged_into; /* for each activation; itself until it is joined */
+    uint32_t vertex;       /* the current one */
+};
+
+/*
+ * Any number of earlier vertices, in two numbers; zeroed, it holds none. One of them may run
+ * together with each vertex before `until`, and with whatever the activation `latest` may. That is
+ * exact, because whatever waits for an open activation also waits for those around it.
+ */
+struct vertex_set {
+    uint32_t until, latest;
+};
+
+void precedence_start(struct precedence *precedence, const struct task_graph *graph);
+/* Call it with every vertex in turn. */
+void precedence_visit(struct precedence *precedence, uint32_t vertex);
+void precedence_free(struct precedence *precedence);
+
+/* The activation that this one has merged into by now. */
+static inline const struct activation *precedence_owner(struct precedence *precedence,
+                                                        uint32_t activation)
+{
+    uint32_t *into = precedence->merged_into;
+    while (into[activation] != activation)
+        activation = into[activation] = into[into[activation]];
+    return &precedence->graph->activations[activation];
+}
+
+/* Whether what this activation has done so far may run together with the current vertex. */
+static inline bool precedence_is_parallel(struct precedence *precedence, uint32_t activation)
+{
+    return activation && precedence_owner(precedence, activation)->end < precedence->vertex;
+}
+
+static inline bool vertex_set_is_parallel(struct vertex_set set, struct precedence *precedence)
+{
+    return precedence->vertex < set.until || precedence_is_parallel(precedence, set.latest);
+}
+
+static inline void vertex_set_add_current(struct vertex_set *set, struct precedence *precedence)
+{
+    const struct activation *owner = precedence_owner(precedence, set->latest);
+    if (owner->end < precedence->vertex && owner->join > set->until)
+        set->until = owner->join;
+    set->latest = precedence->graph->vertices[precedence->vertex].activation;
+}
+
+#endif
