@@ -51,9 +51,9 @@ double rules_threshold(const struct gate_settings *gate, const struct profile *p
         return FUNCTION_THRESHOLD; /* a few more calls of something cheap are no regression */
     if (!rules_is_timing(series))
         return COUNT_THRESHOLD;
-    return is_stored             ? STORED_TIME_THRESHOLD
+    return is_stored                               ? STORED_TIME_THRESHOLD
            : profile->tree.count || profile->graph ? FUNCTION_THRESHOLD
-                                 : TIME_THRESHOLD;
+                                                   : TIME_THRESHOLD;
 }
 
 /* The lower quartile of the values near a size, or of all without sizes: noise only adds cost. */

@@ -208,7 +208,8 @@ static void print_item(struct buffer *out, const struct intake_item *item)
     if (profile->series_count)
         buffer_printf(out, ", %zu series", profile->series_count);
     terminal_addf(out, false, STYLE_PLAIN, "%s%s, from %s",
-                  profile->tree.count ? ", a call tree" : "", profile->graph ? ", a task graph" : "", files);
+                  profile->tree.count ? ", a call tree" : "",
+                  profile->graph ? ", a task graph" : "", files);
     if (profile->outcome.kind != OUTCOME_OK)
         terminal_addf(out, false, STYLE_PLAIN, " (failed: %s)", profile->outcome.reason);
     buffer_add_char(out, '\n');

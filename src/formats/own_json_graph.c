@@ -94,9 +94,9 @@ static int read_site(struct task_builder *builder, const struct json_file *file,
         task_builder_site(builder, function, path, (uint32_t)line, json_member_text(item, "text"));
     if (builder->trouble)
         return json_file_error(file, item, "the task graph %s", builder->trouble);
-    return site == number ? 0
-                          : json_file_error(file, item, "site %zu repeats site %" PRIu32, number,
-                                            site);
+    return site == number
+               ? 0
+               : json_file_error(file, item, "site %zu repeats site %" PRIu32, number, site);
 }
 
 /* Returns the rest of the text, or NULL. */
@@ -154,7 +154,8 @@ static int read_parts(struct task_builder *builder, const struct json_file *file
     const cJSON *vertices = json_member(object, "vertices");
     const double root = json_member_number(object, "root");
     if (!cJSON_IsArray(sites) || !cJSON_IsArray(vertices))
-        return json_file_error(file, object, "the task graph needs lists of 'sites' and 'vertices'");
+        return json_file_error(file, object,
+                               "the task graph needs lists of 'sites' and 'vertices'");
     for (const cJSON *item = json_first(sites); item; item = item->next)
         if (read_site(builder, file, item) < 0)
             return ERROR_FAILED;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "profile/call_summary.h"
-#include "store/catalog.h"
 #include "profile/task_builder.h"
+#include "store/catalog.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/hash.h"
@@ -37,9 +37,15 @@ static uint64_t hash_graph(uint64_t hash, const struct task_graph *graph)
     }
     for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
         const struct task_step step = task_graph_step(graph, vertex);
-        const uint64_t numbers[] = {step.kind, step.site, step.value, step.access.block,
-                                    step.access.offset, step.access.count, step.access.element_size};
-        hash = hash_bytes(hash, numbers, step.kind >= VERTEX_ALLOCATE ? sizeof(numbers) : 3 * sizeof(*numbers));
+        const uint64_t numbers[] = {step.kind,
+                                    step.site,
+                                    step.value,
+                                    step.access.block,
+                                    step.access.offset,
+                                    step.access.count,
+                                    step.access.element_size};
+        hash = hash_bytes(hash, numbers,
+                          step.kind >= VERTEX_ALLOCATE ? sizeof(numbers) : 3 * sizeof(*numbers));
     }
     return hash;
 }

@@ -40,10 +40,9 @@ void allocations_list(struct allocations *out, const struct task_graph *graph)
     add_allocations(out);
     for (uint32_t vertex = 0; vertex < graph->vertex_count && out->count; vertex++) {
         const struct task_vertex *at = &graph->vertices[vertex];
-        struct allocation *block =
-            vertex_is_access(at) && at->kind != VERTEX_ALLOCATE
-                ? allocations_find(out, task_access_at(graph, vertex)->block)
-                : NULL;
+        struct allocation *block = vertex_is_access(at) && at->kind != VERTEX_ALLOCATE
+                                       ? allocations_find(out, task_access_at(graph, vertex)->block)
+                                       : NULL;
         if (!block || block->freed != TASK_NONE)
             continue;
         if (at->kind == VERTEX_FREE && !task_access_at(graph, vertex)->offset)

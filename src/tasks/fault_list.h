@@ -7,8 +7,8 @@
 enum { FAULTS_MAX = 10000 };
 
 enum fault_kind {
-    FAULT_RACE,             /* `other` is the earlier access */
-    FAULT_READ_AFTER_FREE,  /* for these three, the free */
+    FAULT_RACE,            /* `other` is the earlier access */
+    FAULT_READ_AFTER_FREE, /* for these three, the free */
     FAULT_WRITE_AFTER_FREE,
     FAULT_DOUBLE_FREE,
     FAULT_INVALID_FREE, /* of what is not the start of a block; there is no `other` */

@@ -31,7 +31,8 @@ static void add_totals(const struct run *run, const char *name, const struct tas
 {
     add_sample(run, name, "work", "ns", (double)total->work);
     add_sample(run, name, METRIC_SPAN, "ns", (double)total->span);
-    add_sample(run, name, METRIC_PARALLELISM, "x", task_parallelism(total))->higher_is_better = true;
+    add_sample(run, name, METRIC_PARALLELISM, "x", task_parallelism(total))->higher_is_better =
+        true;
     add_detail(run, name, "tasks", "count", (double)total->tasks);
     add_detail(run, name, "depth", "count", total->depth);
     if (total->tasks)

@@ -10,7 +10,7 @@
 struct tally {
     const struct task_graph *graph;
     struct task_statistics *statistics;
-    uint32_t *rows;  /* for each site of a procedure, its place in `procedures` */
+    uint32_t *rows; /* for each site of a procedure, its place in `procedures` */
     double *grains; /* for each activation */
 };
 

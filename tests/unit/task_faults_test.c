@@ -85,7 +85,8 @@ TEST(misuses_of_a_block_are_named)
                            "in main");
     assert_faults("AFW01", "write after free: the write at a.c:3 in main follows the free at "
                            "a.c:2 in main");
-    assert_faults("AFF", "double free: the free at a.c:3 in main follows the free at a.c:2 in main");
+    assert_faults("AFF",
+                  "double free: the free at a.c:3 in main follows the free at a.c:2 in main");
     assert_faults("AW79F", "out of range: the write at a.c:2 in main goes past the allocation at "
                            "a.c:1 in main");
     assert_faults("A", "leak: the allocation at a.c:1 in main is never freed (8 B in 1 block)");
@@ -100,7 +101,10 @@ static void add_random_access(struct task_builder *builder, struct random *rando
     const struct task_access access = {
         choice ? random_below(random, BLOCK_BYTES) : 0, random_below(random, choice % 4 ? 3 : 12),
         block == BLOCKS ? TASK_NONE : 5 * block, 1 + (uint32_t)random_below(random, 2)};
-    task_builder_access(builder, !choice ? VERTEX_FREE : choice < 24 ? VERTEX_READ : VERTEX_WRITE,
+    task_builder_access(builder,
+                        !choice       ? VERTEX_FREE
+                        : choice < 24 ? VERTEX_READ
+                                      : VERTEX_WRITE,
                         site, access);
 }
 
