@@ -37,15 +37,13 @@ static uint64_t hash_graph(uint64_t hash, const struct task_graph *graph)
     }
     for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
         const struct task_step step = task_graph_step(graph, vertex);
-        const uint64_t numbers[] = {step.kind,
-                                    step.site,
-                                    step.value,
-                                    step.access.block,
-                                    step.access.offset,
-                                    step.access.count,
-                                    step.access.element_size};
-        hash = hash_bytes(hash, numbers,
-                          step.kind >= VERTEX_ALLOCATE ? sizeof(numbers) : 3 * sizeof(*numbers));
+        const struct task_access *access = &step.access;
+        hash =
+            hash_number(hash_number(hash_number(hash, step.kind), step.site), (double)step.value);
+        if (step.kind < VERTEX_ALLOCATE)
+            continue;
+        hash = hash_number(hash_number(hash, access->block), (double)access->offset);
+        hash = hash_number(hash_number(hash, access->element_size), (double)access->count);
     }
     return hash;
 }

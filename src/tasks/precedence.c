@@ -6,22 +6,26 @@
 
 void precedence_start(struct precedence *precedence, const struct task_graph *graph)
 {
-    *precedence = (struct precedence){graph, xcalloc(graph->activation_count, sizeof(uint32_t))};
+    *precedence =
+        (struct precedence){graph, xcalloc(graph->activation_count, sizeof(struct merger))};
     for (uint32_t i = 0; i < graph->activation_count; i++)
-        precedence->merged_into[i] = i;
+        precedence->mergers[i].into = i;
 }
 
 void precedence_visit(struct precedence *precedence, uint32_t vertex)
 {
     const struct task_graph *graph = precedence->graph;
+    const struct task_vertex *at = &graph->vertices[vertex];
     precedence->vertex = vertex;
     for (uint32_t joined = task_graph_joined(graph, vertex); joined != TASK_NONE;
          joined = graph->activations[joined].next_joined)
-        precedence->merged_into[joined] = graph->vertices[vertex].activation;
+        precedence->mergers[joined].into = at->activation;
+    if (at->kind == VERTEX_END && at->activation)
+        precedence->mergers[at->activation].pending_join = graph->activations[at->activation].join;
 }
 
 void precedence_free(struct precedence *precedence)
 {
-    free(precedence->merged_into);
+    free(precedence->mergers);
     *precedence = (struct precedence){0};
 }

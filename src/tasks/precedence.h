@@ -10,10 +10,15 @@
 
 #include "profile/task_graph.h"
 
+struct merger {
+    uint32_t into;         /* the activation itself until it is joined */
+    uint32_t pending_join; /* its join once it has ended, and 0 while it is open */
+};
+
 struct precedence {
     const struct task_graph *graph;
-    uint32_t *merged_into; /* for each activation; itself until it is joined */
-    uint32_t vertex;       /* the current one */
+    struct merger *mergers; /* for each activation */
+    uint32_t vertex;        /* the current one */
 };
 
 /*
@@ -30,20 +35,19 @@ void precedence_start(struct precedence *precedence, const struct task_graph *gr
 void precedence_visit(struct precedence *precedence, uint32_t vertex);
 void precedence_free(struct precedence *precedence);
 
-/* The activation that this one has merged into by now. */
-static inline const struct activation *precedence_owner(struct precedence *precedence,
-                                                        uint32_t activation)
+/* The join that has yet to wait for what this activation has done so far; 0 if none has to. */
+static inline uint32_t precedence_pending_join(struct precedence *precedence, uint32_t activation)
 {
-    uint32_t *into = precedence->merged_into;
-    while (into[activation] != activation)
-        activation = into[activation] = into[into[activation]];
-    return &precedence->graph->activations[activation];
+    struct merger *all = precedence->mergers;
+    while (all[activation].into != activation)
+        activation = all[activation].into = all[all[activation].into].into;
+    return all[activation].pending_join;
 }
 
 /* Whether what this activation has done so far may run together with the current vertex. */
 static inline bool precedence_is_parallel(struct precedence *precedence, uint32_t activation)
 {
-    return activation && precedence_owner(precedence, activation)->end < precedence->vertex;
+    return precedence_pending_join(precedence, activation) != 0;
 }
 
 static inline bool vertex_set_is_parallel(struct vertex_set set, struct precedence *precedence)
@@ -53,9 +57,8 @@ static inline bool vertex_set_is_parallel(struct vertex_set set, struct preceden
 
 static inline void vertex_set_add_current(struct vertex_set *set, struct precedence *precedence)
 {
-    const struct activation *owner = precedence_owner(precedence, set->latest);
-    if (owner->end < precedence->vertex && owner->join > set->until)
-        set->until = owner->join;
+    const uint32_t join = precedence_pending_join(precedence, set->latest);
+    set->until = join > set->until ? join : set->until;
     set->latest = precedence->graph->vertices[precedence->vertex].activation;
 }
 

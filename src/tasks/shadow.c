@@ -9,10 +9,26 @@ struct node_range {
     size_t from, to;
 };
 
-static int compare_bounds(const void *left_item, const void *right_item)
+/* By one byte after another, of those that differ; qsort is too slow for millions. */
+static void sort_bounds(uint64_t *bounds, size_t count)
 {
-    const uint64_t left = *(const uint64_t *)left_item, right = *(const uint64_t *)right_item;
-    return (left > right) - (left < right);
+    uint64_t *sorted = xcalloc(count, sizeof(*sorted));
+    uint64_t differing = 0;
+    for (size_t i = 1; i < count; i++)
+        differing |= bounds[i] ^ bounds[0];
+    for (unsigned shift = 0; differing; shift += 8, differing >>= 8) {
+        size_t starts[UINT8_MAX + 2] = {0};
+        if (!(uint8_t)differing)
+            continue;
+        for (size_t i = 0; i < count; i++)
+            starts[(uint8_t)(bounds[i] >> shift) + 1]++;
+        for (size_t digit = 1; digit <= UINT8_MAX; digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            sorted[starts[(uint8_t)(bounds[i] >> shift)]++] = bounds[i];
+        memcpy(bounds, sorted, count * sizeof(*bounds));
+    }
+    free(sorted);
 }
 
 static void drop_repeated_bounds(struct shadow *shadow)
@@ -23,7 +39,7 @@ static void drop_repeated_bounds(struct shadow *shadow)
         kept++;
     if (kept >= shadow->bound_count)
         return;
-    qsort(bounds, shadow->bound_count, sizeof(*bounds), compare_bounds);
+    sort_bounds(bounds, shadow->bound_count);
     kept = 1;
     for (size_t i = 1; i < shadow->bound_count; i++)
         if (bounds[i] != bounds[kept - 1])
