@@ -105,7 +105,7 @@ enum perf_step_ {
     PERF_STEP_WAIT_,
     PERF_STEP_CHOICE_,
     PERF_STEP_ALLOCATE_,
-    PERF_STEP_FREE_, /* the runtime does the freeing */
+    PERF_STEP_FREE_, /* answers whether the runtime takes over the freeing */
     PERF_STEP_READ_,
     PERF_STEP_WRITE_
 };
@@ -116,7 +116,7 @@ enum perf_step_ {
 
 #ifdef __GNUC__
 #define PERF_UNUSED_ __attribute__((__unused__))
-#define PERF_INLINE_ static __inline__ __attribute__((__no_instrument_function__, __unused__))
+#define PERF_INLINE_ static __inline__ __attribute__((__no_instrument_function__))
 #else
 #define PERF_UNUSED_
 #define PERF_INLINE_ static inline
@@ -139,25 +139,52 @@ extern "C" {
 
 #if defined(PERF_RUNTIME_DEFINES_STEPS)
 #define PERF_HOOK_ __attribute__((__visibility__("default")))
-#define PERF_IS_RECORDED_ 1
 #elif defined(__GNUC__) && defined(__ELF__)
 #define PERF_HOOK_ __attribute__((__weak__, __visibility__("default")))
-#define PERF_IS_RECORDED_ (perf_runtime_step != PERF_NULL_)
 #endif
 
+/* Both answer 0 unless their step says otherwise. */
+typedef int perf_step_hook_(PERF_PLACE_, enum perf_step_ perf_step, int perf_branch);
+typedef int perf_access_hook_(PERF_PLACE_, enum perf_step_ perf_step, size_t perf_address,
+                              size_t perf_count, size_t perf_size);
 #ifdef PERF_HOOK_
-PERF_HOOK_ int perf_runtime_step(PERF_PLACE_, enum perf_step_ step, int branch);
-PERF_HOOK_ void perf_runtime_access(PERF_PLACE_, enum perf_step_ step, size_t address, size_t count,
-                                    size_t size);
-#else
-#define PERF_IS_RECORDED_ 0
-#define perf_runtime_step(place, step, branch) ((void)(place), (void)(step), (branch))
-#define perf_runtime_access(place, step, address, count, size) ((void)(place), (void)(step))
+PERF_HOOK_ perf_step_hook_ perf_runtime_step;
+PERF_HOOK_ perf_access_hook_ perf_runtime_access;
 #endif
+
+#if !defined(PERF_HOOK_)
+#define PERF_FIND_(hook, name) hook = PERF_NULL_
+#elif defined(__x86_64__) && defined(__LP64__) && !defined(__PIC__)
+/* Here the compiler would let the linker settle a weak symbol, and no library could provide it. */
+#define PERF_FIND_(hook, name)                                                                \
+    __asm__(".weak " #name "\n\t{movq " #name "@GOTPCREL(%%rip), %0|mov %0, QWORD PTR " #name \
+            "@GOTPCREL[rip]}"                                                                 \
+            : "=r"(hook))
+#else
+#define PERF_FIND_(hook, name) hook = name
+#endif
+
+PERF_INLINE_ perf_step_hook_ *perf_parallel_step_hook_(void)
+{
+    perf_step_hook_ *perf_hook;
+    PERF_FIND_(perf_hook, perf_runtime_step);
+    return perf_hook;
+}
+
+#define PERF_IS_RECORDED_ (perf_parallel_step_hook_() != PERF_NULL_)
 
 PERF_INLINE_ int perf_parallel_step_(PERF_PLACE_, enum perf_step_ perf_step, int perf_branch)
 {
-    return PERF_IS_RECORDED_ ? perf_runtime_step(PERF_THERE_, perf_step, perf_branch) : 0;
+    perf_step_hook_ *perf_hook = perf_parallel_step_hook_();
+    return perf_hook ? perf_hook(PERF_THERE_, perf_step, perf_branch) : 0;
+}
+
+PERF_INLINE_ int perf_parallel_access_(PERF_PLACE_, enum perf_step_ perf_step, size_t perf_address,
+                                       size_t perf_count, size_t perf_size)
+{
+    perf_access_hook_ *perf_hook;
+    PERF_FIND_(perf_hook, perf_runtime_access);
+    return perf_hook ? perf_hook(PERF_THERE_, perf_step, perf_address, perf_count, perf_size) : 0;
 }
 
 #ifdef _OPENMP
@@ -287,29 +314,27 @@ PERF_INLINE_ int perf_parallel_choose_(PERF_PLACE_, int perf_branch)
 PERF_INLINE_ void *perf_parallel_allocate_(PERF_PLACE_, size_t perf_count, size_t perf_size)
 {
     void *perf_shared = perf_count && perf_size ? calloc(perf_count, perf_size) : calloc(1, 1);
-    if (PERF_IS_RECORDED_ && perf_shared)
-        perf_runtime_access(PERF_THERE_, PERF_STEP_ALLOCATE_, PERF_CAST_(size_t, perf_shared),
-                            perf_count, perf_size);
+    if (perf_shared)
+        perf_parallel_access_(PERF_THERE_, PERF_STEP_ALLOCATE_, PERF_CAST_(size_t, perf_shared),
+                              perf_count, perf_size);
     return perf_shared;
 }
 
 PERF_INLINE_ void perf_parallel_free_(PERF_PLACE_, void *perf_shared, size_t perf_count,
                                       size_t perf_size)
 {
-    if (PERF_IS_RECORDED_ && perf_shared)
-        perf_runtime_access(PERF_THERE_, PERF_STEP_FREE_, PERF_CAST_(size_t, perf_shared),
-                            perf_count, perf_size);
-    else
+    if (perf_shared &&
+        !perf_parallel_access_(PERF_THERE_, PERF_STEP_FREE_, PERF_CAST_(size_t, perf_shared),
+                               perf_count, perf_size))
         free(perf_shared);
 }
 
 PERF_INLINE_ void perf_parallel_copy_(PERF_PLACE_, enum perf_step_ perf_step, void *perf_to,
                                       const void *perf_from, size_t perf_count, size_t perf_size)
 {
-    if (PERF_IS_RECORDED_)
-        perf_runtime_access(PERF_THERE_, perf_step,
-                            PERF_CAST_(size_t, perf_step == PERF_STEP_READ_ ? perf_from : perf_to),
-                            perf_count, perf_size);
+    perf_parallel_access_(PERF_THERE_, perf_step,
+                          PERF_CAST_(size_t, perf_step == PERF_STEP_READ_ ? perf_from : perf_to),
+                          perf_count, perf_size);
     if (perf_count && perf_size)
         memmove(perf_to, perf_from, perf_count * perf_size);
 }

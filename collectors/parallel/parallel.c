@@ -78,7 +78,7 @@ static int read_recording(struct profile *recorded, struct parallel *state)
     if (!path)
         return error_set_code(ERROR_NOT_FOUND,
                               "the command recorded nothing; it must use <perf_parallel.h>, be "
-                              "built without -static or -fno-pie, and be given LD_PRELOAD "
+                              "built without -static, and be given LD_PRELOAD "
                               "('perf help parallel')");
     struct buffer bytes = {0};
     int result = file_read(&bytes, path, EVENTS_BYTES_MAX);

@@ -75,8 +75,7 @@ static inline const struct site *find_site(const char *function, const char *fil
 }
 
 /* Through a pointer, as the program's calls go through the PLT. */
-static int (*volatile step_hook)(const char *, const char *, int, enum perf_step_,
-                                 int) = perf_runtime_step;
+static perf_step_hook_ *volatile step_hook = perf_runtime_step;
 static const struct site *rehearsal_site;
 
 static void rehearse(void)
@@ -145,11 +144,6 @@ int perf_runtime_step(PERF_PLACE_, enum perf_step_ step, int branch)
     return 0;
 }
 
-static void free_address(size_t address)
-{
-    free((void *)address); /* NOLINT(performance-no-int-to-ptr): it was a pointer */
-}
-
 static bool is_held(size_t address)
 {
     bool is_found = false;
@@ -170,20 +164,17 @@ static void hold(struct held_block block)
         held_bytes -= oldest.bytes;
         writer_untimed(EVENT_RELEASE);
         writer_number(oldest.address);
-        free_address(oldest.address);
+        free((void *)oldest.address); /* NOLINT(performance-no-int-to-ptr): it was a pointer */
     }
     held[(held_first + held_count++) % HELD_BLOCKS_MAX] = block;
     held_bytes += block.bytes;
 }
 
-void perf_runtime_access(PERF_PLACE_, enum perf_step_ step, size_t address, size_t count,
-                         size_t size)
+int perf_runtime_access(PERF_PLACE_, enum perf_step_ step, size_t address, size_t count,
+                        size_t size)
 {
-    if (!writer_claim()) {
-        if (step == PERF_STEP_FREE_)
-            free_address(address);
-        return;
-    }
+    if (!writer_claim())
+        return 0;
     const struct site *site = begin_step(PERF_THERE_, step);
     writer_timed((enum event_kind)(EVENT_ALLOCATE + (step - PERF_STEP_ALLOCATE_)), site->number);
     writer_number(address);
@@ -191,4 +182,5 @@ void perf_runtime_access(PERF_PLACE_, enum perf_step_ step, size_t address, size
     writer_number(size);
     if (step == PERF_STEP_FREE_ && !is_held(address))
         hold((struct held_block){address, count * size});
+    return step == PERF_STEP_FREE_;
 }

@@ -25,7 +25,7 @@ static struct {
     unsigned char *at;
     struct stopwatch watch;
     uint64_t timed_count;
-    uint64_t cost, rehearsed; /* ns */
+    uint64_t cost, debt, rehearsed; /* ns */
     uint32_t site_count;
     bool is_open;
     atomic_bool is_claimed, has_other_threads;
@@ -57,6 +57,11 @@ static void flush(void)
     close(fd);
     writer.at = writer.bytes;
     errno = saved_errno;
+}
+
+static void begin_file(void)
+{
+    writer.at = mempcpy(writer.bytes, EVENTS_MAGIC, sizeof(EVENTS_MAGIC) - 1);
 }
 
 void writer_pause(void)
@@ -94,6 +99,16 @@ void writer_untimed(enum event_kind kind)
     *writer.at++ = (unsigned char)kind;
 }
 
+/* Clocks tick coarsely, so what a short segment cannot pay, the next does. Else errors would add
+ * up. */
+static uint64_t subtract_cost(uint64_t time)
+{
+    const uint64_t due = writer.cost + writer.debt;
+    const uint64_t paid = time < due ? time : due;
+    writer.debt = due - paid < writer.cost ? due - paid : writer.cost;
+    return time - paid;
+}
+
 void writer_timed(enum event_kind kind, uint32_t site)
 {
     const uint64_t time = stopwatch_lap(&writer.watch);
@@ -102,7 +117,7 @@ void writer_timed(enum event_kind kind, uint32_t site)
                     "input, or give each activation more work");
     writer.rehearsed += time;
     writer_untimed(kind);
-    writer_number(time > writer.cost ? time - writer.cost : 0);
+    writer_number(subtract_cost(time));
     writer_number(site);
 }
 
@@ -123,6 +138,10 @@ void writer_warn(const char *text)
 
 void writer_fail(const char *reason)
 {
+    /* The reader is spared the events, which are of no use now. */
+    if (truncate(writer.path, 0) < 0)
+        fail_to_write();
+    begin_file();
     writer_untimed(EVENT_FAILURE);
     writer_text(reason, strlen(reason));
     flush();
@@ -168,7 +187,7 @@ static void open_file(void)
     close(fd);
     /* Its pages are touched now, while the watch stands. */
     memset(writer.bytes, 0, sizeof(writer.bytes));
-    writer.at = mempcpy(writer.bytes, EVENTS_MAGIC, sizeof(EVENTS_MAGIC) - 1);
+    begin_file();
     writer.is_open = true;
     stopwatch_find_rate(&writer.watch);
     writer_resume();
