@@ -101,17 +101,19 @@ static double two_digits(double size)
     return round(size / unit) * unit;
 }
 
-static void add_notes(struct growth *growth, const struct growth_verdict *verdict,
+static void add_notes(struct series *series, const struct growth_verdict *verdict,
                       enum statistic statistic)
 {
+    struct growth *growth = &series->growth;
     if (statistic == STATISTIC_MEAN)
         strlist_add(&growth->notes, "judged by the mean (amortised) cost at each size");
     if (statistic == STATISTIC_MAX)
         strlist_add(&growth->notes, "judged by the max (worst) cost at each size");
     if (verdict->winner && verdict->jump.factor > 0)
-        strlist_take(&growth->notes, xformat("%s, %.1fx dearer past n = %s", verdict->winner->name,
-                                             verdict->jump.factor,
-                                             number_exact(two_digits(verdict->jump.from)).text));
+        strlist_take(&growth->notes,
+                     xformat("%s, %.1fx %s past n = %s", verdict->winner->name,
+                             verdict->jump.factor, series->higher_is_better ? "higher" : "dearer",
+                             number_exact(two_digits(verdict->jump.from)).text));
 }
 
 void verdict_judge(struct bins *bins, struct series *series, const struct profile *profile,
@@ -129,7 +131,7 @@ void verdict_judge(struct bins *bins, struct series *series, const struct profil
         snprintf(growth->class_name, sizeof(growth->class_name), "%s", verdict.winner->name);
     if (verdict.runner_up)
         snprintf(growth->runner_up, sizeof(growth->runner_up), "%s", verdict.runner_up->name);
-    add_notes(growth, &verdict, statistic);
+    add_notes(series, &verdict, statistic);
     const bool is_swamped = is_all_start_up(series, &profile->header, &verdict, bins);
     char *warning = describe_doubt(is_swamped ? GROWTH_FIXED_COST : verdict.doubt, bins);
     if (warning)

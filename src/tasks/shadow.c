@@ -73,20 +73,30 @@ void shadow_seal(struct shadow *shadow)
     shadow->covering = xcalloc(shadow->bound_count, sizeof(*shadow->covering));
 }
 
-static size_t count_bounds_below(const struct shadow *shadow, uint64_t limit)
+/* How many bounds are below `limit`, which is known to be from `low` to `high`. */
+static size_t count_bounds_below(const struct shadow *shadow, uint64_t limit, size_t low,
+                                 size_t high)
 {
-    size_t low = 0;
-    for (size_t left = shadow->bound_count; left > 1; left -= left / 2)
-        low += shadow->bounds[low + left / 2] < limit ? left / 2 : 0;
-    return low + (shadow->bounds[low] < limit);
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (shadow->bounds[middle] < limit)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 /* The leaves that share a byte with the range. The last one, past every bound, stays empty. */
 static struct node_range find_leaves(const struct shadow *shadow, struct byte_range range)
 {
-    const size_t started = count_bounds_below(shadow, range.from + 1);
-    return (struct node_range){shadow->bound_count + (started ? started - 1 : 0),
-                               shadow->bound_count + count_bounds_below(shadow, range.to)};
+    const size_t count = shadow->bound_count;
+    const size_t started = count_bounds_below(shadow, range.from + 1, 0, count);
+    /* Bounds differ, so a short range ends near its start. */
+    const uint64_t bytes = range.to - range.from;
+    const size_t farthest = bytes < count - started ? started + bytes : count;
+    return (struct node_range){count + (started ? started - 1 : 0),
+                               count + count_bounds_below(shadow, range.to, started, farthest)};
 }
 
 static void cover(struct shadow *shadow, size_t node, struct precedence *precedence)
