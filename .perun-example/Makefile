@@ -18,6 +18,11 @@ $(STRUCTURES): bin/%: $(STRUCTURE_OBJECTS)
 bin/flatset: bin/%: $(STRUCTURE_OBJECTS)
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
+# `perf collect` puts its header on the include path. Beside perf's sources, it is in ../include.
+bin/heat: parallel/heat.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) -idirafter ../include $(CFLAGS) -fopenmp $(LDFLAGS) -o $@ $< $(LDLIBS)
+
 bin/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<

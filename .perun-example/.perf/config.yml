@@ -49,3 +49,14 @@ jobs:
       complexity: {functions: [example::FlatSet::insert, example::FlatSet::contains]}
     postprocessors: [regression]
     hook: false
+
+  # Recursive-parallel C: the work grows with the rod, and the span hardly does.
+  heat:
+    build: make bin/heat
+    command: bin/heat $size
+    matrix:
+      size: {from: 8192, to: 262144, times: 2}
+    collectors:
+      parallel: {runs: 5}
+    postprocessors: [regression, simulate]
+    hook: false

@@ -74,3 +74,18 @@ copy_example() {
     run_ok perf show HEAD scatter -o -
     assert_output "${names[@]}"
 }
+
+@test "example: the heat equation gives the exact value however it is split, and a graph" {
+    copy_example
+    commit
+    run_ok perf init --no-hook
+    run_ok make bin/heat CPPFLAGS="-I$PROJECT_ROOT/include" CFLAGS='-O1 -std=c11 -Wall -Wextra -Werror'
+    # After n steps the middle holds 1000 C(2n, n) / 4^n.
+    for split in '2 1' '3 7' '4 5000'; do
+        # shellcheck disable=SC2086
+        OMP_NUM_THREADS=2 run_ok bin/heat 1001 4 $split
+        assert_equal "$output" 273.437500
+    done
+    run_ok perf collect parallel --job one --runs 1 --json -- bin/heat 902 5 3 100
+    assert_json '.profiles[0].parallel | [.tasks, .depth]' '[65,3]'
+}

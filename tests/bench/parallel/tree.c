@@ -1,4 +1,5 @@
-/* usage: tree BATCHES FILE. Writes the ns for each activation of an empty binary tree, per batch. */
+/* usage: tree BATCHES FILE. Writes the ns for each activation of an empty binary tree, per batch.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
