@@ -52,7 +52,10 @@ static int put_trial(struct store *store, struct profile *profile)
 {
     struct profile collected;
     struct profile_header *header = &profile->header;
+    /* No step changes the graph. Sharing the parent's keeps a copy out of memory and store. */
+    task_graph_release(profile->graph);
     int result = store_read(&collected, store, header->parent ? header->parent : header->id);
+    profile->graph = task_graph_share(collected.graph);
     header->is_trial = true;
     header->time_ns = clock_epoch_ns();
     result = result ? result : store_put(store, profile, &collected);
