@@ -5,11 +5,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "util/json.h"
+#include "formats/trace_event.h"
+#include "formats/trace_schedule.h"
 #include "util/number.h"
 #include "util/text.h"
-
-#define NS_PER_MICROSECOND 1000.0
 
 /* A call, within its caller and after its earlier siblings. */
 struct span {
@@ -96,45 +95,19 @@ int call_events_write_log(struct buffer *out, const struct profile_list *profile
     return 0;
 }
 
-static void open_event(struct json *json, const char *phase, const char *name, size_t process)
-{
-    json_open_object(json, NULL);
-    json_text(json, "ph", phase);
-    json_text(json, "name", name);
-    json_int(json, "pid", (int64_t)process);
-    json_int(json, "tid", (int64_t)process);
-}
-
-static void write_label(struct json *json, const char *kind, const char *label, size_t process)
-{
-    open_event(json, "M", kind, process);
-    json_open_object(json, "args");
-    json_text(json, "name", label);
-    json_close_object(json);
-    json_close_object(json);
-}
-
-static void open_slice(struct json *json, const char *name, size_t process, double start_ns,
-                       double duration_ns)
-{
-    open_event(json, "X", name, process);
-    json_number(json, "ts", start_ns / NS_PER_MICROSECOND);
-    json_number(json, "dur", duration_ns / NS_PER_MICROSECOND);
-}
-
-static void write_calls(struct json *json, const struct profile *profile, size_t process)
+static void write_calls(struct json *json, const struct profile *profile, struct trace_track track)
 {
     struct span *spans = lay_out_calls(profile);
     for (size_t i = 0; i < profile->calls.count; i++) {
-        open_slice(json, call_tree_name(&profile->tree, spans[i].node), process,
-                   (double)spans[i].start_ns, (double)(spans[i].end_ns - spans[i].start_ns));
+        trace_open_slice(json, track, call_tree_name(&profile->tree, spans[i].node),
+                         (double)spans[i].start_ns, (double)(spans[i].end_ns - spans[i].start_ns));
         json_close_object(json);
     }
     free(spans);
 }
 
 /* Without single calls, each path is one slice, as in a flame graph. Whole ns nest exactly. */
-static void write_paths(struct json *json, const struct call_tree *tree, size_t process)
+static void write_paths(struct json *json, const struct call_tree *tree, struct trace_track track)
 {
     double *totals = xcalloc(tree->count, sizeof(*totals));
     double *next = xcalloc(tree->count, sizeof(*next)); /* where a node's next child starts */
@@ -149,7 +122,7 @@ static void write_paths(struct json *json, const struct call_tree *tree, size_t 
         double *place = node->parent == CALL_NONE ? &next_root : &next[node->parent];
         next[i] = *place;
         *place += totals[i];
-        open_slice(json, call_tree_name(tree, i), process, next[i], totals[i]);
+        trace_open_slice(json, track, call_tree_name(tree, i), next[i], totals[i]);
         json_open_object(json, "args");
         json_number(json, "calls", tree->lacks_calls ? NAN : node->calls);
         json_close_object(json);
@@ -157,6 +130,19 @@ static void write_paths(struct json *json, const struct call_tree *tree, size_t 
     }
     free(next);
     free(totals);
+}
+
+static void write_tree(struct json *json, const struct profile *profile, size_t process)
+{
+    const struct trace_track track = {process, process};
+    char *label = xformat("%s (%s)", profile->header.job, profile->header.collector);
+    trace_label(json, track, "process_name", label);
+    trace_label(json, track, "thread_name", profile->calls.count ? "calls" : "summed by call path");
+    if (profile->calls.count)
+        write_calls(json, profile, track);
+    else
+        write_paths(json, &profile->tree, track);
+    free(label);
 }
 
 static int write_chrome(struct buffer *out, const struct profile_list *profiles)
@@ -168,24 +154,18 @@ static int write_chrome(struct buffer *out, const struct profile_list *profiles)
     json_open_array(&json, "traceEvents");
     for (size_t i = 0; i < profiles->count; i++) {
         const struct profile *profile = &profiles->items[i];
-        if (!profile->tree.count || !text_equal(profile->tree.unit, "ns"))
-            continue;
-        char *label = xformat("%s (%s)", profile->header.job, profile->header.collector);
-        write_label(&json, "process_name", label, ++process);
-        write_label(&json, "thread_name", profile->calls.count ? "calls" : "summed by call path",
-                    process);
-        if (profile->calls.count)
-            write_calls(&json, profile, process);
-        else
-            write_paths(&json, &profile->tree, process);
-        free(label);
+        if (profile->tree.count && text_equal(profile->tree.unit, "ns"))
+            write_tree(&json, profile, ++process);
+        if (profile->graph)
+            trace_schedule_write(&json, profile, ++process);
     }
     json_close_array(&json);
     json_close_object(&json);
     buffer_add_char(out, '\n');
     return process ? 0
                    : error_set("a trace needs a call tree of times, as the complexity and "
-                               "macro-log collectors give; samples go into --format json or csv, "
+                               "macro-log collectors give, or a task graph; samples go into "
+                               "--format json or csv, "
                                "and other trees into folded");
 }
 

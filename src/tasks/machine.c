@@ -5,6 +5,8 @@
 #include "util/error.h"
 #include "util/number.h"
 
+enum { USUAL_PROCESSORS = 8 };
+
 static bool parse_cost(double *out, const char *text)
 {
     char *unit = NULL;
@@ -83,4 +85,10 @@ int task_processors_parse(struct simulation *out, const struct strlist *list)
             runs[out->count++] = runs[i];
     out->runs = runs;
     return 0;
+}
+
+uint32_t task_processors_shown(const struct simulation *simulation)
+{
+    return simulation->count ? simulation->runs[simulation->count - 1].processors
+                             : USUAL_PROCESSORS;
 }

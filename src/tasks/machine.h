@@ -26,5 +26,7 @@ void task_costs_describe(struct buffer *out, struct task_costs costs);
 int task_processors_check(const char *text);
 /* Gives `out` a run, yet to be simulated, for each different number in the list. */
 int task_processors_parse(struct simulation *out, const struct strlist *list);
+/* For a single schedule: the most that were simulated, or else 8. */
+uint32_t task_processors_shown(const struct simulation *simulation);
 
 #endif

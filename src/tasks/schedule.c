@@ -15,10 +15,13 @@ struct progress {
     uint32_t state : 2;
 };
 
-/* The moment at which a busy processor gets to its activation's next fork, wait or end. */
+/* The moment at which a processor gets to its activation's next fork, wait or end. */
 struct arrival {
-    double time;
-    uint32_t processor, activation;
+    union {
+        double time;   /* infinite for an idle processor */
+        uint64_t rank; /* orders as the time does, which is never negative, and compares faster */
+    };
+    uint32_t processor;
 };
 
 struct scheduler {
@@ -27,38 +30,27 @@ struct scheduler {
     const struct schedule_watcher *watcher;
     struct progress *progress;
     uint32_t oldest, newest;  /* of those that are ready */
-    struct arrival *arrivals; /* a heap, with the earliest first */
+    struct arrival *arrivals; /* a knockout: [1] is the earliest, and the leaves are processors */
+    uint32_t *running;        /* each processor's activation */
     uint32_t *idle;           /* a stack of processors */
-    size_t busy_count, idle_count;
+    size_t first_leaf, idle_count;
     double work, overhead;
 };
 
-static bool is_earlier(const struct arrival *left, const struct arrival *right)
+/* It has no branch that depends on the times, which makes it quicker than a heap. */
+static void set_arrival(struct scheduler *scheduler, uint32_t processor, double time)
 {
-    return (left->time < right->time) |
-           ((left->time == right->time) & (left->processor < right->processor));
-}
-
-static void add_arrival(struct scheduler *scheduler, struct arrival arrival)
-{
-    struct arrival *heap = scheduler->arrivals;
-    size_t at = scheduler->busy_count++;
-    for (; at && is_earlier(&arrival, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = arrival;
-}
-
-static void replace_earliest(struct scheduler *scheduler, struct arrival arrival)
-{
-    struct arrival *heap = scheduler->arrivals;
-    size_t at = 0;
-    for (size_t child = 1; child < scheduler->busy_count; at = child, child = 2 * child + 1) {
-        child += child + 1 < scheduler->busy_count && is_earlier(&heap[child + 1], &heap[child]);
-        if (!is_earlier(&heap[child], &arrival))
-            break;
-        heap[at] = heap[child];
+    struct arrival *arrivals = scheduler->arrivals;
+    size_t at = scheduler->first_leaf + processor;
+    arrivals[at] = (struct arrival){{time}, processor};
+    for (uint64_t rank = arrivals[at].rank; at > 1; at /= 2) {
+        const struct arrival rival = arrivals[at ^ 1];
+        /* All ones if the rival is earlier, or as early and on the left. */
+        const uint64_t loses = -(uint64_t)(rival.rank < rank + (at & 1));
+        rank ^= (rank ^ rival.rank) & loses;
+        processor ^= (processor ^ rival.processor) & (uint32_t)loses;
+        arrivals[at / 2] = (struct arrival){.rank = rank, .processor = processor};
     }
-    heap[at] = arrival;
 }
 
 static void make_ready(struct scheduler *scheduler, uint32_t activation, uint32_t vertex)
@@ -91,23 +83,25 @@ static double overhead_of(const struct scheduler *scheduler, const struct task_v
 }
 
 /* Runs up to the next vertex that concerns other activations. */
-static struct arrival run_on(struct scheduler *scheduler, struct arrival from)
+static void run_on(struct scheduler *scheduler, uint32_t processor, uint32_t activation, double now)
 {
-    struct progress *progress = &scheduler->progress[from.activation];
-    for (;; progress->vertex++) {
-        const struct task_vertex *at = &scheduler->graph->vertices[progress->vertex];
+    uint32_t vertex = scheduler->progress[activation].vertex;
+    for (;; vertex++) {
+        const struct task_vertex *at = &scheduler->graph->vertices[vertex];
         const bool is_work = at->kind == VERTEX_SEGMENT;
-        const double duration = is_work ? (double)at->value : overhead_of(scheduler, at);
+        const double duration = is_work ? (double)(int64_t)at->value : overhead_of(scheduler, at);
         *(is_work ? &scheduler->work : &scheduler->overhead) += duration;
         if (scheduler->watcher && duration > 0)
             scheduler->watcher->see(scheduler->watcher->context,
-                                    &(struct task_slot){progress->vertex, from.processor, from.time,
-                                                        from.time + duration});
-        from.time += duration;
+                                    &(struct task_slot){vertex, processor, now, now + duration});
+        now += duration;
         if (at->kind == VERTEX_FORK || at->kind == VERTEX_END ||
-            task_graph_joined(scheduler->graph, progress->vertex) != TASK_NONE)
-            return from;
+            task_graph_joined(scheduler->graph, vertex) != TASK_NONE)
+            break;
     }
+    scheduler->progress[activation].vertex = vertex;
+    scheduler->running[processor] = activation;
+    set_arrival(scheduler, processor, now);
 }
 
 /* These three return the activation that the processor goes on with, or TASK_NONE. */
@@ -167,31 +161,26 @@ static uint32_t pass_vertex(struct scheduler *scheduler, uint32_t activation)
                               : pass_wait(scheduler, activation, vertex);
 }
 
-static void employ_idle(struct scheduler *scheduler, double now)
-{
-    while (scheduler->idle_count && scheduler->oldest != TASK_NONE) {
-        const struct arrival start = {now, scheduler->idle[--scheduler->idle_count],
-                                      take_ready(scheduler, scheduler->oldest)};
-        add_arrival(scheduler, run_on(scheduler, start));
-    }
-}
-
 static double run_to_end(struct scheduler *scheduler)
 {
     double now = 0;
     make_ready(scheduler, 0, 0);
-    for (employ_idle(scheduler, now); scheduler->busy_count; employ_idle(scheduler, now)) {
-        struct arrival arrival = scheduler->arrivals[0];
-        now = arrival.time;
-        arrival.activation = pass_vertex(scheduler, arrival.activation);
-        if (arrival.activation != TASK_NONE) {
-            replace_earliest(scheduler, run_on(scheduler, arrival));
+    for (;;) {
+        while (scheduler->idle_count && scheduler->oldest != TASK_NONE)
+            run_on(scheduler, scheduler->idle[--scheduler->idle_count],
+                   take_ready(scheduler, scheduler->oldest), now);
+        const struct arrival next = scheduler->arrivals[1];
+        if (isinf(next.time))
+            return now;
+        now = next.time;
+        const uint32_t activation = pass_vertex(scheduler, scheduler->running[next.processor]);
+        if (activation != TASK_NONE) {
+            run_on(scheduler, next.processor, activation, now);
         } else {
-            scheduler->idle[scheduler->idle_count++] = arrival.processor;
-            replace_earliest(scheduler, scheduler->arrivals[--scheduler->busy_count]);
+            scheduler->idle[scheduler->idle_count++] = next.processor;
+            set_arrival(scheduler, next.processor, INFINITY);
         }
     }
-    return now;
 }
 
 struct simulated_run task_schedule(const struct task_graph *graph, uint32_t processors,
@@ -204,14 +193,21 @@ struct simulated_run task_schedule(const struct task_graph *graph, uint32_t proc
         .progress = xcalloc(graph->activation_count, sizeof(*scheduler.progress)),
         .oldest = TASK_NONE,
         .newest = TASK_NONE,
-        .arrivals = xcalloc(processors, sizeof(*scheduler.arrivals)),
+        .running = xcalloc(processors, sizeof(*scheduler.running)),
+        .first_leaf = 1,
         .idle = xcalloc(processors, sizeof(*scheduler.idle)),
     };
+    while (scheduler.first_leaf < processors)
+        scheduler.first_leaf *= 2;
+    scheduler.arrivals = xcalloc(2 * scheduler.first_leaf, sizeof(*scheduler.arrivals));
+    for (size_t i = 0; i < 2 * scheduler.first_leaf; i++)
+        scheduler.arrivals[i].time = INFINITY;
     for (uint32_t processor = processors; processor-- > 0;)
         scheduler.idle[scheduler.idle_count++] = processor;
     const double time = run_to_end(&scheduler);
     free(scheduler.progress);
     free(scheduler.arrivals);
+    free(scheduler.running);
     free(scheduler.idle);
     if (time == 0)
         return (struct simulated_run){processors, 0, NAN, NAN};
@@ -219,4 +215,22 @@ struct simulated_run task_schedule(const struct task_graph *graph, uint32_t proc
     return (struct simulated_run){
         processors, time, fmin(scheduler.work / time, processors),
         fmin((scheduler.work + scheduler.overhead) / (time * processors), 1)};
+}
+
+static void extend(void *context, const struct task_slot *slot)
+{
+    struct schedule_extent *extent = context;
+    extent->slot_count++;
+    if (slot->processor >= extent->used)
+        extent->used = slot->processor + 1;
+}
+
+struct schedule_extent task_schedule_extent(const struct task_graph *graph, uint32_t processors,
+                                            struct task_costs costs)
+{
+    struct schedule_extent extent = {0};
+    const struct simulated_run run =
+        task_schedule(graph, processors, costs, &(struct schedule_watcher){extend, &extent});
+    extent.run = run;
+    return extent;
 }

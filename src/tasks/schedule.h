@@ -7,7 +7,8 @@
  *     last of those takes it up.
  *   - At an end the processor returns to the parent, unless another has taken it.
  *   - A processor with nothing to do takes the activation that has been ready longest.
- *   - Of processors that get somewhere at the same moment, the lower-numbered acts first.
+ *   - Of processors that get somewhere at the same moment, the lower-numbered acts first. Of idle
+ *     ones, that which ran last is used first.
  *
  * A fork costs its processor `costs.spawn`, and a read or a write `costs.byte` for each byte.
  */
@@ -32,5 +33,15 @@ struct schedule_watcher {
 /* `processors` is at least 1. `watcher` may be NULL. */
 struct simulated_run task_schedule(const struct task_graph *graph, uint32_t processors,
                                    struct task_costs costs, const struct schedule_watcher *watcher);
+
+/* What there is to draw of a schedule. */
+struct schedule_extent {
+    struct simulated_run run;
+    size_t slot_count;
+    uint32_t used; /* processors from this number on never have a slot */
+};
+
+struct schedule_extent task_schedule_extent(const struct task_graph *graph, uint32_t processors,
+                                            struct task_costs costs);
 
 #endif
