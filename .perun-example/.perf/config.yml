@@ -50,12 +50,12 @@ jobs:
     postprocessors: [regression]
     hook: false
 
-  # Recursive-parallel C: the work grows with the rod, and the span hardly does.
+  # Recursive-parallel C: linear work and logarithmic span, while the rod fits the cache.
   heat:
     build: make bin/heat
-    command: bin/heat $size
+    command: bin/heat $size 100 2 512
     matrix:
-      size: {from: 8192, to: 262144, times: 2}
+      size: {from: 512, to: 16384, times: 2}
     collectors:
       parallel: {runs: 5}
     postprocessors: [regression, simulate]

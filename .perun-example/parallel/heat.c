@@ -70,7 +70,7 @@ int main(int argc, char **argv)
     layers[1] = PAlloc(points, sizeof(double));
     if (!layers[0] || !layers[1]) {
         perror("heat");
-        return 1;
+        exit(1);
     }
 
     double middle = 1000;

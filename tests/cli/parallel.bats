@@ -69,6 +69,20 @@ assert_results() {
     assert_json "$GRAPH | .tasks == 12 and .work >= 59e6 and .span >= 4.9e6 and .span < .work"
 }
 
+@test "parallel: other programs' turns on the processor are no work" {
+    write_script crowded <<'END'
+#!/bin/bash
+taskset -pc "$(awk '$1 == "Cpus_allowed_list:" { print $2 + 0 }' /proc/self/status)" $$
+for _ in 1 2 3 4 5 6 7; do
+    PERF_PARALLEL_EVENTS='' "$SCENES" spin 30 &
+done
+"$SCENES" spin 30
+wait
+END
+    run_ok perf collect parallel --job it --json --runs 1 --warmup 0 -- ./crowded
+    assert_json "$GRAPH.procedures[] | select(.name == \"Spin\").work | . > 25e6 and . < 90e6"
+}
+
 @test "parallel: each size gives samples, and the largest the graph" {
     run_ok perf collect parallel --job it --json --runs 2 --size 4,10,6 -- "$SCENES" fibonacci '$size'
     assert_json '.profiles[0].series[] | select(.name == "it" and .metric == "span").count' 6

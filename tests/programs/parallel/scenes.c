@@ -53,6 +53,13 @@ static parallel(Sleep, Job)
     nanosleep(&pause, NULL);
 }
 
+static parallel(Spin, Job)
+{
+    const clock_t end = clock() + P_(input) * (CLOCKS_PER_SEC / 1000);
+    while (clock() < end)
+        continue;
+}
+
 /* It succeeds only if two activations run at once. */
 static parallel(Meet, Job)
 {
@@ -104,6 +111,7 @@ static void results(struct Job job)
     PCall(Say, &job);
 }
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the misuse is the scene */
 static void memory(struct Job job)
 {
     long copy[4] = {1, 2, 3, 4};
@@ -115,6 +123,7 @@ static void memory(struct Job job)
     for (int i = 0; i < 1000; i++)
         PFree(PAlloc(2, 1), 2, 1);
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static void *call_from_thread(void *unused)
 {
@@ -152,6 +161,8 @@ int main(int argc, char **argv)
     } else if (strcmp(name, "sleep") == 0) {
         for (int i = 0; i < 12; i++)
             PCall(Sleep, &job);
+    } else if (strcmp(name, "spin") == 0) {
+        PCall(Spin, &job);
     } else if (strcmp(name, "meet") == 0) {
         PCallInPlace(Meet, &job);
         PCallInPlace(Meet, &other);
