@@ -158,6 +158,7 @@ const struct command export_command = {
                    "  folded       stacks, for flame graph tools\n"
                    "  profile-log  single calls, where they were kept\n"
                    "  chrome       trace events, for Perfetto\n"
+                   "  dot          a task graph and its scheme, for Graphviz\n"
                    "\n"
                    "A RANGE needs json or csv. A FILE is converted, and needs no repository.\n",
     .options = &table,

@@ -20,6 +20,10 @@ static const struct figure parts[] = {
     {.view = "table", .heading = "Functions"},
     {.view = "treemap", .heading = "Treemap"},
     {.view = "flame", .heading = "Flame graph"},
+    {.view = "timeline", .heading = "Simulated schedule"},
+    /* A site has these for every commit, so they keep a tenth of their usual detail. */
+    {.view = "graph", .heading = "Trace graph", .option = "limit", .value = "2000"},
+    {.view = "scheme", .heading = "Scheme", .option = "limit", .value = "2000"},
 };
 
 static uint64_t hash_pipelines(uint64_t hash, const struct history *history)
