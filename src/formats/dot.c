@@ -8,9 +8,19 @@
 #include "util/text.h"
 
 /* What dot lays out in seconds. The steps are for all profiles together. */
-enum { TRACE_STEPS_MAX = 600, SCHEME_NODES_MAX = 1000, SCHEME_EDGES_MAX = 2000 };
+enum {
+    TRACE_STEPS_MAX = 600,
+    RANKS_PER_STEP_MAX = 5,
+    SCHEME_NODES_MAX = 1000,
+    SCHEME_EDGES_MAX = 2000
+};
 
 #define CRITICAL " color=\"#d55e00\" penwidth=2"
+
+struct trace_edge {
+    uint32_t from, to;
+    bool is_critical;
+};
 
 struct drawing {
     struct buffer *out;
@@ -19,6 +29,8 @@ struct drawing {
     struct task_path path;
     struct outline outline;
     uint32_t *shown_as; /* for each vertex: itself, or the first of its folded part */
+    struct trace_edge *edges;
+    size_t edge_count, edge_capacity;
 };
 
 static const char *const looks[] = {
@@ -92,53 +104,105 @@ static void add_part(struct drawing *drawing, const struct scheme *scheme, uint3
     buffer_add_text(out, "}\n");
 }
 
-/* Of the edges that folding makes equal, the first is kept. */
-static void add_edge(struct drawing *drawing, struct names *seen, struct vertex_range ends,
-                     bool is_critical)
+static void note_edge(struct drawing *drawing, struct vertex_range ends, bool is_critical)
 {
-    if (drawing->shown_as[ends.first] == drawing->shown_as[ends.last])
-        return;
-    char *edge =
-        xformat("v%zu_%" PRIu32 " -> v%zu_%" PRIu32, drawing->number, drawing->shown_as[ends.first],
-                drawing->number, drawing->shown_as[ends.last]);
-    const size_t known = seen->list.count;
-    if (names_intern(seen, edge) == known)
-        buffer_printf(drawing->out, "%s%s\n", edge, is_critical ? " [" CRITICAL "]" : "");
-    free(edge);
+    const struct trace_edge edge = {drawing->shown_as[ends.first], drawing->shown_as[ends.last],
+                                    is_critical};
+    struct trace_edge *last = drawing->edge_count ? &drawing->edges[drawing->edge_count - 1] : NULL;
+    if (last && last->from == edge.from && last->to == edge.to)
+        last->is_critical |= is_critical;
+    else if (edge.from != edge.to)
+        *ARRAY_PUSH(drawing->edges, drawing->edge_count, drawing->edge_capacity) = edge;
 }
 
-static void add_trace_edges(struct drawing *drawing, struct names *seen, bool are_critical)
+/* Of the edges that folding makes equal, a critical one comes first. */
+static int compare_edges(const void *left_item, const void *right_item)
+{
+    const struct trace_edge *left = left_item;
+    const struct trace_edge *right = right_item;
+    if (left->from != right->from)
+        return left->from < right->from ? -1 : 1;
+    if (left->to != right->to)
+        return left->to < right->to ? -1 : 1;
+    return right->is_critical - left->is_critical;
+}
+
+static void find_edges(struct drawing *drawing)
 {
     const struct task_graph *graph = drawing->graph;
-    const bool *is_critical = drawing->path.is_critical;
     for (uint32_t vertex = 0; vertex + 1 < graph->vertex_count; vertex++) {
         const struct task_vertex *at = &graph->vertices[vertex];
         const uint32_t next = at->kind == VERTEX_END ? graph->activations[at->activation].join
                                                      : task_graph_next(graph, vertex);
-        if (task_path_goes_on(&drawing->path, graph, vertex) == are_critical)
-            add_edge(drawing, seen, (struct vertex_range){vertex, next}, are_critical);
-        if (at->kind == VERTEX_FORK && is_critical[vertex + 1] == are_critical)
-            add_edge(drawing, seen, (struct vertex_range){vertex, vertex + 1}, are_critical);
+        note_edge(drawing, (struct vertex_range){vertex, next},
+                  task_path_goes_on(&drawing->path, graph, vertex));
+        if (at->kind == VERTEX_FORK)
+            note_edge(drawing, (struct vertex_range){vertex, vertex + 1},
+                      drawing->path.is_critical[vertex + 1]);
     }
+    if (!drawing->edge_count)
+        return;
+    qsort(drawing->edges, drawing->edge_count, sizeof(*drawing->edges), compare_edges);
+    size_t kept = 1;
+    for (size_t i = 1; i < drawing->edge_count; i++)
+        if (drawing->edges[i].from != drawing->edges[kept - 1].from ||
+            drawing->edges[i].to != drawing->edges[kept - 1].to)
+            drawing->edges[kept++] = drawing->edges[i];
+    drawing->edge_count = kept;
 }
 
-static void add_trace(struct drawing *drawing, const struct scheme *scheme, char *title)
+/* Returns how many ranks the edges cross in all, which is what dot's time depends on. */
+static size_t add_edges(const struct drawing *drawing)
 {
+    const struct trace_edge *end = drawing->edges + drawing->edge_count;
+    uint32_t *ranks = xcalloc(drawing->graph->vertex_count, sizeof(*ranks));
+    size_t length = 0;
+    for (const struct trace_edge *edge = drawing->edges; edge < end; edge++)
+        if (ranks[edge->to] <= ranks[edge->from])
+            ranks[edge->to] = ranks[edge->from] + 1;
+    for (const struct trace_edge *edge = drawing->edges; edge < end; edge++) {
+        length += ranks[edge->to] - ranks[edge->from];
+        buffer_printf(drawing->out, "v%zu_%" PRIu32 " -> v%zu_%" PRIu32 "%s\n", drawing->number,
+                      edge->from, drawing->number, edge->to,
+                      edge->is_critical ? " [" CRITICAL "]" : "");
+    }
+    free(ranks);
+    return length;
+}
+
+/* Returns what add_edges does. */
+static size_t add_trace(struct drawing *drawing, const struct scheme *scheme, const char *name,
+                        size_t step_limit)
+{
+    const struct task_graph *graph = drawing->graph;
+    outline_make(&drawing->outline, graph, &drawing->path, outline_range_of(graph, 0), step_limit);
     const size_t folded = drawing->outline.folded_vertices;
     buffer_printf(drawing->out, "subgraph cluster_trace%zu {\n", drawing->number);
-    add_label(drawing->out, title,
-              folded ? xformat("%zu of %zu vertices are folded into boxes", folded,
-                               drawing->graph->vertex_count)
-                     : xstrdup(""));
+    add_label(
+        drawing->out, xformat("trace of %s", name),
+        folded ? xformat("%zu of %zu vertices are folded into boxes", folded, graph->vertex_count)
+               : xstrdup(""));
     buffer_add_char(drawing->out, '\n');
-    drawing->shown_as = xcalloc(drawing->graph->vertex_count, sizeof(uint32_t));
     add_part(drawing, scheme, 0);
-    struct names seen = {0};
-    add_trace_edges(drawing, &seen, true);
-    add_trace_edges(drawing, &seen, false);
-    names_free(&seen);
-    free(drawing->shown_as);
+    drawing->edge_count = 0;
+    find_edges(drawing);
+    const size_t length = drawing->edge_count ? add_edges(drawing) : 0;
     buffer_add_text(drawing->out, "}\n");
+    outline_free(&drawing->outline);
+    return length;
+}
+
+static void add_folded_trace(struct drawing *drawing, const struct scheme *scheme, const char *name,
+                             size_t step_limit)
+{
+    const size_t start = drawing->out->length;
+    const size_t length_limit = step_limit * RANKS_PER_STEP_MAX;
+    drawing->shown_as = xcalloc(drawing->graph->vertex_count, sizeof(uint32_t));
+    for (; add_trace(drawing, scheme, name, step_limit) > length_limit && step_limit;
+         step_limit = step_limit * 2 / 3)
+        buffer_resize(drawing->out, start);
+    free(drawing->shown_as);
+    free(drawing->edges);
 }
 
 static void add_scheme(const struct drawing *drawing, const struct scheme *scheme, char *title)
@@ -188,11 +252,8 @@ static int add_profile(struct drawing *drawing, const char *job, size_t step_lim
                       buffer_text(&name), scheme.node_count, scheme.edge_count, SCHEME_NODES_MAX,
                       SCHEME_EDGES_MAX);
     } else {
-        outline_make(&drawing->outline, graph, &drawing->path, outline_range_of(graph, 0),
-                     step_limit);
         add_scheme(drawing, &scheme, xformat("scheme of %s", buffer_text(&name)));
-        add_trace(drawing, &scheme, xformat("trace of %s", buffer_text(&name)));
-        outline_free(&drawing->outline);
+        add_folded_trace(drawing, &scheme, buffer_text(&name), step_limit);
     }
     scheme_free(&scheme);
     task_path_free(&drawing->path);

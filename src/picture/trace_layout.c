@@ -214,7 +214,8 @@ void trace_layout_make(struct trace_layout *out, const struct outline *outline, 
         if (outline->parts[i].is_on_way)
             open_if_it_fits(out, i, room);
     for (uint32_t i = 1; i < outline->part_count && i < OPENINGS_MAX; i++)
-        open_if_it_fits(out, i, room);
+        if (outline->parts[i].own_vertices <= OUTLINE_STEPS_MAX) /* stretches would say little */
+            open_if_it_fits(out, i, room);
 }
 
 void trace_layout_free(struct trace_layout *layout)

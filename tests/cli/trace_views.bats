@@ -38,6 +38,14 @@ write_trace() {
     assert_stderr "dot needs a task graph"
 }
 
+@test "dot folds a long loop of forks, whose edges to one wait would slow it down" {
+    write_trace 0
+    jq '.profiles[0].task_graph.vertices = [(range(140) | "fork 0 1", "end 1"), "wait 3", "end 0"]' \
+        trace.json >loop.json
+    run_ok perf export loop.json --format dot
+    assert_output "of 282 vertices are folded"
+}
+
 @test "a large trace gives a small picture that says what it left out" {
     write_trace 14
     run_ok perf show trace.json scheme --limit 50000 -o scheme.svg
