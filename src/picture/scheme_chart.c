@@ -190,10 +190,10 @@ static void draw_detour(struct svg *svg, const struct scheme_chart *chart,
     ROUTE_ADD(&path, from, {x, from.y}, {x, to.y}, {to.x + side * 2, to.y});
     svg_path_end(&path, detour->edge ? "line" : "line dashed");
     draw_arrow(svg, to, (struct point){-side, 0});
-    /* On the side of the edge that it does not turn to. */
+    /* Below, as edges arrive above those that leave. */
     if (has_label)
         draw_edge_label(svg, chart, detour->edge,
-                        (struct label){{from.x + side * 6, from.y + (side < 0 ? -5 : 13)},
+                        (struct label){{from.x + side * 6, from.y + 13},
                                        .anchor = side < 0 ? ANCHOR_END : ANCHOR_START});
     svg_close(svg);
 }

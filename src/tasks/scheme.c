@@ -55,8 +55,8 @@ static uint32_t count_start(struct folder *folder, uint32_t activation)
 {
     const struct task_graph *graph = folder->graph;
     const uint32_t site = graph->activations[activation].procedure;
-    const uint32_t key[KEY_PARTS] = {TASK_NONE, graph->sites[site].function,
-                                     graph->sites[site].file};
+    /* By site, because OpenMP's tasks and regions bear the name of the function around them. */
+    const uint32_t key[KEY_PARTS] = {TASK_NONE, site};
     return folder->start_of[activation] = count_node(
                folder, key,
                (struct scheme_node){.kind = SCHEME_START, .site = site, .callee = TASK_NONE});

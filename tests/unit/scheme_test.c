@@ -70,6 +70,29 @@ TEST(a_loop_and_a_choice_fold_with_their_counts)
     task_graph_release(graph);
 }
 
+TEST(two_task_bodies_in_one_function_are_two_procedures)
+{
+    struct task_builder builder;
+    struct task_graph *graph = NULL;
+    struct task_path path;
+    struct scheme scheme;
+    task_builder_start(&builder);
+    const uint32_t root = task_builder_site(&builder, "main", "a.c", 1, NULL);
+    const uint32_t task = task_builder_site(&builder, "main", "a.c", 2, NULL);
+    task_builder_begin(&builder, root);
+    task_builder_fork(&builder, task, task);
+    task_builder_end(&builder, task);
+    task_builder_end(&builder, root);
+    assert_ok(task_builder_finish(&graph, &builder));
+    task_path_find(&path, graph);
+    scheme_fold(&scheme, graph, &path);
+    assert_int_equal(scheme.node_count, 5);
+    assert_int_equal(scheme.nodes[1].callee, 3);
+    scheme_free(&scheme);
+    task_path_free(&path);
+    task_graph_release(graph);
+}
+
 static void check_scheme(const struct task_graph *graph, const struct task_path *path)
 {
     struct scheme scheme;
@@ -180,6 +203,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loop_and_a_choice_fold_with_their_counts),
+        cmocka_unit_test(two_task_bodies_in_one_function_are_two_procedures),
         cmocka_unit_test(folding_loses_nothing),
         cmocka_unit_test(long_activations_are_cut_at_waits_or_else_at_forks),
     };
