@@ -123,8 +123,7 @@ void verdict_list_cautions(struct strlist *cautions, const struct comparison *co
             cautions,
             "these are stored timings, taken at different moments, so they get a wider threshold "
             "(1.5x; --threshold sets another); a plain 'perf check' runs configured jobs now, and "
-            "sees "
-            "3%");
+            "sees smaller changes");
     else if (comparison->change_count && comparison_verdict(comparison) == VERDICT_UNKNOWN)
         strlist_add(
             cautions,
