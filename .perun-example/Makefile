@@ -23,6 +23,10 @@ bin/heat: parallel/heat.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) -idirafter ../include $(CFLAGS) -fopenmp $(LDFLAGS) -o $@ $< $(LDLIBS)
 
+bin/mergesort: parallel/mergesort.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -fopenmp $(LDFLAGS) -o $@ $< $(LDLIBS)
+
 bin/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<

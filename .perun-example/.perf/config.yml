@@ -60,3 +60,14 @@ jobs:
       parallel: {runs: 5}
     postprocessors: [regression, simulate]
     hook: false
+
+  # Plain OpenMP. Its merges are serial, so the work is n log n and the span linear.
+  mergesort:
+    build: make bin/mergesort
+    command: bin/mergesort $size
+    matrix:
+      size: {from: 8192, to: 262144, times: 2}
+    collectors:
+      parallel: {runs: 5}
+    postprocessors: [regression, simulate]
+    hook: false

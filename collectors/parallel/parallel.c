@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "collectors/parallel/openmp.h"
 #include "collectors/parallel/reader.h"
 #include "collectors/parallel/steadying.h"
 #include "collectors/runtime/parallel/events.h"
@@ -72,14 +73,17 @@ static char *choose_recording(struct profile *recorded, const char *folder)
     return chosen;
 }
 
-static int read_recording(struct profile *recorded, struct parallel *state)
+static int read_recording(struct profile *recorded, struct parallel *state,
+                          const struct openmp_options *options)
 {
     char *path = choose_recording(recorded, state->folder);
     if (!path)
-        return error_set_code(ERROR_NOT_FOUND,
-                              "the command recorded nothing; it must use <perf_parallel.h>, be "
-                              "built without -static, and be given LD_PRELOAD "
-                              "('perf help parallel')");
+        return error_set_code(
+            ERROR_NOT_FOUND,
+            "the command recorded nothing; it must use <perf_parallel.h> or OpenMP, be "
+            "built without -static, and be given LD_PRELOAD "
+            "('perf help parallel')%s",
+            openmp_obstacle(options));
     struct buffer bytes = {0};
     int result = file_read(&bytes, path, EVENTS_BYTES_MAX);
     result = result ? result : events_read(recorded, bytes.data, bytes.length, &state->sources);
@@ -130,6 +134,7 @@ static int measure(struct collection *collection, const struct collector_run *ru
     strlist_take(&run->command->env, xformat(EVENTS_VARIABLE "=%s", state->folder));
     if (state->uses_tsc)
         strlist_add(&run->command->env, EVENTS_TSC_VARIABLE "=1");
+    openmp_prepare(run->command, collection->options);
     supervised_command_preload(run->command, state->library);
     int status = folder_remove(state->folder);
     status = status ? status : folder_make(state->folder);
@@ -137,7 +142,7 @@ static int measure(struct collection *collection, const struct collector_run *ru
 
     const bool has_ended_well = collection->failure.kind == OUTCOME_OK;
     if (!status && (has_ended_well || result.end == SUPERVISED_FAILED)) {
-        const int read = read_recording(&recorded, state);
+        const int read = read_recording(&recorded, state, collection->options);
         if (!read && has_ended_well)
             take_run(collection, run, &recorded);
         else if (has_ended_well || read == EVENTS_STOPPED)
@@ -155,12 +160,17 @@ static const char description[] =
     "\n"
     "Each run gives a sample of work, span and parallelism, and the graph of one run\n"
     "at the largest size is stored. The cost of recording is subtracted. The warm-up\n"
-    "run serves to tell interruptions from work, so keep it.\n";
+    "run serves to tell interruptions from work, so keep it.\n"
+    "\n"
+    "It also records unchanged OpenMP programs that gcc or clang built, through libomp:\n"
+    "tasks, regions, barriers and loops. Build them with -g. Their team has the same\n"
+    "size on every machine, and what the graph cannot hold is named in warnings.\n";
 
 const struct collector parallel_collector = {
     .about = {.name = "parallel",
               .summary = "the trace graph of a fork-join program: work, span and parallelism",
-              .description = description},
+              .description = description,
+              .options = &openmp_option_table},
     .repeat = {.warmup = 1, .least_rounds = 3, .most_rounds = 10},
     .start = start,
     .measure = measure,

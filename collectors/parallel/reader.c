@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "collectors/parallel/blocks.h"
+#include "collectors/parallel/openmp.h"
 #include "collectors/runtime/parallel/events.h"
 #include "profile/task_builder.h"
 #include "util/bytes.h"
@@ -26,7 +27,7 @@ struct event_reader {
     struct group *groups;
     size_t group_count, group_capacity;
     uint32_t segment_site; /* where the open segment began */
-    bool has_exited, has_told_size;
+    bool has_exited, has_told_size, has_told_no_lines;
 };
 
 static uint64_t read_number(struct event_reader *reader)
@@ -76,15 +77,46 @@ static void begin_root(struct event_reader *reader, const char *function, const 
     task_builder_begin(&reader->builder, reader->segment_site);
 }
 
-static void define_site(struct event_reader *reader)
+static void number_site(struct event_reader *reader, const char *function, const char *file,
+                        uint32_t line)
 {
-    const uint32_t line = read_small_number(reader);
-    const char *function = read_text(reader);
-    const char *file = read_text(reader);
     if (!reader->builder.graph->activation_count)
         begin_root(reader, function, file);
     const uint32_t site = add_site(reader, function, file, line);
     *ARRAY_PUSH(reader->sites, reader->site_count, reader->site_capacity) = site;
+}
+
+static void define_site(struct event_reader *reader)
+{
+    const uint32_t line = read_small_number(reader);
+    const char *function = read_text(reader);
+    number_site(reader, function, read_text(reader), line);
+}
+
+static void define_code_site(struct event_reader *reader)
+{
+    const uint64_t address = read_number(reader);
+    const char *module = read_text(reader);
+    struct place place = {0};
+    if (reader->sources && *module)
+        place = places_find(&reader->sources->places, module, address);
+    if (place.file && !*place.file && !reader->has_told_no_lines &&
+        openmp_tell_no_lines(reader->out, module))
+        reader->has_told_no_lines = true;
+    number_site(reader, place.function && *place.function ? place.function : "(OpenMP)",
+                place.file ? place.file : "", place.line);
+    free(place.function);
+    free(place.file);
+}
+
+static void read_gap(struct event_reader *reader)
+{
+    const uint64_t gap = read_number(reader);
+    const uint32_t site = read_site(reader);
+    reader->bytes.failed |= gap >= OPENMP_GAP_KINDS;
+    if (!reader->bytes.failed && !reader->builder.trouble &&
+        reader->out->warnings.count < WARNINGS_MAX)
+        openmp_tell_gap(reader->out, (enum openmp_gap)gap, reader->builder.graph, site);
 }
 
 static void tell_wrong_size(struct event_reader *reader, uint32_t site, struct task_access stated,
@@ -207,6 +239,12 @@ static int read_event(struct event_reader *reader)
         define_site(reader);
     } else if (kind == EVENT_GROUP) {
         open_group(reader);
+    } else if (kind == EVENT_UNGROUP && has_open_group(reader)) {
+        reader->group_count--;
+    } else if (kind == EVENT_CODE_SITE) {
+        define_code_site(reader);
+    } else if (kind == EVENT_GAP) {
+        read_gap(reader);
     } else if (kind == EVENT_RELEASE) {
         shared_blocks_forget(&reader->blocks, read_number(reader));
     } else if (kind == EVENT_WARNING) {

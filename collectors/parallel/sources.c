@@ -121,5 +121,6 @@ void sources_free(struct sources *sources)
         buffer_free(&sources->files[i].text);
     }
     free(sources->files);
+    places_free(&sources->places);
     names_free(&sources->paths);
 }

@@ -3,6 +3,7 @@
 #ifndef PERF_COLLECTORS_PARALLEL_SOURCES_H
 #define PERF_COLLECTORS_PARALLEL_SOURCES_H
 
+#include "symbols/places.h"
 #include "util/buffer.h"
 #include "util/names.h"
 
@@ -12,7 +13,8 @@ struct source_file {
 };
 
 struct sources {
-    const char *folder; /* the project's */
+    const char *folder;   /* the project's */
+    struct places places; /* for sites that are addresses */
 
     /* private */
     struct names paths;

@@ -33,11 +33,14 @@ enum event_kind {
     EVENT_WRITE,
     EVENT_EXIT, /* the last event, which ends every open activation; its site is ignored */
 
-    EVENT_SITE,    /* line, function, file; sites are numbered from 0 in this order */
-    EVENT_GROUP,   /* opens a group */
-    EVENT_RELEASE, /* the address of a freed block, which may now be used for anything */
-    EVENT_WARNING, /* a text for the user */
-    EVENT_FAILURE, /* the last event: why the recording stopped */
+    EVENT_SITE,      /* line, function, file; sites are numbered from 0 in this order */
+    EVENT_GROUP,     /* opens a group */
+    EVENT_RELEASE,   /* the address of a freed block, which may now be used for anything */
+    EVENT_WARNING,   /* a text for the user */
+    EVENT_FAILURE,   /* the last event: why the recording stopped */
+    EVENT_CODE_SITE, /* a site too: an address as in a module's file, and the module's path */
+    EVENT_UNGROUP,   /* closes the latest EVENT_GROUP, and waits for nothing */
+    EVENT_GAP,       /* an openmp_gap, and its site */
     EVENT_KINDS,
 };
 

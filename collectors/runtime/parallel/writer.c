@@ -109,16 +109,26 @@ static uint64_t subtract_cost(uint64_t time)
     return time - paid;
 }
 
-void writer_timed(enum event_kind kind, uint32_t site)
+void writer_measured(enum event_kind kind, uint64_t time_ns, uint32_t site)
 {
-    const uint64_t time = stopwatch_lap(&writer.watch);
     if (++writer.timed_count > EVENTS_TIMED_MAX)
         writer_fail("the task graph has more than the limit of 50 million vertices; use a smaller "
                     "input, or give each activation more work");
-    writer.rehearsed += time;
     writer_untimed(kind);
-    writer_number(subtract_cost(time));
+    writer_number(time_ns);
     writer_number(site);
+}
+
+static uint64_t end_segment(void)
+{
+    const uint64_t time = stopwatch_lap(&writer.watch);
+    writer.rehearsed += time;
+    return subtract_cost(time);
+}
+
+void writer_timed(enum event_kind kind, uint32_t site)
+{
+    writer_measured(kind, end_segment(), site);
 }
 
 uint32_t writer_site(const char *function, size_t function_length, const char *file, uint32_t line)
@@ -127,6 +137,14 @@ uint32_t writer_site(const char *function, size_t function_length, const char *f
     writer_number(line);
     writer_text(function, function_length);
     writer_text(file, strlen(file));
+    return writer.site_count++;
+}
+
+uint32_t writer_code_site(const char *module, uint64_t address)
+{
+    writer_untimed(EVENT_CODE_SITE);
+    writer_number(address);
+    writer_text(module, strlen(module));
     return writer.site_count++;
 }
 
@@ -194,6 +212,11 @@ static void open_file(void)
     errno = saved_errno;
 }
 
+bool writer_has_recorded(void)
+{
+    return writer.is_claimed;
+}
+
 bool writer_claim_slowly(void)
 {
     if (!*writer.folder)
@@ -227,15 +250,20 @@ __attribute__((constructor)) static void start(void)
     stopwatch_start(&writer.watch, getenv(EVENTS_TSC_VARIABLE) != NULL);
 }
 
-__attribute__((destructor)) static void finish(void)
+void writer_close(uint64_t time_ns)
 {
-    if (!writer.is_open)
-        return;
     if (writer.has_other_threads)
         writer_warn(
             "only one thread is recorded; what the program's other threads did is left out");
-    writer_timed(EVENT_EXIT, 0);
+    writer_measured(EVENT_EXIT, time_ns, 0);
     flush();
     *writer.folder = '\0';
     writer_is_mine = writer.is_open = false;
+}
+
+/* With a priority, it runs after the library's other destructors. */
+__attribute__((destructor(101))) static void finish(void)
+{
+    if (writer.is_open)
+        writer_close(end_segment());
 }

@@ -35,9 +35,16 @@ void writer_text(const char *text, size_t length);
 
 /* Writes a new site, and returns its number. */
 uint32_t writer_site(const char *function, size_t function_length, const char *file, uint32_t line);
+uint32_t writer_code_site(const char *module, uint64_t address);
 void writer_warn(const char *text);
 /* Ends the process, as the rest of its run would be in vain. */
 _Noreturn void writer_fail(const char *reason);
+
+/* For a recorder with its own clock: as writer_timed, and the last event. */
+void writer_measured(enum event_kind kind, uint64_t time_ns, uint32_t site);
+void writer_close(uint64_t time_ns);
+/* Whether any thread has claimed the writer. */
+bool writer_has_recorded(void);
 
 /* The time between these two is in no segment. They nest. */
 void writer_pause(void);
