@@ -18,7 +18,7 @@ static void sort(uint32_t *keys, uint32_t *spare, size_t count)
     if (count < 2)
         return;
     const size_t half = count / 2;
-    if (half < TASK_KEYS_MIN) {
+    if (half < TASK_KEYS_MIN) { /* NOLINT(bugprone-branch-clone): the directives differ */
         sort(keys, spare, half);
         sort(keys + half, spare + half, count - half);
     } else {

@@ -60,8 +60,10 @@ void log_enter_idle(void)
 
 void log_leave(void)
 {
-    if (worker.is_counting)
-        lap();
+    if (!worker.is_counting)
+        return;
+    worker.yields = 0;
+    lap();
 }
 
 void log_start(void)

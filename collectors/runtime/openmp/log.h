@@ -66,6 +66,7 @@ struct worker {
     bool is_counting;  /* false while the task waits, or libomp works for it */
     const void *spawn; /* the task construct that it is carrying out, if a wrapper saw it */
     bool has_spawned;
+    unsigned yields;      /* since it last ran any of the program */
     const void *region;   /* likewise */
     const void *loop;     /* the worksharing loop that it last began */
     const void *taskloop; /* the one whose tasks it is making */

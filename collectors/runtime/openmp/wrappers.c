@@ -4,6 +4,7 @@
  * programs calls the __kmpc functions through the same table as clang's programs do.
  */
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -24,6 +25,7 @@
     EXPORTED type name(__VA_ARGS__); \
     type name(__VA_ARGS__)
 
+enum { YIELDS_BEFORE_SLEEP = 2, SLEEP_NS = 50000, DOUBLINGS_MAX = 6 };
 enum { GOMP_TASK_UNTIED = 1, GOMP_TASK_DETACH = 1 << 13 };
 
 /* As a return address. gcc gives the directive's line to its body, and not always to the call. */
@@ -126,6 +128,27 @@ WRAPPER(int, omp_get_num_procs, void)
     return count > 0 ? (int)count : 1;
 }
 
+/*
+ * libomp's idle threads look for tasks and yield, which on one processor keeps the busy one from
+ * it. So they sleep, longer each time.
+ */
+EXPORTED int sched_yield(void)
+{
+    FIND_NEXT(sched_yield);
+    if (!tool_is_running() || tool_is_program(__builtin_return_address(0)))
+        return next();
+    if (++worker.yields <= YIELDS_BEFORE_SLEEP)
+        return next();
+    const unsigned doublings = worker.yields - YIELDS_BEFORE_SLEEP;
+    const int saved_errno = errno;
+    nanosleep(
+        &(struct timespec){0, SLEEP_NS << (doublings < DOUBLINGS_MAX ? doublings : DOUBLINGS_MAX)},
+        NULL);
+    errno = saved_errno;
+    return 0;
+}
+
+/* NOLINTNEXTLINE(*-inconsistent-declaration-parameter-name): libc's are reserved */
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                             void *(*body)(void *), void *argument)
 {

@@ -158,7 +158,7 @@ static void gaps(void)
 
 static void detach(void)
 {
-    omp_event_handle_t event;
+    omp_event_handle_t event = 0;
 #pragma omp task detach(event)
     shared = 1;
     omp_fulfill_event(event);
@@ -196,7 +196,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; argc == 2 && i < sizeof(scenes) / sizeof(*scenes); i++) {
         if (strcmp(scenes[i].name, argv[1]) != 0)
             continue;
-        if (scenes[i].is_in_region) {
+        if (scenes[i].is_in_region) { /* NOLINT(bugprone-branch-clone): the directives differ */
 #pragma omp parallel
 #pragma omp single nowait
             scenes[i].play();
