@@ -26,7 +26,7 @@
     type name(__VA_ARGS__)
 
 enum { YIELDS_BEFORE_SLEEP = 2, SLEEP_NS = 50000, DOUBLINGS_MAX = 6 };
-enum { GOMP_TASK_UNTIED = 1, GOMP_TASK_DETACH = 1 << 13 };
+enum { KMP_TASK_TIED = 1, GOMP_TASK_UNTIED = 1, GOMP_TASK_DETACH = 1 << 13 };
 
 /* As a return address. gcc gives the directive's line to its body, and not always to the call. */
 static const void *directive_of(void (*body)(void *))
@@ -53,9 +53,45 @@ static void end_spawn(bool outer)
     worker.has_spawned = outer;
 }
 
-WRAPPER(int32_t, __kmpc_omp_task, void *location, int32_t thread, void *task)
+/* How every task begins, in the interface between clang and libomp. */
+struct kmp_task {
+    void *shared;
+    int32_t (*run)(int32_t thread, struct kmp_task *task);
+    int32_t part; /* of an untied task, which queues itself again to go on to the next */
+};
+
+/* A task may always stay tied, and libomp can hang on a mixture of the two kinds. */
+WRAPPER(void *, __kmpc_omp_task_alloc, void *location, int32_t thread, int32_t flags, size_t size,
+        size_t shared_size, void *run)
+{
+    FIND_NEXT(__kmpc_omp_task_alloc);
+    return next(location, thread, flags | KMP_TASK_TIED, size, shared_size, run);
+}
+
+/* In a loop, as a task may have millions of parts. */
+static void run_remaining_parts(int32_t thread, struct kmp_task *task)
+{
+    static _Thread_local struct kmp_task *running;
+    static _Thread_local bool has_more;
+    has_more = true;
+    if (running == task)
+        return;
+    struct kmp_task *outer = running;
+    running = task;
+    while (has_more) {
+        has_more = false;
+        task->run(thread, task);
+    }
+    running = outer;
+}
+
+WRAPPER(int32_t, __kmpc_omp_task, void *location, int32_t thread, struct kmp_task *task)
 {
     FIND_NEXT(__kmpc_omp_task);
+    if (task->part) {
+        run_remaining_parts(thread, task);
+        return 0;
+    }
     if (!tool_is_program(__builtin_return_address(0)))
         return next(location, thread, task);
     const bool outer = begin_spawn(__builtin_return_address(0));
@@ -72,7 +108,6 @@ WRAPPER(void, GOMP_task, void (*body)(void *), void *data, void (*copy)(void *, 
     if (flags & GOMP_TASK_DETACH && tool_is_running() && writer_claim())
         writer_fail("libomp cannot run a task with a detach clause that gcc compiled; build the "
                     "program with clang");
-    /* A task may always stay tied, and libomp can hang on a mixture of gcc's two kinds. */
     flags &= ~(unsigned)GOMP_TASK_UNTIED;
     const bool outer = begin_spawn(directive_of(body));
     next(body, data, copy, size, alignment, is_deferred, flags, dependences, priority, event);
