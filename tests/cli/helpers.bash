@@ -26,7 +26,19 @@ teardown() {
     common_teardown
 }
 
+# To know where a test fails, bats notes the call stack before every command, which costs more than
+# most commands do. This has it noted at the failure alone: twice, as bats may drop the last note.
+# shellcheck disable=SC2016 # expanded when the trap runs
+trace_failures_only() {
+    local note='bats_debug_trap "$BASH_SOURCE"'
+    [[ ${BATS_TRACE_LEVEL:-0} == 0 && $(trap -p DEBUG) == *"'$note'"* ]] || return 0
+    trap - DEBUG
+    # shellcheck disable=SC2064
+    trap "failed_with=\$?; $note; $note; (exit \$failed_with) || bats_error_trap" ERR
+}
+
 common_setup() {
+    trace_failures_only
     isolate_git "$BATS_TEST_TMPDIR/home" Test test@example.invalid
     forget_caller
     export TMPDIR=$BATS_TEST_TMPDIR/tmp GIT_CEILING_DIRECTORIES=$BATS_TEST_TMPDIR
@@ -61,7 +73,8 @@ commit_file() {
 
 # write_file PATH, write_script PATH and write_config take the text from stdin.
 write_file() {
-    mkdir -p "$(dirname "$1")" && cat >"$1"
+    [[ $1 != */* || -d ${1%/*} ]] || mkdir -p "${1%/*}" || return
+    cat >"$1"
 }
 
 write_script() {
