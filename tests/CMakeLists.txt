@@ -2,6 +2,13 @@
 
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+# Every program here links most of perf, which gold does several times faster than ld.
+include(CheckLinkerFlag)
+check_linker_flag(C -fuse-ld=gold HAS_GOLD)
+if(HAS_GOLD)
+  add_link_options(-fuse-ld=gold)
+endif()
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
 file(GLOB unit_support CONFIGURE_DEPENDS unit/*.c)
 list(FILTER unit_support EXCLUDE REGEX "_test\\.c$")
