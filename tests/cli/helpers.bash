@@ -49,7 +49,10 @@ common_setup() {
 
 # Leaves no background worker behind, in any repository that the test made.
 common_teardown() {
-    local folder
+    local folder traces
+    traces=$(find "$BATS_TEST_TMPDIR" -name objects -prune \
+        -o \( -name queue -o -name worker.lock \) -print -quit) || true
+    [[ -n $traces ]] || return 0
     while IFS= read -r -d '' folder; do
         (cd "${folder%/.perf}" && stop_worker) &>/dev/null || true
     done < <(find "$BATS_TEST_TMPDIR" -name .git -prune -o -name .perf -print0 -prune)
