@@ -38,6 +38,7 @@ target_link_libraries(perf PRIVATE perf_core)
 install(TARGETS perf)
 include(cmake/Support.cmake)
 include(cmake/Runtime.cmake)
+include(cmake/Manual.cmake)
 
 if(PERF_TESTS)
   enable_testing()

@@ -211,6 +211,20 @@ void invocation_free(struct invocation *invocation)
     options_free(&invocation->plugin_settings);
 }
 
+const struct option_spec *invocation_find_option(const struct invocation *invocation,
+                                                 const char *argument)
+{
+    const struct option_table *const tables[TABLES] = {
+        invocation->options.table, invocation->gate_options.table, invocation->plugin_options.table,
+        invocation->plugin_settings.table, invocation->common.table};
+    const struct option_spec *spec = NULL;
+    struct flag flag;
+    if (read_flag(&flag, (const char *const[]){argument, "auto"}))
+        for (size_t i = 0; i < TABLES && !spec; i++)
+            spec = find_spec(tables[i], &flag);
+    return spec;
+}
+
 const char *invocation_word(const struct invocation *invocation, size_t index, const char *fallback)
 {
     return index < invocation->words.count ? invocation->words.items[index] : fallback;

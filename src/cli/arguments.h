@@ -12,6 +12,10 @@ int arguments_parse(struct invocation *out, const struct command *command,
                     const char *const *arguments);
 void invocation_free(struct invocation *invocation);
 
+/* The option that an argument such as --name, --name=VALUE or -n stands for, or NULL. */
+const struct option_spec *invocation_find_option(const struct invocation *invocation,
+                                                 const char *argument);
+
 /* The word at `index`, or `fallback`. */
 const char *invocation_word(const struct invocation *invocation, size_t index,
                             const char *fallback);

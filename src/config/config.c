@@ -74,9 +74,11 @@ static const char *find_home(const char *key)
 }
 
 static const struct schema_key top_keys[] = {
-    {"build", read_build, "the command that builds the project, for jobs without their own"},
-    {"jobs", read_jobs, "what to measure, by name"},
-    {"overlay", read_overlay, "paths copied from your tree into every scratch checkout"},
+    {"build", read_build, "the command that builds the project, for jobs without their own",
+     SHAPE_COMMAND},
+    {"jobs", read_jobs, "what to measure, by name", SHAPE_JOBS},
+    {"overlay", read_overlay, "paths copied from your tree into every scratch checkout",
+     SHAPE_PATHS},
 };
 
 const struct schema schema_top = {top_keys, COUNT_OF(top_keys), holds_anchors, find_home};

@@ -128,18 +128,19 @@ static const char *find_home(const char *key)
 
 /* The matrix and env come first, since they define the variables that the others use. */
 static const struct schema_key job_keys[] = {
-    {"matrix", schema_read_matrix, "variables and their values; size is the x axis"},
-    {"env", read_env, "environment variables to set"},
-    {"command", read_command, "the command to measure"},
-    {"build", read_build, "the command that builds this job; empty for none"},
-    {"setup", read_setup, "a command run untimed, once for each size"},
-    {"input", read_input, "a file for the command's standard input"},
-    {"collectors", schema_read_collectors, "what to collect, with options"},
-    {"postprocessors", schema_read_postprocessors, "what to do with each profile, in order"},
-    {"timeout", read_timeout, "the longest that one run may take"},
-    {"check", schema_read_check, "the thresholds and the time budget of perf check"},
-    {"paths", read_paths, "skip the commits that touch none of these"},
-    {"hook", read_hook, "whether to measure the job after each commit"},
+    {"matrix", schema_read_matrix, "variables and their values; size is the x axis", SHAPE_MATRIX},
+    {"env", read_env, "environment variables to set", SHAPE_ENV},
+    {"command", read_command, "the command to measure", SHAPE_COMMAND},
+    {"build", read_build, "the command that builds this job; empty for none", SHAPE_COMMAND},
+    {"setup", read_setup, "a command run untimed, once for each size", SHAPE_COMMAND},
+    {"input", read_input, "a file for the command's standard input", SHAPE_TEXT},
+    {"collectors", schema_read_collectors, "what to collect, with options", SHAPE_COLLECTORS},
+    {"postprocessors", schema_read_postprocessors, "what to do with each profile, in order",
+     SHAPE_POSTPROCESSORS},
+    {"timeout", read_timeout, "the longest that one run may take", SHAPE_DURATION},
+    {"check", schema_read_check, "the thresholds and the time budget of perf check", SHAPE_CHECK},
+    {"paths", read_paths, "skip the commits that touch none of these", SHAPE_PATHS},
+    {"hook", read_hook, "whether to measure the job after each commit", SHAPE_FLAG},
 };
 
 const struct schema schema_job = {job_keys, COUNT_OF(job_keys), NULL, find_home};

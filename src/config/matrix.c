@@ -34,10 +34,10 @@ static int read_step(struct reading *reading, const struct node *value)
 }
 
 static const struct schema_key range_keys[] = {
-    {"from", read_from, "the first value"},
-    {"to", read_to, "the value not to go past"},
-    {"times", read_times, "the factor from one value to the next; 2 by default"},
-    {"step", read_step, "the difference from one value to the next"},
+    {"from", read_from, "the first value", SHAPE_NUMBER},
+    {"to", read_to, "the value not to go past", SHAPE_NUMBER},
+    {"times", read_times, "the factor from one value to the next; 2 by default", SHAPE_NUMBER},
+    {"step", read_step, "the difference from one value to the next", SHAPE_NUMBER},
 };
 
 const struct schema schema_range = {range_keys, COUNT_OF(range_keys)};

@@ -21,10 +21,28 @@ struct reading {
     struct size_range *range;
 };
 
+/* What a key's reader takes, for the manual and the JSON Schema. */
+enum schema_shape {
+    SHAPE_TEXT,
+    SHAPE_NUMBER,
+    SHAPE_FLAG,
+    SHAPE_DURATION,
+    SHAPE_COMMAND,
+    SHAPE_PATHS,
+    SHAPE_ENV,
+    SHAPE_MATRIX,
+    SHAPE_JOBS,
+    SHAPE_COLLECTORS,
+    SHAPE_POSTPROCESSORS,
+    SHAPE_CHECK,
+    SHAPE_COUNT,
+};
+
 struct schema_key {
     const char *name;
     int (*read)(struct reading *reading, const struct node *value);
     const char *help; /* one phrase, lower case, no full stop */
+    enum schema_shape shape;
 };
 
 struct schema {

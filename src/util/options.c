@@ -262,21 +262,26 @@ void options_describe(struct strlist *pairs, const struct options *options)
     }
 }
 
+void options_explain(struct buffer *flag, struct buffer *help, const struct option_spec *spec)
+{
+    const bool is_on = spec->type == OPTION_FLAG && text_equal(spec->fallback, "true");
+    if (spec->letter)
+        buffer_printf(flag, "-%c, ", spec->letter);
+    buffer_printf(flag, "--%s%s", is_on ? "[no-]" : "", spec->name);
+    if (spec->type != OPTION_FLAG)
+        buffer_printf(flag, " %s", spec->value_name ? spec->value_name : "VALUE");
+    buffer_add_text(help, spec->help);
+    for (size_t i = 0; spec->choices && spec->choices[i]; i++)
+        buffer_printf(help, "%s%s", i ? ", " : ": ", spec->choices[i]);
+    if (spec->fallback && !is_on)
+        buffer_printf(help, " (default: %s)", spec->fallback);
+}
+
 static void add_help_row(struct table *rows, const struct option_spec *spec)
 {
     struct buffer flag = {0};
     struct buffer help = {0};
-    const bool is_on = spec->type == OPTION_FLAG && text_equal(spec->fallback, "true");
-    if (spec->letter)
-        buffer_printf(&flag, "-%c, ", spec->letter);
-    buffer_printf(&flag, "--%s%s", is_on ? "[no-]" : "", spec->name);
-    if (spec->type != OPTION_FLAG)
-        buffer_printf(&flag, " %s", spec->value_name ? spec->value_name : "VALUE");
-    buffer_add_text(&help, spec->help);
-    for (size_t i = 0; spec->choices && spec->choices[i]; i++)
-        buffer_printf(&help, "%s%s", i ? ", " : ": ", spec->choices[i]);
-    if (spec->fallback && !is_on)
-        buffer_printf(&help, " (default: %s)", spec->fallback);
+    options_explain(&flag, &help, spec);
     table_add(rows, STYLE_PLAIN, buffer_text(&flag));
     table_add(rows, STYLE_PLAIN, buffer_text(&help));
     table_end_row(rows);

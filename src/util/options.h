@@ -82,6 +82,8 @@ void options_override(struct options *options, const struct options *from);
 
 /* Adds NAME=VALUE for each option given, in the table's order: equal settings read the same. */
 void options_describe(struct strlist *pairs, const struct options *options);
+/* Adds how an option is written to `flag`, and its help, choices and default to `help`. */
+void options_explain(struct buffer *flag, struct buffer *help, const struct option_spec *spec);
 /* Adds the help, one option a line. */
 void options_add_help(struct buffer *out, const struct option_table *table);
 
