@@ -1,10 +1,5 @@
 load helpers
 
-# listed KIND: the names under a heading of `perf help`.
-listed() {
-    perf help | sed -n "/^The $1:/,/^\$/s/^  \([a-z-]*\) .*/\1/p"
-}
-
 @test "every command and plug-in has --help" {
     for pair in commands: collectors:collect postprocessors:postprocess views:show; do
         names=$(listed "${pair%:*}")

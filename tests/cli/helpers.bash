@@ -88,6 +88,11 @@ write_config() {
     write_file .perf/config.yml
 }
 
+# listed KIND: the names under a heading of `perf help`.
+listed() {
+    perf help | sed -n "/^The $1:/,/^\$/s/^  \([a-z-]*\) .*/\1/p"
+}
+
 # wait_until COMMAND...: polls for up to a minute.
 wait_until() {
     local deadline=$((SECONDS + 60))
