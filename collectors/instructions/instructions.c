@@ -18,6 +18,17 @@ static const struct option_spec specs[] = {
 };
 static const struct option_table table = OPTION_TABLE(specs, struct instructions_options);
 
+static const char COUNTER_CURE[] = "set source: valgrind, or, if the machine has counters, run "
+                                   "sysctl kernel.perf_event_paranoid=2";
+static const char VALGRIND_CURE[] = "install it, as with apt install valgrind";
+
+static const char *lack_of_valgrind(enum source source)
+{
+    return source == SOURCE_AUTO
+               ? "there is no usable hardware counter, and valgrind is not on PATH"
+               : "valgrind is not on PATH";
+}
+
 /* NULL without a source. That failure thus has a key of its own, and a cure ends it. */
 static const char *choose_method(const void *options)
 {
@@ -32,16 +43,26 @@ static const char *choose_method(const void *options)
     return method;
 }
 
+static void examine_sources(struct checkup *out, const void *options)
+{
+    const enum source source = ((const struct instructions_options *)options)->source;
+    const char *method = choose_method(options);
+    if (method)
+        checkup_add(out, "counter", CHECKUP_OK, NULL, "instructions are counted by %s", method);
+    else if (source == SOURCE_HARDWARE)
+        checkup_add(out, "counter", CHECKUP_FAULT, COUNTER_CURE,
+                    "the hardware counter cannot be opened (%s)", strerror(hardware_refusal()));
+    else
+        checkup_add(out, "valgrind", CHECKUP_FAULT, VALGRIND_CURE, "%s", lack_of_valgrind(source));
+}
+
 static void fail_without_source(struct collection *collection)
 {
     const enum source source = ((const struct instructions_options *)collection->options)->source;
-    char *reason =
-        source == SOURCE_HARDWARE
-            ? xformat("the hardware counter cannot be opened (%s); set source: valgrind, or, if "
-                      "the machine has counters, run sysctl kernel.perf_event_paranoid=2",
-                      strerror(hardware_refusal()))
-            : xformat("%svalgrind is not on PATH; install it, as with apt install valgrind",
-                      source == SOURCE_AUTO ? "there is no usable hardware counter, and " : "");
+    char *reason = source == SOURCE_HARDWARE
+                       ? xformat("the hardware counter cannot be opened (%s); %s",
+                                 strerror(hardware_refusal()), COUNTER_CURE)
+                       : xformat("%s; %s", lack_of_valgrind(source), VALGRIND_CURE);
     outcome_set(&collection->failure, OUTCOME_FAILED, reason, NULL);
     collection->failure_is_general = true;
     free(reason);
@@ -96,6 +117,7 @@ const struct collector instructions_collector = {
             .options = &table,
         },
     .repeat = {.least_rounds = 1, .most_rounds = 1},
+    .examine = examine_sources,
     .method = choose_method,
     .start = start_counting,
     .measure = count_run,

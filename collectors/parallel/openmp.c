@@ -96,6 +96,21 @@ const char *openmp_obstacle(const struct openmp_options *options)
                       "path with --libomp";
 }
 
+void openmp_examine(struct checkup *out, const void *options)
+{
+    char *libomp = find_libomp(options);
+    if (!has_tool)
+        checkup_add(out, "libomp", CHECKUP_NOTE, "install libomp-dev and build perf again",
+                    "this perf was built without libomp, so it cannot record OpenMP programs");
+    else if (!libomp)
+        checkup_add(out, "libomp", CHECKUP_NOTE,
+                    "install libomp-dev, or give its path with the option libomp",
+                    "not found, so OpenMP programs cannot be recorded");
+    else
+        checkup_add(out, "libomp", CHECKUP_OK, NULL, "%s", libomp);
+    free(libomp);
+}
+
 void openmp_tell_gap(struct profile *profile, enum openmp_gap gap, const struct task_graph *graph,
                      uint32_t site)
 {

@@ -3,6 +3,7 @@
 #define PERF_COLLECTORS_PARALLEL_OPENMP_H
 
 #include "collectors/runtime/openmp/gaps.h"
+#include "plugin/checkup.h"
 #include "profile/profile.h"
 #include "util/options.h"
 #include "util/supervise.h"
@@ -18,6 +19,8 @@ extern const struct option_table openmp_option_table;
 void openmp_prepare(struct supervised_command *command, const struct openmp_options *options);
 /* Why no OpenMP program could be recorded, to follow another clause; or "". */
 const char *openmp_obstacle(const struct openmp_options *options);
+/* The same as a finding. It is no fault, as a program with <perf_parallel.h> needs no libomp. */
+void openmp_examine(struct checkup *out, const void *options);
 
 void openmp_tell_gap(struct profile *profile, enum openmp_gap gap, const struct task_graph *graph,
                      uint32_t site);

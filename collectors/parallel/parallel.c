@@ -172,6 +172,7 @@ const struct collector parallel_collector = {
               .description = description,
               .options = &openmp_option_table},
     .repeat = {.warmup = 1, .least_rounds = 3, .most_rounds = 10},
+    .examine = openmp_examine,
     .start = start,
     .measure = measure,
     .finish = finish,

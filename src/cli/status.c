@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "cli/doctor.h"
 #include "cli/project.h"
 #include "cli/status_report.h"
 #include "run/queue.h"
@@ -16,7 +17,7 @@ enum {
 };
 
 struct status_options {
-    bool wait, cancel;
+    bool wait, cancel, doctor;
     int64_t limit;
 };
 
@@ -101,9 +102,23 @@ static int wait_for_queue(const struct project *project)
     return result;
 }
 
+static int run_doctor(struct output *output, const struct status_options *options)
+{
+    if (options->wait || options->cancel)
+        return error_set("--doctor changes nothing; run it apart from --wait and --cancel");
+    struct checkup checkup = {0};
+    doctor_examine(&checkup);
+    doctor_report(output, &checkup);
+    const bool has_fault = checkup_count(&checkup, CHECKUP_FAULT) > 0;
+    checkup_free(&checkup);
+    return has_fault ? EXIT_ERROR : 0;
+}
+
 static int run_status(struct invocation *invocation)
 {
     const struct status_options *options = invocation->options.values;
+    if (options->doctor)
+        return run_doctor(&invocation->output, options);
     struct project project;
     size_t cancelled = 0;
     int result = project_find(&project, NULL);
@@ -122,6 +137,8 @@ static const struct option_spec specs[] = {
      .help = "return when the queue is empty"},
     {"cancel", OPTION_FLAG, offsetof(struct status_options, cancel),
      .help = "empty the queue, and stop the job that runs"},
+    {"doctor", OPTION_FLAG, offsetof(struct status_options, doctor),
+     .help = "say what makes measurements noisy or impossible here"},
     {"max-count", OPTION_INT, offsetof(struct status_options, limit), 'n', .value_name = "N",
      .fallback = "20", .most = INT32_MAX,
      .help = "look this many commits back for failures and gaps"},
@@ -130,11 +147,14 @@ static const struct option_table table = OPTION_TABLE(specs, struct status_optio
 
 const struct command status_command = {
     .name = "status",
-    .usage = "[--wait] [--cancel]",
+    .usage = "[--wait] [--cancel] [--doctor]",
     .summary = "show what is queued, running, failed or unprofiled",
     .description =
         "The hooks queue each new commit, and a worker measures them in the background,\n"
-        "one at a time. If the worker has died, --wait or the next commit starts another.\n",
+        "one at a time. If the worker has died, --wait or the next commit starts another.\n"
+        "\n"
+        "--doctor examines the machine, the installation and the project, and gives a\n"
+        "cure for what it finds. It changes nothing, and exits with 2 on a fault.\n",
     .options = &table,
     .run = run_status,
 };

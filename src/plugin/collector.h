@@ -8,6 +8,7 @@
 #ifndef PERF_PLUGIN_COLLECTOR_H
 #define PERF_PLUGIN_COLLECTOR_H
 
+#include "plugin/checkup.h"
 #include "plugin/plugin.h"
 #include "profile/profile.h"
 #include "util/supervise.h"
@@ -57,6 +58,8 @@ struct collector {
     bool is_exact;         /* a second run would give the same values, so one pair decides */
     /* Or NULL. Refuses options that are missing or do not go together. */
     int (*check_options)(const void *options);
+    /* Or NULL. Says whether this machine has what it needs, and changes nothing. */
+    void (*examine)(struct checkup *out, const void *options);
     /* Or NULL. Names how it would measure here, if its ways give numbers that don't compare. */
     const char *(*method)(const void *options);
     /* Or NULL. Such a build never runs in the user's tree, and no other collector measures it. */

@@ -53,6 +53,24 @@ static const char *find_manager(const struct repo *repo, const char *path, const
     return NULL;
 }
 
+/* Undoes text_add_shell_quoted on the word that add_block wrote. */
+static char *read_program(const char *block)
+{
+    static const char assignment[] = "\nperf_program=";
+    const char *at = strstr(block, assignment);
+    if (!at)
+        return NULL;
+    struct buffer program = {0};
+    bool is_quoted = false;
+    for (at += strlen(assignment); *at && (is_quoted || *at != '\n'); at++) {
+        if (*at == '\'')
+            is_quoted = !is_quoted;
+        else
+            buffer_add_char(&program, *at == '\\' && !is_quoted && at[1] ? *++at : *at);
+    }
+    return buffer_detach(&program);
+}
+
 int hooks_inspect(struct hooks *out, const struct repo *repo)
 {
     *out = (struct hooks){0};
@@ -68,6 +86,7 @@ int hooks_inspect(struct hooks *out, const struct repo *repo)
         hook->path = path_join(folder, hook->name);
         file_read(&text, hook->path, HOOK_BYTES_MAX);
         const bool has_block = strstr(buffer_text(&text), BLOCK_START) != NULL;
+        hook->program = has_block ? read_program(buffer_text(&text)) : NULL;
         hook->manager = has_block ? NULL : find_manager(repo, hook->path, buffer_text(&text));
         hook->state = has_block ? HOOK_INSTALLED : hook->manager ? HOOK_MANAGED : HOOK_ABSENT;
         buffer_free(&text);
@@ -219,8 +238,10 @@ int hooks_remove(struct hooks *hooks)
 
 void hooks_free(struct hooks *hooks)
 {
-    for (size_t i = 0; i < HOOK_COUNT; i++)
+    for (size_t i = 0; i < HOOK_COUNT; i++) {
         replace_string(&hooks->items[i].path, NULL);
+        replace_string(&hooks->items[i].program, NULL);
+    }
 }
 
 char *hook_line(const struct hook *hook, const char *program)

@@ -18,6 +18,7 @@ struct hook {
     const char *name;
     bool is_on_request; /* post-merge, which only --on-merge installs */
     char *path;
+    char *program; /* the one that our lines call, or NULL */
     enum hook_state state;
     const char *manager; /* its name, if the state is HOOK_MANAGED */
 };
