@@ -1,6 +1,7 @@
 #include "symbols/name.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "symbols/demangler.h"
 #include "symbols/scope.h"
@@ -107,13 +108,16 @@ static char *typed_word(const char *pattern)
     return word;
 }
 
-/* A word that is part of the identifier is as near as one slip of the finger. */
+/* The word itself, then what starts with it, then what holds it, then by slips of the finger. */
 static size_t own_distance(const char *word, const char *name)
 {
+    enum { SAME, STARTS, HOLDS };
     char *identifier = symbol_identifier(name);
-    size_t distance = text_distance(word, identifier);
-    if (distance > 1 && strlen(word) > 2 && strstr(identifier, word))
-        distance = 1;
+    size_t distance = HOLDS + text_distance(word, identifier);
+    if (*word && !strncasecmp(identifier, word, strlen(word)))
+        distance = identifier[strlen(word)] ? STARTS : SAME;
+    else if (strlen(word) > 2 && strcasestr(identifier, word))
+        distance = HOLDS;
     free(identifier);
     return distance;
 }

@@ -161,6 +161,27 @@ TEST(suggestions_come_best_first_and_once)
     strlist_free(&names);
 }
 
+TEST(a_name_that_starts_with_the_word_comes_before_shorter_ones)
+{
+    static const char *const cases[][2] = {
+        {"parse", "parse_top_level_value sparse pause"},
+        {"PARSE", "parse_top_level_value sparse"},
+        {"pa", "pause parse_top_level_value"},
+    };
+    struct strlist names = {0};
+    strlist_add_array(&names,
+                      (const char *const[]){"pause", "sparse", "f", "parse_top_level_value", NULL});
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct strlist nearest = {0};
+        symbol_suggest(&nearest, cases[i][0], &names, i ? 2 : 3);
+        char *joined = strlist_join(&nearest, " ");
+        assert_string_equal(joined, cases[i][1]);
+        free(joined);
+        strlist_free(&nearest);
+    }
+    strlist_free(&names);
+}
+
 static char *random_name(struct random *random)
 {
     static const char *const pieces[] = {"a", "::", ":", "<", ">", "(",      ")",        "{",
@@ -213,6 +234,7 @@ int main(void)
         cmocka_unit_test(patterns_select_nothing_else),
         cmocka_unit_test(the_identifier_is_how_func_starts),
         cmocka_unit_test(suggestions_come_best_first_and_once),
+        cmocka_unit_test(a_name_that_starts_with_the_word_comes_before_shorter_ones),
         cmocka_unit_test(any_text_can_be_a_pattern_or_a_name),
         cmocka_unit_test(a_lasting_name_drops_what_differs_between_builds),
     };
