@@ -18,6 +18,7 @@ static const char *guess_build(const char *root)
         {"meson.build", "(test -f build/build.ninja || meson setup build --buildtype=release) && "
                         "meson compile -C build"},
         {"configure", "(test -f Makefile || ./configure) && make"},
+        {"configure.ac", "(test -f Makefile || (autoreconf -i && ./configure)) && make"},
         {"GNUmakefile", "make"},
         {"Makefile", "make"},
         {"makefile", "make"},

@@ -12,7 +12,7 @@ load helpers
 }
 
 @test "init recognises the build system" {
-    for pair in CMakeLists.txt:cmake Makefile:make meson.build:meson; do
+    for pair in CMakeLists.txt:cmake Makefile:make meson.build:meson configure.ac:autoreconf; do
         new_repo "$BATS_TEST_TMPDIR/${pair#*:}"
         touch "${pair%:*}"
         run_ok perf init --no-hook
