@@ -42,13 +42,31 @@ static int apply_limits(struct config_job *definition, const struct collect_opti
     return size_list_parse(&definition->sizes, options->sizes) < 0 ? error_prefix("--size") : 0;
 }
 
+/*
+ * Whether the command line says all that is to be measured. Options are enough for a collector that
+ * runs nothing; given to the configured jobs, they would put other files into those jobs' history.
+ */
+static bool is_one_off(const struct collect *collect)
+{
+    const struct invocation *invocation = collect->invocation;
+    const struct collector *collector = (const struct collector *)invocation->plugin;
+    return invocation->program.count ||
+           (collector->needs_no_command && invocation->plugin_options.given &&
+            !collect->options->job);
+}
+
 /* The command after `--` becomes the one job of a config that is never written. */
 static int define_program(struct collect *collect)
 {
     const struct collect_options *options = collect->options;
     struct config *config = &collect->project.config;
+    const bool has_command = collect->invocation->program.count > 0;
     if (collect->invocation->words.count) {
         const char *word = collect->invocation->words.items[0];
+        if (!has_command)
+            return error_set("files named on the command line are measured here and now; to build "
+                             "%s, add --job with the job whose files they replace",
+                             word);
         error_record("a command after '--' is measured here and now, so '%s' cannot be a revision",
                      word);
         return source_suggest_plugin(collect->invocation, word);
@@ -59,14 +77,16 @@ static int define_program(struct collect *collect)
     struct config_job *definition =
         ARRAY_PUSH(config->jobs, config->job_count, config->job_capacity);
     struct config_plugins *collectors = &definition->collectors;
-    definition->command = starter_command(&collect->invocation->program);
-    definition->name = options->job ? xstrdup(options->job) : starter_job_name(definition->command);
+    definition->command = has_command ? starter_command(&collect->invocation->program) : NULL;
+    definition->name = options->job  ? xstrdup(options->job)
+                       : has_command ? starter_job_name(definition->command)
+                                     : xstrdup("files");
     ARRAY_PUSH(collectors->items, collectors->count, collectors->capacity)->name =
         xstrdup(collect->invocation->plugin->name);
-    const bool uses_size = template_uses(definition->command, "size");
+    const bool uses_size = has_command && template_uses(definition->command, "size");
     if (uses_size && !options->sizes)
         return error_set("the command uses $size; give the sizes, as in --size 1000..64000");
-    if (options->sizes && !uses_size)
+    if (options->sizes && has_command && !uses_size)
         warn_user(
             "the command does not use $size; write it in single quotes, or your shell takes it");
     if (apply_limits(definition, options) < 0)
@@ -173,11 +193,11 @@ static int add_targets(struct collect *collect, const struct lab *lab)
     const char *word = invocation_word(collect->invocation, 0, "HEAD");
     const bool wants_history = is_thinned(&collect->options->thinning);
     struct object_id id;
-    if (wants_history && (collect->invocation->program.count || collect->options->in_place ||
-                          text_equal(word, PROFILE_WORK)))
+    if (wants_history &&
+        (is_one_off(collect) || collect->options->in_place || text_equal(word, PROFILE_WORK)))
         return error_set("--every, --tags, --first-parent and --since choose among commits; "
                          "leave them out to measure your own tree");
-    if (collect->invocation->program.count)
+    if (is_one_off(collect))
         return target_in_place(add_target(collect), lab, collect->project.here);
     if (collect->options->in_place && !text_equal(word, "HEAD") && !text_equal(word, PROFILE_WORK))
         return error_set("--in-place measures your tree as it is; leave it out to measure %s",
@@ -208,7 +228,7 @@ static int plan(struct collect *collect, const struct lab *lab)
         .jobs = collect->jobs,
         .job_count = collect->job_count,
         .has_gaps = options->thinning.every > 1 || options->thinning.tags,
-        .is_forced = options->force || collect->invocation->program.count,
+        .is_forced = options->force || is_one_off(collect),
         .is_in_order = options->in_order,
     };
     if (!result && options->shard)
@@ -236,14 +256,14 @@ static int plan_and_run(struct collect *collect)
     }
     struct collect_report report;
     collect_report_begin(&report, &collect->invocation->output, &collect->project,
-                         collect->invocation->program.count > 0);
+                         is_one_off(collect));
     return collect_report_end(&report,
                               collect_run(&lab, &collect->tasks, collect_report_task, &report));
 }
 
 static int open_project(struct collect *collect)
 {
-    const bool has_program = collect->invocation->program.count > 0;
+    const bool has_program = is_one_off(collect);
     int result = project_find(&collect->project, NULL);
     if (result == ERROR_NOT_FOUND && has_program) {
         warn_user("this is no git repository, so the result is not stored");

@@ -177,3 +177,18 @@ END
     refuses cut.o "cannot measure cut.o: it is an ELF file, but damaged or cut short"
     refuses cut.a "damaged or cut short"
 }
+
+@test "--files alone measures them here and now, and leaves the configured jobs alone" {
+    write_config <<<'jobs: {ship: {build: touch built, collectors: {size: {files: [built]}}}}'
+    commit
+    run_ok perf collect
+    printf 12345 >untracked
+    run_ok perf collect size --files untracked
+    run_ok perf show --json
+    assert_json '[.profiles[] | [.job, .series[0].name, .series[0].median]]' \
+        '[["files","untracked",5],["ship","built",0]]'
+    run_status 2 perf collect size HEAD --files untracked
+    assert_stderr "add --job"
+    run_ok perf collect size --job ship --files .perf/config.yml --force --json
+    assert_json '[.profiles[] | [.job, .series[0].name]]' '[["ship",".perf/config.yml"]]'
+}
