@@ -90,3 +90,14 @@ measure() {
     run_status 2 perf compare a.csv a.csv --open
     assert_stderr "--open needs a file"
 }
+
+@test "history: a function that falls out of the top does not make its commit unmeasured" {
+    write_script work <<'EOF'
+printf '%s -- time : 1.000000s\nEND -- time : 1.100000s\n' "f$(cat cost)" >profile.log
+EOF
+    commit rename
+    measure 1 2 1
+    run_ok perf show history -o -
+    assert_output "measured, but without this series"
+    refute_output ">not measured<"
+}

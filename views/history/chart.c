@@ -80,7 +80,7 @@ static void add_points(struct chart *chart, struct profile *drawn, const struct 
             (struct chart_failure){commit, profile};
         return;
     }
-    facts->has_succeeded = true;
+    *ARRAY_PUSH(facts->successes, facts->success_count, facts->success_capacity) = commit;
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series *series = &profile->series[i];
         struct chart_panel *panel =
@@ -169,8 +169,10 @@ void history_chart_free(struct chart *chart)
             free(chart->panels[i].lines[j].points);
         free(chart->panels[i].lines);
     }
-    for (size_t i = 0; i < chart->job_count; i++)
+    for (size_t i = 0; i < chart->job_count; i++) {
         free(chart->jobs[i].failures);
+        free(chart->jobs[i].successes);
+    }
     free(chart->jobs);
     timeline_free(&chart->timeline);
     for (size_t i = 0; i < chart->input->source_count; i++)

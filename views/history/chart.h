@@ -34,7 +34,8 @@ struct chart_failure {
 struct chart_job {
     struct chart_failure *failures; /* oldest first */
     size_t failure_count, failure_capacity;
-    bool has_succeeded;
+    size_t *successes; /* their commits, oldest first */
+    size_t success_count, success_capacity;
 };
 
 struct chart_panel {

@@ -93,7 +93,7 @@ static void list_notices(struct layout *layout)
                                       "--metric.",
                                       layout->shown, all));
     for (const struct chart_job *job = chart->jobs; job < chart->jobs + chart->job_count; job++) {
-        if (job->has_succeeded)
+        if (job->success_count)
             continue;
         const struct profile *last = job->failures[job->failure_count - 1].profile;
         strlist_take(notices, xformat("%s has only failed: %s", last->header.job,

@@ -120,6 +120,22 @@ static void write_note(struct hover *hover, size_t commit, const char *word, con
     json_close_array(&hover->json);
 }
 
+/* A collector that keeps only the costliest functions leaves a series out of some commits. */
+static void write_absences(struct hover *hover, const struct chart_panel *data,
+                           const struct chart_job *job)
+{
+    bool *is_told = xcalloc(hover->axis->count, sizeof(*is_told));
+    for (size_t i = 0; i < data->line_count; i++)
+        for (size_t j = 0; j < data->lines[i].count; j++)
+            is_told[data->lines[i].points[j].commit] = true;
+    for (size_t i = 0; i < job->success_count; i++) {
+        if (!is_told[job->successes[i]])
+            write_note(hover, job->successes[i], "measured, but without this series", NULL);
+        is_told[job->successes[i]] = true;
+    }
+    free(is_told);
+}
+
 static void write_panel(struct hover *hover, const struct panel *panel)
 {
     struct json *json = &hover->json;
@@ -132,6 +148,7 @@ static void write_panel(struct hover *hover, const struct panel *panel)
             write_value(hover, &data->lines[i].points[j], data->lines[i].machine);
     json_close_array(json);
     json_open_array(json, "notes");
+    write_absences(hover, data, job);
     for (size_t i = 0; i < job->failure_count; i++)
         write_note(hover, job->failures[i].commit, "failed",
                    job->failures[i].profile->outcome.reason);

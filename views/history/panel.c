@@ -93,12 +93,10 @@ double history_panel_frame_height(const struct panel *panel)
 /* For each bin, whether a commit in it has a value or a failure. */
 static bool *find_tried_bins(const struct panel *panel, const struct commit_axis *axis)
 {
-    const struct chart_panel *data = panel->data;
-    const struct chart_job *job = &panel->chart->jobs[data->job];
+    const struct chart_job *job = &panel->chart->jobs[panel->data->job];
     bool *is_tried = xcalloc(axis->bin_count, sizeof(*is_tried));
-    for (size_t i = 0; i < data->line_count; i++)
-        for (size_t j = 0; j < data->lines[i].count; j++)
-            is_tried[commit_axis_bin(axis, data->lines[i].points[j].commit)] = true;
+    for (size_t i = 0; i < job->success_count; i++)
+        is_tried[commit_axis_bin(axis, job->successes[i])] = true;
     for (size_t i = 0; i < job->failure_count; i++)
         is_tried[commit_axis_bin(axis, job->failures[i].commit)] = true;
     return is_tried;
