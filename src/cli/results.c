@@ -257,15 +257,33 @@ static void add_brief_marks(struct buffer *out, const struct results *results,
     free(marks);
 }
 
-/* The series after a profile's first appear only where they are marked. */
+/* The first that is shown; where each function has a series, the costliest function's. */
+static size_t find_leading_series(const struct results *results,
+                                  const struct profile_summary *profile)
+{
+    static const char *const by_function[] = {"complexity", "macro-log", NULL};
+    const struct series_summary *series = profile->series;
+    size_t lead = 0;
+    while (lead < profile->series_count && !is_shown(results, &series[lead]))
+        lead++;
+    if (!text_is_one_of(profile->collector, by_function))
+        return lead;
+    for (size_t i = lead + 1; i < profile->series_count; i++)
+        if (is_shown(results, &series[i]) && text_equal(series[i].metric, series[lead].metric) &&
+            series[i].points[0].median > series[lead].points[0].median)
+            lead = i;
+    return lead;
+}
+
+/* The series beside a profile's leading one appear only where they are marked. */
 static void add_brief_others(struct buffer *out, const struct results *results, size_t index,
                              size_t first)
 {
     const struct profile_summary *profile = &results->summary->profiles[index];
     const bool colour = results->style->use_colour;
     size_t marked = 0;
-    for (size_t i = first + 1; i < profile->series_count; i++) {
-        if (!is_shown(results, &profile->series[i]))
+    for (size_t i = 0; i < profile->series_count; i++) {
+        if (i == first || !is_shown(results, &profile->series[i]))
             continue;
         const struct result result = result_at(results, index, i);
         if ((!is_marked(&result) && !result.old_class) || marked++ >= BRIEF_OTHERS_MAX)
@@ -287,9 +305,7 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
 {
     const struct profile_summary *profile = &results->summary->profiles[index];
     const bool colour = results->style->use_colour;
-    size_t first = 0;
-    while (first < profile->series_count && !is_shown(results, &profile->series[first]))
-        first++;
+    const size_t first = find_leading_series(results, profile);
     const bool has_value = profile->outcome == OUTCOME_OK && first < profile->series_count;
     if (!has_value && profile->outcome == OUTCOME_OK)
         return;

@@ -95,3 +95,14 @@ setup() {
     assert_output First
     refute_output paged: $'\e['
 }
+
+@test "one line tells of the costliest function, not of the first by name" {
+    write_script work <<'EOF'
+printf '%s -- time : 1.%s00000s\n' main 0 aside 0 END 1 END 5 >profile.log
+EOF
+    write_config <<<'jobs: {work: {command: ./work, collectors: macro-log}}'
+    commit Third
+    run_ok perf collect
+    run_ok perf log --oneline -n 1
+    assert_output "macro-log main 500 ms"
+}
