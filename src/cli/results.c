@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/sparkline.h"
+#include "profile/metric.h"
 #include "stats/model.h"
 #include "util/number.h"
 #include "util/table.h"
@@ -11,6 +12,9 @@
 
 /* Timings stored at different moments differ by less than this for no reason. */
 #define NOTABLE_RATIO 1.25
+
+/* The least change of the span that makes a change of parallelism better or worse. */
+#define SPAN_RATIO 1.1
 
 enum { BRIEF_OTHERS_MAX = 2 };
 
@@ -20,6 +24,7 @@ struct result {
     const struct series_summary *series;
     const struct series_summary *old; /* or NULL */
     double ratio;                     /* or NaN */
+    double span_ratio;                /* of parallelism, how its span moved; otherwise NaN */
     struct step_marks marks;
     const char *old_class; /* as in a timeline */
     const struct timeline_series *line;
@@ -31,7 +36,7 @@ static const struct profile_summary *previous_of(const struct results *results, 
     return results->context ? results->context->previous.profiles[profile].profile : NULL;
 }
 
-static struct result result_at(const struct results *results, size_t profile, size_t series)
+static struct result read_result(const struct results *results, size_t profile, size_t series)
 {
     const struct profile_summary *older = previous_of(results, profile);
     struct result result = {.profile = &results->summary->profiles[profile], .ratio = NAN};
@@ -49,6 +54,23 @@ static struct result result_at(const struct results *results, size_t profile, si
     if (point) {
         result.marks = point->marks;
         result.old_class = point->old_class;
+    }
+    return result;
+}
+
+static struct result result_at(const struct results *results, size_t profile, size_t series)
+{
+    struct result result = read_result(results, profile, series);
+    result.span_ratio = NAN;
+    if (!text_equal(result.series->metric, METRIC_PARALLELISM))
+        return result;
+    for (size_t i = 0; i < result.profile->series_count; i++) {
+        const struct series_summary *other = &result.profile->series[i];
+        if (!text_equal(other->metric, METRIC_SPAN) ||
+            !text_equal(other->name, result.series->name))
+            continue;
+        const struct result span = read_result(results, profile, i);
+        result.span_ratio = span.marks.drift_span ? span.marks.drift_ratio : span.ratio;
     }
     return result;
 }
@@ -74,6 +96,9 @@ static bool is_shown(const struct results *results, const struct series_summary 
 
 static enum style style_of_ratio(const struct result *result, double ratio)
 {
+    /* Parallelism is work over span, so less work alone lowers it, and that is no loss. */
+    if (ratio > 1 ? result->span_ratio > 1 / SPAN_RATIO : result->span_ratio < SPAN_RATIO)
+        return STYLE_PLAIN;
     return (ratio > 1) == result->series->higher_is_better ? STYLE_GREEN : STYLE_RED;
 }
 

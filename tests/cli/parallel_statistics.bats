@@ -96,6 +96,17 @@ verdicts() {
     assert_equal "$(verdicts)" 'work regression, span unchanged, parallelism unchanged'
 }
 
+@test "log colours a fall in parallelism only when the span grew" {
+    import_figures 64000 1000
+    import_figures 16000 1000
+    run_ok perf log -n 1 --color always
+    assert_output "parallelism 16"
+    refute_output $'\e[31m'
+    import_figures 16000 4000
+    run_ok perf log -n 1 --color always
+    assert_output $'\e[31mparallelism'
+}
+
 @test "collect and show report races, reads after free and leaks with their lines" {
     local race='race: the write at tasks.c:5 in Fill may run together with the write at tasks.c:5 in Fill (3 times)'
     local stale='read after free: the read at tasks.c:14 in main follows the free at tasks.c:13 in main'
