@@ -7,6 +7,7 @@
 #include "cli/results.h"
 #include "cli/sparkline.h"
 #include "history/lookahead.h"
+#include "run/queue.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/number.h"
@@ -178,6 +179,9 @@ static void hint_if_empty(const struct log *log, const struct project *project)
     output_flush(log->output);
     if (log->options->job)
         terminal_say("hint: none of these commits has a profile of a job '%s'", log->options->job);
+    else if (queue_length(project->state))
+        terminal_say("hint: none of these commits has a profile yet; 'perf status --wait' waits "
+                     "for those that are queued");
     else
         terminal_say("hint: none of these commits has a profile; %s",
                      project_has_config(project) ? "'perf collect RANGE' measures them"

@@ -52,14 +52,15 @@ static int explain_absence(const struct source *source, const struct project *pr
     buffer_add_text(&text, source->word);
     if (!text_after(source->word, source->label))
         buffer_printf(&text, " (%s)", source->label);
-    buffer_add_text(&text, " has no profile");
+    const bool is_waiting = is_queued(project, source);
+    buffer_add_text(&text, is_waiting ? " is queued, and has no profile yet" : " has no profile");
     if (jobs.count && job_glob) {
         char *names = strlist_join(&jobs, ", ");
         buffer_printf(&text, " of a job '%s', only of %s", job_glob, names);
         free(names);
     }
-    if (is_queued(project, source)) {
-        buffer_add_text(&text, " yet, but is queued; to wait for it, run: perf status --wait");
+    if (is_waiting) {
+        buffer_add_text(&text, "; to wait for it, run: perf status --wait");
     } else {
         buffer_printf(&text, "; to make one, run%s: perf collect ",
                       project_has_config(project) ? "" : " 'perf init', and then");

@@ -199,14 +199,20 @@ static void add_activity(struct buffer *out, const struct status *status)
         buffer_add_char(out, '\n');
         add_commit(out, status, status->running_commit);
     }
-    if (status->queued.count) {
+    /* A commit stays in the queue until its last job ends. */
+    struct strlist waiting = {0};
+    for (size_t i = 0; i < status->queued.count; i++)
+        if (!text_equal(status->queued.items[i], status->running_commit))
+            strlist_add(&waiting, status->queued.items[i]);
+    if (waiting.count) {
         buffer_printf(
             out, "Queued%s:\n",
             turn_has_worker(status->project->state) ? "" : " ('perf status --wait' measures them)");
-        add_commits(out, status, &status->queued);
+        add_commits(out, status, &waiting);
     } else if (!status->running_commit) {
         buffer_add_text(out, "Nothing is queued or running.\n");
     }
+    strlist_free(&waiting);
     if (status->trouble) {
         buffer_add_text(out, "The background worker had trouble:\n");
         text_add_clean_lines(out, status->trouble, "    ");

@@ -59,6 +59,13 @@ END
     commit First
     wait_until test -e .git/building
     (($(cat .git/priority) > 0))
+    run_ok perf status
+    assert_output Running
+    refute_output Queued
+    run_ok perf log
+    assert_stderr "perf status --wait"
+    run_status 2 perf show
+    assert_stderr "is queued, and has no profile yet; to wait"
     commit_file file text
     run_ok perf status --json
     assert_json '.queued | index("'"$(git rev-parse HEAD)"'") != null'
