@@ -35,10 +35,11 @@ perf_embed(perf_core ${embedded_files} "${PROJECT_SOURCE_DIR}/docs/config.md")
 # Nothing of ours refers to no_certificates.c, so the linker would not take it from the library.
 add_executable(perf src/cli/main.c src/vcs/no_certificates.c)
 target_link_libraries(perf PRIVATE perf_core)
-install(TARGETS perf)
 include(cmake/Support.cmake)
 include(cmake/Runtime.cmake)
+include(cmake/Install.cmake)
 include(cmake/Manual.cmake)
+include(cmake/Packages.cmake)
 
 if(PERF_TESTS)
   enable_testing()

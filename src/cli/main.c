@@ -5,6 +5,7 @@
 
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "cli/links.h"
 #include "cli/linux_perf.h"
 #include "util/error.h"
 #include "util/interrupt.h"
@@ -42,6 +43,7 @@ static int run_command(const struct command *command, const char *const *argumen
 {
     struct invocation invocation;
     struct output *output = &invocation.output;
+    signal(SIGPIPE, SIG_IGN);
     int result = arguments_parse(&invocation, command, arguments);
     output_init(output, invocation.common.values);
     if (result == 0)
@@ -94,7 +96,6 @@ static int dispatch(const char *const *arguments)
         result = command ? 0 : refuse_command(*arguments);
     }
     if (!result) {
-        signal(SIGPIPE, SIG_IGN);
         strlist_add_array(&rest, *arguments ? arguments + 1 : NULL);
         result = run_command(command, strlist_array(&rest));
     }
@@ -106,7 +107,10 @@ int main(int argc, char **argv)
 {
     fill_standard_streams();
     signal(SIGCHLD, SIG_DFL); /* if our parent ignores it, we could not wait for children */
-    const int status = dispatch((const char *const *)argv + (argc > 0));
+    const char *const *arguments = (const char *const *)argv + (argc > 0);
+    /* A link passes nothing on to Linux perf, which would only call the link again. */
+    const struct command *linked = argc > 0 ? links_find_command(argv[0]) : NULL;
+    const int status = linked ? run_command(linked, arguments) : dispatch(arguments);
     interrupt_pass_on();
     return status;
 }
