@@ -1,4 +1,5 @@
-/*
+/**
+ * @file
  * A collector measures one run at one size. src/run owns every loop, and calls it like this:
  *
  *     start, then measure for each run (warm-up runs too), then finish
@@ -13,91 +14,99 @@
 #include "profile/profile.h"
 #include "util/supervise.h"
 
-/* One collector's work on one job. */
+/** One collector's work on one job. */
 struct collection {
-    struct profile *profile; /* the header is filled in; the collector adds the rest */
-    const void *options;
-    const struct options *given; /* the same, for options_given */
-    const char *origin;          /* the config's file and line that name the collector; or NULL */
-    const char *name;            /* the job's, without its variables */
-    const char *folder;          /* where the command runs */
-    const char *scratch;         /* a private, empty folder that lasts until after `finish` */
-    bool was_built;              /* by the job's build command, in `folder` */
-    bool is_in_place;            /* `folder` is the user's own, and no scratch checkout */
-    void *state;                 /* the collector's own */
-    struct outcome failure;
-    bool failure_is_general; /* it has nothing to do with the size of the run */
+    struct profile *profile;     /**< the header is filled in; the collector adds the rest */
+    const void *options;         /**< the struct that the collector's option table fills */
+    const struct options *given; /**< the same, for options_given */
+    const char *origin;          /**< the config's file and line that name the collector; or NULL */
+    const char *name;            /**< the job's, without its variables */
+    const char *folder;          /**< where the command runs */
+    const char *scratch;         /**< a private, empty folder that lasts until after `finish` */
+    bool was_built;              /**< by the job's build command, in `folder` */
+    bool is_in_place;            /**< `folder` is the user's own, and no scratch checkout */
+    void *state;                 /**< the collector's own */
+    struct outcome failure;      /**< why the latest run failed, if it did */
+    bool failure_is_general;     /**< it has nothing to do with the size of the run */
 };
 
+/** One run to measure. */
 struct collector_run {
-    struct supervised_command *command; /* this run's own, which the collector may change */
-    bool has_size;
-    double size;
-    bool is_warmup;                  /* nothing of it is kept */
-    const struct strlist *variables; /* NAME=VALUE, for options that may use them */
+    struct supervised_command *command; /**< this run's own, which the collector may change */
+    bool has_size;                      /**< the job has sizes */
+    double size;                        /**< the input size, if `has_size` */
+    bool is_warmup;                     /**< nothing of it is kept */
+    const struct strlist *variables;    /**< NAME=VALUE, for options that may use them */
 };
 
-/* How often to run when the user does not say. A round is one run at each size. */
+/** How often to run when the user does not say. A round is one run at each size. */
 struct repeat_rule {
-    int64_t warmup;
-    int64_t least_rounds, most_rounds;
-    bool repeats_only_with_sizes; /* one run holds many samples, so a job without sizes gets one */
+    int64_t warmup;       /**< runs before the first one that counts */
+    int64_t least_rounds; /**< even if they overrun the time budget */
+    int64_t most_rounds;  /**< even if the budget allows more */
+    /** One run holds many samples, so a job without sizes gets one. */
+    bool repeats_only_with_sizes;
 };
 
-/* A job's build, for a collector that needs the program built differently. */
+/** A job's build, for a collector that needs the program built differently. */
 struct build_plan {
-    struct supervised_command *command; /* the collector may change its arguments and env */
-    const char *tools; /* a folder for files that the build needs; it lasts as the checkouts do */
-    uint64_t kind;     /* a hash of what the collector changed: other kinds get other checkouts */
+    struct supervised_command *command; /**< the collector may change its arguments and env */
+    const char *tools; /**< a folder for files that the build needs; it lasts as the checkouts do */
+    uint64_t kind;     /**< a hash of what the collector changed: other kinds get other checkouts */
 };
 
+/** A collector: its description, its needs and its steps. */
 struct collector {
-    struct plugin about;
-    struct repeat_rule repeat;
-    bool needs_no_command; /* it runs nothing; a job without a command gives it an empty argv */
-    bool is_exact;         /* a second run would give the same values, so one pair decides */
-    /* Or NULL. Refuses options that are missing or do not go together. */
+    struct plugin about;       /**< its name, help and options */
+    struct repeat_rule repeat; /**< its defaults for repeating */
+    bool needs_no_command; /**< it runs nothing; a job without a command gives it an empty argv */
+    bool is_exact;         /**< a second run would give the same values, so one pair decides */
+    /** Or NULL. Refuses options that are missing or do not go together. */
     int (*check_options)(const void *options);
-    /* Or NULL. Says whether this machine has what it needs, and changes nothing. */
+    /** Or NULL. Says whether this machine has what it needs, and changes nothing. */
     void (*examine)(struct checkup *out, const void *options);
-    /* Or NULL. Names how it would measure here, if its ways give numbers that don't compare. */
+    /** Or NULL. Names how it would measure here, if its ways give numbers that don't compare. */
     const char *(*method)(const void *options);
-    /* Or NULL. Such a build never runs in the user's tree, and no other collector measures it. */
+    /** Or NULL. Such a build never runs in the user's tree, and no other collector measures it. */
     int (*adapt_build)(struct build_plan *plan, const void *options);
-    /*
+    /**
      * Or NULL. Changes the files of such a build's checkout, in the project's folder, before it; a
      * failure is the build's. adapt_build is then first asked with `tools` NULL, and a `kind` left
      * at 0 means that there is nothing to edit, so the job shares the ordinary build.
      */
     int (*edit_checkout)(const char *folder, const void *options);
-    /* Or NULL. Whether what an earlier commit's build left behind would be measured as well. */
+    /** Or NULL. Whether what an earlier commit's build left behind would be measured as well. */
     bool (*needs_clean_build)(const void *options);
-    int (*start)(struct collection *collection); /* or NULL */
+    /** Or NULL. Prepares for the runs, and may set the collection's `state`. */
+    int (*start)(struct collection *collection);
+    /** Measures one run, and adds the results to the profile. */
     int (*measure)(struct collection *collection, const struct collector_run *run);
-    int (*finish)(struct collection *collection); /* or NULL; follows every start that succeeded */
+    /** Or NULL. Follows every start that succeeded. */
+    int (*finish)(struct collection *collection);
 };
 
-/* The options that every collector takes. */
+/** The options that every collector takes. */
 struct repeat_settings {
-    int64_t runs;
-    int64_t warmup;
-    int64_t budget_ns;
+    int64_t runs;      /**< how many runs count, at each size */
+    int64_t warmup;    /**< runs before the first one that counts */
+    int64_t budget_ns; /**< the time to spend when `runs` is not given */
 };
+/** Fills a struct repeat_settings. */
 extern const struct option_table repeat_settings_table;
 
-/* Runs the command, and fills `failure` if it fails. Free the result in either case. */
+/** Runs the command, and fills `failure` if it fails. Free the result in either case. */
 int collection_execute(struct supervised_result *result, struct collection *collection,
                        const struct collector_run *run);
-/* Adds one sample of this run, and returns its series. */
+/** Adds one sample of this run, and returns its series. */
 struct series *collection_record(struct collection *collection, const struct collector_run *run,
                                  const char *name, const char *metric, const char *unit,
                                  double value);
-/* Adds the series and warnings that one run reported. Sizes of their own go before the run's. */
+/** Adds the series and warnings that one run reported. Sizes of their own go before the run's. */
 void collection_add_results(struct collection *collection, const struct collector_run *run,
                             const struct profile *results);
-/* Fails a run that ended well but gave no results, for the reason in the latest error. */
+/** Fails a run that ended well but gave no results, for the reason in the latest error. */
 void collection_refuse_run(struct collection *collection, const struct supervised_result *result);
-/* Turns the failure of a command, which `what` names, into an outcome. */
+/** Turns the failure of a command, which `what` names, into an outcome. */
 void outcome_set_from_result(struct outcome *outcome, const char *what,
                              const struct supervised_result *result);
 

@@ -1,4 +1,5 @@
-/*
+/**
+ * @file
  * A view draws a list of profiles, as a picture or as text for the terminal. One commit, a
  * comparison and a history all arrive through this one interface.
  */
@@ -8,77 +9,84 @@
 #include "plugin/plugin.h"
 #include "profile/profile.h"
 
-/* A statement that a commit's change to some jobs is intended. */
+/** A statement that a commit's change to some jobs is intended. */
 struct view_acceptance {
-    const char *job_glob;
-    const char *reason; /* "" if none was given */
+    const char *job_glob; /**< the jobs that it covers */
+    const char *reason;   /**< "" if none was given */
 };
 
-/* Where profiles come from: a commit, uncommitted work, or a file. All of it is users' text. */
+/** Where profiles come from: a commit, uncommitted work, or a file. All of it is users' text. */
 struct view_source {
-    const char *label;   /* a short commit id, "WORK", or the file's name */
-    const char *commit;  /* the full id, or NULL */
-    const char *subject; /* or NULL */
-    const char *author;  /* or NULL */
-    int64_t time;        /* seconds since 1970, or 0 */
-    const struct profile *profiles;
-    size_t profile_count;
+    const char *label;              /**< a short commit id, "WORK", or the file's name */
+    const char *commit;             /**< the full id, or NULL */
+    const char *subject;            /**< or NULL */
+    const char *author;             /**< or NULL */
+    int64_t time;                   /**< seconds since 1970, or 0 */
+    const struct profile *profiles; /**< what was measured there */
+    size_t profile_count;           /**< of `profiles` */
 
-    /* What a history adds. */
-    const char *tags; /* "v1.0, stable", or NULL */
-    const struct view_acceptance *acceptances;
-    size_t acceptance_count;
-    const char *link; /* the address that a click on this commit leads to, or NULL */
+    const char *tags; /**< "v1.0, stable", or NULL; from here on, only a history has them */
+    const struct view_acceptance *acceptances; /**< those recorded for this commit */
+    size_t acceptance_count;                   /**< of `acceptances` */
+    const char *link; /**< the address that a click on this commit leads to, or NULL */
 };
 
+/** A picture's colours; auto follows the reader's setting. */
 enum view_theme { VIEW_THEME_AUTO, VIEW_THEME_LIGHT, VIEW_THEME_DARK };
 
-/* The options that every view takes. */
+/** The options that every view takes. */
 struct view_settings {
-    int64_t width, height; /* in pixels; 0 leaves it to the view */
-    char *title;
-    enum view_theme theme;
-    struct strlist series;    /* globs for names */
-    struct strlist metrics;   /* globs for metrics; none means all but the details */
-    char *root;               /* already applied to the profiles that a view is given */
-    enum function_order sort; /* for call_tree_functions_by */
+    int64_t width;            /**< in pixels; 0 leaves it to the view */
+    int64_t height;           /**< likewise */
+    char *title;              /**< in place of the view's own, or NULL */
+    enum view_theme theme;    /**< for pictures */
+    struct strlist series;    /**< globs for names */
+    struct strlist metrics;   /**< globs for metrics; none means all but the details */
+    char *root;               /**< already applied to the profiles that a view is given */
+    enum function_order sort; /**< for call_tree_functions_by */
 };
+/** Fills a struct view_settings. */
 extern const struct option_table view_settings_table;
 
-/* One series of one job, by exact names. NULL matches any. */
+/** One series of one job, by exact names. NULL matches any. */
 struct view_focus {
-    const char *job; /* the full name */
-    const char *collector, *name, *metric;
+    const char *job;       /**< the full name */
+    const char *collector; /**< such as time */
+    const char *name;      /**< the series' */
+    const char *metric;    /**< such as wall */
 };
 
+/** All that a view may draw from. */
 struct view_input {
-    const struct view_source *sources; /* oldest first */
-    size_t source_count;
-    const struct view_settings *settings;
-    bool use_colour;         /* for text */
-    size_t columns;          /* for text */
-    struct view_focus focus; /* for a history: narrows what the settings ask for */
+    const struct view_source *sources;    /**< oldest first */
+    size_t source_count;                  /**< of `sources` */
+    const struct view_settings *settings; /**< the options that every view takes */
+    bool use_colour;                      /**< for text */
+    size_t columns;                       /**< for text */
+    struct view_focus focus;              /**< for a history: narrows what the settings ask for */
 };
 
-/* The options of a view that wants a history start with these, which whoever loads it reads. */
+/** The options of a view that wants a history start with these, which whoever loads it reads. */
 struct view_history_options {
-    int64_t max_count; /* of commits; 0 for all */
+    int64_t max_count; /**< of commits; 0 for all */
 };
 
+/** A view: its description, what it can draw, and how. */
 struct view {
-    struct plugin about;
-    const char *extension; /* "svg" for a picture, NULL for text */
-    const char *needs;     /* what `fits` looks for: "samples", "a call tree" */
+    struct plugin about;   /**< its name, help and options */
+    const char *extension; /**< "svg" for a picture, NULL for text */
+    const char *needs;     /**< what `fits` looks for: "samples", "a call tree" */
+    /** Whether the view can draw this profile. */
     bool (*fits)(const struct profile *profile);
-    /* Called when at least one profile fits. The same input must give the same bytes. */
+    /** Called when at least one profile fits. The same input must give the same bytes. */
     int (*draw)(struct buffer *out, const struct view_input *input, const void *options);
-    /* A revision stands for the commits up to it, with or without profiles. */
+    /** A revision stands for the commits up to it, with or without profiles. */
     bool wants_history;
 };
 
-/* Whether --series and --metric ask for this series. */
+/** Whether --series and --metric ask for this series. */
 bool view_wants_series(const struct view_settings *settings, const struct series *series);
-/* Whether --series asks for this function of a call tree. */
+/** Whether --series asks for this function of a call tree. */
 bool view_wants_function(const struct view_settings *settings, const char *name);
 
 #endif
