@@ -21,6 +21,9 @@ static const char *const subcommands[] = {
 
 bool linux_perf_owns(const char *const *arguments)
 {
+    /* What its completion scripts ask. */
+    if (text_equal(arguments[0], "--list-cmds") || text_equal(arguments[0], "--list-opts"))
+        return true;
     if (text_equal(arguments[0], "help") && arguments[1])
         return text_is_one_of(arguments[1], subcommands) && !text_equal(arguments[1], "config");
     if (text_equal(arguments[0], "check"))

@@ -64,7 +64,8 @@ static int run_command(const struct command *command, const char *const *argumen
 /* Takes -C, and moves the other options that stand before the command behind it. */
 static int read_leading_options(struct strlist *moved, const char *const **arguments)
 {
-    for (const char *const *at = *arguments; *at && **at == '-'; *arguments = ++at) {
+    for (const char *const *at = *arguments; *at && **at == '-' && !linux_perf_owns(at);
+         *arguments = ++at) {
         if (text_equal(*at, "-C")) {
             if (!*++at)
                 return error_set("-C needs a folder");

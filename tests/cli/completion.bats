@@ -80,7 +80,7 @@ RECORD+='; perf() { record "$@"; }; perf-history() { record "$@"; }'
     offers "nothing time topic" collect t
     offers "nothing topic" collect time t
     offers "files" collect time -- t
-    offers "nothing filter" postprocess HEAD fi
+    offers "nothing filter" postprocess HEAD fil
     offers "nothing main...v1.0" check main...v
     offers "nothing WORK" check HEAD W
     offers "nothing" bisect a b ""
@@ -99,6 +99,20 @@ RECORD+='; perf() { record "$@"; }; perf-history() { record "$@"; }'
 
 @test "bash completes" {
     type_into "source '$PROJECT_ROOT/completions/perf-history.bash'; $RECORD" bash --norc -i
+}
+
+@test "bash loads ours for perf, and leaves Linux perf's commands to its script" {
+    folder=bash-completion/completions
+    write_file "$TMPDIR/ours/$folder/perf.bash" <"$PROJECT_ROOT/completions/perf-history.bash"
+    write_file "$TMPDIR/theirs/$folder/perf" <<<'_perf() { COMPREPLY=("$(perf --list-cmds)"); }
+        complete -F _perf perf'
+    write_script "$TMPDIR/next/perf" <<<'echo "theirs $1"'
+    PATH=$(dirname "$(command -v perf)"):$TMPDIR/next:$PATH XDG_DATA_DIRS=$TMPDIR/ours:$TMPDIR/theirs \
+        run_ok bash -c 'source /usr/share/bash-completion/bash_completion
+        _completion_loader perf
+        COMP_LINE="perf stat -" COMP_POINT=11 _perf_history perf - stat
+        echo "${COMPREPLY[*]}" && complete -p perf'
+    assert_output "theirs --list-cmds" "-F _perf_history perf"
 }
 
 @test "zsh completes" {
