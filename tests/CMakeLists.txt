@@ -37,3 +37,14 @@ add_library(faults SHARED faults/faults.c)
 target_link_libraries(faults PRIVATE perf_warnings)
 target_link_libraries(store_faults_test PRIVATE faults)
 target_compile_definitions(store_faults_test PRIVATE FAULTS_LIBRARY="$<TARGET_FILE:faults>")
+
+# Any build replays the fuzz targets' kept inputs. Only tests/fuzz/run builds the fuzzer itself.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+list(FILTER fuzz_sources EXCLUDE REGEX "/entry\\.c$")
+add_library(fuzz_targets STATIC ${fuzz_sources})
+target_link_libraries(fuzz_targets PUBLIC perf_core)
+target_link_libraries(fuzz_replay_test PRIVATE fuzz_targets)
+
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/entry.c)
+target_link_libraries(fuzzer PRIVATE fuzz_targets)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "history/cache.h"
-#include "profile/encoding.h"
+#include "site/digest.h"
 #include "site/pages.h"
 #include "site/workers.h"
 #include "util/error.h"
 #include "util/text.h"
 
-/* A worker's reply is these flags, and then the digest: the job glob and the condensed profiles. */
+/* A worker's reply is these flags, and then the digest. */
 enum { REPLY_DRAWN = 1, REPLY_DAMAGED = 2 };
 
 struct pass {
@@ -23,39 +23,6 @@ struct pass {
 static const char *glob_of(const struct site *site)
 {
     return site->request->job_glob ? site->request->job_glob : "*";
-}
-
-static int write_digest(struct buffer *out, const struct site *site,
-                        const struct profile_list *profiles)
-{
-    struct buffer blob = {0};
-    int result = 0;
-    bytes_add_string(out, glob_of(site));
-    for (size_t i = 0; i < profiles->count && !result; i++) {
-        buffer_resize(&blob, 0);
-        result = profile_encode(&blob, &profiles->items[i], NULL);
-        bytes_add_string(out, profiles->items[i].header.id);
-        bytes_add_varint(out, blob.length);
-        buffer_add(out, blob.data, blob.length);
-    }
-    buffer_free(&blob);
-    return result;
-}
-
-/* False if it is of other jobs, or of a form that this program does not know. */
-static bool read_digest(struct profile_list *out, const struct site *site,
-                        struct byte_reader digest)
-{
-    bool is_sound = text_equal(bytes_read_string(&digest), glob_of(site));
-    while (is_sound && digest.left) {
-        struct profile *profile = profile_list_add(out);
-        const char *id = bytes_read_string(&digest);
-        const size_t length = bytes_read_count(&digest);
-        is_sound = !digest.failed &&
-                   profile_decode(profile, bytes_read(&digest, length), length, NULL) == 0;
-        replace_string(&profile->header.id, id);
-    }
-    return is_sound;
 }
 
 static bool keep_page(struct site_files *files, const struct pass *pass,
@@ -72,7 +39,8 @@ static int try_cache(struct pass *pass, struct site_files *files, size_t commit)
     const int finding = summary_cache_find(&digest, pass->cache, entry->commit.id.hex);
     if (finding < 0 || finding == CACHE_UNMEASURED)
         return finding;
-    const bool is_known = finding == CACHE_HIT && read_digest(&entry->profiles, pass->site, digest);
+    const bool is_known =
+        finding == CACHE_HIT && digest_read(&entry->profiles, glob_of(pass->site), digest);
     const struct view_source source = chronicle_source(entry);
     if (!is_known || !keep_page(files, pass, &source)) {
         profile_list_free(&entry->profiles);
@@ -97,7 +65,7 @@ static int read_and_draw(struct buffer *reply, struct site_files *files, size_t 
             commit_page_write(files, site, &source, commit_page_stamp(&source, pass->site_stamp));
     chronicle_condense(&entry.profiles, NULL);
     bytes_add_varint(reply, (draws ? REPLY_DRAWN : 0U) | (damaged ? REPLY_DAMAGED : 0U));
-    result = result ? result : write_digest(reply, site, &entry.profiles);
+    result = result ? result : digest_write(reply, glob_of(site), &entry.profiles);
     profile_list_free(&entry.profiles);
     return result;
 }
@@ -109,7 +77,7 @@ static int take_reply(size_t *drawn_count, struct pass *pass, size_t commit,
     struct byte_reader reader = bytes_reader(reply->data, reply->length);
     const uint64_t flags = bytes_read_varint(&reader);
     *drawn_count += (flags & REPLY_DRAWN) != 0;
-    if (!read_digest(&entry->profiles, pass->site, reader))
+    if (!digest_read(&entry->profiles, glob_of(pass->site), reader))
         return error_set("cannot summarise the profiles; try 'perf show %s'", entry->label);
     if (!(flags & REPLY_DAMAGED)) /* else the warning should come again */
         summary_cache_put(pass->cache, entry->commit.id.hex, reader.at, reader.left);

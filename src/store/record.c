@@ -13,7 +13,7 @@ size_t store_record_kind_length(const char *name)
     return name[length] == '-' && !store_is_profile_name(name) ? length : 0;
 }
 
-static int decode(struct record *out, const char *text, size_t length)
+int record_decode(struct record *out, const char *text, size_t length)
 {
     cJSON *root = cJSON_ParseWithLength(text, length);
     const char *tree = cJSON_GetStringValue(cJSON_GetObjectItem(root, "tree"));
@@ -36,8 +36,9 @@ int record_read(struct record *out, struct store *store, const char *name, const
     git_odb_object *blob = NULL;
     *out = (struct record){0};
     git_oid_tostr(out->id, sizeof(out->id), id);
-    const bool failed = git_odb_read(&blob, store->objects, id) < 0 ||
-                        decode(out, git_odb_object_data(blob), git_odb_object_size(blob)) < 0;
+    const bool failed =
+        git_odb_read(&blob, store->objects, id) < 0 ||
+        record_decode(out, git_odb_object_data(blob), git_odb_object_size(blob)) < 0;
     git_odb_object_free(blob);
     if (failed)
         return error_set("the record %.12s in %s is lost or damaged; " STORE_CURE, out->id,

@@ -32,6 +32,8 @@ struct git_oid;
 /* Reads the blob of the file called `name`. After a failure there is nothing to free. */
 int record_read(struct record *out, struct store *store, const char *name,
                 const struct git_oid *id);
+/* Fills in what a blob holds: the tree, the time and the fields. It sets no message. */
+int record_decode(struct record *out, const char *text, size_t length);
 void record_free(struct record *record);
 
 /* Between store_begin and store_commit. It takes the id from the content. */
