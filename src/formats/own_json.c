@@ -112,6 +112,12 @@ static bool is_index(double number, size_t count)
     return number_is_whole(number) && number >= 0 && number < (double)count;
 }
 
+/* Nanoseconds pass 2^53 after 104 days. They are then rounded, but still what we wrote. */
+static bool is_time(double ns)
+{
+    return fabs(ns) < 0x1p63 && ns == trunc(ns);
+}
+
 static int read_list_member(const cJSON **first, const struct json_file *file, const cJSON *object,
                             const char *key)
 {
@@ -201,17 +207,13 @@ static int read_call(struct profile *profile, const struct json_file *file, cons
                                "a profile may have at most %d single calls; leave "
                                "'single_calls' out",
                                CALL_LOG_MAX);
-    if (!is_index(node, profile->tree.count) || !number_is_whole(start) ||
-        !number_is_whole(duration) || duration < 0)
+    if (!is_index(node, profile->tree.count) || !is_time(start) || !is_time(duration) ||
+        duration < 0)
         return json_file_error(file, item,
                                "single call %zu needs the index of a 'node', and a "
                                "'start' and a 'duration' in whole nanoseconds",
                                log->count);
-    const uint32_t parent = profile->tree.nodes[(size_t)node].parent;
-    uint32_t open = log->count ? log->items[log->count - 1].node : CALL_NONE;
-    while (open != parent && open != CALL_NONE)
-        open = profile->tree.nodes[open].parent;
-    if (open != parent)
+    if (!call_log_may_add(log, &profile->tree, (uint32_t)node))
         return json_file_error(file, item, "single call %zu does not follow a call of its caller",
                                log->count);
     *ARRAY_PUSH(log->items, log->count, log->capacity) =

@@ -3,6 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+bool call_log_may_add(const struct call_log *log, const struct call_tree *tree, uint32_t node)
+{
+    const uint32_t parent = tree->nodes[node].parent;
+    uint32_t open = log->count ? log->items[log->count - 1].node : CALL_NONE;
+    while (open != parent && open != CALL_NONE)
+        open = tree->nodes[open].parent;
+    return open == parent;
+}
+
 void call_log_as_tree(struct call_tree *out, const struct call_log *log,
                       const struct call_tree *tree)
 {

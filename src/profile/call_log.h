@@ -17,6 +17,8 @@ struct call_log {
     size_t count, capacity;
 };
 
+/* Whether a call of `node` may come next: its caller is the latest call, or one around that. */
+bool call_log_may_add(const struct call_log *log, const struct call_tree *tree, uint32_t node);
 /* A tree with a node for each call. Siblings may share a name, so call_tree_child is not for it. */
 void call_log_as_tree(struct call_tree *out, const struct call_log *log,
                       const struct call_tree *tree);

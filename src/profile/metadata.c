@@ -2,10 +2,10 @@
 
 #include <cJSON.h>
 #include <math.h>
-#include <stdio.h>
 
 #include "util/error.h"
 #include "util/number.h"
+#include "util/text.h"
 
 enum field_type { FIELD_TEXT, FIELD_NAME, FIELD_FLAG, FIELD_NUMBER, FIELD_STRINGS, FIELD_PAIRS };
 
@@ -131,7 +131,7 @@ static void read_fields(void *record, const struct field *fields, const cJSON *o
         if (fields->type == FIELD_TEXT)
             replace_string(value, text);
         else if (fields->type == FIELD_NAME)
-            snprintf(value, MODEL_NAME_MAX, "%s", text ? text : "");
+            text_copy_valid(value, MODEL_NAME_MAX, text ? text : "");
         else if (fields->type == FIELD_FLAG)
             *(bool *)value = cJSON_IsTrue(member);
         else if (fields->type == FIELD_NUMBER)
@@ -151,10 +151,14 @@ const char *metadata_text(const cJSON *object, const char *key)
     return cJSON_GetStringValue(metadata_member(object, key));
 }
 
+static double number_of(const cJSON *item)
+{
+    return cJSON_IsNumber(item) && isfinite(item->valuedouble) ? item->valuedouble : NAN;
+}
+
 double metadata_number(const cJSON *object, const char *key)
 {
-    const cJSON *member = metadata_member(object, key);
-    return cJSON_IsNumber(member) && isfinite(member->valuedouble) ? member->valuedouble : NAN;
+    return number_of(metadata_member(object, key));
 }
 
 static int64_t read_whole(const cJSON *object, const char *key)
@@ -237,7 +241,7 @@ static void read_model(struct growth *growth, const cJSON *object)
     struct model *model = growth_add_model(growth, name);
     for (const cJSON *item = coefficients->child;
          item && model->coefficient_count < MODEL_COEFFICIENTS_MAX; item = item->next)
-        model->coefficients[model->coefficient_count++] = item->valuedouble;
+        model->coefficients[model->coefficient_count++] = number_of(item);
     model->r2 = metadata_number(object, "r2");
     model->from = metadata_number(object, "from");
     model->to = metadata_number(object, "to");

@@ -5,9 +5,16 @@
 #include "util/hash.h"
 #include "util/text.h"
 
+/* Names that JSON cannot tell apart are one, or the profile could not be read back. */
 static char *subject_of(const char *name, const char *metric, const char *unit)
 {
-    return xformat("%zu:%s%zu:%s%s", strlen(name), name, strlen(metric), metric, unit);
+    const char *const parts[] = {name, metric, unit};
+    struct buffer subject = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        text_add_valid(&subject, parts[i]);
+        buffer_add_char(&subject, '\xFF'); /* it is in no UTF-8 */
+    }
+    return buffer_detach(&subject);
 }
 
 struct series *profile_series(struct profile *profile, const char *name, const char *metric,

@@ -1,7 +1,6 @@
 #include "profile/series.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "util/order.h"
@@ -190,7 +189,7 @@ bool series_shared_medians(struct size_median *old_match, struct size_median *ne
 struct model *growth_add_model(struct growth *growth, const char *name)
 {
     struct model *model = ARRAY_PUSH(growth->models, growth->model_count, growth->model_capacity);
-    snprintf(model->name, sizeof(model->name), "%s", name);
+    text_copy_valid(model->name, sizeof(model->name), name);
     return model;
 }
 

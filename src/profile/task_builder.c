@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "util/error.h"
+#include "util/text.h"
 
 /* Sums up to here are exact in a double. */
 #define AMOUNT_MAX (UINT64_C(1) << 53)
@@ -27,7 +28,11 @@ void task_builder_start(struct task_builder *builder)
 
 static uint32_t intern(struct task_graph *graph, const char *name)
 {
-    return (uint32_t)names_intern(&graph->names, name ? name : "");
+    struct buffer valid = {0}; /* or two sites could become one in JSON */
+    text_add_valid(&valid, name ? name : "");
+    const size_t number = names_intern(&graph->names, valid.data);
+    buffer_free(&valid);
+    return (uint32_t)number;
 }
 
 uint32_t task_builder_site(struct task_builder *builder, const char *function, const char *file,

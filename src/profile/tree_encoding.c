@@ -91,7 +91,8 @@ static void read_calls(struct call_log *log, const struct call_tree *tree,
         const uint64_t node = bytes_read_varint(columns);
         start += (uint64_t)bytes_read_signed(columns);
         const int64_t duration = bytes_read_signed(columns);
-        columns->failed |= node >= tree->count || duration < 0;
+        columns->failed |= node >= tree->count || duration < 0 || count > CALL_LOG_MAX ||
+                           !call_log_may_add(log, tree, (uint32_t)node);
         *ARRAY_PUSH(log->items, log->count, log->capacity) =
             (struct call_record){(uint32_t)node, (int64_t)start, duration};
     }

@@ -216,6 +216,28 @@ static const char *skip_harmless(const char *text)
     }
 }
 
+void text_add_valid(struct buffer *out, const char *text)
+{
+    size_t ascii = 0;
+    while (text[ascii] && (unsigned char)text[ascii] < 0x80)
+        ascii++;
+    buffer_add(out, text, ascii);
+    for (text += ascii; *text;)
+        text_add_char(out, text_next_char(&text));
+}
+
+void text_copy_valid(char *out, size_t size, const char *text)
+{
+    struct buffer valid = {0};
+    text_add_valid(&valid, text);
+    size_t length = valid.length < size ? valid.length : size - 1;
+    while ((valid.data[length] & 0xC0) == 0x80)
+        length--;
+    memcpy(out, valid.data, length);
+    out[length] = '\0';
+    buffer_free(&valid);
+}
+
 void text_add_clean(struct buffer *out, const char *text)
 {
     while (*text) {

@@ -36,6 +36,10 @@ void text_add_char(struct buffer *out, uint32_t character);
 size_t text_char_width(uint32_t character);
 size_t text_width(const char *text);
 
+/* Adds text as JSON will hold it: each malformed byte becomes TEXT_REPLACEMENT. */
+void text_add_valid(struct buffer *out, const char *text);
+/* The same into an array of `size` bytes, cut between characters. */
+void text_copy_valid(char *out, size_t size, const char *text);
 /* Adds users' text as valid UTF-8 on one line, with control characters made harmless. */
 void text_add_clean(struct buffer *out, const char *text);
 /* The same for several lines, each after `indent`. Colour sequences are dropped. */

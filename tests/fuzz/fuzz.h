@@ -47,7 +47,9 @@ NEVER_NULL char *fuzz_write(const char *name, const void *bytes, size_t length);
 
 /* Whatever was read must survive the store and the log's cache. */
 void fuzz_store_profile(const struct profile *profile);
-/* The same, and it goes through every format that we write. */
+/* Gives them to every format that we write. */
+void fuzz_write_profiles(const struct profile_list *profiles);
+/* Both of those, and our JSON must read back. */
 void fuzz_export_profiles(const struct profile_list *profiles);
 /* Gives it to every postprocessor and view that it fits. */
 void fuzz_show_profile(const struct profile *profile);

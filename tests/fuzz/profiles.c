@@ -31,28 +31,38 @@ void fuzz_store_profile(const struct profile *profile)
     buffer_free(&blob);
 }
 
-static void read_back_json(const struct buffer *text, size_t count)
+static void read_back_json(const struct profile_list *profiles)
 {
-    struct profile_list profiles = {0};
+    struct profile_list again = {0};
+    struct buffer text = {0};
     struct input input;
-    input_open_text(&input, "export", buffer_text(text));
-    REQUIRE(format_read_input(&profiles, &input, &(struct format_options){0}) == 0);
-    REQUIRE(profiles.count == count);
+    REQUIRE(format_require("json")->write(&text, profiles) == 0);
+    input_open_text(&input, "export", buffer_text(&text));
+    REQUIRE(format_read_input(&again, &input, &(struct format_options){0}) == 0);
+    REQUIRE(again.count == profiles->count);
     input_close(&input);
-    profile_list_free(&profiles);
+    buffer_free(&text);
+    profile_list_free(&again);
+}
+
+void fuzz_write_profiles(const struct profile_list *profiles)
+{
+    for (const struct format *const *format = format_table; *format; format++) {
+        struct buffer text = {0};
+        if ((*format)->write)
+            (*format)->write(&text, profiles);
+        buffer_free(&text);
+    }
 }
 
 void fuzz_export_profiles(const struct profile_list *profiles)
 {
+    if (!profiles->count)
+        return;
     for (size_t i = 0; i < profiles->count; i++)
         fuzz_store_profile(&profiles->items[i]);
-    for (const struct format *const *format = format_table; *format && profiles->count; format++) {
-        struct buffer text = {0};
-        if ((*format)->write && (*format)->write(&text, profiles) == 0 &&
-            *format == format_require("json"))
-            read_back_json(&text, profiles->count);
-        buffer_free(&text);
-    }
+    fuzz_write_profiles(profiles);
+    read_back_json(profiles);
 }
 
 static void draw(const struct view *view, const struct profile *profile)

@@ -22,7 +22,9 @@ static void decode_blob(const char *bytes, size_t length)
     profile_free(&other);
     struct profile *profile = profile_list_add(&profiles);
     if (profile_decode(profile, bytes, length, NULL) == 0) {
-        fuzz_export_profiles(&profiles);
+        fuzz_store_profile(profile);
+        fuzz_write_profiles(&profiles);
+        fuzz_show_profile(profile);
         struct buffer derived = {0};
         REQUIRE(profile_encode(&derived, profile, profile) == 0);
         REQUIRE(profile_decode(&other, derived.data, derived.length, profile) == 0);

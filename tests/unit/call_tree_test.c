@@ -74,10 +74,13 @@ TEST(a_tree_survives_encoding_and_is_inherited)
         struct buffer blob = {0};
         const struct profile *parent = round % 2 ? &profile : NULL;
         make_random_tree(&profile.tree, &random);
-        for (size_t i = 0; i < round; i++)
+        for (size_t i = 0; i < round; i++) {
+            uint32_t node = (uint32_t)random_below(&random, profile.tree.count);
+            while (!call_log_may_add(&profile.calls, &profile.tree, node))
+                node = profile.tree.nodes[node].parent;
             *ARRAY_PUSH(profile.calls.items, profile.calls.count, profile.calls.capacity) =
-                (struct call_record){(uint32_t)random_below(&random, profile.tree.count),
-                                     (int64_t)random_next(&random), (int64_t)i};
+                (struct call_record){node, (int64_t)random_next(&random), (int64_t)i};
+        }
         assert_ok(profile_encode(&blob, &profile, parent));
         assert_ok(profile_decode(&decoded, blob.data, blob.length, parent));
         assert_true(call_tree_equal(&decoded.tree, &profile.tree));
@@ -93,12 +96,29 @@ TEST(a_tree_survives_encoding_and_is_inherited)
     }
 }
 
+TEST(a_blob_with_a_call_that_has_no_caller_is_refused)
+{
+    struct profile profile = {.header = {.job = xstrdup("job"), .collector = xstrdup("import")}};
+    struct profile decoded;
+    struct buffer blob = {0};
+    const uint32_t root = call_tree_child_named(&profile.tree, CALL_NONE, "main");
+    call_tree_set_cost(&profile.tree, "wall", "ns");
+    ARRAY_PUSH(profile.calls.items, profile.calls.count, profile.calls.capacity)->node =
+        call_tree_child_named(&profile.tree, root, "f");
+    assert_ok(profile_encode(&blob, &profile, NULL));
+    assert_error(profile_decode(&decoded, blob.data, blob.length, NULL), "call tree is malformed");
+    profile_free(&decoded);
+    buffer_free(&blob);
+    profile_free(&profile);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_recursive_total_counts_each_moment_once),
         cmocka_unit_test(a_deep_tree_needs_no_stack),
         cmocka_unit_test(a_tree_survives_encoding_and_is_inherited),
+        cmocka_unit_test(a_blob_with_a_call_that_has_no_caller_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -122,6 +122,15 @@ TEST(words_are_quoted_for_the_shell_only_when_needed)
     assert_adds(text_add_shell_quoted, "it's", "'it'\\''s'");
 }
 
+TEST(a_valid_copy_is_cut_between_characters)
+{
+    char copy[6];
+    text_copy_valid(copy, sizeof(copy), "ééé");
+    assert_string_equal(copy, "éé");
+    text_copy_valid(copy, sizeof(copy), "a\xFFzzz");
+    assert_string_equal(copy, "a\uFFFDz");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -131,6 +140,7 @@ int main(void)
         cmocka_unit_test(malformed_bytes_are_replaced_one_by_one),
         cmocka_unit_test(clean_text_has_no_controls_and_stays_clean),
         cmocka_unit_test(clean_lines_are_indented_and_lose_their_colours),
+        cmocka_unit_test(a_valid_copy_is_cut_between_characters),
         cmocka_unit_test(width_counts_columns),
         cmocka_unit_test(misspellings_get_the_nearest_choice),
         cmocka_unit_test(words_are_quoted_for_the_shell_only_when_needed),
