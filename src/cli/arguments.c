@@ -45,7 +45,11 @@ static const struct option_spec *find_spec(const struct option_table *table,
     for (size_t i = 0; table && flag->letter && i < table->count; i++)
         if (table->specs[i].letter == flag->letter)
             return &table->specs[i];
-    return flag->letter ? NULL : options_find(table, flag->name);
+    const struct option_spec *spec = flag->letter ? NULL : options_find(table, flag->name);
+    /* So that one name works for every command that reads a file. */
+    if (!spec && text_equal(flag->name, "input-format") && options_find(table, "columns"))
+        return options_find(table, "format");
+    return spec;
 }
 
 static bool takes_value(const struct option_table *table, const struct flag *flag)

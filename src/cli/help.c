@@ -99,12 +99,27 @@ static void add_plugin(struct buffer *out, const struct plugin *plugin, enum plu
     }
 }
 
+/* The pages that Markdown's links lead to mean nothing in a terminal. */
+static void add_without_links(struct buffer *out, const char *page)
+{
+    for (const char *middle; (middle = strstr(page, "]("));) {
+        const char *start = memrchr(page, '[', (size_t)(middle - page));
+        const char *end = strchr(middle, ')');
+        if (!start || !end)
+            break;
+        buffer_printf(out, "%.*s%.*s", (int)(start - page), page, (int)(middle - start - 1),
+                      start + 1);
+        page = end + 1;
+    }
+    buffer_add_text(out, page);
+}
+
 /* A name may be both a command and a plug-in; both are then shown. */
 static int add_topic(struct buffer *out, const char *topic)
 {
     struct strlist topics = {0};
     if (text_equal(topic, "config"))
-        buffer_add_text(out, embedded_docs_config_md);
+        add_without_links(out, embedded_docs_config_md);
     if (command_find(topic))
         add_command(out, command_find(topic));
     strlist_add(&topics, "config");

@@ -226,8 +226,14 @@ static int finish_walk(struct commit_walk *walk)
     if (status > 0) {
         const char *text = text_after(buffer_text(&errors), "fatal: ");
         text = text ? text : buffer_text(&errors);
-        error_record("git cannot list those commits: %.*s%s", (int)strcspn(text, "\n"), text,
-                     repo_shallow_hint(walk->repo));
+        const char *revision = text_after(text, "bad revision ");
+        const char *hint = repo_shallow_hint(walk->repo);
+        if (revision)
+            error_record("%.*s names no commit in this repository%s", (int)strcspn(revision, "\n"),
+                         revision, hint);
+        else
+            error_record("git cannot list those commits: %.*s%s", (int)strcspn(text, "\n"), text,
+                         hint);
     }
     buffer_free(&errors);
     return status ? ERROR_FAILED : 0;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "util/error.h"
+#include "util/text.h"
 #include "vcs/commit.h"
 
 /* git has two kinds of pattern. Both are given, so that a star crosses folders, and two stars
@@ -23,9 +25,27 @@ static void add_pathspecs(struct strlist *arguments, const char *prefix, const c
     buffer_free(&full);
 }
 
+static bool leaves_repository(const char *prefix, const char *path)
+{
+    struct strlist parts = {0};
+    char *full = xformat("%s/%s", prefix, path + (*path == '!'));
+    strlist_split(&parts, full, strlen(full), '/');
+    ptrdiff_t depth = 0;
+    for (size_t i = 0; i < parts.count && depth >= 0; i++)
+        if (*parts.items[i] && !text_equal(parts.items[i], "."))
+            depth += text_equal(parts.items[i], "..") ? -1 : 1;
+    strlist_free(&parts);
+    free(full);
+    return depth < 0;
+}
+
 static int run_on_paths(struct buffer *out, const struct watched_paths *watched,
                         const struct buffer *input, const char *const *command)
 {
+    for (size_t i = 0; i < watched->paths->count; i++)
+        if (leaves_repository(watched->prefix, watched->paths->items[i]))
+            return error_set("'%s' lies outside the repository; name a tracked file or folder",
+                             watched->paths->items[i]);
     struct strlist arguments = {0};
     bool only_excludes = true;
     strlist_add(&arguments, "--no-literal-pathspecs");

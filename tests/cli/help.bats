@@ -30,6 +30,27 @@ load helpers
     assert_stderr --oneline
 }
 
+@test "commands agree on an unknown revision, and on --input-format" {
+    write_config <<<"jobs: {idle: {command: sleep 0}}"
+    commit
+    for command in collect log show export check accept rm site; do
+        run_status 2 perf "$command" nope
+        assert_stderr "'nope' names no commit in this repository"
+    done
+    printf 'name,ms\nwork,5\n' >one.csv
+    for command in show import export "compare one.csv" "postprocess filter"; do
+        read -ra words <<<"$command"
+        run_status 2 perf "${words[0]}" one.csv "${words[@]:1}" --input-format cvs
+        assert_stderr "'cvs'" csv
+    done
+}
+
+@test "the config's help has the page's text without its links" {
+    run_ok perf help config
+    assert_output "| what to collect |"
+    refute_output "]("
+}
+
 @test "--version prints a version" {
     run_ok perf --version
     assert_matches "$output" '[0-9]+\.[0-9]+'

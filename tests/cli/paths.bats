@@ -31,7 +31,7 @@ END
     assert_stderr "'scr' in the paths"
     watch ../outside
     run_status 2 perf collect
-    assert_stderr "'paths' of job 'a'"
+    assert_stderr "'paths' of job 'a'" "'../outside' lies outside the repository"
     run_ok perf status
     watch /src
     run_status 2 perf collect
