@@ -104,7 +104,9 @@ int config_load(struct config *out, const char *path, const char *shown_path)
 {
     *out = (struct config){0};
     struct buffer bytes = {0};
-    int result = file_read(&bytes, path, SOURCE_BYTES_MAX);
+    int result =
+        file_read_or_advise(&bytes, path, SOURCE_BYTES_MAX,
+                            "move long commands into scripts, and let a matrix make the jobs");
     if (!result)
         result = config_parse(out, buffer_text(&bytes), bytes.length, shown_path);
     buffer_free(&bytes);

@@ -105,7 +105,8 @@ static void complain(struct scanner *scanner, const char *problem)
 static void push(struct scanner *scanner, enum context context, char closer)
 {
     if (scanner->depth + 1 == NESTING_MAX)
-        complain(scanner, "quotes and substitutions are nested too deeply");
+        complain(scanner, "quotes and substitutions are nested too deeply, past the limit of 31 "
+                          "levels; move the command into a script");
     else
         scanner->frames[++scanner->depth] = (struct frame){context, closer, 0, scanner->at, true};
 }

@@ -190,7 +190,10 @@ static int open_node(struct builder *builder, enum node_kind kind, size_t line,
 {
     builder->open = add_node(builder, kind, line, NULL, anchor);
     if (++builder->depth > DEPTH_MAX)
-        return node_error(builder->open, "lists and maps may nest at most %d deep", DEPTH_MAX);
+        return node_error(
+            builder->open,
+            "lists and maps may nest at most %d deep; look for a bracket that is not closed",
+            DEPTH_MAX);
     return check_tag(builder->open, tag);
 }
 
@@ -229,8 +232,8 @@ static int add_alias(struct builder *builder, const char *name, size_t line)
         return node_error(&place, "the alias *%s stands inside its own anchor", name);
     builder->weight += target->weight;
     if (builder->weight > WEIGHT_MAX)
-        return node_error(&place, "with *%s, the aliases expand to more than %d MiB", name,
-                          WEIGHT_MAX >> 20);
+        return node_error(&place, "with *%s, the aliases expand to more than %d MiB; repeat less",
+                          name, WEIGHT_MAX >> 20);
     for (struct node *holder = target; holder && holder->weight; holder = holder->parent)
         holder->lends_anchor = true;
     return attach(builder, target);

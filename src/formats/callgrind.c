@@ -162,7 +162,9 @@ static int read_events(struct reader *reader, const char *text)
     strlist_free(&events);
     reader->has_events = true;
     if (!known->count || known->count > CALLGRIND_EVENTS_MAX)
-        return input_error(reader->input, "events: must name 1 to %d events", CALLGRIND_EVENTS_MAX);
+        return input_error(reader->input,
+                           "events: must name 1 to %d events; record at least one, and no more",
+                           CALLGRIND_EVENTS_MAX);
     return is_same ? 0
                    : input_error(reader->input, "these events differ from the earlier ones; "
                                                 "put each part in a file of its own");

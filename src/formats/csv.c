@@ -185,9 +185,11 @@ static int read_name(struct csv_reader *reader)
     }
     if (has_name_column && !name->length)
         note_omission(&reader->nameless, &reader->row);
-    return name->length > NAME_LENGTH_MAX
-               ? row_error(reader, "a name may have at most %d bytes", NAME_LENGTH_MAX)
-               : 0;
+    return name->length > NAME_LENGTH_MAX ? row_error(reader,
+                                                      "a name may have at most %d bytes; shorten "
+                                                      "it, or skip its column with --columns",
+                                                      NAME_LENGTH_MAX)
+                                          : 0;
 }
 
 static int check_width(const struct csv_reader *reader)

@@ -102,9 +102,11 @@ static int copy_quoted(struct csv_row *row, char **cursor, struct input *input)
         }
         buffer_add_char(&row->unquoted, *at ? '"' : '\n');
         struct line line;
-        const int result = *at                                     ? 1
-                           : row->unquoted.length > CSV_QUOTED_MAX ? 0
-                                                                   : input_next_line(&line, input);
+        if (!*at && row->unquoted.length > CSV_QUOTED_MAX)
+            return error_set("%s:%zu: a quote opens here and does not close within the limit of %d "
+                             "MiB; close it, or shorten the cell",
+                             input->name, row->line, CSV_QUOTED_MAX >> 20);
+        const int result = *at ? 1 : input_next_line(&line, input);
         if (result <= 0)
             return result < 0 ? result
                               : error_set("%s:%zu: a quote opens here and does not close; close "

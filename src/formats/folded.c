@@ -217,6 +217,27 @@ static void add_count(struct buffer *out, double count)
         buffer_printf(out, " %s\n", exact.text);
 }
 
+/* The least that a tree's lines take, so that a deep one is refused before it is written. */
+static double least_written_bytes(const struct call_tree *tree)
+{
+    double total = 0;
+    double *lengths = xcalloc(tree->count, sizeof *lengths);
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const struct call_node *node = &tree->nodes[i];
+        lengths[i] = (node->parent == CALL_NONE ? 0 : lengths[node->parent]) + 1 +
+                     (double)strlen(call_tree_name(tree, i));
+        total += node->self >= 1 ? lengths[i] : 0;
+    }
+    free(lengths);
+    return total;
+}
+
+static int refuse_length(void)
+{
+    return error_set("these stacks would take more than the limit of %d MiB; export them as json",
+                     FOLDED_WRITTEN_BYTES_MAX >> 20);
+}
+
 static int write_tree(struct buffer *out, const struct call_tree *tree, const char *root)
 {
     /* Some viewers take only whole numbers. What rounding leaves over goes to the next line. */
@@ -237,21 +258,19 @@ static int write_tree(struct buffer *out, const struct call_tree *tree, const ch
         add_count(out, count);
     }
     free(path);
-    if (out->length > FOLDED_WRITTEN_BYTES_MAX)
-        return error_set("these stacks would take more than the limit of %d MiB; export them as "
-                         "json",
-                         FOLDED_WRITTEN_BYTES_MAX >> 20);
-    return 0;
+    return out->length > FOLDED_WRITTEN_BYTES_MAX ? refuse_length() : 0;
 }
 
 static int write_folded(struct buffer *out, const struct profile_list *profiles)
 {
     const struct profile *first = NULL;
     size_t trees = 0;
+    double least_bytes = 0;
     for (size_t i = 0; i < profiles->count; i++) {
         const struct profile *profile = &profiles->items[i];
         if (!profile->tree.count)
             continue;
+        least_bytes += least_written_bytes(&profile->tree);
         first = trees++ ? first : profile;
         if (!text_equal(profile->tree.metric, first->tree.metric))
             return error_set("folded stacks hold one kind of cost, but %s has %s and %s has %s; "
@@ -259,6 +278,8 @@ static int write_folded(struct buffer *out, const struct profile_list *profiles)
                              first->header.job, first->tree.metric, profile->header.job,
                              profile->tree.metric);
     }
+    if (least_bytes > FOLDED_WRITTEN_BYTES_MAX)
+        return refuse_length();
     if (!trees)
         return error_set("folded stacks need a call tree, and there is none here; collectors such "
                          "as complexity and instructions record one");

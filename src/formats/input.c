@@ -176,8 +176,9 @@ int input_next_line_slowly(struct line *out, struct input *input)
     size_t length = input->text.length - input->taken;
     while (has_more(input)) {
         if (length > INPUT_LINE_MAX)
-            return error_set("%s:%zu: a line may have at most %d MiB", input->name, input->line + 1,
-                             INPUT_LINE_MAX >> 20);
+            return error_set(
+                "%s:%zu: a line may have at most %d MiB; check that this is a text file of results",
+                input->name, input->line + 1, INPUT_LINE_MAX >> 20);
         if (fill(input) < 0)
             return ERROR_FAILED;
         if (input_take_line(out, input, length))
@@ -219,8 +220,8 @@ int input_read_rest(struct buffer *out, struct input *input, size_t limit)
         const size_t length = input->text.length - input->taken;
         total += length;
         if (is_too_large || total > limit)
-            return error_set("%s: a file of this format may have at most %zu bytes; split it",
-                             input->name, limit);
+            return error_set("%s: a file of this format may have at most %g MiB; split it",
+                             input->name, (double)limit / (1 << 20));
         buffer_add(out, input_peek(input), length);
         for (size_t i = input->taken; i < input->text.length; i++)
             input->line += input->text.data[i] == '\n';

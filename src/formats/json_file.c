@@ -1,5 +1,6 @@
 #include "formats/json_file.h"
 
+#include <errno.h>
 #include <math.h>
 #include <strings.h>
 
@@ -97,7 +98,9 @@ static int check_token(struct token token, size_t depth, size_t values)
         return error_set("the JSON ends before its brackets are closed; the file was cut off, so "
                          "write it again");
     if (depth > JSON_FILE_DEPTH_MAX)
-        return error_set("the JSON nests deeper than the limit of %d", JSON_FILE_DEPTH_MAX);
+        return error_set(
+            "the JSON nests deeper than the limit of %d; leave out the members that nest so deep",
+            JSON_FILE_DEPTH_MAX);
     if (values > JSON_FILE_VALUES_MAX)
         return error_set("the JSON has more than the limit of %d values; split the file",
                          JSON_FILE_VALUES_MAX);
@@ -156,7 +159,10 @@ int json_file_read(struct json_file *out, struct input *input)
         return ERROR_FAILED;
 
     const char *end = out->text.data + out->start;
+    errno = 0;
     out->root = cJSON_ParseWithLengthOpts(end, out->text.length - out->start, &end, false);
+    if (!out->root && errno == ENOMEM) /* cJSON fails as it does for bad syntax */
+        return error_set("%s: out of memory; split the file", out->name);
     if (out->root)
         return 0;
     const size_t shown = strcspn(end, "\n");

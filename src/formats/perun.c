@@ -121,7 +121,8 @@ static int read_header(struct reader *reader)
     reader->program = json_member_text(from, "cmd");
     reader->units = json_member(from, "units");
     if (cJSON_GetArraySize(reader->units) > PERUN_UNITS_MAX)
-        return json_file_error(&reader->file, reader->units, "more than the limit of %d units",
+        return json_file_error(&reader->file, reader->units,
+                               "more than the limit of %d units; keep those that the resources use",
                                PERUN_UNITS_MAX);
 
     const char *job = text_or(from, "job", NULL);

@@ -74,8 +74,8 @@ static int unpack(struct buffer *out, const struct buffer *packed, const char *p
     }
     inflateEnd(&stream);
     if (out->length > JSON_FILE_BYTES_MAX)
-        return error_set("%s unpacks to more than the limit of %d MiB", path,
-                         JSON_FILE_BYTES_MAX >> 20);
+        return error_set("%s unpacks to more than the limit of %d MiB; take it out with 'perun rm'",
+                         path, JSON_FILE_BYTES_MAX >> 20);
     if (status != Z_STREAM_END || !text_after(buffer_text(out), "profile ") ||
         strlen(out->data) == out->length)
         return error_set("%s is damaged: it does not unpack to a profile", path);
@@ -102,7 +102,8 @@ static int read_entry(const struct store *store, struct entry entry, const char 
     buffer_printf(&path, "%s/%02x/", store->objects, entry.id[0]);
     for (size_t i = 1; i < ID_BYTES; i++)
         buffer_printf(&path, "%02x", entry.id[i]);
-    int result = file_read(&packed, path.data, JSON_FILE_BYTES_MAX);
+    int result =
+        file_read_or_advise(&packed, path.data, JSON_FILE_BYTES_MAX, "take it out with 'perun rm'");
     result = result ? result : unpack(&text, &packed, path.data);
     result = result ? result : add_profile(store, path.data, strchr(buffer_text(&text), '\0') + 1);
     if (!result) {

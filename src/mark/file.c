@@ -31,7 +31,7 @@ static int read_source(struct mark_file *file)
         return error_set("%s is not C source (.c, .h, .inc or .inl); leave it out, or write "
                          "PROFILE into it by hand",
                          path);
-    if (file_read(&file->before, path, SOURCE_BYTES_MAX) < 0)
+    if (file_read_or_advise(&file->before, path, SOURCE_BYTES_MAX, "leave it out") < 0)
         return ERROR_FAILED;
     if (strlen(buffer_text(&file->before)) < file->before.length)
         return error_set("%s holds NUL bytes; if it is UTF-16, save it as UTF-8", path);

@@ -12,6 +12,7 @@
 #include "util/number.h"
 
 enum { COMPRESSION_LEVEL = 3, COLUMN_BYTES_MAX = 1 << 30 };
+enum { ZSTD_RATIO_MAX = ZSTD_BLOCKSIZE_MAX / 4 }; /* a block of one repeated byte takes four */
 
 static void write_series(struct json *json, struct buffer *columns, const struct series *series,
                          const struct profile *parent)
@@ -35,7 +36,8 @@ static void write_series(struct json *json, struct buffer *columns, const struct
 static int add_compressed(struct buffer *out, const struct buffer *columns)
 {
     if (columns->length > COLUMN_BYTES_MAX)
-        return error_set("the profile's samples take more than the limit of 1 GiB");
+        return error_set("the profile's samples take more than the limit of 1 GiB; keep fewer, or "
+                         "split them among jobs");
     const size_t room = ZSTD_compressBound(columns->length);
     const size_t length = ZSTD_compress(buffer_reserve(out, room), room, buffer_text(columns),
                                         columns->length, COMPRESSION_LEVEL);
@@ -104,7 +106,10 @@ int profile_decode_header(struct profile *out, const void *blob, size_t length)
 static int decompress(struct buffer *columns, const struct byte_reader *frame)
 {
     const unsigned long long length = ZSTD_getFrameContentSize(frame->at, frame->left);
-    if (length > COLUMN_BYTES_MAX ||
+    if (length > COLUMN_BYTES_MAX && length < ZSTD_CONTENTSIZE_ERROR)
+        return error_set("its samples unpack to more than the limit of 1 GiB; collect it again");
+    /* No room is made for a size that so few bytes cannot hold. */
+    if (length > COLUMN_BYTES_MAX || length / ZSTD_RATIO_MAX > frame->left ||
         ZSTD_decompress(buffer_reserve(columns, length), length, frame->at, frame->left) != length)
         return error_set("its samples cannot be unpacked");
     buffer_resize(columns, length);

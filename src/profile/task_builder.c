@@ -39,7 +39,8 @@ uint32_t task_builder_site(struct task_builder *builder, const char *function, c
                            uint32_t line, const char *text)
 {
     struct task_graph *graph = builder->graph;
-    if (!require(builder, graph->site_count < TASK_SITES_MAX, "has over a million sites"))
+    if (!require(builder, graph->site_count < TASK_SITES_MAX,
+                 "has more than the limit of 1,048,576 sites; record a part of the program"))
         return 0;
     struct task_site site = {.function = intern(graph, function), .line = line};
     site.file = intern(graph, file);

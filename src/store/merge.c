@@ -74,7 +74,10 @@ static int check_blob(const struct merge *merge, const char *name, const git_oid
         return error_set("its name does not end in its id");
     if (git_odb_read_header(&size, &type, merge->store->objects, id) < 0 || type != GIT_OBJECT_BLOB)
         return error_set("it is lost or damaged");
-    return size > bytes_max ? error_set("it is over the limit of %zu MiB", bytes_max >> 20) : 0;
+    return size > bytes_max
+               ? error_set("it is over the limit of %zu MiB; whoever pushed it must store less",
+                           bytes_max >> 20)
+               : 0;
 }
 
 /* Checks a record of either side, and notes what it removes. */

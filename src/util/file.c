@@ -12,7 +12,6 @@
 
 #include "util/error.h"
 #include "util/interrupt.h"
-#include "util/number.h"
 
 static int fail_to_open(const char *path)
 {
@@ -20,19 +19,22 @@ static int fail_to_open(const char *path)
     return errno == ENOENT || errno == ENOTDIR ? ERROR_NOT_FOUND : ERROR_FAILED;
 }
 
-static int refuse_size(const char *name, size_t limit)
+static int refuse_size(const char *name, size_t limit, const char *cure)
 {
-    return error_set("%s is larger than the limit of %s", name,
-                     number_human((double)limit, "B").text);
+    enum { MIB = 1 << 20 };
+    const bool is_round = limit && limit % MIB == 0;
+    const size_t amount = is_round ? limit / MIB : limit;
+    return error_set("%s is larger than the limit of %zu %s%s%s", name, amount,
+                     is_round ? "MiB" : "B", cure ? "; " : "", cure ? cure : "");
 }
 
-int file_read_fd(struct buffer *out, int fd, const char *name, size_t limit)
+static int read_all(struct buffer *out, int fd, const char *name, size_t limit, const char *cure)
 {
     enum { CHUNK = 16384 };
     struct stat status;
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
         if ((size_t)status.st_size > limit)
-            return refuse_size(name, limit);
+            return refuse_size(name, limit, cure);
         buffer_reserve(out, (size_t)status.st_size + CHUNK);
     }
     for (const size_t start = out->length; out->length - start <= limit;) {
@@ -45,15 +47,25 @@ int file_read_fd(struct buffer *out, int fd, const char *name, size_t limit)
         else if (errno != EINTR)
             return error_set_errno("cannot read %s", name);
     }
-    return refuse_size(name, limit);
+    return refuse_size(name, limit, cure);
+}
+
+int file_read_fd(struct buffer *out, int fd, const char *name, size_t limit)
+{
+    return read_all(out, fd, name, limit, NULL);
 }
 
 int file_read(struct buffer *out, const char *path, size_t limit)
 {
+    return file_read_or_advise(out, path, limit, NULL);
+}
+
+int file_read_or_advise(struct buffer *out, const char *path, size_t limit, const char *cure)
+{
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return fail_to_open(path);
-    const int result = file_read_fd(out, fd, path, limit);
+    const int result = read_all(out, fd, path, limit, cure);
     close(fd);
     return result;
 }

@@ -11,6 +11,8 @@
 
 /* Appends the file to `out`, and refuses one of more than `limit` bytes. */
 int file_read(struct buffer *out, const char *path, size_t limit);
+/* The same, and the refusal ends in `cure`. */
+int file_read_or_advise(struct buffer *out, const char *path, size_t limit, const char *cure);
 /* The same for an open descriptor, which errors call `name`. */
 int file_read_fd(struct buffer *out, int fd, const char *name, size_t limit);
 /* A small file's text without trailing white space, or NULL if it cannot be read. */

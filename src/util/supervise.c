@@ -210,7 +210,8 @@ int supervise_run(struct supervised_result *result, const struct supervised_comm
     child_wait(runner);
     if (has_too_much(result) && !interrupt_pending())
         fail_with(result, SUPERVISED_FAILED,
-                  xformat("printed more than the limit of %d MiB", OUTPUT_KEPT_MAX >> 20));
+                  xformat("printed more than the limit of %d MiB; have it print less",
+                          OUTPUT_KEPT_MAX >> 20));
     else if (interrupt_pending() ||
              (has_report && report.stopped_by && report.stopped_by != SIGALRM))
         status = error_set_code(ERROR_INTERRUPTED, "interrupted");

@@ -120,6 +120,18 @@ run_ok() {
     run_status 0 "$@"
 }
 
+# run_capped MEGABYTES COMMAND...: with that much memory, and 20 s of CPU. ASan reserves terabytes
+# of addresses, so there the cap is its own, on resident memory, with room for its bookkeeping.
+run_capped() (
+    ulimit -t 20
+    if ldd "$(command -v perf)" | grep -q libasan; then
+        export ASAN_OPTIONS=${ASAN_OPTIONS-}:quarantine_size_mb=16:hard_rss_limit_mb=$((2 * $1))
+    else
+        ulimit -v $(($1 * 1024))
+    fi
+    exec timeout 120 "${@:2}"
+)
+
 assert_status() {
     [[ $status == "$1" ]] || fail "expected exit status $1, got $status"
 }

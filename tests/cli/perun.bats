@@ -37,6 +37,23 @@ register() {
     assert_json '[.stored, .known]' '[0,2]'
 }
 
+@test "an object past the limit is refused, packed or unpacked" {
+    commit
+    local head object
+    head=$(git rev-parse HEAD)
+    register "$head" 1
+    object=.perun/objects/11/${head:2}
+    # One piece that unpacks to 1 MiB, a thousand times.
+    perl -MCompress::Zlib -e '$z = deflateInit(); for (0, 1) {
+        $piece[$_] = ($z->deflate("x" x 2**20))[0] . ($z->flush(Z_FULL_FLUSH))[0] }
+        print $piece[0], $piece[1] x 1000' >"$object"
+    run_status 2 run_capped 900 perf import .perun
+    assert_stderr "unpacks to more than the limit of 256 MiB; take it out"
+    truncate -s 100G "$object"
+    run_status 2 run_capped 200 perf import .perun
+    assert_stderr "larger than the limit of 256 MiB"
+}
+
 @test "a profile goes to its origin, and is exported with it" {
     commit First
     commit Second

@@ -221,6 +221,25 @@ END
     assert_equal "$(hub_files | wc -l)" 12
 }
 
+@test "a pulled record or profile past its limit is left out" {
+    store good
+    perf push
+    local here name record bomb boast
+    here=$(folder_of HEAD)
+    name=$(hub_files | grep "^$here") && name=${name##*/}
+    record=$(head -c 1048577 /dev/zero | hub_blob)
+    # Frames that declare 2 GiB and 1 GiB, and hold nothing.
+    hub cat-file blob "${name#*-}" | sed -n 1p >"$TMPDIR/head"
+    bomb=$({ cat "$TMPDIR/head" && printf '\x28\xb5\x2f\xfd\xa0\0\0\0\x80\1\0\0'; } | hub_blob)
+    boast=$({ cat "$TMPDIR/head" && printf '\x28\xb5\x2f\xfd\xa0\0\0\0\x40\1\0\0'; } | hub_blob)
+    plant 100644 "$record" "$here/accept-$record" 100644 "$bomb" "$here/${name%-*}-$bomb" \
+        100644 "$boast" "$here/${name%-*}-$boast"
+    clone other
+    run_ok run_capped 600 perf pull
+    assert_equal "$output" "Pulled 1 profile from origin; left out 3 files"
+    assert_stderr "over the limit of 1 MiB" "more than the limit of 1 GiB" "cannot be unpacked"
+}
+
 @test "a foreign file in a folder's place holds back only what belongs there" {
     store first
     perf push
