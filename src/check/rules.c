@@ -259,6 +259,9 @@ void rules_name_culprits(struct change *change, const struct call_tree *old,
     }
     if (change->verdict != VERDICT_REGRESSION && change->verdict != VERDICT_IMPROVEMENT)
         return;
+    /* A tree of the bytes allocated does not tell who held them at the peak, or leaked them. */
+    if (text_equal(change->metric, "peak") || text_equal(change->metric, "left"))
+        return;
     struct call_tree flat = {0};
     /* Instructions are the whole job's, even if a function has its name. */
     const char *root = text_equal(change->metric, "instructions") ? "" : change->name;

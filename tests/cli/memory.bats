@@ -133,4 +133,6 @@ added_to() {
     commit_file count 102000
     run_status 1 perf check HEAD~1 HEAD --json
     assert_json '.changes[] | select(.metric == "bytes") | [.verdict, .new - .old]' '["regression",32000]'
+    assert_json '[.changes[] | select(.functions | length > 0) | .metric]' '["bytes"]'
+    assert_json '.changes[] | select(.metric == "peak") | .verdict' regression
 }
