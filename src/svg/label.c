@@ -1,5 +1,6 @@
 #include "svg/label.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -87,10 +88,42 @@ static const char *end_of_fit(enum font font, const char *text, double room)
     return text;
 }
 
+/* The length of the `name::` that starts at `text`, or 0. */
+static size_t scope_length(const char *text)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+        length++;
+    return length && text_after(text + length, "::") ? length + 2 : 0;
+}
+
+/* Puts an ellipsis for the scopes of each C++ name. */
+static void drop_scopes(struct buffer *text, bool keeps_innermost)
+{
+    char *whole = buffer_detach(text);
+    for (const char *at = whole; *at;) {
+        const char *start = at;
+        while (scope_length(at) && (!keeps_innermost || scope_length(at + scope_length(at))))
+            at += scope_length(at);
+        if (at > start && !text_ends_with(buffer_text(text), ELLIPSIS))
+            buffer_add_text(text, ELLIPSIS);
+        start = at;
+        while (isalnum((unsigned char)*at) || *at == '_')
+            at++;
+        at += at == start && *at;
+        buffer_add(text, start, (size_t)(at - start));
+    }
+    free(whole);
+}
+
 char *label_shorten(enum font font, const char *text, double room)
 {
     struct buffer out = {0};
     text_add_clean(&out, text);
+    for (int pass = 0;
+         pass < 2 && strstr(buffer_text(&out), "::") && label_width(font, buffer_text(&out)) > room;
+         pass++)
+        drop_scopes(&out, pass == 0);
     if (label_width(font, buffer_text(&out)) <= room)
         return buffer_detach(&out);
 

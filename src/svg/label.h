@@ -29,7 +29,8 @@ double label_line_height(enum font font);
 
 /*
  * `text`, cleaned, with an ellipsis for its middle if it is wider than `room`: long names tend to
- * differ at their ends. It is empty where not even the ellipsis fits.
+ * differ at their ends. C++ names lose their scopes first. It is empty where not even the ellipsis
+ * fits.
  */
 NEVER_NULL char *label_shorten(enum font font, const char *text, double room);
 /* Adds `text` as at most `most` lines, broken at spaces. The last is left for label_draw to cut. */

@@ -94,9 +94,22 @@ TEST(shortening_keeps_both_ends)
     free(text);
 }
 
+TEST(shortening_takes_scopes_before_the_name)
+{
+    static const char whole[] = "job · library::Element::insert_last(library::Element*) · wall";
+    static const char *const steps[] = {whole,
+                                        "job · …Element::insert_last(library::Element*) · wall",
+                                        "job · …insert_last(…Element*) · wall"};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        char *text = label_shorten(FONT_BODY, whole, label_width(FONT_BODY, steps[i]));
+        assert_string_equal(text, steps[i]);
+        free(text);
+    }
+}
+
 TEST(shortened_text_always_fits)
 {
-    static const char *const parts[] = {"W", "i", " ", "µ", "漢", "\xff", "\x01", "e\u0301"};
+    static const char *const parts[] = {"W", "i", "::", " ", "µ", "漢", "\xff", "\x01", "e\u0301"};
     struct random random = {1};
     for (int round = 0; round < 2000; round++) {
         struct buffer text = {0};
@@ -143,6 +156,7 @@ int main(void)
         cmocka_unit_test(the_first_failure_sticks),
         cmocka_unit_test(misuse_is_an_error),
         cmocka_unit_test(shortening_keeps_both_ends),
+        cmocka_unit_test(shortening_takes_scopes_before_the_name),
         cmocka_unit_test(shortened_text_always_fits),
         cmocka_unit_test(wrapping_breaks_at_spaces),
         cmocka_unit_test(only_the_auto_theme_follows_the_reader),
