@@ -7,6 +7,7 @@
 #include "check/live.h"
 #include "check/stand_in.h"
 #include "check/stored.h"
+#include "profile/metric.h"
 #include "util/error.h"
 #include "util/hash.h"
 #include "util/number.h"
@@ -94,19 +95,28 @@ static bool is_of_job(const struct change *change, const struct job *job)
            text_equal(change->collector, job->collector->about.name);
 }
 
-/* Follows the worst regression of the latest comparison, if one is at least that severe. */
+/* A count is free of noise, so it outweighs a timing of up to its square. */
+static double weight_of(const struct change *change)
+{
+    const bool is_count = !metric_is_timing(change->unit) && !metric_is_peak_memory(change->metric);
+    return pow(severity_of(change), is_count ? 2 : 1);
+}
+
+/* Follows the weightiest regression of the latest comparison, if one is at least that severe. */
 static bool choose_series(struct bisection *bisection, double least)
 {
     const struct bisect_request *request = bisection->request;
     const struct comparison *comparison = &bisection->result->comparison;
     struct bisect_log *log = &bisection->log;
+    double heaviest = 0;
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
         for (size_t j = 0; j < request->job_count; j++) {
             if (change->verdict != VERDICT_REGRESSION || !is_of_job(change, request->jobs[j]) ||
-                severity_of(change) <= least)
+                severity_of(change) <= least || weight_of(change) <= heaviest)
                 continue;
-            least = log->ratio = severity_of(change);
+            heaviest = weight_of(change);
+            log->ratio = severity_of(change);
             bisection->job = request->jobs[j];
             log->job_key = job_key(bisection->job, request->lab->machine);
             replace_string(&log->name, change->name);

@@ -119,3 +119,20 @@ mend_build() {
     assert_json .commit "$CULPRIT"
     refute_contains "$(cat .git/builds)" "$(git rev-parse HEAD)"
 }
+
+@test "bisect follows a count rather than a timing that grew a little more" {
+    write_script work <<'END'
+read -r calls time <cost
+for _ in $(seq "$calls"); do
+    printf 'f -- time : 0.000000s\nEND -- time : 0.000000s\n'
+done >profile.log
+printf 'g -- time : 0.000000s\nEND -- time : 0.%s00000s\n' "$time" >>profile.log
+END
+    write_config <<<'jobs: {work: {command: ./work, collectors: macro-log, check: {budget: 1s}}}'
+    echo 1 1 >cost
+    commit Before
+    commit_file cost "4 5" After
+    run_ok perf collect HEAD~2..HEAD
+    run_ok perf bisect HEAD~1 HEAD
+    assert_stderr "following calls of f"
+}
