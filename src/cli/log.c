@@ -184,7 +184,8 @@ static void hint_if_empty(const struct log *log, const struct project *project)
                      "for those that are queued");
     else
         terminal_say("hint: none of these commits has a profile; %s",
-                     project_has_config(project) ? "'perf collect RANGE' measures them"
+                     project_has_config(project) ? "'perf collect RANGE' measures them, and "
+                                                   "'perf pull' gets those that others have shared"
                                                  : "start with 'perf init'");
 }
 

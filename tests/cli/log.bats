@@ -106,3 +106,8 @@ EOF
     run_ok perf log --oneline -n 1
     assert_output "macro-log main 500 ms"
 }
+
+@test "a log without profiles points to measuring and to pulling" {
+    run_ok perf log -n 1
+    assert_stderr "perf collect RANGE" "perf pull"
+}
