@@ -116,6 +116,12 @@ assert_commit_is_measured() {
     done
 }
 
+@test "install: a command's link has a manual page" {
+    assert_contains "$(zcat "$ROOT/usr/share/man/man1/perf-log.1.gz")" .TH
+    assert_contains "$(cat "$MOVED/share/man/man1/perf-log.1")" .TH
+    [[ ! -L $MOVED/share/man/man1/perf-check.1 ]]
+}
+
 @test "install: the manifest lists every file, and another program's perf is kept" {
     assert_equal "$(cat "$WORK/manifest.diff")" ""
     assert_equal "$("$WORK/taken/bin/perf")" another
@@ -159,7 +165,7 @@ assert_commit_is_measured() {
 }
 
 @test "install: pkg-config finds the headers" {
-    export PKG_CONFIG_PATH=$ROOT/usr/lib/pkgconfig
+    export PKG_CONFIG_PATH=$ROOT/usr/share/pkgconfig
     pkg-config --cflags --libs 'perf-history >= 0.1' | xargs cc program.c -o program
     run_ok ./program
     assert_output BenchmarkFill
