@@ -5,6 +5,7 @@ project(perf-history VERSION 0.1.0 LANGUAGES C
 option(PERF_TESTS "Build the unit tests and the benchmarks' programs" OFF)
 option(PERF_STRICT "Treat warnings as errors" OFF)
 option(PERF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PERF_COVERAGE "Count the lines that run, for scripts/coverage" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
