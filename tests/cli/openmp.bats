@@ -79,6 +79,15 @@ line_of() {
     assert_stderr "scenes.c:$(line_of 'detach(event)'): detach is not modelled"
 }
 
+@test "openmp: cancel, teams and target are named too" {
+    for compiler in clang gcc; do
+        OMP_CANCELLATION=true record "$compiler" rare-gaps --threads 4
+        assert_stderr "scenes.c:$(line_of '/* cancel */'): cancel is not modelled" \
+            "scenes.c:$(line_of '/* teams */'): teams is not modelled"
+    done
+    assert_stderr "scenes.c:$(line_of '/* target */'): target is not modelled"
+}
+
 @test "openmp: what cannot be recorded says what to do" {
     run ! perf collect parallel --job a -- "$BATS_FILE_TMPDIR/gcc" detach
     assert_output "build the program with clang"

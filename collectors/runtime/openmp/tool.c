@@ -314,8 +314,9 @@ static void on_dependences(ompt_data_t *task, const ompt_dependence_t *dependenc
 static void on_cancel(ompt_data_t *task, int flags, const void *address)
 {
     (void)task;
+    /* For gcc's programs, `address` lies in libomp's own GOMP_cancel. */
     if ((unsigned)flags & ompt_cancel_activated)
-        log_gap(OPENMP_CANCEL, place(address));
+        log_gap(OPENMP_CANCEL, tool_is_program(address) ? address : innermost_program_frame());
 }
 
 /* `data` is an extent that holds one address, and grows to the segment around it. */

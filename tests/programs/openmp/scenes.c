@@ -156,6 +156,21 @@ static void gaps(void)
     pthread_join(thread, NULL);
 }
 
+static void rare_gaps(void)
+{
+    int copy = 0;
+#pragma omp target map(tofrom : copy) /* target */
+    copy = 1;
+#pragma omp teams num_teams(2) /* teams */
+    shared = copy;
+#pragma omp parallel
+    {
+#pragma omp cancel parallel /* cancel */
+        shared = 2;
+    }
+    shared = 3;
+}
+
 static void detach(void)
 {
     omp_event_handle_t event = 0;
@@ -189,6 +204,7 @@ static const struct {
     {"static", static_loop, 0},    {"dynamic", dynamic_loop, 0},
     {"sections", sections, 0},     {"gaps", gaps, 0},
     {"detach", detach, 1},         {"exit", leave, 1},
+    {"rare-gaps", rare_gaps, 0},
 };
 
 int main(int argc, char **argv)
