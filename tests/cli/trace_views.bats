@@ -54,6 +54,15 @@ write_trace() {
     grep -q 'of 98302 vertices are left out' scheme.svg
 }
 
+@test "a large scheme is drawn in part, and says so" {
+    write_trace 0
+    jq '.profiles[0].task_graph |= (.sites += [range(300) | {function: "main", file: "b.c", line: .}] |
+        .vertices = [(range(4; 304) | "segment \(.) 5"), "end 0"])' trace.json >long.json
+    run_ok perf show long.json scheme -o long.svg
+    assert_equal "$(grep -c 'class="node ' long.svg)" 240
+    grep -q "only the first 240 of the scheme.*s 302 vertices" long.svg
+}
+
 @test "a part of the trace or of the scheme can be chosen" {
     write_trace 2
     run_ok perf show trace.json graph --activation 2 -o -
