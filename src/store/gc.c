@@ -45,18 +45,10 @@ int gc_refuse_damage(const struct store *store)
     return ERROR_FAILED;
 }
 
-static int lock_named(const struct store *store, const char *name)
-{
-    char *path = path_join(store->path, name);
-    const int fd = file_lock(path, LOCK_EX);
-    free(path);
-    return fd;
-}
-
 /* Keeps out transfers and writers. Call let_others_in whatever the result. */
 static int keep_others_out(struct gc *gc)
 {
-    gc->objects_lock = lock_named(gc->store, "objects.lock");
+    gc->objects_lock = store_lock_named(gc->store, STORE_OBJECTS_LOCK, LOCK_EX);
     return gc->objects_lock < 0 ? gc->objects_lock : store_begin(gc->store);
 }
 
@@ -287,7 +279,7 @@ int gc_pack(struct gc_report *out, struct store *store, const struct gc_plan *pl
     *out = (struct gc_report){0};
     if (!store->repository)
         return 0;
-    int packing_lock = lock_named(store, "gc.lock");
+    int packing_lock = store_lock_named(store, STORE_PACKING_LOCK, LOCK_EX);
     if (packing_lock < 0)
         return packing_lock;
     struct gc gc = {.store = store, .plan = plan, .report = out, .objects_lock = -1};

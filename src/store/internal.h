@@ -12,6 +12,12 @@
 #define STORE_EARLIEST_TRAILER "\nEarliest: "
 #define STORE_CURE "run 'perf fsck --repair'"
 
+/* Files to flock, in the order in which they are taken. */
+#define STORE_PACKING_LOCK "gc.lock"      /* one gc or repair at a time */
+#define STORE_REMOTE_LOCK "remote.lock"   /* one push or pull at a time */
+#define STORE_OBJECTS_LOCK "objects.lock" /* a transfer keeps objects from being deleted */
+#define STORE_WRITE_LOCK "lock"           /* one writer at a time */
+
 enum store_side { STORE_SHARED, STORE_LOCAL, STORE_SIDES };
 
 /* One of the two refs, as last read. */

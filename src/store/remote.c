@@ -181,9 +181,7 @@ static void clear_stale_locks(const struct remote *remote)
 
 static int take_lock(int *fd, const struct store *store, const char *name, int operation)
 {
-    char *path = path_join(store->path, name);
-    *fd = file_lock(path, operation);
-    free(path);
+    *fd = store_lock_named(store, name, operation);
     return *fd < 0 ? *fd : 0;
 }
 
@@ -193,8 +191,9 @@ int remote_lock(struct remote *remote)
     int result = store->repository ? 0 : store_lock(store);
     store_abort(store);
     result = result ? result : store_connect(store);
-    result = result ? result : take_lock(&remote->turn_lock_fd, store, "remote.lock", LOCK_EX);
-    result = result ? result : take_lock(&remote->objects_lock_fd, store, "objects.lock", LOCK_SH);
+    result = result ? result : take_lock(&remote->turn_lock_fd, store, STORE_REMOTE_LOCK, LOCK_EX);
+    result =
+        result ? result : take_lock(&remote->objects_lock_fd, store, STORE_OBJECTS_LOCK, LOCK_SH);
     if (!result)
         clear_stale_locks(remote);
     return result;

@@ -286,8 +286,9 @@ int repair_store(struct survey *out, struct store *store, const struct repair_re
     *out = (struct survey){0};
     if (!folder_has(store->path, ".git"))
         return 0;
-    int packing_lock = store_lock_named(store, "gc.lock", LOCK_EX);
-    int lock = packing_lock < 0 ? packing_lock : store_lock_named(store, "objects.lock", LOCK_EX);
+    int packing_lock = store_lock_named(store, STORE_PACKING_LOCK, LOCK_EX);
+    int lock =
+        packing_lock < 0 ? packing_lock : store_lock_named(store, STORE_OBJECTS_LOCK, LOCK_EX);
     int result = lock < 0 ? lock : store_lock(store);
     result = result ? result : run_steps(&repair);
     store_abort(store);

@@ -229,7 +229,7 @@ int survey_locked(struct survey *out, struct store *store)
 int survey_store(struct survey *out, struct store *store)
 {
     /* It keeps packing away. A store that is missing or read-only is checked without. */
-    int packing_lock = store_lock_named(store, "gc.lock", LOCK_SH);
+    int packing_lock = store_lock_named(store, STORE_PACKING_LOCK, LOCK_SH);
     const int result = survey_locked(out, store);
     file_close(&packing_lock);
     return result;

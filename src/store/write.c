@@ -73,11 +73,8 @@ int store_lock_named(const struct store *store, const char *name, int operation)
 {
     char *lock = path_join(store->path, name);
     const int fd = file_lock(lock, operation);
-    if (fd == ERROR_FAILED && file_exists(lock)) {
-        char *cause = xstrdup(error_message());
-        error_record("%s; delete it while no perf is running", cause);
-        free(cause);
-    }
+    if (fd == ERROR_FAILED && file_exists(lock))
+        error_record("%s; delete it while no perf is running", error_message());
     free(lock);
     return fd;
 }
@@ -86,7 +83,7 @@ int store_lock(struct store *store)
 {
     if (folder_make(store->path) < 0)
         return ERROR_FAILED;
-    const int fd = store_lock_named(store, "lock", LOCK_EX);
+    const int fd = store_lock_named(store, STORE_WRITE_LOCK, LOCK_EX);
     if (fd < 0)
         return fd;
     store->lock_fd = fd;
