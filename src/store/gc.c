@@ -1,6 +1,5 @@
 #include "store/gc.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/file.h>
 
@@ -158,15 +157,9 @@ static int make_squashed(git_oid *out, struct store *store, const struct store_t
     *out = *git_commit_id(tip->commit);
     if (!git_commit_parentcount(tip->commit))
         return 0;
-    git_signature *signature = NULL;
-    char *message =
-        xformat("Pack profiles\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n", tip->earliest);
-    const bool failed = git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
-                        git_commit_create(out, store->repository, NULL, signature, signature, NULL,
-                                          message, tip->tree, 0, NULL) < 0;
-    git_signature_free(signature);
-    free(message);
-    return failed ? store_fail(store, "write to") : 0;
+    if (store_make_commit(out, store, "Pack profiles", tip->earliest, tip->tree, NULL) < 0)
+        return store_fail(store, "write to");
+    return 0;
 }
 
 static int move_ref(struct store *store, enum store_side side, const git_oid *to)

@@ -62,6 +62,12 @@ size_t store_record_kind_length(const char *name);
 void store_plan_file(struct store_tip *tip, const char *path, const git_oid *blob);
 void store_plan_removal(struct store_tip *tip, const char *path);
 int store_plan_format(struct store *store, struct store_tip *tip);
+/* Makes a commit of the store, and moves no ref. `parent` may be NULL. Fails as libgit2 does. */
+int store_make_commit(git_oid *out, struct store *store, const char *subject, int64_t earliest,
+                      const git_tree *tree, const git_commit *parent);
+/* The same for what is planned for `tip`, on top of its commit, with the batch written. */
+int store_commit_plan(git_oid *out, struct store *store, const char *subject,
+                      const struct store_tip *tip);
 /* Sets an error that says what was being done and what libgit2 reported. */
 int store_fail(const struct store *store, const char *action);
 /* Sets an error that names the lost part and the cure. */

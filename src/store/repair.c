@@ -1,6 +1,5 @@
 #include "store/repair.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/file.h>
 
@@ -144,20 +143,13 @@ static int apply_plan(struct store *store, struct store_tip *tip)
 static int commit_side(struct store *store, enum store_side side, const git_commit *parent)
 {
     const struct store_tip *tip = &store->tips[side];
-    git_signature *signature = NULL;
     git_reference *ref = NULL;
     git_oid id;
-    char *message = xformat("Repair\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n", tip->earliest);
-    const bool failed =
-        git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
-        git_commit_create(&id, store->repository, NULL, signature, signature, NULL, message,
-                          tip->tree, parent != NULL, &parent) < 0 ||
-        git_reference_create(&ref, store->repository, store_ref_name(side), &id, true, NULL) < 0;
-    const int result = failed ? store_fail(store, "write to") : 0;
+    if (store_make_commit(&id, store, "Repair", tip->earliest, tip->tree, parent) < 0 ||
+        git_reference_create(&ref, store->repository, store_ref_name(side), &id, true, NULL) < 0)
+        return store_fail(store, "write to");
     git_reference_free(ref);
-    git_signature_free(signature);
-    free(message);
-    return result;
+    return 0;
 }
 
 static int start_side_anew(struct store *store, enum store_side side)

@@ -1,6 +1,5 @@
 #include "store/share.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -52,30 +51,15 @@ int share_pull(struct share_report *out, struct store *store, const struct repo 
 /* Writes the planned tree, as a child of the remote's tip. */
 static int write_union(git_oid *out, struct store *store, struct store_tip *theirs)
 {
-    const git_commit *parents[] = {theirs->commit};
-    git_signature *signature = NULL;
-    git_tree *tree = NULL;
-    git_oid tree_id;
     if (!theirs->tree)
         store_plan_file(theirs, xstrdup(STORE_FORMAT_FILE),
                         git_tree_entry_id(git_tree_entry_byname(store->tips[STORE_SHARED].tree,
                                                                 STORE_FORMAT_FILE)));
-    char *message = xformat("Merge profiles\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n",
-                            theirs->earliest < theirs->earliest_update ? theirs->earliest
-                                                                       : theirs->earliest_update);
     batch_expect(store, theirs->update_count);
-    const bool failed = git_tree_create_updated(&tree_id, store->repository, theirs->tree,
-                                                theirs->update_count, theirs->updates) < 0 ||
-                        git_tree_lookup(&tree, store->repository, &tree_id) < 0 ||
-                        git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
-                        git_commit_create(out, store->repository, NULL, signature, signature, NULL,
-                                          message, tree, theirs->commit != NULL, parents) < 0 ||
-                        batch_write(store) < 0;
-    const int result = failed ? store_fail(store, "write to") : 0;
+    const int result = store_commit_plan(out, store, "Merge profiles", theirs) < 0
+                           ? store_fail(store, "write to")
+                           : 0;
     batch_drop(store);
-    git_signature_free(signature);
-    git_tree_free(tree);
-    free(message);
     return result;
 }
 

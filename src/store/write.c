@@ -126,6 +126,35 @@ void store_plan_removal(struct store_tip *tip, const char *path)
         (git_tree_update){.action = GIT_TREE_UPDATE_REMOVE, .path = path};
 }
 
+int store_make_commit(git_oid *out, struct store *store, const char *subject, int64_t earliest,
+                      const git_tree *tree, const git_commit *parent)
+{
+    git_signature *signature = NULL;
+    char *message = xformat("%s\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n", subject, earliest);
+    const bool failed = git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
+                        git_commit_create(out, store->repository, NULL, signature, signature, NULL,
+                                          message, tree, parent != NULL, &parent) < 0;
+    git_signature_free(signature);
+    free(message);
+    return failed ? ERROR_FAILED : 0;
+}
+
+int store_commit_plan(git_oid *out, struct store *store, const char *subject,
+                      const struct store_tip *tip)
+{
+    const int64_t earliest =
+        tip->earliest < tip->earliest_update ? tip->earliest : tip->earliest_update;
+    git_tree *tree = NULL;
+    git_oid tree_id;
+    const bool failed = git_tree_create_updated(&tree_id, store->repository, tip->tree,
+                                                tip->update_count, tip->updates) < 0 ||
+                        git_tree_lookup(&tree, store->repository, &tree_id) < 0 ||
+                        store_make_commit(out, store, subject, earliest, tree, tip->commit) < 0 ||
+                        batch_write(store) < 0;
+    git_tree_free(tree);
+    return failed ? ERROR_FAILED : 0;
+}
+
 static int write_profile(git_oid *id, struct store *store, struct profile *profile,
                          const struct profile *parent)
 {
@@ -189,34 +218,17 @@ int store_plan_format(struct store *store, struct store_tip *tip)
 static int advance_ref(struct store *store, enum store_side side)
 {
     struct store_tip *tip = &store->tips[side];
-    const git_commit *parents[] = {tip->commit};
-    git_signature *signature = NULL;
     git_reference *ref = NULL;
-    git_tree *tree = NULL;
-    git_oid tree_id;
-    git_oid commit_id;
-    char *message =
-        xformat("Add profiles\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n",
-                tip->earliest < tip->earliest_update ? tip->earliest : tip->earliest_update);
+    git_oid id;
     batch_expect(store, tip->update_count);
-    const bool failed =
-        (!tip->commit && store_plan_format(store, tip) < 0) ||
-        git_tree_create_updated(&tree_id, store->repository, tip->tree, tip->update_count,
-                                tip->updates) < 0 ||
-        git_tree_lookup(&tree, store->repository, &tree_id) < 0 ||
-        git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
-        git_commit_create(&commit_id, store->repository, NULL, signature, signature, NULL, message,
-                          tree, tip->commit != NULL, parents) < 0 ||
-        batch_write(store) < 0 ||
-        git_reference_create_matching(&ref, store->repository, store_ref_name(side), &commit_id,
+    if ((!tip->commit && store_plan_format(store, tip) < 0) ||
+        store_commit_plan(&id, store, "Add profiles", tip) < 0 ||
+        git_reference_create_matching(&ref, store->repository, store_ref_name(side), &id,
                                       tip->commit != NULL,
-                                      tip->commit ? git_commit_id(tip->commit) : NULL, NULL) < 0;
-    const int result = failed ? store_fail(store, "write to") : 0;
+                                      tip->commit ? git_commit_id(tip->commit) : NULL, NULL) < 0)
+        return store_fail(store, "write to");
     git_reference_free(ref);
-    git_signature_free(signature);
-    git_tree_free(tree);
-    free(message);
-    return result;
+    return 0;
 }
 
 int store_commit(struct store *store)
