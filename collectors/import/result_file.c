@@ -17,13 +17,7 @@ enum { ENDING_BYTES = 4096 };
 /* By the real paths, since `..` or a link may lead out of the checkout. */
 static bool is_ours(const char *path, const struct collection *collection)
 {
-    char *folder = realpath(collection->folder, NULL);
-    char *file = realpath(path, NULL);
-    const char *rest = folder && file ? text_after(file, folder) : NULL;
-    const bool is_inside = rest && *rest == '/';
-    free(file);
-    free(folder);
-    return is_inside && !collection->is_in_place;
+    return !collection->is_in_place && path_is_within(path, collection->folder);
 }
 
 /* Of the last bytes before `end`. */

@@ -94,20 +94,13 @@ bool benchmark_name_read_part(struct benchmark_number *out, const char *text, st
            benchmark_parse_size(&out->value, text + digits, part.end - digits);
 }
 
-static bool starts_with_one_of(const char *text, const char *const *starts)
-{
-    while (*starts && !text_after(text, *starts))
-        starts++;
-    return *starts != NULL;
-}
-
 void benchmark_name_split_path(struct benchmark_name *name, const char *const *options)
 {
     const char *text = name->text;
     for (size_t at = strcspn(text, "/"); text[at];) {
         const struct text_span part = {at + 1, at + 1 + strcspn(text + at + 1, "/,")};
         struct benchmark_number number;
-        if (!starts_with_one_of(text + part.start, options) &&
+        if (!text_starts_with_one_of(text + part.start, options) &&
             benchmark_name_read_part(&number, text, part)) {
             const bool opens_list = text[at] == '/' && text[part.end] == ',';
             number.part = (struct text_span){at + opens_list, part.end + opens_list};

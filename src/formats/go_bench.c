@@ -219,9 +219,8 @@ static int read_figure(struct go_reader *reader, size_t benchmark, const char *n
     if (!unit)
         return input_error(reader->input, "the value %.40s has no unit; was the line cut off?",
                            number);
-    size_t found = 0;
-    const bool is_higher = names_find(&found, &reader->higher_units, unit);
-    const bool is_declared = is_higher || names_find(&found, &reader->lower_units, unit);
+    const bool is_higher = names_has(&reader->higher_units, unit);
+    const bool is_declared = is_higher || names_has(&reader->lower_units, unit);
     double factor = 1;
     struct benchmark_metric metric = read_unit(&factor, unit, has_time);
     if (value < 0 && text_equal(metric.name, "wall"))

@@ -9,23 +9,15 @@
 
 enum { JSON_VERSION = 1 };
 
-static void write_numbers(struct json *json, const char *key, const double *numbers, size_t count)
-{
-    json_open_array(json, key);
-    for (size_t i = 0; i < count; i++)
-        json_number(json, NULL, numbers[i]);
-    json_close_array(json);
-}
-
 static void write_series(struct json *json, const struct series *series)
 {
     json_open_object(json, NULL);
     metadata_write_series(json, series, false);
     if (series->sizes)
-        write_numbers(json, "sizes", series->sizes, series->count);
+        json_numbers(json, "sizes", series->sizes, series->count);
     else
         json_null(json, "sizes");
-    write_numbers(json, "values", series->values, series->count);
+    json_numbers(json, "values", series->values, series->count);
     json_close_object(json);
 }
 

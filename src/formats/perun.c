@@ -73,8 +73,7 @@ static const char *text_or(const cJSON *object, const char *key, const char *fal
 
 bool perun_is_commit_id(const char *text)
 {
-    const size_t length = strspn(text, "0123456789abcdef");
-    return !text[length] && (length == 40 || length == 64);
+    return text_is_hex(text, 40) || text_is_hex(text, 64);
 }
 
 /* Perun's file names hold the date, so the job is named after what Perun compares: the command. */

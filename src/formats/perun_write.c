@@ -97,14 +97,6 @@ static void open_type(struct json *json, const char *uid, size_t number)
     free(key);
 }
 
-static void write_column(struct json *json, const char *key, const double *values, size_t count)
-{
-    json_open_array(json, key);
-    for (size_t i = 0; i < count; i++)
-        json_number(json, NULL, values[i]);
-    json_close_array(json);
-}
-
 static void write_resources(struct writer *writer)
 {
     struct json *json = &writer->json;
@@ -113,16 +105,16 @@ static void write_resources(struct writer *writer)
     for (size_t i = 0; i < writer->uids.count; i++) {
         const struct series *series = writer->series[i];
         open_type(json, writer->uids.items[i], i);
-        write_column(json, "amount", series->values, series->count);
+        json_numbers(json, "amount", series->values, series->count);
         if (series->sizes)
-            write_column(json, PERUN_SIZE_KEY, series->sizes, series->count);
+            json_numbers(json, PERUN_SIZE_KEY, series->sizes, series->count);
         json_close_object(json);
     }
     for (uint32_t i = 0; tree && i < tree->count; i++) {
         open_type(json, call_tree_name(tree, i), writer->uids.count + i);
-        write_column(json, "amount", &tree->nodes[i].self, 1);
+        json_numbers(json, "amount", &tree->nodes[i].self, 1);
         if (!tree->lacks_calls)
-            write_column(json, "ncalls", &tree->nodes[i].calls, 1);
+            json_numbers(json, "ncalls", &tree->nodes[i].calls, 1);
         json_close_object(json);
     }
     json_close_object(json);

@@ -8,11 +8,10 @@
 static uint32_t add_part(struct call_tree *flat, const char *name, const struct call_tree *other)
 {
     const char *source = text_ends_with(name, "]") ? strstr(name, " [") : NULL;
-    size_t number = 0;
-    if (!source || names_find(&number, &other->functions, name))
+    if (!source || names_has(&other->functions, name))
         return call_tree_child_named(flat, CALL_NONE, name);
     char *bare = xstrndup(name, (size_t)(source - name));
-    const bool was_bare = names_find(&number, &other->functions, bare);
+    const bool was_bare = names_has(&other->functions, bare);
     const uint32_t node = call_tree_child_named(flat, CALL_NONE, was_bare ? bare : name);
     free(bare);
     return node;

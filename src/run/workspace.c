@@ -143,18 +143,6 @@ struct checkout {
     const struct job *editor; /* whose collector edits it; or NULL */
 };
 
-/* A commit may have a link where the project's folder is today. */
-static bool is_within(const char *folder, const char *checkout)
-{
-    char *inner = realpath(folder, NULL);
-    char *outer = realpath(checkout, NULL);
-    const char *rest = inner && outer ? text_after(inner, outer) : NULL;
-    const bool is_inside = rest && (*rest == '/' || !*rest);
-    free(outer);
-    free(inner);
-    return is_inside;
-}
-
 /* An edit that fails is an outcome, as a build that fails is. */
 static int edit(struct workspace *workspace, const struct checkout *checkout)
 {
@@ -162,7 +150,7 @@ static int edit(struct workspace *workspace, const struct checkout *checkout)
     if (!job || !file_is_folder(workspace->folder))
         return 0;
     const int result =
-        is_within(workspace->folder, checkout->path)
+        path_is_within(workspace->folder, checkout->path)
             ? job->collector->edit_checkout(workspace->folder, job->options.values)
             : error_set("in this commit the project's folder is a link that leaves the checkout");
     if (result == ERROR_INTERRUPTED)

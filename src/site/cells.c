@@ -2,19 +2,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "util/number.h"
-
-struct page_path cell_date(int64_t time)
-{
-    struct page_path date = {""};
-    const time_t seconds = (time_t)time;
-    struct tm parts;
-    if (gmtime_r(&seconds, &parts))
-        strftime(date.text, sizeof(date.text), "%Y-%m-%d", &parts);
-    return date;
-}
 
 void cell_open_commit_row(struct page *page, size_t commit)
 {

@@ -4,9 +4,6 @@
 
 #include "site/page.h"
 
-/* Year, month and day, in UTC. */
-struct page_path cell_date(int64_t time);
-
 /* Opens a row that a search finds by the commit's full id and its author, too. */
 void cell_open_commit_row(struct page *page, size_t commit);
 /* The short id, which leads to the job in the commit's page, or to its top if `job` is NULL. */

@@ -7,6 +7,7 @@
 #include "site/pages.h"
 #include "util/file.h"
 #include "util/hash.h"
+#include "util/number.h"
 #include "util/self.h"
 #include "util/text.h"
 
@@ -102,7 +103,7 @@ static void add_facts(struct page *page, const struct view_source *source)
     svg_open(&page->html, "p", "grey");
     page_text(page, "span", "id", source->commit);
     page_textf(page, "span", NULL, "· %.*s · %s", (int)strcspn(source->author, "<"), source->author,
-               cell_date(source->time).text);
+               number_date(source->time).text);
     if (page->site->forge) {
         char *address = xformat("%s%s", page->site->forge, source->commit);
         svg_content(&page->html, "· ");

@@ -5,6 +5,7 @@
 #include "site/cells.h"
 #include "site/pages.h"
 #include "svg/shapes.h"
+#include "util/number.h"
 #include "util/text.h"
 
 enum { SPARK_WIDTH = 150, SPARK_HEIGHT = 28, SPARK_MARGIN = 4, SPARK_POINTS = 60 };
@@ -170,7 +171,7 @@ static void add_commits(struct page *page, size_t limit)
         cell_open_commit_row(page, commit);
         cell_commit(page, commit, NULL);
         cell_subject(page, commit);
-        page_text(page, "td", "grey", cell_date(chronicle->sources[commit].time).text);
+        page_text(page, "td", "grey", number_date(chronicle->sources[commit].time).text);
         add_outcomes(page, &page->site->summaries[commit]);
         page_close(page);
     }
@@ -185,8 +186,8 @@ int overview_write(struct site_files *files, const struct site *site)
     page_text(&page, "h1", NULL, site->request->title);
     page_textf(&page, "p", "grey", "%zu series over %zu measured commit%s, from %s to %s.",
                site->series_count, site->measured_count, text_plural(site->measured_count),
-               cell_date(chronicle->sources[0].time).text,
-               cell_date(chronicle->sources[chronicle->count - 1].time).text);
+               number_date(chronicle->sources[0].time).text,
+               number_date(chronicle->sources[chronicle->count - 1].time).text);
     page_search(&page, "Search series and commits", true);
     if (site->series_count)
         add_series(&page);

@@ -5,6 +5,7 @@
 #include "site/cells.h"
 #include "site/figure.h"
 #include "site/pages.h"
+#include "util/number.h"
 
 static void add_values(struct page *page, const struct timeline_series *line)
 {
@@ -21,7 +22,7 @@ static void add_values(struct page *page, const struct timeline_series *line)
         cell_open_commit_row(page, commit);
         cell_commit(page, commit, line->profile);
         cell_subject(page, commit);
-        page_text(page, "td", "grey", cell_date(sources[commit].time).text);
+        page_text(page, "td", "grey", number_date(sources[commit].time).text);
         cell_value(page, change.point->series);
         cell_change(page, line, &change);
         page_close(page);

@@ -15,12 +15,6 @@ struct choice {
     const struct names *reachable; /* NULL when old WORK is wanted */
 };
 
-static bool is_reachable(const struct choice *choice, const char *id)
-{
-    size_t number = 0;
-    return id && names_find(&number, choice->reachable, id);
-}
-
 /* A derived profile cannot be read without its parent, so the parent's age counts. */
 static bool is_old(const struct choice *choice, const struct profile_header *header)
 {
@@ -41,7 +35,7 @@ static int consider(const struct store_file *file, void *data)
     }
     const bool is_work = text_equal(file->commit, PROFILE_WORK);
     if (file->kind != STORE_FILE_PROFILE ||
-        (choice->reachable ? is_work || is_reachable(choice, file->commit) : !is_work))
+        (choice->reachable ? is_work || names_has(choice->reachable, file->commit) : !is_work))
         return 0;
     struct profile profile;
     int result = store_read_header(&profile, choice->store, git_oid_tostr_s(file->id));
@@ -49,7 +43,7 @@ static int consider(const struct store_file *file, void *data)
         error_record("the profile %.12s is lost or damaged", git_oid_tostr_s(file->id));
         result = gc_refuse_damage(choice->store);
     } else if (is_work ? is_old(choice, &profile.header)
-                       : !is_reachable(choice, profile.header.tree)) {
+                       : !names_has(choice->reachable, profile.header.tree)) {
         struct drop_list *list = choice->list;
         *ARRAY_PUSH(list->items, list->count, list->capacity) =
             (struct dropped_profile){xstrdup(file->path), xstrdup(file->commit),

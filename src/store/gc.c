@@ -95,9 +95,8 @@ static int reach_live(struct reach *live)
 static bool was_removed(struct store *store, const char *commit, const char *id)
 {
     struct names removed = {0};
-    size_t number = 0;
     removal_read_ids(&removed, store, commit);
-    const bool is_named = names_find(&number, &removed, id);
+    const bool is_named = names_has(&removed, id);
     names_free(&removed);
     return is_named;
 }

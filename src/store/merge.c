@@ -40,12 +40,6 @@ static void leave_out(struct merge *merge, const char *path, const char *cause)
         warn_user("left out %.120s of %s: %s", path, merge->source, cause);
 }
 
-static bool has_name(const struct names *names, const char *name)
-{
-    size_t number = 0;
-    return name && names_find(&number, names, name);
-}
-
 /* Whether the receiving side has a file where the path needs a folder, or the reverse. */
 static bool is_blocked(const struct merge *merge, const char *path)
 {
@@ -108,7 +102,7 @@ static int check_samples(const struct merge *merge, git_odb_object *blob, const 
     struct profile parent = {0};
     struct profile whole = {0};
     int result = 0;
-    if (parent_id && (!has_name(&merge->present, parent_id) ||
+    if (parent_id && (!names_has(&merge->present, parent_id) ||
                       store_read(&parent, merge->store, parent_id) < 0 || parent.header.parent))
         result = error_set("the profile that it was derived from is missing or unusable");
     result = result ? result
@@ -148,11 +142,11 @@ static bool take_profile(struct merge *merge, const struct arrival *file, bool i
     char id[STORE_ID_LENGTH + 1];
     struct profile head = {0};
     git_odb_object *blob = NULL;
-    if (has_name(&merge->removed, git_oid_tostr(id, sizeof(id), &file->id)))
+    if (names_has(&merge->removed, git_oid_tostr(id, sizeof(id), &file->id)))
         return true;
     const int result = read_header(&head, &blob, merge, file);
     const bool must_wait = !result && head.header.parent && !is_last_pass;
-    if (!must_wait && !has_name(&merge->removed, head.header.parent)) {
+    if (!must_wait && !names_has(&merge->removed, head.header.parent)) {
         if (result < 0 || check_samples(merge, blob, head.header.parent) < 0) {
             leave_out(merge, file->path, error_message());
         } else {
@@ -182,8 +176,8 @@ static bool is_removed(const struct merge *merge, const char *id)
 {
     struct profile head = {0};
     const bool is_gone =
-        has_name(&merge->removed, id) || (store_read_header(&head, merge->store, id) == 0 &&
-                                          has_name(&merge->removed, head.header.parent));
+        names_has(&merge->removed, id) || (store_read_header(&head, merge->store, id) == 0 &&
+                                           names_has(&merge->removed, head.header.parent));
     profile_free(&head);
     return is_gone;
 }

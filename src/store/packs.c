@@ -30,11 +30,6 @@ static char *loose_folder(const struct store *store, unsigned number)
     return xformat("%s/.git/objects/%02x", store->path, number);
 }
 
-static bool is_loose_name(const char *name)
-{
-    return strspn(name, "0123456789abcdef") == REST_DIGITS && !name[REST_DIGITS];
-}
-
 static void list_loose(struct strlist *ids, const struct store *store, unsigned stride)
 {
     for (unsigned number = 0; number < LOOSE_FOLDERS; number += stride) {
@@ -42,7 +37,7 @@ static void list_loose(struct strlist *ids, const struct store *store, unsigned 
         char *folder = loose_folder(store, number);
         folder_list(&names, folder);
         for (size_t i = 0; i < names.count; i++)
-            if (is_loose_name(names.items[i]))
+            if (text_is_hex(names.items[i], REST_DIGITS))
                 strlist_take(ids, xformat("%02x%s", number, names.items[i]));
         strlist_free(&names);
         free(folder);

@@ -12,8 +12,7 @@ struct id_stack {
 
 bool reach_has(const struct reach *reach, const char *id)
 {
-    size_t number = 0;
-    while (reach && !names_find(&number, &reach->ids, id))
+    while (reach && !names_has(&reach->ids, id))
         reach = reach->base;
     return reach != NULL;
 }

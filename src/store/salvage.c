@@ -70,12 +70,6 @@ static bool *find_loss(const struct search *search, enum store_side side, const 
     return is_found ? &search->out->refills[search->loss_numbers[number]] : NULL;
 }
 
-static bool has_name(const struct names *names, const char *name)
-{
-    size_t number = 0;
-    return name && names_find(&number, names, name);
-}
-
 /* Takes `path` over. */
 static void add_file(struct search *search, enum store_side side, char *path, const git_oid *id,
                      int64_t commit_time)
@@ -91,11 +85,6 @@ static void add_file(struct search *search, enum store_side side, char *path, co
     else
         free(path);
     free(key);
-}
-
-static bool is_hex(const char *text, size_t digits)
-{
-    return text && strspn(text, "0123456789abcdef") == digits && !text[digits];
 }
 
 static void note_commit(struct search *search, const char *commit)
@@ -116,7 +105,7 @@ static void look_at_blob(struct search *search, const git_oid *id, const char *h
     struct profile head;
     struct record record;
     if (store_read_header(&head, search->store, hex) == 0 &&
-        (is_hex(head.header.commit, STORE_ID_LENGTH) ||
+        (text_is_hex(head.header.commit, STORE_ID_LENGTH) ||
          text_equal(head.header.commit, PROFILE_WORK))) {
         const bool is_work = text_equal(head.header.commit, PROFILE_WORK);
         char *folder = store_folder_of(search->store, head.header.commit);
@@ -157,9 +146,9 @@ static void look_at_tree(struct search *search, const git_tree *tree)
         const git_tree_entry *entry = git_tree_entry_byindex(tree, i);
         const char *name = git_tree_entry_name(entry);
         const bool is_of_work = text_equal(name, "main") || text_after(name, "linked-");
-        if (is_hex(name, STORE_ID_LENGTH))
+        if (text_is_hex(name, STORE_ID_LENGTH))
             note_commit(search, name);
-        else if (is_of_work || is_hex(name, REST_DIGITS))
+        else if (is_of_work || text_is_hex(name, REST_DIGITS))
             look_into_folder(search, entry, is_of_work);
     }
 }
@@ -244,7 +233,7 @@ static void place_sightings(struct names *placed, struct search *search)
         size_t number = 0;
         git_oid_tostr(id, sizeof(id), &sighting->id);
         if (store_is_profile_name(sighting->name)) {
-            if (!has_name(&search->removed, id) &&
+            if (!names_has(&search->removed, id) &&
                 git_odb_exists(search->store->objects, &sighting->id))
                 add_file(search, STORE_LOCAL,
                          xformat("work/%s/%s", sighting->folder, sighting->name), &sighting->id,
@@ -261,7 +250,7 @@ static void place_profile(struct search *search, const struct profile *head)
 {
     const struct profile_header *header = &head->header;
     git_oid id;
-    if (has_name(&search->removed, header->id) || has_name(&search->removed, header->parent) ||
+    if (names_has(&search->removed, header->id) || names_has(&search->removed, header->parent) ||
         git_oid_fromstr(&id, header->id) < 0)
         return;
     char *folder = store_folder_of(search->store, header->commit);
@@ -297,7 +286,7 @@ static void place_stray_records(struct search *search, const struct names *place
     for (size_t i = 0; i < search->records.count; i++) {
         const struct record *record = &search->records.items[i];
         size_t tree = 0;
-        if (has_name(placed, record->id) || !names_find(&tree, &trees, record->tree))
+        if (names_has(placed, record->id) || !names_find(&tree, &trees, record->tree))
             continue;
         for (size_t j = 0; j < commits[tree].list.count; j++)
             place_stray_record(search, record, commits[tree].list.items[j]);
@@ -320,7 +309,7 @@ static void place_all(struct search *search)
     struct names placed = {0};
     place_sightings(&placed, search);
     for (size_t i = 0; i < search->profiles.count; i++)
-        if (!has_name(&placed, search->profiles.items[i].header.id))
+        if (!names_has(&placed, search->profiles.items[i].header.id))
             place_profile(search, &search->profiles.items[i]);
     place_stray_records(search, &placed);
     store_walk(search->store, search->store->tips[STORE_SHARED].tree, NULL, index_if_record,

@@ -269,7 +269,7 @@ void store_close(struct store *store)
 
 bool store_is_profile_name(const char *name)
 {
-    return strspn(name, "0123456789abcdef") == KEY_DIGITS && name[KEY_DIGITS] == '-';
+    return strspn(name, TEXT_HEX_DIGITS) == KEY_DIGITS && name[KEY_DIGITS] == '-';
 }
 
 static void add_entry(struct store_entries *out, const git_tree_entry *file)

@@ -4,8 +4,6 @@
 
 #include "util/text.h"
 
-#define HEX_DIGITS "0123456789abcdef"
-
 enum { FOLDER_LEVELS = 4, SHARD_DIGITS = 2, REST_DIGITS = STORE_ID_LENGTH - 2 * SHARD_DIGITS };
 
 struct level {
@@ -22,7 +20,7 @@ struct walk {
 
 static bool is_hex_folder(const char *part, size_t digits)
 {
-    return strspn(part, HEX_DIGITS) == digits && part[digits] == '/';
+    return strspn(part, TEXT_HEX_DIGITS) == digits && part[digits] == '/';
 }
 
 /* Whether the file lies directly in the folder of a commit or of WORK. */
@@ -53,7 +51,7 @@ static enum store_file_kind classify(struct store_file *file)
     if (text_after(file->path, STORE_RECORD_INDEX "/") &&
         file->name == file->path + sizeof(STORE_RECORD_INDEX) &&
         strlen(file->name) == STORE_ID_LENGTH &&
-        strspn(file->name, HEX_DIGITS) == STORE_ID_LENGTH) {
+        strspn(file->name, TEXT_HEX_DIGITS) == STORE_ID_LENGTH) {
         snprintf(file->commit, sizeof(file->commit), "%s", file->name);
         return STORE_FILE_INDEX;
     }

@@ -67,7 +67,7 @@ char *symbol_lasting_name(const char *raw)
     char *name = symbol_demangle(plain);
     char *last = strrchr(name, ':');
     if (last && last > name && last[1] == 'h' && strlen(last + 2) == RUST_HASH_DIGITS &&
-        strspn(last + 2, "0123456789abcdef") == RUST_HASH_DIGITS)
+        strspn(last + 2, TEXT_HEX_DIGITS) == RUST_HASH_DIGITS)
         last[-1] = '\0';
     free(plain);
     return name;

@@ -62,17 +62,8 @@ static const char *const system_names[] = {
     NULL,
 };
 
-static bool starts_with_one_of(const char *text, const char *const *prefixes)
-{
-    for (; *prefixes; prefixes++) {
-        if (**prefixes == *text && text_after(text, *prefixes))
-            return true;
-    }
-    return false;
-}
-
 bool symbol_is_system(const char *name, const char *source)
 {
-    return (source && starts_with_one_of(source, system_folders)) ||
-           starts_with_one_of(name, system_prefixes) || text_is_one_of(name, system_names);
+    return (source && text_starts_with_one_of(source, system_folders)) ||
+           text_starts_with_one_of(name, system_prefixes) || text_is_one_of(name, system_names);
 }

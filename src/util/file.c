@@ -12,6 +12,7 @@
 
 #include "util/error.h"
 #include "util/interrupt.h"
+#include "util/text.h"
 
 static int fail_to_open(const char *path)
 {
@@ -245,6 +246,17 @@ const char *path_base(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+bool path_is_within(const char *path, const char *folder)
+{
+    char *inner = realpath(path, NULL);
+    char *outer = realpath(folder, NULL);
+    const char *rest = inner && outer ? text_after(inner, outer) : NULL;
+    const bool is_within = rest && (*rest == '/' || !*rest);
+    free(outer);
+    free(inner);
+    return is_within;
 }
 
 int file_lock(const char *path, int operation)

@@ -47,6 +47,8 @@ int folder_make_temporary(char **path);
 NEVER_NULL char *path_join(const char *folder, const char *name);
 NEVER_NULL char *path_parent(const char *path);
 NEVER_NULL const char *path_base(const char *path);
+/* Whether `path` is `folder` or lies under it, once links are resolved. Both must exist. */
+bool path_is_within(const char *path, const char *folder);
 
 /*
  * Takes an flock (LOCK_EX or LOCK_SH, perhaps with LOCK_NB) on a file that it creates, and returns

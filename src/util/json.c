@@ -99,6 +99,14 @@ void json_bool(struct json *json, const char *key, bool value)
     buffer_add_text(begin_value(json, key), value ? "true" : "false");
 }
 
+void json_numbers(struct json *json, const char *key, const double *values, size_t count)
+{
+    json_open_array(json, key);
+    for (size_t i = 0; i < count; i++)
+        json_number(json, NULL, values[i]);
+    json_close_array(json);
+}
+
 void json_strings(struct json *json, const char *key, const struct strlist *list)
 {
     json_open_array(json, key);

@@ -34,6 +34,7 @@ void json_number(struct json *json, const char *key, double value);
 void json_int(struct json *json, const char *key, int64_t value);
 void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
+void json_numbers(struct json *json, const char *key, const double *values, size_t count);
 void json_strings(struct json *json, const char *key, const struct strlist *list);
 /* Writes a list of NAME=VALUE as an object. */
 void json_pairs(struct json *json, const char *key, const struct strlist *pairs);

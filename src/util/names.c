@@ -50,6 +50,12 @@ bool names_find(size_t *number, const struct names *names, const char *name)
     return slot != 0;
 }
 
+bool names_has(const struct names *names, const char *name)
+{
+    size_t number = 0;
+    return name && names_find(&number, names, name);
+}
+
 void names_free(struct names *names)
 {
     strlist_free(&names->list);

@@ -20,6 +20,8 @@ size_t names_intern(struct names *names, const char *name);
 /* The same for `length` bytes that hold no NUL and need not end in one. */
 size_t names_intern_bytes(struct names *names, const char *name, size_t length);
 bool names_find(size_t *number, const struct names *names, const char *name);
+/* `name` may be NULL, which no set has. */
+bool names_has(const struct names *names, const char *name);
 void names_free(struct names *names);
 
 #endif

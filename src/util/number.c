@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <time.h>
 
 #include "util/text.h"
 
@@ -228,4 +229,14 @@ struct number_text number_change(double ratio)
                            fabs(percent) < 9.95),
                "%");
     return out;
+}
+
+struct number_text number_date(int64_t seconds)
+{
+    struct number_text date = {""};
+    const time_t time = (time_t)seconds;
+    struct tm parts;
+    if (gmtime_r(&time, &parts))
+        strftime(date.text, sizeof(date.text), "%Y-%m-%d", &parts);
+    return date;
 }

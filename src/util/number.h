@@ -47,6 +47,8 @@ struct number_text number_exact(double value);
 struct number_text number_human(double value, const char *unit);
 /* A ratio of new to old as a change: "+4.2%", "-12%", "3.1x", "1/50x". */
 struct number_text number_change(double ratio);
+/* The day of a time in seconds since 1970, in UTC: "2024-03-01". */
+struct number_text number_date(int64_t seconds);
 
 /* The multiple of a unit that number_human would show `value` in. */
 struct unit_scale {

@@ -21,11 +21,25 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+bool text_is_hex(const char *text, size_t digits)
+{
+    return text && strspn(text, TEXT_HEX_DIGITS) == digits && !text[digits];
+}
+
 bool text_is_one_of(const char *text, const char *const *choices)
 {
     for (; *choices; choices++)
         if (strcmp(text, *choices) == 0)
             return true;
+    return false;
+}
+
+bool text_starts_with_one_of(const char *text, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++) {
+        if (**prefixes == *text && text_after(text, *prefixes))
+            return true;
+    }
     return false;
 }
 

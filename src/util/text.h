@@ -8,14 +8,18 @@
 #include "util/buffer.h"
 
 #define TEXT_REPLACEMENT 0xFFFDU
+#define TEXT_HEX_DIGITS "0123456789abcdef"
 
 /* Either side may be NULL, which equals only NULL. */
 bool text_equal(const char *left, const char *right);
 /* What follows `prefix` in `text`, or NULL when `text` does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
-/* `choices` ends in NULL. */
+/* Whether it is exactly so many hex digits, in lower case. NULL is not. */
+bool text_is_hex(const char *text, size_t digits);
+/* Both lists end in NULL, and no prefix is empty. */
 bool text_is_one_of(const char *text, const char *const *choices);
+bool text_starts_with_one_of(const char *text, const char *const *prefixes);
 /* A glob in which only `*` and `?` are special, so that `sort[binary=quick]` matches itself. */
 bool text_matches(const char *glob, const char *text);
 

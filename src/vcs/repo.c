@@ -197,7 +197,7 @@ int repo_git_start(struct child *child, const struct repo *repo, const char *con
 bool object_id_parse(struct object_id *out, const char *text)
 {
     *out = (struct object_id){""};
-    if (strspn(text, "0123456789abcdef") != OBJECT_ID_LENGTH)
+    if (strspn(text, TEXT_HEX_DIGITS) != OBJECT_ID_LENGTH)
         return false;
     memcpy(out->hex, text, OBJECT_ID_LENGTH);
     return true;
@@ -247,7 +247,7 @@ int repo_resolve_fresh_head(struct object_id *out, const struct repo *repo)
         text = file_read_trimmed(path);
     }
     const bool is_read = text && object_id_parse(out, text);
-    const bool is_sha256 = text && strspn(text, "0123456789abcdef") == SHA256_ID_LENGTH;
+    const bool is_sha256 = text && strspn(text, TEXT_HEX_DIGITS) == SHA256_ID_LENGTH;
     free(text);
     free(path);
     if (is_sha256)

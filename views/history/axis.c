@@ -1,7 +1,6 @@
 #include "views/history/axis.h"
 
 #include <math.h>
-#include <time.h>
 
 #include "svg/label.h"
 
@@ -33,12 +32,7 @@ size_t commit_axis_bin_start(const struct commit_axis *axis, size_t bin)
 
 struct number_text commit_date(const struct view_source *source)
 {
-    struct number_text date = {""};
-    const time_t time = (time_t)source->time;
-    struct tm parts;
-    if (time > 0 && gmtime_r(&time, &parts))
-        strftime(date.text, sizeof(date.text), "%Y-%m-%d", &parts);
-    return date;
+    return source->time > 0 ? number_date(source->time) : (struct number_text){""};
 }
 
 /* A row of labels, which is filled from the right so that the newest commit has one. */
