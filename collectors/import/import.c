@@ -46,12 +46,9 @@ static int read_stdout(struct profile_list *out, const struct collection *collec
 static void add_whole_cost(struct profile *results, const char *name)
 {
     const struct call_tree *tree = &results->tree;
-    double whole = 0;
-    if (profile_has_samples(results) || !tree->count)
-        return;
-    for (size_t i = 0; i < tree->count; i++)
-        whole += tree->nodes[i].self;
-    series_add(profile_series(results, name, tree->metric, tree->unit), whole);
+    if (!profile_has_samples(results) && tree->count)
+        series_add(profile_series(results, name, tree->metric, tree->unit),
+                   call_tree_whole_cost(tree));
 }
 
 static int require_results(struct profile_list *list, const struct collection *collection)

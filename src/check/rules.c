@@ -87,9 +87,7 @@ static double function_floor(const struct profile *profile, const char *name, do
         return CALL_FLOOR_NS;
     struct function_figures *figures = call_tree_functions(&profile->tree);
     const double total = figures[number].total;
-    double whole = 0;
-    for (size_t i = 0; i < profile->tree.count; i++)
-        whole += profile->tree.nodes[i].self;
+    const double whole = call_tree_whole_cost(&profile->tree);
     free(figures);
     return fmax(total > 0 ? value * FUNCTION_FLOOR_SHARE * whole / total : 0, CALL_FLOOR_NS);
 }

@@ -124,14 +124,10 @@ static bool compare_series(const struct pairing *pairing, const struct series *n
 /* A profile that is only a call tree is judged by the tree's whole cost. */
 static void add_whole_cost(struct profile *profile)
 {
-    if (profile->series_count || !profile->tree.count)
-        return;
-    double whole = 0;
-    for (size_t i = 0; i < profile->tree.count; i++)
-        whole += profile->tree.nodes[i].self;
-    series_add(
-        profile_series(profile, profile->header.job, profile->tree.metric, profile->tree.unit),
-        whole);
+    const struct call_tree *tree = &profile->tree;
+    if (!profile->series_count && tree->count)
+        series_add(profile_series(profile, profile->header.job, tree->metric, tree->unit),
+                   call_tree_whole_cost(tree));
 }
 
 static void note_difference(struct comparison *comparison, const char *what, const char *old,

@@ -113,6 +113,14 @@ void call_tree_free(struct call_tree *tree)
     *tree = (struct call_tree){0};
 }
 
+double call_tree_whole_cost(const struct call_tree *tree)
+{
+    double whole = 0;
+    for (size_t i = 0; i < tree->count; i++)
+        whole += tree->nodes[i].self;
+    return whole;
+}
+
 double *call_tree_totals(const struct call_tree *tree)
 {
     double *totals = xcalloc(tree->count, sizeof(*totals));

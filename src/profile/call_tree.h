@@ -43,6 +43,8 @@ void call_tree_copy(struct call_tree *out, const struct call_tree *tree);
 bool call_tree_equal(const struct call_tree *left, const struct call_tree *right);
 void call_tree_free(struct call_tree *tree);
 
+/* The cost of all nodes together. */
+double call_tree_whole_cost(const struct call_tree *tree);
 /* Each node's cost with that of all below it. The caller frees the array. */
 NEVER_NULL double *call_tree_totals(const struct call_tree *tree);
 
