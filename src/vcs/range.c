@@ -32,19 +32,11 @@ static int read_date(uint64_t *out, const struct repo *repo, const char *date)
     return result;
 }
 
-static int list_lines(struct strlist *lines, const struct repo *repo, const char *const *arguments)
-{
-    struct buffer text = {0};
-    const int result = repo_git(&text, repo, NULL, arguments);
-    strlist_split(lines, buffer_text(&text), text.length, '\n');
-    buffer_free(&text);
-    return result;
-}
-
 static int find_tagged(struct names *tagged, const struct repo *repo)
 {
     struct strlist lines = {0};
-    const int result = list_lines(&lines, repo, GIT_ARGS("rev-list", "--no-walk", "--tags", "--"));
+    const int result =
+        repo_git_list(&lines, repo, '\n', GIT_ARGS("rev-list", "--no-walk", "--tags", "--"));
     for (size_t i = 0; i < lines.count; i++)
         names_intern(tagged, lines.items[i]);
     strlist_free(&lines);
@@ -62,7 +54,7 @@ static int list_dated(struct strlist *lines, const struct repo *repo, const char
     if (first_parent)
         strlist_add(&arguments, "--first-parent");
     strlist_add_array(&arguments, GIT_ARGS(revisions, "--"));
-    const int result = list_lines(lines, repo, strlist_array(&arguments));
+    const int result = repo_git_list(lines, repo, '\n', strlist_array(&arguments));
     strlist_free(&arguments);
     if (result == ERROR_FAILED)
         error_record("cannot list the commits of %s: %.*s%s", revisions,

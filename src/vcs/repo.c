@@ -169,6 +169,16 @@ int repo_git(struct buffer *out, const struct repo *repo, const struct git_call 
     return result;
 }
 
+int repo_git_list(struct strlist *items, const struct repo *repo, char separator,
+                  const char *const *arguments)
+{
+    struct buffer out = {0};
+    const int result = repo_git(&out, repo, NULL, arguments);
+    strlist_split(items, buffer_text(&out), out.length, separator);
+    buffer_free(&out);
+    return result;
+}
+
 char *repo_git_line(const struct repo *repo, const char *const *arguments)
 {
     struct buffer line = {0};

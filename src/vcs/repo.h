@@ -49,6 +49,9 @@ struct git_call {
 /* Runs git, and fails with its message unless it exits with 0. `out` and `call` may be NULL. */
 int repo_git(struct buffer *out, const struct repo *repo, const struct git_call *call,
              const char *const *arguments);
+/* The same, but it adds the parts of the output between separators, which may be NUL. */
+int repo_git_list(struct strlist *items, const struct repo *repo, char separator,
+                  const char *const *arguments);
 /* The one line that git prints, or NULL if it fails. */
 char *repo_git_line(const struct repo *repo, const char *const *arguments);
 int repo_git_start(struct child *child, const struct repo *repo, const char *const *arguments);

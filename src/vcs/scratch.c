@@ -98,16 +98,6 @@ static off_t size_of_file(const struct repo *repo, const char *relative)
     return is_file ? status.st_size : -1;
 }
 
-static int list_git_output(struct strlist *items, const struct repo *repo,
-                           const char *const *arguments)
-{
-    struct buffer out = {0};
-    const int result = repo_git(&out, repo, NULL, arguments);
-    strlist_split(items, buffer_text(&out), out.length, '\0');
-    buffer_free(&out);
-    return result;
-}
-
 /* `paths` holds the files to take from the user's tree, each ending in NUL. */
 static int compose_tree(struct object_id *out, const struct scratch *scratch,
                         const struct object_id *base, const struct buffer *paths)
@@ -137,8 +127,8 @@ int scratch_tree_of_work(struct object_id *out, const struct scratch *scratch,
     const struct repo *repo = scratch->repo;
     struct strlist entries = {0};
     struct buffer paths = {0};
-    int result = list_git_output(
-        &entries, repo,
+    int result = repo_git_list(
+        &entries, repo, '\0',
         GIT_ARGS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"));
     for (size_t i = 0; i < entries.count; i++) {
         const char *path = entries.items[i] + strlen("XY ");
@@ -165,8 +155,9 @@ static int add_overlay_files(struct buffer *paths, const struct repo *repo, cons
         return error_set("the overlay %s is not in %s; add it, or take it out of the config",
                          overlay, repo->top);
     struct strlist entries = {0};
-    const int result = list_git_output(
-        &entries, repo, GIT_ARGS("ls-files", "-z", "-t", "--cached", "--others", "--", overlay));
+    const int result =
+        repo_git_list(&entries, repo, '\0',
+                      GIT_ARGS("ls-files", "-z", "-t", "--cached", "--others", "--", overlay));
     for (size_t i = 0; i < entries.count; i++) {
         const char *path = entries.items[i] + strlen("? ");
         const bool is_wanted_as_is = entries.items[i][0] != '?' || text_equal(path, overlay);
