@@ -31,13 +31,10 @@ static int read_stdout(struct profile_list *out, const struct collection *collec
 {
     char *path = path_join(collection->scratch, "stdout");
     int result = file_write(path, buffer_text(output), output->length);
-    if (!result && read_file(out, collection, path, "stdout") < 0) {
-        char *cause = xstrdup(error_message());
+    if (!result && read_file(out, collection, path, "stdout") < 0)
         result = error_set("%s. Let the command print only its results, in a format such as JSON, "
                            "or name the 'file' that it writes",
-                           cause);
-        free(cause);
-    }
+                           error_message());
     free(path);
     return result;
 }

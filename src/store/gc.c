@@ -38,10 +38,8 @@ bool gc_is_due(const char *path)
 
 int gc_refuse_damage(const struct store *store)
 {
-    char *cause = xstrdup(error_message());
-    error_record("%s, so the store %s was not packed; " STORE_CURE, cause, store->path);
-    free(cause);
-    return ERROR_FAILED;
+    return error_set("%s, so the store %s was not packed; " STORE_CURE, error_message(),
+                     store->path);
 }
 
 /* Keeps out transfers and writers. Call let_others_in whatever the result. */

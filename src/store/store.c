@@ -345,10 +345,8 @@ static int read_blob(struct profile *out, struct store *store, const char *id, e
     replace_string(&out->header.id, id);
     if (result == 0)
         return 0;
-    char *cause = xstrdup(error_message());
-    error_record("the profile %.12s in %s is damaged: %s; " STORE_CURE, id, store->path, cause);
-    free(cause);
-    return ERROR_FAILED;
+    return error_set("the profile %.12s in %s is damaged: %s; " STORE_CURE, id, store->path,
+                     error_message());
 }
 
 int store_read_header(struct profile *out, struct store *store, const char *id)

@@ -31,7 +31,7 @@ static inline int error_pass(enum error_code code)
     return code;
 }
 
-/* The latest message on this thread. */
+/* The latest message on this thread. It may be among the values of the next one. */
 const char *error_message(void);
 
 /* Prints "warning: ..." to stderr, for trouble that does not stop the work. */
