@@ -87,7 +87,6 @@ int config_apply_options(struct options *const *targets, size_t target_count,
 /* Reads sizes from the command line: "1000,2000,4000", "1000..64000" (doubling), "1..9+2",
  * "10..1e6*10". */
 int size_list_parse(struct size_list *out, const char *text);
-void size_list_copy(struct size_list *out, const struct size_list *sizes);
 void size_list_free(struct size_list *sizes);
 
 #endif

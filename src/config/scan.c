@@ -28,7 +28,8 @@ struct scanner {
     size_t next_delimiter;
 };
 
-size_t scan_name_length(const char *text)
+/* The length of the variable name that `text` starts with, or 0. */
+static size_t name_length(const char *text)
 {
     size_t length = 0;
     while (isalnum((unsigned char)text[length]) || text[length] == '_')
@@ -38,7 +39,7 @@ size_t scan_name_length(const char *text)
 
 bool scan_is_name(const char *text)
 {
-    return *text && !text[scan_name_length(text)];
+    return *text && !text[name_length(text)];
 }
 
 size_t scan_reference_length(const char *text)
@@ -46,7 +47,7 @@ size_t scan_reference_length(const char *text)
     if (*text != '$')
         return 0;
     const bool is_braced = text[1] == '{';
-    const size_t length = scan_name_length(text + 1 + is_braced);
+    const size_t length = name_length(text + 1 + is_braced);
     if (!length || (is_braced && text[2 + length] != '}'))
         return 0;
     return length + (is_braced ? 3 : 1);
@@ -55,7 +56,7 @@ size_t scan_reference_length(const char *text)
 char *scan_reference_name(const char *text)
 {
     text += text[1] == '{' ? 2 : 1;
-    return xstrndup(text, scan_name_length(text));
+    return xstrndup(text, name_length(text));
 }
 
 bool scan_is_environment_name(const char *name)
@@ -77,7 +78,7 @@ static bool is_listed(const char *list, const char *word, size_t length)
 /* Whether the name of a command is still to come after this word. */
 static bool precedes_command(const char *word, size_t length)
 {
-    const size_t name = scan_name_length(word);
+    const size_t name = name_length(word);
     return (name && name < length && word[name] == '=') ||
            is_listed("! { do elif else if then until while", word, length);
 }
@@ -165,7 +166,7 @@ static void open_expansion(struct scanner *scanner)
     } else if (at[0] == '$' && at[1] == '$') {
         add_mark(scanner, MARK_DOLLAR, 2);
     } else {
-        scanner->parameter_end = scanner->at + scan_name_length(at);
+        scanner->parameter_end = scanner->at + name_length(at);
     }
 }
 

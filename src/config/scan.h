@@ -52,8 +52,6 @@ void scan_command(struct scan *out, const char *text);
 void scan_plain(struct scan *out, const char *text);
 void scan_free(struct scan *scan);
 
-/* The length of the variable name that `text` starts with, or 0. */
-size_t scan_name_length(const char *text);
 bool scan_is_name(const char *text);
 /* The length of the `$name` or `${name}` that `text` starts with, or 0. */
 size_t scan_reference_length(const char *text);

@@ -152,13 +152,6 @@ int size_list_parse(struct size_list *out, const char *text)
     return result;
 }
 
-void size_list_copy(struct size_list *out, const struct size_list *sizes)
-{
-    *out = (struct size_list){NULL, sizes->count, sizes->count};
-    if (sizes->count)
-        out->items = xmemdup(sizes->items, sizes->count, sizeof(*sizes->items));
-}
-
 void size_list_free(struct size_list *sizes)
 {
     free(sizes->items);

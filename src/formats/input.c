@@ -191,20 +191,6 @@ int input_next_line_slowly(struct line *out, struct input *input)
     return length > 0;
 }
 
-int input_next_lines(struct line *out, struct input *input)
-{
-    const int result = input_next_line(out, input);
-    char *rest = input->text.data + input->taken;
-    char *end = result > 0 ? memrchr(rest, '\n', input->text.length - input->taken) : NULL;
-    if (end) {
-        out->text[out->length] = '\n';
-        *end = '\0';
-        out->length = (size_t)(end - out->text);
-        input->taken = (size_t)(end + 1 - input->text.data);
-    }
-    return result;
-}
-
 /* A regular file tells its size, and so need not be read to be refused. */
 static bool is_known_to_exceed(const struct input *input, size_t limit)
 {

@@ -77,12 +77,6 @@ static inline int input_next_line(struct line *out, struct input *input)
     return input_take_line(out, input, 0) ? 1 : input_next_line_slowly(out, input);
 }
 
-/*
- * The same, but it gives as many whole lines as are at hand, with the LFs between them, to a parser
- * that finds their ends anyway. `line` counts the first; the parser adds one at each LF.
- */
-int input_next_lines(struct line *out, struct input *input);
-
 /* For a parser that works on input_peek in place: how many bytes are there. */
 static inline size_t input_at_hand(const struct input *input)
 {

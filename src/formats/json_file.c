@@ -45,12 +45,6 @@ static const char *find_document(const char *text)
     return NULL;
 }
 
-bool json_start_is_object(const char *start)
-{
-    const char *document = find_document(start);
-    return document && document[1 + strspn(document + 1, BLANKS)] == '"';
-}
-
 bool json_start_has_key(const char *start, const char *key, size_t depth)
 {
     const char *document = find_document(start);

@@ -36,9 +36,8 @@ struct json_file {
 int json_file_read(struct json_file *out, struct input *input);
 void json_file_free(struct json_file *file);
 
-/* For `detect`: whether a document begins in `start`, which may be cut anywhere. */
-bool json_start_is_object(const char *start);
-/* Likewise: whether it has this key at this depth, where the root's keys are at 1. */
+/* For `detect`: whether `start`, which may be cut anywhere, has this key at this depth. The root's
+ * keys are at 1. */
 bool json_start_has_key(const char *start, const char *key, size_t depth);
 
 /* The line where a value of the file begins; for NULL, where the document does. It is slow. */

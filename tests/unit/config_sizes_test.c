@@ -13,16 +13,13 @@ TEST(sizes_are_read_sorted_and_unique)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct size_list sizes;
-        struct size_list copy;
         struct buffer text = {0};
         assert_ok(size_list_parse(&sizes, cases[i][0]));
-        size_list_copy(&copy, &sizes);
-        size_list_free(&sizes);
-        for (size_t j = 0; j < copy.count; j++)
-            buffer_printf(&text, "%lld ", (long long)copy.items[j]);
+        for (size_t j = 0; j < sizes.count; j++)
+            buffer_printf(&text, "%lld ", (long long)sizes.items[j]);
         assert_string_equal(buffer_text(&text), cases[i][1]);
         buffer_free(&text);
-        size_list_free(&copy);
+        size_list_free(&sizes);
     }
 }
 

@@ -69,10 +69,7 @@ TEST(every_saving_gives_the_same_lines)
         struct input input;
         struct line line;
         assert_ok(open_bytes(&input, &bytes));
-        while (input.line < 50000 &&
-               (seed / SAVINGS % 2 ? input_next_lines : input_next_line)(&line, &input) > 0) {
-            for (size_t i = 0; i < line.length; i++)
-                input.line += line.text[i] == '\n';
+        while (input.line < 50000 && input_next_line(&line, &input) > 0) {
             buffer_add(&read, line.text, line.length);
             buffer_add_text(&read, line.is_cut ? "" : "\n");
         }

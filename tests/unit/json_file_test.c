@@ -67,8 +67,6 @@ TEST(nesting_has_a_limit)
 TEST(keys_are_found_by_depth_in_a_cut_text)
 {
     static const char start[] = "{\"a\": \"b\", \"c\": [{\"d\\\"\": 1, \"e\": {}}], \"f\": \"cu";
-    assert_true(json_start_is_object(start));
-    assert_false(json_start_is_object("{a, b}\n1, 2"));
     assert_true(json_start_has_key(start, "a", 1));
     assert_false(json_start_has_key(start, "b", 1));
     assert_false(json_start_has_key(start, "e", 1));
