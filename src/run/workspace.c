@@ -149,6 +149,7 @@ static int edit(struct workspace *workspace, const struct checkout *checkout)
     const struct job *job = checkout->editor;
     if (!job || !file_is_folder(workspace->folder))
         return 0;
+    /* A commit may have a link where the project's folder is today. */
     const int result =
         path_is_within(workspace->folder, checkout->path)
             ? job->collector->edit_checkout(workspace->folder, job->options.values)

@@ -30,7 +30,8 @@ struct column {
     bool is_break;
 };
 
-char *machine_classes(const char *classes, size_t machine)
+/* A machine's colour, after `classes`. */
+static char *machine_classes(const char *classes, size_t machine)
 {
     return xformat("%s %s", classes, palette_hue(machine));
 }

@@ -31,7 +31,4 @@ void history_panel_note_usage(struct usage *usage, const struct panel *panel,
 void history_panel_draw(struct svg *svg, const struct panel *panel, const struct commit_axis *axis,
                         struct box box);
 
-/* A machine's colour, after `classes`. */
-NEVER_NULL char *machine_classes(const char *classes, size_t machine);
-
 #endif
