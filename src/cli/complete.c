@@ -36,14 +36,12 @@ static void offer_from_git(struct completion *completion, const char *const *arg
                            const char *help)
 {
     struct repo repo = {0};
-    struct buffer text = {0};
     struct strlist lines = {0};
-    if (repo_discover(&repo, ".") == 0 && repo_git(&text, &repo, NULL, arguments) == 0)
-        strlist_split(&lines, buffer_text(&text), text.length, '\n');
+    if (repo_discover(&repo, ".") == 0)
+        repo_git_list(&lines, &repo, '\n', arguments);
     for (size_t i = 0; i < lines.count; i++)
         offer(completion, lines.items[i], help);
     strlist_free(&lines);
-    buffer_free(&text);
     repo_free(&repo);
 }
 

@@ -72,11 +72,10 @@ static int refuse_name(const struct strlist *listing, const char *word)
 /* The user's repository answers, so that its rules for rewriting URLs apply. */
 static int find_urls(struct remote *remote, const char *word, enum remote_direction direction)
 {
-    struct buffer text = {0};
     struct strlist listing = {0};
     char *as_url = xformat("remote." ALIAS ".url=%s", word);
-    int result = repo_git(&text, remote->repo, NULL, GIT_ARGS("-c", as_url, "remote", "-v"));
-    strlist_split(&listing, buffer_text(&text), text.length, '\n');
+    int result =
+        repo_git_list(&listing, remote->repo, '\n', GIT_ARGS("-c", as_url, "remote", "-v"));
     add_urls(&remote->urls, &listing, word, direction);
     if (!remote->urls.count && (strpbrk(word, ":/") || folder_has(remote->repo->top, word)))
         add_urls(&remote->urls, &listing, ALIAS, direction);
@@ -84,7 +83,6 @@ static int find_urls(struct remote *remote, const char *word, enum remote_direct
         result = refuse_name(&listing, remote->label);
     free(as_url);
     strlist_free(&listing);
-    buffer_free(&text);
     return result;
 }
 
@@ -327,8 +325,7 @@ int remote_read_tip(struct store_tip *out, const struct remote *remote)
         git_commit_lookup(&out->commit, store->repository, &id) < 0 ||
         git_commit_tree(&out->tree, out->commit) < 0)
         return store_fail(store, "read what was fetched into");
-    const char *trailer = strstr(git_commit_message(out->commit), STORE_EARLIEST_TRAILER);
-    out->earliest = trailer ? strtoll(trailer + strlen(STORE_EARLIEST_TRAILER), NULL, 10) : 0;
+    out->earliest = store_read_earliest(out->commit);
     const long format = read_format(store, out->tree);
     if (format > STORE_FORMAT)
         return error_set("the store on %s has format %ld, and this perf reads formats up to %d; "

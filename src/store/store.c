@@ -92,6 +92,12 @@ char *store_witness_path(const struct store *store, enum store_side side)
     return xformat("%s/.git/has-%s", store->path, path_base(store_ref_name(side)));
 }
 
+int64_t store_read_earliest(const git_commit *commit)
+{
+    const char *trailer = strstr(git_commit_message(commit), STORE_EARLIEST_TRAILER);
+    return trailer ? strtoll(trailer + strlen(STORE_EARLIEST_TRAILER), NULL, 10) : 0;
+}
+
 int store_read_tip(struct store *store, enum store_side side)
 {
     struct store_tip *tip = &store->tips[side];
@@ -110,8 +116,7 @@ int store_read_tip(struct store *store, enum store_side side)
         return store_fail_damaged(store, "its latest commit");
     if (git_commit_tree(&tip->tree, tip->commit) < 0)
         return store_fail_damaged(store, "its top folder");
-    const char *trailer = strstr(git_commit_message(tip->commit), STORE_EARLIEST_TRAILER);
-    tip->earliest = trailer ? strtoll(trailer + strlen(STORE_EARLIEST_TRAILER), NULL, 10) : 0;
+    tip->earliest = store_read_earliest(tip->commit);
     return check_format(store, tip->tree);
 }
 

@@ -132,14 +132,12 @@ void commit_free(struct commit *commit)
 void commit_list_twins(struct strlist *twins, const struct repo *repo, const struct object_id *id,
                        const struct object_id *tree)
 {
-    struct buffer out = {0};
     struct strlist lines = {0};
     struct strlist found = {0};
     bool is_rewrite = true;
-    repo_git(&out, repo, NULL,
-             GIT_ARGS("log", "--walk-reflogs", "--max-count=200", "--no-show-signature",
-                      "--format=%T%H", "HEAD", "--"));
-    strlist_split(&lines, buffer_text(&out), out.length, '\n');
+    repo_git_list(&lines, repo, '\n',
+                  GIT_ARGS("log", "--walk-reflogs", "--max-count=200", "--no-show-signature",
+                           "--format=%T%H", "HEAD", "--"));
     strlist_sort(&lines);
     for (size_t i = 0; i < lines.count && is_rewrite; i++) {
         const char *twin = text_after(lines.items[i], tree->hex);
@@ -154,7 +152,6 @@ void commit_list_twins(struct strlist *twins, const struct repo *repo, const str
         strlist_add_list(twins, &found);
     strlist_free(&found);
     strlist_free(&lines);
-    buffer_free(&out);
 }
 
 static bool is_one_line(const struct walk_spec *spec)
