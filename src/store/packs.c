@@ -1,219 +1,18 @@
 #include "store/packs.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <git2/sys/odb_backend.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/child.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/interrupt.h"
-#include "util/text.h"
 
 /* A pack is made in a folder of this name, where readers do not look. */
 #define STAGE_PREFIX "tmp_stage_"
-
-enum { LOOSE_FOLDERS = 256, SAMPLE_STRIDE = 16, REST_DIGITS = STORE_ID_LENGTH - 2 };
-
-static char *objects_path(const struct store *store, const char *name)
-{
-    return xformat("%s/.git/objects/%s", store->path, name);
-}
-
-static char *loose_folder(const struct store *store, unsigned number)
-{
-    return xformat("%s/.git/objects/%02x", store->path, number);
-}
-
-static void list_loose(struct strlist *ids, const struct store *store, unsigned stride)
-{
-    for (unsigned number = 0; number < LOOSE_FOLDERS; number += stride) {
-        struct strlist names = {0};
-        char *folder = loose_folder(store, number);
-        folder_list(&names, folder);
-        for (size_t i = 0; i < names.count; i++)
-            if (text_is_hex(names.items[i], REST_DIGITS))
-                strlist_take(ids, xformat("%02x%s", number, names.items[i]));
-        strlist_free(&names);
-        free(folder);
-    }
-}
-
-size_t object_files_estimate_loose(const struct store *store)
-{
-    struct strlist ids = {0};
-    list_loose(&ids, store, SAMPLE_STRIDE);
-    const size_t count = ids.count * SAMPLE_STRIDE;
-    strlist_free(&ids);
-    return count;
-}
-
-static int compare_sizes(const void *left, const void *right)
-{
-    const struct pack_file *a = left;
-    const struct pack_file *b = right;
-    return (a->bytes > b->bytes) - (a->bytes < b->bytes);
-}
-
-static bool has_sibling(const char *path, const char *ending, const char *other_ending)
-{
-    if (!text_ends_with(path, ending))
-        return false;
-    char *sibling = xformat("%.*s%s", (int)(strlen(path) - strlen(ending)), path, other_ending);
-    const bool exists = file_exists(sibling);
-    free(sibling);
-    return exists;
-}
-
-void object_files_list_packs(struct object_files *out, const struct store *store)
-{
-    struct strlist names = {0};
-    char *folder = objects_path(store, "pack");
-    *out = (struct object_files){0};
-    folder_list(&names, folder);
-    for (size_t i = 0; i < names.count; i++) {
-        struct stat status;
-        char *path = path_join(folder, names.items[i]);
-        if (has_sibling(path, ".pack", ".idx") && stat(path, &status) == 0)
-            *ARRAY_PUSH(out->packs, out->pack_count, out->pack_capacity) = (struct pack_file){
-                xstrndup(path, strlen(path) - strlen(".pack")), (uint64_t)status.st_size};
-        free(path);
-    }
-    if (out->pack_count)
-        qsort(out->packs, out->pack_count, sizeof(*out->packs), compare_sizes);
-    strlist_free(&names);
-    free(folder);
-}
-
-void object_files_list(struct object_files *out, const struct store *store)
-{
-    object_files_list_packs(out, store);
-    list_loose(&out->loose, store, 1);
-}
-
-uint64_t object_files_measure(const struct store *store)
-{
-    char *folder = objects_path(store, "");
-    const uint64_t bytes = folder_measure(folder);
-    free(folder);
-    return bytes;
-}
-
-void object_files_spare(struct object_files *files, const char *stem)
-{
-    for (size_t i = 0; i < files->pack_count; i++) {
-        struct pack_file *pack = &files->packs[i];
-        if (!text_equal(pack->stem, stem))
-            continue;
-        free(pack->stem);
-        memmove(pack, pack + 1, (--files->pack_count - i) * sizeof(*pack));
-        return;
-    }
-}
-
-/* NULL if it cannot be opened. */
-static git_odb *open_pack(const char *stem)
-{
-    git_odb *objects = NULL;
-    git_odb_backend *backend = NULL;
-    char *index = xformat("%s.idx", stem);
-    if (git_odb_backend_one_pack(&backend, index) == 0 &&
-        (git_odb_new(&objects) < 0 || git_odb_add_backend(objects, backend, 1) < 0)) {
-        backend->free(backend);
-        git_odb_free(objects);
-        objects = NULL;
-    }
-    free(index);
-    return objects;
-}
-
-static int add_id(const git_oid *id, void *ids)
-{
-    strlist_add(ids, git_oid_tostr_s(id));
-    return 0;
-}
-
-void object_files_read_ids(struct strlist *ids, struct object_files *files)
-{
-    strlist_add_list(ids, &files->loose);
-    for (size_t i = files->pack_count; i-- > 0;) {
-        git_odb *objects = open_pack(files->packs[i].stem);
-        if (!objects || git_odb_foreach(objects, add_id, ids) < 0)
-            object_files_spare(files, files->packs[i].stem);
-        git_odb_free(objects);
-    }
-}
-
-void object_files_free(struct object_files *files)
-{
-    for (size_t i = 0; i < files->pack_count; i++)
-        free(files->packs[i].stem);
-    free(files->packs);
-    strlist_free(&files->loose);
-    *files = (struct object_files){0};
-}
-
-/* Takes `path` over. */
-static int delete_path(char *path)
-{
-    const int result = folder_remove(path);
-    free(path);
-    return result;
-}
-
-int object_files_delete(const struct object_files *files, const struct store *store)
-{
-    /* A `git gc` in the store leaves these, which would speak of objects that are gone. */
-    static const char *const overviews[] = {"pack/multi-pack-index", "info/commit-graph",
-                                            "info/packs"};
-    /* An index without its pack is known for a leftover; a pack without its index is damage. */
-    static const char *const endings[] = {"pack", "idx", "rev", "bitmap", "mtimes", "keep"};
-    int result = 0;
-    for (size_t i = 0; i < COUNT_OF(overviews) && !result; i++)
-        result = delete_path(objects_path(store, overviews[i]));
-    for (size_t i = 0; i < files->pack_count; i++)
-        for (size_t j = 0; j < COUNT_OF(endings) && !result; j++)
-            result = delete_path(xformat("%s.%s", files->packs[i].stem, endings[j]));
-    for (size_t i = 0; i < files->loose.count && !result; i++) {
-        const char *id = files->loose.items[i];
-        result = delete_path(xformat("%s/.git/objects/%.2s/%s", store->path, id, id + 2));
-    }
-    for (unsigned number = 0; number < LOOSE_FOLDERS; number++) {
-        char *folder = loose_folder(store, number);
-        rmdir(folder); /* if it is empty */
-        free(folder);
-    }
-    return result;
-}
-
-/* Takes `folder` over. */
-static void delete_leftovers_in(char *folder)
-{
-    struct strlist names = {0};
-    folder_list(&names, folder);
-    for (size_t i = 0; i < names.count; i++) {
-        char *path = path_join(folder, names.items[i]);
-        if (text_after(names.items[i], "tmp_") || text_after(names.items[i], "pack_git2_") ||
-            (text_ends_with(path, ".idx") && !has_sibling(path, ".idx", ".pack")))
-            folder_remove(path);
-        free(path);
-    }
-    strlist_free(&names);
-    free(folder);
-}
-
-void object_files_delete_leftovers(const struct store *store)
-{
-    delete_leftovers_in(objects_path(store, ""));
-    delete_leftovers_in(objects_path(store, "pack"));
-    for (unsigned number = 0; number < LOOSE_FOLDERS; number++)
-        delete_leftovers_in(loose_folder(store, number));
-}
 
 int pack_check_objects(git_odb *objects, const struct strlist *ids)
 {
@@ -289,10 +88,10 @@ static int move_synced(const char *from_stem, const char *to_stem, const char *e
 static int install_pack(struct object_files *replaced, const struct store *store, const char *stage,
                         const char *name, const struct strlist *ids)
 {
-    char *folder = objects_path(store, "pack");
+    char *folder = object_files_path(store, "pack");
     char *from = xformat("%s/pack-%s", stage, name);
     char *to = xformat("%s/pack-%s", folder, name);
-    git_odb *objects = open_pack(from);
+    git_odb *objects = object_files_open_pack(from);
     int result =
         objects ? pack_check_objects(objects, ids) : error_set("the new pack cannot be read back");
     git_odb_free(objects);
@@ -325,7 +124,7 @@ int pack_write(struct object_files *replaced, const struct store *store, const s
     if (!ids->count)
         return 0;
     struct buffer name = {0};
-    char *stage = objects_path(store, STAGE_PREFIX "XXXXXX");
+    char *stage = object_files_path(store, STAGE_PREFIX "XXXXXX");
     int result = make_stage(stage);
     result = result ? result : run_pack_objects(&name, store, stage, ids);
     result = result ? result : install_pack(replaced, store, stage, buffer_text(&name), ids);

@@ -1,0 +1,40 @@
+/* The files that hold a store's objects: listing them and deleting them. */
+#ifndef PERF_STORE_OBJECT_FILES_H
+#define PERF_STORE_OBJECT_FILES_H
+
+#include "store/internal.h"
+
+struct pack_file {
+    char *stem; /* its path without .pack or .idx */
+    uint64_t bytes;
+};
+
+struct object_files {
+    struct strlist loose;    /* ids */
+    struct pack_file *packs; /* smallest first */
+    size_t pack_count, pack_capacity;
+};
+
+/* Of `name` in the folder of objects. */
+NEVER_NULL char *object_files_path(const struct store *store, const char *name);
+/* The objects of one pack alone, or NULL if it cannot be opened. */
+git_odb *object_files_open_pack(const char *stem);
+
+void object_files_list(struct object_files *out, const struct store *store);
+/* The same without the loose objects, which may be many. */
+void object_files_list_packs(struct object_files *out, const struct store *store);
+/* From a sample of one folder in 16. */
+size_t object_files_estimate_loose(const struct store *store);
+/* The room that the objects take on disk. */
+uint64_t object_files_measure(const struct store *store);
+/* Leaves a pack out of the list, and so on the disk. */
+void object_files_spare(struct object_files *files, const char *stem);
+/* Adds the ids of all the objects. A pack whose index cannot be read is spared. */
+void object_files_read_ids(struct strlist *ids, struct object_files *files);
+void object_files_free(struct object_files *files);
+
+/* These two need the store's locks, so that nothing else is adding files. */
+int object_files_delete(const struct object_files *files, const struct store *store);
+void object_files_delete_leftovers(const struct store *store);
+
+#endif
