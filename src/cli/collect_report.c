@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/report.h"
+#include "cli/report_json.h"
 #include "cli/results.h"
 #include "tasks/faults.h"
 #include "util/error.h"

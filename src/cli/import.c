@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "cli/report.h"
+#include "cli/report_json.h"
 #include "formats/perun.h"
 #include "history/intake.h"
 #include "store/catalog.h"

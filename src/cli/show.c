@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/opener.h"
 #include "cli/report.h"
+#include "cli/report_json.h"
 #include "cli/show_history.h"
 #include "util/error.h"
 #include "util/text.h"

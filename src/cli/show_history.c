@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/report.h"
+#include "cli/report_json.h"
 #include "history/chronicle.h"
 #include "util/error.h"
 #include "util/file.h"
