@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "cli/result.h"
 #include "cli/sparkline.h"
-#include "profile/metric.h"
 #include "stats/model.h"
 #include "util/number.h"
 #include "util/table.h"
@@ -18,80 +18,11 @@
 
 enum { BRIEF_OTHERS_MAX = 2 };
 
-/* One series, and the same one in the previous measured commit. */
-struct result {
-    const struct profile_summary *profile;
-    const struct series_summary *series;
-    const struct series_summary *old; /* or NULL */
-    double ratio;                     /* or NaN */
-    double span_ratio;                /* of parallelism, how its span moved; otherwise NaN */
-    struct step_marks marks;
-    const char *old_class; /* as in a timeline */
-    const struct timeline_series *line;
-    const struct timeline_point *point; /* in that line; or NULL */
-};
-
-static const struct profile_summary *previous_of(const struct results *results, size_t profile)
-{
-    return results->context ? results->context->previous.profiles[profile].profile : NULL;
-}
-
-static struct result read_result(const struct results *results, size_t profile, size_t series)
-{
-    const struct profile_summary *older = previous_of(results, profile);
-    struct result result = {.profile = &results->summary->profiles[profile], .ratio = NAN};
-    result.series = &result.profile->series[series];
-    result.old = older ? summary_find_series(older, result.series, series) : NULL;
-    if (result.old)
-        result.ratio = summary_ratio(result.old, result.series);
-    const struct window_view *view = results->context ? &results->context->view : NULL;
-    const struct timeline_series *line =
-        view && view->timeline ? timeline_find(view->timeline, result.profile->key, result.series)
-                               : NULL;
-    const struct timeline_point *point = line ? timeline_point_at(line, view->commit) : NULL;
-    result.line = line;
-    result.point = point;
-    if (point) {
-        result.marks = point->marks;
-        result.old_class = point->old_class;
-    }
-    return result;
-}
-
-static struct result result_at(const struct results *results, size_t profile, size_t series)
-{
-    struct result result = read_result(results, profile, series);
-    result.span_ratio = NAN;
-    if (!text_equal(result.series->metric, METRIC_PARALLELISM))
-        return result;
-    for (size_t i = 0; i < result.profile->series_count; i++) {
-        const struct series_summary *other = &result.profile->series[i];
-        if (!text_equal(other->metric, METRIC_SPAN) ||
-            !text_equal(other->name, result.series->name))
-            continue;
-        const struct result span = read_result(results, profile, i);
-        result.span_ratio = span.marks.drift_span ? span.marks.drift_ratio : span.ratio;
-    }
-    return result;
-}
-
 static struct sparkline sparkline_for(const struct results *results, const struct result *result)
 {
     return result->point && results->style->has_sparklines
                ? sparkline_of(result->line, result->point)
                : (struct sparkline){""};
-}
-
-static bool is_listed(const struct results *results, const struct profile_summary *profile)
-{
-    return job_name_matches(results->style->job_glob, profile->job);
-}
-
-static bool is_shown(const struct results *results, const struct series_summary *series)
-{
-    const struct strlist *metrics = results->style->metrics;
-    return metrics && metrics->count ? strlist_matches(metrics, series->metric)
-                                     : !series->is_detail;
 }
 
 static enum style style_of_ratio(const struct result *result, double ratio)
@@ -220,7 +151,7 @@ static void add_profile_rows(struct table *table, const struct results *results,
     const bool shares_rows = !results->style->metrics || !results->style->metrics->count;
     const char *row_name = NULL;
     for (size_t i = 0; i < profile->series_count; i++) {
-        if (!is_shown(results, &profile->series[i]))
+        if (!results_want_series(results, &profile->series[i]))
             continue;
         const struct result result = result_at(results, index, i);
         if (shares_rows && text_equal(row_name, result.series->name))
@@ -236,37 +167,15 @@ static void add_profile_rows(struct table *table, const struct results *results,
     }
 }
 
-static void note_change(struct strlist *notes, const char *what, const char *old, const char *new)
-{
-    if (!*old || !*new || text_equal(old, new))
-        return;
-    char *note = xformat("the %s changed from %s to %s", what, old, new);
-    if (!strlist_has(notes, note))
-        strlist_add(notes, note);
-    free(note);
-}
-
-static void list_notes(struct strlist *notes, const struct results *results)
-{
-    for (size_t i = 0; i < results->summary->count; i++) {
-        const struct profile_summary *profile = &results->summary->profiles[i];
-        const struct profile_summary *older = previous_of(results, i);
-        if (!older || !is_listed(results, profile))
-            continue;
-        note_change(notes, "compiler", older->compiler, profile->compiler);
-        note_change(notes, "kernel", older->kernel, profile->kernel);
-    }
-}
-
 void results_add_lines(struct buffer *out, const struct results *results)
 {
     struct table table = {
         .alignment = "lrr", .indent = 4, .use_colour = results->style->use_colour};
     struct strlist notes = {0};
     for (size_t i = 0; i < results->summary->count; i++)
-        if (is_listed(results, &results->summary->profiles[i]))
+        if (results_want_profile(results, &results->summary->profiles[i]))
             add_profile_rows(&table, results, i);
-    list_notes(&notes, results);
+    results_list_notes(&notes, results);
     for (size_t i = 0; i < notes.count; i++)
         table_add_line(&table, STYLE_YELLOW, "note: %s", notes.items[i]);
     table_render(out, &table);
@@ -289,12 +198,13 @@ static size_t find_leading_series(const struct results *results,
     static const char *const by_function[] = {"complexity", "macro-log", NULL};
     const struct series_summary *series = profile->series;
     size_t lead = 0;
-    while (lead < profile->series_count && !is_shown(results, &series[lead]))
+    while (lead < profile->series_count && !results_want_series(results, &series[lead]))
         lead++;
     if (!text_is_one_of(profile->collector, by_function))
         return lead;
     for (size_t i = lead + 1; i < profile->series_count; i++)
-        if (is_shown(results, &series[i]) && text_equal(series[i].metric, series[lead].metric) &&
+        if (results_want_series(results, &series[i]) &&
+            text_equal(series[i].metric, series[lead].metric) &&
             series[i].points[0].median > series[lead].points[0].median)
             lead = i;
     return lead;
@@ -308,7 +218,7 @@ static void add_brief_others(struct buffer *out, const struct results *results, 
     const bool colour = results->style->use_colour;
     size_t marked = 0;
     for (size_t i = 0; i < profile->series_count; i++) {
-        if (i == first || !is_shown(results, &profile->series[i]))
+        if (i == first || !results_want_series(results, &profile->series[i]))
             continue;
         const struct result result = result_at(results, index, i);
         if ((!is_marked(&result) && !result.old_class) || marked++ >= BRIEF_OTHERS_MAX)
@@ -361,28 +271,15 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
 void results_add_brief(struct buffer *out, const struct results *results)
 {
     for (size_t i = 0; i < results->summary->count; i++)
-        if (is_listed(results, &results->summary->profiles[i]))
+        if (results_want_profile(results, &results->summary->profiles[i]))
             add_brief_profile(out, results, i);
-}
-
-/* Whether it bears on the jobs that were asked for. */
-static bool is_relevant(const struct results *results, const struct acceptance *acceptance)
-{
-    const char *asked = results->style->job_glob;
-    bool bears = !asked || job_name_matches(asked, acceptance->job_glob) ||
-                 job_name_matches(acceptance->job_glob, asked);
-    for (size_t i = 0; i < results->summary->count && !bears; i++) {
-        const struct profile_summary *profile = &results->summary->profiles[i];
-        bears = is_listed(results, profile) && job_name_matches(acceptance->job_glob, profile->job);
-    }
-    return bears;
 }
 
 void results_add_acceptances(struct buffer *out, const struct results *results, bool is_brief)
 {
     for (size_t i = 0; results->context && i < results->context->acceptances.count; i++) {
         const struct acceptance *acceptance = &results->context->acceptances.items[i];
-        if (!is_relevant(results, acceptance))
+        if (!results_want_acceptance(results, acceptance))
             continue;
         const bool is_for_all = text_equal(acceptance->job_glob, ACCEPTANCE_EVERY_JOB);
         buffer_add_text(out, is_brief ? " | " : "    ");
@@ -393,106 +290,4 @@ void results_add_acceptances(struct buffer *out, const struct results *results, 
                           acceptance->job_glob);
         buffer_add_text(out, is_brief ? "" : "\n");
     }
-}
-
-static const char *or_null(const char *text)
-{
-    return *text ? text : NULL;
-}
-
-static void open_entry(struct json *json, const struct profile_summary *profile)
-{
-    json_open_object(json, NULL);
-    json_text(json, "job", profile->job);
-    json_text(json, "collector", profile->collector);
-    json_text(json, "machine", or_null(profile->machine));
-    json_text(json, "outcome", outcome_name(profile->outcome));
-}
-
-/* Opens an object, or else writes null. */
-static bool open_if(struct json *json, const char *key, bool is_present)
-{
-    (is_present ? json_open_object : json_null)(json, key);
-    return is_present;
-}
-
-static void add_marks_json(struct json *json, const struct result *result)
-{
-    if (open_if(json, "step", result->marks.is_step)) {
-        json_number(json, "ratio", result->marks.step_ratio);
-        json_close_object(json);
-    }
-    if (open_if(json, "drift", result->marks.drift_span > 0)) {
-        json_number(json, "ratio", result->marks.drift_ratio);
-        json_int(json, "commits", (int64_t)result->marks.drift_span);
-        json_close_object(json);
-    }
-    if (open_if(json, "class_change", result->old_class != NULL)) {
-        json_text(json, "from", result->old_class);
-        json_text(json, "to", result->series->class_name);
-        json_close_object(json);
-    }
-}
-
-static void add_profile_json(struct json *json, const struct results *results, size_t index)
-{
-    const struct profile_summary *profile = &results->summary->profiles[index];
-    const struct strlist *metrics = results->style->metrics;
-    for (size_t i = 0; i < profile->series_count; i++) {
-        const struct result result = result_at(results, index, i);
-        if (metrics && metrics->count && !is_shown(results, result.series))
-            continue;
-        open_entry(json, profile);
-        json_text(json, "name", result.series->name);
-        json_text(json, "metric", result.series->metric);
-        json_text(json, "unit", result.series->unit);
-        json_number(json, "median", result.series->points[0].median);
-        json_number(json, "size", result.series->points[0].size);
-        json_text(json, "class", or_null(result.series->class_name));
-        json_number(json, "ratio", result.ratio);
-        json_text(json, "previous",
-                  result.old ? results->context->previous.profiles[index].commit.hex : NULL);
-        add_marks_json(json, &result);
-        json_close_object(json);
-    }
-}
-
-static void add_acceptances_json(struct json *json, const struct results *results)
-{
-    json_open_array(json, "accepted");
-    for (size_t i = 0; results->context && i < results->context->acceptances.count; i++) {
-        const struct acceptance *acceptance = &results->context->acceptances.items[i];
-        if (!is_relevant(results, acceptance))
-            continue;
-        json_open_object(json, NULL);
-        json_text(json, "job", acceptance->job_glob);
-        json_text(json, "reason", acceptance->reason);
-        json_close_object(json);
-    }
-    json_close_array(json);
-}
-
-void results_add_json(struct json *json, const struct results *results)
-{
-    const struct commit_summary *summary = results->summary;
-    struct strlist notes = {0};
-    json_open_array(json, "results");
-    for (size_t i = 0; i < summary->count; i++)
-        if (is_listed(results, &summary->profiles[i]))
-            add_profile_json(json, results, i);
-    json_close_array(json);
-    json_open_array(json, "failures");
-    for (size_t i = 0; i < summary->count; i++) {
-        if (summary->profiles[i].outcome == OUTCOME_OK ||
-            !is_listed(results, &summary->profiles[i]))
-            continue;
-        open_entry(json, &summary->profiles[i]);
-        json_text(json, "reason", summary->profiles[i].reason);
-        json_close_object(json);
-    }
-    json_close_array(json);
-    list_notes(&notes, results);
-    json_strings(json, "notes", &notes);
-    add_acceptances_json(json, results);
-    strlist_free(&notes);
 }

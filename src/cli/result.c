@@ -1,0 +1,98 @@
+#include "cli/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "profile/metric.h"
+#include "util/text.h"
+
+static const struct profile_summary *previous_of(const struct results *results, size_t profile)
+{
+    return results->context ? results->context->previous.profiles[profile].profile : NULL;
+}
+
+static struct result read_result(const struct results *results, size_t profile, size_t series)
+{
+    const struct profile_summary *older = previous_of(results, profile);
+    struct result result = {.profile = &results->summary->profiles[profile], .ratio = NAN};
+    result.series = &result.profile->series[series];
+    result.old = older ? summary_find_series(older, result.series, series) : NULL;
+    if (result.old)
+        result.ratio = summary_ratio(result.old, result.series);
+    const struct window_view *view = results->context ? &results->context->view : NULL;
+    const struct timeline_series *line =
+        view && view->timeline ? timeline_find(view->timeline, result.profile->key, result.series)
+                               : NULL;
+    const struct timeline_point *point = line ? timeline_point_at(line, view->commit) : NULL;
+    result.line = line;
+    result.point = point;
+    if (point) {
+        result.marks = point->marks;
+        result.old_class = point->old_class;
+    }
+    return result;
+}
+
+struct result result_at(const struct results *results, size_t profile, size_t series)
+{
+    struct result result = read_result(results, profile, series);
+    result.span_ratio = NAN;
+    if (!text_equal(result.series->metric, METRIC_PARALLELISM))
+        return result;
+    for (size_t i = 0; i < result.profile->series_count; i++) {
+        const struct series_summary *other = &result.profile->series[i];
+        if (!text_equal(other->metric, METRIC_SPAN) ||
+            !text_equal(other->name, result.series->name))
+            continue;
+        const struct result span = read_result(results, profile, i);
+        result.span_ratio = span.marks.drift_span ? span.marks.drift_ratio : span.ratio;
+    }
+    return result;
+}
+
+bool results_want_profile(const struct results *results, const struct profile_summary *profile)
+{
+    return job_name_matches(results->style->job_glob, profile->job);
+}
+
+bool results_want_series(const struct results *results, const struct series_summary *series)
+{
+    const struct strlist *metrics = results->style->metrics;
+    return metrics && metrics->count ? strlist_matches(metrics, series->metric)
+                                     : !series->is_detail;
+}
+
+static void note_change(struct strlist *notes, const char *what, const char *old, const char *new)
+{
+    if (!*old || !*new || text_equal(old, new))
+        return;
+    char *note = xformat("the %s changed from %s to %s", what, old, new);
+    if (!strlist_has(notes, note))
+        strlist_add(notes, note);
+    free(note);
+}
+
+void results_list_notes(struct strlist *notes, const struct results *results)
+{
+    for (size_t i = 0; i < results->summary->count; i++) {
+        const struct profile_summary *profile = &results->summary->profiles[i];
+        const struct profile_summary *older = previous_of(results, i);
+        if (!older || !results_want_profile(results, profile))
+            continue;
+        note_change(notes, "compiler", older->compiler, profile->compiler);
+        note_change(notes, "kernel", older->kernel, profile->kernel);
+    }
+}
+
+bool results_want_acceptance(const struct results *results, const struct acceptance *acceptance)
+{
+    const char *asked = results->style->job_glob;
+    bool bears = !asked || job_name_matches(asked, acceptance->job_glob) ||
+                 job_name_matches(acceptance->job_glob, asked);
+    for (size_t i = 0; i < results->summary->count && !bears; i++) {
+        const struct profile_summary *profile = &results->summary->profiles[i];
+        bears = results_want_profile(results, profile) &&
+                job_name_matches(acceptance->job_glob, profile->job);
+    }
+    return bears;
+}

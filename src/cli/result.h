@@ -1,0 +1,30 @@
+/* What the text and the JSON of a commit's results share: which there are, and how they moved. */
+#ifndef PERF_CLI_RESULT_H
+#define PERF_CLI_RESULT_H
+
+#include "cli/results.h"
+
+/* One series, and the same one in the previous measured commit. */
+struct result {
+    const struct profile_summary *profile;
+    const struct series_summary *series;
+    const struct series_summary *old; /* or NULL */
+    double ratio;                     /* or NaN */
+    double span_ratio;                /* of parallelism, how its span moved; otherwise NaN */
+    struct step_marks marks;
+    const char *old_class; /* as in a timeline */
+    const struct timeline_series *line;
+    const struct timeline_point *point; /* in that line; or NULL */
+};
+
+struct result result_at(const struct results *results, size_t profile, size_t series);
+
+/* Whether it bears on the jobs, or the metrics, that were asked for. */
+bool results_want_profile(const struct results *results, const struct profile_summary *profile);
+bool results_want_series(const struct results *results, const struct series_summary *series);
+bool results_want_acceptance(const struct results *results, const struct acceptance *acceptance);
+
+/* Adds a note for each compiler and kernel that changed since the previous measured commit. */
+void results_list_notes(struct strlist *notes, const struct results *results);
+
+#endif
