@@ -220,6 +220,12 @@ const char *json_member_text(const cJSON *object, const char *key)
     return cJSON_GetStringValue(json_member(object, key));
 }
 
+const char *json_member_text_or(const cJSON *object, const char *key, const char *fallback)
+{
+    const char *text = json_member_text(object, key);
+    return text && *text ? text : fallback;
+}
+
 double json_member_number(const cJSON *object, const char *key)
 {
     const cJSON *member = json_member(object, key);

@@ -50,6 +50,8 @@ size_t json_file_line(const struct json_file *file, const cJSON *value);
 const cJSON *json_member(const cJSON *object, const char *key);
 /* Its text, or NULL. */
 const char *json_member_text(const cJSON *object, const char *key);
+/* The same, with `fallback` in place of NULL and of "". */
+const char *json_member_text_or(const cJSON *object, const char *key, const char *fallback);
 /* Its value if that is a finite number, or NaN. */
 double json_member_number(const cJSON *object, const char *key);
 

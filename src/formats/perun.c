@@ -4,18 +4,11 @@
 #include <stdlib.h>
 
 #include "formats/json_file.h"
+#include "formats/perun_model.h"
 #include "formats/units.h"
-#include "stats/model.h"
 #include "symbols/name.h"
 #include "util/file.h"
-#include "util/number.h"
 #include "util/text.h"
-
-/* Where the models of a uid belong. */
-struct model_owner {
-    size_t series;
-    double factor;
-};
 
 struct reader {
     struct profile *profile;
@@ -23,9 +16,7 @@ struct reader {
     const cJSON *units;
     const char *program;
     const char *type; /* of the resources that name none */
-    struct names uids;
-    struct model_owner *owners; /* one for each of `uids` */
-    size_t owner_capacity;
+    struct perun_owners owners;
     size_t missing; /* resources without an amount */
 };
 
@@ -65,12 +56,6 @@ static enum format_confidence detect_perun(const char *start)
     return FORMAT_NO;
 }
 
-static const char *text_or(const cJSON *object, const char *key, const char *fallback)
-{
-    const char *text = json_member_text(object, key);
-    return text && *text ? text : fallback;
-}
-
 bool perun_is_commit_id(const char *text)
 {
     return text_is_hex(text, 40) || text_is_hex(text, 64);
@@ -79,7 +64,7 @@ bool perun_is_commit_id(const char *text)
 /* Perun's file names hold the date, so the job is named after what Perun compares: the command. */
 static void read_command(struct profile_header *header, const cJSON *from)
 {
-    const char *program = text_or(from, "cmd", NULL);
+    const char *program = json_member_text_or(from, "cmd", NULL);
     if (!program)
         return;
     static const char *const parts[] = {"args", "workload"};
@@ -91,7 +76,7 @@ static void read_command(struct profile_header *header, const cJSON *from)
     buffer_add_text(&command, program);
     buffer_add_text(&job, *path_base(path) ? path_base(path) : header->job);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        const char *value = text_or(from, parts[i], "");
+        const char *value = json_member_text_or(from, parts[i], "");
         const char *before = i == 0 ? own_args : "";
         if (*value)
             buffer_printf(&command, " %s", value);
@@ -116,7 +101,7 @@ static int read_header(struct reader *reader)
     const cJSON *collector = json_member(root, "collector_info");
     struct profile_header *header = &reader->profile->header;
     collector = collector ? collector : json_member(root, "collector");
-    reader->type = text_or(from, "type", "mixed");
+    reader->type = json_member_text_or(from, "type", "mixed");
     reader->program = json_member_text(from, "cmd");
     reader->units = json_member(from, "units");
     if (cJSON_GetArraySize(reader->units) > PERUN_UNITS_MAX)
@@ -124,15 +109,15 @@ static int read_header(struct reader *reader)
                                "more than the limit of %d units; keep those that the resources use",
                                PERUN_UNITS_MAX);
 
-    const char *job = text_or(from, "job", NULL);
+    const char *job = json_member_text_or(from, "job", NULL);
     if (job) {
         replace_string(&header->job, job);
-        header->command = xstrdup(text_or(from, "cmd", NULL));
+        header->command = xstrdup(json_member_text_or(from, "cmd", NULL));
     } else {
         read_command(header, from);
     }
-    replace_string(&header->collector, text_or(collector, "name", header->collector));
-    const char *origin = text_or(root, "origin", NULL);
+    replace_string(&header->collector, json_member_text_or(collector, "name", header->collector));
+    const char *origin = json_member_text_or(root, "origin", NULL);
     if (origin && perun_is_commit_id(origin))
         header->commit = xstrdup(origin);
     else if (origin)
@@ -150,7 +135,8 @@ static int read_header(struct reader *reader)
 static const char *find_unit(const struct reader *reader, const char *type, const char *subtype)
 {
     char *key = xformat("%s(%s)", type, subtype);
-    const char *unit = text_or(reader->units, key, text_or(reader->units, type, NULL));
+    const char *unit =
+        json_member_text_or(reader->units, key, json_member_text_or(reader->units, type, NULL));
     free(key);
     if (unit)
         return unit;
@@ -165,8 +151,8 @@ static const char *find_unit(const struct reader *reader, const char *type, cons
 
 static struct unit_conversion find_cost(const struct reader *reader, const cJSON *fields)
 {
-    const char *type = text_or(fields, "type", reader->type);
-    const char *subtype = text_or(fields, "subtype", type);
+    const char *type = json_member_text_or(fields, "type", reader->type);
+    const char *subtype = json_member_text_or(fields, "subtype", type);
     const char *unit = find_unit(reader, type, subtype);
     struct unit_conversion cost = {unit && *unit ? unit : "count", subtype, 1};
     if (text_equal(unit, "sample"))
@@ -174,20 +160,13 @@ static struct unit_conversion find_cost(const struct reader *reader, const cJSON
     else if (unit)
         unit_find(&cost, unit);
     /* What we wrote ourselves. */
-    const char *metric = text_or(fields, "metric", NULL);
+    const char *metric = json_member_text_or(fields, "metric", NULL);
     if (!unit && !metric)
         profile_warn(reader->profile,
                      "%s: the header's 'units' lack a resource's type, so its amounts are counts",
                      reader->file.name);
-    return metric ? (struct unit_conversion){text_or(fields, "unit", ""), metric, 1} : cost;
-}
-
-/* A uid or a frame is a name, or a place in the source. */
-static const char *function_of(const cJSON *place)
-{
-    const char *name = cJSON_GetStringValue(place);
-    name = name ? name : text_or(place, "function", text_or(place, "func", NULL));
-    return name && *name ? name : "[unknown]";
+    return metric ? (struct unit_conversion){json_member_text_or(fields, "unit", ""), metric, 1}
+                  : cost;
 }
 
 static uint32_t add_call(struct call_tree *tree, uint32_t parent, const char *raw, bool is_plain)
@@ -208,16 +187,16 @@ static uint32_t add_trace(struct call_tree *tree, const struct subject *subject,
     uint32_t node = CALL_NONE;
     if (json_member(first, "function")) {
         for (const cJSON *frame = first->prev;; frame = frame->prev) {
-            node = add_call(tree, node, function_of(frame), false);
+            node = add_call(tree, node, perun_function_of(frame), false);
             if (frame == first)
                 return node;
         }
     }
-    const char *command = text_or(subject->fields, "command", NULL);
+    const char *command = json_member_text_or(subject->fields, "command", NULL);
     if (command)
         node = add_call(tree, node, command, true);
     for (const cJSON *frame = first; frame; frame = frame->next)
-        node = add_call(tree, node, function_of(frame), subject->is_path);
+        node = add_call(tree, node, perun_function_of(frame), subject->is_path);
     return add_call(tree, node, subject->uid, subject->is_path);
 }
 
@@ -242,7 +221,7 @@ static void place_in_tree(struct subject *subject, struct reader *reader)
 static const char *clock_metric(const struct subject *subject)
 {
     static const char *const clocks[][2] = {{"real", "wall"}, {"user", "user"}, {"sys", "system"}};
-    const char *clock = text_or(subject->fields, "subtype", subject->uid);
+    const char *clock = json_member_text_or(subject->fields, "subtype", subject->uid);
     for (size_t i = 0; i < COUNT_OF(clocks); i++)
         if (text_equal(clock, clocks[i][0]) && text_equal(subject->cost.unit, "ns") &&
             !json_member(subject->fields, "metric"))
@@ -256,7 +235,7 @@ static int subject_read(struct subject *out, struct reader *reader, const cJSON 
     const char *subtype = json_member_text(fields, "subtype");
     *out = (struct subject){
         .fields = fields,
-        .uid = function_of(uid),
+        .uid = perun_function_of(uid),
         .cost = find_cost(reader, fields),
         .is_detail = cJSON_IsTrue(json_member(fields, "detail")),
         .is_free = text_equal(subtype, "free") && !json_member(fields, "metric"),
@@ -320,13 +299,10 @@ static struct series *find_series(struct reader *reader, const struct subject *s
     series->is_detail = subject->is_detail;
     series->is_summary = cJSON_IsTrue(json_member(subject->fields, "summary"));
     series->higher_is_better = cJSON_IsTrue(json_member(subject->fields, "higher_is_better"));
-    const size_t known = reader->uids.list.count;
-    if (has_size && !subject->is_free && names_intern(&reader->uids, subject->uid) == known) {
-        reader->owners = array_reserve(reader->owners, &reader->owner_capacity, known + 1,
-                                       sizeof *reader->owners);
-        reader->owners[known] =
-            (struct model_owner){(size_t)(series - reader->profile->series), cost->factor};
-    }
+    if (has_size && !subject->is_free)
+        perun_owners_add(
+            &reader->owners, subject->uid,
+            (struct perun_owner){(size_t)(series - reader->profile->series), cost->factor});
     return series;
 }
 
@@ -486,56 +462,6 @@ static int read_new_layout(struct reader *reader, const cJSON *tables)
     return result;
 }
 
-/* NaN unless it is a number, or text that is one. */
-static double model_number(const cJSON *object, const char *key)
-{
-    const char *text = json_member_text(object, key);
-    double value = NAN;
-    return text && number_parse_real(&value, text) ? value : json_member_number(object, key);
-}
-
-static double range_end(const cJSON *model, const char *key, const char *old_key)
-{
-    return model_number(model, json_member(model, key) ? key : old_key);
-}
-
-/* Models without coefficients, such as the regressogram, have no counterpart here. */
-static void read_model(struct reader *reader, const cJSON *from)
-{
-    const struct model_kind *kind = model_find(json_member_text(from, "model"));
-    const cJSON *coefficients = json_member(from, "coeffs");
-    size_t uid = 0;
-    if (!kind || !json_first(coefficients) ||
-        !names_find(&uid, &reader->uids, function_of(json_member(from, "uid"))))
-        return;
-    const struct model_owner owner = reader->owners[uid];
-    const size_t count = (size_t)cJSON_GetArraySize(coefficients);
-    struct model model = {
-        .coefficient_count = kind->coefficient_count,
-        .r2 = model_number(from, "r_square"),
-        .from = range_end(from, "x_start", "x_interval_start"),
-        .to = range_end(from, "x_end", "x_interval_end"),
-    };
-    for (const cJSON *item = coefficients->child; item; item = item->next) {
-        const char *name = text_or(item, "name", "");
-        size_t power = name[0] == 'b' && name[1] ? (size_t)(name[1] - '0') : SIZE_MAX;
-        /* The old quadratic is b0 + b1*n^2. */
-        if (power == 1 && count == 2 && kind->degree > 1)
-            power = kind->degree;
-        const bool is_scaled = kind->form == MODEL_FORM_SUM || power == 0;
-        const double value = model_number(item, "value") * (is_scaled ? owner.factor : 1);
-        if (power >= kind->coefficient_count || !isfinite(value))
-            return;
-        model.coefficients[power] = value;
-    }
-    if (!(model.from <= model.to))
-        return;
-    struct model *added =
-        growth_add_model(&reader->profile->series[owner.series].growth, kind->name);
-    memcpy(model.name, added->name, sizeof model.name);
-    *added = model;
-}
-
 static int read_body(struct reader *reader)
 {
     const cJSON *root = reader->file.root;
@@ -550,10 +476,7 @@ static int read_body(struct reader *reader)
     if (reader->missing)
         profile_warn(reader->profile, "%s: skipped %zu resource%s without an amount",
                      reader->file.name, reader->missing, text_plural(reader->missing));
-    const cJSON *models = json_member(root, "models");
-    models = json_first(models) ? models : json_member(json_member(root, "global"), "models");
-    for (const cJSON *model = json_first(models); model; model = model->next)
-        read_model(reader, model);
+    perun_models_read(reader->profile, &reader->owners, root);
     return 0;
 }
 
@@ -565,8 +488,7 @@ static int read_perun(struct profile *profile, struct input *input,
     result = result ? result : read_header(&reader);
     result = result ? result : read_body(&reader);
     json_file_free(&reader.file);
-    names_free(&reader.uids);
-    free(reader.owners);
+    perun_owners_free(&reader.owners);
     return result;
 }
 

@@ -1,6 +1,7 @@
 /*
- * Perun's profiles, as docs/perun.md describes them. perun.c reads both layouts, perun_write.c
- * writes the new one, and perun_store.c finds the profiles in a .perun folder.
+ * Perun's profiles, as docs/perun.md describes them. perun.c reads both layouts, perun_model.c
+ * their models, perun_write.c writes the new one, and perun_store.c finds the profiles in a .perun
+ * folder.
  */
 #ifndef PERF_FORMATS_PERUN_H
 #define PERF_FORMATS_PERUN_H
