@@ -118,6 +118,11 @@ static ptrdiff_t cut_block(struct buffer *text)
     return start - text->data;
 }
 
+static int refuse_open_block(const char *path)
+{
+    return error_set("the perf lines in %s have lost their last one; take them out by hand", path);
+}
+
 /* Where our block can go in an existing hook, or -1 if that is no plain, active shell script. */
 static ptrdiff_t find_room(const char *path, const char *text)
 {
@@ -164,6 +169,8 @@ static int install_hook(const struct hook *hook, const char *stub, const char *p
     int result = file_read(&old, hook->path, HOOK_BYTES_MAX);
     result = result == ERROR_NOT_FOUND ? folder_make(folder) : result;
     ptrdiff_t room = cut_block(&old);
+    if (!result && room < 0 && strstr(buffer_text(&old), BLOCK_START))
+        result = refuse_open_block(hook->path);
     room = room < 0 ? find_room(hook->path, buffer_text(&old)) : room;
     if (!result && room < 0) {
         const bool exists = file_exists(hook->path);
@@ -210,8 +217,7 @@ int hook_remove(struct hook *hook)
     char *moved = xformat("%s" MOVED_SUFFIX, hook->path);
     int result = file_read(&text, hook->path, HOOK_BYTES_MAX);
     if (!result && cut_block(&text) < 0)
-        result = error_set("the perf lines in %s have lost their last one; take them out by hand",
-                           hook->path);
+        result = refuse_open_block(hook->path);
     if (result < 0)
         goto done;
     const bool only_calls_moved = text_equal(buffer_text(&text), SHEBANG CALL_MOVED);

@@ -37,6 +37,24 @@ load helpers
     assert_equal "$(readlink .git/hooks/post-commit)" ../linked
 }
 
+@test "a hook that cannot be changed safely is named, and left as it is" {
+    local hook=.git/hooks/post-commit before
+    echo mine >"$hook" && echo older >"$hook.before-perf"
+    run_status 2 perf init
+    assert_stderr "post-commit.before-perf exists; remove one of them"
+    assert_equal "$(cat "$hook" "$hook.before-perf")" $'mine\nolder'
+
+    rm "$hook" "$hook.before-perf"
+    run_ok perf init
+    sed -i 's/^# <<< perf$/echo mine/' "$hook"
+    before=$(cat "$hook")
+    run_status 2 perf init --remove-hook
+    assert_stderr "post-commit have lost their last one"
+    run_status 2 perf init
+    assert_stderr "post-commit have lost their last one"
+    assert_equal "$(cat "$hook")" "$before"
+}
+
 @test "init honours core.hooksPath, and leaves a manager's hooks alone" {
     git config core.hooksPath "my hooks"
     run_ok perf init
