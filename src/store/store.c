@@ -60,12 +60,15 @@ void store_warn_once(struct store *store)
         warn_user("%s", error_message());
 }
 
+#define START_OVER "move it aside, and 'perf pull' fetches what was pushed"
+
 static int check_format(const struct store *store, const git_tree *tree)
 {
     const git_tree_entry *entry = git_tree_entry_byname(tree, STORE_FORMAT_FILE);
     git_odb_object *blob = NULL;
     if (!entry)
-        return error_set("%s is not a perf store: it has no format version", store->path);
+        return error_set("%s is not a perf store: it has no format version; " START_OVER,
+                         store->path);
     if (git_odb_read(&blob, store->objects, git_tree_entry_id(entry)) < 0)
         return store_fail_damaged(store, "its format version");
     char *text = xstrndup(git_odb_object_data(blob), git_odb_object_size(blob));
@@ -76,7 +79,9 @@ static int check_format(const struct store *store, const git_tree *tree)
         return error_set("the store %s has format %ld, and this perf reads formats up to %d; "
                          "upgrade perf",
                          store->path, format, STORE_FORMAT);
-    return format < 1 ? error_set("the store %s has a damaged format version", store->path) : 0;
+    if (format < 1)
+        return error_set("the store %s has a damaged format version; " START_OVER, store->path);
+    return 0;
 }
 
 static void forget_tip(struct store_tip *tip)

@@ -113,3 +113,19 @@ EOF
     run_status 2 perf collect import --format cvs -- true
     assert_stderr "unknown format 'cvs'"
 }
+
+@test "results that are added to old ones or report a failure are not samples" {
+    commit
+    printf 'name,time_ms\na,1\n' >mine.csv
+    run_status 2 perf collect import --in-place --file mine.csv -- sh -c 'echo a,2 >>mine.csv'
+    assert_failure "added to mine.csv, which holds earlier results"
+    assert_equal "$(cat mine.csv)" $'name,time_ms\na,1\na,2'
+    run_status 2 perf collect import --file out -- mkdir -p out
+    assert_failure "out is not a plain file"
+    echo '{"version": 1, "profiles": [{"job": "j", "collector": "c", "outcome": "failed",
+        "reason": "no disk"}]}' >"$TMPDIR/failed.json"
+    run_status 2 perf collect import -- cat "$TMPDIR/failed.json"
+    assert_failure "report a failure: no disk"
+    run_status 2 perf collect import --file - -- true
+    assert_stderr "leave it out to read stdout"
+}

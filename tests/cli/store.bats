@@ -39,6 +39,21 @@ assert_jobs() {
     assert_equal "$(in_store rev-parse refs/perf/store)" "$newer"
 }
 
+@test "a store without a readable format says what to do, and is left as it is" {
+    commit
+    measure a
+    local name other
+    for name in format other; do
+        other=$(printf '100644 blob %s\t%s\n' "$(in_store hash-object -w --stdin <<<junk)" $name |
+            in_store mktree)
+        other=$(in_store commit-tree -m Other "$other")
+        in_store update-ref refs/perf/store "$other"
+        run_status 2 perf gc
+        assert_stderr "format version; move it aside"
+        assert_equal "$(in_store rev-parse refs/perf/store)" "$other"
+    done
+}
+
 @test "the ref lock of a killed writer does not block the next" {
     commit
     measure a
