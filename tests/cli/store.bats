@@ -27,6 +27,26 @@ assert_jobs() {
     assert_json '.profiles[0].series[0].models | length > 0'
 }
 
+@test "a store of format 1 with every kind of profile and record opens whole" {
+    sample=$PROJECT_ROOT/tests/data/store-v1/whole
+    git fast-import --quiet <"$sample-repository.fast-import"
+    git init -q .perf/store
+    in_store fast-import --quiet <"$sample-store.fast-import"
+    run_ok perf fsck --json
+    assert_json '[.profiles, .records, .damage]' '[8,4,[]]'
+    run_ok perf accept --list main --json
+    assert_json '[.acceptances[] | [.job, .reason]]' '[["rate","A slower mode"]]'
+    run_ok perf show WORK --json
+    assert_json '[.profiles[].job]' '["gone"]'
+    run_ok perf export main
+    assert_json '[.profiles[].job]' '["broken","calls","graph","heap","rate"]'
+    # Later releases may add members, so only those that were recorded are compared.
+    changed=$(jq -c --slurpfile old "$sample-profiles.jsonl" '.profiles as $new | [$old |
+        paths(type != "object" and type != "array") as $path |
+        select(getpath($path) != ($new | getpath($path))) | $path]' <<<"$output")
+    assert_equal "$changed" '[]'
+}
+
 @test "a newer format is refused by name, and left as it is" {
     commit
     measure a
