@@ -88,6 +88,21 @@ TEST(paths_join_and_split)
     assert_string_equal(path_base("a/b"), "b");
 }
 
+TEST(a_path_is_within_a_folder_by_where_it_really_leads)
+{
+    assert_ok(folder_make("top/inner"));
+    assert_ok(folder_make("topmost"));
+    assert_ok(symlink("../topmost", "top/out"));
+    assert_ok(symlink("top/inner", "in"));
+    assert_true(path_is_within("top", "top"));
+    assert_true(path_is_within("top/inner", "top/"));
+    assert_true(path_is_within("in", "top"));
+    assert_false(path_is_within("topmost", "top"));
+    assert_false(path_is_within("top/out", "top"));
+    assert_false(path_is_within("top/..", "top"));
+    assert_false(path_is_within("top/missing", "top"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +111,7 @@ int main(void)
         cmocka_unit_test(removing_a_folder_follows_no_link),
         cmocka_unit_test(a_lock_excludes_until_it_is_closed),
         cmocka_unit_test(paths_join_and_split),
+        cmocka_unit_test(a_path_is_within_a_folder_by_where_it_really_leads),
     };
     return cmocka_run_group_tests(tests, enter_scratch, remove_scratch);
 }

@@ -136,6 +136,13 @@ TEST(rounding_for_people_is_that_of_printf)
     assert_string_equal(number_human(0, "ns").text, "0 ns");
 }
 
+TEST(dates_are_days_in_utc)
+{
+    assert_string_equal(number_date(1709251199).text, "2024-02-29");
+    assert_string_equal(number_date(1709251200).text, "2024-03-01");
+    assert_string_equal(number_date(INT64_MAX).text, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +154,7 @@ int main(void)
         cmocka_unit_test(people_get_three_digits_and_a_prefix),
         cmocka_unit_test(rounding_for_people_is_that_of_printf),
         cmocka_unit_test(changes_are_percentages_or_factors),
+        cmocka_unit_test(dates_are_days_in_utc),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

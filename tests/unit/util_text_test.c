@@ -131,6 +131,16 @@ TEST(a_valid_copy_is_cut_between_characters)
     assert_string_equal(copy, "a\uFFFDz");
 }
 
+TEST(hex_is_lower_case_and_of_the_exact_length)
+{
+    assert_true(text_is_hex("09af", 4));
+    assert_false(text_is_hex("09af", 3));
+    assert_false(text_is_hex("09af", 5));
+    assert_false(text_is_hex("09af-", 4));
+    assert_false(text_is_hex("09AF", 4));
+    assert_false(text_is_hex(NULL, 4));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -144,6 +154,7 @@ int main(void)
         cmocka_unit_test(width_counts_columns),
         cmocka_unit_test(misspellings_get_the_nearest_choice),
         cmocka_unit_test(words_are_quoted_for_the_shell_only_when_needed),
+        cmocka_unit_test(hex_is_lower_case_and_of_the_exact_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
