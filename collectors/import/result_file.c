@@ -33,7 +33,7 @@ static uint64_t hash_ending(const char *path, off_t end)
 
 static int64_t changed_ns(const struct stat *status)
 {
-    return status->st_ctim.tv_sec * NS_PER_SECOND + status->st_ctim.tv_nsec;
+    return clock_ns_of(status->st_ctim);
 }
 
 /* File times move in ticks, of a second on some systems; a write in the same tick would not show.

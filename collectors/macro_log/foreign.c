@@ -10,7 +10,6 @@
 #include "util/clock.h"
 #include "util/file.h"
 #include "util/hash.h"
-#include "util/number.h"
 #include "util/text.h"
 
 enum { SAMPLE_BYTES = 16 << 10, TICK_WAIT_MS_MAX = 20 };
@@ -67,8 +66,7 @@ static struct log_stamp take_stamp(const char *path)
     struct stat status;
     if (stat(path, &status) < 0)
         return (struct log_stamp){0};
-    return (struct log_stamp){status.st_size,
-                              status.st_ctim.tv_sec * NS_PER_SECOND + status.st_ctim.tv_nsec,
+    return (struct log_stamp){status.st_size, clock_ns_of(status.st_ctim),
                               hash_ends(path, status.st_size)};
 }
 

@@ -4,15 +4,11 @@
 #include <sys/stat.h>
 
 #include "run/workspace.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/number.h"
-
-static int64_t to_ns(struct timespec time)
-{
-    return (int64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
-}
 
 static int discard(struct trim *trim, const char *path)
 {
@@ -27,7 +23,7 @@ static bool is_unused_checkout(const struct trim *trim, const char *checkout)
     char *head = path_join(checkout, ".git/HEAD");
     const bool is_known = lstat(head, &status) == 0 || lstat(checkout, &status) == 0;
     free(head);
-    return is_known && to_ns(status.st_mtim) < trim->unused_since_ns;
+    return is_known && clock_ns_of(status.st_mtim) < trim->unused_since_ns;
 }
 
 /* The mark goes first, so that half a checkout is never taken for a built one. */
@@ -55,8 +51,8 @@ static int trim_files(struct trim *trim, const char *name)
             continue;
         if (S_ISDIR(status.st_mode)) {
             folder_list(&names, paths.items[i]);
-        } else if (to_ns(status.st_mtim) < trim->unused_since_ns &&
-                   to_ns(status.st_atim) < trim->unused_since_ns) {
+        } else if (clock_ns_of(status.st_mtim) < trim->unused_since_ns &&
+                   clock_ns_of(status.st_atim) < trim->unused_since_ns) {
             trim->files++;
             result = discard(trim, paths.items[i]);
         }

@@ -4,18 +4,16 @@
 #include <sys/stat.h>
 
 #include "store/packs.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/interrupt.h"
-#include "util/number.h"
 
 static bool has_moved_since(const struct store *store, const char *ref, int64_t time_ns)
 {
     struct stat status;
     char *path = xformat("%s/.git/%s", store->path, ref);
-    const bool has_moved =
-        stat(path, &status) == 0 &&
-        status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec >= time_ns;
+    const bool has_moved = stat(path, &status) == 0 && clock_ns_of(status.st_mtim) >= time_ns;
     free(path);
     return has_moved;
 }

@@ -6,11 +6,16 @@
 #include <stdint.h>
 #include <time.h>
 
+static inline int64_t clock_ns_of(struct timespec time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
 static inline int64_t clock_read_ns(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    return clock_ns_of(now);
 }
 
 /* For durations. */
