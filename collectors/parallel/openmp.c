@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "util/file.h"
+#include "util/text.h"
 
 #ifdef PERF_HAS_OMPT
 static const bool has_tool = true;
@@ -62,7 +63,7 @@ static char *find_libomp(const struct openmp_options *options)
     const char *const paths[] = {debian, "/usr/lib64/libomp.so", "/usr/lib/libomp.so",
                                  "/usr/local/lib/libomp.so"};
     char *found = NULL;
-    for (size_t i = 0; !found && i < sizeof(paths) / sizeof(*paths); i++)
+    for (size_t i = 0; !found && i < COUNT_OF(paths); i++)
         found = access(paths[i], R_OK) == 0 ? xstrdup(paths[i]) : NULL;
     free(debian);
     return found;
@@ -80,7 +81,7 @@ void openmp_prepare(struct supervised_command *command, const struct openmp_opti
     if (!strlist_lookup(&command->env, "OMP_MAX_ACTIVE_LEVELS"))
         strlist_add(&command->env, "OMP_MAX_ACTIVE_LEVELS=1");
     strlist_take(&command->env, xformat("OMP_NUM_THREADS=%" PRId64 ",2", options->threads));
-    for (size_t i = 0; i < sizeof(settings) / sizeof(*settings); i++)
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
         strlist_add(&command->env, settings[i]);
 }
 
@@ -124,7 +125,7 @@ void openmp_tell_gap(struct profile *profile, enum openmp_gap gap, const struct 
 
 bool openmp_tell_no_lines(struct profile *profile, const char *module)
 {
-    if (strncmp(module, "/usr/lib", strlen("/usr/lib")) == 0)
+    if (text_after(module, "/usr/lib"))
         return false;
     profile_warn(profile,
                  "%s has no debug information, so its tasks have no lines; build it with -g",

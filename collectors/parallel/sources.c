@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "util/decode.h"
 #include "util/file.h"
+#include "util/text.h"
 
 enum { SOURCE_BYTES_MAX = 16 << 20, LINE_BYTES_MAX = 200, ENTRIES_SEARCHED_MAX = 100000 };
 
@@ -17,16 +19,14 @@ static bool is_plain_file(const char *path)
 
 static bool has_tail(const char *path, const char *tail)
 {
-    const size_t length = strlen(path);
-    const size_t tail_length = strlen(tail);
-    return length > tail_length && path[length - tail_length - 1] == '/' &&
-           strcmp(path + length - tail_length, tail) == 0;
+    const size_t head = strlen(path) - strlen(tail);
+    return text_ends_with(path, tail) && head && path[head - 1] == '/';
 }
 
 /* The compiler may have run in any folder. Of two files that fit, neither is taken. */
 static char *search(char *folder, const char *tail)
 {
-    while (strncmp(tail, "./", 2) == 0 || strncmp(tail, "../", 3) == 0)
+    while (text_after(tail, "./") || text_after(tail, "../"))
         tail = strchr(tail, '/') + 1;
     FTS *walk = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     char *found = NULL;
@@ -50,10 +50,8 @@ static void load(struct source_file *file, const char *project, const char *path
     char *found = is_plain_file(joined)             ? realpath(joined, NULL)
                   : folder && *path && *path != '/' ? search(folder, path)
                                                     : NULL;
-    const size_t length = folder ? strlen(folder) : 0;
-    const bool is_inside =
-        found && folder && !strncmp(found, folder, length) && found[length] == '/';
-    file->name = xstrdup(is_inside ? found + length + 1 : path);
+    const char *rest = found && folder ? text_after(found, folder) : NULL;
+    file->name = xstrdup(rest && *rest == '/' ? rest + 1 : path);
     if (found && file_read(&file->text, found, SOURCE_BYTES_MAX) < 0)
         buffer_free(&file->text);
     free(found);
@@ -72,7 +70,8 @@ static const struct source_file *find_file(struct sources *sources, const char *
 static const char *first_line(const struct source_file *file)
 {
     const char *text = buffer_text(&file->text);
-    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+    const char *rest = text_after(text, UTF8_BYTE_ORDER_MARK);
+    return rest ? rest : text;
 }
 
 /* Lines end as they do for a compiler: in LF, CRLF or CR. NULL after the last. */
@@ -107,8 +106,9 @@ uint32_t sources_find_main(struct sources *sources, const char *path)
 {
     uint32_t line = 1;
     for (const char *at = first_line(find_file(sources, path)); at; at = next_line(at), line++) {
-        const char *name = strncmp(at, "int ", 4) == 0 ? at + 4 : at;
-        if (strncmp(name, "main", 4) == 0 && name[4 + strspn(name + 4, " ")] == '(')
+        const char *name = text_after(at, "int ");
+        const char *rest = text_after(name ? name : at, "main");
+        if (rest && rest[strspn(rest, " ")] == '(')
             return line;
     }
     return 0;

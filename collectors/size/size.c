@@ -44,8 +44,8 @@ static void add_series(struct profile *profile, const char *name, const struct t
 /* For each name, whether symbols of several sources have it. The caller frees the array. */
 static bool *find_shared_names(const struct layout *layout)
 {
-    bool *is_shared = xcalloc(layout->names.list.count, sizeof *is_shared);
-    size_t *first = xcalloc(layout->names.list.count, sizeof *first); /* its part, plus 1 */
+    bool *is_shared = xcalloc(layout->names.list.count, sizeof(*is_shared));
+    size_t *first = xcalloc(layout->names.list.count, sizeof(*first)); /* its part, plus 1 */
     for (size_t i = 0; i < layout->count; i++) {
         const struct layout_part *part = &layout->parts[i];
         if (part->symbol == LAYOUT_NONE)
@@ -181,10 +181,10 @@ static void prepend_sum(struct profile *profile, const struct totals *all)
     const size_t others = profile->series_count;
     add_series(profile, SIZE_ALL_FILES, all);
     const size_t count = profile->series_count;
-    struct series *rotated = xcalloc(count, sizeof *rotated);
+    struct series *rotated = xcalloc(count, sizeof(*rotated));
     for (size_t i = 0; i < count; i++)
         rotated[i] = profile->series[(others + i) % count];
-    memcpy(profile->series, rotated, count * sizeof *rotated);
+    memcpy(profile->series, rotated, count * sizeof(*rotated));
     profile_reindex(profile);
     free(rotated);
 }

@@ -60,7 +60,7 @@ static struct span take_frame(struct span *stack)
 static bool parse_count(double *out, struct span word)
 {
     struct number_text copy = {""};
-    if (!span_length(word) || span_length(word) >= sizeof copy.text ||
+    if (!span_length(word) || span_length(word) >= sizeof(copy.text) ||
         !isdigit((unsigned char)*word.start))
         return false;
     memcpy(copy.text, word.start, span_length(word));
@@ -221,7 +221,7 @@ static void add_count(struct buffer *out, double count)
 static double least_written_bytes(const struct call_tree *tree)
 {
     double total = 0;
-    double *lengths = xcalloc(tree->count, sizeof *lengths);
+    double *lengths = xcalloc(tree->count, sizeof(*lengths));
     for (uint32_t i = 0; i < tree->count; i++) {
         const struct call_node *node = &tree->nodes[i];
         lengths[i] = (node->parent == CALL_NONE ? 0 : lengths[node->parent]) + 1 +
@@ -243,7 +243,7 @@ static int write_tree(struct buffer *out, const struct call_tree *tree, const ch
     /* Some viewers take only whole numbers. What rounding leaves over goes to the next line. */
     const bool is_rounded = !text_equal(tree->metric, SAMPLES_METRIC);
     double left_over = 0;
-    uint32_t *path = xcalloc(tree->count, sizeof *path);
+    uint32_t *path = xcalloc(tree->count, sizeof(*path));
     for (uint32_t i = 0; i < tree->count && out->length <= FOLDED_WRITTEN_BYTES_MAX; i++) {
         const double self = tree->nodes[i].self;
         const double count = is_rounded ? rint(self + left_over) : self;

@@ -75,7 +75,7 @@ static void read_model(struct profile *profile, const struct perun_owners *owner
     if (!(model.from <= model.to))
         return;
     struct model *added = growth_add_model(&profile->series[owner.series].growth, kind->name);
-    memcpy(model.name, added->name, sizeof model.name);
+    memcpy(model.name, added->name, sizeof(model.name));
     *added = model;
 }
 

@@ -135,7 +135,7 @@ static void write_path_types(struct writer *writer)
 {
     struct json *json = &writer->json;
     const struct call_tree *tree = writer->tree;
-    uint32_t *path = xcalloc(tree->count, sizeof *path);
+    uint32_t *path = xcalloc(tree->count, sizeof(*path));
     for (uint32_t i = 0; i < tree->count && json->out->length <= JSON_FILE_BYTES_MAX; i++) {
         open_type(json, call_tree_name(tree, i), writer->uids.count + i);
         write_fields(json, call_tree_name(tree, i), PERUN_PATH_SUBTYPE, tree->metric, tree->unit);

@@ -83,8 +83,8 @@ static int compare_with_symbol(const void *key, const void *item)
 /* The symbol that starts at `address`, if it has no source yet. */
 static struct symbol *find_unplaced(const struct module *module, Dwarf_Addr address)
 {
-    struct symbol *symbol = bsearch(&address, module->symbols, module->symbol_count, sizeof *symbol,
-                                    compare_with_symbol);
+    struct symbol *symbol = bsearch(&address, module->symbols, module->symbol_count,
+                                    sizeof(*symbol), compare_with_symbol);
     return symbol && !symbol->source ? symbol : NULL;
 }
 

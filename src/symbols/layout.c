@@ -61,7 +61,7 @@ static int add_remainder(struct layout *layout)
 static int read_contents(struct layout *layout, int fd, const char *marker)
 {
     char magic[SARMAG] = {0};
-    if (pread(fd, magic, sizeof magic, 0) < 0)
+    if (pread(fd, magic, sizeof(magic), 0) < 0)
         return error_set("%s", strerror(errno));
     const bool is_archive = !memcmp(magic, ARMAG, SARMAG);
     layout->is_thin_archive = !memcmp(magic, "!<thin>\n", SARMAG);

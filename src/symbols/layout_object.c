@@ -132,7 +132,7 @@ static bool read_sections(struct object *object, const char *marker)
     if (elf_getshdrnum(object->file.elf, &object->section_count) < 0 ||
         (object->section_count && elf_getshdrstrndx(object->file.elf, &names) < 0))
         return false;
-    object->sections = xcalloc(object->section_count, sizeof *object->sections);
+    object->sections = xcalloc(object->section_count, sizeof(*object->sections));
     for (size_t i = 1; i < object->section_count; i++)
         if (!read_section(object, i, names, marker))
             return false;
@@ -231,7 +231,7 @@ static int compare_extents(const void *left_item, const void *right_item)
 static void share_out(struct object *object)
 {
     if (object->extent_count)
-        qsort(object->extents, object->extent_count, sizeof *object->extents, compare_extents);
+        qsort(object->extents, object->extent_count, sizeof(*object->extents), compare_extents);
     for (size_t i = 0; i < object->extent_count; i++) {
         const struct extent *extent = &object->extents[i];
         struct section *section = &object->sections[extent->section];

@@ -32,7 +32,7 @@ static bool shares_first_word(const char *pattern, const char *name)
     size_t length = 0;
     while (*pattern && !name_is_word_char(*pattern))
         pattern++;
-    for (; length < sizeof word - 1 && name_is_word_char(pattern[length]); length++)
+    for (; length < sizeof(word) - 1 && name_is_word_char(pattern[length]); length++)
         word[length] = pattern[length];
     word[length] = '\0';
     return strstr(name, word);
@@ -52,7 +52,7 @@ static void add_squeezed(struct buffer *out, const char *at, const char *end, ch
 static void move_const_behind(char *types)
 {
     static const char keyword[] = " const";
-    const size_t length = sizeof keyword - 1;
+    const size_t length = sizeof(keyword) - 1;
     for (char *at = types; (at = strpbrk(at, "(<,"));) {
         at += 1 + strspn(at + 1, " ");
         const char *type = text_after(at, "const ");

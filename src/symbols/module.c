@@ -70,7 +70,7 @@ static void keep_best_aliases(struct aliases *aliases)
 {
     if (!aliases->count)
         return;
-    qsort(aliases->items, aliases->count, sizeof *aliases->items, compare_aliases);
+    qsort(aliases->items, aliases->count, sizeof(*aliases->items), compare_aliases);
     size_t kept = 1;
     for (size_t i = 1; i < aliases->count; i++) {
         if (aliases->items[i].address != aliases->items[kept - 1].address)

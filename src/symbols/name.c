@@ -127,16 +127,16 @@ void symbol_suggest(struct strlist *nearest, const char *pattern, const struct s
 {
     /* Whole names can be very long, so only the front runners are compared in full. */
     enum { FRONT_RUNNERS = 200 };
-    struct suggestion *ranked = xcalloc(names->count + 1, sizeof *ranked);
+    struct suggestion *ranked = xcalloc(names->count + 1, sizeof(*ranked));
     char *word = typed_word(pattern);
     for (size_t i = 0; i < names->count; i++)
         ranked[i] = (struct suggestion){names->items[i], own_distance(word, names->items[i]), 0};
-    qsort(ranked, names->count, sizeof *ranked, compare_suggestions);
+    qsort(ranked, names->count, sizeof(*ranked), compare_suggestions);
 
     const size_t front = names->count < FRONT_RUNNERS ? names->count : FRONT_RUNNERS;
     for (size_t i = 0; i < front; i++)
         ranked[i].whole_distance = text_distance(pattern, ranked[i].name);
-    qsort(ranked, front, sizeof *ranked, compare_suggestions);
+    qsort(ranked, front, sizeof(*ranked), compare_suggestions);
 
     for (size_t i = 0, added = 0; i < names->count && added < most; i++) {
         if (!strlist_has(nearest, ranked[i].name)) {
