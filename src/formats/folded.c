@@ -165,8 +165,9 @@ static int read_line(struct reader *reader, struct span line)
 }
 
 static int read_folded(struct profile *profile, struct input *input,
-                       __attribute__((unused)) const struct format_options *options)
+                       const struct format_options *options)
 {
+    (void)options;
     struct reader reader = {.tree = &profile->tree, .input = input};
     struct line line;
     int result = 0;

@@ -481,8 +481,9 @@ static int read_body(struct reader *reader)
 }
 
 static int read_perun(struct profile *profile, struct input *input,
-                      __attribute__((unused)) const struct format_options *options)
+                      const struct format_options *options)
 {
+    (void)options;
     struct reader reader = {.profile = profile};
     int result = json_file_read(&reader.file, input);
     result = result ? result : read_header(&reader);
