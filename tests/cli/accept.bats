@@ -1,23 +1,22 @@
 load helpers
 
-# The jobs sort and parse take as long as the files of those names say.
+# The jobs sort and parse report the seconds in the files of those names.
 setup() {
     common_setup
-    write_script nap <<<'read -r seconds <"$1" && exec sleep "$seconds"'
     write_config <<'END'
 jobs:
-  sort: {command: ./nap sort, collectors: {time: {runs: 5, warmup: 0}}}
-  parse: {command: ./nap parse, collectors: {time: {runs: 5, warmup: 0}}}
+  sort: {command: cat sort, collectors: {regex: {pattern: '(.+)', unit: s, runs: 5, warmup: 0}}}
+  parse: {command: cat parse, collectors: {regex: {pattern: '(.+)', unit: s, runs: 5, warmup: 0}}}
 END
     echo 0.01 | tee sort >parse
     commit Base
 }
 
-# check_stored STATUS JOB BASE REV: only time is planted, so memory gets a wide berth.
+# check_stored STATUS JOB BASE REV
 check_stored() {
     perf collect --job "$2" "$3" &>/dev/null
     perf collect --job "$2" "$4" &>/dev/null
-    run_status "$1" perf check --stored --threshold 200% --memory-threshold 900% --job "${@:2}"
+    run_status "$1" perf check --stored --job "${@:2}"
 }
 
 assert_listed() {
@@ -53,7 +52,7 @@ assert_listed() {
     commit_file sort 0.2 $'Index\n\nperf-accept: sort* -- new index'
     git checkout -q main
     git merge -q --no-ff -m Merge topic
-    run_ok perf check --job sort --threshold 200% --memory-threshold 900%
+    run_ok perf check --job sort
     assert_output 'accepted: new index'
 }
 

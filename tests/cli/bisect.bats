@@ -1,17 +1,21 @@
 load helpers
 
-# The job sleeps as long as the file `delay` says, and each build is noted in .git/builds.
+# The job reports the seconds in the file `delay`, so no clock has a say. Each build is noted in
+# .git/builds, and that of a commit in .git/hold hangs.
 setup() {
     common_setup
+    write_script make <<'END'
+git rev-parse HEAD >>"$1/builds"
+if git rev-parse HEAD | grep -qsf "$1/hold"; then touch "$1/held" && exec sleep 60; fi
+test ! -e broken && cp delay built
+END
     write_config <<'END'
-build: git rev-parse HEAD >>$root/.git/builds && test ! -e broken && cp delay built
+build: ./make $root/.git
 jobs:
   nap:
-    command: xargs sleep
-    input: built
-    timeout: 20s
-    collectors: {time: {runs: 3, warmup: 0}}
-    check: {threshold: 200%, memory-threshold: 200%, budget: 1s}
+    command: cat built
+    collectors: {regex: {pattern: '(.+)', unit: s, runs: 3, warmup: 0}}
+    check: {budget: 60s}
 END
     commit_file delay 0.005 Start
     git tag good
@@ -83,9 +87,9 @@ mend_build() {
 }
 
 @test "a timeout is a regression for bisect" {
-    sed -i 's/timeout: 20s/timeout: 1s/' .perf/config.yml
+    sed -i 's/command: .*/command: test ! -e hang || sleep 60; cat built\n    timeout: 2s/' .perf/config.yml
     harmless 1
-    commit_file delay 30 Hang
+    commit_file hang yes Hang
     harmless 2
     run_ok perf bisect good HEAD --json
     assert_json .commit "$(git rev-parse HEAD~1)"
@@ -109,11 +113,12 @@ mend_build() {
     for i in 1 2 3; do harmless "$i"; done
     slow_down
     for i in 4 5 6; do harmless "$i"; done
-    perf bisect good HEAD >/dev/null 2>.git/said 3>&- &
-    wait_until grep -q 'commits left' .git/said
+    git rev-parse "$CULPRIT~" >.git/hold
+    perf bisect good HEAD &>/dev/null 3>&- &
+    wait_until test -e .git/held
     kill -TERM $!
     wait $! || true
-    rm .git/builds
+    rm .git/builds .git/hold
     run_ok perf bisect good HEAD --json
     assert_stderr resuming
     assert_json .commit "$CULPRIT"
@@ -128,7 +133,7 @@ for _ in $(seq "$calls"); do
 done >profile.log
 printf 'g -- time : 0.000000s\nEND -- time : 0.%s00000s\n' "$time" >>profile.log
 END
-    write_config <<<'jobs: {work: {command: ./work, collectors: macro-log, check: {budget: 1s}}}'
+    write_config <<<'jobs: {work: {command: ./work, collectors: macro-log, check: {budget: 60s}}}'
     echo 1 1 >cost
     commit Before
     commit_file cost "4 5" After

@@ -16,6 +16,11 @@ configure() {
     write_config <<<"jobs: {app: {command: ./run, check: {threshold: 100%, memory-threshold: 100%}, ${1-}}}"
 }
 
+# For tests that need no clock: what ./run prints is its time.
+configure_reported() {
+    write_config <<<"jobs: {app: {command: ./run, collectors: {regex: {pattern: '(.+)', runs: 5}}}}"
+}
+
 commit_script() {
     write_script run <<<"$1"
     commit
@@ -63,9 +68,11 @@ assert_sides() {
 }
 
 @test "an unchanged commit passes, with no stored profile" {
+    configure_reported
+    commit_script 'echo 5 ms'
     commit
-    run_ok perf check --json --threshold 1000%
-    assert_json '[.verdict, .compared, .jobs]' '["unchanged",3,[]]'
+    run_ok perf check --json
+    assert_json '[.verdict, .compared, .jobs]' '["unchanged",1,[]]'
     assert_sides HEAD~ HEAD
 }
 
@@ -89,7 +96,7 @@ assert_sides() {
     echo staged >staged && git add staged
     local before
     before=$(git status --porcelain --branch && git diff HEAD && git for-each-ref)
-    run_status 1 perf check HEAD WORK --json
+    run_status 1 perf check HEAD WORK --json --budget 120s
     assert_equal "$(verdict_of wall)" regression
     assert_json .new WORK
     assert_equal "$(git status --porcelain --branch && git diff HEAD && git for-each-ref)" "$before"
@@ -99,7 +106,7 @@ assert_sides() {
     configure_program 'check: {threshold: 100%}'
     commit_program n
     commit_program 'n * 30000' 40
-    run_status 1 perf check --json
+    run_status 1 perf check --json --budget 120s
     assert_equal "$(verdict_of cpu) $(verdict_of rss)" "regression regression"
 }
 
@@ -109,7 +116,7 @@ assert_sides() {
         configure_program "collectors: {$collector}"
         commit_program 'n * 20'
         commit_program 'n * 10000'
-        run_status 1 perf check --json --threshold 100%
+        run_status 1 perf check --json --threshold 100% --budget 120s
         assert_json '.changes[] | select(.name == "main") | .functions[0].name' parse
     done
 }
@@ -154,7 +161,7 @@ assert_sides() {
 }
 
 @test "a timeout where the base finished is a regression" {
-    configure 'timeout: 1s'
+    configure 'timeout: 2s'
     commit_script 'sleep 60'
     run_status 1 perf check
     assert_output "app wall: " "timed out" "where the old side finished"
@@ -183,8 +190,9 @@ assert_sides() {
 }
 
 @test "--stored says that its threshold is wider, and keeps machines apart" {
-    configure 'collectors: {time: {runs: 5, warmup: 0}}'
-    commit_script 'sleep 0.3'
+    configure_reported
+    commit_script 'echo 5 ms'
+    commit_script 'echo 300 ms'
     run_status 3 perf check --stored
     assert_output "has no stored profile"
     PERF_MACHINE=one perf collect HEAD~
