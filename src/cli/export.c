@@ -6,6 +6,7 @@
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
+#include "vcs/commit_walk.h"
 
 struct export_options {
     char *job;

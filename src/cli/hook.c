@@ -11,6 +11,7 @@
 #include "util/file.h"
 #include "util/terminal.h"
 #include "util/text.h"
+#include "vcs/commit_walk.h"
 #include "vcs/projects.h"
 
 enum { REFLOG_TAIL_BYTES = 8192, REWRITE_LIST_MAX = 1 << 26 };

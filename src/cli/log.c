@@ -12,6 +12,7 @@
 #include "util/file.h"
 #include "util/number.h"
 #include "util/terminal.h"
+#include "vcs/commit_walk.h"
 
 enum { FLUSH_BYTES = 1 << 14 };
 

@@ -4,6 +4,7 @@
 #include "util/error.h"
 #include "util/table.h"
 #include "util/text.h"
+#include "vcs/commit_walk.h"
 
 struct rm_options {
     char *job;

@@ -8,6 +8,7 @@
 #include "util/error.h"
 #include "util/terminal.h"
 #include "util/text.h"
+#include "vcs/commit_walk.h"
 #include "vcs/hooks.h"
 #include "vcs/touch.h"
 

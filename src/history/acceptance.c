@@ -7,6 +7,7 @@
 #include "store/record.h"
 #include "util/clock.h"
 #include "util/text.h"
+#include "vcs/commit_walk.h"
 
 #define KIND_ACCEPT "accept"
 #define KIND_UNDO "undo"

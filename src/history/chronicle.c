@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profile/spread.h"
+#include "vcs/commit_walk.h"
 
 /* Of "HEAD -> main, tag: v1, tag: v2" it is "v1, v2". No name of a ref has a space. */
 static char *read_tags(const char *decorations)

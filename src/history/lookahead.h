@@ -7,6 +7,8 @@
 
 #include "history/window.h"
 
+#include "vcs/commit_walk.h"
+
 enum {
     LOOKAHEAD_COMMITS = 16 * WINDOW_CONTEXT
 }; /* a window's worth, with merged branches between */

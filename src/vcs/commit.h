@@ -1,9 +1,8 @@
-/* The facts of a commit, and walks over commits in the order of `git log`. */
+/* The facts of a commit. */
 #ifndef PERF_VCS_COMMIT_H
 #define PERF_VCS_COMMIT_H
 
 #include <stdint.h>
-#include <stdio.h>
 
 #include "vcs/repo.h"
 
@@ -22,6 +21,8 @@ struct commit {
 
 /* ERROR_NOT_FOUND if the repository lacks it, as at the edge of a shallow clone. */
 int commit_read(struct commit *out, struct repo *repo, const struct object_id *id);
+/* Fills in all but the id, from the text of a commit object. */
+void commit_parse(struct commit *out, const char *text);
 /* Also safe after a failed read. */
 void commit_free(struct commit *commit);
 
@@ -32,39 +33,5 @@ void commit_free(struct commit *commit);
  */
 void commit_list_twins(struct strlist *twins, const struct repo *repo, const struct object_id *id,
                        const struct object_id *tree);
-
-struct walk_spec {
-    const char *const *revisions; /* as for git log, ending in NULL; none means HEAD */
-    int64_t limit;                /* negative for none */
-    bool first_parent;
-    bool oldest_first;
-    bool wants_decorations;
-    bool wants_facts; /* for commit_walk_read */
-};
-
-struct commit_walk {
-    const struct repo *repo;
-    struct child git;
-    FILE *stream; /* NULL once it has ended */
-    char *line;
-    size_t line_capacity;
-    bool has_facts;
-    char *facts; /* within the line */
-
-    struct object_id id;     /* of the commit that commit_walk_next reached */
-    const char *decorations; /* its branches and tags, or "" */
-};
-
-/* git starts at once and works ahead of the caller. A branch without commits is an empty walk. */
-int commit_walk_start(struct commit_walk *walk, const struct repo *repo,
-                      const struct walk_spec *spec);
-/* 1 for a commit, 0 at the end, or a negative code. */
-int commit_walk_next(struct commit_walk *walk);
-/*
- * The commit just reached, once. git has unpacked it already, so this is much quicker than
- * commit_read. The lines of the message lose the blanks at their ends.
- */
-void commit_walk_read(struct commit *out, struct commit_walk *walk);
-void commit_walk_end(struct commit_walk *walk);
 
 #endif
