@@ -43,18 +43,14 @@ struct filter {
     struct limit min_size, max_size, min, max;
 };
 
-/* Letter case counts here, because 2m is not two million. */
 static bool find_count(struct unit_conversion *out, const char *name)
 {
-    static const struct unit_scale counts[] = {
-        {1, "count"}, {1e3, "k"}, {1e3, "K"}, {1e6, "M"}, {1e9, "G"}};
-    for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        if (text_equal(name, counts[i].label)) {
-            *out = (struct unit_conversion){.unit = "count", .factor = counts[i].factor};
-            return true;
-        }
-    }
-    return false;
+    const double factor = text_equal(name, "count") ? 1
+                          : strlen(name) == 1       ? unit_multiple(*name)
+                                                    : 0;
+    if (factor > 0)
+        *out = (struct unit_conversion){.unit = "count", .factor = factor};
+    return factor > 0;
 }
 
 /* Also takes "ms/element" to "ns/element". False for an unknown unit, which stays as written. */

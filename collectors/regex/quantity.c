@@ -67,13 +67,11 @@ static bool read_long_time(double *out, const char *text, enum decimal_mark mark
 /* A letter on its own, as in 2.5k and 3M ops/s, multiplies. */
 static double take_multiple(const char **text)
 {
-    static const char letters[] = "kKMG";
-    static const double factors[] = {1e3, 1e3, 1e6, 1e9};
-    const char *letter = **text ? strchr(letters, **text) : NULL;
-    if (!letter || ((*text)[1] && !strchr(" /", (*text)[1])))
+    const double factor = unit_multiple(**text);
+    if (factor == 0 || ((*text)[1] && !strchr(" /", (*text)[1])))
         return 1;
     *text += 1 + strspn(*text + 1, " ");
-    return factors[letter - letters];
+    return factor;
 }
 
 /* Mb is megabits, which unit_find would take for megabytes. */

@@ -65,6 +65,14 @@ bool unit_find(struct unit_conversion *out, const char *name)
     return time > 0 || amount > 0;
 }
 
+double unit_multiple(char letter)
+{
+    static const char letters[] = "kKMG";
+    static const double factors[] = {1e3, 1e3, 1e6, 1e9};
+    const char *found = letter ? strchr(letters, letter) : NULL;
+    return found ? factors[found - letters] : 0;
+}
+
 double unit_convert(double value, double factor)
 {
     if (factor == 1)

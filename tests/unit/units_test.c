@@ -31,11 +31,22 @@ TEST(decimals_convert_without_dust)
     assert_close(unit_convert(0.0015, 1e3), 1.5, 1e-15);
 }
 
+TEST(a_small_m_is_no_multiple)
+{
+    assert_close(unit_multiple('k'), 1e3, 0);
+    assert_close(unit_multiple('K'), 1e3, 0);
+    assert_close(unit_multiple('M'), 1e6, 0);
+    assert_close(unit_multiple('G'), 1e9, 0);
+    assert_close(unit_multiple('m'), 0, 0);
+    assert_close(unit_multiple('\0'), 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_give_our_units),
         cmocka_unit_test(decimals_convert_without_dust),
+        cmocka_unit_test(a_small_m_is_no_multiple),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
