@@ -62,6 +62,8 @@ size_t store_record_kind_length(const char *name);
 void store_plan_file(struct store_tip *tip, const char *path, const git_oid *blob);
 void store_plan_removal(struct store_tip *tip, const char *path);
 int store_plan_format(struct store *store, struct store_tip *tip);
+/* Writes the blob that states our format version. Fails as libgit2 does. */
+int store_write_format(git_oid *out, struct store *store);
 /* The `earliest` that a commit of the store was made with, or 0. */
 int64_t store_read_earliest(const git_commit *commit);
 /* Makes a commit of the store, and moves no ref. `parent` may be NULL. Fails as libgit2 does. */

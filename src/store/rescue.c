@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "store/object_files.h"
 #include "store/objects.h"
 #include "util/child.h"
 #include "util/error.h"
@@ -66,15 +67,14 @@ static int copy_if_readable(const git_oid *id, void *data)
 static int copy_by_index(bool *is_complete, const struct store *store, const char *stem)
 {
     struct copy copy = {0};
-    git_odb_backend *backend = NULL;
-    char *index = xformat("%s/%s.idx", store->path, stem);
-    *is_complete = objects_index_is_safe(index) && git_odb_new(&copy.objects) == 0 &&
-                   git_odb_backend_one_pack(&backend, index) == 0 &&
-                   git_odb_add_backend(copy.objects, backend, 1) == 0 &&
-                   git_repository_wrap_odb(&copy.source, copy.objects) == 0 &&
+    char *path = path_join(store->path, stem);
+    char *index = xformat("%s.idx", path);
+    copy.objects = objects_index_is_safe(index) ? object_files_open_pack(path) : NULL;
+    *is_complete = copy.objects && git_repository_wrap_odb(&copy.source, copy.objects) == 0 &&
                    git_packbuilder_new(&copy.pack, copy.source) == 0 &&
                    git_odb_foreach(copy.objects, copy_if_readable, &copy) == 0 && !copy.unreadable;
     free(index);
+    free(path);
     return finish_copy(&copy, store, 0);
 }
 
@@ -152,7 +152,6 @@ static int rescue_packs_without_index(const struct store *store)
 int rescue_files(struct store *store, const struct survey *found)
 {
     git_oid id;
-    char format[16];
     int result = 0;
     for (size_t i = 0; i < found->count && !result; i++)
         if (found->items[i].kind == DAMAGE_OBJECT)
@@ -163,10 +162,8 @@ int rescue_files(struct store *store, const struct survey *found)
     result = result ? result : rescue_packs_without_index(store);
     store_disconnect(store);
     result = result ? result : store_connect(store);
-    snprintf(format, sizeof(format), "%d\n", STORE_FORMAT);
-    if (!result &&
-        (git_odb_write(&id, store->objects, "", 0, GIT_OBJECT_BLOB) < 0 ||
-         git_odb_write(&id, store->objects, format, strlen(format), GIT_OBJECT_BLOB) < 0))
+    if (!result && (git_odb_write(&id, store->objects, "", 0, GIT_OBJECT_BLOB) < 0 ||
+                    store_write_format(&id, store) < 0))
         result = store_fail(store, "write to");
     return result;
 }

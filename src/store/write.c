@@ -204,12 +204,17 @@ int store_put(struct store *store, struct profile *profile, const struct profile
     return 0;
 }
 
-int store_plan_format(struct store *store, struct store_tip *tip)
+int store_write_format(git_oid *out, struct store *store)
 {
     char text[16];
-    git_oid id;
     snprintf(text, sizeof(text), "%d\n", STORE_FORMAT);
-    if (git_odb_write(&id, store->objects, text, strlen(text), GIT_OBJECT_BLOB) < 0)
+    return git_odb_write(out, store->objects, text, strlen(text), GIT_OBJECT_BLOB);
+}
+
+int store_plan_format(struct store *store, struct store_tip *tip)
+{
+    git_oid id;
+    if (store_write_format(&id, store) < 0)
         return ERROR_FAILED;
     store_plan_file(tip, xstrdup(STORE_FORMAT_FILE), &id);
     return 0;
