@@ -389,3 +389,17 @@ END
     perf status --wait >/dev/null
     assert_jobs "nothing |  | "
 }
+
+@test "a lock file that cannot be opened is named with its cure, whichever command needs it" {
+    store new
+    local pair lock
+    for pair in gc:gc.lock gc:objects.lock push:remote.lock push:objects.lock; do
+        lock=.perf/store/${pair#*:}
+        rm -f "$lock" && mkdir "$lock"
+        run_status 2 perf "${pair%:*}"
+        assert_stderr "$lock"
+        assert_stderr "delete it while no perf is running"
+        rmdir "$lock"
+        run_ok perf "${pair%:*}"
+    done
+}
