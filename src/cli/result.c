@@ -44,8 +44,7 @@ struct result result_at(const struct results *results, size_t profile, size_t se
         if (!text_equal(other->metric, METRIC_SPAN) ||
             !text_equal(other->name, result.series->name))
             continue;
-        const struct result span = read_result(results, profile, i);
-        result.span_ratio = span.marks.drift_span ? span.marks.drift_ratio : span.ratio;
+        result.span_ratio = read_result(results, profile, i).ratio;
     }
     return result;
 }

@@ -13,9 +13,6 @@
 /* Timings stored at different moments differ by less than this for no reason. */
 #define NOTABLE_RATIO 1.25
 
-/* The least change of the span that makes a change of parallelism better or worse. */
-#define SPAN_RATIO 1.1
-
 enum { BRIEF_OTHERS_MAX = 2 };
 
 static struct sparkline sparkline_for(const struct results *results, const struct result *result)
@@ -25,18 +22,19 @@ static struct sparkline sparkline_for(const struct results *results, const struc
                : (struct sparkline){""};
 }
 
-static enum style style_of_ratio(const struct result *result, double ratio)
+static enum style style_of_bearing(enum bearing bearing)
 {
-    /* Parallelism is work over span, so less work alone lowers it, and that is no loss. */
-    if (ratio > 1 ? result->span_ratio > 1 / SPAN_RATIO : result->span_ratio < SPAN_RATIO)
-        return STYLE_PLAIN;
-    return (ratio > 1) == result->series->higher_is_better ? STYLE_GREEN : STYLE_RED;
+    return bearing == BEARING_NEUTRAL  ? STYLE_PLAIN
+           : bearing == BEARING_BETTER ? STYLE_GREEN
+                                       : STYLE_RED;
 }
 
 static enum style style_of_change(const struct result *result)
 {
     const bool is_notable = result->ratio > NOTABLE_RATIO || result->ratio < 1 / NOTABLE_RATIO;
-    return is_notable ? style_of_ratio(result, result->ratio) : STYLE_FAINT;
+    const enum bearing bearing =
+        bearing_of(result->ratio, result->series->higher_is_better, result->span_ratio);
+    return is_notable ? style_of_bearing(bearing) : STYLE_FAINT;
 }
 
 static bool is_marked(const struct result *result)
@@ -46,8 +44,10 @@ static bool is_marked(const struct result *result)
 
 static enum style style_of_marks(const struct result *result)
 {
-    const struct step_marks *marks = &result->marks;
-    return style_of_ratio(result, marks->is_step ? marks->step_ratio : marks->drift_ratio);
+    const struct timeline_point *point = result->point;
+    if (!point)
+        return STYLE_PLAIN;
+    return style_of_bearing(point->marks.is_step ? point->step_bearing : point->drift_bearing);
 }
 
 /* "step", "drift +22% over 10 commits", both, or "". */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profile/metric.h"
 #include "profile/spread.h"
 #include "vcs/commit_walk.h"
 
@@ -26,7 +27,9 @@ static void condense_profile(struct profile *profile, const struct view_settings
     replace_string(&profile->outcome.output, NULL);
     strlist_free(&profile->warnings);
     for (size_t i = 0; i < profile->series_count; i++) {
-        if (settings && !view_wants_series(settings, &profile->series[i]))
+        /* A change of parallelism is judged by the span. */
+        if (settings && !view_wants_series(settings, &profile->series[i]) &&
+            !text_equal(profile->series[i].metric, METRIC_SPAN))
             series_clear_samples(&profile->series[i]);
         series_condense(&profile->series[i]);
     }

@@ -64,9 +64,10 @@ static void add_remarks(struct strlist *remarks, const struct site *site,
 void cell_change(struct page *page, const struct timeline_series *line,
                  const struct site_change *change)
 {
-    const bool is_worse = (change->ratio > 1) != change->point->series->higher_is_better;
-    const char *verdict = is_worse ? "worse" : "better";
-    const bool is_plain = change->kind == CHANGE_PLAIN;
+    const enum bearing bearing =
+        change->kind == CHANGE_STEP ? change->point->step_bearing : change->point->drift_bearing;
+    const char *verdict = bearing == BEARING_WORSE ? "worse" : "better";
+    const bool is_plain = change->kind == CHANGE_PLAIN || bearing == BEARING_NEUTRAL;
     svg_open(&page->html, "td", "number");
     page_text(page, is_plain ? "span" : "b", is_plain ? "grey" : verdict,
               isinf(change->ratio) ? "from 0" : number_change(change->ratio).text);

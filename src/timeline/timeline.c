@@ -135,6 +135,42 @@ static void mark_classes(struct timeline_series *series)
     }
 }
 
+/* How the span moved up to `point` from so many points before; NaN if that is unknown. */
+static double span_ratio(const struct timeline_series *span, const struct timeline_point *point,
+                         size_t back)
+{
+    const struct timeline_point *new = timeline_point_at(span, point->commit);
+    const struct timeline_point *old = timeline_point_at(span, (point - back)->commit);
+    if (!old || !new)
+        return NAN;
+    return back == 1 && new->marks.is_step ? new->marks.step_ratio : new->value / old->value;
+}
+
+static const struct timeline_series *span_of(const struct timeline *timeline,
+                                             const struct timeline_series *series)
+{
+    const struct series_summary *own = series->points[0].series;
+    const struct series_summary like = {.name = own->name, .metric = METRIC_SPAN, .unit = "ns"};
+    return text_equal(own->metric, METRIC_PARALLELISM)
+               ? timeline_find(timeline, series->profile->key, &like)
+               : NULL;
+}
+
+static void weigh_marks(struct timeline_series *series, const struct timeline_series *span)
+{
+    for (size_t i = 1; i < series->count; i++) {
+        struct timeline_point *point = &series->points[i];
+        const struct step_marks *marks = &point->marks;
+        const bool higher_is_better = point->series->higher_is_better;
+        if (marks->is_step)
+            point->step_bearing =
+                bearing_of(marks->step_ratio, higher_is_better, span_ratio(span, point, 1));
+        if (marks->drift_span)
+            point->drift_bearing = bearing_of(marks->drift_ratio, higher_is_better,
+                                              span_ratio(span, point, marks->drift_span));
+    }
+}
+
 void timeline_build(struct timeline *out, const struct commit_summary *summaries, size_t count)
 {
     *out = (struct timeline){0};
@@ -150,6 +186,8 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
         mark_steps(&out->series[i]);
         mark_classes(&out->series[i]);
     }
+    for (size_t i = 0; i < out->count; i++)
+        weigh_marks(&out->series[i], span_of(out, &out->series[i]));
 }
 
 void timeline_free(struct timeline *timeline)

@@ -12,6 +12,7 @@
 #define PERF_TIMELINE_TIMELINE_H
 
 #include "stats/steps.h"
+#include "timeline/bearing.h"
 #include "timeline/summary.h"
 #include "util/names.h"
 
@@ -21,6 +22,7 @@ struct timeline_point {
     double value;  /* the median; where sizes have changed since, scaled to join the later ones */
     bool is_break; /* it shares no size with the point before, so the two do not compare */
     struct step_marks marks;
+    enum bearing step_bearing, drift_bearing; /* of those marks */
     const char *old_class; /* where the class changes clearly and for good; else NULL */
 };
 

@@ -107,6 +107,21 @@ verdicts() {
     assert_output $'\e[31mparallelism'
 }
 
+@test "the site and the history picture call a fall in parallelism worse only when the span grew" {
+    local work
+    for work in 64000 64000 64000 16000 16000 16000; do import_figures $work 1000; done
+    run_ok perf show history --metric parallelism -o -
+    assert_output 'likely step down'
+    refute_output ', worse'
+    run_ok perf site -o "$TMPDIR/site"
+    refute_contains "$(<"$TMPDIR/site/index.html")" 'worse, step'
+    for _ in 1 2 3; do import_figures 16000 16000; done
+    run_ok perf show history --metric parallelism -o -
+    assert_output 'likely step down, worse'
+    run_ok perf site -o "$TMPDIR/site"
+    assert_equal "$(grep -o 'worse, step' "$TMPDIR/site/index.html" | wc -l)" 2
+}
+
 @test "collect and show report races, reads after free and leaks with their lines" {
     local race='race: the write at tasks.c:5 in Fill may run together with the write at tasks.c:5 in Fill (3 times)'
     local stale='read after free: the read at tasks.c:14 in main follows the free at tasks.c:13 in main'

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/metric.h"
 #include "util/text.h"
 
 static const char *or_empty(const char *text)
@@ -100,6 +101,25 @@ static void add_points(struct chart *chart, struct profile *drawn, const struct 
     }
 }
 
+/* Parallelism is judged by its span, even where that has no panel. */
+static void add_spans(struct profile *drawn, const struct profile *profile)
+{
+    for (size_t i = 0, count = drawn->series_count; i < count; i++) {
+        if (!text_equal(drawn->series[i].metric, METRIC_PARALLELISM))
+            continue;
+        char metric[] = METRIC_SPAN, unit[] = "ns";
+        const struct series *span = profile_find_series(
+            profile,
+            &(struct series){.name = drawn->series[i].name, .metric = metric, .unit = unit});
+        bool is_there = !span;
+        for (size_t j = 0; j < count && !is_there; j++)
+            is_there = text_equal(drawn->series[j].metric, metric) &&
+                       text_equal(drawn->series[j].name, span->name);
+        if (!is_there)
+            *ARRAY_PUSH(drawn->series, drawn->series_count, drawn->series_capacity) = *span;
+    }
+}
+
 static void add_commit(struct chart *chart, size_t commit)
 {
     const struct view_source *source = &chart->input->sources[commit];
@@ -113,6 +133,7 @@ static void add_commit(struct chart *chart, size_t commit)
             continue;
         drawn[count].header = profile->header;
         add_points(chart, &drawn[count], profile, commit);
+        add_spans(&drawn[count], profile);
         count += drawn[count].series_count > 0;
     }
     struct buffer bytes = {0};

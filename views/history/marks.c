@@ -47,17 +47,17 @@ static size_t list_marks(struct mark out[SIGN_COUNT], const struct chart_point *
         bool is_present;
         enum sign sign;
         double ratio;
+        enum bearing bearing;
     } changes[] = {
-        {marks->is_step, marks->step_ratio > 1 ? SIGN_RISE : SIGN_FALL, marks->step_ratio},
-        {marks->drift_span > 0, SIGN_DRIFT, marks->drift_ratio},
+        {marks->is_step, marks->step_ratio > 1 ? SIGN_RISE : SIGN_FALL, marks->step_ratio,
+         point->joined->step_bearing},
+        {marks->drift_span > 0, SIGN_DRIFT, marks->drift_ratio, point->joined->drift_bearing},
     };
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
-        const bool is_better = (changes[i].ratio > 1) == point->joined->series->higher_is_better;
         if (changes[i].is_present)
-            out[count++] =
-                (struct mark){changes[i].sign, is_better ? BEARING_BETTER : BEARING_WORSE,
-                              point->commit, point, fmin(fabs(log(changes[i].ratio)), 1)};
+            out[count++] = (struct mark){changes[i].sign, changes[i].bearing, point->commit, point,
+                                         fmin(fabs(log(changes[i].ratio)), 1)};
     }
     if (point->joined->old_class)
         out[count++] =

@@ -19,14 +19,11 @@ enum sign {
     SIGN_COUNT,
 };
 
-/* What a step or a drift means for the user. Other signs are neutral. */
-enum bearing { BEARING_NEUTRAL, BEARING_WORSE, BEARING_BETTER, BEARING_COUNT };
-
 enum { LANE_ROW_HEIGHT = 15 };
 
 struct mark {
     enum sign sign;
-    enum bearing bearing;
+    enum bearing bearing; /* neutral, unless it is a step or a drift */
     size_t commit;
     const struct chart_point *point; /* NULL for an acceptance */
     double weight;
