@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/function_floor.h"
 #include "profile/metric.h"
 #include "profile/size_tree.h"
 #include "stats/model.h"
@@ -19,10 +20,6 @@ static const double MEMORY_THRESHOLD = 0.05;
 /* Counts repeat all but exactly. */
 static const double COUNT_THRESHOLD = 0.01;
 
-/* A few readings of the clock. */
-static const double CALL_FLOOR_NS = 200;
-/* Of the whole run. A function far below it is timed mostly by what ran before it. */
-static const double FUNCTION_FLOOR_SHARE = 0.01;
 /* A change of class counts if the ratio of new to old grows this much over the sizes. */
 static const double GROWTH_EVIDENCE = 2;
 /* Less will do where the code clearly got faster: start-up then hides most of the gain at first. */
@@ -71,25 +68,14 @@ static double value_near(const struct series *series, double size)
     return value;
 }
 
-static bool lists_functions(const struct profile_header *header)
+static double floor_of_function(const struct profile *profile, const struct series *series,
+                                double value)
 {
-    for (size_t i = 0; i < header->options.count; i++)
-        if (text_after(header->options.items[i], "functions="))
-            return true;
-    return false;
-}
-
-/* The value at which a function would matter to the run. One that the user named always does. */
-static double function_floor(const struct profile *profile, const char *name, double value)
-{
-    size_t number = 0;
-    if (lists_functions(&profile->header) || !names_find(&number, &profile->tree.functions, name))
-        return CALL_FLOOR_NS;
-    struct function_figures *figures = call_tree_functions(&profile->tree);
-    const double total = figures[number].total;
-    const double whole = call_tree_whole_cost(&profile->tree);
-    free(figures);
-    return fmax(total > 0 ? value * FUNCTION_FLOOR_SHARE * whole / total : 0, CALL_FLOOR_NS);
+    struct function_floors floors;
+    function_floors_init(&floors, profile);
+    const double floor = function_floor(&floors, series, value);
+    function_floors_free(&floors);
+    return floor;
 }
 
 double rules_padding(const struct profile *profile, const struct series *old, struct size_median at)
@@ -105,7 +91,7 @@ double rules_padding(const struct profile *profile, const struct series *old, st
     else if (may_wait)
         floor = value_near(wall, at.size) / 2;
     else if (profile->tree.count && text_equal(old->unit, "ns"))
-        floor = function_floor(profile, old->name, at.median);
+        floor = floor_of_function(profile, old, at.median);
     return floor > 0 ? fmax(floor - at.median, 0) : 0;
 }
 

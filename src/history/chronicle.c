@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profile/function_floor.h"
 #include "profile/metric.h"
 #include "profile/spread.h"
 #include "vcs/commit_walk.h"
@@ -22,7 +23,7 @@ static char *read_tags(const char *decorations)
 
 static void condense_profile(struct profile *profile, const struct view_settings *settings)
 {
-    call_tree_free(&profile->tree);
+    function_floors_condense(profile);
     call_log_free(&profile->calls);
     replace_string(&profile->outcome.output, NULL);
     strlist_free(&profile->warnings);

@@ -5,8 +5,9 @@
  *     int result = chronicle_load(&chronicle, repo, history, &(struct chronicle_request){0});
  *     const struct view_input input = {chronicle.sources, chronicle.count, settings};
  *
- * So that memory does not grow with the samples, profiles lack their trees and their series are
- * condensed (see profile/spread.h). For anything but a history, load a commit with history_load.
+ * So that memory does not grow with the samples, trees and series are condensed (see
+ * profile/function_floor.h and spread.h). For anything but a history, load a commit with
+ * history_load.
  */
 #ifndef PERF_HISTORY_CHRONICLE_H
 #define PERF_HISTORY_CHRONICLE_H

@@ -39,12 +39,13 @@ struct site_change site_change_at(const struct timeline_series *line, size_t poi
     if (at->marks.drift_span)
         return (struct site_change){at, at->marks.drift_ratio, CHANGE_DRIFT};
     return (struct site_change){at, point ? summary_ratio(at[-1].series, at->series) : NAN,
-                                CHANGE_PLAIN};
+                                CHANGE_PLAIN,
+                                point && at[-1].series->is_slight && at->series->is_slight};
 }
 
 double site_change_size(const struct site_change *change)
 {
-    return change->ratio >= 0 ? fabs(log(change->ratio)) : -1;
+    return change->ratio >= 0 && !change->is_slight ? fabs(log(change->ratio)) : -1;
 }
 
 struct site_change site_recent_change(const struct site *site, const struct timeline_series *line)

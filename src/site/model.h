@@ -14,6 +14,7 @@ struct site_change {
     const struct timeline_point *point;
     double ratio; /* NaN if there is nothing to compare with */
     enum { CHANGE_PLAIN, CHANGE_STEP, CHANGE_DRIFT } kind;
+    bool is_slight; /* of a function that is too small to matter, before and after */
 };
 
 /* One job, collector, name and metric. It has a line for each machine and definition of the job. */

@@ -3,20 +3,25 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/function_floor.h"
 #include "util/bytes.h"
 
-enum { FLAG_HIGHER_IS_BETTER = 1, FLAG_DETAIL = 2 };
+enum { FLAG_HIGHER_IS_BETTER = 1, FLAG_DETAIL = 2, FLAG_SLIGHT = 4 };
 
-static void encode_series(struct buffer *out, const struct series *series)
+static void encode_series(struct buffer *out, const struct series *series,
+                          const struct function_floors *floors)
 {
     struct size_median points[SIZE_MEDIANS_MAX];
     const size_t count = series_size_medians(points, series);
+    const double floor = count ? function_floor(floors, series, points[0].median) : 0;
+    const bool is_slight = floor > 0 && points[0].median < floor;
     bytes_add_string(out, series->name);
     bytes_add_string(out, series->metric);
     bytes_add_string(out, series->unit);
     bytes_add_string(out, series->growth.class_name);
     bytes_add_varint(out, (series->higher_is_better ? FLAG_HIGHER_IS_BETTER : 0U) |
-                              (series->is_detail ? FLAG_DETAIL : 0U));
+                              (series->is_detail ? FLAG_DETAIL : 0U) |
+                              (is_slight ? FLAG_SLIGHT : 0U));
     bytes_add_varint(out, count);
     for (size_t i = 0; i < count; i++) {
         bytes_add_double(out, points[i].size);
@@ -37,9 +42,12 @@ static void encode_profile(struct buffer *out, const struct profile *profile)
     for (size_t i = 0; i < profile->series_count; i++)
         filled += profile->series[i].count > 0;
     bytes_add_varint(out, filled);
+    struct function_floors floors;
+    function_floors_init(&floors, profile);
     for (size_t i = 0; i < profile->series_count; i++)
         if (profile->series[i].count)
-            encode_series(out, &profile->series[i]);
+            encode_series(out, &profile->series[i], &floors);
+    function_floors_free(&floors);
 }
 
 void summary_encode(struct buffer *out, const struct profile *profiles, size_t count)
@@ -58,6 +66,7 @@ static void decode_series(struct series_summary *out, struct byte_reader *reader
     const uint64_t flags = bytes_read_varint(reader);
     out->higher_is_better = flags & FLAG_HIGHER_IS_BETTER;
     out->is_detail = flags & FLAG_DETAIL;
+    out->is_slight = flags & FLAG_SLIGHT;
     out->point_count = bytes_read_count(reader);
     out->points = xcalloc(out->point_count, sizeof(*out->points));
     reader->failed |= out->point_count == 0;

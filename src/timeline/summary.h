@@ -8,6 +8,7 @@
 struct series_summary {
     const char *name, *metric, *unit, *class_name;
     bool higher_is_better, is_detail;
+    bool is_slight;             /* a function's time that is below its floor */
     struct size_median *points; /* as from series_size_medians; at least one */
     size_t point_count;
 };

@@ -135,6 +135,22 @@ static void mark_classes(struct timeline_series *series)
     }
 }
 
+/* A function that is too small to matter at both ends of a change is timed mostly by noise. */
+static void unmark_slight(struct timeline_series *series)
+{
+    for (size_t i = 1; i < series->count; i++) {
+        struct timeline_point *point = &series->points[i];
+        if (!point->series->is_slight)
+            continue;
+        if (point[-1].series->is_slight) {
+            point->marks.is_step = false;
+            point->old_class = NULL;
+        }
+        if ((point - point->marks.drift_span)->series->is_slight)
+            point->marks.drift_span = 0;
+    }
+}
+
 /* How the span moved up to `point` from so many points before; NaN if that is unknown. */
 static double span_ratio(const struct timeline_series *span, const struct timeline_point *point,
                          size_t back)
@@ -185,6 +201,7 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
             continue;
         mark_steps(&out->series[i]);
         mark_classes(&out->series[i]);
+        unmark_slight(&out->series[i]);
     }
     for (size_t i = 0; i < out->count; i++)
         weigh_marks(&out->series[i], span_of(out, &out->series[i]));

@@ -117,3 +117,22 @@ assert_marked() {
     assert_json '.notices | length' 1
     assert_output "$(git rev-parse --short=7 HEAD~) looks worse"
 }
+
+@test "a function's time is marked only where it matters to the run" {
+    write_script work <<'END'
+read -r cost <cost
+printf '%s -- time : %ss\n' main 1.000000 tiny 1.000000 END "1.$cost" END 2.000000 >profile.log
+END
+    costs 000001 000001 000001 000005 000005 000005
+    collect_all
+    assert_marked step ''
+    run_ok perf show history -o -
+    refute_output 'likely step'
+    run_ok perf site -o "$TMPDIR/site"
+    refute_contains "$(<"$TMPDIR/site/index.html")" 'worse, step'
+    costs 500000
+    run_ok perf collect
+    assert_marked step 500000
+    run_ok perf site -o "$TMPDIR/site"
+    assert_contains "$(<"$TMPDIR/site/index.html")" 'worse, step'
+}

@@ -132,6 +132,7 @@ static void add_commit(struct chart *chart, size_t commit)
             !is_in_focus(focus->collector, profile->header.collector))
             continue;
         drawn[count].header = profile->header;
+        drawn[count].tree = profile->tree;
         add_points(chart, &drawn[count], profile, commit);
         add_spans(&drawn[count], profile);
         count += drawn[count].series_count > 0;

@@ -1,0 +1,68 @@
+#include "profile/function_floor.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/text.h"
+
+/* A few readings of the clock. */
+static const double CALL_FLOOR_NS = 200;
+/* Of the whole run. A function far below it is timed mostly by what ran before it. */
+static const double FUNCTION_FLOOR_SHARE = 0.01;
+
+void function_floors_init(struct function_floors *out, const struct profile *profile)
+{
+    *out = (struct function_floors){.profile = profile};
+    /* A function that the user named always matters. */
+    if (!profile->tree.count || strlist_lookup(&profile->header.options, "functions"))
+        return;
+    out->figures = call_tree_functions(&profile->tree);
+    out->whole = call_tree_whole_cost(&profile->tree);
+}
+
+void function_floors_free(struct function_floors *floors)
+{
+    free(floors->figures);
+}
+
+static double total_of(const struct function_floors *floors, const char *name)
+{
+    size_t number = 0;
+    return floors->figures && names_find(&number, &floors->profile->tree.functions, name)
+               ? floors->figures[number].total
+               : 0;
+}
+
+double function_floor(const struct function_floors *floors, const struct series *series,
+                      double value)
+{
+    if (!floors->profile->tree.count || !text_equal(series->unit, "ns"))
+        return 0;
+    const double total = total_of(floors, series->name);
+    return fmax(total > 0 ? value * FUNCTION_FLOOR_SHARE * floors->whole / total : 0,
+                CALL_FLOOR_NS);
+}
+
+void function_floors_condense(struct profile *profile)
+{
+    struct function_floors floors;
+    struct call_tree few = {0};
+    function_floors_init(&floors, profile);
+    for (size_t i = 0; i < profile->series_count; i++) {
+        const char *name = profile->series[i].name;
+        const double total = total_of(&floors, name);
+        if (total > 0 && total < FUNCTION_FLOOR_SHARE * floors.whole) {
+            const uint32_t node = call_tree_child_named(&few, CALL_NONE, name);
+            few.nodes[node].self = total;
+        }
+    }
+    if (profile->tree.count) {
+        const double rest = fmax(floors.whole - call_tree_whole_cost(&few), 0);
+        const uint32_t node = call_tree_child_named(&few, CALL_NONE, "[the rest]");
+        few.nodes[node].self = rest;
+        call_tree_set_cost(&few, profile->tree.metric, profile->tree.unit);
+    }
+    function_floors_free(&floors);
+    call_tree_free(&profile->tree);
+    profile->tree = few;
+}
