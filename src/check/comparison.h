@@ -11,6 +11,7 @@ enum verdict { VERDICT_UNCHANGED, VERDICT_IMPROVEMENT, VERDICT_UNKNOWN, VERDICT_
 struct culprit {
     char *name;
     double old_self, new_self;
+    bool may_be_wrapper; /* of malloc, so that its callers are the ones to blame */
 };
 
 /* One series on both sides. A number that is unknown is NaN, and a string NULL. */

@@ -232,6 +232,28 @@ static void name_resized_symbols(struct change *change, const struct call_tree *
     call_tree_free(&flat);
 }
 
+/* A wrapper calls nothing else that allocates, and has several callers or a telling name. */
+static bool looks_like_wrapper(const struct call_tree *tree, const char *name)
+{
+    size_t number = 0;
+    if (*name == '[' || !names_find(&number, &tree->functions, name))
+        return false;
+    uint32_t last_caller = CALL_NONE;
+    bool is_shared = false;
+    for (size_t i = 0; i < tree->count; i++) {
+        const struct call_node *node = &tree->nodes[i];
+        const uint32_t caller =
+            node->parent == CALL_NONE ? CALL_NONE : tree->nodes[node->parent].function;
+        if (caller == number)
+            return false;
+        if (node->function != number)
+            continue;
+        is_shared |= last_caller != CALL_NONE && caller != last_caller;
+        last_caller = caller;
+    }
+    return is_shared || strcasestr(name, "alloc");
+}
+
 void rules_name_culprits(struct change *change, const struct call_tree *old,
                          const struct call_tree *new)
 {
@@ -252,6 +274,8 @@ void rules_name_culprits(struct change *change, const struct call_tree *old,
     add_own_costs(&flat, -1, old, root);
     add_own_costs(&flat, 1, new, root);
     pick_culprits(change, &flat, change->verdict == VERDICT_REGRESSION ? 1 : -1);
+    for (size_t i = 0; i < change->culprit_count && text_equal(change->collector, "memory"); i++)
+        change->culprits[i].may_be_wrapper = looks_like_wrapper(new, change->culprits[i].name);
     call_tree_free(&flat);
 }
 

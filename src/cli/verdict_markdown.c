@@ -70,7 +70,7 @@ void verdict_add_markdown(struct buffer *out, const struct verdict_report *repor
     buffer_add_text(out, comparison->change_count ? "\n" : "");
     for (size_t i = 0; i < comparison->change_count; i++)
         if (comparison->changes[i].verdict == VERDICT_REGRESSION)
-            add_item(out, verdict_sentence(&comparison->changes[i]));
+            add_item(out, verdict_listed_sentence(comparison, i));
     for (size_t i = 0; i < comparison->remark_count; i++) {
         add_item(out, verdict_remark(&comparison->remarks[i]));
         if (verdict_shows_output(comparison, i)) {

@@ -132,7 +132,7 @@ static void add_text(struct buffer *out, const struct verdict_report *report, bo
         const struct change *change = &comparison->changes[i];
         if (change->verdict == VERDICT_REGRESSION || change->is_of_growth || change->culprit_count)
             add_line(out, colour, change->accepted ? STYLE_PLAIN : style_of(change->verdict), "",
-                     verdict_sentence(change));
+                     verdict_listed_sentence(comparison, i));
     }
     for (size_t i = 0; i < comparison->remark_count; i++) {
         const struct job_remark *remark = &comparison->remarks[i];

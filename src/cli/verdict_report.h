@@ -27,6 +27,8 @@ NEVER_NULL char *verdict_subject(const struct change *change);
 NEVER_NULL char *verdict_amount(const struct change *change);
 /* "parse: linear -> quadratic, 14x at n = 64000", with its note and its culprits. */
 NEVER_NULL char *verdict_sentence(const struct change *change);
+/* The same, less the culprits if the sentence of an earlier change has named them all. */
+NEVER_NULL char *verdict_listed_sentence(const struct comparison *comparison, size_t index);
 NEVER_NULL char *verdict_remark(const struct job_remark *remark);
 NEVER_NULL char *verdict_headline(const struct comparison *comparison);
 /* Whether a remark is a failure with output, other than that of the one before it. */

@@ -59,6 +59,34 @@ char *verdict_sentence(const struct change *change)
     return buffer_detach(&text);
 }
 
+static bool has_culprit(const struct change *change, const char *name)
+{
+    for (size_t i = 0; i < change->culprit_count; i++)
+        if (text_equal(change->culprits[i].name, name))
+            return true;
+    return false;
+}
+
+/* Each caller of a function has it as its culprit. Files that share a symbol are no callers. */
+static bool repeats_culprits(const struct change *change, const struct change *earlier)
+{
+    bool repeats = change->verdict == earlier->verdict && text_equal(change->job, earlier->job) &&
+                   text_equal(change->collector, earlier->collector) &&
+                   !text_equal(change->collector, "size");
+    for (size_t i = 0; i < change->culprit_count && repeats; i++)
+        repeats = has_culprit(earlier, change->culprits[i].name);
+    return repeats;
+}
+
+char *verdict_listed_sentence(const struct comparison *comparison, size_t index)
+{
+    struct change change = comparison->changes[index];
+    for (size_t i = 0; i < index && change.culprit_count; i++)
+        if (repeats_culprits(&change, &comparison->changes[i]))
+            change.culprit_count = 0;
+    return verdict_sentence(&change);
+}
+
 char *verdict_remark(const struct job_remark *remark)
 {
     static const char *const words[] = {
@@ -108,9 +136,25 @@ char *verdict_headline(const struct comparison *comparison)
     return buffer_detach(&text);
 }
 
+static void list_wrappers(struct strlist *cautions, const struct change *change)
+{
+    for (size_t i = 0; i < change->culprit_count; i++) {
+        if (!change->culprits[i].may_be_wrapper)
+            continue;
+        char *hint = xformat("if %s only allocates for its callers, list it under the memory "
+                             "collector's 'wrappers:' to see which of them changed",
+                             change->culprits[i].name);
+        if (!strlist_has(cautions, hint))
+            strlist_add(cautions, hint);
+        free(hint);
+    }
+}
+
 void verdict_list_cautions(struct strlist *cautions, const struct comparison *comparison)
 {
     strlist_add_list(cautions, &comparison->warnings);
+    for (size_t i = 0; i < comparison->change_count; i++)
+        list_wrappers(cautions, &comparison->changes[i]);
     double widest = 0;
     for (size_t i = 0; i < comparison->change_count; i++)
         widest = fmax(widest, comparison->changes[i].threshold);

@@ -121,6 +121,17 @@ assert_sides() {
     done
 }
 
+@test "a culprit is named once, and not for each of its callers" {
+    configure 'collectors: macro-log'
+    local cost
+    for cost in 1 9; do
+        commit_script "printf '%s -- time : %s.000000s\\n' main 0 load 0 parse 0 END $cost END $cost END $cost >profile.log"
+    done
+    run_status 1 perf check --budget 60s
+    assert_output "main wall: 9" "load wall: 9"
+    assert_equal "$(grep -c 'mostly in parse' <<<"$output")" 1
+}
+
 @test "a first commit and a shallow clone give no pass" {
     run_status 3 perf check
     assert_output "first commit" "nothing could be compared"

@@ -136,3 +136,22 @@ added_to() {
     assert_json '[.changes[] | select(.functions | length > 0) | .metric]' '["bytes"]'
     assert_json '.changes[] | select(.metric == "peak") | .verdict' regression
 }
+
+@test "memory: check suggests wrappers when it blames one" {
+    write_file app.c <<'END'
+#include <stdlib.h>
+void *grab(size_t size) { return malloc(size); }
+void parse(size_t size) { grab(size); }
+int main(int argc, char **argv) { parse(atoi(argv[1])); return !grab(8); }
+END
+    cc app.c -o "$TMPDIR/app"
+    write_config <<<"jobs: {it: {command: 'xargs -a count $TMPDIR/app', collectors: memory}}"
+    commit_file count 1000000
+    commit_file count 9000000
+    run_status 1 perf check
+    assert_output "mostly in grab" "if grab only allocates" "'wrappers:'"
+    sed -i 's/memory}/{memory: {wrappers: [grab]}}}/' .perf/config.yml
+    run_status 1 perf check HEAD~ HEAD
+    assert_output "mostly in parse"
+    refute_output wrappers
+}
