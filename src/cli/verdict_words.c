@@ -160,7 +160,7 @@ void verdict_list_cautions(struct strlist *cautions, const struct comparison *co
         widest = fmax(widest, comparison->changes[i].threshold);
     if (widest >= 2)
         strlist_take(cautions,
-                     xformat("a threshold of %g is %g%%; for %g%%, write the percent sign", widest,
+                     xformat("the threshold is %g%%; if you meant %g%%, write the percent sign",
                              widest * 100, widest));
     if (comparison->has_stored_timings)
         strlist_add(

@@ -194,7 +194,7 @@ assert_sides() {
     check_briefly --threshold 50%
     assert_json '[.changes[].threshold] | sort' '[0.5,0.5,1]'
     check_briefly --threshold 5
-    assert_contains "$(json '.warnings[]')" "a threshold of 5 is 500%"
+    assert_contains "$(json '.warnings[]')" "the threshold is 500%; if you meant 5%"
     write_config <<<'jobs: {app: {command: ./run, check: {treshold: 5%}}}'
     run_status 2 perf check
     assert_stderr config.yml:1 threshold
