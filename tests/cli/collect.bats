@@ -152,3 +152,15 @@ END
     run_status 2 perf collect WORK --size 1,2
     assert_stderr "has sizes"
 }
+
+@test "a job without a command, and a missing overlay, are named and store nothing" {
+    write_config <<<'jobs: {a: {collectors: time}}'
+    commit
+    run_status 2 perf collect
+    assert_stderr "config.yml:1: job 'a' has no 'command'"
+    write_config <<<'{overlay: [bench/], jobs: {a: {command: "true"}}}'
+    run_status 2 perf collect
+    assert_stderr "the overlay bench" "take it out of the config"
+    run_ok perf log --json
+    assert_json '[.commits[] | .results[], .failures[]?]' '[]'
+}

@@ -91,3 +91,15 @@ commit_sleep() {
     run_status 2 perf compare a.csv a.csv --job other
     assert_stderr "no job 'other'"
 }
+
+@test "a job that only one side has, or has at other sizes, is named and not passed over" {
+    local job='{job: $job, collector: "c", outcome: "ok",
+        series: [{name: "s", metric: "m", unit: "count", sizes: [$n, $n], values: [1, 1]}]}'
+    local profiles="def job(\$job; \$n): $job; {version: 1, profiles: "
+    jq -n "$profiles [job(\"same\"; 1), job(\"moved\"; 1), job(\"gone\"; 1)]}" >old.json
+    jq -n "$profiles [job(\"same\"; 1), job(\"moved\"; 2), job(\"added\"; 1),
+        {job: \"broken\", collector: \"c\", outcome: \"failed\", reason: \"no disk\"}]}" >new.json
+    run_ok perf compare old.json new.json
+    assert_contains "$output$stderr" "no series with a size in common" "the old side has no profile" \
+        "the new side has no profile" "no disk"
+}

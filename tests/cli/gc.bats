@@ -197,3 +197,19 @@ EOF
     run_ok timeout 60 perf collect HEAD 3>&-
     wait_until is_packed
 }
+
+@test "--unreachable drops nothing from a store that it cannot read whole" {
+    measure kept
+    git checkout -q --detach && measure gone && git checkout -q main
+    git reflog expire --expire=now --all
+    local id path tip
+    tip=$(in_store rev-parse refs/perf/store)
+    for id in "$(profile_ids | tail -1)" "$(in_store ls-tree -d "$tip" | tail -1 | cut -c13-52)"; do
+        path=.perf/store/.git/objects/${id:0:2}/${id:2}
+        mv "$path" "$TMPDIR/sound"
+        run_status 2 perf gc --unreachable
+        assert_stderr "is lost or damaged" "perf fsck"
+        assert_equal "$(in_store rev-parse refs/perf/store)" "$tip"
+        mv "$TMPDIR/sound" "$path"
+    done
+}

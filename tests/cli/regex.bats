@@ -144,3 +144,18 @@ series() {
     assert_output "the rate falls as the size grows"
     refute_output "O(1)"
 }
+
+@test "what cannot become samples is named with its cure" {
+    local once=(perf collect regex --runs 1 --warmup 0 --force)
+    commit
+    run_status 2 "${once[@]}" --pattern '(?<size>\d+)' -- echo 1
+    assert_stderr "no group holds the number"
+    run_status 2 "${once[@]}" --pattern '(?<size>\w+) (\d+)' -- echo big 1
+    assert_contains "$output$stderr" "the size: 'big' is not a number"
+    run_status 2 "${once[@]}" --pattern '(?:n=(?<size>\d+) )?t=(\d+)' -- echo n=1 t=2, t=3
+    assert_contains "$output$stderr" "have a size; give the others another name"
+    run_status 2 "${once[@]}" --pattern 't=(.+)' -- echo t=1e305 s
+    assert_contains "$output$stderr" "is out of range"
+    run_ok "${once[@]}" --pattern 't=(\d+)' -- echo t=2e3
+    assert_output "takes only a part of a longer number"
+}

@@ -403,3 +403,32 @@ END
         run_ok perf "${pair%:*}"
     done
 }
+
+@test "a derived profile without its parent is left out, and many bad files are counted" {
+    seq 9 | sed 's/.*/&,&/; 1i size,ms' | perf import - --format csv --job fit >/dev/null
+    perf push
+    local parent junk number files=()
+    parent=$(perf export | jq -r '.profiles[0].parent')
+    junk=$(hub_blob <<<junk)
+    for number in {1..11}; do files+=(100644 "$junk" "junk$number"); done
+    plant 0 "$parent" "$(hub_files | grep "$parent")" "${files[@]}"
+    clone other
+    run_ok perf pull
+    assert_output "left out 12 files"
+    assert_stderr "left out 2 more of origin"
+    assert_jobs " | "
+    run_ok perf fsck
+}
+
+@test "push passes over a lost folder, and sends the rest" {
+    store old HEAD~
+    store new
+    local id
+    id=$(git -C .perf/store rev-parse "refs/perf/store:$(folder_of HEAD)")
+    rm -f ".perf/store/.git/objects/${id:0:2}/${id:2}"
+    run_ok perf push
+    assert_stderr "the folder is lost or damaged"
+    clone other
+    run_ok perf pull
+    assert_jobs " | old"
+}

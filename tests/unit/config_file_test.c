@@ -137,6 +137,15 @@ static const struct {
     int line;
     const char *part;
 } faults[] = {
+    {"overlay: [[a]]\njobs: {a: {command: x}}", 1, "a path or a list of paths"},
+    {"jobs: {a: {command: x, env: {A: [b]}}}", 1, "one value"},
+    {"jobs: {a: {command: x, input: [a]}}", 1, "the path of one file"},
+    {"jobs: {a: {command: x, input: \"a\\nb\"}}", 1, "not its contents"},
+    {"jobs: {a: {command: x, paths: [[a]]}}", 1, "such as [src, '*.h']"},
+    {"jobs: {a: {command: x, threshold: 5%}}", 1, "under a job's 'check'"},
+    {"jobs: {a: {command: x, matrix: {size: [[1]]}}}", 1, "or a range"},
+    {"jobs: {a: {command: x, matrix: {n: [[1]]}}}", 1, "a list of single values"},
+    {"jobs: {a: {command: x, check: 5%}}", 1, "a map such as {threshold"},
     {"Jobs:", 1, "did you mean 'jobs'?"},
     {"job:\n  a: &a {command: x}\n  b: *a", 1, "did you mean 'jobs'?"},
     {"command: x", 1, "belongs in a job"},
