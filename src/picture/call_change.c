@@ -5,6 +5,9 @@
 #include "util/buffer.h"
 #include "util/number.h"
 
+/* Of the old tree's cost. Sampling may miss a path below it. */
+static const double SAMPLED_LEAST_SHARE = 0.01;
+
 /* The paths that only the old tree has. */
 struct losses {
     size_t count;
@@ -29,13 +32,15 @@ static char *describe_losses(const struct losses *losses, const struct call_tree
 }
 
 void call_changes_find(struct call_changes *out, const struct call_tree *old,
-                       const struct call_tree *new)
+                       const struct call_tree *new, bool is_sampled)
 {
     /* The new tree's nodes keep their numbers in `both`, so those that are added have vanished. */
     struct call_tree both = {0};
     call_tree_copy(&both, new);
     uint32_t *node_of = xcalloc(old->count, sizeof(*node_of));
     double *totals = call_tree_totals(old);
+    bool *is_missed = xcalloc(old->count, sizeof(*is_missed));
+    const double least = is_sampled ? SAMPLED_LEAST_SHARE * call_tree_whole_cost(old) : 0;
     struct losses losses = {0};
     *out = (struct call_changes){xcalloc(new->count + 1, sizeof(*out->paths))};
     for (size_t i = 0; i < new->count; i++)
@@ -50,14 +55,20 @@ void call_changes_find(struct call_changes *out, const struct call_tree *old,
             out->paths[node_of[i]].old_total = totals[i];
             continue;
         }
+        const bool is_topmost = is_root || caller < new->count;
+        is_missed[i] =
+            is_topmost ? is_sampled && totals[i] < least : is_missed[old->nodes[i].parent];
+        if (is_missed[i])
+            continue;
         if (!losses.count++ || totals[i] > totals[losses.costliest])
             losses.costliest = i;
         losses.cost += old->nodes[i].self;
-        if (is_root || caller < new->count)
+        if (is_topmost)
             out->paths[is_root ? new->count : caller].gone += totals[i];
     }
     if (losses.count)
         out->gone_notice = describe_losses(&losses, old, totals);
+    free(is_missed);
     free(totals);
     free(node_of);
     call_tree_free(&both);

@@ -14,8 +14,10 @@ struct call_changes {
     char *gone_notice;         /* how much vanished, and the costliest of it; or NULL */
 };
 
+/* If the new tree `is_sampled`, a small path that it lacks may have been missed, and is not gone.
+ */
 void call_changes_find(struct call_changes *out, const struct call_tree *old,
-                       const struct call_tree *new);
+                       const struct call_tree *new, bool is_sampled);
 void call_changes_free(struct call_changes *changes);
 
 enum { CHANGE_GRADES = 8, CHANGE_GRADE_NEW = CHANGE_GRADES - 1 };

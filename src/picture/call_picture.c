@@ -119,6 +119,13 @@ static void find_panels(struct page *page, const struct view_input *input)
     }
 }
 
+static bool has_sampled_stacks(const struct profile *profile)
+{
+    return profile->tree.lacks_calls ||
+           (text_equal(profile->header.collector, "memory") &&
+            !text_equal(strlist_lookup(&profile->header.options, "stacks"), "all"));
+}
+
 static void build_scene(struct panel *panel, const struct page *page)
 {
     const struct profile *profile = panel->profile;
@@ -131,7 +138,8 @@ static void build_scene(struct panel *panel, const struct page *page)
         call_scene_init(&panel->scene, &panel->single_calls, CALLS_AS_MADE, bytes);
     } else {
         if (panel->old)
-            call_changes_find(&panel->changes, &panel->old->tree, &profile->tree);
+            call_changes_find(&panel->changes, &panel->old->tree, &profile->tree,
+                              has_sampled_stacks(profile));
         call_scene_init_compared(&panel->scene, &profile->tree, panel->changes.paths,
                                  page->picture->order, bytes);
     }

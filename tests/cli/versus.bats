@@ -80,6 +80,16 @@ texts() {
     grep -qF 'of which 50.0 µs in calls that are gone' picture.svg
 }
 
+@test "flame does not call a tiny path gone when the stacks are sampled" {
+    printf '%s\n' 'main;sort 900' 'main;read 98' 'main;rare;deep 2' >old.folded
+    printf '%s\n' 'main;sort 900' 'main;read 98' >same.folded
+    printf '%s\n' 'main;sort 900' >less.folded
+    run_ok perf compare old.folded same.folded flame -o -
+    refute_output 'is gone' 'are gone'
+    run_ok perf compare old.folded less.folded flame -o -
+    assert_output '1 call path is gone' 'read in main'
+}
+
 @test "absolute leaves out no side for having another metric" {
     printf 'size,time (ns)\n1,100\n2,200\n' >old.csv
     printf 'size,rss (B)\n1,100\n2,200\n' >new.csv
