@@ -169,6 +169,18 @@ static int build_sides(struct duel *duel, struct workspaces workspaces[SIDES])
     return 0;
 }
 
+static void warn_of_libraries(struct comparison *out, const struct duel *duel)
+{
+    for (enum side side = 0; side < SIDES; side++) {
+        char *warning = is_running(duel, side)
+                            ? job_find_unused_library(duel->job, duel->lab, duel->folders[side])
+                            : NULL;
+        if (warning)
+            comparison_warn(out, "%s", warning);
+        free(warning);
+    }
+}
+
 static int compare_job(struct comparison *out, const struct live_request *request,
                        const struct job *job, struct workspaces workspaces[SIDES])
 {
@@ -186,6 +198,8 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     };
     turn_announce(duel.lab->state, request->new->name, job->full_name);
     int result = build_sides(&duel, workspaces);
+    if (!result)
+        warn_of_libraries(out, &duel);
     progress_begin_task(duel.lab->progress, "%s %s", job->full_name, job->collector->about.name);
     duel.started_ns = clock_steady_ns();
     result = result ? result : visit_sizes(&duel);

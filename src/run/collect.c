@@ -98,6 +98,10 @@ static int measure_job(struct profile *profile, struct workspaces *workspaces,
     const struct outcome *built = &workspace->outcome;
     outcome_set(&profile->outcome, built->kind, built->reason, built->output);
     if (built->kind == OUTCOME_OK) {
+        char *warning = job_find_unused_library(job, workspaces->lab, workspace->folder);
+        if (warning)
+            profile_warn(profile, "%s", warning);
+        free(warning);
         struct measurement measurement;
         result = measurement_begin(&measurement, profile, workspaces->lab, job, workspace->folder);
         result = result ? result : measurement_end(&measurement, rounds_measure(&measurement));

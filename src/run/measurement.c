@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "config/template.h"
+#include "run/libraries.h"
 #include "run/workspace.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -128,6 +129,18 @@ int measurement_end(struct measurement *measurement, int result)
         error_record("%s", first_error);
     free(first_error);
     return result < 0 ? result : finished;
+}
+
+char *job_find_unused_library(const struct job *job, const struct lab *lab, const char *folder)
+{
+    if (!job->definition->build || job->collector->needs_no_command)
+        return NULL;
+    const struct measurement planned = {.lab = lab, .job = job, .collection.folder = folder};
+    struct supervised_command command;
+    const int result = plan_command(&command, &planned, job->definition->command, NULL, 0);
+    char *warning = result ? NULL : libraries_find_unused(&command);
+    supervised_command_free(&command);
+    return warning;
 }
 
 /* Adds the file-like words that vary with the size, such as data-$size.bin. */

@@ -29,6 +29,9 @@ int measurement_run(struct measurement *measurement, size_t place, bool is_warmu
 /* Returns `result`, that of the runs, if it is an error. */
 int measurement_end(struct measurement *measurement, int result);
 
+/* A warning if the job's program would not load a library that was built in `folder`; or NULL. */
+char *job_find_unused_library(const struct job *job, const struct lab *lab, const char *folder);
+
 /*
  * Whether one size's setup may undo another's, as when each writes the same file. A size must then
  * be finished before the next is set up.
