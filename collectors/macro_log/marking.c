@@ -17,7 +17,7 @@
 /*
  * Each checkout undoes the marks, and marking again would make every file look new to the build.
  * So this file holds a "hash=seconds.nanoseconds" for each marked file, and one that comes out the
- * same gets its time back.
+ * same gets its time back, and is not reported on again.
  */
 #define STAMPS_FILE ".perf-marks"
 
@@ -60,20 +60,23 @@ static void read_stamps(struct stamps *stamps, const char *path)
     buffer_free(&text);
 }
 
-/* A failure here only costs a compilation. */
-static void keep_time(struct stamps *stamps, const struct mark_file *file)
+/* Returns whether the last build had the same file. A failure here only costs a compilation. */
+static bool keep_time(struct stamps *stamps, const struct mark_file *file)
 {
+    const struct buffer *text = mark_file_changes(file) ? &file->after : &file->before;
     char *hash = xformat("%016" PRIx64, hash_bytes(hash_text(HASH_START, file->real_path),
-                                                   file->after.data, file->after.length));
-    size_t number;
+                                                   text->data, text->length));
+    size_t number = 0;
     struct stat status;
-    if (stamps->times && names_find(&number, &stamps->hashes, hash))
+    const bool is_known = stamps->times && names_find(&number, &stamps->hashes, hash);
+    if (is_known && mark_file_changes(file))
         utimensat(AT_FDCWD, file->real_path,
                   (struct timespec[]){{.tv_nsec = UTIME_OMIT}, stamps->times[number]}, 0);
     if (stat(file->real_path, &status) == 0)
         buffer_printf(&stamps->next, "%s=%jd.%09ld\n", hash, (intmax_t)status.st_mtim.tv_sec,
                       status.st_mtim.tv_nsec);
     free(hash);
+    return is_known;
 }
 
 /* Adds what git tracks in `below`, which is "" or ends in a slash. */
@@ -157,9 +160,8 @@ static int mark_source(struct stamps *stamps, const char *root, const char *name
     char *path = path_join(root, name);
     int result = mark_file_plan(&file, path, MARK_INSERT);
     result = result ? result : mark_file_write(&file);
-    if (!result && mark_file_changes(&file))
-        keep_time(stamps, &file);
-    mark_file_list_skipped(&file, name);
+    if (!result && !keep_time(stamps, &file))
+        mark_file_list_skipped(&file, name);
     mark_file_free(&file);
     free(path);
     return result ? result : interrupt_check();

@@ -146,6 +146,21 @@ assert_clean() {
     assert_clean
 }
 
+@test "a job lists what it skipped only when the file is new or has changed" {
+    write_fact
+    write_file odd.c <<<'inline int odd(void) { return 1; }'
+    write_job "cc fact.c -o fact" ./fact '"*.c"'
+    commit
+    run_ok perf collect
+    assert_stderr "odd.c:1: skipped odd"
+    commit_file note text
+    run_ok perf collect
+    refute_contains "$stderr" skipped
+    commit_file odd.c 'inline int odder(void) { return 1; }'
+    run_ok perf collect
+    assert_stderr "odd.c:1: skipped odder"
+}
+
 @test "a job without a build is marked too, since its command may compile" {
     write_fact src/fact.c
     write_job "" "cc src/fact.c -o fact && ./fact" fact.c
