@@ -9,7 +9,7 @@ setup() {
     for program in bash env dirname sort; do
         ln -s "$(command -v "$program")" bin/
     done
-    provide clang-format eslint jq
+    provide clang-format doxygen eslint jq
 }
 
 provide() {
