@@ -73,6 +73,10 @@ void collect_report_plan(struct output *output, const struct task_list *tasks)
     for (size_t i = 0; i < tasks->count; i++) {
         struct profile_header header = {0};
         job_describe(&header, tasks->items[i].job, NULL);
+        if (tasks->items[i].job->collector->needs_no_command) {
+            replace_string(&header.command, NULL);
+            replace_string(&header.input, NULL);
+        }
         if (output->is_json)
             add_planned_json(&output->json, &tasks->items[i], &header);
         else

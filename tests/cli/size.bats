@@ -192,3 +192,12 @@ END
     run_ok perf collect size --job ship --files .perf/config.yml --force --json
     assert_json '[.profiles[] | [.job, .series[0].name]]' '[["ship",".perf/config.yml"]]'
 }
+
+@test "a dry run shows no command for size, which runs none" {
+    write_config <<<'jobs: {ship: {command: ./app, collectors: [time, {size: {files: [app]}}]}}'
+    commit
+    run_ok perf collect --dry-run --json
+    assert_json '[.tasks[] | [.collector, .command]]' '[["time","./app"],["size",null]]'
+    run_ok perf collect --dry-run
+    assert_equal "$(grep -c command <<<"$output")" 1
+}
