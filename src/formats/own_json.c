@@ -4,8 +4,11 @@
 #include "formats/format.h"
 #include "formats/json_file.h"
 #include "formats/own_json_graph.h"
+#include "formats/units.h"
 #include "profile/metadata.h"
+#include "util/error.h"
 #include "util/number.h"
+#include "util/text.h"
 
 enum { JSON_VERSION = 1 };
 
@@ -118,6 +121,26 @@ static int read_list_member(const cJSON **first, const struct json_file *file, c
     return is_absent(list) || cJSON_IsArray(list)
                ? 0
                : json_file_error(file, list, "'%s' must be a list", key);
+}
+
+/* This format is read as written, so another spelling of a time or of bytes is another unit. */
+static bool warn_of_unit(const struct json_file *file, const cJSON *object)
+{
+    const char *unit = json_member_text(object, "unit");
+    if (!unit)
+        return false;
+    struct buffer bare = {0};
+    struct unit_conversion ours;
+    buffer_add_text(&bare, unit + strspn(unit, " \t"));
+    buffer_trim(&bare);
+    const bool is_other = unit_find(&ours, buffer_text(&bare)) && !text_equal(unit, ours.unit);
+    if (is_other)
+        warn_user("%s:%zu: the unit '%s' is kept as written, and does not compare with '%s'; "
+                  "%s '%s'",
+                  file->name, json_file_line(file, object), unit, ours.unit,
+                  ours.factor == 1 ? "spell it" : "give the values in", ours.unit);
+    buffer_free(&bare);
+    return is_other;
 }
 
 static int read_series(struct profile *profile, const struct json_file *file, const cJSON *object)
@@ -260,6 +283,20 @@ static int read_profile(struct profile *profile, const struct json_file *file, c
     return result;
 }
 
+/* One warning is enough, and finding its line takes a pass over the file. */
+static void check_units(const struct json_file *file)
+{
+    for (const cJSON *profile = json_first(json_member(file->root, "profiles")); profile;
+         profile = profile->next) {
+        for (const cJSON *series = json_first(json_member(profile, "series")); series;
+             series = series->next)
+            if (warn_of_unit(file, series))
+                return;
+        if (warn_of_unit(file, json_member(profile, "call_tree")))
+            return;
+    }
+}
+
 static int read_document(struct profile_list *out, const struct json_file *file)
 {
     const cJSON *version = json_member(file->root, "version");
@@ -291,6 +328,8 @@ static int read_json(struct profile_list *out, struct input *input,
     struct json_file file;
     int result = json_file_read(&file, input);
     result = result ? result : read_document(out, &file);
+    if (!result)
+        check_units(&file);
     json_file_free(&file);
     return result;
 }

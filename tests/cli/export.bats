@@ -76,3 +76,14 @@ validate() {
     run_status 2 perf export --format csv --json
     assert_stderr 'both want stdout'
 }
+
+@test "JSON with another spelling of a unit gets a warning" {
+    local unit
+    for unit in NS ' ns ' ms ns; do
+        jq -nc --arg unit "$unit" '{version: 1, profiles: [{job: "a", collector: "time", outcome: "ok",
+            series: [{name: "a", metric: "wall", unit: $unit, values: [1]}]}]}' >unit.json
+        run_ok perf show unit.json
+        [[ $unit == ns ]] || assert_stderr "unit.json:1: the unit '$unit'" "with 'ns'"
+    done
+    assert_equal "$stderr" ''
+}
