@@ -320,8 +320,6 @@ static int add_resource(struct reader *reader, const struct subject *subject, st
         return ERROR_FAILED;
     if (size < 0)
         return json_file_error(&reader->file, cells.size, "a size cannot be negative");
-    if (calls < 0)
-        return json_file_error(&reader->file, cells.calls, "'ncalls' cannot be negative");
     if (isnan(amount)) {
         reader->missing++;
         return 0;
