@@ -235,3 +235,13 @@ assert_sides() {
     [[ ! -s ../verdict ]]
     run ! kill -0 "$(<"$TMPDIR/pid")"
 }
+
+@test "stored WORK is checked, and series that only one side has are named" {
+    write_config <<<'jobs: {app: {command: cat out.csv, collectors: {import: {runs: 5}}}}'
+    commit_file out.csv $'name,time_ms\nkept,1\nold,1'
+    perf collect &>/dev/null
+    { echo $'name,time_ms\nkept,9' && printf 'new%s,1\n' {a..l}; } >out.csv
+    perf collect WORK &>/dev/null
+    run_status 1 perf check --stored HEAD WORK
+    assert_output "only the old side has old" "only the new side has newa, newb" " more"
+}

@@ -187,3 +187,15 @@ assert_every_size() {
         -Wl,--no-undefined -I"$PROJECT_ROOT"{,/include} -o runtime.so \
         "$PROJECT_ROOT"/collectors/runtime/*.c
 }
+
+@test "a function that is never called is named, and a run without any call fails" {
+    printf 'void used(void) {}\nvoid idle(void) {}\nint main(void) { used(); }\n' >idle.c
+    cc -g -finstrument-functions idle.c -o program
+    trace --functions used,idle -- ./program
+    assert_contains "$(json '.profiles[0].warnings[]')" "idle: never called"
+    run_status 2 perf collect complexity --functions idle -- ./program
+    assert_contains "$output$stderr" "never called the selected functions"
+    strip program
+    run_status 2 perf collect complexity --functions used -- ./program
+    assert_contains "$output$stderr" "stripped"
+}

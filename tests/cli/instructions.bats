@@ -123,3 +123,21 @@ END
     run --separate-stderr perf check --stored --json
     assert_json .compared 1
 }
+
+@test "when valgrind cannot run the program, its words come with a cure" {
+    write_script "$TMPDIR/bin/valgrind" <<'END'
+[ "$1" != --version ] || exec echo valgrind-3.19.0
+for word; do
+    case $word in --log-file=*) echo "==1== Valgrind: $COMPLAINT" >"${word#*=}" ;; esac
+done
+exit "$STATUS"
+END
+    export PATH=$TMPDIR/bin:$PATH
+    commit
+    STATUS=1 COMPLAINT="debuginfo reader" run_status 2 perf collect instructions -- true
+    assert_contains "$output$stderr" "Valgrind: debuginfo reader" "build with -gdwarf-4"
+    STATUS=1 COMPLAINT="Unrecognised instruction" run_status 2 perf collect instructions --force -- true
+    assert_contains "$output$stderr" "build without -march=native"
+    STATUS=0 run_status 2 perf collect instructions --force -- true
+    assert_contains "$output$stderr" "valgrind wrote no counts"
+}

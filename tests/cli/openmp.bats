@@ -97,3 +97,9 @@ line_of() {
     run ! perf collect parallel --job c -- "$PWD/static" trees
     assert_output "without -static"
 }
+
+@test "openmp: without debug information, what is not modelled is named by its function" {
+    objcopy --strip-debug "$BATS_FILE_TMPDIR/gcc" "$BATS_FILE_TMPDIR/bare"
+    record bare gaps --threads 4
+    assert_stderr "has no debug information" "in gaps: depend is not modelled"
+}

@@ -201,3 +201,27 @@ END
     run_ok perf collect --dry-run
     assert_equal "$(grep -c command <<<"$output")" 1
 }
+
+@test "a shell command's program is measured if there is just one" {
+    write_file main.c <<<'int main(void) { return 0; }'
+    write_config <<<'
+build: cc main.c -o app
+jobs:
+  one: {command: "MODE=1 ./app >/dev/null && ./app again", collectors: size}
+  two: {command: "./app | ./other", collectors: size}'
+    commit
+    run_ok perf collect --job one --json
+    assert_json '.profiles[0].series | length > 0'
+    run_status 2 perf collect --job two
+    assert_contains "$output$stderr" "without one clear program"
+}
+
+@test "a variable that 'files' cannot have is named" {
+    commit
+    # shellcheck disable=SC2016 # the variables are perf's
+    local sized='app$size' other='app$other'
+    run_status 2 perf collect size --files "$sized" -- true
+    assert_stderr "one build serves all sizes"
+    run_status 2 perf collect size --files "$other" -- true
+    assert_stderr "undefined variable '\$other'"
+}
