@@ -198,13 +198,14 @@ EOF
     wait_until is_packed
 }
 
-@test "--unreachable drops nothing from a store that it cannot read whole" {
+@test "--unreachable drops nothing when it cannot read what it would drop" {
     measure kept
+    local kept id path tip
+    kept=$(profile_ids)
     git checkout -q --detach && measure gone && git checkout -q main
     git reflog expire --expire=now --all
-    local id path tip
     tip=$(in_store rev-parse refs/perf/store)
-    for id in "$(profile_ids | tail -1)" "$(in_store ls-tree -d "$tip" | tail -1 | cut -c13-52)"; do
+    for id in "$(profile_ids | grep -v "$kept")" "$(in_store ls-tree -d "$tip" | tail -1 | cut -c13-52)"; do
         path=.perf/store/.git/objects/${id:0:2}/${id:2}
         mv "$path" "$TMPDIR/sound"
         run_status 2 perf gc --unreachable
