@@ -92,3 +92,31 @@ EOF
     run_ok perf show --job far --json
     assert_json '.profiles[0].commit' "$(git rev-parse HEAD)"
 }
+
+@test "postprocessors refuse options that make no sense" {
+    assert_refused <<'EOF'
+postprocess bin --statistic most | expected median, mean, min, max
+postprocess normalize --against HEAD~ --per-element | not both
+postprocess normalize --per-element | size
+EOF
+}
+
+@test "files that cannot become one profile are named, and call trees that can are added" {
+    printf 'main;parse 3\n' >../one.folded
+    printf 'main;parse 4\nmain;print 1\n' >../two.folded
+    printf 'name,size,ms\nwork,1,5\n' >../sized.csv
+    printf '%s -- time : %ss\n' main 1 END 2 >../calls.log
+    perf export | jq '.profiles += .profiles' >../twice.json
+    assert_refused <<'EOF'
+import ../twice.json | has two profiles of the job a
+EOF
+    run_status 2 perf import a.csv ../sized.csv --job c
+    assert_stderr "sized.csv cannot join a.csv" "a series has sizes in only one of them"
+    run_status 2 perf import ../one.folded ../calls.log --job d
+    assert_stderr "their call trees have different costs"
+    run_ok perf export --job d --format folded
+    assert_equal "$output" 'main;parse 3'
+    run_ok perf import ../one.folded ../two.folded --job b
+    run_ok perf export --job b --format folded
+    assert_equal "$output" $'main;parse 7\nmain;print 1'
+}

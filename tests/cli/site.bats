@@ -124,3 +124,23 @@ https://example.org/a/b.git
 ../github.com/a
 EOF
 }
+
+@test "several processes write the same site as one, and their failure is reported" {
+    (($(nproc) > 1)) || skip "needs two processors"
+    new_repo "$BATS_TEST_TMPDIR/many"
+    local number core
+    for number in {1..8}; do
+        commit "Commit $number"
+        printf 'name,ms\nwork,%s\n' "$number" | perf import - --format csv --job a >/dev/null
+    done
+    core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    run_ok perf site -o ../shared
+    run_ok taskset -c "$core" perf site -o ../alone
+    diff -r ../shared ../alone
+
+    local page
+    page=$(find ../shared -path "*$(git rev-parse --short=7 HEAD)*" -name '*.html' -print -quit)
+    rm "$page" && mkdir -p "$page/in-the-way"
+    run_status 2 perf site -o ../shared
+    assert_stderr "${page##*/}"
+}
