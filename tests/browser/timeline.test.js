@@ -12,7 +12,10 @@ const GRAPH = writeFile("json", JSON.stringify({
         series: [{ name: "pair", metric: "work", unit: "ns", values: [400] }],
         task_graph: {
             root: 0,
-            sites: [{ function: "main", file: "a.c", line: 9 }, { function: "Half", file: "a.c", line: 3 }],
+            sites: [
+                { function: "main", file: "a.c", line: 9 },
+                { function: "Half", file: "a.c", line: 3 },
+            ],
             vertices: ["fork 0 1", "segment 1 300", "end 1", "segment 0 100", "end 0"],
         },
     }],

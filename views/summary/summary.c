@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "plugin/speedup_text.h"
 #include "parallel.h"
+#include "plugin/speedup_text.h"
 #include "plugin/text_view.h"
 #include "stats/model.h"
 #include "util/number.h"
