@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -88,12 +89,33 @@ static int open_memory_file(const struct buffer *content)
     return fd;
 }
 
+/* The child's own children share the file's position, and the kernel does not lock a memfd's. */
+static int open_message_file(void)
+{
+    int fd = open_memory_file(NULL);
+    if (fd >= 0 && fcntl(fd, F_SETFL, O_APPEND) < 0)
+        file_close(&fd);
+    return fd;
+}
+
+/* Not from the shared position: a process that outlives the child may still move it. */
+static void read_messages(struct buffer *out, int fd)
+{
+    struct stat status;
+    if (fstat(fd, &status) < 0)
+        return;
+    const size_t size = (size_t)status.st_size;
+    const ssize_t length = pread(fd, buffer_reserve(out, size), size, 0);
+    buffer_resize(out, out->length + (length > 0 ? (size_t)length : 0));
+    buffer_trim(out);
+}
+
 int child_start(struct child *child, const struct child_spec *spec)
 {
     int result = 0;
     int out[2] = {-1, -1};
     int input = spec->input ? open_memory_file(spec->input) : CHILD_FD_NULL;
-    child->error_fd = open_memory_file(NULL);
+    child->error_fd = open_message_file();
     if ((spec->input && input < 0) || child->error_fd < 0 || pipe2(out, O_CLOEXEC) < 0)
         result = error_set_errno("cannot run %s", spec->argv[0]);
     else
@@ -113,10 +135,8 @@ int child_finish(struct child *child, struct buffer *errors)
 {
     file_close(&child->out_fd);
     const int status = child_wait(child->pid);
-    if (errors && lseek(child->error_fd, 0, SEEK_SET) == 0) {
-        file_read_fd(errors, child->error_fd, "a child's messages", SIZE_MAX / 2);
-        buffer_trim(errors);
-    }
+    if (errors)
+        read_messages(errors, child->error_fd);
     file_close(&child->error_fd);
     return status;
 }
