@@ -99,10 +99,7 @@ void pool_fill_series(struct series *series, struct pool *pool, size_t bound, bo
     for (size_t i = 0; i < pool->stratum_count; i++) {
         for (size_t j = 0; j < pool->strata[i].count; j++) {
             const struct pooled_sample *sample = &pool->strata[i].samples[j];
-            if (has_sizes)
-                series_add_sized(series, sample->size, sample->value);
-            else
-                series_add(series, sample->value);
+            series_add_at(series, has_sizes ? &sample->size : NULL, sample->value);
         }
     }
 }

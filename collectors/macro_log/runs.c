@@ -62,10 +62,7 @@ bool logged_runs_add(struct logged_runs *runs, const struct profile *log,
 static void add_sample(struct series *series, const struct logged_runs *runs, double size,
                        double value)
 {
-    if (runs->has_sizes)
-        series_add_sized(series, size, value);
-    else
-        series_add(series, value);
+    series_add_at(series, runs->has_sizes ? &size : NULL, value);
 }
 
 /* A run that never called the function gives no time, but a count of 0. */

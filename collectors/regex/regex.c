@@ -78,10 +78,7 @@ static int add_sample(struct search *search, const struct match *match)
         return error_set("only some numbers of '%s' have a size; give the others another name",
                          series->name);
     series->higher_is_better = is_higher_better(search, quantity.is_rate);
-    if (groups[ROLE_SIZE])
-        series_add_sized(series, size, quantity.value);
-    else
-        series_add(series, quantity.value);
+    series_add_at(series, groups[ROLE_SIZE] ? &size : NULL, quantity.value);
     search->sample_count++;
     return 0;
 }

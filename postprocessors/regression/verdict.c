@@ -48,8 +48,8 @@ static char *describe_doubt(enum growth_doubt doubt, const struct bins *bins)
 static bool is_all_start_up(const struct series *series, const struct profile_header *header,
                             const struct growth_verdict *verdict, const struct bins *bins)
 {
-    return text_equal(header->collector, "time") && text_equal(series->metric, "wall") &&
-           verdict->winner && verdict->winner->degree == 0 &&
+    return text_equal(header->collector, PROFILE_DEFAULT_COLLECTOR) &&
+           text_equal(series->metric, "wall") && verdict->winner && verdict->winner->degree == 0 &&
            bins->items[bins->count - 1].value < BRIEF_RUN_NS;
 }
 

@@ -23,12 +23,8 @@ void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *r
         const struct series *samples = &run->series[i];
         struct series *kept = series_like(&pairs->profiles[side], samples);
         for (size_t j = 0; j < samples->count && (!kept->count || !kept->sizes == !samples->sizes);
-             j++) {
-            if (samples->sizes)
-                series_add_sized(kept, samples->sizes[j], samples->values[j]);
-            else
-                series_add(kept, samples->values[j]);
-        }
+             j++)
+            series_add_from(kept, samples, j);
     }
 }
 

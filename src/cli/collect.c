@@ -333,7 +333,7 @@ static const struct option_spec specs[] = {
      .help = "only list what would run"},
 };
 static const struct option_table table = OPTION_TABLE(specs, struct collect_options);
-static const struct command_plugin takes_collector = {PLUGIN_COLLECTOR, "time",
+static const struct command_plugin takes_collector = {PLUGIN_COLLECTOR, PROFILE_DEFAULT_COLLECTOR,
                                                       &repeat_settings_table};
 
 const struct command collect_command = {

@@ -81,7 +81,7 @@ static char *label_of(const struct results *results, const struct profile_summar
     struct buffer label = {0};
     const char *rest = series ? text_after(profile->job, series->name) : NULL;
     buffer_add_text(&label, profile->job);
-    if (!text_equal(profile->collector, "time") &&
+    if (!text_equal(profile->collector, PROFILE_DEFAULT_COLLECTOR) &&
         !(series && text_equal(series->metric, profile->collector)))
         buffer_printf(&label, " %s", profile->collector);
     if (series && !(rest && (!*rest || *rest == '[')))

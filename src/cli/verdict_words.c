@@ -11,8 +11,9 @@ char *verdict_subject(const struct change *change)
 {
     const char *rest = text_after(change->job, change->name);
     const bool is_job_itself = rest && (!*rest || *rest == '[');
-    const bool names_collector = !is_job_itself || !(text_equal(change->collector, "time") ||
-                                                     text_equal(change->collector, change->metric));
+    const bool names_collector =
+        !is_job_itself || !(text_equal(change->collector, PROFILE_DEFAULT_COLLECTOR) ||
+                            text_equal(change->collector, change->metric));
     return xformat("%s%s%s%s%s %s", change->job, names_collector ? " " : "",
                    names_collector ? change->collector : "", is_job_itself ? "" : " ",
                    is_job_itself ? "" : change->name, change->metric);
@@ -96,7 +97,8 @@ char *verdict_remark(const struct job_remark *remark)
         [JOB_FAILS_BOTH] = "fails on both sides",
         [JOB_INCOMPARABLE] = "not compared",
     };
-    const bool is_plain = !remark->collector || text_equal(remark->collector, "time");
+    const bool is_plain =
+        !remark->collector || text_equal(remark->collector, PROFILE_DEFAULT_COLLECTOR);
     return xformat("%s%s%s: %s: %s", remark->job, is_plain ? "" : " ",
                    is_plain ? "" : remark->collector, words[remark->fate], remark->reason);
 }

@@ -131,10 +131,7 @@ static void add_sample(struct csv_reader *reader, size_t name, size_t at, const 
         const struct series *added = add_series(reader, &reader->columns.items[at]);
         *slot = (uint16_t)(added - profile->series + 1);
     }
-    if (size)
-        series_add_sized(&profile->series[*slot - 1], *size, value);
-    else
-        series_add(&profile->series[*slot - 1], value);
+    series_add_at(&profile->series[*slot - 1], size, value);
 }
 
 /* The number of the row's name, with room for its series. */

@@ -238,10 +238,7 @@ static int read_row(struct long_reader *reader)
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         *(bool *)((char *)series + flags[i].offset) |=
             strcasestr(cell_of(reader, FLAGS), flags[i].word) != NULL;
-    if (isnan(size))
-        series_add(series, value);
-    else
-        series_add_sized(series, size, value);
+    series_add_at(series, isnan(size) ? NULL : &size, value);
     return 0;
 }
 

@@ -336,10 +336,7 @@ static int add_resource(struct reader *reader, const struct subject *subject, st
     if (subject->is_path)
         return 0;
     struct series *series = find_series(reader, subject, !isnan(size));
-    if (isnan(size))
-        series_add(series, amount);
-    else
-        series_add_sized(series, size, amount);
+    series_add_at(series, isnan(size) ? NULL : &size, amount);
     return 0;
 }
 

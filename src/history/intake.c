@@ -102,12 +102,8 @@ static void join(struct profile *profile, const struct profile *more)
         }
         series->is_summary |= from->is_summary;
         growth_clear(&series->growth);
-        for (size_t j = 0; j < from->count; j++) {
-            if (from->sizes)
-                series_add_sized(series, from->sizes[j], from->values[j]);
-            else
-                series_add(series, from->values[j]);
-        }
+        for (size_t j = 0; j < from->count; j++)
+            series_add_from(series, from, j);
     }
     if (more->tree.count) {
         profile_merge_calls(profile, more);

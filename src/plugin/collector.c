@@ -46,10 +46,7 @@ struct series *collection_record(struct collection *collection, const struct col
                                  double value)
 {
     struct series *series = profile_series(collection->profile, name, metric, unit);
-    if (run->has_size)
-        series_add_sized(series, run->size, value);
-    else
-        series_add(series, value);
+    series_add_at(series, run->has_size ? &run->size : NULL, value);
     return series;
 }
 

@@ -16,6 +16,8 @@
 
 /* What stands for the commit in a profile of uncommitted work. */
 #define PROFILE_WORK "WORK"
+/* It times whole commands, and is the one that labels need not name. */
+#define PROFILE_DEFAULT_COLLECTOR "time"
 
 enum outcome_kind {
     OUTCOME_OK,

@@ -23,6 +23,19 @@ void series_add_sized(struct series *series, double size, double value)
     series->sizes[series->count - 1] = size;
 }
 
+void series_add_at(struct series *series, const double *size, double value)
+{
+    if (size)
+        series_add_sized(series, *size, value);
+    else
+        series_add(series, value);
+}
+
+void series_add_from(struct series *series, const struct series *from, size_t index)
+{
+    series_add_at(series, from->sizes ? &from->sizes[index] : NULL, from->values[index]);
+}
+
 bool series_same_subject(const struct series *left, const struct series *right)
 {
     return text_equal(left->name, right->name) && text_equal(left->metric, right->metric) &&

@@ -67,6 +67,10 @@ struct series {
 /* A series takes either kind of sample, never both. */
 void series_add(struct series *series, double value);
 void series_add_sized(struct series *series, double size, double value);
+/* Either of the two: `size` may be NULL. */
+void series_add_at(struct series *series, const double *size, double value);
+/* The sample of `from` at that index, with its size if it has one. */
+void series_add_from(struct series *series, const struct series *from, size_t index);
 
 /* Whether both measure the same thing, and so can be compared. */
 bool series_same_subject(const struct series *left, const struct series *right);

@@ -64,6 +64,8 @@ void store_plan_removal(struct store_tip *tip, const char *path);
 int store_plan_format(struct store *store, struct store_tip *tip);
 /* Writes the blob that states our format version. Fails as libgit2 does. */
 int store_write_format(git_oid *out, struct store *store);
+/* The format version that a root tree states: 0 if none, and -1 if its blob is lost. */
+long store_read_format(const struct store *store, const git_tree *tree);
 /* The `earliest` that a commit of the store was made with, or 0. */
 int64_t store_read_earliest(const git_commit *commit);
 /* Makes a commit of the store, and moves no ref. `parent` may be NULL. Fails as libgit2 does. */

@@ -15,8 +15,6 @@
 #define ALIAS "perf-store"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
-enum { FORMAT_BYTES_MAX = 32 };
-
 static const char *const fixed_settings[] = {
     "core.hooksPath\n/dev/null",
     "core.fsmonitor\nfalse",
@@ -297,24 +295,6 @@ int remote_send(struct remote *remote, const git_oid *commit)
     return result;
 }
 
-/* 0 if the tree states none. */
-static long read_format(const struct store *store, const git_tree *tree)
-{
-    const git_tree_entry *entry = git_tree_entry_byname(tree, STORE_FORMAT_FILE);
-    git_odb_object *blob = NULL;
-    git_object_t type = GIT_OBJECT_INVALID;
-    size_t size = 0;
-    if (!entry || git_odb_read_header(&size, &type, store->objects, git_tree_entry_id(entry)) < 0 ||
-        type != GIT_OBJECT_BLOB || size > FORMAT_BYTES_MAX ||
-        git_odb_read(&blob, store->objects, git_tree_entry_id(entry)) < 0)
-        return 0;
-    char *text = xstrndup(git_odb_object_data(blob), size);
-    const long format = strtol(text, NULL, 10);
-    free(text);
-    git_odb_object_free(blob);
-    return format;
-}
-
 int remote_read_tip(struct store_tip *out, const struct remote *remote)
 {
     const struct store *store = remote->store;
@@ -326,7 +306,7 @@ int remote_read_tip(struct store_tip *out, const struct remote *remote)
         git_commit_tree(&out->tree, out->commit) < 0)
         return store_fail(store, "read what was fetched into");
     out->earliest = store_read_earliest(out->commit);
-    const long format = read_format(store, out->tree);
+    const long format = store_read_format(store, out->tree);
     if (format > STORE_FORMAT)
         return error_set("the store on %s has format %ld, and this perf reads formats up to %d; "
                          "upgrade perf",

@@ -62,19 +62,36 @@ void store_warn_once(struct store *store)
 
 #define START_OVER "move it aside, and 'perf pull' fetches what was pushed"
 
-static int check_format(const struct store *store, const git_tree *tree)
+long store_read_format(const struct store *store, const git_tree *tree)
 {
+    enum { FORMAT_BYTES_MAX = 32 };
     const git_tree_entry *entry = git_tree_entry_byname(tree, STORE_FORMAT_FILE);
     git_odb_object *blob = NULL;
+    git_object_t type = GIT_OBJECT_INVALID;
+    size_t size = 0;
     if (!entry)
-        return error_set("%s is not a perf store: it has no format version; " START_OVER,
-                         store->path);
+        return 0;
+    if (git_odb_read_header(&size, &type, store->objects, git_tree_entry_id(entry)) < 0)
+        return -1;
+    if (type != GIT_OBJECT_BLOB || size > FORMAT_BYTES_MAX)
+        return 0;
     if (git_odb_read(&blob, store->objects, git_tree_entry_id(entry)) < 0)
-        return store_fail_damaged(store, "its format version");
+        return -1;
     char *text = xstrndup(git_odb_object_data(blob), git_odb_object_size(blob));
     const long format = strtol(text, NULL, 10);
     free(text);
     git_odb_object_free(blob);
+    return format < 0 ? 0 : format;
+}
+
+static int check_format(const struct store *store, const git_tree *tree)
+{
+    if (!git_tree_entry_byname(tree, STORE_FORMAT_FILE))
+        return error_set("%s is not a perf store: it has no format version; " START_OVER,
+                         store->path);
+    const long format = store_read_format(store, tree);
+    if (format < 0)
+        return store_fail_damaged(store, "its format version");
     if (format > STORE_FORMAT)
         return error_set("the store %s has format %ld, and this perf reads formats up to %d; "
                          "upgrade perf",

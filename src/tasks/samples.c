@@ -14,10 +14,7 @@ static struct series *add_sample(const struct run *run, const char *name, const 
                                  const char *unit, double value)
 {
     struct series *series = profile_series(run->profile, name, metric, unit);
-    if (run->size)
-        series_add_sized(series, *run->size, value);
-    else
-        series_add(series, value);
+    series_add_at(series, run->size, value);
     return series;
 }
 

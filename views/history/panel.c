@@ -321,7 +321,7 @@ static void draw_heading(struct svg *svg, const struct chart_panel *data, struct
     buffer_free(&facts);
 
     const bool names_collector = header->collector && header->commit &&
-                                 !text_equal(header->collector, "time") &&
+                                 !text_equal(header->collector, PROFILE_DEFAULT_COLLECTOR) &&
                                  !text_equal(header->collector, newest->metric);
     char *name = caption_name_series(header->job, data->profile, data->series);
     char *ending = xformat(": %s%s%s", newest->metric, names_collector ? ", by " : "",
