@@ -10,6 +10,7 @@
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/number.h"
+#include "util/text.h"
 #include "vcs/reachable.h"
 
 /* In the store's folder. It is there while the latest attempt was a failure. */
@@ -41,7 +42,14 @@ static int tend_store(struct upkeep *upkeep, struct project *project, int64_t li
     };
     result = drop_apply(store, &upkeep->old_work);
     result = result ? result : drop_apply(store, &upkeep->unreachable);
-    return result ? result : gc_pack(&upkeep->packing, store, &plan);
+    if (result < 0)
+        return result;
+    result = gc_pack(&upkeep->packing, store, &plan);
+    const size_t dropped = upkeep->old_work.count + upkeep->unreachable.count;
+    if (result == ERROR_FAILED && dropped)
+        error_record_prefix("dropped %zu profile%s, but cannot pack the rest", dropped,
+                            text_plural(dropped));
+    return result;
 }
 
 /* Trimming comes first, since it may make the room that packing needs. */

@@ -198,6 +198,18 @@ EOF
     wait_until is_packed
 }
 
+@test "--unreachable says what it dropped, if packing then fails" {
+    measure kept
+    local kept
+    kept=$(profile_ids)
+    git checkout -q --detach && measure gone && git checkout -q main
+    git reflog expire --expire=now --all
+    rm -f ".perf/store/.git/objects/${kept:0:2}/${kept:2}"
+    run_status 2 perf gc --unreachable
+    assert_stderr "dropped 1 profile, but cannot pack the rest" "perf fsck"
+    assert_equal "$(profile_ids)" "$kept"
+}
+
 @test "--unreachable drops nothing when it cannot read what it would drop" {
     measure kept
     local kept id path tip
