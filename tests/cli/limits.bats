@@ -44,7 +44,7 @@ refuse_file() {
 @test "limits: the config" {
     commit
     write_config </dev/null
-    truncate -s 100G .perf/config.yml
+    truncate -s 2G .perf/config.yml
     refuse 200 collect
     assert_output "config.yml is larger than the limit of 1 MiB; move long commands"
     refuse_config "at most 32 deep; look for" <<<"jobs: $(repeat 100000 '[')"
@@ -86,7 +86,7 @@ refuse_file() {
 
 @test "limits: JSON" {
     { echo '{' && repeat 100000 ' '; } >data
-    truncate -s 100G data
+    truncate -s 2G data
     for format in json perun google-benchmark hyperfine pytest-benchmark; do
         refuse 200 show ./data --format $format
         assert_output "at most 256 MiB; split it"
@@ -115,7 +115,7 @@ refuse_file() {
 END
 }
 
-@test "limits: folded stacks" {
+@test "limits: call paths, read and written" {
     repeat 500001 'f;f;f;f;f;f;f;f;f;f;' >half
     { printf 'a;' && cat half && printf ' 1\nb;' && cat half && echo ' 1'; } >data
     refuse 1000 show ./data --format folded
@@ -126,11 +126,13 @@ END
         {parent: (if . > 0 then . - 1 else null end), function: 0, calls: 1, self: 1}]}}]}' >deep.json
     refuse 200 export deep.json -o out.folded
     assert_output "limit of 1024 MiB; export them as json"
-    [[ ! -e out.folded ]]
+    refuse 800 export deep.json --format perun -o out.perf
+    assert_output "limit of 256 MiB; export it as json"
+    [[ ! -e out.folded && ! -e out.perf ]]
 }
 
 @test "limits: the marker" {
-    truncate -s 100G huge.c
+    truncate -s 2G huge.c
     refuse 200 mark huge.c --force
     assert_output "huge.c is larger than the limit of 256 MiB; leave it out"
 }
@@ -140,6 +142,27 @@ END
     perf init --no-hook >/dev/null
     refuse 400 collect import -- yes
     assert_output "limit of 64 MiB; have it print less"
+}
+
+@test "limits: processes that allocate" {
+    cc -I"$PROJECT_ROOT" "$PROJECT_ROOT/tests/programs/memory/crowd.c" -o crowd
+    commit
+    perf init --no-hook >/dev/null
+    run_ok run_capped 600 perf collect memory --job at -- ./crowd 1
+    refuse 600 collect memory --job past -- ./crowd 2
+    assert_output "limit of 262,144 processes that allocate in one run; measure"
+}
+
+@test "limits: what a parallel program records" {
+    clang -fopenmp "$PROJECT_ROOT/tests/programs/openmp/wide_teams.c" -o wide_teams
+    commit
+    perf init --no-hook >/dev/null
+    # The room is mapped but never touched, and the second size shows that the cap is not what ends it.
+    run_ok run_capped 4000 perf collect parallel --job within --runs 1 --warmup 0 -- ./wide_teams 1800
+    refuse 4000 collect parallel --job past -- ./wide_teams 2400
+    assert_output "limit of 2 GB to record; use a smaller input"
+    refuse 200 collect parallel --job file -- sh -c 'truncate -s 2G "$(printenv PERF_PARALLEL_EVENTS)/1"'
+    assert_output "larger than the limit of 1"
 }
 
 @test "limits: a scheme for dot, and simulations" {

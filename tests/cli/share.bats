@@ -126,6 +126,21 @@ END
     assert_equal "$(hub rev-list --count refs/perf/store)" 2
 }
 
+@test "a push that always loses the race gives up" {
+    store first
+    perf push
+    store second
+    write_script "$TMPDIR/late" <<'END'
+export GIT_DIR="$1"
+git update-ref refs/perf/store "$(git commit-tree -p refs/perf/store -m Other refs/perf/store^{tree})"
+exit 1
+END
+    git config remote.origin.receivepack "$TMPDIR/late"
+    run_status 2 run_capped 600 perf push
+    assert_stderr "others pushed to origin first, 100 times in a row; try again later"
+    assert_equal "$(hub rev-list --count refs/perf/store)" 101
+}
+
 @test "16 stores that push at once all get through" {
     local number pids=()
     for number in {1..16}; do

@@ -97,11 +97,29 @@ TEST(a_cut_blob_is_refused_and_a_damaged_one_is_safe)
     }
 }
 
+/* The series share one column, so that only the encoding takes the room. */
+TEST(samples_past_the_limit_are_refused)
+{
+    enum { SERIES = 129, SAMPLES = 1 << 20 };
+    struct series series[SERIES];
+    double *values = xcalloc(SAMPLES, sizeof(*values));
+    values[0] = 0.5; /* a fraction makes each take 8 bytes */
+    char word[] = "a";
+    for (size_t i = 0; i < SERIES; i++)
+        series[i] = (struct series){word, word, word, .values = values, .count = SAMPLES};
+    const struct profile profile = {.series = series, .series_count = SERIES};
+    struct buffer blob = {0};
+    assert_error(profile_encode(&blob, &profile, NULL), "limit of 1 GiB; keep fewer");
+    buffer_free(&blob);
+    free(values);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_come_back_exactly_with_or_without_a_parent),
         cmocka_unit_test(a_cut_blob_is_refused_and_a_damaged_one_is_safe),
+        cmocka_unit_test(samples_past_the_limit_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
