@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <stdlib.h>
 
 #include "symbols/name.h"
@@ -41,36 +40,42 @@ static void normalise_path(char *path)
     *out = '\0';
 }
 
-static const char *text_attribute(Dwarf_Die *die, unsigned name)
+const char *debug_info_text(Dwarf_Die *die, unsigned attribute_name)
 {
     Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+    return dwarf_formstring(dwarf_attr_integrate(die, attribute_name, &attribute));
 }
 
 static char *source_path(Dwarf_Die *unit, const char *file)
 {
     if (!file)
         return NULL;
-    const char *folder = text_attribute(unit, DW_AT_comp_dir);
+    const char *folder = debug_info_text(unit, DW_AT_comp_dir);
     char *path = folder && *folder ? path_join(folder, file) : xstrdup(file);
     normalise_path(path);
     return path;
 }
 
 /* Unlike dwarf_decl_file, this knows that DWARF 5 numbers its files from 0. */
-static char *declaring_file(Dwarf_Die *die)
+const char *debug_info_file(Dwarf_Die *unit, Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word index;
     Dwarf_Half version;
-    Dwarf_Die unit;
     Dwarf_Files *files;
     size_t count;
     if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) ||
-        !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, &count) || index >= count)
+        !dwarf_cu_die(attribute.cu, unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (index == 0 && version < 5) || dwarf_getsrcfiles(unit, &files, &count) || index >= count)
         return NULL;
-    return source_path(&unit, dwarf_filesrc(files, index, NULL, NULL));
+    return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+static char *declaring_file(Dwarf_Die *die)
+{
+    Dwarf_Die unit;
+    const char *file = debug_info_file(&unit, die);
+    return source_path(&unit, file);
 }
 
 static int compare_with_symbol(const void *key, const void *item)
@@ -90,9 +95,9 @@ static struct symbol *find_unplaced(const struct module *module, Dwarf_Addr addr
 
 static void note_codeless(struct reader *reader, Dwarf_Die *die)
 {
-    const char *name = text_attribute(die, DW_AT_linkage_name);
+    const char *name = debug_info_text(die, DW_AT_linkage_name);
     if (!name)
-        name = text_attribute(die, DW_AT_name);
+        name = debug_info_text(die, DW_AT_name);
     if (!name)
         return;
     char *source = declaring_file(die);

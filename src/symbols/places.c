@@ -1,10 +1,10 @@
 #include "symbols/places.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/debug_info.h"
 #include "symbols/elf_file.h"
 #include "symbols/name.h"
 #include "util/alloc.h"
@@ -17,28 +17,11 @@ struct place_module {
 };
 
 struct function_search {
-    Dwarf_Files *files;
     const char *file;
     int line;
     const char *name; /* the best so far, and its line */
     int start;
 };
-
-static const char *string_of(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-/* dwarf_decl_file takes file 0 for none, which since DWARF 5 is the unit's own. */
-static const char *file_of(Dwarf_Die *die, Dwarf_Files *files)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-    if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &number) != 0)
-        return NULL;
-    return dwarf_filesrc(files, number, NULL, NULL);
-}
 
 static bool is_written_function(const char *name)
 {
@@ -50,8 +33,9 @@ static bool is_written_function(const char *name)
 static int consider_function(Dwarf_Die *die, void *context)
 {
     struct function_search *search = context;
-    const char *name = string_of(die, DW_AT_name);
-    const char *file = file_of(die, search->files);
+    const char *name = debug_info_text(die, DW_AT_name);
+    Dwarf_Die unit;
+    const char *file = debug_info_file(&unit, die);
     int start = 0;
     if (is_written_function(name) && file && strcmp(file, search->file) == 0 &&
         dwarf_decl_line(die, &start) == 0 && start <= search->line && start > search->start) {
@@ -89,7 +73,7 @@ static void search_debug_info(struct function_search *search, Dwarf *dwarf, uint
         if (!row || dwarf_lineno(row, &search->line) != 0)
             continue;
         search->file = dwarf_linesrc(row, NULL, NULL);
-        if (search->file && dwarf_getsrcfiles(&unit, &search->files, NULL) == 0)
+        if (search->file)
             dwarf_getfuncs(&unit, consider_function, search, 0);
         return;
     }

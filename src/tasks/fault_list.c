@@ -5,24 +5,15 @@
 #include "tasks/allocations.h"
 #include "util/alloc.h"
 
-enum { KEY_PARTS = 3, LETTERS_A_PART = 8 };
-
-static size_t number_key(struct names *keys, const uint32_t parts[KEY_PARTS])
-{
-    char key[KEY_PARTS * LETTERS_A_PART];
-    for (size_t i = 0; i < sizeof(key); i++)
-        key[i] = (char)('a' + (parts[i / LETTERS_A_PART] >> (i % LETTERS_A_PART * 4) & 15));
-    return names_intern_bytes(keys, key, sizeof(key));
-}
-
 void fault_list_start(struct fault_list *list, const struct task_graph *graph)
 {
     struct names lines = {0};
     *list = (struct fault_list){graph, .lines = xcalloc(graph->site_count, sizeof(*list->lines))};
     for (size_t i = 0; i < graph->site_count; i++) {
         const struct task_site *site = &graph->sites[i];
-        const uint32_t parts[] = {site->file, site->line, site->line ? 0 : site->function};
-        list->lines[i] = (uint32_t)number_key(&lines, parts);
+        const uint32_t parts[NAMES_KEY_PARTS] = {site->file, site->line,
+                                                 site->line ? 0 : site->function};
+        list->lines[i] = (uint32_t)names_intern_key(&lines, parts);
     }
     names_free(&lines);
 }
@@ -39,8 +30,8 @@ struct fault *fault_list_add(struct fault_list *list, enum fault_kind kind, uint
         return NULL;
     const uint32_t here = line_of(list, vertex), there = line_of(list, other);
     const bool swaps = kind == FAULT_RACE && here > there;
-    const uint32_t parts[] = {kind, swaps ? there : here, swaps ? here : there};
-    const size_t number = number_key(&list->keys, parts);
+    const uint32_t parts[NAMES_KEY_PARTS] = {kind, swaps ? there : here, swaps ? here : there};
+    const size_t number = names_intern_key(&list->keys, parts);
     const bool is_new = number == list->count;
     list->is_cut_short = number == FAULTS_MAX;
     if (list->is_cut_short)

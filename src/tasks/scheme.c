@@ -4,8 +4,6 @@
 
 #include "util/alloc.h"
 
-enum { KEY_PARTS = 4, KEY_PART_BYTES_MAX = 5 };
-
 struct folder {
     struct scheme *scheme;
     const struct task_graph *graph;
@@ -14,25 +12,11 @@ struct folder {
     uint32_t *start_of; /* for each activation */
 };
 
-/* Six bits a byte, of which none is NUL, and each number's last is marked. */
-static uint32_t number_key(struct names *keys, const uint32_t parts[KEY_PARTS])
-{
-    char key[KEY_PARTS * (KEY_PART_BYTES_MAX + 1)];
-    size_t length = 0;
-    for (size_t i = 0; i < KEY_PARTS; i++) {
-        uint32_t rest = parts[i] + 1;
-        for (; rest >= 64; rest >>= 6)
-            key[length++] = (char)(0x80 | (rest & 63));
-        key[length++] = (char)(0x40 | rest);
-    }
-    return (uint32_t)names_intern_bytes(keys, key, length);
-}
-
-static uint32_t count_node(struct folder *folder, const uint32_t key[KEY_PARTS],
+static uint32_t count_node(struct folder *folder, const uint32_t key[NAMES_KEY_PARTS],
                            struct scheme_node node)
 {
     struct scheme *scheme = folder->scheme;
-    const uint32_t number = number_key(&folder->node_keys, key);
+    const uint32_t number = (uint32_t)names_intern_key(&folder->node_keys, key);
     if (number == scheme->node_count) {
         node.start = node.kind == SCHEME_START ? number : node.start;
         *ARRAY_PUSH(scheme->nodes, scheme->node_count, folder->node_capacity) = node;
@@ -44,8 +28,8 @@ static uint32_t count_node(struct folder *folder, const uint32_t key[KEY_PARTS],
 static void count_edge(struct folder *folder, struct scheme_edge edge)
 {
     struct scheme *scheme = folder->scheme;
-    const uint32_t number =
-        number_key(&folder->edge_keys, (uint32_t[KEY_PARTS]){edge.from, edge.to, edge.branch});
+    const uint32_t number = (uint32_t)names_intern_key(
+        &folder->edge_keys, (uint32_t[NAMES_KEY_PARTS]){edge.from, edge.to, edge.branch});
     if (number == scheme->edge_count)
         *ARRAY_PUSH(scheme->edges, scheme->edge_count, folder->edge_capacity) = edge;
     scheme->edges[number].count++;
@@ -56,7 +40,7 @@ static uint32_t count_start(struct folder *folder, uint32_t activation)
     const struct task_graph *graph = folder->graph;
     const uint32_t site = graph->activations[activation].procedure;
     /* By site, because OpenMP's tasks and regions bear the name of the function around them. */
-    const uint32_t key[KEY_PARTS] = {TASK_NONE, site};
+    const uint32_t key[NAMES_KEY_PARTS] = {TASK_NONE, site};
     return folder->start_of[activation] = count_node(
                folder, key,
                (struct scheme_node){.kind = SCHEME_START, .site = site, .callee = TASK_NONE});
@@ -102,7 +86,8 @@ static uint32_t fold_vertex(struct folder *folder, uint32_t vertex,
                              : branch == TASK_NONE ? before->kind
                                                    : VERTEX_KINDS + 1 + branch;
     const uint32_t node = count_node(
-        folder, (uint32_t[KEY_PARTS]){start, at->site, at->kind, is_segment ? follows : callee},
+        folder,
+        (uint32_t[NAMES_KEY_PARTS]){start, at->site, at->kind, is_segment ? follows : callee},
         (struct scheme_node){kind_of(at->kind), at->kind, at->site, start, callee});
     count_edge(folder, (struct scheme_edge){from, node, 0, branch});
     return node;

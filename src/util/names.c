@@ -43,6 +43,21 @@ size_t names_intern(struct names *names, const char *name)
     return names_intern_bytes(names, name, strlen(name));
 }
 
+/* Six bits a byte, of which none is NUL, and each number's last is marked. */
+size_t names_intern_key(struct names *names, const uint32_t parts[NAMES_KEY_PARTS])
+{
+    enum { PART_BYTES_MAX = 6 };
+    char key[NAMES_KEY_PARTS * PART_BYTES_MAX];
+    size_t length = 0;
+    for (size_t i = 0; i < NAMES_KEY_PARTS; i++) {
+        uint32_t rest = parts[i] + 1; /* UINT32_MAX, a common "none", is shortest */
+        for (; rest >= 64; rest >>= 6)
+            key[length++] = (char)(0x80 | (rest & 63));
+        key[length++] = (char)(0x40 | rest);
+    }
+    return names_intern_bytes(names, key, length);
+}
+
 bool names_find(size_t *number, const struct names *names, const char *name)
 {
     const uint32_t slot = names->slot_count ? *find_slot(names, name, strlen(name)) : 0;

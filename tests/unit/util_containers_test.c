@@ -60,6 +60,20 @@ TEST(names_are_numbered_in_order_of_arrival)
     names_free(&names);
 }
 
+TEST(keys_that_differ_in_any_part_get_their_own_numbers)
+{
+    static const uint32_t edges[] = {0, 62, 63, 64, 4095, UINT32_MAX - 1, UINT32_MAX};
+    const size_t base = COUNT_OF(edges), count = base * base * base * base;
+    struct names keys = {0};
+    for (size_t i = 0; i < 2 * count; i++) {
+        uint32_t parts[NAMES_KEY_PARTS];
+        for (size_t part = 0, rest = i; part < NAMES_KEY_PARTS; part++, rest /= base)
+            parts[part] = edges[rest % base];
+        assert_int_equal(names_intern_key(&keys, parts), i % count);
+    }
+    names_free(&keys);
+}
+
 TEST(the_hash_is_fnv_1a)
 {
     assert_int_equal(hash_bytes(HASH_START, "foobar", 6), UINT64_C(0x85944171f73967e8));
@@ -73,6 +87,7 @@ int main(void)
         cmocka_unit_test(printing_grows_a_buffer_at_every_length),
         cmocka_unit_test(lists_split_sort_and_join),
         cmocka_unit_test(names_are_numbered_in_order_of_arrival),
+        cmocka_unit_test(keys_that_differ_in_any_part_get_their_own_numbers),
         cmocka_unit_test(the_hash_is_fnv_1a),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
