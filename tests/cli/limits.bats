@@ -161,6 +161,9 @@ END
     run_ok run_capped 4000 perf collect parallel --job within --runs 1 --warmup 0 -- ./wide_teams 1800
     refuse 4000 collect parallel --job past -- ./wide_teams 2400
     assert_output "limit of 2 GB to record; use a smaller input"
+    # Under ASan the cap is on perf's own resident memory, so the program gets one of its own.
+    refuse 4000 collect parallel --job capped -- sh -c 'ulimit -v 1000000 && exec ./wide_teams 1800'
+    assert_output "no memory left to record the program's tasks"
     refuse 200 collect parallel --job file -- sh -c 'truncate -s 2G "$(printenv PERF_PARALLEL_EVENTS)/1"'
     assert_output "larger than the limit of 1"
 }

@@ -91,13 +91,15 @@ static void *take(size_t size)
     if (size > worker.room_left) {
         const int saved_errno = errno;
         const size_t rooms = size / ROOM_BYTES + 1;
-        void *room = atomic_fetch_add(&rooms_taken, rooms) < ROOMS_MAX
-                         ? mmap(NULL, rooms * ROOM_BYTES, PROT_READ | PROT_WRITE,
-                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                         : MAP_FAILED;
+        if (atomic_fetch_add(&rooms_taken, rooms) >= ROOMS_MAX) {
+            task_log.is_full = true;
+            return NULL;
+        }
+        void *room = mmap(NULL, rooms * ROOM_BYTES, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         errno = saved_errno;
         if (room == MAP_FAILED) {
-            task_log.is_full = true;
+            task_log.lacks_memory = true;
             return NULL;
         }
         worker.room = room;

@@ -79,7 +79,7 @@ struct worker {
 
 struct task_log {
     struct task root;
-    atomic_bool is_full;
+    atomic_bool is_full, lacks_memory;
     struct openmp_gaps gaps;
 };
 

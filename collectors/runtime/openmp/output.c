@@ -304,6 +304,9 @@ static void write_gaps(void)
 
 void output_write(void)
 {
+    if (task_log.lacks_memory)
+        writer_fail("there is no memory left to record the program's tasks; use a smaller input, "
+                    "or raise ulimit -v");
     if (task_log.is_full)
         writer_fail("the program's tasks take more than the limit of 2 GB to record; use a smaller "
                     "input, or give each task more work");
