@@ -117,7 +117,8 @@ static void take_run(struct collection *collection, const struct collector_run *
     const double size = run->has_size ? run->size : 0;
     if (!steadying_apply(&state->steadying, recorded->graph, size))
         profile_warn(recorded, "the graph differs from run to run, so interruptions cannot be told "
-                               "from work, and the span may be too long; fix the program's seed");
+                               "from work, and the span may be too long; if the program draws "
+                               "random numbers, fix their seed");
     if (run->is_warmup)
         return;
     task_samples_add(collection->profile, collection->name, run->has_size ? &run->size : NULL,

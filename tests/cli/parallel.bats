@@ -69,6 +69,17 @@ assert_results() {
     assert_json "$GRAPH | .tasks == 12 and .work >= 59e6 and .span >= 4.9e6 and .span < .work"
 }
 
+@test "parallel: a graph that differs between runs gets a warning" {
+    write_script growing <<'END'
+echo >>runs
+exec "$1" fibonacci "$(wc -l <runs)"
+END
+    run_ok perf collect parallel --job same --runs 2 -- "$SCENES" fibonacci 3
+    [[ $output != *differs* ]]
+    run_ok perf collect parallel --job other --runs 2 -- ./growing "$SCENES"
+    assert_output "the graph differs from run to run"
+}
+
 @test "parallel: other programs' turns on the processor are no work" {
     write_script crowded <<'END'
 #!/bin/bash
