@@ -17,19 +17,9 @@ static const char TEST_SETTING[] = "PERF_TEST_SYSTEM_ROOT";
 
 enum { GIT_MAJOR_LEAST = 2, GIT_MINOR_LEAST = 31 };
 
-/* The first on PATH, with links resolved; or NULL. */
-static char *find_program(const char *name)
-{
-    struct strlist paths = {0};
-    child_find_programs(&paths, name);
-    char *path = paths.count ? realpath(paths.items[0], NULL) : NULL;
-    strlist_free(&paths);
-    return path;
-}
-
 static bool has_program(const char *name)
 {
-    char *path = find_program(name);
+    char *path = child_find_program(name);
     const bool is_found = path != NULL;
     free(path);
     return is_found;
@@ -61,7 +51,7 @@ static bool examine_git(struct checkup *out)
 
 static void examine_path(struct checkup *out, const char *self)
 {
-    char *first = find_program("perf");
+    char *first = child_find_program("perf");
     char *cure =
         xformat("put a link called perf to %s first on PATH, or call it by that path", self);
     if (!first)

@@ -168,3 +168,12 @@ void child_find_programs(struct strlist *paths, const char *name)
     }
     strlist_free(&folders);
 }
+
+char *child_find_program(const char *name)
+{
+    struct strlist paths = {0};
+    child_find_programs(&paths, name);
+    char *path = paths.count ? realpath(paths.items[0], NULL) : NULL;
+    strlist_free(&paths);
+    return path;
+}

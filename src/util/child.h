@@ -38,5 +38,7 @@ int child_run(struct buffer *out, struct buffer *errors, const struct child_spec
 
 /* Adds every program called `name` on PATH, in order. */
 void child_find_programs(struct strlist *paths, const char *name);
+/* The first of them, with links resolved; or NULL. */
+char *child_find_program(const char *name);
 
 #endif

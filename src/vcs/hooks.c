@@ -5,12 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/child.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
 
 #define BLOCK_START "# >>> perf"
 #define BLOCK_END "# <<< perf\n"
+#define INSTALLED_NAME "perf-history"
 #define SHEBANG "#!/bin/sh\n"
 #define PLACEHOLDER "@PROGRAM@"
 #define MOVED_SUFFIX ".before-perf"
@@ -253,7 +255,9 @@ void hooks_free(struct hooks *hooks)
 char *hook_line(const struct hook *hook, const char *program)
 {
     struct buffer line = {0};
-    text_add_shell_quoted(&line, program);
+    char *on_path = child_find_program(INSTALLED_NAME);
+    text_add_shell_quoted(&line, text_equal(on_path, program) ? INSTALLED_NAME : program);
+    free(on_path);
     buffer_printf(&line, " hook %s \"$@\" || true", hook->name);
     return buffer_detach(&line);
 }

@@ -40,7 +40,7 @@ int hook_remove(struct hook *hook);
 int hooks_remove(struct hooks *hooks);
 void hooks_free(struct hooks *hooks);
 
-/* The one line that makes a hook manager call us. */
+/* The one line that makes a hook manager call us. A team shares it, so it avoids a path. */
 char *hook_line(const struct hook *hook, const char *program);
 
 #endif

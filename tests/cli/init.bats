@@ -65,6 +65,16 @@ load helpers
     [[ ! -e .husky ]]
 }
 
+@test "the line for a manager has no path, if perf-history on PATH is this program" {
+    git config core.hooksPath .husky/_
+    write_script "$TMPDIR/bin/perf-history" <<<'true'
+    PATH=$TMPDIR/bin:$PATH run_ok perf init --json
+    assert_json '.hooks[0].line | test("^.?/")' true
+    ln -sf "$(command -v perf)" "$TMPDIR/bin/perf-history"
+    PATH=$TMPDIR/bin:$PATH run_ok perf init --json
+    assert_json '.hooks[0].line' 'perf-history hook post-commit "$@" || true'
+}
+
 @test "a shared hook leaves alone a clone in which init was not run" {
     git config --global core.hooksPath "$BATS_TEST_TMPDIR/hooks"
     run_ok perf init -- touch "$BATS_TEST_TMPDIR/ran"
