@@ -47,6 +47,12 @@ static bool is_console_table(const char *start)
     return last && last < strchrnul(heading + strlen("---\n"), '\n');
 }
 
+static bool is_go_event_stream(const char *start)
+{
+    const char *action = text_after(start, "{\"Time\":") ? strstr(start, ",\"Action\":") : NULL;
+    return action && action < strchrnul(start, '\n');
+}
+
 static const struct format *detect_format(const struct input *input)
 {
     const struct format *best = NULL;
@@ -63,6 +69,10 @@ static const struct format *detect_format(const struct input *input)
         error_record("%s is Google Benchmark's table for people; run it with "
                      "--benchmark_format=json",
                      input->name);
+        return NULL;
+    }
+    if (highest < FORMAT_CERTAIN && is_go_event_stream(input_peek(input))) {
+        error_record("%s has the events of go test -json; run it without -json", input->name);
         return NULL;
     }
     if (!best) {

@@ -39,3 +39,9 @@ EOF
     assert_json '.profiles[0].series[] | select(.metric == "wall") | [.count, .total >= 381e6]' \
         '[21,true]'
 }
+
+@test "the events of go test -json are refused with the cure" {
+    echo '{"Time":"2026-01-01T00:00:00Z","Action":"output","Output":"goos: linux\n"}' >go.json
+    run_status 2 perf show ./go.json
+    assert_stderr "go.json has the events of go test -json; run it without -json"
+}
