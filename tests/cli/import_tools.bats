@@ -41,7 +41,7 @@ EOF
 }
 
 @test "the events of go test -json are refused with the cure" {
-    echo '{"Time":"2026-01-01T00:00:00Z","Action":"output","Output":"goos: linux\n"}' >go.json
+    cat >go.json <<<'{"Time":"2026-01-01T00:00:00Z","Action":"output","Output":"goos: linux\n"}'
     run_status 2 perf show ./go.json
     assert_stderr "go.json has the events of go test -json; run it without -json"
 }
