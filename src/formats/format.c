@@ -53,6 +53,16 @@ static bool is_go_event_stream(const char *start)
     return action && action < strchrnul(start, '\n');
 }
 
+/* What a tool that we read writes with the wrong flag. */
+static const struct {
+    bool (*detect)(const char *start);
+    const char *advice;
+} near_misses[] = {
+    {is_console_table,
+     "is Google Benchmark's table for people; run it with --benchmark_format=json"},
+    {is_go_event_stream, "has the events of go test -json; run it without -json"},
+};
+
 static const struct format *detect_format(const struct input *input)
 {
     const struct format *best = NULL;
@@ -65,15 +75,11 @@ static const struct format *detect_format(const struct input *input)
             best = *format;
         }
     }
-    if (highest < FORMAT_CERTAIN && is_console_table(input_peek(input))) {
-        error_record("%s is Google Benchmark's table for people; run it with "
-                     "--benchmark_format=json",
-                     input->name);
-        return NULL;
-    }
-    if (highest < FORMAT_CERTAIN && is_go_event_stream(input_peek(input))) {
-        error_record("%s has the events of go test -json; run it without -json", input->name);
-        return NULL;
+    for (size_t i = 0; i < COUNT_OF(near_misses) && highest < FORMAT_CERTAIN; i++) {
+        if (near_misses[i].detect(input_peek(input))) {
+            error_record("%s %s", input->name, near_misses[i].advice);
+            return NULL;
+        }
     }
     if (!best) {
         char *suggestion = suggest_format("");
