@@ -81,6 +81,7 @@ static int define_program(struct collect *collect)
     definition->name = options->job  ? xstrdup(options->job)
                        : has_command ? starter_job_name(definition->command)
                                      : xstrdup("files");
+    definition->is_one_off = !options->job;
     ARRAY_PUSH(collectors->items, collectors->count, collectors->capacity)->name =
         xstrdup(collect->invocation->plugin->name);
     const bool uses_size = has_command && template_uses(definition->command, "size");

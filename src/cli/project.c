@@ -143,9 +143,14 @@ static void explain_missing_config(const struct project *project, const char *sh
 
 int project_load_config(struct project *project)
 {
+    return project_load_config_copy(project, NULL);
+}
+
+int project_load_config_copy(struct project *project, const char *copy)
+{
     char *path = path_join(project->root, PROJECT_CONFIG);
     char *shown = project_show_path(project, path);
-    int result = config_load(&project->config, path, shown);
+    int result = config_load(&project->config, copy ? copy : path, shown);
     if (result == ERROR_NOT_FOUND && project_check_not_left_out(project) == 0)
         explain_missing_config(project, shown);
     result = result ? result : job_list_expand(&project->jobs, &project->config, &plugin_registry);

@@ -38,6 +38,8 @@ bool project_has_config(const struct project *project);
 /* Fails if the config is only missing because a sparse checkout leaves it out. */
 int project_check_not_left_out(const struct project *project);
 int project_load_config(struct project *project);
+/* The same from a copy of the file, unless `copy` is NULL. */
+int project_load_config_copy(struct project *project, const char *copy);
 int project_open_store(struct project *project);
 /* A store that nothing has read yet, for the caller to close. */
 struct store *project_new_store(const struct project *project);

@@ -32,6 +32,8 @@ static const struct field header_fields[] = {
     {"options", FIELD_PAIRS, offsetof(struct profile, header.options)},
     {"compiler", FIELD_TEXT, offsetof(struct profile, header.compiler)},
     {"kernel", FIELD_TEXT, offsetof(struct profile, header.kernel)},
+    {"conditions", FIELD_PAIRS, offsetof(struct profile, header.conditions)},
+    {"one_off", FIELD_FLAG, offsetof(struct profile, header.is_one_off)},
     {"postprocessors", FIELD_STRINGS, offsetof(struct profile, header.postprocessors)},
     {"trial", FIELD_FLAG, offsetof(struct profile, header.is_trial)},
     {"reason", FIELD_TEXT, offsetof(struct profile, outcome.reason)},

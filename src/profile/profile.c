@@ -133,9 +133,9 @@ bool job_name_matches(const char *glob, const char *full_name)
             &(h)->input, &(h)->setup, &(h)->collector, &(h)->method, &(h)->machine,              \
             &(h)->compiler, &(h)->kernel                                                         \
     }
-#define HEADER_LISTS(h)                                                 \
-    {                                                                   \
-        &(h)->env, &(h)->variables, &(h)->options, &(h)->postprocessors \
+#define HEADER_LISTS(h)                                                                   \
+    {                                                                                     \
+        &(h)->env, &(h)->variables, &(h)->options, &(h)->conditions, &(h)->postprocessors \
     }
 
 void profile_header_copy(struct profile_header *out, const struct profile_header *header)

@@ -57,6 +57,9 @@ struct profile_header {
     struct strlist options;   /* NAME=VALUE: the collector's, the sizes and the timeout */
     char *compiler;
     char *kernel;
+    /* NAME=DIGEST of what shapes the result but is in neither the key nor the commit. */
+    struct strlist conditions;
+    bool is_one_off; /* a command from the command line that the user gave no name */
 
     struct strlist postprocessors; /* those applied since collection, with their options */
     bool is_trial;                 /* made by `perf postprocess`, and so left out of the history */

@@ -209,6 +209,7 @@ void job_describe(struct profile_header *header, const struct job *job, const ch
     if (job->collector->method)
         header->method = xstrdup(job->collector->method(job->options.values));
     header->machine = xstrdup(machine);
+    header->is_one_off = definition->is_one_off;
     strlist_add_list(&header->env, &definition->env);
     strlist_add_list(&header->variables, &job->variables);
 

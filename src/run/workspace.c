@@ -6,6 +6,7 @@
 
 #include "config/template.h"
 #include "run/machine.h"
+#include "run/overlay.h"
 #include "run/staleness.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -249,14 +250,7 @@ int workspaces_tree(const struct object_id **tree, struct workspaces *workspaces
         workspaces->tree = workspaces->target->tree;
         return 0;
     }
-    struct strlist paths = {0};
-    for (size_t i = 0; i < lab->overlay->count; i++)
-        strlist_take(&paths, path_join(lab->prefix, lab->overlay->items[i]));
-    const int result =
-        scratch_tree_with_overlay(&workspaces->tree, &(struct scratch){lab->repo, lab->state},
-                                  &workspaces->target->tree, &paths);
-    strlist_free(&paths);
-    return result;
+    return overlay_apply(&workspaces->tree, lab, &workspaces->target->tree);
 }
 
 int workspaces_prepare(const struct workspace **out, struct workspaces *workspaces,

@@ -1,0 +1,15 @@
+#include "run/overlay.h"
+
+#include "util/file.h"
+#include "vcs/scratch.h"
+
+int overlay_apply(struct object_id *out, const struct lab *lab, const struct object_id *base)
+{
+    struct strlist paths = {0};
+    for (size_t i = 0; i < lab->overlay->count; i++)
+        strlist_take(&paths, path_join(lab->prefix, lab->overlay->items[i]));
+    const int result =
+        scratch_tree_with_overlay(out, &(struct scratch){lab->repo, lab->state}, base, &paths);
+    strlist_free(&paths);
+    return result;
+}

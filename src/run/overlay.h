@@ -1,0 +1,10 @@
+/* The overlay: files of the user's tree that are laid over every commit. */
+#ifndef PERF_RUN_OVERLAY_H
+#define PERF_RUN_OVERLAY_H
+
+#include "run/lab.h"
+
+/* The tree `base` with the overlay laid over it. Without a base, the tree of the overlay alone. */
+int overlay_apply(struct object_id *out, const struct lab *lab, const struct object_id *base);
+
+#endif
