@@ -7,7 +7,7 @@ static int draw(struct buffer *out, const struct view_input *input, const void *
 }
 
 static const struct option_spec specs[] = {
-    {"procedure", OPTION_TEXT, offsetof(struct trace_options, procedure), .value_name = "GLOB",
+    {"procedure", OPTION_TEXTS, offsetof(struct trace_options, procedures), .value_name = "GLOB",
      .help = "only the flow charts of these procedures"},
     TRACE_OPTIONS,
 };

@@ -19,7 +19,7 @@ static bool has_job(const struct profile_list *profiles, const struct job *job)
 
 int stand_in_add(struct profile_list *profiles, const struct lab *lab,
                  const struct history *history, const struct job_list *jobs, const char *commit,
-                 const char *glob)
+                 const struct strlist *job_globs)
 {
     struct object_id id;
     if (!object_id_parse(&id, commit))
@@ -39,7 +39,7 @@ int stand_in_add(struct profile_list *profiles, const struct lab *lab,
             result = touch_find_latest(&latest,
                                        &(struct watched_paths){lab->repo, lab->prefix, paths}, &id);
             if (!result && *latest.hex)
-                result = history_load(&older, history, latest.hex, HISTORY_CONFIGURED, glob);
+                result = history_load(&older, history, latest.hex, HISTORY_CONFIGURED, job_globs);
         }
         for (size_t j = 0; j < older.count; j++)
             if (is_of_job(&older.items[j], job))

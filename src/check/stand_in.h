@@ -9,6 +9,6 @@
 /* Adds them to the commit's own `profiles`, for the jobs that `glob` (or NULL) matches. */
 int stand_in_add(struct profile_list *profiles, const struct lab *lab,
                  const struct history *history, const struct job_list *jobs, const char *commit,
-                 const char *glob);
+                 const struct strlist *job_globs);
 
 #endif

@@ -9,7 +9,7 @@
 #include "util/text.h"
 
 struct accept_options {
-    char *job;
+    struct strlist jobs;
     char *reason;
     bool list, undo;
 };
@@ -24,8 +24,8 @@ struct accept {
 /* Of acceptances that exist, --job chooses by their own glob, read as text. */
 static bool is_chosen(const struct acceptance *acceptance, const struct accept_options *options)
 {
-    return job_name_matches(options->job, acceptance->job_glob) ||
-           (options->list && job_name_matches(acceptance->job_glob, options->job));
+    return options->list ? acceptance_bears_on(acceptance, &options->jobs)
+                         : job_is_selected(&options->jobs, acceptance->job_glob);
 }
 
 static int read_commit(struct accept *accept, const char *word)
@@ -67,10 +67,9 @@ static int check_glob(const struct accept *accept, const char *glob)
 }
 
 /* Accepting the same jobs again replaces the reason, if there is a new one. */
-static int record(struct accept *accept)
+static int record_glob(struct accept *accept, const char *glob)
 {
     struct store *store = accept->project.store;
-    const char *glob = accept->options->job ? accept->options->job : ACCEPTANCE_EVERY_JOB;
     const char *reason = accept->options->reason;
     int result = 0;
     for (size_t i = 0; i < accept->found.count && !result; i++) {
@@ -82,6 +81,15 @@ static int record(struct accept *accept)
         result = acceptance_undo(store, &accept->commit, earlier);
     }
     return result ? result : acceptance_put(store, &accept->commit, glob, reason);
+}
+
+static int record(struct accept *accept)
+{
+    const struct strlist *globs = &accept->options->jobs;
+    for (size_t i = 0; i < globs->count; i++)
+        if (record_glob(accept, globs->items[i]) < 0)
+            return ERROR_FAILED;
+    return globs->count ? 0 : record_glob(accept, ACCEPTANCE_EVERY_JOB);
 }
 
 static int undo(struct accept *accept)
@@ -105,8 +113,9 @@ static int undo(struct accept *accept)
         return error_set("%.*s accepts '%s' in its message; reword the commit to take that back",
                          SHORT_ID_LENGTH, commit, trailer->job_glob);
     if (accept->found.count)
-        return error_set("%.*s has no acceptance of '%s', but one of '%s'; give that to --job",
-                         SHORT_ID_LENGTH, commit, accept->options->job,
+        return error_set("%.*s has no acceptance of %s, but one of '%s'; give that to --job",
+                         SHORT_ID_LENGTH, commit,
+                         strlist_quote_choices(&accept->options->jobs).text,
                          accept->found.items[0].job_glob);
     return error_set("%.*s has no acceptance to undo; 'perf accept --list' shows those that do",
                      SHORT_ID_LENGTH, commit);
@@ -117,8 +126,10 @@ static int change_store(struct accept *accept)
 {
     const struct accept_options *options = accept->options;
     struct store *store = accept->project.store;
-    if ((options->job && !options->undo && check_glob(accept, options->job) < 0) ||
-        store_begin(store) < 0)
+    for (size_t i = 0; i < options->jobs.count && !options->undo; i++)
+        if (check_glob(accept, options->jobs.items[i]) < 0)
+            return ERROR_FAILED;
+    if (store_begin(store) < 0)
         return ERROR_FAILED;
     int result = acceptance_read(&accept->found, store, &accept->commit);
     result = result ? result : (options->undo ? undo : record)(accept);

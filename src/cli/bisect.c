@@ -11,7 +11,7 @@
 #include "util/terminal.h"
 
 struct bisect_options {
-    char *job;
+    struct strlist jobs;
     bool restart;
 };
 
@@ -95,8 +95,8 @@ static int bisect_project(struct invocation *invocation, struct project *project
     struct bisect_request request = {&lab, &project->history, .all_jobs = &project->jobs,
                                      .gate = &invocation->gate_options};
     struct bisect_result found = {0};
-    const struct job **jobs = NULL;
-    int result = project_select_jobs(&jobs, &request.job_count, project, options->job);
+    const struct job **jobs = project_select_jobs(&request.job_count, project, &options->jobs);
+    int result = project_check_job_globs(project, &options->jobs, NULL);
     request.jobs = jobs;
     if (options->restart)
         bisect_log_discard(project->state);

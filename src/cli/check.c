@@ -14,7 +14,7 @@
 #include "util/text.h"
 
 struct check_options {
-    char *job;
+    struct strlist jobs;
     bool stored, across_keys;
     enum verdict_format format;
 };
@@ -117,11 +117,11 @@ static int compare_stored(struct check *check)
     int result = 0;
     for (size_t i = 0; i < COUNT_OF(sides) && result >= 0; i++) {
         result = history_load(&sides[i], &check->project.history, targets[i]->name,
-                              HISTORY_CONFIGURED, check->options->job);
+                              HISTORY_CONFIGURED, &check->options->jobs);
         is_damaged[i] = result > 0;
         if (result >= 0)
             result = stand_in_add(&sides[i], &lab, &check->project.history, &check->project.jobs,
-                                  targets[i]->name, check->options->job);
+                                  targets[i]->name, &check->options->jobs);
         if (!sides[i].count)
             comparison_warn(&check->comparison,
                             "%s has no stored profile; 'perf collect %s' makes one",
@@ -152,8 +152,8 @@ static void keep_imported(struct profile_list *profiles, const struct job_list *
     profiles->count = kept;
 }
 
-/* Returns how many there are, on both sides together. */
-static int compare_imported(struct check *check)
+/* Adds the names of their jobs to `names`. */
+static int compare_imported(struct strlist *names, struct check *check)
 {
     struct profile_list sides[2] = {{0}};
     bool is_damaged[2] = {false};
@@ -161,35 +161,34 @@ static int compare_imported(struct check *check)
     int result = 0;
     for (size_t i = 0; i < COUNT_OF(sides) && result >= 0; i++) {
         result = history_load(&sides[i], &check->project.history, targets[i]->name,
-                              HISTORY_CONFIGURED, check->options->job);
+                              HISTORY_CONFIGURED, &check->options->jobs);
         is_damaged[i] = result > 0;
         keep_imported(&sides[i], &check->project.jobs);
+        for (size_t j = 0; j < sides[i].count; j++)
+            strlist_add(names, sides[i].items[j].header.job);
     }
-    if (result >= 0) {
+    if (result >= 0)
         compare_sides(check, sides, is_damaged);
-        result = (int)(sides[0].count + sides[1].count);
-    }
     profile_list_free(&sides[0]);
     profile_list_free(&sides[1]);
-    return result;
+    return result < 0 ? result : 0;
 }
 
 static int compare_live(struct check *check)
 {
-    const int imported = compare_imported(check);
-    if (imported < 0)
-        return imported;
+    const struct strlist *globs = &check->options->jobs;
+    struct strlist imported = {0};
+    const bool is_sound = compare_imported(&imported, check) == 0 &&
+                          project_check_job_globs(&check->project, globs, &imported) == 0;
+    strlist_free(&imported);
+    if (!is_sound)
+        return ERROR_FAILED;
     const struct lab lab = project_lab(&check->project);
     struct live_request request = {&lab, &check->old, &check->new,
                                    .gate = &check->invocation->gate_options};
-    const struct job **jobs = NULL;
-    int result =
-        project_select_jobs(&jobs, &request.job_count, &check->project, check->options->job);
+    const struct job **jobs = project_select_jobs(&request.job_count, &check->project, globs);
     request.jobs = jobs;
-    if (!result)
-        result = live_compare(&check->comparison, &request);
-    else if (imported) /* --job names only those */
-        result = 0;
+    const int result = request.job_count ? live_compare(&check->comparison, &request) : 0;
     free(jobs);
     return result;
 }

@@ -13,8 +13,8 @@
 #include "vcs/range.h"
 
 struct collect_options {
-    char *job;
-    char *sizes;
+    struct strlist jobs;
+    struct strlist sizes;
     int64_t timeout_ns;
     char *shard;
     struct thinning thinning;
@@ -36,10 +36,13 @@ static int apply_limits(struct config_job *definition, const struct collect_opti
 {
     if (options->timeout_ns)
         definition->timeout_ns = options->timeout_ns;
-    if (!options->sizes)
+    if (!options->sizes.count)
         return 0;
     size_list_free(&definition->sizes);
-    return size_list_parse(&definition->sizes, options->sizes) < 0 ? error_prefix("--size") : 0;
+    char *sizes = strlist_join(&options->sizes, ",");
+    const int result = size_list_parse(&definition->sizes, sizes);
+    free(sizes);
+    return result < 0 ? error_prefix("--size") : 0;
 }
 
 /*
@@ -52,7 +55,7 @@ static bool is_one_off(const struct collect *collect)
     const struct collector *collector = (const struct collector *)invocation->plugin;
     return invocation->program.count ||
            (collector->needs_no_command && invocation->plugin_options.given &&
-            !collect->options->job);
+            !collect->options->jobs.count);
 }
 
 /* The command after `--` becomes the one job of a config that is never written. */
@@ -71,23 +74,24 @@ static int define_program(struct collect *collect)
                      word);
         return source_suggest_plugin(collect->invocation, word);
     }
-    if (options->job && (!*options->job || strpbrk(options->job, "[]")))
+    const char *name = strlist_last(&options->jobs);
+    if (name && (!*name || strpbrk(name, "[]")))
         return error_set("--job: the name must not be empty, or hold brackets");
     config->path = xstrdup("the command line");
     struct config_job *definition =
         ARRAY_PUSH(config->jobs, config->job_count, config->job_capacity);
     struct config_plugins *collectors = &definition->collectors;
     definition->command = has_command ? starter_command(&collect->invocation->program) : NULL;
-    definition->name = options->job  ? xstrdup(options->job)
+    definition->name = name          ? xstrdup(name)
                        : has_command ? starter_job_name(definition->command)
                                      : xstrdup("files");
-    definition->is_one_off = !options->job;
+    definition->is_one_off = !name;
     ARRAY_PUSH(collectors->items, collectors->count, collectors->capacity)->name =
         xstrdup(collect->invocation->plugin->name);
     const bool uses_size = has_command && template_uses(definition->command, "size");
-    if (uses_size && !options->sizes)
+    if (uses_size && !options->sizes.count)
         return error_set("the command uses $size; give the sizes, as in --size 1000..64000");
-    if (options->sizes && has_command && !uses_size)
+    if (options->sizes.count && has_command && !uses_size)
         warn_user(
             "the command does not use $size; write it in single quotes, or your shell takes it");
     if (apply_limits(definition, options) < 0)
@@ -107,39 +111,27 @@ static int load_config(struct collect *collect)
     for (size_t i = 0; i < config->job_count && !result; i++) {
         has_sizes |= config->jobs[i].sizes.count > 0;
         struct collect_options limits = *collect->options;
-        limits.sizes = config->jobs[i].sizes.count ? limits.sizes : NULL;
+        limits.sizes = config->jobs[i].sizes.count ? limits.sizes : (struct strlist){0};
         result = apply_limits(&config->jobs[i], &limits);
     }
-    if (!result && collect->options->sizes && !has_sizes)
+    if (!result && collect->options->sizes.count && !has_sizes)
         return error_set("--size: no job in %s has sizes; add 'size' to a job's matrix",
                          config->path);
     return result;
-}
-
-static int refuse_selection(const struct collect *collect, bool is_job_known)
-{
-    const struct config *config = &collect->project.config;
-    if (is_job_known)
-        return error_set("no %sjob in %s uses the collector %s; add it under 'collectors:', or "
-                         "give a command after '--'",
-                         collect->options->job ? "such " : "", config->path,
-                         collect->invocation->plugin->name);
-    return project_refuse_job(&collect->project, collect->options->job);
 }
 
 static int select_jobs(struct collect *collect)
 {
     const struct invocation *invocation = collect->invocation;
     struct job_list *all = &collect->project.jobs;
-    bool is_job_known = false;
+    const struct strlist *globs = invocation->program.count ? NULL : &collect->options->jobs;
+    if (globs && project_check_job_globs(&collect->project, globs, NULL) < 0)
+        return ERROR_FAILED;
     collect->jobs = xcalloc(all->count, sizeof(struct job *));
     for (size_t i = 0; i < all->count; i++) {
         struct job *job = &all->items[i];
         const bool is_named = &job->collector->about == invocation->plugin;
-        if (!invocation->program.count && !job_name_matches(collect->options->job, job->full_name))
-            continue;
-        is_job_known = true;
-        if (invocation->names_plugin && !is_named)
+        if (!job_is_selected(globs, job->full_name) || (invocation->names_plugin && !is_named))
             continue;
         if (is_named)
             options_override(&job->options, &invocation->plugin_options);
@@ -148,7 +140,12 @@ static int select_jobs(struct collect *collect)
         options_override(&job->repeat, &invocation->plugin_settings);
         collect->jobs[collect->job_count++] = job;
     }
-    return collect->job_count ? 0 : refuse_selection(collect, is_job_known);
+    if (collect->job_count)
+        return 0;
+    return error_set("no %sjob in %s uses the collector %s; add it under 'collectors:', or "
+                     "give a command after '--'",
+                     collect->options->jobs.count ? "such " : "", collect->project.config.path,
+                     invocation->plugin->name);
 }
 
 static struct target *add_target(struct collect *collect)
@@ -305,9 +302,9 @@ static int check_shard(const char *text)
 }
 
 static const struct option_spec specs[] = {
-    {"job", OPTION_TEXT, offsetof(struct collect_options, job), .value_name = "GLOB",
+    {"job", OPTION_TEXTS, offsetof(struct collect_options, jobs), .value_name = "GLOB",
      .help = "only these jobs; with a command, the name to store it under"},
-    {"size", OPTION_TEXT, offsetof(struct collect_options, sizes), .value_name = "LIST",
+    {"size", OPTION_TEXTS, offsetof(struct collect_options, sizes), .value_name = "LIST",
      .help = "the values of $size: 1000,5000 or 1000..64000 (doubling) or 1..9+2 or 10..1e6*10"},
     {"timeout", OPTION_DURATION, offsetof(struct collect_options, timeout_ns), .value_name = "TIME",
      .help = "end a run that takes longer (default: the job's, or 10m)"},

@@ -60,7 +60,7 @@ void command_list_names(struct strlist *names);
 /* The option that most commands share. */
 #define JOB_OPTION(options_type)                                                      \
     {                                                                                 \
-        "job", OPTION_TEXT, offsetof(options_type, job),                              \
+        "job", OPTION_TEXTS, offsetof(options_type, jobs),                            \
             .value_name = "GLOB", .help = "only the jobs with this name or full name" \
     }
 

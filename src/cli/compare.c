@@ -13,7 +13,7 @@
 enum { OLD, NEW, SOURCES };
 
 struct compare_options {
-    char *job;
+    struct strlist jobs;
     char *output;
     bool open;
     enum verdict_format format;
@@ -64,7 +64,7 @@ static int load_sources(struct compare *compare)
         const struct source_request request = {words[i],
                                                invocation->plugin ? HISTORY_NEWEST
                                                                   : HISTORY_CONFIGURED,
-                                               compare->options->job,
+                                               &compare->options->jobs,
                                                &compare->options->file,
                                                .prints_warnings = true,
                                                .keeps_lone_job = is_file[OLD] != is_file[NEW]};

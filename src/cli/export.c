@@ -9,7 +9,7 @@
 #include "vcs/commit_walk.h"
 
 struct export_options {
-    char *job;
+    struct strlist jobs;
     char *output;
     char *format;
     bool raw;
@@ -61,11 +61,11 @@ static int load_range(struct profile_list *out, struct project *project,
         return ERROR_FAILED;
     int result = 0;
     while (result >= 0 && (result = commit_walk_next(&walk)) > 0)
-        result = history_load(out, &project->history, walk.id.hex, form, request->job_glob);
+        result = history_load(out, &project->history, walk.id.hex, form, request->job_globs);
     commit_walk_end(&walk);
     if (!result && !out->count)
         return error_set("no commit of %s has a profile%s; 'perf log' lists those there are",
-                         request->word, request->job_glob ? " of that job" : "");
+                         request->word, request->job_globs->count ? " of such a job" : "");
     return result;
 }
 
@@ -75,7 +75,7 @@ static int load(struct source *out, struct project *project, const struct invoca
     const struct export_options *options = invocation->options.values;
     const struct source_request request = {invocation_word(invocation, 0, "HEAD"),
                                            options->raw ? HISTORY_COLLECTED : HISTORY_NEWEST,
-                                           options->job, &options->file, .prints_warnings = true};
+                                           &options->jobs, &options->file, .prints_warnings = true};
     const bool is_range = strstr(request.word, "..") && !text_after(request.word, ":/") &&
                           !strstr(request.word, "../") && !file_exists(request.word);
     if (is_range && !format->holds_commits)

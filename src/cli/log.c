@@ -18,7 +18,7 @@ enum { FLUSH_BYTES = 1 << 14 };
 
 struct log_options {
     int64_t limit;
-    char *job;
+    struct strlist jobs;
     struct strlist metrics;
     bool oneline;
     bool first_parent;
@@ -178,8 +178,9 @@ static void hint_if_empty(const struct log *log, const struct project *project)
     if (!log->shown || log->with_results || log->output->is_json || log->output->pager)
         return;
     output_flush(log->output);
-    if (log->options->job)
-        terminal_say("hint: none of these commits has a profile of a job '%s'", log->options->job);
+    if (log->options->jobs.count)
+        terminal_say("hint: none of these commits has a profile of a job %s",
+                     strlist_quote_choices(&log->options->jobs).text);
     else if (queue_length(project->state))
         terminal_say("hint: none of these commits has a profile yet; 'perf status --wait' waits "
                      "for those that are queued");
@@ -218,7 +219,7 @@ static int run_log(struct invocation *invocation)
         struct log log = {
             .options = options,
             .output = &invocation->output,
-            .style = {options->job, &options->metrics, project.machine,
+            .style = {&options->jobs, &options->metrics, project.machine,
                       output_wants_colour(&invocation->output), wants_sparklines(invocation)},
             .store = project.store,
             .search = {&project.repo, project.store, summary_cache_open(&project.history, folder),

@@ -6,7 +6,7 @@
 #include "util/error.h"
 
 struct postprocess_options {
-    char *job;
+    struct strlist jobs;
     bool raw;
     struct format_options file;
 };
@@ -91,7 +91,7 @@ static int run_postprocess(struct invocation *invocation)
     const struct postprocess_options *options = invocation->options.values;
     const struct source_request request = {invocation_word(invocation, 0, "HEAD"),
                                            options->raw ? HISTORY_COLLECTED : HISTORY_NEWEST,
-                                           options->job,
+                                           &options->jobs,
                                            &options->file,
                                            .skips_pipeline = true,
                                            .prints_warnings = invocation->output.is_json};

@@ -230,7 +230,7 @@ void project_free(struct project *project)
     *project = (struct project){0};
 }
 
-int project_refuse_job(const struct project *project, const char *glob)
+static int refuse_job(const struct project *project, const char *glob)
 {
     struct strlist names = {0};
     for (size_t i = 0; i < project->jobs.count; i++) {
@@ -246,15 +246,30 @@ int project_refuse_job(const struct project *project, const char *glob)
     return ERROR_FAILED;
 }
 
-int project_select_jobs(const struct job ***jobs, size_t *count, const struct project *project,
-                        const char *glob)
+int project_check_job_globs(const struct project *project, const struct strlist *globs,
+                            const struct strlist *other_jobs)
 {
-    *jobs = xcalloc(project->jobs.count, sizeof(struct job *));
+    for (size_t i = 0; i < globs->count; i++) {
+        bool matches = false;
+        for (size_t j = 0; j < project->jobs.count; j++)
+            matches |= job_name_matches(globs->items[i], project->jobs.items[j].full_name);
+        for (size_t j = 0; other_jobs && j < other_jobs->count; j++)
+            matches |= job_name_matches(globs->items[i], other_jobs->items[j]);
+        if (!matches)
+            return refuse_job(project, globs->items[i]);
+    }
+    return 0;
+}
+
+const struct job **project_select_jobs(size_t *count, const struct project *project,
+                                       const struct strlist *globs)
+{
+    const struct job **jobs = xcalloc(project->jobs.count, sizeof(struct job *));
     *count = 0;
     for (size_t i = 0; i < project->jobs.count; i++)
-        if (job_name_matches(glob, project->jobs.items[i].full_name))
-            (*jobs)[(*count)++] = &project->jobs.items[i];
-    return *count || !glob ? 0 : project_refuse_job(project, glob);
+        if (job_is_selected(globs, project->jobs.items[i].full_name))
+            jobs[(*count)++] = &project->jobs.items[i];
+    return jobs;
 }
 
 void project_warn_of_unmatched_paths(struct project *project)

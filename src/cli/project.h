@@ -49,11 +49,12 @@ int project_open_history(struct project *project);
 int project_prepare_store(struct project *project);
 void project_free(struct project *project);
 
-/* The jobs that `glob` (or NULL) matches; a glob that matches none is an error. Free `*jobs`. */
-int project_select_jobs(const struct job ***jobs, size_t *count, const struct project *project,
-                        const char *glob);
-/* Sets that error, with the nearest name. */
-int project_refuse_job(const struct project *project, const char *glob);
+/* Refuses a glob that matches neither a job nor one of `other_jobs`, which may be NULL. */
+int project_check_job_globs(const struct project *project, const struct strlist *globs,
+                            const struct strlist *other_jobs);
+/* The jobs that the globs select. The caller frees the array. */
+NEVER_NULL const struct job **project_select_jobs(size_t *count, const struct project *project,
+                                                  const struct strlist *globs);
 /* A misspelling in a job's `paths:` would skip every commit without a word. */
 void project_warn_of_unmatched_paths(struct project *project);
 

@@ -51,7 +51,7 @@ struct result result_at(const struct results *results, size_t profile, size_t se
 
 bool results_want_profile(const struct results *results, const struct profile_summary *profile)
 {
-    return job_name_matches(results->style->job_glob, profile->job);
+    return job_is_selected(results->style->job_globs, profile->job);
 }
 
 bool results_want_series(const struct results *results, const struct series_summary *series)
@@ -85,9 +85,7 @@ void results_list_notes(struct strlist *notes, const struct results *results)
 
 bool results_want_acceptance(const struct results *results, const struct acceptance *acceptance)
 {
-    const char *asked = results->style->job_glob;
-    bool bears = !asked || job_name_matches(asked, acceptance->job_glob) ||
-                 job_name_matches(acceptance->job_glob, asked);
+    bool bears = acceptance_bears_on(acceptance, results->style->job_globs);
     for (size_t i = 0; i < results->summary->count && !bears; i++) {
         const struct profile_summary *profile = &results->summary->profiles[i];
         bears = results_want_profile(results, profile) &&

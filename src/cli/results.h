@@ -7,9 +7,9 @@
 #include "util/json.h"
 
 struct results_style {
-    const char *job_glob;          /* or NULL */
-    const struct strlist *metrics; /* globs; none means all but the details */
-    const char *machine;           /* ours, which goes without saying */
+    const struct strlist *job_globs; /* or NULL */
+    const struct strlist *metrics;   /* globs; none means all but the details */
+    const char *machine;             /* ours, which goes without saying */
     bool use_colour;
     bool has_sparklines;
 };

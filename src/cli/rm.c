@@ -7,8 +7,8 @@
 #include "vcs/commit_walk.h"
 
 struct rm_options {
-    char *job;
-    char *machine;
+    struct strlist jobs;
+    struct strlist machines;
     bool dry_run;
 };
 
@@ -55,10 +55,11 @@ static int refuse_nothing(const char *word, const struct rm_options *options)
     struct buffer what = {0};
     if (word)
         buffer_printf(&what, " of %s", word);
-    if (options->job)
-        buffer_printf(&what, " for the job '%s'", options->job);
-    if (options->machine)
-        buffer_printf(&what, " from the machine '%s'", options->machine);
+    if (options->jobs.count)
+        buffer_printf(&what, " for the job %s", strlist_quote_choices(&options->jobs).text);
+    if (options->machines.count)
+        buffer_printf(&what, " from the machine %s",
+                      strlist_quote_choices(&options->machines).text);
     error_record("the store has no profile%s; \"perf rm --dry-run --job '*'\" lists all it has",
                  buffer_text(&what));
     buffer_free(&what);
@@ -119,12 +120,13 @@ static int run_rm(struct invocation *invocation)
 {
     const struct rm_options *options = invocation->options.values;
     const char *word = invocation_word(invocation, 0, NULL);
-    if (!word && !options->job && !options->machine)
+    if (!word && !options->jobs.count && !options->machines.count)
         return error_set("say what to remove: a revision, a range, --job or --machine");
     struct project project;
     struct strlist commits = {0};
     struct removal_list found = {0};
-    const struct removal_choice choice = {word ? &commits : NULL, options->job, options->machine};
+    const struct removal_choice choice = {word ? &commits : NULL, &options->jobs,
+                                          &options->machines};
     int result = project_find(&project, NULL);
     if (!result && word)
         result = list_commits(&commits, &project.repo, word);
@@ -148,7 +150,7 @@ static int run_rm(struct invocation *invocation)
 
 static const struct option_spec specs[] = {
     JOB_OPTION(struct rm_options),
-    {"machine", OPTION_TEXT, offsetof(struct rm_options, machine), .value_name = "GLOB",
+    {"machine", OPTION_TEXTS, offsetof(struct rm_options, machines), .value_name = "GLOB",
      .help = "only the profiles made on these machines"},
     {"dry-run", OPTION_FLAG, offsetof(struct rm_options, dry_run),
      .help = "list the profiles, and remove none"},

@@ -9,7 +9,7 @@
 #include "util/text.h"
 
 struct show_options {
-    char *job;
+    struct strlist jobs;
     char *output;
     bool open;
     bool raw;
@@ -51,7 +51,7 @@ static int run_show(struct invocation *invocation)
     const struct view *view = (const struct view *)invocation->plugin;
     const struct source_request request = {
         invocation_word(invocation, 0, "HEAD"), options->raw ? HISTORY_COLLECTED : HISTORY_NEWEST,
-        options->job, &options->file,
+        &options->jobs, &options->file,
         .prints_warnings = invocation->output.is_json || !text_equal(view->about.name, "summary")};
     bool is_file = false;
     if ((options->open && opener_check(options->output, view->extension != NULL) < 0) ||

@@ -20,7 +20,7 @@ static int load_commits(struct chronicle *out, struct project *project,
     const struct chronicle_request range = {
         .revisions = (const char *[]){is_range ? request->word : id.hex, NULL},
         .limit = options->max_count,
-        .job_glob = request->job_glob,
+        .job_globs = request->job_globs,
         .settings = invocation->plugin_settings.values,
         .is_raw = request->form == HISTORY_COLLECTED,
         .starts_at_measured = !is_range && !options->max_count,
@@ -43,10 +43,9 @@ static const char *find_measured(const struct chronicle *chronicle,
     if (failed)
         error_record("every measurement in %s failed; 'perf show %s' has the details",
                      request->word, failed);
-    else if (request->job_glob)
-        error_record(
-            "no commit of %s has a profile of a job '%s'; 'perf log' lists those there are",
-            request->word, request->job_glob);
+    else if (request->job_globs->count)
+        error_record("no commit of %s has a profile of a job %s; 'perf log' lists those there are",
+                     request->word, strlist_quote_choices(request->job_globs).text);
     else
         error_record("no commit of %s has a profile; 'perf collect RANGE' measures them",
                      request->word);
@@ -100,7 +99,7 @@ int show_history(char **path, struct invocation *invocation, const struct source
     struct chronicle chronicle = {0};
     struct source_request newest = {.form = request->form == HISTORY_COLLECTED ? HISTORY_COLLECTED
                                                                                : HISTORY_CONFIGURED,
-                                    .job_glob = request->job_glob};
+                                    .job_globs = request->job_globs};
     if (load_commits(&chronicle, &project, invocation, request) == 0)
         newest.word = find_measured(&chronicle, request);
     int result = newest.word ? draw(path, invocation, &chronicle, destination) : ERROR_FAILED;

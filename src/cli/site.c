@@ -13,7 +13,7 @@
 struct site_options {
     char *output;
     int64_t limit;
-    char *job;
+    struct strlist jobs;
     char *title;
     bool open;
 };
@@ -49,7 +49,7 @@ static int write_site(struct invocation *invocation, struct project *project)
         .title = options->title ? options->title : path_base(project->root),
         .revisions = strlist_array(&invocation->words),
         .limit = options->limit,
-        .job_glob = options->job,
+        .job_globs = &options->jobs,
         .repo = &project->repo,
         .history = &project->history,
         .registry = &plugin_registry,

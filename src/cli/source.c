@@ -44,7 +44,7 @@ static void list_stored_jobs(struct strlist *jobs, const struct project *project
 }
 
 static int explain_absence(const struct source *source, const struct project *project,
-                           const char *job_glob)
+                           const struct strlist *job_globs)
 {
     struct buffer text = {0};
     struct strlist jobs = {0};
@@ -54,9 +54,10 @@ static int explain_absence(const struct source *source, const struct project *pr
         buffer_printf(&text, " (%s)", source->label);
     const bool is_waiting = is_queued(project, source);
     buffer_add_text(&text, is_waiting ? " is queued, and has no profile yet" : " has no profile");
-    if (jobs.count && job_glob) {
+    if (jobs.count && job_globs && job_globs->count) {
         char *names = strlist_join(&jobs, ", ");
-        buffer_printf(&text, " of a job '%s', only of %s", job_glob, names);
+        buffer_printf(&text, " of a job %s, only of %s", strlist_quote_choices(job_globs).text,
+                      names);
         free(names);
     }
     if (is_waiting) {
@@ -94,9 +95,9 @@ static int load_revision(struct source *out, struct project *project,
         return result;
     out->word = request->word;
     if (history_load(&out->profiles, &project->history, source_stored_name(out), request->form,
-                     request->job_glob) < 0)
+                     request->job_globs) < 0)
         return ERROR_FAILED;
-    return out->profiles.count ? 0 : explain_absence(out, project, request->job_glob);
+    return out->profiles.count ? 0 : explain_absence(out, project, request->job_globs);
 }
 
 static bool is_revision(const char *word)
@@ -142,13 +143,13 @@ int source_names_file(bool *out, const char *word)
                                                     : "it with ^0 after it");
 }
 
-static int keep_matching_jobs(struct source *source, const char *glob)
+static int keep_matching_jobs(struct source *source, const struct strlist *globs)
 {
     struct profile_list *profiles = &source->profiles;
     struct strlist others = {0};
     size_t kept = 0;
     for (size_t i = 0; i < profiles->count; i++) {
-        if (job_name_matches(glob, profiles->items[i].header.job)) {
+        if (job_is_selected(globs, profiles->items[i].header.job)) {
             profiles->items[kept++] = profiles->items[i];
         } else {
             strlist_add(&others, profiles->items[i].header.job);
@@ -157,10 +158,9 @@ static int keep_matching_jobs(struct source *source, const char *glob)
     }
     profiles->count = kept;
     char *names = strlist_join(&others, ", ");
-    const int result = kept
-                           ? 0
-                           : error_set("%s has no job '%s', only %s; --series chooses within a job",
-                                       source->label, glob, names);
+    const int result = kept ? 0
+                            : error_set("%s has no job %s, only %s; --series chooses within a job",
+                                        source->label, strlist_quote_choices(globs).text, names);
     free(names);
     strlist_free(&others);
     return result;
@@ -174,9 +174,9 @@ static int load_file(struct source *out, const struct source_request *request)
                            .label = xstrdup(text_equal(path, "-") ? "stdin" : path_base(path))};
     if (format_read_file(&out->profiles, path, request->file) < 0)
         return ERROR_FAILED;
-    const bool is_kept =
-        !request->job_glob || (request->keeps_lone_job && out->profiles.count == 1);
-    if (!is_kept && keep_matching_jobs(out, request->job_glob) < 0)
+    const bool is_kept = !request->job_globs || !request->job_globs->count ||
+                         (request->keeps_lone_job && out->profiles.count == 1);
+    if (!is_kept && keep_matching_jobs(out, request->job_globs) < 0)
         return ERROR_FAILED;
     struct pipeline pipeline = {0};
     int result = 0;

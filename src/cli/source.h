@@ -18,7 +18,7 @@ struct source {
 struct source_request {
     const char *word;
     enum history_form form;
-    const char *job_glob;
+    const struct strlist *job_globs;
     const struct format_options *file; /* how to read a FILE; NULL takes only a REV */
     bool skips_pipeline;               /* for a file, whatever the form */
     bool prints_warnings;              /* a file's, on stderr, for output that does not show them */

@@ -172,6 +172,14 @@ static int put(struct store *store, const struct commit *commit, const char *kin
     return result;
 }
 
+bool acceptance_bears_on(const struct acceptance *acceptance, const struct strlist *job_globs)
+{
+    for (size_t i = 0; job_globs && i < job_globs->count; i++)
+        if (job_name_matches(acceptance->job_glob, job_globs->items[i]))
+            return true;
+    return job_is_selected(job_globs, acceptance->job_glob);
+}
+
 int acceptance_put(struct store *store, const struct commit *commit, const char *job_glob,
                    const char *reason)
 {

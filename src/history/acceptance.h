@@ -34,6 +34,8 @@ int acceptance_read(struct acceptance_list *out, struct store *store, const stru
 int acceptance_read_range(struct acceptance_list *out, struct store *store, struct repo *repo,
                           const char *const *revisions);
 void acceptance_list_free(struct acceptance_list *list);
+/* Whether its glob matches one of `job_globs`, read as text, or the other way round. */
+bool acceptance_bears_on(const struct acceptance *acceptance, const struct strlist *job_globs);
 
 /* The first that covers the job with this full name, or NULL. */
 const struct acceptance *acceptance_find(const struct acceptance_list *list, const char *job);

@@ -137,7 +137,7 @@ int chronicle_load(struct chronicle *out, struct repo *repo, const struct histor
     for (size_t i = 0; i < out->count && result >= 0; i++) {
         struct chronicle_entry *entry = &out->entries[i];
         result =
-            history_load(&entry->profiles, history, entry->commit.id.hex, form, request->job_glob);
+            history_load(&entry->profiles, history, entry->commit.id.hex, form, request->job_globs);
         chronicle_condense(&entry->profiles, request->settings);
     }
     chronicle_finish(out, request);

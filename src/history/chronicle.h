@@ -19,7 +19,7 @@
 struct chronicle_request {
     const char *const *revisions;         /* as for git log, ending in NULL; none means HEAD */
     int64_t limit;                        /* only the newest so many commits; 0 for all */
-    const char *job_glob;                 /* or NULL */
+    const struct strlist *job_globs;      /* or NULL */
     const struct view_settings *settings; /* only the series that these want; NULL keeps all */
     bool is_raw;                          /* as collected, rather than as configured */
     bool follows_merges;                  /* also the commits of merged branches */

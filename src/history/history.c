@@ -81,7 +81,7 @@ static int compare_items(const void *left, const void *right)
 }
 
 int history_load(struct profile_list *out, const struct history *history, const char *commit,
-                 enum history_form form, const char *job_glob)
+                 enum history_form form, const struct strlist *job_globs)
 {
     struct catalog catalog;
     const int result = catalog_read(&catalog, history->store, commit);
@@ -90,7 +90,7 @@ int history_load(struct profile_list *out, const struct history *history, const 
     size_t damaged = catalog.damaged;
     for (size_t i = 0; i < catalog.count && !result; i++)
         if (catalog.items[i].counts &&
-            job_name_matches(job_glob, catalog.items[i].profile.header.job))
+            job_is_selected(job_globs, catalog.items[i].profile.header.job))
             chosen[count++] = &catalog.items[i];
     qsort(chosen, count, sizeof(struct catalog_item *), compare_items);
     for (size_t i = 0; i < count; i++) {

@@ -25,10 +25,10 @@ enum history_form {
 };
 
 /*
- * Adds the profiles in the order of their names. `job_glob` may be NULL. A damaged profile is left
+ * Adds the profiles in the order of their names. `job_globs` may be NULL. A damaged profile is left
  * out with a warning; the result is then the number of those.
  */
 int history_load(struct profile_list *out, const struct history *history, const char *commit,
-                 enum history_form form, const char *job_glob);
+                 enum history_form form, const struct strlist *job_globs);
 
 #endif

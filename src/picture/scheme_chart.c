@@ -44,7 +44,7 @@ static bool is_slim(const struct scheme_node *node)
 }
 
 void scheme_chart_make(struct scheme_chart *out, const struct task_graph *graph,
-                       const struct task_path *path, const char *glob, size_t row_limit)
+                       const struct task_path *path, const struct strlist *globs, size_t row_limit)
 {
     *out = (struct scheme_chart){graph};
     scheme_fold(&out->scheme, graph, path);
@@ -53,9 +53,9 @@ void scheme_chart_make(struct scheme_chart *out, const struct task_graph *graph,
     bool is_wanted = true;
     for (uint32_t i = 0; i < out->scheme.node_count; i++) {
         const struct scheme_node *node = &out->scheme.nodes[i];
-        if (glob && node->kind == SCHEME_START)
+        if (node->kind == SCHEME_START)
             is_wanted =
-                text_matches(glob, task_graph_name(graph, graph->sites[node->site].function));
+                strlist_selects(globs, task_graph_name(graph, graph->sites[node->site].function));
         out->row_of[i] = TASK_NONE;
         if (!is_wanted || out->wanted_count++ >= row_limit)
             continue;

@@ -26,9 +26,9 @@ struct scheme_chart {
     double height;
 };
 
-/* Takes the procedures that `glob` matches, or all for NULL, as far as `row_limit` rows go. */
+/* Takes the procedures that `globs` select, as far as `row_limit` rows go. */
 void scheme_chart_make(struct scheme_chart *out, const struct task_graph *graph,
-                       const struct task_path *path, const char *glob, size_t row_limit);
+                       const struct task_path *path, const struct strlist *globs, size_t row_limit);
 /* Its upper left corner is at 0, 0. */
 void scheme_chart_draw(struct svg *svg, const struct scheme_chart *chart);
 void scheme_chart_free(struct scheme_chart *chart);

@@ -110,11 +110,11 @@ static int study(struct panel *panel, const struct page *page, const struct trac
     if (page->trace_x == 0)
         return 0;
     panel->chart = xmalloc(sizeof(*panel->chart));
-    scheme_chart_make(panel->chart, panel->graph, &panel->path, options->procedure,
+    scheme_chart_make(panel->chart, panel->graph, &panel->path, &options->procedures,
                       SCHEME_ROWS_MAX / page->count);
     if (!panel->chart->row_count)
-        return error_set("%s has no procedure '%s'; without --procedure all are drawn", panel->name,
-                         options->procedure);
+        return error_set("%s has no procedure %s; without --procedure all are drawn", panel->name,
+                         strlist_quote_choices(&options->procedures).text);
     return 0;
 }
 

@@ -6,9 +6,9 @@
 
 struct trace_options {
     int64_t activation;
-    int64_t limit;   /* of vertices, for all panels together */
-    char *vertices;  /* FIRST-LAST, or NULL */
-    char *procedure; /* a glob for the scheme, or NULL */
+    int64_t limit;             /* of vertices, for all panels together */
+    char *vertices;            /* FIRST-LAST, or NULL */
+    struct strlist procedures; /* globs for the scheme */
 };
 
 /* The rows of an option table that choose a part of the trace. */

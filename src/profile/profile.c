@@ -127,6 +127,14 @@ bool job_name_matches(const char *glob, const char *full_name)
     return matches;
 }
 
+bool job_is_selected(const struct strlist *globs, const char *full_name)
+{
+    for (size_t i = 0; globs && i < globs->count; i++)
+        if (job_name_matches(globs->items[i], full_name))
+            return true;
+    return !globs || !globs->count;
+}
+
 #define HEADER_STRINGS(h)                                                                        \
     {                                                                                            \
         &(h)->id, &(h)->parent, &(h)->commit, &(h)->tree, &(h)->job, &(h)->command, &(h)->build, \

@@ -108,6 +108,8 @@ void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(
 uint64_t profile_key(const struct profile_header *header);
 /* Whether `glob` matches the job's name or its full name. NULL matches every job. */
 bool job_name_matches(const char *glob, const char *full_name);
+/* Whether one of the globs does. NULL, or no glob at all, selects every job. */
+bool job_is_selected(const struct strlist *globs, const char *full_name);
 
 void profile_header_copy(struct profile_header *out, const struct profile_header *header);
 void profile_header_free(struct profile_header *header);

@@ -16,14 +16,10 @@ struct pass {
     struct site *site;
     struct summary_cache *cache;
     uint64_t site_stamp;
-    size_t *unread; /* places in the chronicle */
+    char *selection; /* the globs of --job, as the cache knows them */
+    size_t *unread;  /* places in the chronicle */
     size_t count, capacity;
 };
-
-static const char *glob_of(const struct site *site)
-{
-    return site->request->job_glob ? site->request->job_glob : "*";
-}
 
 static bool keep_page(struct site_files *files, const struct pass *pass,
                       const struct view_source *source)
@@ -40,7 +36,7 @@ static int try_cache(struct pass *pass, struct site_files *files, size_t commit)
     if (finding < 0 || finding == CACHE_UNMEASURED)
         return finding;
     const bool is_known =
-        finding == CACHE_HIT && digest_read(&entry->profiles, glob_of(pass->site), digest);
+        finding == CACHE_HIT && digest_read(&entry->profiles, pass->selection, digest);
     const struct view_source source = chronicle_source(entry);
     if (!is_known || !keep_page(files, pass, &source)) {
         profile_list_free(&entry->profiles);
@@ -56,7 +52,7 @@ static int read_and_draw(struct buffer *reply, struct site_files *files, size_t 
     const struct site *site = pass->site;
     struct chronicle_entry entry = site->chronicle.entries[pass->unread[number]];
     const int damaged = history_load(&entry.profiles, site->request->history, entry.commit.id.hex,
-                                     HISTORY_CONFIGURED, site->request->job_glob);
+                                     HISTORY_CONFIGURED, site->request->job_globs);
     const struct view_source source = chronicle_source(&entry);
     int result = damaged < 0 ? damaged : 0;
     const bool draws = !result && !keep_page(files, pass, &source);
@@ -65,7 +61,7 @@ static int read_and_draw(struct buffer *reply, struct site_files *files, size_t 
             commit_page_write(files, site, &source, commit_page_stamp(&source, pass->site_stamp));
     chronicle_condense(&entry.profiles, NULL);
     bytes_add_varint(reply, (draws ? REPLY_DRAWN : 0U) | (damaged ? REPLY_DAMAGED : 0U));
-    result = result ? result : digest_write(reply, glob_of(site), &entry.profiles);
+    result = result ? result : digest_write(reply, pass->selection, &entry.profiles);
     profile_list_free(&entry.profiles);
     return result;
 }
@@ -77,7 +73,7 @@ static int take_reply(size_t *drawn_count, struct pass *pass, size_t commit,
     struct byte_reader reader = bytes_reader(reply->data, reply->length);
     const uint64_t flags = bytes_read_varint(&reader);
     *drawn_count += (flags & REPLY_DRAWN) != 0;
-    if (!digest_read(&entry->profiles, glob_of(pass->site), reader))
+    if (!digest_read(&entry->profiles, pass->selection, reader))
         return error_set("cannot summarise the profiles; try 'perf show %s'", entry->label);
     if (!(flags & REPLY_DAMAGED)) /* else the warning should come again */
         summary_cache_put(pass->cache, entry->commit.id.hex, reader.at, reader.left);
@@ -88,6 +84,7 @@ int site_update_commits(size_t *drawn_count, struct site *site, struct site_file
 {
     struct pass pass = {site,
                         summary_cache_open(site->request->history, site->request->cache_folder)};
+    pass.selection = strlist_join(site->request->job_globs, "\n");
     int result = commit_page_stamp_site(&pass.site_stamp, site);
     for (size_t i = 0; i < site->chronicle.count && !result; i++)
         result = try_cache(&pass, files, i);
@@ -99,6 +96,7 @@ int site_update_commits(size_t *drawn_count, struct site *site, struct site_file
     }
     free(replies);
     free(pass.unread);
+    free(pass.selection);
     summary_cache_close(pass.cache);
     return result;
 }

@@ -78,10 +78,10 @@ static int write_pages(struct site_files *files, const struct site *site)
 
 static int refuse_empty(const struct site_request *request)
 {
-    if (request->job_glob)
-        return error_set("none of these commits has a profile of a job '%s'; 'perf log' lists the "
+    if (request->job_globs->count)
+        return error_set("none of these commits has a profile of a job %s; 'perf log' lists the "
                          "jobs that they have",
-                         request->job_glob);
+                         strlist_quote_choices(request->job_globs).text);
     return error_set("none of these commits has a profile; 'perf collect RANGE' measures them");
 }
 

@@ -14,7 +14,7 @@ struct site_request {
     const char *title;
     const char *const *revisions; /* as for git log, ending in NULL */
     int64_t limit;                /* only the newest so many commits; 0 for all */
-    const char *job_glob;         /* or NULL */
+    const struct strlist *job_globs;
     struct repo *repo;
     const struct history *history;
     const struct registry *registry; /* for its views */

@@ -20,9 +20,13 @@ struct search {
 
 static bool is_chosen(const struct removal_choice *choice, const struct profile_header *header)
 {
-    return job_name_matches(choice->job_glob, header->job) &&
-           (!choice->machine_glob ||
-            text_matches(choice->machine_glob, header->machine ? header->machine : ""));
+    return job_is_selected(choice->job_globs, header->job) &&
+           strlist_selects(choice->machine_globs, header->machine ? header->machine : "");
+}
+
+static bool has_globs(const struct strlist *globs)
+{
+    return globs && globs->count;
 }
 
 static void consider(struct search *search, const char *commit, const char *path, const git_oid *id)
@@ -33,7 +37,8 @@ static void consider(struct search *search, const char *commit, const char *path
     const struct profile_header *header = &head.header;
     git_oid_tostr(item.id, sizeof(item.id), id);
     const bool is_sound = store_read_header(&head, search->store, item.id) == 0;
-    if (is_sound ? is_chosen(choice, header) : !choice->job_glob && !choice->machine_glob) {
+    if (is_sound ? is_chosen(choice, header)
+                 : !has_globs(choice->job_globs) && !has_globs(choice->machine_globs)) {
         snprintf(item.commit, sizeof(item.commit), "%s", commit);
         item.path = xstrdup(path);
         if (is_sound) {

@@ -9,10 +9,11 @@
 
 #define REMOVAL_KIND "remove"
 
-/* What is NULL chooses everything. Only without globs are damaged profiles chosen. */
+/* A list that is NULL, or has no globs, chooses everything. Only without globs are damaged profiles
+ * chosen. */
 struct removal_choice {
     const struct strlist *commits; /* each once; full ids or PROFILE_WORK */
-    const char *job_glob, *machine_glob;
+    const struct strlist *job_globs, *machine_globs;
 };
 
 struct removal {

@@ -67,6 +67,27 @@ static int compare_items(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
+bool strlist_selects(const struct strlist *globs, const char *text)
+{
+    return !globs || !globs->count || strlist_matches(globs, text);
+}
+
+struct strlist_choices strlist_quote_choices(const struct strlist *list)
+{
+    struct strlist_choices choices;
+    char *joined = strlist_join(list, "' or '");
+    char *quoted = xformat("'%s'", joined);
+    text_copy_valid(choices.text, sizeof(choices.text), quoted);
+    free(quoted);
+    free(joined);
+    return choices;
+}
+
+const char *strlist_last(const struct strlist *list)
+{
+    return list->count ? list->items[list->count - 1] : NULL;
+}
+
 void strlist_sort(struct strlist *list)
 {
     if (list->count)

@@ -27,8 +27,17 @@ void strlist_split(struct strlist *list, const char *text, size_t length, char s
 bool strlist_has(const struct strlist *list, const char *text);
 /* Whether one of the items, read as a glob, matches `text`. */
 bool strlist_matches(const struct strlist *globs, const char *text);
+/* The same for a selection by the user: NULL, or no glob at all, selects everything. */
+bool strlist_selects(const struct strlist *globs, const char *text);
 void strlist_sort(struct strlist *list);
 NEVER_NULL char *strlist_join(const struct strlist *list, const char *separator);
+/* The items as a message names alternatives: 'a' or 'b'. It is cut short if need be. */
+struct strlist_choices {
+    char text[512];
+};
+struct strlist_choices strlist_quote_choices(const struct strlist *list);
+/* The last item, or NULL if there is none. */
+const char *strlist_last(const struct strlist *list);
 /* The items as an array that ends in NULL, also when there are none. */
 NEVER_NULL const char *const *strlist_array(const struct strlist *list);
 void strlist_free(struct strlist *list);
