@@ -17,7 +17,7 @@ function(perf_support target)
   install(TARGETS ${target} DESTINATION "${support_installed}")
 endfunction()
 
-add_executable(perf-runner src/util/runner/runner.c)
+add_executable(perf-runner src/util/runner/runner.c src/util/runner/leftovers.c)
 target_include_directories(perf-runner PRIVATE src)
 # Binding symbols lazily would happen inside the timed interval.
 target_link_options(perf-runner PRIVATE LINKER:-z,now)

@@ -24,6 +24,7 @@ struct duel {
     const struct lab *lab;
     const struct job *job;
     const char *folders[SIDES];
+    struct job_state states[SIDES];
     struct pairs pairs;
     struct random random;
     int64_t started_ns, budget_ns;
@@ -48,6 +49,7 @@ static int take_step(struct profile *run, struct duel *duel, enum side side, siz
     int result = measurement_begin(&measurement, run, duel->lab, duel->job, duel->folders[side]);
     if (result < 0)
         return result;
+    measurement.state = &duel->states[side];
     result = step == STEP_SET_UP ? measurement_set_up(&measurement, place)
                                  : measurement_run(&measurement, place, step == STEP_WARM_UP);
     result = measurement_end(&measurement, result);
@@ -209,6 +211,8 @@ static int compare_job(struct comparison *out, const struct live_request *reques
         result = settle_largest_size(&duel);
     if (!result)
         pairs_conclude(out, &duel.pairs, job->pipeline);
+    for (enum side side = 0; side < SIDES; side++)
+        job_state_end(&duel.states[side]);
     progress_end_task(duel.lab->progress);
     pairs_free(&duel.pairs);
     options_free(&gate);

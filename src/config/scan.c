@@ -14,6 +14,7 @@ struct frame {
     size_t parentheses;   /* open inside this frame */
     size_t word_start;    /* for a frame that holds commands */
     bool in_command_name; /* likewise */
+    size_t start;
 };
 
 struct scanner {
@@ -109,7 +110,8 @@ static void push(struct scanner *scanner, enum context context, char closer)
         complain(scanner, "quotes and substitutions are nested too deeply, past the limit of 31 "
                           "levels; move the command into a script");
     else
-        scanner->frames[++scanner->depth] = (struct frame){context, closer, 0, scanner->at, true};
+        scanner->frames[++scanner->depth] =
+            (struct frame){context, closer, 0, scanner->at, true, scanner->at};
 }
 
 static void add_mark(struct scanner *scanner, enum mark_kind kind, size_t length)
@@ -130,6 +132,45 @@ static void add_mark(struct scanner *scanner, enum mark_kind kind, size_t length
     /* Our own PWD is not the folder that the command runs in. */
     if (mark->name && strcmp(mark->name, "PWD") == 0)
         out->needs_shell = true;
+}
+
+static void add_token(struct scanner *scanner, size_t start, size_t end, bool is_operator)
+{
+    struct scan *out = scanner->out;
+    *ARRAY_PUSH(out->tokens, out->token_count, out->token_capacity) = (struct token){
+        .start = start,
+        .end = end,
+        .list = top(scanner)->start,
+        .is_operator = is_operator,
+        .is_unclear = scanner->backticks && memmem(scanner->text + start, end - start, "\\`", 2),
+    };
+}
+
+/* Continued lines and comments are no words. */
+static void add_word_token(struct scanner *scanner, size_t end)
+{
+    const char *text = scanner->text;
+    size_t start = top(scanner)->word_start;
+    while (start + 2 <= end && text[start] == '\\' && text[start + 1] == '\n')
+        start += 2;
+    if (start < end && text[start] != '#')
+        add_token(scanner, start, end, false);
+}
+
+/* Joins the character to the token before it, where the two are one, as in && and >|. */
+static void add_operator_token(struct scanner *scanner, char character, size_t start)
+{
+    const struct scan *out = scanner->out;
+    const struct frame *frame = top(scanner);
+    struct token *last = out->token_count ? &out->tokens[out->token_count - 1] : NULL;
+    const bool is_single = last && last->start + 1 == start && last->end == start;
+    const char *before = is_single ? scanner->text + last->start : "";
+    const bool ends_list = character == ')' && frame->closer == ')' && !frame->parentheses;
+    if ((*before == character && strchr("|&;", character)) ||
+        ((*before == '<' || *before == '>') && strchr("|&", character)))
+        last->end++;
+    else if (character != ' ' && character != '\t' && !ends_list)
+        add_token(scanner, start, start + 1, character != '<' && character != '>');
 }
 
 /* Takes one character, undoing the extra layer of backslashes that backticks have. */
@@ -200,6 +241,7 @@ static void read_backtick(struct scanner *scanner)
         scanner->backticks = in_double ? BACKTICKS_IN_DOUBLE : BACKTICKS_BARE;
         push(scanner, CONTEXT_BARE, '`');
     } else if (top(scanner)->closer == '`') {
+        add_word_token(scanner, scanner->at - 1);
         scanner->backticks = BACKTICKS_NONE;
         scanner->depth--;
     } else {
@@ -251,6 +293,7 @@ static void end_word(struct scanner *scanner, size_t end)
 {
     struct frame *frame = top(scanner);
     const char *word = scanner->text + frame->word_start;
+    add_word_token(scanner, end);
     if (end > frame->word_start && frame->in_command_name) {
         scanner->out->needs_shell |= scan_is_shell_word(word, end - frame->word_start);
         frame->in_command_name = precedes_command(word, end - frame->word_start);
@@ -281,6 +324,7 @@ static void read_bare(struct scanner *scanner, char character, size_t start)
         push(scanner, CONTEXT_COMMENT, '\0');
     } else if (strchr(" \t\n|&;<>()", character)) {
         end_word(scanner, start);
+        add_operator_token(scanner, character, start);
         frame->in_command_name |= strchr("\n|&;()", character) != NULL;
         read_parenthesis(scanner, character);
         if (character == '<' && scanner->text[scanner->at] == '<')
@@ -365,5 +409,6 @@ void scan_free(struct scan *scan)
     for (size_t i = 0; i < scan->count; i++)
         free(scan->marks[i].name);
     free(scan->marks);
+    free(scan->tokens);
     *scan = (struct scan){0};
 }

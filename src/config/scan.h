@@ -39,9 +39,19 @@ struct mark {
     bool follows_parameter; /* as in `$$x$name`, where the value would lengthen the x */
 };
 
+/* A word or an operator. A redirection counts as a word. */
+struct token {
+    size_t start, end;
+    size_t list; /* where its substitution starts, or 0 in the script itself */
+    bool is_operator;
+    bool is_unclear; /* it has a backtick within backticks, which the scanner does not follow */
+};
+
 struct scan {
     struct mark *marks;
     size_t count, capacity;
+    struct token *tokens;
+    size_t token_count, token_capacity;
     bool needs_shell;
     bool is_script;      /* it has several lines */
     const char *problem; /* why no shell could read it, or NULL */

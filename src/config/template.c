@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "config/pipes.h"
 #include "config/scan.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -261,15 +262,17 @@ int template_build_argv(struct strlist *argv, const char *command, const struct 
     struct buffer script = {0};
     struct scan scan;
     const size_t before = argv->count;
-    scan_command(&scan, command);
+    char *guarded = pipes_guard(&script, command);
+    scan_command(&scan, guarded);
     int result = scan.problem ? error_set("%s", scan.problem)
-                              : render_script(&script, command, &scan, variables);
+                              : render_script(&script, guarded, &scan, variables);
     if (!result && scan.needs_shell)
         strlist_add_array(argv, (const char *const[]){"/bin/sh", "-c", buffer_text(&script), NULL});
     else if (!result)
         split_words(argv, buffer_text(&script));
     if (!result && argv->count == before)
         result = error_set("the command is empty");
+    free(guarded);
     buffer_free(&script);
     scan_free(&scan);
     return result;

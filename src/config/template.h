@@ -24,7 +24,10 @@ bool template_uses(const char *text, const char *name);
 /* Puts in the values as they are, for a path or an environment value. Unknown names become "". */
 NEVER_NULL char *template_expand(const char *text, const struct strlist *variables);
 
-/* Adds the arguments that run `command`: its words, or /bin/sh, -c and a script. */
+/*
+ * Adds the arguments that run `command`: its words, or /bin/sh, -c and a script. In the script, a
+ * pipeline fails when one of its stages does, as config/pipes.h describes.
+ */
 int template_build_argv(struct strlist *argv, const char *command, const struct strlist *variables);
 
 /*

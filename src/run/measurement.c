@@ -7,7 +7,14 @@
 #include "run/workspace.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/number.h"
 #include "util/text.h"
+
+enum {
+    ATTEMPTS_MAX = 10,
+    OWN_PAUSES_MAX = 2,      /* a command that alone is paused more often does it itself */
+    FLOOD_BYTES = 256 << 10, /* reading less costs a run next to nothing */
+};
 
 static const int64_t *size_at(const struct job *job, size_t place)
 {
@@ -19,6 +26,7 @@ int measurement_begin(struct measurement *out, struct profile *profile, const st
 {
     const size_t size_count = job->definition->sizes.count;
     *out = (struct measurement){.lab = lab, .job = job, .open_sizes = size_count ? size_count : 1};
+    out->state = &out->own_state;
     if (folder_make_temporary(&out->scratch) < 0)
         return ERROR_FAILED;
     out->collection = (struct collection){
@@ -54,6 +62,24 @@ static void note_failure(struct measurement *measurement, size_t place, const in
     free(reason);
 }
 
+void job_state_end(struct job_state *state)
+{
+    keepers_end(&state->keepers);
+    free(state->library_path);
+    *state = (struct job_state){0};
+}
+
+static void offer_libraries(struct supervised_command *command,
+                            const struct measurement *measurement)
+{
+    struct job_state *state = measurement->state;
+    if (!measurement->job->definition->build)
+        return;
+    if (!state->library_path)
+        state->library_path = libraries_find_path(command->folder);
+    libraries_offer(&command->env, state->library_path);
+}
+
 static int plan_command(struct supervised_command *command, const struct measurement *measurement,
                         const char *text, const char *input, size_t place)
 {
@@ -69,6 +95,7 @@ static int plan_command(struct supervised_command *command, const struct measure
     job_list_variables(&variables, job, root, size_at(job, place));
     job_list_env(&command->env, job, root, size_at(job, place));
     lab_offer_headers(&command->env);
+    offer_libraries(command, measurement);
     command->input = input ? template_expand(input, &variables) : NULL;
     const int result = text ? template_build_argv(&command->argv, text, &variables) : 0;
     strlist_free(&variables);
@@ -84,7 +111,7 @@ int measurement_set_up(struct measurement *measurement, size_t place)
     struct supervised_result result = {0};
     int status = plan_command(&command, measurement, setup, NULL, place);
     command.timeout_ns = WORKSPACE_TIMEOUT_NS;
-    command.spares_leftovers = true;
+    command.keepers = &measurement->state->keepers;
     status = status ? status : supervise_run(&result, &command);
     if (!status)
         outcome_set_from_result(&measurement->collection.failure, "the setup", &result);
@@ -94,24 +121,110 @@ int measurement_set_up(struct measurement *measurement, size_t place)
     return status;
 }
 
-int measurement_run(struct measurement *measurement, size_t place, bool is_warmup)
+struct attempt {
+    size_t place;
+    bool is_warmup;
+    bool shows_output;
+    bool may_pause_itself;
+    int64_t timeout_ns; /* or 0 for the job's */
+    struct supervised_trace trace;
+};
+
+static int try_run(struct measurement *measurement, struct attempt *attempt)
 {
     const struct job *job = measurement->job;
-    if (place >= measurement->open_sizes)
-        return 0;
     struct supervised_command command;
-    const int64_t *size = size_at(job, place);
+    const int64_t *size = size_at(job, attempt->place);
     struct strlist variables = {0};
     job_list_variables(&variables, job, measurement->lab->root, size);
-    const struct collector_run run = {&command, size != NULL, size ? (double)*size : 0, is_warmup,
-                                      &variables};
+    const struct collector_run run = {&command, size != NULL, size ? (double)*size : 0,
+                                      attempt->is_warmup, &variables};
     int result = plan_command(&command, measurement, job->definition->command,
-                              job->definition->input, place);
-    result = result ? result : job->collector->measure(&measurement->collection, &run);
-    note_failure(measurement, place, size);
+                              job->definition->input, attempt->place);
+    command.is_measured = true;
+    command.may_pause_itself = attempt->may_pause_itself;
+    command.discards[OUTPUT_STDOUT] = !attempt->shows_output;
+    command.discards[OUTPUT_STDERR] = !attempt->shows_output && measurement->state->floods_stderr;
+    command.trace = &attempt->trace;
+    if (attempt->timeout_ns)
+        command.timeout_ns = attempt->timeout_ns;
+    if (!result)
+        result = job->collector->measure(&measurement->collection, &run);
     strlist_free(&variables);
     supervised_command_free(&command);
     return result;
+}
+
+static void add_output(struct outcome *failure, const char *heading, const char *text)
+{
+    const char *first = failure->output;
+    char *output = xformat("%s%s%s%s", first ? first : "", first ? "\n" : "", heading, text);
+    free(failure->output);
+    failure->output = output;
+}
+
+static void merge_output(struct outcome *failure, const struct outcome *again, bool was_cut)
+{
+    if (again->kind != failure->kind)
+        add_output(failure, "(its stdout was discarded, and it did not fail in this way again)",
+                   "");
+    else if (!again->output || text_equal(again->output, failure->output))
+        return;
+    else if (was_cut)
+        add_output(failure, "(from the start of another run)\n", again->output);
+    else if (failure->output && !strstr(again->output, failure->output))
+        add_output(failure, "(from another run)\n", again->output);
+    else
+        replace_string(&failure->output, again->output);
+}
+
+/*
+ * Runs a failed command once more with its output shown. That run is a collection of its own, so
+ * that nothing else of it is kept. A timeout is not waited for a second time.
+ */
+static int recover_output(struct measurement *measurement, size_t place)
+{
+    struct outcome *failure = &measurement->collection.failure;
+    const int64_t timeout_ns = job_timeout_ns(measurement->job);
+    const bool is_cut = failure->kind == OUTCOME_TIMEOUT && timeout_ns > NS_PER_SECOND;
+    struct attempt attempt = {.place = place,
+                              .is_warmup = true,
+                              .shows_output = true,
+                              .may_pause_itself = true,
+                              .timeout_ns = is_cut ? NS_PER_SECOND : 0};
+    struct profile unused = {0};
+    struct measurement again;
+    profile_header_copy(&unused.header, &measurement->collection.profile->header);
+    int result = measurement_begin(&again, &unused, measurement->lab, measurement->job,
+                                   measurement->collection.folder);
+    if (!result) {
+        again.state = measurement->state;
+        result = try_run(&again, &attempt);
+        if (!result)
+            merge_output(failure, &again.collection.failure, is_cut);
+        result = measurement_end(&again, result);
+    }
+    profile_free(&unused);
+    return result == ERROR_INTERRUPTED ? result : 0;
+}
+
+int measurement_run(struct measurement *measurement, size_t place, bool is_warmup)
+{
+    if (place >= measurement->open_sizes)
+        return 0;
+    const struct collection *collection = &measurement->collection;
+    struct attempt attempt = {.place = place, .is_warmup = is_warmup};
+    int result = SUPERVISED_SPOILT;
+    for (int count = 0; result == SUPERVISED_SPOILT && count < ATTEMPTS_MAX; count++) {
+        attempt.may_pause_itself = count >= OWN_PAUSES_MAX;
+        result = try_run(measurement, &attempt);
+    }
+    measurement->state->floods_stderr |= attempt.trace.printed_bytes > FLOOD_BYTES;
+    if (!result && collection->failure.kind != OUTCOME_OK && !collection->failure_is_general &&
+        attempt.trace.has_lost_output)
+        result = recover_output(measurement, place);
+    note_failure(measurement, place, size_at(measurement->job, place));
+    return result == SUPERVISED_SPOILT ? ERROR_FAILED : result;
 }
 
 int measurement_end(struct measurement *measurement, int result)
@@ -123,6 +236,7 @@ int measurement_end(struct measurement *measurement, int result)
     if (collection->profile->outcome.kind == OUTCOME_OK)
         note_failure(measurement, 0, NULL);
     outcome_clear(&collection->failure);
+    job_state_end(&measurement->own_state);
     folder_remove(measurement->scratch);
     replace_string(&measurement->scratch, NULL);
     if (first_error)
@@ -135,11 +249,14 @@ char *job_find_unused_library(const struct job *job, const struct lab *lab, cons
 {
     if (!job->definition->build || job->collector->needs_no_command)
         return NULL;
-    const struct measurement planned = {.lab = lab, .job = job, .collection.folder = folder};
+    struct job_state state = {0};
+    const struct measurement planned = {
+        .lab = lab, .job = job, .collection.folder = folder, .state = &state};
     struct supervised_command command;
     const int result = plan_command(&command, &planned, job->definition->command, NULL, 0);
     char *warning = result ? NULL : libraries_find_unused(&command);
     supervised_command_free(&command);
+    job_state_end(&state);
     return warning;
 }
 

@@ -13,11 +13,23 @@
 #include "run/job.h"
 #include "run/lab.h"
 
+/* What lasts from a job's first setup in a workspace to its last run there. */
+struct job_state {
+    struct keepers keepers; /* of what the setups have left running */
+    char *library_path;     /* the build's folders with shared libraries; NULL before the search */
+    bool floods_stderr;
+};
+
+/* Ends what the setups have left running. */
+void job_state_end(struct job_state *state);
+
 struct measurement {
     const struct lab *lab;
     const struct job *job;
     struct collection collection;
     char *scratch;
+    struct job_state *state; /* `own_state`, unless the caller puts one here that lasts longer */
+    struct job_state own_state;
     size_t open_sizes; /* the places below this one may still be run */
 };
 
@@ -25,11 +37,13 @@ struct measurement {
 int measurement_begin(struct measurement *out, struct profile *profile, const struct lab *lab,
                       const struct job *job, const char *folder);
 int measurement_set_up(struct measurement *measurement, size_t place);
+/* Repeats a run that was paused. Runs one that failed once more, to get its discarded output. */
 int measurement_run(struct measurement *measurement, size_t place, bool is_warmup);
 /* Returns `result`, that of the runs, if it is an error. */
 int measurement_end(struct measurement *measurement, int result);
 
-/* A warning if the job's program would not load a library that was built in `folder`; or NULL. */
+/* A warning if the job's program still would not load a library that was built in `folder`; or
+ * NULL. */
 char *job_find_unused_library(const struct job *job, const struct lab *lab, const char *folder);
 
 /*

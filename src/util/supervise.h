@@ -1,6 +1,10 @@
 /*
  * Running the user's commands: builds, setups and measured runs. Each runs under perf-runner, in a
- * process group of its own, with a timeout, and with the tail of its output kept.
+ * process group of its own, with a timeout, and with the tail of its output kept. Whatever it
+ * leaves running is ended with it, unless it has `keepers`.
+ *
+ * Ctrl-Z pauses the command too. A pause, which may also be SIGSTOP or a suspended machine, never
+ * becomes a timeout, and spoils a measured run.
  */
 #ifndef PERF_UTIL_SUPERVISE_H
 #define PERF_UTIL_SUPERVISE_H
@@ -15,6 +19,21 @@ struct counter_event;
 enum output_stream { OUTPUT_STDOUT, OUTPUT_STDERR, OUTPUT_STREAMS };
 enum { OUTPUT_KEPT_MAX = 64 << 20 };
 
+/* The error of a measured run that was paused. The caller may run it again. */
+enum { SUPERVISED_SPOILT = -100 };
+
+/* What a caller that leaves the running to a collector needs to know of it. */
+struct supervised_trace {
+    bool has_lost_output; /* a stream was discarded */
+    size_t printed_bytes; /* that we read, of a stream that is not kept */
+};
+
+/* The runners that hold what commands have left running. */
+struct keepers {
+    int *pids;
+    size_t count, capacity;
+};
+
 struct supervised_command {
     struct strlist argv;
     struct strlist env; /* NAME=VALUE to add */
@@ -22,9 +41,14 @@ struct supervised_command {
     char *input;        /* a file for stdin, relative to `folder`; or NULL */
     int64_t timeout_ns; /* 0 for none */
     bool has_low_priority;
-    bool keeps[OUTPUT_STREAMS];  /* the whole of that stream; more than OUTPUT_KEPT_MAX fails */
-    bool spares_leftovers;       /* lets a build or a setup leave a server running */
-    void (*tick)(void *context); /* called about once a second while it runs; or NULL */
+    bool keeps[OUTPUT_STREAMS];    /* the whole of that stream; more than OUTPUT_KEPT_MAX fails */
+    bool discards[OUTPUT_STREAMS]; /* to /dev/null, unless it is kept */
+    bool is_measured;
+    bool may_pause_itself;          /* a pause of the command alone does not spoil it */
+    bool spares_leftovers;          /* has no effect */
+    struct keepers *keepers;        /* takes what a success leaves running; or NULL */
+    struct supervised_trace *trace; /* filled when it has run; or NULL */
+    void (*tick)(void *context);    /* called about once a second while it runs; or NULL */
     void *tick_context;
     const struct counter_event *counter; /* what to count, from util/runner/counter.h; or NULL */
 };
@@ -38,6 +62,7 @@ struct supervised_result {
     struct buffer kept[OUTPUT_STREAMS];
     int64_t wall_ns, user_ns, system_ns, rss_bytes;
     int64_t count; /* of `counter`; 0 if it missed any of the run */
+    size_t printed_bytes;
     int pid;
 };
 
@@ -47,5 +72,7 @@ void supervised_result_free(struct supervised_result *result);
 /* Puts a library, whose path has no space or colon, before those that the user preloads. */
 void supervised_command_preload(struct supervised_command *command, const char *library);
 void supervised_command_free(struct supervised_command *command);
+/* Ends the processes that they hold, and waits for that. */
+void keepers_end(struct keepers *keepers);
 
 #endif

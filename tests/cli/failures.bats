@@ -43,10 +43,10 @@ END
     collect_failing
     collect_failing
     assert_stderr "--force tries again"
-    assert_equal "$(wc -l <"$SEEN")" 1
+    assert_equal "$(wc -l <"$SEEN")" 2 # the run, and one more for its stdout
     collect_failing --force
     collect_failing --timeout 1m
-    assert_equal "$(wc -l <"$SEEN")" 3
+    assert_equal "$(wc -l <"$SEEN")" 6
 }
 
 @test "a timeout ends the process group, keeps smaller sizes and skips larger ones" {
@@ -63,7 +63,7 @@ END
     collect_failing --json
     assert_json '.profiles[0] | [.outcome, .series[0].count]' '["timeout",1]'
     assert_stderr "at size 2"
-    assert_equal "$(xargs <"$SEEN")" "1 2"
+    assert_equal "$(xargs <"$SEEN")" "1 2 2" # the failure runs once more, for its stdout
     wait_until is_gone "$(<"$SEEN.pid")"
 }
 

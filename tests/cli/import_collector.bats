@@ -119,7 +119,7 @@ EOF
     printf 'name,time_ms\na,1\n' >mine.csv
     run_status 2 perf collect import --in-place --file mine.csv -- sh -c 'echo a,2 >>mine.csv'
     assert_failure "added to mine.csv, which holds earlier results"
-    assert_equal "$(cat mine.csv)" $'name,time_ms\na,1\na,2'
+    assert_equal "$(cat mine.csv)" $'name,time_ms\na,1\na,2\na,2' # a failure runs twice
     run_status 2 perf collect import --file out -- mkdir -p out
     assert_failure "out is not a plain file"
     echo '{"version": 1, "profiles": [{"job": "j", "collector": "c", "outcome": "failed",

@@ -1,40 +1,55 @@
-# A program that would load an installed copy of the library that its build made.
+# A job loads the shared library that its build made, and no installed copy.
 # shellcheck disable=SC2016,SC2154 # $ORIGIN is the loader's, and bats sets stderr
 load helpers
 
 setup() {
     common_setup
-    write_file own.c <<<'int own(void) { return 0; }'
+    write_file own.c <<<'int own(void) { return STATUS; }'
     write_file app.c <<<'int own(void); int main(void) { return own(); }'
     mkdir "$TMPDIR/installed"
-    cc -shared -fPIC own.c -o "$TMPDIR/installed/libown.so"
+    cc -shared -fPIC -DSTATUS=7 own.c -o "$TMPDIR/installed/libown.so"
 }
 
-# configure RPATH COMMAND [JOB KEYS]
+# configure LINK_FLAGS COMMAND [JOB KEYS] [MORE BUILDING]: the installed copy makes the run fail.
 configure() {
-    write_script make <<<"mkdir -p lib && cp '$TMPDIR/installed/libown.so' lib &&
-        cc app.c -Llib -lown -Wl,--enable-new-dtags,-rpath,'$1' -o app"
+    write_script make <<<"mkdir -p lib && cc -shared -fPIC -DSTATUS=0 own.c -o lib/libown.so &&
+        cc app.c -Llib -lown $1 -o app && ${4-:}"
     write_config <<<"{build: ./make, jobs: {app: {command: '$2', collectors: {time: {runs: 1}}, ${3-}}}}"
     commit
 }
 
-@test "collect and check warn when the built library is not the one that loads" {
-    configure "$TMPDIR/installed" './app >/dev/null'
+@test "commands, scripts and setups load the built library, in collect and in check" {
+    write_script wrapper <<<'top=$PWD; cd / && exec "$top/app"'
+    export LD_LIBRARY_PATH=$TMPDIR/installed
+    configure "" ./wrapper 'setup: ./app'
     run_ok perf collect
-    assert_stderr "./app looks for libown.so elsewhere" "LD_LIBRARY_PATH: ./lib}"
+    configure "-Wl,--enable-new-dtags,-rpath,$TMPDIR/installed" ./app "" 'cp -r lib staged'
+    run_ok perf collect
+    refute_contains "$output$stderr" libown
+    commit
+    run --separate-stderr perf check --budget 1ms
+    assert_output app
+    refute_contains "$output$stderr" libown exited
+}
+
+@test "the job's own LD_LIBRARY_PATH goes first" {
+    configure "" ./app "env: {LD_LIBRARY_PATH: $TMPDIR/installed}"
+    run --separate-stderr perf collect
+    assert_contains "$output$stderr" "exited with 7"
+}
+
+@test "a program's run path chooses between two builds of a library" {
+    configure "-Wl,--enable-new-dtags,-rpath,'\$ORIGIN/z/lib'" ./app "" \
+        "mkdir z && mv lib z && cp '$TMPDIR/installed/libown.so' ."
+    run_ok perf collect
+    refute_contains "$output$stderr" libown
+}
+
+@test "collect and check warn of an old-style rpath, which nothing outranks" {
+    configure "-Wl,--disable-new-dtags,-rpath,$TMPDIR/installed" './app || true'
+    run_ok perf collect
+    assert_stderr "./app looks for libown.so elsewhere"
     commit
     run --separate-stderr perf check --budget 1ms
     assert_output "./app looks for libown.so elsewhere"
-}
-
-@test "an rpath or LD_LIBRARY_PATH that leads to the built library gets no warning" {
-    configure '$ORIGIN/lib' ./app
-    run_ok perf collect
-    refute_contains "$output$stderr" libown
-    configure "$TMPDIR/installed" ./app 'env: {LD_LIBRARY_PATH: ./lib}'
-    run_ok perf collect
-    refute_contains "$output$stderr" libown
-    configure "$TMPDIR/installed" 'LD_LIBRARY_PATH=lib ./app'
-    run_ok perf collect
-    refute_contains "$output$stderr" libown
 }

@@ -156,7 +156,7 @@ TEST(the_template_alone_decides_on_a_shell)
 
 TEST(a_harmless_value_does_not_become_syntax)
 {
-    expect_text(arguments_of("a $v | b", "x.y"), "/bin/sh|-c|a x.y | b");
+    expect_text(arguments_of("a $v; b", "x.y"), "/bin/sh|-c|a x.y; b");
     expect_text(arguments_of("a $v>f", "2"), "/bin/sh|-c|a '2'>f");
     expect_text(arguments_of("a; $v b", "A=1"), "/bin/sh|-c|a; 'A=1' b");
     expect_text(output_of("echo $$$v", "1"), "$1\n");

@@ -1,5 +1,5 @@
 /*
- * perf-runner starts one command, times it, and ends its whole process group on a timeout.
+ * perf-runner starts one command, times it, and ends every process that it leaves behind.
  *
  * It is a program of its own, on libc alone, because a child's peak memory starts from the size of
  * its parent, and because it can still end the command when perf itself is killed.
@@ -21,21 +21,50 @@
 
 #include "util/clock.h"
 #include "util/runner/counter.h"
+#include "util/runner/leftovers.h"
 #include "util/runner/protocol.h"
 
 static volatile sig_atomic_t group;
 static volatile sig_atomic_t stopped_by;
+static volatile sig_atomic_t was_paused;
+static struct itimerval timeout;
 static volatile int start_errno; /* set by the vfork child, which shares our memory */
+
+/* A timer that ran out while we were stopped is delivered just before the SIGCONT. */
+static bool is_resuming(void)
+{
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, SIGCONT);
+}
 
 /* Asks first, so that make can delete what it half wrote, and insists a second later. */
 static void stop_group(int signal_number)
 {
     const int saved = errno;
-    if (group && (!stopped_by || signal_number == SIGALRM))
+    if (signal_number == SIGALRM && !stopped_by && is_resuming())
+        return;
+    if (group && (!stopped_by || signal_number == SIGALRM)) {
         kill(-group, stopped_by ? SIGKILL : SIGTERM);
+        kill(-group, SIGCONT);
+    }
     if (!stopped_by)
         stopped_by = signal_number;
     alarm(1);
+    errno = saved;
+}
+
+/* The time of a pause does not count towards the timeout. */
+static void pause_or_resume(int signal_number)
+{
+    const int saved = errno;
+    const bool resumes = signal_number == SIGCONT;
+    was_paused = true;
+    if (!stopped_by) {
+        /* NOLINTNEXTLINE(*signal-handler,*sig30*): it is a plain system call */
+        setitimer(ITIMER_REAL, resumes ? &timeout : &(struct itimerval){0}, NULL);
+        if (group)
+            kill(-group, resumes ? SIGCONT : SIGSTOP);
+    }
     errno = saved;
 }
 
@@ -48,6 +77,9 @@ static void catch_signals(void)
         sigaction(caught[i], &action, NULL);
     if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
         sigaction(SIGHUP, &action, NULL);
+    action.sa_handler = pause_or_resume;
+    sigaction(SIGTSTP, &action, NULL);
+    sigaction(SIGCONT, &action, NULL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
@@ -105,15 +137,30 @@ static void touch_timed_code(char **argv)
     clock_steady_ns();
 }
 
+/* Orphans are reaped as they end, since a script may wait for one to be gone. */
+static bool wait_noting_pauses(int *status, struct rusage *usage, pid_t pid)
+{
+    bool has_paused = false;
+    for (;;) {
+        const pid_t changed = wait4(-1, status, WUNTRACED | WCONTINUED, usage);
+        if (changed < 0 && errno != EINTR)
+            return has_paused;
+        if (changed == pid && (WIFEXITED(*status) || WIFSIGNALED(*status)))
+            return has_paused;
+        has_paused |= changed == pid;
+    }
+}
+
 static struct runner_report run(char **argv, int64_t timeout_ns)
 {
     char found[PATH_MAX];
     const char *program = find_program(found, argv[0]);
     const int64_t timeout_us = (timeout_ns + 999) / 1000;
-    const struct itimerval timer = {.it_value = {timeout_us / 1000000, timeout_us % 1000000}};
+    timeout = (struct itimerval){.it_value = {timeout_us / 1000000, timeout_us % 1000000}};
     struct rusage usage = {0};
     int status = 0;
-    setitimer(ITIMER_REAL, &timer, NULL);
+    bool command_paused = false;
+    setitimer(ITIMER_REAL, &timeout, NULL);
 
     touch_timed_code(argv);
     const int64_t begin = clock_steady_ns();
@@ -122,10 +169,12 @@ static struct runner_report run(char **argv, int64_t timeout_ns)
         group = pid;
         if (stopped_by)
             kill(-pid, SIGKILL);
-        while (wait4(pid, &status, 0, &usage) < 0 && errno == EINTR)
-            continue;
+        command_paused = wait_noting_pauses(&status, &usage, pid);
     }
     const int64_t end = clock_steady_ns();
+    group = 0;
+    timeout = (struct itimerval){0};
+    setitimer(ITIMER_REAL, &timeout, NULL);
 
     return (struct runner_report){
         .wall_ns = end - begin,
@@ -136,6 +185,8 @@ static struct runner_report run(char **argv, int64_t timeout_ns)
         .start_errno = start_errno,
         .stopped_by = stopped_by,
         .pid = pid,
+        .was_paused = was_paused,
+        .command_paused = command_paused,
     };
 }
 
@@ -163,12 +214,27 @@ int main(int argc, char **argv)
     if (flags & RUNNER_LOW_PRIORITY)
         lower_priority();
     catch_signals();
+    /* In a group of our own we outlive a SIGKILL to perf's whole group, and can still clean up. */
+    setpgid(0, 0);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
 
     const int counter = open_counter(argv[3]);
     struct runner_report report =
         run(argv + FIXED_ARGUMENTS + settings, strtoll(argv[2], NULL, 10));
     report.count = counter < 0 ? 0 : counter_read(counter);
-    if (group && (report.stopped_by || !(flags & RUNNER_SPARE_LEFTOVERS)))
-        kill(-group, SIGKILL);
-    return write(RUNNER_REPORT_FD, &report, sizeof(report)) == sizeof(report) ? 0 : 2;
+    const bool has_succeeded = !report.wait_status && !stopped_by;
+    const bool asks = flags & RUNNER_ASK_LEFTOVERS;
+    report.keeps_leftovers = (flags & RUNNER_KEEP_LEFTOVERS) && has_succeeded && leftovers_exist();
+    const int output = report.keeps_leftovers ? leftovers_open_output() : -1;
+    if (!report.keeps_leftovers)
+        leftovers_end(report.pid, asks);
+
+    signal(SIGPIPE, SIG_IGN);
+    const bool is_heard = write(RUNNER_REPORT_FD, &report, sizeof(report)) == sizeof(report);
+    if (report.keeps_leftovers) {
+        if (is_heard)
+            leftovers_keep(output, &stopped_by);
+        leftovers_end(0, asks);
+    }
+    return is_heard ? 0 : 2;
 }
