@@ -152,6 +152,21 @@ pause_during_slow() {
     assert_runs 2
 }
 
+@test "valgrind's counts of a spoilt run are not added to those of its repeat" {
+    command -v valgrind >/dev/null || skip "valgrind is not installed"
+    local paused query='[.. | objects | select(.metric == "instructions" and .values) | .values[]][0]'
+    write_config <<<'jobs: {app: {command: ./slow, collectors: {instructions: {source: valgrind}}}}'
+    commit
+    pause_during_slow 0.1 command
+    assert_runs 2
+    run_ok perf export HEAD --format json
+    paused=$(json "$query")
+    commit
+    run_ok perf collect
+    run_ok perf export HEAD --format json
+    assert_json "$query / $paused | . > 0.9 and . < 1.1"
+}
+
 @test "a paused build or setup goes on, and is not repeated" {
     local key
     for key in build setup; do
