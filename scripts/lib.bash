@@ -18,10 +18,11 @@ forget_caller() {
         PERF_STORE PERF_MACHINE PERF_HOOK PAGER GIT_PAGER NO_COLOR COLUMNS
 }
 
-# isolate_git HOME NAME EMAIL: from here on git sees none of the user's settings or hooks.
+# isolate_git HOME NAME EMAIL: from here on git sees none of the user's settings or hooks, and
+# perf takes no turns with other repositories.
 isolate_git() {
     unset "${!GIT_@}" "${!XDG_@}" EMAIL
-    export HOME=$1 GIT_CONFIG_NOSYSTEM=1
+    export HOME=$1 GIT_CONFIG_NOSYSTEM=1 PERF_TURN=repository
     mkdir -p "$HOME"
     cat >"$HOME/.gitconfig" <<EOF
 [user]

@@ -19,6 +19,8 @@ struct status {
     bool use_colour;
     size_t cancelled;
     char *running_commit, *running_job;
+    bool has_holder;
+    struct turn_holder holder;
     char *trouble;
     enum hook_state hook, merge_hook;
     struct names *touching; /* for each of the config's jobs, the commits that touch its paths */
@@ -105,6 +107,7 @@ static int gather(struct status *status, int64_t limit)
     names_free(&queued);
     queue_free(&queue);
     turn_read_announcement(&status->running_commit, &status->running_job, project->state);
+    status->has_holder = turn_find_holder(&status->holder, project->state);
     status->trouble = queue_read_trouble(project->state);
 
     struct hooks hooks;
@@ -127,6 +130,16 @@ static void print_json(struct json *json, const struct status *status)
         json_open_object(json, NULL);
         json_text(json, "commit", status->running_commit);
         json_text(json, "job", status->running_job);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_open_array(json, "turn");
+    if (status->has_holder) {
+        json_open_object(json, NULL);
+        json_text(json, "repository", status->holder.repository);
+        json_int(json, "pid", status->holder.pid);
+        json_text(json, "commit", status->holder.commit);
+        json_text(json, "job", status->holder.job);
         json_close_object(json);
     }
     json_close_array(json);
@@ -196,7 +209,8 @@ static void add_activity(struct buffer *out, const struct status *status)
         buffer_printf(out, "Cancelled %zu queued commit%s.\n", status->cancelled,
                       text_plural(status->cancelled));
     if (status->running_commit) {
-        terminal_addf(out, false, STYLE_PLAIN, "Running: %s", status->running_job);
+        terminal_addf(out, false, STYLE_PLAIN, "Running: %s (pid %ld)", status->running_job,
+                      (long)status->holder.pid);
         buffer_add_char(out, '\n');
         add_commit(out, status, status->running_commit);
     }
@@ -214,6 +228,11 @@ static void add_activity(struct buffer *out, const struct status *status)
         buffer_add_text(out, "Nothing is queued or running.\n");
     }
     strlist_free(&waiting);
+    if (status->holder.is_elsewhere) {
+        char *holder = turn_holder_text(&status->holder);
+        buffer_printf(out, "The turn is with %s.\n", holder);
+        free(holder);
+    }
     if (status->trouble) {
         buffer_add_text(out, "The background worker had trouble:\n");
         text_add_clean_lines(out, status->trouble, "    ");
@@ -254,6 +273,7 @@ int status_report(struct output *output, struct project *project, int64_t limit,
         print_text(&output->text, &status);
     free(status.running_commit);
     free(status.running_job);
+    turn_holder_free(&status.holder);
     free(status.trouble);
     strlist_free(&status.notices);
     strlist_free(&status.queued);

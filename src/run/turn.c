@@ -5,14 +5,17 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "run/machine_turn.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/terminal.h"
+#include "util/text.h"
 
 #define WAITING_LOCK "waiting.lock" /* shared by the commands that users wait for */
 #define MEASURING_LOCK "measuring.lock"
 #define WORKER_LOCK "worker.lock" /* a record lock, since those tell who holds them */
 #define ANNOUNCEMENT "running"
+#define MEASURER "measuring.pid"
 
 static int lock_named(const char *state, const char *name, int operation)
 {
@@ -20,6 +23,14 @@ static int lock_named(const char *state, const char *name, int operation)
     const int fd = file_lock(path, operation);
     free(path);
     return fd;
+}
+
+static bool is_measuring(const char *state)
+{
+    int probe = lock_named(state, MEASURING_LOCK, LOCK_SH | LOCK_NB);
+    const bool is_held = probe == ERROR_NOT_FOUND;
+    file_close(&probe);
+    return is_held;
 }
 
 /* 0 if there is none, and -1 for one in another process namespace. */
@@ -59,11 +70,98 @@ int turn_become_worker(const char *state)
     return result;
 }
 
+/* The process that holds the repository's lock, or 0. */
+static pid_t find_measurer(const char *state)
+{
+    char *path = path_join(state, MEASURER);
+    char *text = file_read_trimmed(path);
+    const pid_t pid = text ? (pid_t)strtol(text, NULL, 10) : 0;
+    free(text);
+    free(path);
+    return pid;
+}
+
+static void sign_in(const char *state)
+{
+    char *path = path_join(state, MEASURER);
+    char *text = xformat("%ld", (long)getpid());
+    file_replace_text(path, text);
+    free(text);
+    free(path);
+    turn_announce(state, "", "");
+}
+
+static void describe_holder(struct turn_holder *out, pid_t pid, const char *state)
+{
+    *out = (struct turn_holder){.pid = pid};
+    if (!state)
+        return;
+    char *git_dir = path_parent(state);
+    out->repository =
+        text_equal(path_base(git_dir), ".git") ? path_parent(git_dir) : xstrdup(git_dir);
+    if (folder_has(state, MEASURING_LOCK))
+        turn_read_announcement(&out->commit, &out->job, state);
+    free(git_dir);
+}
+
+bool turn_find_holder(struct turn_holder *out, const char *state)
+{
+    pid_t pid = 0;
+    char *other = NULL;
+    *out = (struct turn_holder){0};
+    const bool is_here = is_measuring(state);
+    const bool is_held = is_here || machine_turn_find_holder(&pid, &other);
+    if (is_held)
+        describe_holder(out, is_here ? find_measurer(state) : pid, is_here ? state : other);
+    out->is_elsewhere = is_held && !is_here;
+    free(other);
+    return is_held;
+}
+
+char *turn_holder_text(const struct turn_holder *holder)
+{
+    struct buffer text = {0};
+    buffer_add_text(&text, "another perf");
+    if (holder->pid)
+        buffer_printf(&text, " (pid %ld)", (long)holder->pid);
+    buffer_add_text(&text, ", which is measuring");
+    if (holder->job)
+        terminal_addf(&text, false, STYLE_PLAIN, " %s", holder->job);
+    if (holder->repository)
+        terminal_addf(&text, false, STYLE_PLAIN, " in %s", holder->repository);
+    return buffer_detach(&text);
+}
+
+void turn_holder_free(struct turn_holder *holder)
+{
+    free(holder->repository);
+    free(holder->commit);
+    free(holder->job);
+    *holder = (struct turn_holder){0};
+}
+
+void turn_say_waiting(pid_t pid, const char *state)
+{
+    struct turn_holder holder;
+    describe_holder(&holder, pid, state);
+    char *text = turn_holder_text(&holder);
+    terminal_say("waiting for %s", text);
+    free(text);
+    turn_holder_free(&holder);
+}
+
+/* The machine comes first, so that nobody holds a repository while waiting for the machine. */
 int turn_take(struct turn *turn, const char *state, bool is_background)
 {
     *turn = (struct turn){-1, -1};
+    const int result = machine_turn_take(&turn->machine, state, is_background);
+    if (result < 0 || !state)
+        return result;
     if (folder_make(state) < 0)
         return ERROR_FAILED;
+    if (process_is_ancestor(find_measurer(state)) && is_measuring(state))
+        return error_set("the perf that started this one is measuring in the same repository; "
+                         "run this one in a clone");
     turn->waiting_fd = lock_named(state, WAITING_LOCK, is_background ? LOCK_EX : LOCK_SH);
     if (turn->waiting_fd < 0)
         return turn->waiting_fd;
@@ -74,13 +172,13 @@ int turn_take(struct turn *turn, const char *state, bool is_background)
 
     turn->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX | LOCK_NB);
     if (turn->measuring_fd == ERROR_NOT_FOUND) {
-        if (!is_background && !turn_has_worker(state))
-            terminal_say("waiting for another perf to finish measuring in this repository");
+        if (!is_background && find_measurer(state) != find_worker(state))
+            turn_say_waiting(find_measurer(state), state);
         turn->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX);
     }
     if (turn->measuring_fd < 0)
         return turn->measuring_fd;
-    turn_announce(state, "", "");
+    sign_in(state);
     return 0;
 }
 
@@ -90,7 +188,7 @@ bool turn_try(struct turn *turn, const char *state)
     if (folder_make(state) == 0)
         turn->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX | LOCK_NB);
     if (turn->measuring_fd >= 0)
-        turn_announce(state, "", "");
+        sign_in(state);
     return turn->measuring_fd >= 0;
 }
 
@@ -98,6 +196,8 @@ void turn_release(struct turn *turn)
 {
     file_close(&turn->measuring_fd);
     file_close(&turn->waiting_fd);
+    machine_turn_release(turn->machine);
+    turn->machine = NULL;
 }
 
 void turn_announce(const char *state, const char *commit, const char *job)
@@ -113,11 +213,8 @@ void turn_announce(const char *state, const char *commit, const char *job)
 
 bool turn_read_announcement(char **commit, char **job, const char *state)
 {
-    int probe = lock_named(state, MEASURING_LOCK, LOCK_SH | LOCK_NB);
-    const bool is_held = probe == ERROR_NOT_FOUND;
-    file_close(&probe);
     char *path = path_join(state, ANNOUNCEMENT);
-    char *text = is_held ? file_read_trimmed(path) : NULL;
+    char *text = is_measuring(state) ? file_read_trimmed(path) : NULL;
     const char *blank = text ? strchr(text, ' ') : NULL;
     *commit = blank ? xstrndup(text, (size_t)(blank - text)) : NULL;
     *job = blank ? xstrdup(blank + 1) : NULL;

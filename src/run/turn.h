@@ -1,6 +1,7 @@
 /*
- * One measurement runs at a time for a repository: whoever holds the turn. A command that the user
- * waits for makes the background worker put down its job, which it takes up again afterwards.
+ * One measurement runs at a time for a user on a machine: whoever holds the turn. The turn also
+ * locks the repository, which guards its scratch checkouts. A command that the user waits for
+ * makes any repository's background worker put down its job, which it takes up again afterwards.
  * The locks are the kernel's, so a process that dies leaves none behind. `state` is as in lab.h.
  */
 #ifndef PERF_RUN_TURN_H
@@ -15,11 +16,18 @@
 
 struct turn {
     int waiting_fd, measuring_fd;
+    struct machine_turn *machine;
 };
 
-/* Release the turn whatever the result. */
+struct turn_holder {
+    pid_t pid;                       /* or 0 if unknown */
+    char *repository, *commit, *job; /* each may be NULL */
+    bool is_elsewhere;               /* than in the repository that asked */
+};
+
+/* Release the turn whatever the result. Outside a repository, `state` is NULL. */
 int turn_take(struct turn *turn, const char *state, bool is_background);
-/* Takes it only if nobody has it, and disturbs nobody. */
+/* Locks only the repository, if nobody has it, and disturbs nobody. */
 bool turn_try(struct turn *turn, const char *state);
 void turn_release(struct turn *turn);
 
@@ -27,6 +35,14 @@ void turn_release(struct turn *turn);
 void turn_announce(const char *state, const char *commit, const char *job);
 /* What is being measured now, if anything. The caller frees both. */
 bool turn_read_announcement(char **commit, char **job, const char *state);
+
+/* Who measures in this repository, or else on this machine. The holder itself must not ask. */
+bool turn_find_holder(struct turn_holder *out, const char *state);
+/* "another perf (pid 7), which is measuring sort in /src/app". The caller frees it. */
+char *turn_holder_text(const struct turn_holder *holder);
+void turn_holder_free(struct turn_holder *holder);
+/* Tells the user that we wait for that process. `state` is its own, and may be NULL. */
+void turn_say_waiting(pid_t pid, const char *state);
 
 /* Makes us the one worker and returns the lock's descriptor; ERROR_NOT_FOUND if there is another.
  */
