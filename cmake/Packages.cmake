@@ -20,7 +20,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS git)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, make, valgrind")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc | c-compiler, make, ccache, valgrind")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "linux-perf, libomp-dev")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 # A source package would take in the build folders; `git archive` makes a better one.

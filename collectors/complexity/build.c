@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "collectors/complexity/compilers.h"
 #include "collectors/complexity/exclusion.h"
 #include "collectors/complexity/shim/folder.h"
+#include "instrument/compilers.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/hash.h"
@@ -96,9 +96,7 @@ static int install_shims(struct supervised_command *command, const struct shims 
         return error_set("the compiler shims in %s cannot go on PATH, because of the colon; move "
                          "the repository to a path without one",
                          shims->folder);
-    const char *search = strlist_lookup(&command->env, "PATH");
-    search = search ? search : getenv("PATH");
-    search = search ? search : "/usr/local/bin:/usr/bin:/bin";
+    const char *search = compilers_search_path(&command->env);
     struct compilers compilers;
     compilers_redirect(&compilers, command, search);
     strlist_take(&command->env, xformat("PATH=%s:%s", shims->folder, search));

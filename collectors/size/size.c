@@ -228,6 +228,5 @@ const struct collector size_collector = {
     .repeat = {.least_rounds = 1, .most_rounds = 1},
     .needs_no_command = true,
     .is_exact = true,
-    .needs_clean_build = has_glob,
     .measure = measure_sizes,
 };

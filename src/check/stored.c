@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "check/rules.h"
+#include "profile/conditions.h"
 #include "stats/ratio.h"
 #include "util/order.h"
 #include "util/text.h"
@@ -191,8 +192,16 @@ static const struct profile *find_counterpart(const struct profile_list *list,
     return found;
 }
 
+/* NULL if the two are comparable. */
 static char *describe_mismatch(const struct profile_header *old, const struct profile_header *new)
 {
+    if (profile_key(old) == profile_key(new)) {
+        char *difference = conditions_difference_of(old, new);
+        char *text =
+            difference ? xformat("measured before and after a change of %s", difference) : NULL;
+        free(difference);
+        return text;
+    }
     if (!text_equal(old->machine, new->machine))
         return xformat("measured on different machines, %s and %s",
                        old->machine ? old->machine : "an unknown one",
@@ -213,11 +222,7 @@ void stored_compare(struct comparison *out, const struct stored_request *request
     for (size_t i = 0; i < new->count; i++) {
         const struct profile *profile = &new->items[i];
         const struct profile *partner = find_counterpart(old, profile);
-        const bool is_comparable =
-            partner && profile_key(&partner->header) == profile_key(&profile->header);
-        char *mismatch = partner && !is_comparable
-                             ? describe_mismatch(&partner->header, &profile->header)
-                             : NULL;
+        char *mismatch = partner ? describe_mismatch(&partner->header, &profile->header) : NULL;
         if (!partner && profile->outcome.kind != OUTCOME_OK)
             comparison_add_remark(out, &profile->header, JOB_FAILS, profile->outcome.reason,
                                   profile->outcome.output);

@@ -4,9 +4,12 @@
 #include "cli/collect_report.h"
 #include "cli/starter.h"
 #include "config/template.h"
+#include "history/unlike.h"
+#include "run/environment.h"
 #include "run/plan.h"
 #include "run/turn.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
 #include "util/text.h"
@@ -82,6 +85,7 @@ static int define_program(struct collect *collect)
         ARRAY_PUSH(config->jobs, config->job_count, config->job_capacity);
     struct config_plugins *collectors = &definition->collectors;
     definition->command = has_command ? starter_command(&collect->invocation->program) : NULL;
+    environment_hide_secrets(&definition->command);
     definition->name = name          ? xstrdup(name)
                        : has_command ? starter_job_name(definition->command)
                                      : xstrdup("files");
@@ -242,10 +246,28 @@ static int plan(struct collect *collect, const struct lab *lab)
     return 0;
 }
 
+/* It is only a hint, so a commit that cannot be read gets none. */
+static void offer_unlike_neighbours(struct collect *collect)
+{
+    struct project *project = &collect->project;
+    char *folder = path_join(project->state, "cache");
+    const struct previous_search search = {&project->repo, project->store,
+                                           summary_cache_open(&project->history, folder)};
+    struct strlist offers = {0};
+    for (size_t i = 0; i < collect->target_count; i++)
+        if (!text_equal(collect->targets[i].name, PROFILE_WORK))
+            unlike_list_offers(&offers, &search, &collect->targets[i].head, project->machine);
+    for (size_t i = 0; i < offers.count; i++)
+        terminal_say("hint: %s", offers.items[i]);
+    strlist_free(&offers);
+    summary_cache_close(search.cache);
+    free(folder);
+}
+
 static int plan_and_run(struct collect *collect)
 {
     const struct lab lab = project_lab(&collect->project);
-    const int result = plan(collect, &lab);
+    int result = plan(collect, &lab);
     if (result < 0)
         return result;
     if (collect->options->dry_run) {
@@ -255,8 +277,10 @@ static int plan_and_run(struct collect *collect)
     struct collect_report report;
     collect_report_begin(&report, &collect->invocation->output, &collect->project,
                          is_one_off(collect));
-    return collect_report_end(&report,
-                              collect_run(&lab, &collect->tasks, collect_report_task, &report));
+    result = collect_run(&lab, &collect->tasks, collect_report_task, &report);
+    if (!result && !is_one_off(collect))
+        offer_unlike_neighbours(collect);
+    return collect_report_end(&report, result);
 }
 
 static int open_project(struct collect *collect)
@@ -324,7 +348,7 @@ static const struct option_spec specs[] = {
     {"since", OPTION_TEXT, offsetof(struct collect_options, thinning.since), .value_name = "DATE",
      .help = "only commits from then on: 2024-03-01 (UTC) or '6 months ago'"},
     {"in-order", OPTION_FLAG, offsetof(struct collect_options, in_order),
-     .help = "oldest first, which rebuilds least, rather than coarse first"},
+     .help = "oldest first, which compiles least, rather than coarse first"},
     {"in-place", OPTION_FLAG, offsetof(struct collect_options, in_place),
      .help = "build and run in your own tree"},
     {"dry-run", OPTION_FLAG, offsetof(struct collect_options, dry_run),

@@ -169,6 +169,12 @@ static void examine_jobs(struct checkup *out, const struct job_list *jobs)
             job->collector->examine(out, job->options.values);
     }
     out->job = NULL;
+    bool has_build = false;
+    for (size_t i = 0; i < jobs->count; i++)
+        has_build |= jobs->items[i].definition->build != NULL;
+    if (has_build && !has_program("ccache"))
+        checkup_add(out, "ccache", CHECKUP_NOTE, "install ccache, which perf then uses by itself",
+                    "each commit is compiled from scratch");
 }
 
 static void examine_project(struct checkup *out, struct project *project, const char *self)

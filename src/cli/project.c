@@ -294,6 +294,7 @@ struct lab project_lab(struct project *project)
         .state = project->state,
         .machine = project->machine,
         .overlay = &project->config.overlay,
+        .keep = &project->config.keep,
         .progress = &project->progress,
     };
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/conditions.h"
 #include "profile/metric.h"
 #include "util/text.h"
 
@@ -16,7 +17,9 @@ static struct result read_result(const struct results *results, size_t profile, 
     const struct profile_summary *older = previous_of(results, profile);
     struct result result = {.profile = &results->summary->profiles[profile], .ratio = NAN};
     result.series = &result.profile->series[series];
-    result.old = older ? summary_find_series(older, result.series, series) : NULL;
+    result.old = older && !summary_is_unlike(older, result.profile)
+                     ? summary_find_series(older, result.series, series)
+                     : NULL;
     if (result.old)
         result.ratio = summary_ratio(result.old, result.series);
     const struct window_view *view = results->context ? &results->context->view : NULL;
@@ -71,6 +74,19 @@ static void note_change(struct strlist *notes, const char *what, const char *old
     free(note);
 }
 
+static void note_conditions(struct strlist *notes, const struct profile_summary *old,
+                            const struct profile_summary *new, const struct object_id *commit)
+{
+    char *difference = conditions_difference(old->conditions, new->conditions);
+    char *note = difference ? xformat("%s changed since %.*s was measured, so it is not compared",
+                                      difference, SHORT_ID_LENGTH, commit->hex)
+                            : NULL;
+    if (note && !strlist_has(notes, note))
+        strlist_add(notes, note);
+    free(note);
+    free(difference);
+}
+
 void results_list_notes(struct strlist *notes, const struct results *results)
 {
     for (size_t i = 0; i < results->summary->count; i++) {
@@ -80,6 +96,7 @@ void results_list_notes(struct strlist *notes, const struct results *results)
             continue;
         note_change(notes, "compiler", older->compiler, profile->compiler);
         note_change(notes, "kernel", older->kernel, profile->kernel);
+        note_conditions(notes, older, profile, &results->context->previous.profiles[i].commit);
     }
 }
 

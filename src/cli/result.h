@@ -24,7 +24,8 @@ bool results_want_profile(const struct results *results, const struct profile_su
 bool results_want_series(const struct results *results, const struct series_summary *series);
 bool results_want_acceptance(const struct results *results, const struct acceptance *acceptance);
 
-/* Adds a note for each compiler and kernel that changed since the previous measured commit. */
+/* Adds a note for each compiler, kernel and condition that changed since the previous measured
+ * commit. */
 void results_list_notes(struct strlist *notes, const struct results *results);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "cli/result.h"
 #include "cli/sparkline.h"
+#include "profile/conditions.h"
 #include "stats/model.h"
 #include "util/number.h"
 #include "util/table.h"
@@ -265,6 +266,12 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
     const struct sparkline sparkline = sparkline_for(results, &result);
     if (*sparkline.text)
         add_word(out, sparkline.text);
+    const struct profile_summary *older =
+        results->context ? results->context->previous.profiles[index].profile : NULL;
+    char *difference = older ? conditions_difference(older->conditions, profile->conditions) : NULL;
+    if (difference)
+        terminal_addf(out, colour, STYLE_YELLOW, " (not compared: %s changed)", difference);
+    free(difference);
     add_brief_others(out, results, index, first);
 }
 

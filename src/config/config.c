@@ -26,10 +26,11 @@ static int read_jobs(struct reading *reading, const struct node *jobs)
     return 0;
 }
 
-static int add_overlay_path(struct names *paths, const struct node *item)
+/* The project's own folder is ".", which only `keep` can take. */
+static int add_path(struct names *paths, const struct node *item, const char *key)
 {
     if (item->kind != NODE_TEXT || !*item->text)
-        return node_mismatch(item, "overlay", "a path or a list of paths");
+        return node_mismatch(item, key, "a path or a list of paths");
     struct strlist parts = {0};
     struct buffer path = {0};
     int result = 0;
@@ -38,26 +39,36 @@ static int add_overlay_path(struct names *paths, const struct node *item)
         if (!text_equal(parts.items[i], "."))
             buffer_printf(&path, "%s%s", path.length ? "/" : "", parts.items[i]);
     if (*item->text == '/' || strlist_has(&parts, ".."))
-        result = node_mismatch(item, "overlay", "a relative path inside the project");
-    else if (!path.length || strlist_has(&parts, ".git"))
-        result = node_error(item, "'overlay' cannot take '%s'; name the benchmark's own files",
-                            item->text);
+        result = node_mismatch(item, key, "a relative path inside the project");
+    else if (strlist_has(&parts, ".git") || (!path.length && !text_equal(key, "keep")))
+        result = node_error(item, "'%s' cannot take '%s'; name the %s own files", key, item->text,
+                            text_equal(key, "keep") ? "build's" : "benchmark's");
     else
-        names_intern(paths, path.data);
+        names_intern(paths, path.length ? path.data : ".");
     buffer_free(&path);
     strlist_free(&parts);
     return result;
 }
 
-static int read_overlay(struct reading *reading, const struct node *value)
+static int read_paths(struct strlist *out, const struct node *value, const char *key)
 {
     struct names paths = {0};
     int result = 0;
     for (size_t i = 0; !node_is_null(value) && i < node_item_count(value) && !result; i++)
-        result = add_overlay_path(&paths, node_item(value, i));
-    strlist_add_list(&reading->config->overlay, &paths.list);
+        result = add_path(&paths, node_item(value, i), key);
+    strlist_add_list(out, &paths.list);
     names_free(&paths);
     return result;
+}
+
+static int read_overlay(struct reading *reading, const struct node *value)
+{
+    return read_paths(&reading->config->overlay, value, "overlay");
+}
+
+static int read_keep(struct reading *reading, const struct node *value)
+{
+    return read_paths(&reading->config->keep, value, "keep");
 }
 
 static bool holds_anchors(const struct entry *entry)
@@ -77,6 +88,7 @@ static const struct schema_key top_keys[] = {
     {"build", read_build, "the command that builds the project, for jobs without their own",
      SHAPE_COMMAND},
     {"jobs", read_jobs, "what to measure, by name", SHAPE_JOBS},
+    {"keep", read_keep, "paths that outlive the cleaning between commits", SHAPE_PATHS},
     {"overlay", read_overlay, "paths copied from your tree into every scratch checkout",
      SHAPE_PATHS},
 };
@@ -120,5 +132,6 @@ void config_free(struct config *config)
     free(config->jobs);
     free(config->path);
     strlist_free(&config->overlay);
+    strlist_free(&config->keep);
     *config = (struct config){0};
 }

@@ -75,8 +75,6 @@ struct collector {
      * at 0 means that there is nothing to edit, so the job shares the ordinary build.
      */
     int (*edit_checkout)(const char *folder, const void *options);
-    /** Or NULL. Whether what an earlier commit's build left behind would be measured as well. */
-    bool (*needs_clean_build)(const void *options);
     /** Or NULL. Prepares for the runs, and may set the collection's `state`. */
     int (*start)(struct collection *collection);
     /** Measures one run, and adds the results to the profile. */

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "run/environment.h"
 #include "run/machine.h"
+#include "run/outside_files.h"
 #include "run/rounds.h"
 #include "run/turn.h"
 #include "run/workspace.h"
@@ -85,28 +87,49 @@ int collect_plan(struct task_list *tasks, const struct lab *lab, const struct ta
     return result;
 }
 
+/* A file that the job itself changes is its output, and no condition. */
+static int run_job(struct profile *profile, const struct lab *lab, const struct job *job,
+                   const char *folder)
+{
+    char *warning = job_find_unused_library(job, lab, folder);
+    if (warning)
+        profile_warn(profile, "%s", warning);
+    free(warning);
+    struct measurement measurement;
+    if (measurement_begin(&measurement, profile, lab, job, folder) < 0)
+        return ERROR_FAILED;
+    struct strlist before = {0};
+    struct strlist after = {0};
+    outside_files_digest(&before, job, lab, folder);
+    const int result = measurement_end(&measurement, rounds_measure(&measurement));
+    if (!result && before.count)
+        outside_files_digest(&after, job, lab, folder);
+    for (size_t i = 0; i < after.count; i++)
+        if (strlist_has(&before, after.items[i]))
+            strlist_add(&profile->header.conditions, after.items[i]);
+    strlist_free(&after);
+    strlist_free(&before);
+    return result;
+}
+
 static int measure_job(struct profile *profile, struct workspaces *workspaces,
                        const struct job *job)
 {
     const struct workspace *workspace = NULL;
-    int result = describe_task(&profile->header, workspaces, job, true);
-    result = result ? result : workspaces_prepare(&workspace, workspaces, job);
-    if (result != 0)
+    struct profile_header *header = &profile->header;
+    int result = describe_task(header, workspaces, job, true);
+    if (result < 0 || (result = workspaces_prepare(&workspace, workspaces, job)) < 0)
         return result;
-    profile->header.compiler = xstrdup(workspace->compiler);
-    profile->header.kernel = machine_kernel();
+    header->compiler = xstrdup(workspace->compiler);
+    header->kernel = machine_kernel();
+    strlist_add_list(&header->conditions, &workspace->conditions);
+    environment_add_conditions(&header->conditions, job);
     const struct outcome *built = &workspace->outcome;
     outcome_set(&profile->outcome, built->kind, built->reason, built->output);
-    if (built->kind == OUTCOME_OK) {
-        char *warning = job_find_unused_library(job, workspaces->lab, workspace->folder);
-        if (warning)
-            profile_warn(profile, "%s", warning);
-        free(warning);
-        struct measurement measurement;
-        result = measurement_begin(&measurement, profile, workspaces->lab, job, workspace->folder);
-        result = result ? result : measurement_end(&measurement, rounds_measure(&measurement));
-    }
-    profile->header.time_ns = clock_epoch_ns();
+    if (built->kind == OUTCOME_OK)
+        result = run_job(profile, workspaces->lab, job, workspace->folder);
+    environment_hide_values(profile, job);
+    header->time_ns = clock_epoch_ns();
     return result;
 }
 

@@ -15,6 +15,7 @@ struct lab {
     const char *state;  /* ours, under the git common directory: checkouts, queue and locks */
     const char *machine;
     const struct strlist *overlay; /* relative to `root` */
+    const struct strlist *keep;    /* likewise: what outlives the cleaning of a checkout */
     bool is_background;
     struct progress *progress;
 };

@@ -1,12 +1,17 @@
 #include "run/machine.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "instrument/compilers.h"
+#include "profile/conditions.h"
 #include "util/child.h"
+#include "util/file.h"
+#include "util/hash.h"
 #include "util/text.h"
 
 /* The value on the first line that starts with `key` and then `separator`, or NULL. */
@@ -79,22 +84,54 @@ char *machine_kernel(void)
     return uname(&system) == 0 ? xformat("%s %s", system.sysname, system.release) : NULL;
 }
 
-char *machine_compiler(const char *compiler)
+static const char *setting_of(const struct strlist *env, const char *name, const char *fallback)
+{
+    const char *value = strlist_lookup(env, name) ? strlist_lookup(env, name) : getenv(name);
+    return value && *value ? value : fallback;
+}
+
+/* It goes through env, since spawning would search our own PATH and not the build's. */
+static char *read_version(const char *compiler, const struct strlist *env)
 {
     struct strlist argv = {0};
     struct buffer out = {0};
-    compiler = compiler ? compiler : getenv("CC");
-    if (compiler)
-        strlist_split(&argv, compiler, strlen(compiler), ' ');
-    if (!argv.count)
-        strlist_add(&argv, "cc");
+    strlist_add_array(&argv, (const char *const[]){"env", "LC_ALL=C", NULL});
+    strlist_take(&argv, xformat("PATH=%s", compilers_search_path(env)));
+    strlist_split(&argv, compiler, strlen(compiler), ' ');
     strlist_add(&argv, "--version");
-    const struct child_spec spec = {.argv = strlist_array(&argv),
-                                    .env = (const char *const[]){"LC_ALL=C", NULL}};
     char *version = NULL;
-    if (child_run(&out, NULL, &spec) == 0 && out.length)
+    if (child_run(&out, NULL, &(struct child_spec){.argv = strlist_array(&argv)}) == 0 &&
+        out.length)
         version = xstrndup(out.data, strcspn(out.data, "\n"));
     buffer_free(&out);
     strlist_free(&argv);
     return version;
+}
+
+char *machine_compiler(const struct strlist *env)
+{
+    return read_version(setting_of(env, "CC", "cc"), env);
+}
+
+uint64_t machine_list_compilers(struct strlist *conditions, const struct supervised_command *build)
+{
+    /* A build file may name gcc or clang by itself. */
+    static const char *const usual[] = {"cc", "c++", "gcc", "clang", NULL};
+    struct strlist names = {0};
+    strlist_add_array(&names, usual);
+    compilers_list_named(&names, build);
+    uint64_t digest = HASH_START;
+    for (size_t i = 0; i < names.count + 2; i++) {
+        const bool is_variable = i >= names.count;
+        const char *name = !is_variable ? names.items[i] : i == names.count ? "CC" : "CXX";
+        const char *compiler = is_variable ? setting_of(&build->env, name, NULL) : name;
+        char *version = compiler ? read_version(compiler, &build->env) : NULL;
+        digest = hash_text(digest, version);
+        if (version)
+            strlist_take(conditions, xformat(CONDITION_COMPILER "%s=%08" PRIx64, path_base(name),
+                                             hash_text(HASH_START, version) >> 32));
+        free(version);
+    }
+    strlist_free(&names);
+    return digest;
 }

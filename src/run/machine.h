@@ -2,14 +2,17 @@
 #ifndef PERF_RUN_MACHINE_H
 #define PERF_RUN_MACHINE_H
 
+#include "util/supervise.h"
+
 /*
  * $PERF_MACHINE, or else a name made of the processor, its cores and the system, such as
  * "amd-epyc-7763-4c-debian-12". The host name is no part of it, since CI runners change theirs.
  */
 char *machine_name(void);
 char *machine_kernel(void);
-/* The first line of `COMPILER --version`, or NULL. `compiler` is as in $CC; NULL means $CC or cc.
- */
-char *machine_compiler(const char *compiler);
+/* The first line that $CC or cc prints for --version, or NULL. `env` is what the build adds. */
+char *machine_compiler(const struct strlist *env);
+/* Adds a condition for each compiler that the build may call, and returns a digest of them all. */
+uint64_t machine_list_compilers(struct strlist *conditions, const struct supervised_command *build);
 
 #endif

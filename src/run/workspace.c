@@ -5,33 +5,17 @@
 #include <unistd.h>
 
 #include "config/template.h"
+#include "profile/conditions.h"
+#include "run/ccache.h"
+#include "run/environment.h"
 #include "run/machine.h"
 #include "run/overlay.h"
-#include "run/staleness.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/hash.h"
+#include "util/interrupt.h"
 #include "util/text.h"
 #include "vcs/scratch.h"
-
-/* The rest of a job's env is for its runs, and would only cost a build for each value. */
-static const char *const build_variables[] = {
-    "CC",
-    "CXX",
-    "CPP",
-    "AR",
-    "LD",
-    "CFLAGS",
-    "CXXFLAGS",
-    "CPPFLAGS",
-    "LDFLAGS",
-    "LDLIBS",
-    "CPATH",
-    "PKG_CONFIG_PATH",
-    "CMAKE_PREFIX_PATH",
-    "PATH",
-    NULL,
-};
 
 static int plan_build(struct supervised_command *command, const struct lab *lab,
                       const struct job *job)
@@ -48,7 +32,7 @@ static int plan_build(struct supervised_command *command, const struct lab *lab,
     if (!job->definition->build)
         return 0;
     job_list_env(&env, job, lab->root, NULL);
-    for (const char *const *name = build_variables; *name; name++)
+    for (const char *const *name = environment_build_variables; *name; name++)
         if (strlist_lookup(&env, *name))
             strlist_take(&command->env, xformat("%s=%s", *name, strlist_lookup(&env, *name)));
     job_list_variables(&variables, job, lab->root, NULL);
@@ -63,9 +47,9 @@ static uint64_t kind_of_build(const struct supervised_command *command, const st
     uint64_t kind = hash_text(HASH_START, lab->prefix);
     for (size_t i = 0; i < command->argv.count; i++)
         kind = hash_text(kind, command->argv.items[i]);
-    /* Build tools do not notice when these change, wherever they were set. PATH differs in a hook.
-     */
-    for (const char *const *name = build_variables; *name && command->argv.count; name++) {
+    /* What `keep` spares was built with these, wherever they were set. PATH differs in a hook. */
+    for (const char *const *name = environment_build_variables; *name && command->argv.count;
+         name++) {
         const char *own = strlist_lookup(&command->env, *name);
         kind = hash_text(kind, own || text_equal(*name, "PATH") ? own : getenv(*name));
     }
@@ -88,14 +72,6 @@ static bool is_adapted(const struct job *job)
     return has_edits;
 }
 
-/* The user's own tree is never cleaned. */
-static bool needs_clean_build(const struct job *job, const struct target *target)
-{
-    const struct collector *collector = job->collector;
-    return !target->place && job->definition->build && collector->needs_clean_build &&
-           collector->needs_clean_build(job->options.values);
-}
-
 /* Lets the collector change the command, and mixes what it did into `kind`. */
 static int adapt_build(struct supervised_command *command, uint64_t *kind, const struct lab *lab,
                        const struct job *job)
@@ -111,6 +87,15 @@ static int adapt_build(struct supervised_command *command, uint64_t *kind, const
     result = result ? result : job->collector->adapt_build(&plan, job->options.values);
     *kind = hash_bytes(hash_text(*kind, name), &plan.kind, sizeof(plan.kind));
     free(tools);
+    return result;
+}
+
+/* The same without the command, to tell whether the build is done already. */
+static int adapt_kind(uint64_t *kind, const struct lab *lab, const struct job *job)
+{
+    struct supervised_command unused = {0};
+    const int result = adapt_build(&unused, kind, lab, job);
+    supervised_command_free(&unused);
     return result;
 }
 
@@ -162,19 +147,10 @@ static int edit(struct workspace *workspace, const struct checkout *checkout)
     return 0;
 }
 
-static bool can_reuse(const struct checkout *checkout, const struct lab *lab,
-                      const char *build_command)
+static bool can_reuse(const struct checkout *checkout)
 {
-    struct object_id built;
-    struct strlist changes = {0};
     char *text = file_read_trimmed(checkout->mark);
-    const bool is_usable =
-        text && object_id_parse(&built, text) &&
-        text_equal(text + OBJECT_ID_LENGTH, checkout->path) &&
-        scratch_list_changes(&changes, &(struct scratch){lab->repo, lab->state}, &built,
-                             &checkout->tree) == 0 &&
-        !staleness_needs_clean_build(&changes, checkout->path, build_command ? build_command : "");
-    strlist_free(&changes);
+    const bool is_usable = text_equal(text, checkout->path);
     free(text);
     return is_usable;
 }
@@ -185,17 +161,19 @@ static int check_out_and_build(struct workspace *workspace, const struct workspa
     const struct lab *lab = workspaces->lab;
     progress_step(lab->progress, 0, "checking out");
     unlink(checkout->mark);
+    struct strlist kept = {0};
+    for (size_t i = 0; i < lab->keep->count; i++)
+        strlist_take(&kept, path_join(lab->prefix, lab->keep->items[i]));
     int result = scratch_check_out(&(struct scratch){lab->repo, lab->state}, checkout->path,
-                                   &checkout->tree, &workspaces->target->head);
+                                   &checkout->tree, &workspaces->target->head, &kept);
+    strlist_free(&kept);
     outcome_clear(&workspace->outcome);
     result = result ? result : edit(workspace, checkout);
     if (result < 0 || workspace->outcome.kind != OUTCOME_OK)
         return result;
     result = build(workspace, command, lab);
-    char *mark = xformat("%s%s", checkout->tree.hex, checkout->path);
     if (result == 0 || result == ERROR_INTERRUPTED)
-        result = file_replace_text(checkout->mark, mark) < 0 ? ERROR_FAILED : result;
-    free(mark);
+        result = file_replace_text(checkout->mark, checkout->path) < 0 ? ERROR_FAILED : result;
     return result;
 }
 
@@ -217,18 +195,19 @@ static int prepare_scratch(struct workspace *workspace, struct workspaces *works
 {
     const struct lab *lab = workspaces->lab;
     struct checkout checkout = {0};
-    checkout.path =
-        xformat("%s/checkouts/%c-%012" PRIx64, lab->state, workspaces->side, workspace->kind >> 16);
+    checkout.path = xformat("%s/checkouts/%c-%012" PRIx64, lab->state, workspaces->side,
+                            workspace->checkout_kind >> 16);
     checkout.mark = path_join(checkout.path, WORKSPACE_BUILT_MARK);
     checkout.editor = job->collector->edit_checkout && is_adapted(job) ? job : NULL;
     workspace->folder = path_join(checkout.path, lab->prefix);
     int result = choose_tree(&checkout.tree, workspaces);
     bool is_done = result < 0;
-    if (!is_done && !needs_clean_build(job, workspaces->target) &&
-        can_reuse(&checkout, lab, job->definition->build)) {
-        /* A failure may come from the leftovers, and must not be stored against the commit. */
+    ccache_share_between_checkouts(&command->env, checkout.path);
+    if (!is_done && can_reuse(&checkout)) {
+        /* A failure may come from what was kept, and must not be stored against the commit. */
         result = check_out_and_build(workspace, workspaces, command, &checkout);
-        is_done = result == ERROR_INTERRUPTED || (!result && workspace->outcome.kind == OUTCOME_OK);
+        is_done = result == ERROR_INTERRUPTED ||
+                  (!result && (workspace->outcome.kind == OUTCOME_OK || !lab->keep->count));
     }
     if (!is_done) {
         unlink(checkout.mark);
@@ -253,19 +232,57 @@ int workspaces_tree(const struct object_id **tree, struct workspaces *workspaces
     return overlay_apply(&workspaces->tree, lab, &workspaces->target->tree);
 }
 
+/* A build outside a checkout of ours may be configured in any way, and may be out of date. */
+static int list_conditions(struct workspace *workspace, const struct workspaces *workspaces,
+                           const struct job *job)
+{
+    const struct lab *lab = workspaces->lab;
+    const char *place = workspaces->target->place;
+    const bool is_own_build = place && job->definition->build && !is_adapted(job);
+    strlist_add(&workspace->conditions,
+                is_own_build ? CONDITION_CHECKOUT "=in-place" : CONDITION_CHECKOUT "=clean");
+    if (place || !lab->overlay->count)
+        return 0;
+    struct object_id overlay;
+    if (overlay_apply(&overlay, lab, &(struct object_id){""}) < 0)
+        return ERROR_FAILED;
+    strlist_take(&workspace->conditions, xformat(CONDITION_OVERLAY "=%.12s", overlay.hex));
+    return 0;
+}
+
+static int make_workspace(struct workspace *workspace, struct workspaces *workspaces,
+                          struct supervised_command *command, const struct job *job)
+{
+    const struct lab *lab = workspaces->lab;
+    const bool is_in_place = workspaces->target->place && !is_adapted(job);
+    if (command->argv.count) {
+        workspace->compiler = machine_compiler(&command->env);
+        const uint64_t compilers = machine_list_compilers(&workspace->conditions, command);
+        /* What `keep` spares must not outlive the compiler that made it. */
+        workspace->checkout_kind =
+            hash_bytes(workspace->checkout_kind, &compilers, sizeof(compilers));
+        if (!is_in_place && lab->state && ccache_offer(&command->env, lab, compilers) < 0)
+            return ERROR_FAILED;
+    }
+    lab_offer_headers(&command->env);
+    if ((is_adapted(job) && adapt_build(command, &workspace->checkout_kind, lab, job) < 0) ||
+        list_conditions(workspace, workspaces, job) < 0)
+        return interrupt_pending() ? interrupt_check() : ERROR_FAILED;
+    if (!is_in_place)
+        return prepare_scratch(workspace, workspaces, command, job);
+    workspace->folder = xstrdup(workspaces->target->place);
+    return build(workspace, command, lab);
+}
+
 int workspaces_prepare(const struct workspace **out, struct workspaces *workspaces,
                        const struct job *job)
 {
     struct supervised_command command;
     int result = plan_build(&command, workspaces->lab, job);
-    /* Both come from the command as the user gave it: an adapted one holds the caller's PATH. */
-    uint64_t kind = kind_of_build(&command, workspaces->lab);
-    if (needs_clean_build(job, workspaces->target))
-        kind = hash_text(kind, "clean");
-    char *compiler = xstrdup(strlist_lookup(&command.env, "CC"));
-    lab_offer_headers(&command.env);
+    const uint64_t plain_kind = kind_of_build(&command, workspaces->lab);
+    uint64_t kind = plain_kind;
     if (!result && is_adapted(job))
-        result = adapt_build(&command, &kind, workspaces->lab, job);
+        result = adapt_kind(&kind, workspaces->lab, job);
     *out = NULL;
     for (size_t i = 0; i < workspaces->count; i++)
         if (workspaces->items[i]->kind == kind)
@@ -276,13 +293,9 @@ int workspaces_prepare(const struct workspace **out, struct workspaces *workspac
                                           workspaces->count + 1, sizeof(struct workspace *));
         *out = workspaces->items[workspaces->count++] = workspace;
         workspace->kind = kind;
-        workspace->folder = is_adapted(job) ? NULL : xstrdup(workspaces->target->place);
-        if (command.argv.count)
-            workspace->compiler = machine_compiler(compiler);
-        result = workspace->folder ? build(workspace, &command, workspaces->lab)
-                                   : prepare_scratch(workspace, workspaces, &command, job);
+        workspace->checkout_kind = plain_kind;
+        result = make_workspace(workspace, workspaces, &command, job);
     }
-    free(compiler);
     supervised_command_free(&command);
     return result;
 }
@@ -292,6 +305,7 @@ void workspaces_free(struct workspaces *workspaces)
     for (size_t i = 0; i < workspaces->count; i++) {
         free(workspaces->items[i]->folder);
         free(workspaces->items[i]->compiler);
+        strlist_free(&workspaces->items[i]->conditions);
         outcome_clear(&workspaces->items[i]->outcome);
         free(workspaces->items[i]);
     }

@@ -1,8 +1,8 @@
 /*
  * Checking out and building. Each kind of build has a scratch checkout for each side of a
- * comparison, reused from commit to commit so that builds are incremental. Jobs that ask for the
- * same build of a target share it. A build that a collector adapts is a kind of its own, and never
- * runs in the user's tree. All of this needs the turn (see turn.h).
+ * comparison, which is cleaned of all but the config's `keep` before each build. Jobs that ask for
+ * the same build of a target share it. A build that a collector adapts is a kind of its own, and
+ * never runs in the user's tree. All of this needs the turn (see turn.h).
  */
 #ifndef PERF_RUN_WORKSPACE_H
 #define PERF_RUN_WORKSPACE_H
@@ -11,8 +11,8 @@
 #include "run/lab.h"
 
 /*
- * Holds the tree of the last build that ended in good order, and where the checkout was then: a
- * build keeps absolute paths. A checkout without it, or in another place, starts anew.
+ * Says that the last build ended in good order, and holds where the checkout was then: what is kept
+ * of a build has absolute paths. A checkout without it, or in another place, starts anew.
  */
 #define WORKSPACE_BUILT_MARK ".git/perf-built"
 
@@ -20,10 +20,12 @@
 #define WORKSPACE_TIMEOUT_NS (INT64_C(4) * 3600 * 1000000000)
 
 struct workspace {
-    uint64_t kind;
-    char *folder; /* where the job's commands run */
+    uint64_t kind;          /* equal for jobs that can share the build */
+    uint64_t checkout_kind; /* the same with the compilers' versions; it names the checkout */
+    char *folder;           /* where the job's commands run */
     char *compiler;
-    struct outcome outcome; /* of the build */
+    struct strlist conditions; /* those of the build; see profile/conditions.h */
+    struct outcome outcome;    /* of the build */
 };
 
 /* The builds of one target. Set the first three fields and zero the rest. */

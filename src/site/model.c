@@ -38,9 +38,9 @@ struct site_change site_change_at(const struct timeline_series *line, size_t poi
         return (struct site_change){at, at->marks.step_ratio, CHANGE_STEP};
     if (at->marks.drift_span)
         return (struct site_change){at, at->marks.drift_ratio, CHANGE_DRIFT};
-    return (struct site_change){at, point ? summary_ratio(at[-1].series, at->series) : NAN,
-                                CHANGE_PLAIN,
-                                point && at[-1].series->is_slight && at->series->is_slight};
+    return (struct site_change){
+        at, point && !at->is_break ? summary_ratio(at[-1].series, at->series) : NAN, CHANGE_PLAIN,
+        point && at[-1].series->is_slight && at->series->is_slight};
 }
 
 double site_change_size(const struct site_change *change)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/conditions.h"
 #include "profile/function_floor.h"
 #include "util/bytes.h"
 
@@ -32,11 +33,14 @@ static void encode_series(struct buffer *out, const struct series *series,
 static void encode_profile(struct buffer *out, const struct profile *profile)
 {
     const struct profile_header *header = &profile->header;
-    const char *const strings[] = {header->job,      header->collector, header->machine,
-                                   header->compiler, header->kernel,    profile->outcome.reason};
+    char *conditions = conditions_text(header);
+    const char *const strings[] = {
+        conditions,       header->job,    header->collector,      header->machine,
+        header->compiler, header->kernel, profile->outcome.reason};
     bytes_add_u64(out, profile_key(header));
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         bytes_add_string(out, strings[i]);
+    free(conditions);
     bytes_add_varint(out, profile->outcome.kind);
     size_t filled = 0;
     for (size_t i = 0; i < profile->series_count; i++)
@@ -78,8 +82,8 @@ static void decode_series(struct series_summary *out, struct byte_reader *reader
 
 static void decode_profile(struct profile_summary *out, struct byte_reader *reader)
 {
-    const char **const strings[] = {&out->job,      &out->collector, &out->machine,
-                                    &out->compiler, &out->kernel,    &out->reason};
+    const char **const strings[] = {&out->conditions, &out->job,    &out->collector, &out->machine,
+                                    &out->compiler,   &out->kernel, &out->reason};
     out->key = bytes_read_u64(reader);
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         *strings[i] = bytes_read_string(reader);
@@ -161,6 +165,14 @@ const struct series_summary *summary_find_series(const struct profile_summary *p
             return series;
     }
     return NULL;
+}
+
+bool summary_is_unlike(const struct profile_summary *old, const struct profile_summary *new)
+{
+    char *difference = conditions_difference(old->conditions, new->conditions);
+    const bool differs = difference != NULL;
+    free(difference);
+    return differs;
 }
 
 double summary_ratio(const struct series_summary *old, const struct series_summary *new)

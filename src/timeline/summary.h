@@ -16,6 +16,7 @@ struct series_summary {
 struct profile_summary {
     uint64_t key;
     const char *job, *collector, *machine, *compiler, *kernel;
+    const char *conditions; /* as from conditions_text */
     enum outcome_kind outcome;
     const char *reason;
     struct series_summary *series;
@@ -46,6 +47,8 @@ bool summary_is_same_series(const struct series_summary *a, const struct series_
 const struct series_summary *summary_find_series(const struct profile_summary *profile,
                                                  const struct series_summary *like,
                                                  size_t likely_place);
+/* Whether they were measured under different conditions, so that no change can be told. */
+bool summary_is_unlike(const struct profile_summary *old, const struct profile_summary *new);
 /* New over old at the largest size that both have, or NaN. */
 double summary_ratio(const struct series_summary *old, const struct series_summary *new);
 

@@ -59,8 +59,11 @@ static void add_points(struct timeline *timeline, const struct profile_summary *
                 ? &timeline->series[number]
                 : ARRAY_PUSH(timeline->series, timeline->count, timeline->capacity);
         series->profile = profile;
-        *ARRAY_PUSH(series->points, series->count, series->capacity) = (struct timeline_point){
-            .commit = commit, .series = summary, .value = summary->points[0].median};
+        *ARRAY_PUSH(series->points, series->count, series->capacity) =
+            (struct timeline_point){.commit = commit,
+                                    .profile = profile,
+                                    .series = summary,
+                                    .value = summary->points[0].median};
     }
 }
 
@@ -73,7 +76,10 @@ static void join_sizes(struct timeline_series *series)
         struct timeline_point *old = new - 1;
         const double old_size = old->series->points[0].size;
         const double new_size = new->series->points[0].size;
-        if (old_size != new_size && !(isnan(old_size) && isnan(new_size))) {
+        if (summary_is_unlike(old->profile, new->profile)) {
+            new->is_break = true;
+            scale = 1;
+        } else if (old_size != new_size && !(isnan(old_size) && isnan(new_size))) {
             scale = new->value / summary_ratio(old->series, new->series) / old->value;
             new->is_break = !isnormal(scale) || !isfinite(scale * old->value);
             scale = new->is_break ? 1 : scale;
@@ -117,6 +123,8 @@ static void mark_classes(struct timeline_series *series)
     const struct timeline_point *settled = NULL; /* the latest point of the class that holds */
     bool is_repeated = false;
     for (struct timeline_point *point = series->points; point < end; point++) {
+        if (point->is_break && summary_is_unlike(point[-1].profile, point->profile))
+            settled = NULL;
         if (!*family_of(point))
             continue;
         if (!settled || text_equal(family_of(settled), family_of(point))) {

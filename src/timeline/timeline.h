@@ -18,9 +18,10 @@
 
 struct timeline_point {
     size_t commit; /* its place among the summaries */
+    const struct profile_summary *profile;
     const struct series_summary *series;
     double value;  /* the median; where sizes have changed since, scaled to join the later ones */
-    bool is_break; /* it shares no size with the point before, so the two do not compare */
+    bool is_break; /* it does not compare with the point before: other conditions, or other sizes */
     struct step_marks marks;
     enum bearing step_bearing, drift_bearing; /* of those marks */
     const char *old_class; /* where the class changes clearly and for good; else NULL */

@@ -56,8 +56,31 @@ static void explain_missing_files(const struct repo *repo, const struct object_i
                             lack, SHORT_ID_LENGTH, head->hex);
 }
 
+/* `kept` holds absolute paths, some of which may lie outside this submodule or around it. */
+static int remove_untracked(const struct scratch *scratch, const char *checkout, const char *index,
+                            const struct strlist *kept)
+{
+    struct strlist arguments = {0};
+    bool keeps_all = false;
+    strlist_add_array(&arguments, GIT_ARGS("clean", "-ffdxq"));
+    for (size_t i = 0; i < kept->count; i++) {
+        const char *inside = text_after(kept->items[i], checkout);
+        const char *around = text_after(checkout, kept->items[i]);
+        keeps_all |= around && (!*around || *around == '/');
+        if (inside && *inside == '/')
+            strlist_take(&arguments, xformat("--exclude=%s", inside));
+    }
+    const int result =
+        keeps_all ? 0
+                  : scratch_git(NULL, scratch, index, (struct git_call){.work_tree = checkout},
+                                strlist_array(&arguments));
+    strlist_free(&arguments);
+    return result;
+}
+
 static int check_out_files(const struct scratch *scratch, const char *checkout,
-                           const struct object_id *tree, const struct object_id *head)
+                           const struct object_id *tree, const struct object_id *head,
+                           const struct strlist *kept)
 {
     char *git_dir = path_join(checkout, ".git");
     char *index = path_join(git_dir, "index");
@@ -65,6 +88,8 @@ static int check_out_files(const struct scratch *scratch, const char *checkout,
     if (!result)
         result = scratch_git(NULL, scratch, index, (struct git_call){.work_tree = checkout},
                              GIT_ARGS("read-tree", "-u", "--reset", tree->hex));
+    if (!result)
+        result = remove_untracked(scratch, checkout, index, kept);
     if (result == ERROR_FAILED)
         explain_missing_files(scratch->repo, head);
     free(index);
@@ -81,6 +106,7 @@ struct part {
 };
 
 struct part_list {
+    struct strlist kept; /* absolute paths */
     struct part *items;
     size_t count, capacity;
 };
@@ -90,13 +116,19 @@ static int add_submodule(struct part_list *parts, const struct repo *parent, con
 {
     struct repo clone;
     const int result = submodule_find_clone(&clone, parent, checkout, path, commit);
+    if (result == ERROR_NOT_FOUND) { /* it may still hold the files of another commit */
+        char *folder = path_join(checkout, path);
+        const bool is_emptied = folder_remove(folder) == 0 && folder_make(folder) == 0;
+        free(folder);
+        return is_emptied ? result : ERROR_FAILED;
+    }
     if (result < 0)
         return result;
     struct part *part = ARRAY_PUSH(parts->items, parts->count, parts->capacity);
     *part = (struct part){.repo = clone, .path = path_join(checkout, path), .tree = *commit};
     part->folder = path_join(part->path, ".git/perf");
-    return check_out_files(&(struct scratch){&part->repo, part->folder}, part->path, commit,
-                           commit);
+    return check_out_files(&(struct scratch){&part->repo, part->folder}, part->path, commit, commit,
+                           &parts->kept);
 }
 
 /* A missing one is only a warning, since the jobs may not need it. */
@@ -131,10 +163,17 @@ static int add_submodules(struct part_list *parts, const struct scratch *scratch
 }
 
 int scratch_check_out(const struct scratch *scratch, const char *checkout,
-                      const struct object_id *tree, const struct object_id *head)
+                      const struct object_id *tree, const struct object_id *head,
+                      const struct strlist *kept)
 {
     struct part_list parts = {0};
-    int result = check_out_files(scratch, checkout, tree, head);
+    for (size_t i = 0; i < kept->count; i++) {
+        char *path = path_join(checkout, kept->items[i]);
+        if (text_ends_with(path, "/."))
+            path[strlen(path) - strlen("/.")] = '\0';
+        strlist_take(&parts.kept, path);
+    }
+    int result = check_out_files(scratch, checkout, tree, head, &parts.kept);
     result = result ? result : add_submodules(&parts, scratch, checkout, tree);
     for (size_t i = 0; i < parts.count; i++) {
         struct part part = parts.items[i]; /* a copy, as the list grows */
@@ -146,5 +185,6 @@ int scratch_check_out(const struct scratch *scratch, const char *checkout,
         free(part.folder);
     }
     free(parts.items);
+    strlist_free(&parts.kept);
     return result;
 }

@@ -23,16 +23,14 @@ int scratch_tree_of_work(struct object_id *out, const struct scratch *scratch,
 int scratch_tree_with_overlay(struct object_id *out, const struct scratch *scratch,
                               const struct object_id *base, const struct strlist *paths);
 
-/* Adds the paths that differ between two trees, each after its letter: A, D, M or T. */
-int scratch_list_changes(struct strlist *changes, const struct scratch *scratch,
-                         const struct object_id *from, const struct object_id *to);
-
 /*
- * Makes the tracked files in `checkout` those of `tree`, touching only what differs. It gets a
+ * Makes the files in `checkout` those of `tree`, touching only what differs, and removes all others
+ * but the `kept` paths, which may hold * and ?, or be "." for all. It gets a
  * .git of its own with HEAD at `head`, so that `git describe` in a build tells the truth.
  * Submodules are filled in from the user's clones of them, at any depth.
  */
 int scratch_check_out(const struct scratch *scratch, const char *checkout,
-                      const struct object_id *tree, const struct object_id *head);
+                      const struct object_id *tree, const struct object_id *head,
+                      const struct strlist *kept);
 
 #endif

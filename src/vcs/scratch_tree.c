@@ -133,21 +133,3 @@ int scratch_tree_with_overlay(struct object_id *out, const struct scratch *scrat
     buffer_free(&files);
     return result;
 }
-
-int scratch_list_changes(struct strlist *changes, const struct scratch *scratch,
-                         const struct object_id *from, const struct object_id *to)
-{
-    struct buffer out = {0};
-    struct strlist fields = {0};
-    char *index = path_join(scratch->folder, "unused.index");
-    const int result = scratch_git(
-        &out, scratch, index, (struct git_call){0},
-        GIT_ARGS("diff-tree", "-r", "-z", "--no-renames", "--name-status", from->hex, to->hex));
-    strlist_split(&fields, buffer_text(&out), out.length, '\0');
-    for (size_t i = 0; i + 1 < fields.count; i += 2)
-        strlist_take(changes, xformat("%c%s", fields.items[i][0], fields.items[i + 1]));
-    strlist_free(&fields);
-    buffer_free(&out);
-    free(index);
-    return result;
-}

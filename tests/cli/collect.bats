@@ -103,20 +103,6 @@ END
     (($(sort -u <<<"$rounds" | wc -l) > 2))
 }
 
-@test "builds are incremental, but never stale after a header or the Makefile changes" {
-    write_config <<<'{build: make, jobs: {a: {command: "cat out >>$SEEN"}}}'
-    write_file Makefile <<<$'out: a.c\n\techo built >>$$SEEN; cat a.c a.h >out'
-    echo h1 >a.h
-    commit_file a.c c1
-    collect
-    commit_file README words
-    commit_file a.c c2
-    commit_file a.h h2
-    commit_file Makefile $'out: a.c\n\techo flags >out'
-    collect HEAD~4.. --in-order
-    assert_seen "built c1 h1 c1 h1 built c2 h1 built c2 h2 flags"
-}
-
 @test "a terminal gets a progress line, and a pipe does not" {
     note_version
     commit_file version 1

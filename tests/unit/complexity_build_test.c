@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "collectors/complexity/build.h"
-#include "collectors/complexity/compilers.h"
 #include "collectors/complexity/exclusion.h"
+#include "instrument/compilers.h"
 #include "unit.h"
 #include "util/random.h"
 #include "util/text.h"

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/conditions.h"
 #include "profile/metric.h"
 #include "util/text.h"
 
@@ -147,6 +148,15 @@ static void add_commit(struct chart *chart, size_t commit)
     free(drawn);
 }
 
+static char *explain_break(const struct timeline_point *point)
+{
+    char *difference =
+        conditions_difference(point[-1].profile->conditions, point->profile->conditions);
+    char *text = xformat("%s changed", difference ? difference : "sizes");
+    free(difference);
+    return text;
+}
+
 static void join_line(const struct chart *chart, const struct series *series,
                       struct chart_line *line)
 {
@@ -160,9 +170,9 @@ static void join_line(const struct chart *chart, const struct series *series,
             run = timeline_find(&chart->timeline, point->key, &like);
         point->joined = timeline_point_at(run, point->commit);
         if (is_redefined)
-            point->rupture = "job changed";
+            point->rupture = xstrdup("job changed");
         else if (point->joined->is_break)
-            point->rupture = "sizes changed";
+            point->rupture = explain_break(point->joined);
     }
 }
 
@@ -187,8 +197,12 @@ void history_chart_init(struct chart *chart, const struct view_input *input)
 void history_chart_free(struct chart *chart)
 {
     for (size_t i = 0; i < chart->panel_count; i++) {
-        for (size_t j = 0; j < chart->panels[i].line_count; j++)
-            free(chart->panels[i].lines[j].points);
+        for (size_t j = 0; j < chart->panels[i].line_count; j++) {
+            const struct chart_line *line = &chart->panels[i].lines[j];
+            for (size_t k = 0; k < line->count; k++)
+                free(line->points[k].rupture);
+            free(line->points);
+        }
         free(chart->panels[i].lines);
     }
     for (size_t i = 0; i < chart->job_count; i++) {

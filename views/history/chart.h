@@ -16,7 +16,7 @@ struct chart_point {
     uint64_t key;
     struct spread spread;                /* as measured */
     const struct timeline_point *joined; /* the value to draw, and its marks */
-    const char *rupture;                 /* why it does not compare with the one before; or NULL */
+    char *rupture;                       /* why it does not compare with the one before; or NULL */
 };
 
 struct chart_line {

@@ -1,4 +1,4 @@
-#include "collectors/complexity/compilers.h"
+#include "instrument/compilers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -176,14 +176,48 @@ static void redirect_variable(struct strlist *env, const struct finder *finder, 
     free(setting);
 }
 
-void compilers_redirect(struct compilers *out, struct supervised_command *command,
-                        const char *search)
+const char *compilers_search_path(const struct strlist *env)
+{
+    const char *search = strlist_lookup(env, "PATH");
+    search = search ? search : getenv("PATH");
+    return search ? search : "/usr/local/bin:/usr/bin:/bin";
+}
+
+/* Free the finder's folders afterwards. */
+static struct finder find_usual(struct compilers *out, const char *search)
 {
     *out = (struct compilers){0};
     struct finder finder = {.found = out};
     strlist_split(&finder.folders, search, strlen(search), ':');
     uname(&finder.system);
     add_usual(&finder);
+    return finder;
+}
+
+void compilers_list(struct compilers *out, const char *search)
+{
+    struct finder finder = find_usual(out, search);
+    strlist_free(&finder.folders);
+}
+
+void compilers_list_named(struct strlist *names, const struct supervised_command *command)
+{
+    struct utsname system;
+    uname(&system);
+    char *text = strlist_join(&command->argv, " ");
+    char *rest = NULL;
+    for (const char *word = strtok_r(text, WORD_ENDS "=", &rest); word;
+         word = strtok_r(NULL, WORD_ENDS "=", &rest))
+        if (is_native_compiler(path_base(word), system.machine) &&
+            (*word == '/' || !strchr(word, '/')) && !strlist_has(names, word))
+            strlist_add(names, word);
+    free(text);
+}
+
+void compilers_redirect(struct compilers *out, struct supervised_command *command,
+                        const char *search)
+{
+    struct finder finder = find_usual(out, search);
     redirect_variable(&command->env, &finder, "CC");
     redirect_variable(&command->env, &finder, "CXX");
     for (size_t i = 0; i < command->argv.count; i++) {
