@@ -101,7 +101,8 @@ static int install_shims(struct supervised_command *command, const struct shims 
     compilers_redirect(&compilers, command, search);
     strlist_take(&command->env, xformat("PATH=%s:%s", shims->folder, search));
     /* In front of a shim, ccache does not see the added flags. */
-    strlist_add(&command->env, "CCACHE_DISABLE=1");
+    if (!strlist_lookup(&command->env, "CCACHE_DISABLE") && !getenv("CCACHE_DISABLE"))
+        strlist_add(&command->env, "CCACHE_DISABLE=" SHIM_CCACHE_LATER);
     const int result = fill_folder(shims, &compilers);
     compilers_free(&compilers);
     return result;

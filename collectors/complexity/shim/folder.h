@@ -13,6 +13,9 @@
 #define SHIM_EXCLUDED_FILES "excluded-files"         /* gcc's list; optional */
 #define SHIM_EXCLUDED_FUNCTIONS "excluded-functions" /* gcc's list, exact only for C; optional */
 
+/* A value of CCACHE_DISABLE that a shim takes away, so that ccache works behind it. */
+#define SHIM_CCACHE_LATER "before-perf-shim"
+
 /* After a link's name: a file with the path of its compiler, which is otherwise found on PATH. */
 #define SHIM_TARGET_SUFFIX ".target"
 

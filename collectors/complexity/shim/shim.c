@@ -13,6 +13,7 @@
 #include "collectors/complexity/shim/response.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/text.h"
 
 enum { MOST_SETTINGS_BYTES = 1 << 20, EXIT_CANNOT_RUN = 127 };
 
@@ -95,6 +96,8 @@ int main(int count, char **words)
     struct strlist argv = {0};
     for (int i = 1; i < count; i++)
         strlist_add(&given, words[i]);
+    if (text_equal(getenv("CCACHE_DISABLE"), SHIM_CCACHE_LATER))
+        unsetenv("CCACHE_DISABLE");
     if (compiler_find(&compiler, count ? words[0] : "") == 0 &&
         read_settings(&settings, compiler.shims) == 0 &&
         plan_call(&argv, &given, &compiler, &settings) == 0) {
