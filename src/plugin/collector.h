@@ -92,7 +92,10 @@ struct repeat_settings {
 /** Fills a struct repeat_settings. */
 extern const struct option_table repeat_settings_table;
 
-/** Runs the command, and fills `failure` if it fails. Free the result in either case. */
+/**
+ * Runs the command, and fills `failure` if it fails. Free the result in either case. After an
+ * error, keep nothing and return it unchanged: a run that was paused is then measured again.
+ */
 int collection_execute(struct supervised_result *result, struct collection *collection,
                        const struct collector_run *run);
 /** Adds one sample of this run, and returns its series. */

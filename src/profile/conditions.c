@@ -19,11 +19,12 @@ char *conditions_text(const struct profile_header *header)
     return buffer_detach(&text);
 }
 
-/* A missing variable was unset, and a missing overlay empty. Of the rest, missing means unknown. */
+/* A missing variable, overlay or option was not set. Of the rest, missing means unknown. */
 static bool is_known_when_missing(const struct strlist *conditions, const char *name)
 {
     return strlist_lookup(conditions, CONDITION_CHECKOUT) &&
-           (text_after(name, CONDITION_VARIABLE) || text_equal(name, CONDITION_OVERLAY));
+           (text_after(name, CONDITION_VARIABLE) || text_equal(name, CONDITION_OVERLAY) ||
+            text_equal(name, CONDITION_OPTIONS));
 }
 
 static void list_differing(struct strlist *names, const struct strlist *own,

@@ -1,7 +1,9 @@
 #include "run/collect.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "profile/conditions.h"
 #include "run/environment.h"
 #include "run/machine.h"
 #include "run/outside_files.h"
@@ -11,6 +13,7 @@
 #include "store/catalog.h"
 #include "util/clock.h"
 #include "util/error.h"
+#include "util/hash.h"
 #include "util/interrupt.h"
 #include "util/text.h"
 
@@ -112,6 +115,18 @@ static int run_job(struct profile *profile, const struct lab *lab, const struct 
     return result;
 }
 
+static void add_options_condition(struct strlist *conditions, const struct job *job)
+{
+    struct strlist options = {0};
+    options_describe(&options, &job->options);
+    char *text = strlist_join(&options, "\n");
+    if (options.count)
+        strlist_take(conditions,
+                     xformat(CONDITION_OPTIONS "=%08" PRIx64, hash_text(HASH_START, text) >> 32));
+    free(text);
+    strlist_free(&options);
+}
+
 static int measure_job(struct profile *profile, struct workspaces *workspaces,
                        const struct job *job)
 {
@@ -124,6 +139,7 @@ static int measure_job(struct profile *profile, struct workspaces *workspaces,
     header->kernel = machine_kernel();
     strlist_add_list(&header->conditions, &workspace->conditions);
     environment_add_conditions(&header->conditions, job);
+    add_options_condition(&header->conditions, job);
     const struct outcome *built = &workspace->outcome;
     outcome_set(&profile->outcome, built->kind, built->reason, built->output);
     if (built->kind == OUTCOME_OK)

@@ -25,7 +25,6 @@ static int plan_build(struct supervised_command *command, const struct lab *lab,
     *command = (struct supervised_command){
         .timeout_ns = WORKSPACE_TIMEOUT_NS,
         .has_low_priority = lab->is_background,
-        .spares_leftovers = true,
         .tick = progress_tick,
         .tick_context = lab->progress,
     };

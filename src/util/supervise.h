@@ -45,7 +45,6 @@ struct supervised_command {
     bool discards[OUTPUT_STREAMS]; /* to /dev/null, unless it is kept */
     bool is_measured;
     bool may_pause_itself;          /* a pause of the command alone does not spoil it */
-    bool spares_leftovers;          /* has no effect */
     struct keepers *keepers;        /* takes what a success leaves running; or NULL */
     struct supervised_trace *trace; /* filled when it has run; or NULL */
     void (*tick)(void *context);    /* called about once a second while it runs; or NULL */

@@ -30,7 +30,7 @@ assert_not_blamed() {
     run_ok perf log --oneline
     assert_output "not compared: $1 changed"
     run_ok perf show history -o -
-    assert_output "$1 changed"
+    assert_output "${1##*\'} changed" # SVG escapes an apostrophe
     refute_output 9.0x
     run_status 3 perf check --stored
     assert_contains "$output$stderr" "a change of $1"
@@ -92,6 +92,14 @@ assert_not_blamed() {
     first_commit
     write_script "$BATS_TEST_TMPDIR/bin/c++" <<<'echo 90'
     assert_not_blamed 'the compiler'
+}
+
+@test "a changed option of the collector" {
+    configure 'echo 10 and 90'
+    sed -i 's/(?<steps>/^&/' .perf/config.yml
+    first_commit
+    sed -i 's/^\(.*\)^(?<steps>/\1and (?<steps>/' .perf/config.yml
+    assert_not_blamed "the collector's options"
 }
 
 @test "a tracked input, a generated one and the job's own output are no conditions" {
