@@ -48,7 +48,7 @@ static int write_files(struct init *init, const struct invocation *invocation)
     if (!result && init->is_config_new)
         result = file_replace_text(config, buffer_text(&text));
     if (!result && !file_exists(ignore))
-        result = file_replace_text(ignore, "/store/\n");
+        result = file_replace_text(ignore, "/store\n");
     buffer_free(&text);
     free(config);
     free(ignore);

@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/upkeep.h"
+#include "profile/one_off.h"
 #include "run/machine.h"
 #include "run/turn.h"
 #include "util/error.h"
@@ -35,32 +36,21 @@ static char *find_root(const struct project *project)
     return root;
 }
 
-static char *find_store(const struct project *project)
+static void find_store(struct project *project)
 {
     const char *given = getenv("PERF_STORE");
-    if (given && *given)
-        return path_join(project->here, given);
-    const char *common = project->repo.common_dir;
-    char *top = repo_main_top(&project->repo);
-    char *root = top ? path_join(top, project->prefix) : NULL;
-    char *usual = root ? path_join(root, ".perf/store") : NULL;
-    char *sheltered = *project->prefix ? xformat("%s/.perf/in/%s/store", common, project->prefix)
-                                       : path_join(common, ".perf/store");
-    /* When a folder leaves a sparse checkout, git deletes the ignored files in it. */
-    const bool is_usual = usual && !file_exists(sheltered) &&
-                          (file_exists(usual) || !folder_has(common, "info/sparse-checkout"));
-    free(is_usual ? sheltered : usual);
-    free(root);
-    free(top);
-    return is_usual ? usual : sheltered;
+    char *path = given && *given ? path_join(project->here, given) : NULL;
+    store_place_free(&project->store_place);
+    store_place_find(&project->store_place, &project->repo, project->prefix, path);
+    project->store_path = project->store_place.home;
+    free(path);
 }
 
 void project_set_root(struct project *project, const char *root)
 {
     replace_string(&project->root, root);
     replace_string(&project->prefix, relative_to(project->root, project->repo.top));
-    free(project->store_path);
-    project->store_path = find_store(project);
+    find_store(project);
 }
 
 static int locate(struct project *out, const char *folder,
@@ -154,8 +144,11 @@ int project_load_config_copy(struct project *project, const char *copy)
     if (result == ERROR_NOT_FOUND && project_check_not_left_out(project) == 0)
         explain_missing_config(project, shown);
     result = result ? result : job_list_expand(&project->jobs, &project->config, &plugin_registry);
-    for (size_t i = 0; !result && i < project->config.job_count; i++)
-        strlist_add(&project->history.job_names, project->config.jobs[i].name);
+    for (size_t i = 0; !result && i < project->config.job_count; i++) {
+        const struct config_job *job = &project->config.jobs[i];
+        strlist_add(&project->history.job_names, job->name);
+        one_off_note_job(&project->history.configured, job->name, job->command);
+    }
     project->history.pipelines = project->jobs.pipelines;
     free(shown);
     free(path);
@@ -169,16 +162,24 @@ static char *name_worktree(const struct repo *repo)
                : xformat("linked-%s", path_base(repo->git_dir));
 }
 
-struct store *project_new_store(const struct project *project)
+static void settle_store(struct project *project, bool will_write)
 {
+    project->store_path = store_place_settle(&project->store_place, &project->repo, will_write);
+}
+
+struct store *project_new_store(struct project *project)
+{
+    settle_store(project, false);
     char *worktree = name_worktree(&project->repo);
     struct store *store = store_new(project->store_path, worktree);
     free(worktree);
     return store;
 }
 
-int project_open_store(struct project *project)
+static int open_store(struct project *project, bool will_write)
 {
+    if (will_write || !project->store)
+        settle_store(project, will_write);
     if (project->store)
         return store_refresh(project->store);
     char *worktree = name_worktree(&project->repo);
@@ -186,6 +187,11 @@ int project_open_store(struct project *project)
     project->history.store = project->store;
     free(worktree);
     return result;
+}
+
+int project_open_store(struct project *project)
+{
+    return open_store(project, false);
 }
 
 int project_open_history(struct project *project)
@@ -197,11 +203,12 @@ int project_open_history(struct project *project)
 
 int project_prepare_store(struct project *project)
 {
-    char *usual = path_join(project->prefix, ".perf/store");
-    const char *inside = relative_to(project->store_path, project->repo.top);
-    const int result = repo_exclude(&project->repo, inside && *inside ? inside : usual);
-    free(usual);
-    return result ? result : project_open_store(project);
+    const char *inside = project->store_place.relative;
+    if (!inside)
+        inside = relative_to(project->store_place.home, project->repo.top);
+    if (inside && *inside && repo_exclude(&project->repo, inside) < 0)
+        return ERROR_FAILED;
+    return open_store(project, true);
 }
 
 /* If it fails, the next write tries again. The command's own error has yet to be printed. */
@@ -219,12 +226,14 @@ void project_free(struct project *project)
     if (project->store && store_has_grown(project->store) && !project->skips_upkeep)
         start_upkeep_if_due(project);
     strlist_free(&project->history.job_names);
+    names_free(&project->history.configured);
     store_close(project->store);
+    store_place_free(&project->store_place);
     job_list_free(&project->jobs);
     config_free(&project->config);
     repo_free(&project->repo);
-    char *const strings[] = {project->here,  project->root,       project->prefix,
-                             project->state, project->store_path, project->machine};
+    char *const strings[] = {project->here, project->root, project->prefix, project->state,
+                             project->machine};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);
     *project = (struct project){0};
@@ -307,7 +316,10 @@ int project_start_worker(const struct project *project)
     if (self_path(&program) < 0)
         return ERROR_FAILED;
     /* It holds none of our streams, or an IDE would wait for it; and PERF_STORE may be relative. */
-    char *store = getenv("PERF_STORE") ? xformat("PERF_STORE=%s", project->store_path) : NULL;
+    const struct store_place *place = &project->store_place;
+    char *store = getenv("PERF_STORE")
+                      ? xformat("PERF_STORE=%s", place->entrance ? place->entrance : place->home)
+                      : NULL;
     const struct child_spec spec = {
         .argv = (const char *const[]){program, "worker", NULL},
         .folder = project->root,

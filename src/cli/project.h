@@ -8,6 +8,7 @@
 #include "history/history.h"
 #include "run/job.h"
 #include "run/lab.h"
+#include "store/place.h"
 
 #define PROJECT_CONFIG ".perf/config.yml"
 
@@ -17,7 +18,8 @@ struct project {
     char *root;   /* the nearest folder upwards with a config, or else the top of the tree */
     char *prefix; /* `root` relative to the top */
     char *state;  /* see lab.h */
-    char *store_path;
+    struct store_place store_place;
+    const char *store_path; /* one of those in `store_place` */
     char *machine;
 
     struct config config;
@@ -42,10 +44,10 @@ int project_load_config(struct project *project);
 int project_load_config_copy(struct project *project, const char *copy);
 int project_open_store(struct project *project);
 /* A store that nothing has read yet, for the caller to close. */
-struct store *project_new_store(const struct project *project);
+struct store *project_new_store(struct project *project);
 /* For reading: opens the store, and uses the config's postprocessors if there is a sound one. */
 int project_open_history(struct project *project);
-/* Before writing to the store: opens it, and has git ignore it. */
+/* Before writing to the store: opens it, and makes its folder. */
 int project_prepare_store(struct project *project);
 void project_free(struct project *project);
 

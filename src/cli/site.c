@@ -43,6 +43,7 @@ static int write_site(struct invocation *invocation, struct project *project)
 {
     const struct site_options *options = invocation->options.values;
     char *cache_folder = path_join(project->state, "cache/site");
+    project->history.hides_private = true;
     const struct site_request request = {
         .folder = options->output,
         .cache_folder = cache_folder,

@@ -76,6 +76,12 @@ struct summary_cache *summary_cache_open(const struct history *history, const ch
             cache->settings_stamp = hash_text(cache->settings_stamp, steps.items[j]);
         strlist_free(&steps);
     }
+    if (history->hides_private) {
+        cache->settings_stamp = hash_text(cache->settings_stamp, "public");
+        for (size_t i = 0; i < history->configured.list.count; i++)
+            cache->settings_stamp =
+                hash_text(cache->settings_stamp, history->configured.list.items[i]);
+    }
     return cache;
 }
 

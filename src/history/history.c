@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profile/one_off.h"
 #include "store/catalog.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -80,6 +81,11 @@ static int compare_items(const void *left, const void *right)
     return order ? order : (a < b) - (a > b);
 }
 
+static bool is_hidden(const struct history *history, const struct profile_header *header)
+{
+    return history->hides_private && one_off_is_private(header, &history->configured);
+}
+
 int history_load(struct profile_list *out, const struct history *history, const char *commit,
                  enum history_form form, const struct strlist *job_globs)
 {
@@ -89,7 +95,7 @@ int history_load(struct profile_list *out, const struct history *history, const 
     size_t count = 0;
     size_t damaged = catalog.damaged;
     for (size_t i = 0; i < catalog.count && !result; i++)
-        if (catalog.items[i].counts &&
+        if (catalog.items[i].counts && !is_hidden(history, &catalog.items[i].profile.header) &&
             job_is_selected(job_globs, catalog.items[i].profile.header.job))
             chosen[count++] = &catalog.items[i];
     qsort(chosen, count, sizeof(struct catalog_item *), compare_items);

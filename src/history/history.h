@@ -13,6 +13,8 @@ struct history {
     struct store *store;
     struct strlist job_names;         /* without variables */
     const struct pipeline *pipelines; /* one for each of job_names */
+    struct names configured;          /* see profile/one_off.h */
+    bool hides_private;               /* leaves out the one-offs that a push keeps back */
 };
 
 /* The pipeline that the config gives a job, or NULL. */

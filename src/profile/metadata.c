@@ -3,6 +3,7 @@
 #include <cJSON.h>
 #include <math.h>
 
+#include "profile/one_off.h"
 #include "util/error.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -172,6 +173,8 @@ static int64_t read_whole(const cJSON *object, const char *key)
 void metadata_write_header(struct json *json, const struct profile *profile, bool is_terse)
 {
     write_fields(json, header_fields, profile, is_terse);
+    if (is_terse && !profile->header.is_one_off && one_off_is_likely(&profile->header))
+        json_bool(json, "one_off", false);
     json_text(json, "outcome", outcome_name(profile->outcome.kind));
     json_int(json, "commit_time", profile->header.commit_time);
     /* Nanoseconds since 1970 are past what JSON readers keep exact. */
@@ -186,6 +189,8 @@ int metadata_read_header(struct profile *profile, const cJSON *object)
     header->time_ns = read_whole(object, "time_us") * 1000;
     if (!header->job || !header->collector)
         return error_set("it names no job or no collector");
+    if (!cJSON_IsBool(metadata_member(object, "one_off")))
+        header->is_one_off = one_off_is_likely(header);
     if (!outcome_parse(&profile->outcome.kind, metadata_text(object, "outcome")))
         return error_set("its outcome is missing or unknown");
     if (profile->outcome.kind != OUTCOME_OK && !profile->outcome.reason)

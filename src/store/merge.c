@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profile/encoding.h"
+#include "profile/one_off.h"
 #include "store/record.h"
 #include "store/removal.h"
 #include "store/walk.h"
@@ -23,6 +24,7 @@ struct merge {
     struct store *store;
     struct store_tip *into;
     const char *source;
+    const struct merge_filter *filter; /* or NULL */
     struct share_counts *counts;
     git_tree *index; /* of records on the receiving side; too large for libgit2's cache */
 
@@ -30,8 +32,10 @@ struct merge {
     char commit[STORE_ID_LENGTH + 1];
     struct arrival *arrivals;
     size_t arrival_count, arrival_capacity;
-    struct names present; /* ids of the commit's profiles on the receiving side */
-    struct names removed; /* ids that either side has removed */
+    struct names present;  /* ids of the commit's profiles on the receiving side */
+    struct names removed;  /* ids that either side has removed */
+    struct names one_offs; /* ids of those kept back */
+    bool is_published;
 };
 
 static void leave_out(struct merge *merge, const char *path, const char *cause)
@@ -87,8 +91,31 @@ static int heed_record(struct merge *merge, const char *name, const git_oid *id)
     return 0;
 }
 
-static void take_record(struct merge *merge, const struct arrival *file)
+/* Whether the record removes or undoes a file of `own`, which may be NULL. */
+static bool takes_back(const struct merge *merge, const struct arrival *file, const git_tree *own)
 {
+    struct record record;
+    bool is_found = false;
+    if (!own || record_read(&record, merge->store, file->name, &file->id) < 0)
+        return false;
+    for (size_t i = 0; i < record.fields.count; i++) {
+        const char *field = record.fields.items[i];
+        git_oid id;
+        is_found |= (text_after(field, "profile=") || text_after(field, "record=")) &&
+                    git_oid_fromstrp(&id, strchr(field, '=') + 1) == 0 &&
+                    git_tree_entry_byid(own, &id);
+    }
+    record_free(&record);
+    return is_found;
+}
+
+static void take_record(struct merge *merge, const struct arrival *file, const git_tree *own)
+{
+    /* What was once sent must stay removable, even after its commit has left the remote. */
+    if (!merge->is_published && !takes_back(merge, file, own)) {
+        merge->counts->unpublished_records++;
+        return;
+    }
     if (heed_record(merge, file->name, &file->id) < 0) {
         leave_out(merge, file->path, error_message());
         return;
@@ -136,6 +163,21 @@ static int read_header(struct profile *head, git_odb_object **blob, const struct
     return result ? result : check_header(merge, file->name, head);
 }
 
+/* Counts the profile if it is private. A derived one follows its parent. */
+static bool keep_back(struct merge *merge, const struct profile_header *header, const char *id)
+{
+    if (!merge->filter)
+        return false;
+    if (header->parent ? names_has(&merge->one_offs, header->parent)
+                       : one_off_is_private(header, merge->filter->configured)) {
+        names_intern(&merge->one_offs, id);
+        merge->counts->one_offs++;
+        return true;
+    }
+    merge->counts->unpublished_profiles += !merge->is_published;
+    return !merge->is_published;
+}
+
 /* Before the last pass it returns false for a derived profile, whose parent may yet come. */
 static bool take_profile(struct merge *merge, const struct arrival *file, bool is_last_pass)
 {
@@ -146,7 +188,8 @@ static bool take_profile(struct merge *merge, const struct arrival *file, bool i
         return true;
     const int result = read_header(&head, &blob, merge, file);
     const bool must_wait = !result && head.header.parent && !is_last_pass;
-    if (!must_wait && !names_has(&merge->removed, head.header.parent)) {
+    if (!must_wait && !names_has(&merge->removed, head.header.parent) &&
+        (result < 0 || !keep_back(merge, &head.header, id))) {
         if (result < 0 || check_samples(merge, blob, head.header.parent) < 0) {
             leave_out(merge, file->path, error_message());
         } else {
@@ -233,6 +276,7 @@ static void forget_commit(struct merge *merge)
     merge->arrival_count = 0;
     names_free(&merge->present);
     names_free(&merge->removed);
+    names_free(&merge->one_offs);
 }
 
 static int merge_commit(struct merge *merge)
@@ -244,10 +288,13 @@ static int merge_commit(struct merge *merge)
     git_tree *own = NULL;
     char *folder = store_folder_of(merge->store, merge->commit);
     int result = root ? store_find_folder(&own, merge->store, root, folder) : 0;
+    merge->is_published = true;
+    if (!result && merge->filter)
+        result = published_has(&merge->is_published, merge->filter->published, merge->commit);
     if (!result) {
         for (size_t i = 0; i < merge->arrival_count; i++)
             if (!store_is_profile_name(merge->arrivals[i].name))
-                take_record(merge, &merge->arrivals[i]);
+                take_record(merge, &merge->arrivals[i], own);
         if (own)
             sift_own(merge, own, folder);
         take_profiles(merge);
@@ -285,9 +332,10 @@ static int visit(const struct store_file *file, void *data)
 }
 
 int merge_plan(struct share_counts *out, struct store *store, struct store_tip *into,
-               const git_tree *from, const char *source)
+               const git_tree *from, const char *source, const struct merge_filter *filter)
 {
-    struct merge merge = {.store = store, .into = into, .source = source, .counts = out};
+    struct merge merge = {
+        .store = store, .into = into, .source = source, .filter = filter, .counts = out};
     *out = (struct share_counts){0};
     int result = store_walk(store, from, into->tree, visit, &merge);
     result = result ? result : merge_commit(&merge);

@@ -245,7 +245,8 @@ static int fail_with(const struct remote *remote, const char *action, const stru
     return ERROR_FAILED;
 }
 
-static int run_git(const struct remote *remote, const char *action, const char *const *arguments)
+static int run_git(struct buffer *out, const struct remote *remote, const char *action,
+                   const struct buffer *input, const char *const *arguments)
 {
     struct strlist argv = {0};
     struct strlist env = {0};
@@ -254,9 +255,11 @@ static int run_git(const struct remote *remote, const char *action, const char *
     strlist_add_array(&argv, arguments);
     build_environment(&env, remote);
     /* Relative URLs start at the top of the user's tree. */
-    const struct child_spec spec = {
-        .argv = strlist_array(&argv), .folder = remote->repo->top, .env = strlist_array(&env)};
-    int result = child_run(NULL, &errors, &spec);
+    const struct child_spec spec = {.argv = strlist_array(&argv),
+                                    .folder = remote->repo->top,
+                                    .env = strlist_array(&env),
+                                    .input = input};
+    int result = child_run(out, &errors, &spec);
     if (result && interrupt_pending())
         result = interrupt_check();
     else if (result > 0 && strstr(buffer_text(&errors), "couldn't find remote ref"))
@@ -272,17 +275,34 @@ static int run_git(const struct remote *remote, const char *action, const char *
 int remote_fetch(struct remote *remote)
 {
     char *refspec = xformat("+%s:%s", store_ref_name(STORE_SHARED), remote->tracking_ref);
-    const int result = run_git(remote, "fetch from",
+    const int result = run_git(NULL, remote, "fetch from", NULL,
                                GIT_ARGS("fetch", "--quiet", "--no-tags", "--no-prune",
                                         "--no-recurse-submodules", ALIAS, refspec));
     free(refspec);
     return result;
 }
 
+int remote_list_refs(struct buffer *out, const struct remote *remote)
+{
+    return run_git(out, remote, "list the refs of", NULL, GIT_ARGS("ls-remote", ALIAS));
+}
+
+int remote_list_commits(struct buffer *out, const struct remote *remote, const struct buffer *tips)
+{
+    /* Many an old history has commits that git's check refuses. */
+    const int result = run_git(NULL, remote, "fetch the commits of", tips,
+                               GIT_ARGS("-c", "fetch.fsckObjects=false", "fetch", "--quiet",
+                                        "--no-tags", "--no-recurse-submodules", "--update-shallow",
+                                        "--filter=tree:0", "--stdin", ALIAS));
+    if (result < 0)
+        return result;
+    return run_git(out, remote, "list the commits of", tips, GIT_ARGS("rev-list", "--stdin"));
+}
+
 int remote_send(struct remote *remote, const git_oid *commit)
 {
     char *refspec = xformat("%s:%s", git_oid_tostr_s(commit), store_ref_name(STORE_SHARED));
-    const int result = run_git(remote, "push to",
+    const int result = run_git(NULL, remote, "push to", NULL,
                                GIT_ARGS("push", "--quiet", "--no-verify", "--no-follow-tags",
                                         "--recurse-submodules=no", ALIAS, refspec));
     git_reference *ref = NULL;

@@ -45,6 +45,14 @@ int remote_fetch(struct remote *remote);
 int remote_read_tip(struct store_tip *out, const struct remote *remote);
 void remote_tip_free(struct store_tip *tip);
 
+/* Adds what `git ls-remote` prints. */
+int remote_list_refs(struct buffer *out, const struct remote *remote);
+/*
+ * Fetches into `git_dir` the commits that `tips`, one id a line, lead to, and adds their ids in the
+ * same form. Their files stay behind if the server allows.
+ */
+int remote_list_commits(struct buffer *out, const struct remote *remote, const struct buffer *tips);
+
 /* Moves the remote's ref forward to `commit`, and the tracking ref with it. */
 int remote_send(struct remote *remote, const git_oid *commit);
 

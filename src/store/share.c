@@ -42,7 +42,7 @@ int share_pull(struct share_report *out, struct store *store, const struct repo 
     result = result ? result : store_begin(store);
     if (!result)
         result = store_end(store, merge_plan(&out->counts, store, &store->tips[STORE_SHARED],
-                                             theirs.tree, remote.label));
+                                             theirs.tree, remote.label, NULL));
     remote_tip_free(&theirs);
     remote_free(&remote);
     return result;
@@ -66,6 +66,7 @@ static int write_union(git_oid *out, struct store *store, struct store_tip *thei
 struct push {
     struct remote *remote;
     struct share_report *report;
+    const struct merge_filter *filter;
     git_oid tip; /* of the remote at the latest attempt, or zero */
     size_t attempts, attempts_on_tip;
     bool was_refused;
@@ -84,7 +85,7 @@ static int attempt_push(struct push *push)
     result = result
                  ? result
                  : merge_plan(&push->report->counts, store, &theirs, store->tips[STORE_SHARED].tree,
-                              push->attempts++ ? NULL : store->path);
+                              push->attempts++ ? NULL : store->path, push->filter);
     if (!result && theirs.update_count) {
         result = write_union(&commit, store, &theirs);
         if (!result) {
@@ -98,9 +99,10 @@ static int attempt_push(struct push *push)
 }
 
 /* Servers word a lost race in many ways, so it is told from a refusal by the tip having moved. */
-static int push_until_through(struct share_report *report, struct remote *remote)
+static int push_until_through(struct share_report *report, struct remote *remote,
+                              const struct merge_filter *filter)
 {
-    struct push push = {.remote = remote, .report = report};
+    struct push push = {.remote = remote, .report = report, .filter = filter};
     struct random random = {(uint64_t)clock_epoch_ns() ^ (uint64_t)getpid() << 32};
     for (;;) {
         const int64_t start = clock_steady_ns();
@@ -121,8 +123,27 @@ static int push_until_through(struct share_report *report, struct remote *remote
     }
 }
 
+/* Of several URLs the report has the first that gained something, and the most kept back. */
+static void add_report(struct share_report *out, const struct share_report *one)
+{
+    const struct share_counts before = out->counts;
+    const struct share_counts *kept =
+        before.unpublished_profiles + before.unpublished_records + before.one_offs >
+                one->counts.unpublished_profiles + one->counts.unpublished_records +
+                    one->counts.one_offs
+            ? &before
+            : &one->counts;
+    if (!before.profiles && !before.records)
+        out->counts = one->counts;
+    out->counts.unpublished_profiles = kept->unpublished_profiles;
+    out->counts.unpublished_records = kept->unpublished_records;
+    out->counts.one_offs = kept->one_offs;
+    out->remote_has_store |= one->remote_has_store;
+    out->remote_lacks_code |= one->remote_lacks_code;
+}
+
 int share_push(struct share_report *out, struct store *store, const struct repo *repo,
-               const char *word)
+               const char *word, bool sends_all, const struct names *configured)
 {
     struct remote remote;
     int result = remote_find(&remote, store, repo, word, REMOTE_PUSH);
@@ -132,10 +153,12 @@ int share_push(struct share_report *out, struct store *store, const struct repo 
     result = result ? result : store_refresh(store);
     for (; !result && remote.url_index < remote.urls.count; remote.url_index++) {
         struct share_report one = {0};
-        result = push_until_through(&one, &remote);
-        out->remote_has_store |= one.remote_has_store;
-        if (!out->counts.profiles && !out->counts.records)
-            out->counts = one.counts;
+        struct published published = {.remote = &remote};
+        const struct merge_filter filter = {&published, configured};
+        result = push_until_through(&one, &remote, sends_all ? NULL : &filter);
+        one.remote_lacks_code = published.has_asked && !published.tips.count;
+        add_report(out, &one);
+        published_free(&published);
     }
     remote_free(&remote);
     return result;

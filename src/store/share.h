@@ -10,19 +10,26 @@ struct share_counts {
     size_t profiles, records;
     size_t removed;  /* profiles */
     size_t left_out; /* files that failed a check, with a warning */
+    /* What a push kept back. */
+    size_t unpublished_profiles, unpublished_records; /* of commits that the remote lacks */
+    size_t one_offs;
 };
 
 struct share_report {
     char *remote; /* `word` without a password */
     bool remote_has_store;
+    bool remote_lacks_code; /* it was asked, and has no ref but the store's */
     struct share_counts counts;
 };
 
 /* Free `out->remote` whatever the result. */
 int share_pull(struct share_report *out, struct store *store, const struct repo *repo,
                const char *word);
-/* Changes the remote alone. */
+/*
+ * Changes the remote alone. Unless `sends_all`, it keeps back what belongs to commits that the
+ * remote's refs do not reach, and private one-offs; profile/one_off.h explains `configured`.
+ */
 int share_push(struct share_report *out, struct store *store, const struct repo *repo,
-               const char *word);
+               const char *word, bool sends_all, const struct names *configured);
 
 #endif

@@ -309,10 +309,10 @@ char *repo_main_top(const struct repo *repo)
 int repo_exclude(const struct repo *repo, const char *relative_path)
 {
     struct buffer rule = {0};
-    buffer_add_char(&rule, '/');
+    buffer_add_text(&rule, "\n/");
     for (const char *at = relative_path; *at; at++)
         buffer_printf(&rule, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    buffer_add_text(&rule, "/\n");
+    buffer_add_char(&rule, '\n');
 
     struct buffer rules = {0};
     char *folder = path_join(repo->common_dir, "info");
@@ -320,10 +320,12 @@ int repo_exclude(const struct repo *repo, const char *relative_path)
     int result = file_read(&rules, path, 1 << 26);
     if (result == ERROR_NOT_FOUND)
         result = folder_make(folder);
-    if (!result && !strstr(buffer_text(&rules), rule.data)) {
+    const char *line = rule.data + 1;
+    if (!result && !text_after(buffer_text(&rules), line) &&
+        !strstr(buffer_text(&rules), rule.data)) {
         if (rules.length && rules.data[rules.length - 1] != '\n')
             buffer_add_char(&rules, '\n');
-        buffer_add_text(&rules, rule.data);
+        buffer_add_text(&rules, line);
         char *target = realpath(path, NULL); /* it may be a link to a shared file */
         result = file_replace_text(target ? target : path, rules.data);
         free(target);

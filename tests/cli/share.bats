@@ -58,10 +58,10 @@ folder_of() {
     assert_equal "$output" "Pushed 2 profiles to origin"
     clone other --depth 1
     local before
-    before=$(find .git -type f ! -name exclude -exec cksum {} +)
+    before=$(find .git -name .perf -prune -o -type f ! -name exclude -exec cksum {} +)
     run_ok perf pull --json
     assert_json '[.remote, .profiles, .left_out]' '["origin",2,0]'
-    assert_equal "$(find .git -type f ! -name exclude -exec cksum {} +)" "$before"
+    assert_equal "$(find .git -name .perf -prune -o -type f ! -name exclude -exec cksum {} +)" "$before"
     assert_equal "$(git status --porcelain)" ""
     assert_jobs new
     git fetch -q --unshallow
@@ -102,6 +102,7 @@ folder_of() {
     clone other
     GIT_COMMITTER_DATE='1000000000 +0000' commit Old
     store old
+    git push -q origin HEAD:old
     perf push
     assert_contains "$(hub log -1 refs/perf/store)" "Earliest: 1000000000"
     cd "$REPO"
@@ -199,6 +200,7 @@ END
     store first
     perf push
     git init -q --bare ../mirror.git
+    git push -q ../mirror.git main
     git config --add remote.origin.pushurl ../hub.git
     git config --add remote.origin.pushurl ../mirror.git
     store second
