@@ -37,6 +37,7 @@ cut_short() {
 add_origin() {
     git init -q --bare ../origin
     git remote add origin ../origin
+    git push -q origin main
     perf push >/dev/null
 }
 

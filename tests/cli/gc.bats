@@ -60,10 +60,10 @@ litter() {
 }
 
 @test "gc without a store makes none" {
-    rm -rf .perf/store
+    rm -rf .perf/store .git/.perf
     run_ok perf gc
     assert_output "Nothing to delete"
-    [[ ! -e .perf/store ]]
+    [[ ! -e .perf/store && ! -e .git/.perf ]]
 }
 
 @test "gc refuses a damaged store, and deletes nothing" {
@@ -145,10 +145,10 @@ litter() {
 @test "gc keeps only a remote's latest commit, and sharing goes on" {
     git init -q --bare ../remote.git && git remote add origin ../remote.git
     git init -q --bare ../second.git
-    measure 1 && perf push >/dev/null
+    measure 1 && perf push --all >/dev/null
     local first
     first=$(git -C ../remote.git rev-parse refs/perf/store)
-    measure 2 && perf push >/dev/null
+    measure 2 && perf push --all >/dev/null
     run_ok perf gc
     run ! in_store cat-file -e "$first"
     run_ok in_store rev-list --count refs/perf/remotes/origin
@@ -156,10 +156,10 @@ litter() {
     run_ok in_store fsck
 
     measure 3
-    run_ok perf push
-    run_ok perf push ../second.git
+    run_ok perf push --all
+    run_ok perf push --all ../second.git
     git clone -q . ../clone
-    (cd ../clone && perf pull ../remote.git && measure 4 && perf push ../remote.git) >/dev/null
+    (cd ../clone && perf pull ../remote.git && measure 4 && perf push --all ../remote.git) >/dev/null
     run_ok perf pull
     assert_equal "$(profile_ids | wc -l)" 4
     run_ok git -C ../remote.git fsck

@@ -160,7 +160,7 @@ verdicts() {
     git remote add origin "$TMPDIR/remote"
     PERF_STORE=$TMPDIR/second run_ok perf import first.json
     assert_output 'a task graph'
-    PERF_STORE=$TMPDIR/second perf push
+    PERF_STORE=$TMPDIR/second perf push --all
     export PERF_STORE=$TMPDIR/third
     perf pull
     run_ok perf fsck

@@ -64,10 +64,11 @@ use_other_file_system() {
 
 # kill_at_each_step PREPARE CHECK
 kill_at_each_step() {
-    local library step=0
+    local library wreck step=-1
+    local -A seen
     library=$(dirname "$(command -v perf)")/tests/libfaults.so
     [[ -e $library ]] || skip "the library of faults is not built"
-    while :; do
+    while ((++step < 256)); do
         rm -rf "$(git rev-parse --git-common-dir)/.perf"
         "$1"
         # A struct fault_plan, for FAULT_KILL_ALL at this step.
@@ -75,12 +76,15 @@ kill_at_each_step() {
         run setsid -w env FAULT_PLAN="$TMPDIR/plan" LD_PRELOAD="$library" \
             ASAN_OPTIONS="${ASAN_OPTIONS-}:verify_asan_link_order=0" perf accept --list
         ((status != 0)) || break
+        # Most steps differ only in the objects written so far, and one check of those is enough.
+        wreck=$(find .perf "$(git rev-parse --git-common-dir)/.perf" -name objects -prune -o -print 2>&1 | cksum)
+        [[ -z ${seen[$wreck]-} ]] || continue
+        seen[$wreck]=1
         assert_sample_is_whole
         assert_moved
         "$2"
-        ((++step < 256))
     done
-    ((step >= 5)) || fail "only $step steps were tried"
+    ((step >= 5 && step < 256)) || fail "the move took $step steps"
 }
 
 assert_sound() {
