@@ -172,6 +172,7 @@ struct store *project_new_store(struct project *project)
     settle_store(project, false);
     char *worktree = name_worktree(&project->repo);
     struct store *store = store_new(project->store_path, worktree);
+    store_set_project(store, project->prefix);
     free(worktree);
     return store;
 }
@@ -184,6 +185,8 @@ static int open_store(struct project *project, bool will_write)
         return store_refresh(project->store);
     char *worktree = name_worktree(&project->repo);
     const int result = store_open(&project->store, project->store_path, worktree);
+    if (project->store)
+        store_set_project(project->store, project->prefix);
     project->history.store = project->store;
     free(worktree);
     return result;

@@ -147,7 +147,7 @@ const struct command push_command = {
     .usage = "[REMOTE] [--all]",
     .summary = "send the stored profiles to a git remote",
     .description =
-        "REMOTE is a name, a URL or a path; origin by default. Its ref refs/perf/store gains\n"
+        "REMOTE is a name, a URL or a path; origin by default. The store there gains\n"
         "the profiles, acceptances and removals that it lacks, and keeps what others pushed.\n"
         "Failures and profiles of WORK stay here. So does what belongs to a commit that the\n"
         "remote's refs do not reach, and a command measured after '--' without --job.\n",

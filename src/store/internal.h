@@ -37,6 +37,7 @@ struct store_tip {
 struct store {
     char *path;
     char *worktree;
+    char *project;              /* its folder; NULL at the top */
     git_repository *repository; /* NULL while the store does not exist */
     git_odb *objects;
     struct store_tip tips[STORE_SIDES];

@@ -334,14 +334,19 @@ static int adopt_link(const struct store_place *place, const struct repo *repo, 
 
 static int clear_entrance(const struct store_place *place, const struct repo *repo)
 {
-    if (!file_exists(place->entrance) || path_is_within(place->entrance, place->home) ||
-        is_tracked(place, repo))
+    if (!file_exists(place->entrance) || path_is_within(place->entrance, place->home))
         return 0;
-    if (make_parent(place->home) < 0)
-        return ERROR_FAILED;
+    /* What git tracks is left as it is. A link among that came from a commit, and is not followed. */
     char *link = read_link(place->entrance);
+    if (is_tracked(place, repo)) {
+        const bool is_store = !link && has_store(place->entrance);
+        free(link);
+        return is_store ? error_set("git tracks it; run 'git rm --cached' on it") : 0;
+    }
     int result = 0;
-    if (link)
+    if (make_parent(place->home) < 0)
+        result = ERROR_FAILED;
+    else if (link)
         result = adopt_link(place, repo, link);
     else if (has_store(place->entrance))
         result = move_store(place);

@@ -135,6 +135,17 @@ static int find_settings(struct remote *remote, const char *word)
     return result;
 }
 
+static char *name_ref(const char *project)
+{
+    if (!project)
+        return xstrdup(store_ref_name(STORE_SHARED));
+    struct buffer name = {0};
+    buffer_add_text(&name, "refs/perf/in/");
+    for (const char *at = project; *at; at++)
+        buffer_printf(&name, strchr(NAME_CHARACTERS, *at) ? "%c" : "%%%02X", (unsigned char)*at);
+    return buffer_detach(&name);
+}
+
 int remote_find(struct remote *out, struct store *store, const struct repo *repo, const char *word,
                 enum remote_direction direction)
 {
@@ -142,6 +153,7 @@ int remote_find(struct remote *out, struct store *store, const struct repo *repo
                            .repo = repo,
                            .label = without_password(word),
                            .git_dir = path_join(store->path, ".git"),
+                           .ref = name_ref(store->project),
                            .objects_lock_fd = -1,
                            .turn_lock_fd = -1};
     out->tracking_ref =
@@ -195,8 +207,18 @@ int remote_lock(struct remote *remote)
     return result;
 }
 
+void remote_use_top_ref(struct remote *remote)
+{
+    char *tracking_ref = xformat("%s.top", remote->tracking_ref);
+    free(remote->tracking_ref);
+    remote->tracking_ref = tracking_ref;
+    replace_string(&remote->ref, store_ref_name(STORE_SHARED));
+    clear_stale_locks(remote);
+}
+
 void remote_free(struct remote *remote)
 {
+    free(remote->ref);
     file_close(&remote->objects_lock_fd);
     file_close(&remote->turn_lock_fd);
     strlist_free(&remote->settings);
@@ -274,7 +296,7 @@ static int run_git(struct buffer *out, const struct remote *remote, const char *
 
 int remote_fetch(struct remote *remote)
 {
-    char *refspec = xformat("+%s:%s", store_ref_name(STORE_SHARED), remote->tracking_ref);
+    char *refspec = xformat("+%s:%s", remote->ref, remote->tracking_ref);
     const int result = run_git(NULL, remote, "fetch from", NULL,
                                GIT_ARGS("fetch", "--quiet", "--no-tags", "--no-prune",
                                         "--no-recurse-submodules", ALIAS, refspec));
@@ -301,7 +323,7 @@ int remote_list_commits(struct buffer *out, const struct remote *remote, const s
 
 int remote_send(struct remote *remote, const git_oid *commit)
 {
-    char *refspec = xformat("%s:%s", git_oid_tostr_s(commit), store_ref_name(STORE_SHARED));
+    char *refspec = xformat("%s:%s", git_oid_tostr_s(commit), remote->ref);
     const int result = run_git(NULL, remote, "push to", NULL,
                                GIT_ARGS("push", "--quiet", "--no-verify", "--no-follow-tags",
                                         "--recurse-submodules=no", ALIAS, refspec));
@@ -334,7 +356,7 @@ int remote_read_tip(struct store_tip *out, const struct remote *remote)
     if (format < 1)
         return error_set("%s on %s is not a perf store: it has no format version; delete that ref, "
                          "or use another remote",
-                         store_ref_name(STORE_SHARED), remote->label);
+                         remote->ref, remote->label);
     return 0;
 }
 

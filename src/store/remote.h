@@ -21,6 +21,7 @@ struct remote {
     struct strlist urls; /* only a push can have several */
     size_t url_index;    /* the one in use */
     char *git_dir;       /* the store's; another bare repository may be put here */
+    char *ref;           /* on the remote */
     char *tracking_ref;
     struct strlist settings; /* KEY, a newline, VALUE */
     int objects_lock_fd, turn_lock_fd;
@@ -34,6 +35,8 @@ int remote_find(struct remote *out, struct store *store, const struct repo *repo
  * deletes objects.
  */
 int remote_lock(struct remote *remote);
+/* Turns from the ref of a project in a subfolder to refs/perf/store. */
+void remote_use_top_ref(struct remote *remote);
 void remote_free(struct remote *remote);
 
 /*

@@ -106,7 +106,12 @@ static int restore_from_remote(struct repair *repair)
     replace_string(&remote->tracking_ref, store_ref_name(STORE_SHARED));
     int result = folder_remove(remote->git_dir);
     result = result ? result : store_write_frame(remote->git_dir);
-    const int fetched = result ? result : remote_fetch(remote);
+    int fetched = result ? result : remote_fetch(remote);
+    /* A colleague's store has no ref for each project. */
+    if (fetched == ERROR_NOT_FOUND && repair->store->project) {
+        replace_string(&remote->ref, store_ref_name(STORE_SHARED));
+        fetched = remote_fetch(remote);
+    }
     if (!fetched)
         result = rescue_from(repair->store, remote->git_dir, &repair->found);
     /* What an absent remote may still hold is not given up. */

@@ -10,6 +10,10 @@
 #include "util/error.h"
 #include "util/interrupt.h"
 #include "util/random.h"
+#include "util/text.h"
+
+/* Below the commits with this subject, refs/perf/store may hold the profiles of any project. */
+#define PUSH_SUBJECT "Merge the profiles of one project"
 
 enum {
     ATTEMPTS_MAX = 100,
@@ -29,21 +33,60 @@ static int fetch_tip(struct store_tip *out, struct remote *remote)
     return result ? result : remote_read_tip(out, remote);
 }
 
+/* Goes back to the latest commit that all projects share. `tip` ends up empty if there is none. */
+static void rewind_to_common(struct store_tip *tip)
+{
+    git_commit *commit = tip->commit;
+    tip->commit = NULL;
+    remote_tip_free(tip);
+    while (commit && text_after(git_commit_message(commit), PUSH_SUBJECT)) {
+        git_commit *parent = NULL;
+        /* If gc has cut the history here, an earlier pull took what lay below. */
+        git_commit_parent(&parent, commit, 0);
+        git_commit_free(commit);
+        commit = parent;
+    }
+    tip->commit = commit;
+    if (commit)
+        git_commit_tree(&tip->tree, commit);
+}
+
+static int pull_ref(struct share_report *report, struct remote *remote, bool takes_only_common)
+{
+    struct store *store = remote->store;
+    struct store_tip theirs = {0};
+    struct share_counts counts = {0};
+    int result = fetch_tip(&theirs, remote);
+    if (takes_only_common)
+        rewind_to_common(&theirs);
+    report->remote_has_store |= theirs.tree != NULL;
+    if (!result)
+        result = store_begin(store);
+    if (!result)
+        result = store_end(store, merge_plan(&counts, store, &store->tips[STORE_SHARED],
+                                             theirs.tree, remote->label, NULL));
+    report->counts.profiles += counts.profiles;
+    report->counts.records += counts.records;
+    report->counts.removed += counts.removed;
+    report->counts.left_out += counts.left_out;
+    remote_tip_free(&theirs);
+    return result;
+}
+
 int share_pull(struct share_report *out, struct store *store, const struct repo *repo,
                const char *word)
 {
     struct remote remote;
-    struct store_tip theirs = {0};
     int result = remote_find(&remote, store, repo, word, REMOTE_FETCH);
     *out = (struct share_report){.remote = xstrdup(remote.label)};
-    result = result ? result : remote_lock(&remote);
-    result = result ? result : fetch_tip(&theirs, &remote);
-    out->remote_has_store = theirs.tree != NULL;
-    result = result ? result : store_begin(store);
     if (!result)
-        result = store_end(store, merge_plan(&out->counts, store, &store->tips[STORE_SHARED],
-                                             theirs.tree, remote.label, NULL));
-    remote_tip_free(&theirs);
+        result = remote_lock(&remote);
+    if (!result)
+        result = pull_ref(out, &remote, false);
+    if (!result && store->project) {
+        remote_use_top_ref(&remote);
+        result = pull_ref(out, &remote, true);
+    }
     remote_free(&remote);
     return result;
 }
@@ -56,9 +99,8 @@ static int write_union(git_oid *out, struct store *store, struct store_tip *thei
                         git_tree_entry_id(git_tree_entry_byname(store->tips[STORE_SHARED].tree,
                                                                 STORE_FORMAT_FILE)));
     batch_expect(store, theirs->update_count);
-    const int result = store_commit_plan(out, store, "Merge profiles", theirs) < 0
-                           ? store_fail(store, "write to")
-                           : 0;
+    const int result =
+        store_commit_plan(out, store, PUSH_SUBJECT, theirs) < 0 ? store_fail(store, "write to") : 0;
     batch_drop(store);
     return result;
 }

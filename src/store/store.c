@@ -272,6 +272,11 @@ struct store *store_new(const char *path, const char *worktree)
     return store;
 }
 
+void store_set_project(struct store *store, const char *folder)
+{
+    replace_string(&store->project, *folder ? folder : NULL);
+}
+
 int store_open(struct store **out, const char *path, const char *worktree)
 {
     struct store *store = store_new(path, worktree);
@@ -291,6 +296,7 @@ void store_close(struct store *store)
     names_free(&store->warnings);
     free(store->path);
     free(store->worktree);
+    free(store->project);
     free(store);
 }
 

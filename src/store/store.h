@@ -34,6 +34,8 @@ struct store_entries {
 int store_open(struct store **out, const char *path, const char *worktree);
 /* Reads nothing yet, so it suits a damaged store. */
 NEVER_NULL struct store *store_new(const char *path, const char *worktree);
+/* Names the project's folder in a monorepo, which gives it a ref of its own on remotes. */
+void store_set_project(struct store *store, const char *folder);
 int store_refresh(struct store *store);
 void store_close(struct store *store);
 

@@ -169,3 +169,45 @@ own_files() {
     run_ok perf push --json
     assert_json '[.records, .removed, .kept_back_records]' '[1,1,1]'
 }
+
+@test "the projects of a monorepo share a remote but not their profiles, and keep what was common" {
+    local folder
+    for folder in . one "one/é two"; do write_file "$folder/.perf/config.yml" <<<'jobs: {}'; done
+    publish
+    PERF_STORE=$TMPDIR/common store common
+    git -C "$TMPDIR/common" push -q "$HUB" refs/perf/store
+    for folder in . one "one/é two"; do
+        (cd "$folder" && store "in $folder" && assert_push 1 0)
+    done
+    git clone -q "$HUB" ../other
+    for folder in . one "one/é two"; do
+        cd "$REPO/../other/$folder"
+        perf pull
+        perf gc
+        run_ok perf pull
+        assert_equal "$output" "Nothing new to pull from origin"
+        run_ok perf show --json
+        assert_json '[.profiles[].job] | join(",")' "common,in $folder"
+        run_ok perf fsck
+    done
+}
+
+@test "a project in a subfolder is repaired from its own ref, and from a colleague's store" {
+    write_file one/.perf/config.yml <<<'jobs: {}'
+    publish
+    cd one
+    store mine
+    perf push
+    cp -a "$REPO" "$TMPDIR/colleague"
+    local id source
+    id=$(perf show --json | jq -r '.profiles[0].id')
+    for source in origin "$TMPDIR/colleague/one/.perf/store"; do
+        perf gc --keep-days 0
+        git -C .perf/store rev-list --objects --all | cut -c-40 | grep -v "$id" |
+            git -C .perf/store pack-objects -q --stdout >"$TMPDIR/pack"
+        rm -f .perf/store/.git/objects/pack/*
+        git -C .perf/store unpack-objects -q <"$TMPDIR/pack"
+        run_status 2 perf fsck
+        run_ok perf fsck --repair "$source"
+    done
+}

@@ -277,3 +277,18 @@ assert_both_are_kept() {
     store c
     PERF_STORE=../disk assert_jobs "a b c"
 }
+
+@test "what git tracks in the link's place is left alone, and a tracked link is not followed" {
+    check_out_sample
+    lay_old_store
+    git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),.perf/store"
+    assert_jobs "broken sum"
+    assert_stderr "git tracks it"
+    git update-index --force-remove .perf/store
+    mv .perf/store ../foreign
+    ln -s ../../foreign .perf/store
+    git add -f .perf/store
+    store mine
+    assert_jobs mine
+    assert_equal "$(readlink .perf/store)" ../../foreign
+}
