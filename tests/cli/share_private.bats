@@ -77,8 +77,8 @@ own_files() {
     assert_contains "$(hub_text)" '"job":"named"' '"job":"sum"'
     refute_contains "$(hub_text)" hunter2
     run_ok perf site -o "$TMPDIR/site"
-    grep -rq named "$TMPDIR/site"
-    run_status 1 grep -r hunter2 "$TMPDIR/site"
+    grep -rq '>named<' "$TMPDIR/site"
+    run_status 1 grep -rE '>true<|hunter2' "$TMPDIR/site"
 }
 
 @test "a profile without the mark is a one-off if it is named after its command, unless it is configured" {
