@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "cli/approve.h"
 #include "cli/arguments.h"
 #include "cli/collect_report.h"
 #include "cli/starter.h"
@@ -309,6 +310,8 @@ static int run_collect(struct invocation *invocation)
         result = turn_take(&turn, collect.project.state, false);
         result =
             result ? result : project_open_store(&collect.project); /* others wrote meanwhile */
+        if (!result && !is_one_off(&collect))
+            approve_config(&collect.project);
     }
     result = result ? result : plan_and_run(&collect);
     turn_release(&turn);

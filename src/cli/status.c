@@ -5,6 +5,7 @@
 #include "cli/project.h"
 #include "cli/status_report.h"
 #include "run/queue.h"
+#include "run/snapshot.h"
 #include "run/turn.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -21,18 +22,27 @@ struct status_options {
     int64_t limit;
 };
 
+static size_t drop_entries(struct queue *queue)
+{
+    for (size_t i = 0; i < queue->count; i++)
+        queue_remove(&queue->entries[i]);
+    const size_t count = queue->count;
+    queue_free(queue);
+    return count;
+}
+
 static size_t cancel_queue(const struct project *project)
 {
     struct queue queue;
     queue_read(&queue, project->state);
-    for (size_t i = 0; i < queue.count; i++)
-        queue_remove(&queue.entries[i]);
-    const size_t count = queue.count;
-    queue_free(&queue);
+    size_t count = drop_entries(&queue);
+    queue_read_held(&queue, project->state);
+    count += drop_entries(&queue);
     while (!queue_length(project->state) && turn_has_worker(project->state)) {
         turn_interrupt_worker(project->state);
         clock_sleep_ms(POLL_MS);
     }
+    snapshot_sweep(project->state);
     queue_set_trouble(project->state, NULL);
     return count;
 }

@@ -24,8 +24,8 @@ struct status {
     char *trouble;
     enum hook_state hook, merge_hook;
     struct names *touching; /* for each of the config's jobs, the commits that touch its paths */
-    struct strlist queued, unprofiled; /* commit ids */
-    struct profile_list failures;      /* headers and outcomes */
+    struct strlist queued, unapproved, unprofiled; /* commit ids */
+    struct profile_list failures;                  /* headers and outcomes */
     struct strlist notices;
     size_t examined;
 };
@@ -59,7 +59,8 @@ static int examine_commit(struct status *status, const char *commit)
         if (catalog.items[i].counts && profile->outcome.kind != OUTCOME_OK && !is_superseded)
             profile_copy(profile_list_add(&status->failures), profile);
     }
-    if (!is_complete && !strlist_has(&status->queued, commit))
+    if (!is_complete && !strlist_has(&status->queued, commit) &&
+        !strlist_has(&status->unapproved, commit))
         strlist_add(&status->unprofiled, commit);
     status->examined++;
     catalog_free(&catalog);
@@ -95,17 +96,24 @@ static int examine_commits(struct status *status, int64_t limit)
     return result;
 }
 
+static void take_commits(struct strlist *ids, struct queue *queue)
+{
+    struct names distinct = {0};
+    for (size_t i = 0; i < queue->count; i++)
+        names_intern(&distinct, queue->entries[i].commit.hex);
+    strlist_add_list(ids, &distinct.list);
+    names_free(&distinct);
+    queue_free(queue);
+}
+
 static int gather(struct status *status, int64_t limit)
 {
     struct project *project = status->project;
     struct queue queue;
-    struct names queued = {0};
     queue_read(&queue, project->state);
-    for (size_t i = 0; i < queue.count; i++)
-        names_intern(&queued, queue.entries[i].commit.hex);
-    strlist_add_list(&status->queued, &queued.list);
-    names_free(&queued);
-    queue_free(&queue);
+    take_commits(&status->queued, &queue);
+    queue_read_held(&queue, project->state);
+    take_commits(&status->unapproved, &queue);
     turn_read_announcement(&status->running_commit, &status->running_job, project->state);
     status->has_holder = turn_find_holder(&status->holder, project->state);
     status->trouble = queue_read_trouble(project->state);
@@ -144,6 +152,7 @@ static void print_json(struct json *json, const struct status *status)
     }
     json_close_array(json);
     json_strings(json, "queued", &status->queued);
+    json_strings(json, "unapproved", &status->unapproved);
     json_open_array(json, "failed");
     for (size_t i = 0; i < status->failures.count; i++) {
         const struct profile *profile = &status->failures.items[i];
@@ -228,6 +237,12 @@ static void add_activity(struct buffer *out, const struct status *status)
         buffer_add_text(out, "Nothing is queued or running.\n");
     }
     strlist_free(&waiting);
+    if (status->unapproved.count) {
+        buffer_add_text(
+            out, "Waiting, as the config's commands came from someone else (read " PROJECT_CONFIG
+                 ", then run 'perf collect' once):\n");
+        add_commits(out, status, &status->unapproved);
+    }
     if (status->holder.is_elsewhere) {
         char *holder = turn_holder_text(&status->holder);
         buffer_printf(out, "The turn is with %s.\n", holder);
@@ -277,6 +292,7 @@ int status_report(struct output *output, struct project *project, int64_t limit,
     free(status.trouble);
     strlist_free(&status.notices);
     strlist_free(&status.queued);
+    strlist_free(&status.unapproved);
     strlist_free(&status.unprofiled);
     profile_list_free(&status.failures);
     return result;

@@ -2,17 +2,38 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/approve.h"
 #include "cli/command.h"
 #include "cli/notice.h"
 #include "cli/project.h"
 #include "cli/upkeep.h"
 #include "run/plan.h"
 #include "run/queue.h"
+#include "run/queued_environment.h"
+#include "run/snapshot.h"
 #include "run/turn.h"
 #include "store/catalog.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/interrupt.h"
+#include "util/text.h"
+#include "vcs/provenance.h"
+
+enum { HANDOVER_MS = 100 };
+
+struct worker {
+    struct project home; /* its config is never loaded */
+    int64_t stamp;       /* of the hook that started us, or 0 */
+};
+
+/* The work on one entry of the queue. */
+struct service {
+    const struct queue_entry *entry;
+    struct snapshot snapshot;
+    struct project project;
+    bool is_approved;
+};
 
 static int count_result(void *context, const struct task *task, const struct profile *profile)
 {
@@ -46,11 +67,14 @@ static bool has_advanced(const struct repo *repo, const struct queue_entry *entr
                                                      entry->replaced.hex, entry->commit.hex)) == 0;
 }
 
-static int measure_commit(struct project *project, const struct queue_entry *entry)
+static int measure_commit(struct service *service)
 {
+    struct project *project = &service->project;
+    const struct queue_entry *entry = service->entry;
     struct lab lab = project_lab(project);
     struct target target;
     lab.is_background = true;
+    lab.overlay_source = &service->snapshot.overlay;
     int result = target_of_commit(&target, &lab, &entry->commit);
     if (result < 0)
         return result == ERROR_NOT_FOUND ? 0 : result; /* dropped and pruned since */
@@ -81,21 +105,101 @@ static int measure_commit(struct project *project, const struct queue_entry *ent
     return result;
 }
 
-/* Fails if the commit is to stay queued: after an interrupt, or until config or store is mended. */
-static int serve_entry(const struct project *home, const struct queue_entry *entry)
+static bool find_in(struct project *project, const char *folder, const struct project *home)
 {
-    struct project project;
-    /* The working tree that the commit was made in may have been moved or removed. */
-    const bool has_root = *entry->root == '/' && folder_has(entry->root, PROJECT_CONFIG);
-    int result = project_find(&project, has_root ? entry->root : home->root);
-    project.skips_upkeep = true;
-    project.repo.is_offline = true;
-    result = result ? result : project_load_config(&project);
-    result = result ? result : project_prepare_store(&project);
-    bool can_wait = result < 0;
-    result = result ? result : measure_commit(&project, entry);
-    can_wait |= result < 0 && project.store && store_write_has_failed(project.store);
-    project_free(&project);
+    project_free(project);
+    return *folder == '/' && project_find(project, folder) == 0 &&
+           text_equal(project->state, home->state);
+}
+
+/*
+ * The branch that is checked out now may lack the config or its whole folder, and the working tree
+ * that the commit was made in may have been moved or removed.
+ */
+static int open_project(struct service *service, const struct project *home)
+{
+    struct project *project = &service->project;
+    const char *prefix = service->snapshot.prefix;
+    const char *queued_root = service->entry->root;
+    const size_t cut = prefix && text_ends_with(queued_root, prefix) ? strlen(prefix) : 0;
+    char *folder = xstrndup(queued_root, strlen(queued_root) - cut);
+    const bool is_in_place = find_in(project, folder, home);
+    const bool is_found = is_in_place || find_in(project, home->repo.top, home);
+    free(folder);
+    if (!is_found)
+        return ERROR_FAILED;
+    char *root = prefix ? path_join(project->repo.top, prefix)
+                        : xstrdup(is_in_place ? project->here : home->root);
+    project_set_root(project, root);
+    if (!text_equal(root, queued_root))
+        service->snapshot.overlay.time_ns = 0; /* another tree's files are not the ones we saw */
+    free(root);
+    project->skips_upkeep = true;
+    project->repo.is_offline = true;
+    return 0;
+}
+
+/*
+ * Where no sound config was taken at queueing, today's serves, but only while HEAD has gained
+ * nothing from elsewhere: a stranger's branch could bring an overlay for our own commands to run.
+ */
+static int load_todays_config(bool *is_loaded, struct service *service, const struct project *home)
+{
+    struct project *project = &service->project;
+    struct commit commit = {0};
+    int result = open_project(service, home);
+    if (!result)
+        result = commit_read(&commit, &project->repo, &service->entry->commit);
+    commit_free(&commit);
+    if (result < 0)
+        return result;
+    char *name = snapshot_take(home->state, &project->repo, project->prefix, PROJECT_CONFIG, 0);
+    snapshot_free(&service->snapshot);
+    if (snapshot_read(&service->snapshot, home->state, name))
+        result = provenance_range_is_own(is_loaded, &project->repo, &service->entry->commit,
+                                         &service->snapshot.overlay.head);
+    else if (project_has_config(project) && project_load_config(project) < 0)
+        result = ERROR_FAILED;
+    free(name);
+    if (*is_loaded && project_load_config_copy(project, service->snapshot.config) < 0)
+        result = ERROR_FAILED;
+    return result;
+}
+
+/* ERROR_NOT_FOUND if the commit is gone. */
+static int load_config(struct service *service, const struct project *home)
+{
+    bool is_loaded = service->snapshot.config && open_project(service, home) == 0 &&
+                     project_load_config_copy(&service->project, service->snapshot.config) == 0;
+    const int result = is_loaded ? 0 : load_todays_config(&is_loaded, service, home);
+    if (result < 0 || !is_loaded)
+        return result;
+    /* If git cannot tell who wrote the config, the user can still approve it. */
+    approve_check(&service->is_approved, &service->project, service->snapshot.is_linked);
+    return service->is_approved && project_prepare_store(&service->project) < 0 ? ERROR_FAILED : 0;
+}
+
+/* Fails if the commit is to stay queued: after an interrupt, or until config or store is mended. */
+static int serve_entry(const struct worker *worker, const struct queue_entry *entry)
+{
+    const struct project *home = &worker->home;
+    struct service service = {.entry = entry};
+    struct strlist own_environment = {0};
+    snapshot_read(&service.snapshot, home->state, entry->snapshot);
+    if (service.snapshot.stamp != worker->stamp)
+        queued_environment_adopt(&own_environment, home->state, service.snapshot.stamp);
+    int result = load_config(&service, home);
+    const bool is_held = !result && !service.is_approved;
+    bool can_wait = result < 0 && result != ERROR_NOT_FOUND;
+    if (result == ERROR_NOT_FOUND)
+        result = 0;
+    else if (!result && !is_held)
+        result = measure_commit(&service);
+    can_wait |=
+        result < 0 && service.project.store && store_write_has_failed(service.project.store);
+    project_free(&service.project);
+    snapshot_free(&service.snapshot);
+    queued_environment_restore(&own_environment);
     if (interrupt_pending())
         return ERROR_INTERRUPTED;
     if (result < 0)
@@ -103,39 +207,51 @@ static int serve_entry(const struct project *home, const struct queue_entry *ent
     queue_set_trouble(home->state, result < 0 ? error_message() : NULL);
     if (can_wait)
         return ERROR_FAILED;
-    result = queue_remove(entry);
+    result = is_held ? queue_hold(home->state, entry) : queue_remove(entry);
     if (result < 0)
         queue_set_trouble(home->state, error_message());
     return result;
 }
 
-static int serve_first(const struct project *home)
+static int serve_first(const struct worker *worker)
 {
+    const char *state = worker->home.state;
     struct turn turn;
     struct queue queue = {0};
-    int result = turn_take(&turn, home->state, true);
+    int result = turn_take(&turn, state, true);
     if (result == ERROR_FAILED)
-        queue_set_trouble(home->state, error_message());
+        queue_set_trouble(state, error_message());
     if (!result)
-        queue_read(&queue, home->state);
+        queue_read(&queue, state);
     if (queue.count)
-        result = serve_entry(home, &queue.entries[0]);
+        result = serve_entry(worker, &queue.entries[0]);
     queue_free(&queue);
     turn_release(&turn);
     return result;
 }
 
-static int serve_queue(const struct project *home)
+static int serve_queue(const struct worker *worker)
 {
     int result = 0;
-    while (!result && queue_length(home->state)) {
-        result = serve_first(home);
+    while (!result && queue_length(worker->home.state)) {
+        result = serve_first(worker);
         if (interrupt_pending() == TURN_YIELD_SIGNAL) {
             interrupt_clear();
             result = 0;
         }
     }
+    snapshot_sweep(worker->home.state);
     return result;
+}
+
+/* A worker lets go of its lock for a moment before its last look at the queue. */
+static void keep_environment(const char *state)
+{
+    do {
+        turn_wait_for_worker(state);
+        if (queue_length(state))
+            clock_sleep_ms(HANDOVER_MS);
+    } while (!interrupt_pending() && queue_length(state) && turn_has_worker(state));
 }
 
 static int run_worker(struct invocation *invocation)
@@ -144,23 +260,28 @@ static int run_worker(struct invocation *invocation)
     closefrom(STDERR_FILENO + 1); /* whoever ran git may be waiting for these to close */
     interrupt_catch();
     interrupt_catch_signal(TURN_YIELD_SIGNAL);
-    struct project home;
-    int result = project_find(&home, NULL);
-    home.skips_upkeep = true;
-    result = result ? result : folder_make(home.state);
-    /* A hook starts no worker while we hold the lock, so look again after letting go of it. */
-    for (bool is_first = true; !result && (is_first || queue_length(home.state));
+    struct worker worker = {.stamp = queued_environment_take_stamp()};
+    struct project *home = &worker.home;
+    int result = project_find(home, NULL);
+    home->skips_upkeep = true;
+    result = result ? result : folder_make(home->state);
+    int offer = !result && worker.stamp ? queued_environment_offer(home->state, worker.stamp) : -1;
+    /* A hook's worker gives up while we hold the lock, so look again after letting go of it. */
+    for (bool is_first = true; !result && (is_first || queue_length(home->state));
          is_first = false) {
-        int lock = turn_become_worker(home.state);
-        result = lock < 0 ? lock : serve_queue(&home);
-        if (!result && upkeep_is_due(&home))
-            upkeep_run_unasked(&home);
+        int lock = turn_become_worker(home->state);
+        if (lock == ERROR_NOT_FOUND && is_first && offer >= 0)
+            keep_environment(home->state);
+        result = lock < 0 ? lock : serve_queue(&worker);
+        if (!result && upkeep_is_due(home))
+            upkeep_run_unasked(home);
         if (interrupt_pending() == TURN_YIELD_SIGNAL)
             interrupt_clear();
         result = result ? result : interrupt_check();
         file_close(&lock);
     }
-    project_free(&home);
+    file_close(&offer);
+    project_free(home);
     return result == ERROR_NOT_FOUND ? EXIT_FINE : result;
 }
 

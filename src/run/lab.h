@@ -16,6 +16,7 @@ struct lab {
     const char *machine;
     const struct strlist *overlay; /* relative to `root` */
     const struct strlist *keep;    /* likewise: what outlives the cleaning of a checkout */
+    const struct scratch_overlay_source *overlay_source; /* or NULL for the tree as it is now */
     bool is_background;
     struct progress *progress;
 };

@@ -8,8 +8,11 @@ int overlay_apply(struct object_id *out, const struct lab *lab, const struct obj
     struct strlist paths = {0};
     for (size_t i = 0; i < lab->overlay->count; i++)
         strlist_take(&paths, path_join(lab->prefix, lab->overlay->items[i]));
+    const struct scratch scratch = {lab->repo, lab->state};
     const int result =
-        scratch_tree_with_overlay(out, &(struct scratch){lab->repo, lab->state}, base, &paths);
+        lab->overlay_source && paths.count
+            ? scratch_tree_with_earlier_overlay(out, &scratch, base, &paths, lab->overlay_source)
+            : scratch_tree_with_overlay(out, &scratch, base, &paths);
     strlist_free(&paths);
     return result;
 }

@@ -8,17 +8,21 @@
 #include "util/error.h"
 #include "util/file.h"
 
-/* An entry is called TIME-COMMIT and holds "REPLACED\nROOT". */
+#define QUEUED "queue"
+#define HELD "held"
+
+/* An entry is called TIME-COMMIT and holds "REPLACED SNAPSHOT\nROOT". */
 enum { TIME_DIGITS = 20, NAME_LENGTH = TIME_DIGITS + 1 + OBJECT_ID_LENGTH };
 enum { NOTICES_MAX = 5 };
 
-int queue_add(const char *state, const char *root, const struct object_id *commit,
-              const struct object_id *replaced)
+int queue_add(const char *state, const char *root, const char *snapshot,
+              const struct object_id *commit, const struct object_id *replaced)
 {
-    char *folder = path_join(state, "queue");
+    char *folder = path_join(state, QUEUED);
     char *path =
         xformat("%s/%0*lld-%s", folder, TIME_DIGITS, (long long)clock_epoch_ns(), commit->hex);
-    char *text = xformat("%s\n%s", replaced ? replaced->hex : "", root);
+    char *text =
+        xformat("%s %s\n%s", replaced ? replaced->hex : "", snapshot ? snapshot : "", root);
     const int result = folder_make(folder) < 0 ? ERROR_FAILED : file_replace_text(path, text);
     free(text);
     free(path);
@@ -26,10 +30,10 @@ int queue_add(const char *state, const char *root, const struct object_id *commi
     return result;
 }
 
-static void list_entries(struct strlist *paths, const char *state)
+static void list_entries(struct strlist *paths, const char *state, const char *kind)
 {
     struct strlist names = {0};
-    char *folder = path_join(state, "queue");
+    char *folder = path_join(state, kind);
     folder_list(&names, folder); /* no folder is an empty queue */
     for (size_t i = 0; i < names.count; i++)
         if (strlen(names.items[i]) == NAME_LENGTH)
@@ -38,11 +42,11 @@ static void list_entries(struct strlist *paths, const char *state)
     free(folder);
 }
 
-void queue_read(struct queue *out, const char *state)
+static void read_entries(struct queue *out, const char *state, const char *kind)
 {
     struct strlist paths = {0};
     *out = (struct queue){0};
-    list_entries(&paths, state);
+    list_entries(&paths, state, kind);
     for (size_t i = 0; i < paths.count; i++) {
         struct queue_entry *entry = ARRAY_PUSH(out->entries, out->count, out->capacity);
         char *text = file_read_trimmed(paths.items[i]);
@@ -51,18 +55,53 @@ void queue_read(struct queue *out, const char *state)
         entry->root = xstrdup(line_end ? line_end + 1 : "");
         object_id_parse(&entry->commit, path_base(entry->path) + TIME_DIGITS + 1);
         object_id_parse(&entry->replaced, text ? text : "");
+        const char *blank = line_end ? memchr(text, ' ', (size_t)(line_end - text)) : NULL;
+        const size_t length = blank ? strspn(blank + 1, "0123456789-") : 0;
+        entry->snapshot = length ? xstrndup(blank + 1, length) : NULL;
         free(text);
     }
     strlist_free(&paths);
 }
 
-size_t queue_length(const char *state)
+void queue_read(struct queue *out, const char *state)
+{
+    read_entries(out, state, QUEUED);
+}
+
+void queue_read_held(struct queue *out, const char *state)
+{
+    read_entries(out, state, HELD);
+}
+
+static size_t count_entries(const char *state, const char *kind)
 {
     struct strlist paths = {0};
-    list_entries(&paths, state);
+    list_entries(&paths, state, kind);
     const size_t length = paths.count;
     strlist_free(&paths);
     return length;
+}
+
+size_t queue_length(const char *state)
+{
+    return count_entries(state, QUEUED);
+}
+
+bool queue_has_held(const char *state)
+{
+    return count_entries(state, HELD) > 0;
+}
+
+int queue_hold(const char *state, const struct queue_entry *entry)
+{
+    char *folder = path_join(state, HELD);
+    char *path = path_join(folder, path_base(entry->path));
+    int result = folder_make(folder);
+    if (!result && rename(entry->path, path) < 0 && file_exists(entry->path))
+        result = error_set_errno("cannot write %s", path);
+    free(path);
+    free(folder);
+    return result;
 }
 
 int queue_remove(const struct queue_entry *entry)
@@ -75,6 +114,7 @@ void queue_free(struct queue *queue)
     for (size_t i = 0; i < queue->count; i++) {
         free(queue->entries[i].path);
         free(queue->entries[i].root);
+        free(queue->entries[i].snapshot);
     }
     free(queue->entries);
     *queue = (struct queue){0};

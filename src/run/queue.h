@@ -13,6 +13,7 @@ struct queue_entry {
     struct object_id commit;
     struct object_id replaced; /* what an amend, a rebase or a merge started from, or none */
     char *root;                /* the project whose config applies */
+    char *snapshot;            /* its name (see snapshot.h), or NULL */
 };
 
 struct queue {
@@ -20,13 +21,18 @@ struct queue {
     size_t count, capacity;
 };
 
-/* `replaced` may be NULL. */
-int queue_add(const char *state, const char *root, const struct object_id *commit,
-              const struct object_id *replaced);
+/* `snapshot` and `replaced` may be NULL. */
+int queue_add(const char *state, const char *root, const char *snapshot,
+              const struct object_id *commit, const struct object_id *replaced);
 void queue_read(struct queue *out, const char *state);
 size_t queue_length(const char *state);
 int queue_remove(const struct queue_entry *entry);
 void queue_free(struct queue *queue);
+
+/* Sets an entry aside until the user has approved a config. It no longer counts as queued. */
+int queue_hold(const char *state, const struct queue_entry *entry);
+void queue_read_held(struct queue *out, const char *state);
+bool queue_has_held(const char *state);
 
 /* The worker's latest error, kept for `perf status`, since nobody sees its output. NULL clears it.
  */

@@ -38,7 +38,7 @@ static pid_t find_worker(const char *state)
 {
     char *path = path_join(state, WORKER_LOCK);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct flock lock = {.l_type = F_WRLCK};
+    struct flock lock = {.l_type = F_WRLCK, .l_len = 1};
     const bool is_held = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
     file_close(&fd);
     free(path);
@@ -57,17 +57,35 @@ void turn_interrupt_worker(const char *state)
         kill(worker, TURN_YIELD_SIGNAL);
 }
 
+/* Those who wait for the worker's end lock this byte, so that none is taken for the worker. */
+static void lock_second_byte(int fd, short type)
+{
+    fcntl(fd, F_SETLKW, &(struct flock){.l_type = type, .l_start = 1, .l_len = 1});
+}
+
 int turn_become_worker(const char *state)
 {
     char *path = path_join(state, WORKER_LOCK);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     int result = fd < 0 ? error_set_errno("cannot open the lock %s", path) : fd;
-    if (fd >= 0 && fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0) {
+    if (fd >= 0 && fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_len = 1}) < 0) {
         result = error_set_code(ERROR_NOT_FOUND, "another worker is running");
         file_close(&fd);
     }
+    if (fd >= 0)
+        lock_second_byte(fd, F_WRLCK);
     free(path);
     return result;
+}
+
+void turn_wait_for_worker(const char *state)
+{
+    char *path = path_join(state, WORKER_LOCK);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0)
+        lock_second_byte(fd, F_RDLCK);
+    file_close(&fd);
+    free(path);
 }
 
 /* The process that holds the repository's lock, or 0. */

@@ -50,5 +50,6 @@ int turn_become_worker(const char *state);
 /* Whether there is a worker. The worker itself must not ask: closing the file drops its lock. */
 bool turn_has_worker(const char *state);
 void turn_interrupt_worker(const char *state);
+void turn_wait_for_worker(const char *state);
 
 #endif

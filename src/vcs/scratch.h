@@ -6,6 +6,8 @@
 #ifndef PERF_VCS_SCRATCH_H
 #define PERF_VCS_SCRATCH_H
 
+#include <stdint.h>
+
 #include "vcs/repo.h"
 
 struct scratch {
@@ -22,6 +24,20 @@ int scratch_tree_of_work(struct object_id *out, const struct scratch *scratch,
 /* `base` with the user's files under `paths` laid over it, except for the products of a build. */
 int scratch_tree_with_overlay(struct object_id *out, const struct scratch *scratch,
                               const struct object_id *base, const struct strlist *paths);
+
+/*
+ * The user's files at an earlier moment. Without a copy, a file that has not changed since comes
+ * from the user's tree, and any other from `head`. An untracked one that has changed is an error.
+ */
+struct scratch_overlay_source {
+    struct object_id head;
+    int64_t time_ns;
+    char *copy; /* a folder that stands for the top of the tree, or NULL */
+};
+
+int scratch_tree_with_earlier_overlay(struct object_id *out, const struct scratch *scratch,
+                                      const struct object_id *base, const struct strlist *paths,
+                                      const struct scratch_overlay_source *source);
 
 /*
  * Makes the files in `checkout` those of `tree`, touching only what differs, and removes all others

@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/names.h"
 #include "util/text.h"
 #include "vcs/scratch_git.h"
 #include "vcs/submodule.h"
@@ -52,19 +54,26 @@ static off_t size_of_file(const struct repo *repo, const char *relative)
     return is_file ? status.st_size : -1;
 }
 
-/* `paths` holds the files to take from the user's tree, each ending in NUL. */
+static int read_tree(const struct scratch *scratch, const char *index, const struct object_id *tree)
+{
+    unlink(index);
+    return scratch_git(NULL, scratch, index, (struct git_call){0},
+                       GIT_ARGS("read-tree", *tree->hex ? tree->hex : "--empty"));
+}
+
+#define TAKE_FILES GIT_ARGS("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+#define TAKE_ENTRIES GIT_ARGS("update-index", "-z", "--index-info")
+
+/* `changes` is the input of `update`: paths in the user's tree or index entries, ending in NUL. */
 static int compose_tree(struct object_id *out, const struct scratch *scratch,
-                        const struct object_id *base, const struct buffer *paths)
+                        const struct object_id *base, const char *const *update,
+                        const struct buffer *changes)
 {
     struct buffer tree = {0};
     char *index = path_join(scratch->folder, "compose.index");
-    unlink(index);
-    int result = scratch_git(NULL, scratch, index, (struct git_call){0},
-                             GIT_ARGS("read-tree", *base->hex ? base->hex : "--empty"));
+    int result = read_tree(scratch, index, base);
     if (!result)
-        result = scratch_git(
-            NULL, scratch, index, (struct git_call){.input = paths},
-            GIT_ARGS("update-index", "--add", "--remove", "--replace", "-z", "--stdin"));
+        result = scratch_git(NULL, scratch, index, (struct git_call){.input = changes}, update);
     if (!result)
         result = scratch_git(&tree, scratch, index, (struct git_call){0},
                              GIT_ARGS("write-tree", "--missing-ok"));
@@ -97,25 +106,37 @@ int scratch_tree_of_work(struct object_id *out, const struct scratch *scratch,
         }
         buffer_add(&paths, path, strlen(path) + 1);
     }
-    result = result ? result : compose_tree(out, scratch, base, &paths);
+    result = result ? result : compose_tree(out, scratch, base, TAKE_FILES, &paths);
     buffer_free(&paths);
     strlist_free(&entries);
     return result;
 }
 
+static int refuse_overlay(const char *overlay, const struct repo *repo)
+{
+    return error_set("the overlay %s is not in %s; add it, or take it out of the config", overlay,
+                     repo->top);
+}
+
+/* `entry` is a line of `git ls-files -t`. */
+static bool belongs_in_overlay(const struct repo *repo, const char *entry, const char *overlay)
+{
+    const char *path = entry + strlen("? ");
+    const bool is_wanted_as_is = *entry != '?' || text_equal(path, overlay);
+    return size_of_file(repo, path) >= 0 && (is_wanted_as_is || !is_build_product(repo, path));
+}
+
 static int add_overlay_files(struct buffer *paths, const struct repo *repo, const char *overlay)
 {
     if (!folder_has(repo->top, overlay))
-        return error_set("the overlay %s is not in %s; add it, or take it out of the config",
-                         overlay, repo->top);
+        return refuse_overlay(overlay, repo);
     struct strlist entries = {0};
     const int result =
         repo_git_list(&entries, repo, '\0',
                       GIT_ARGS("ls-files", "-z", "-t", "--cached", "--others", "--", overlay));
     for (size_t i = 0; i < entries.count; i++) {
         const char *path = entries.items[i] + strlen("? ");
-        const bool is_wanted_as_is = entries.items[i][0] != '?' || text_equal(path, overlay);
-        if (size_of_file(repo, path) >= 0 && (is_wanted_as_is || !is_build_product(repo, path)))
+        if (belongs_in_overlay(repo, entries.items[i], overlay))
             buffer_add(paths, path, strlen(path) + 1);
     }
     strlist_free(&entries);
@@ -129,7 +150,133 @@ int scratch_tree_with_overlay(struct object_id *out, const struct scratch *scrat
     int result = 0;
     for (size_t i = 0; i < paths->count && !result; i++)
         result = add_overlay_files(&files, scratch->repo, paths->items[i]);
-    result = result ? result : compose_tree(out, scratch, base, &files);
+    result = result ? result : compose_tree(out, scratch, base, TAKE_FILES, &files);
     buffer_free(&files);
+    return result;
+}
+
+/* An index that starts as the earlier HEAD, and is brought to what the user's tree held then. */
+struct recovery {
+    const struct scratch *scratch;
+    const struct scratch_overlay_source *source;
+    char *index;
+    struct repo files; /* the user's repository, with the copy as its tree if there is one */
+};
+
+static int list_index(struct strlist *entries, const struct recovery *recovery,
+                      const char *const *arguments)
+{
+    struct buffer out = {0};
+    const int result = scratch_git(&out, recovery->scratch, recovery->index,
+                                   (struct git_call){.work_tree = recovery->files.top}, arguments);
+    strlist_split(entries, buffer_text(&out), out.length, '\0');
+    buffer_free(&out);
+    return result;
+}
+
+/* No program can set a file's ctime back. */
+static bool is_as_it_was(const struct recovery *recovery, const char *relative)
+{
+    struct stat status;
+    char *path = path_join(recovery->files.top, relative);
+    const bool is_same =
+        recovery->source->copy ||
+        (lstat(path, &status) == 0 && clock_ns_of(status.st_ctim) < recovery->source->time_ns);
+    free(path);
+    return is_same;
+}
+
+/* A file that git tracks now, and did not then, came with a later commit or another branch. */
+static int check_came_later(const struct strlist *changed, const struct repo *repo,
+                            const char *overlay)
+{
+    struct strlist listed = {0};
+    struct names tracked = {0};
+    int result = repo_git_list(&listed, repo, '\0', GIT_ARGS("ls-files", "-z", "--", overlay));
+    for (size_t i = 0; i < listed.count; i++)
+        names_intern(&tracked, listed.items[i]);
+    for (size_t i = 0; i < changed->count && !result; i++)
+        if (!names_has(&tracked, changed->items[i]))
+            result = error_set("%s in the overlay has changed since the commit was queued; "
+                               "'perf collect' measures with today's overlay",
+                               changed->items[i]);
+    names_free(&tracked);
+    strlist_free(&listed);
+    return result;
+}
+
+/* Sets `is_outdated` if a file changed while git read it, as a checkout may make it. */
+static int recover_files(bool *is_outdated, const struct recovery *recovery, const char *overlay)
+{
+    const struct repo *files = &recovery->files;
+    struct strlist entries = {0};
+    struct strlist changed = {0};
+    struct buffer paths = {0};
+    int result =
+        list_index(&entries, recovery,
+                   GIT_ARGS("ls-files", "-z", "-t", "--cached", "--others", "--", overlay));
+    if (!result && !folder_has(files->top, overlay) && (recovery->source->copy || !entries.count))
+        result = refuse_overlay(overlay, recovery->scratch->repo);
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *path = entries.items[i] + strlen("? ");
+        const bool was_deleted = recovery->source->copy && !folder_has(files->top, path);
+        if (!was_deleted && !belongs_in_overlay(files, entries.items[i], overlay))
+            continue;
+        if (is_as_it_was(recovery, path))
+            buffer_add(&paths, path, strlen(path) + 1);
+        else if (entries.items[i][0] == '?')
+            strlist_add(&changed, path);
+    }
+    if (!result)
+        result =
+            scratch_git(NULL, recovery->scratch, recovery->index,
+                        (struct git_call){.work_tree = files->top, .input = &paths}, TAKE_FILES);
+    if (!result && changed.count)
+        result = check_came_later(&changed, files, overlay);
+    for (size_t at = 0; at < paths.length; at += strlen(paths.data + at) + 1)
+        *is_outdated |= !is_as_it_was(recovery, paths.data + at);
+    buffer_free(&paths);
+    strlist_free(&changed);
+    strlist_free(&entries);
+    return result;
+}
+
+/* Adds the index entries of one path of the overlay, without submodules. */
+static int recover_entries(struct buffer *out, const struct recovery *recovery, const char *overlay)
+{
+    struct strlist entries = {0};
+    int result = 0;
+    for (bool is_outdated = true; is_outdated;) {
+        is_outdated = false;
+        result = read_tree(recovery->scratch, recovery->index, &recovery->source->head);
+        if (!result)
+            result = recover_files(&is_outdated, recovery, overlay);
+    }
+    if (!result)
+        result =
+            list_index(&entries, recovery, GIT_ARGS("ls-files", "-z", "--stage", "--", overlay));
+    for (size_t i = 0; i < entries.count; i++)
+        if (!text_after(entries.items[i], "160000 "))
+            buffer_add(out, entries.items[i], strlen(entries.items[i]) + 1);
+    strlist_free(&entries);
+    return result;
+}
+
+int scratch_tree_with_earlier_overlay(struct object_id *out, const struct scratch *scratch,
+                                      const struct object_id *base, const struct strlist *paths,
+                                      const struct scratch_overlay_source *source)
+{
+    struct recovery recovery = {scratch, source, path_join(scratch->folder, "overlay.index"),
+                                *scratch->repo};
+    struct buffer entries = {0};
+    int result = 0;
+    if (source->copy)
+        recovery.files.top = source->copy;
+    for (size_t i = 0; i < paths->count && !result; i++)
+        result = recover_entries(&entries, &recovery, paths->items[i]);
+    if (!result)
+        result = compose_tree(out, scratch, base, TAKE_ENTRIES, &entries);
+    buffer_free(&entries);
+    free(recovery.index);
     return result;
 }
