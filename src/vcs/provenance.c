@@ -96,10 +96,26 @@ static int list_blobs(struct names *blobs, const struct repo *repo, const struct
     return result;
 }
 
+static int refuse_converted(const struct repo *repo, const char *path)
+{
+    struct strlist lines = {0};
+    int result = repo_git_list(
+        &lines, repo, '\n',
+        GIT_ARGS("check-attr", "ident", "filter", "working-tree-encoding", "--", path));
+    for (size_t i = 0; i < lines.count && !result; i++)
+        if (!text_ends_with(lines.items[i], ": unspecified") &&
+            !text_ends_with(lines.items[i], ": unset"))
+            result = error_set("git converts %s when it checks it out", path);
+    strlist_free(&lines);
+    return result;
+}
+
 int provenance_visit_foreign_versions(const struct repo *repo, const char *path,
                                       void (*visit)(void *context, const char *text, size_t length),
                                       void *context)
 {
+    if (refuse_converted(repo, path) < 0)
+        return ERROR_FAILED;
     struct strlist commits = {0};
     struct names blobs = {0};
     int result = list_foreign(

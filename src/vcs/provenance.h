@@ -9,7 +9,8 @@
 
 /*
  * Calls `visit` with the text of `path` at each foreign commit that changed it, on any branch,
- * merged or not. The path is relative to the top of the tree.
+ * merged or not. The path is relative to the top of the tree. It fails for a file that git
+ * converts, whose text in a commit is not the one that is checked out.
  */
 int provenance_visit_foreign_versions(const struct repo *repo, const char *path,
                                       void (*visit)(void *context, const char *text, size_t length),

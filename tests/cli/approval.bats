@@ -200,6 +200,14 @@ check_overlay() {
     assert_head_waits
 }
 
+@test "a stranger's config waits when git converts it on the way out" {
+    echo '.perf/config.yml ident' >../other/.gitattributes
+    stranger_commits write_config <<<'jobs: {job: {command: "echo theirs \\$Id$ >>$TMPDIR/ran"}}'
+    git pull -q other main
+    assert_contains "$(cat .perf/config.yml)" 'Id: '
+    assert_head_waits
+}
+
 @test "the user's own edits are measured at once, also when rebased before the worker came" {
     use_job edited && commit
     assert_ran edited
