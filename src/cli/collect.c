@@ -10,7 +10,6 @@
 #include "run/plan.h"
 #include "run/turn.h"
 #include "util/error.h"
-#include "util/file.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
 #include "util/text.h"
@@ -251,9 +250,8 @@ static int plan(struct collect *collect, const struct lab *lab)
 static void offer_unlike_neighbours(struct collect *collect)
 {
     struct project *project = &collect->project;
-    char *folder = path_join(project->state, "cache");
     const struct previous_search search = {&project->repo, project->store,
-                                           summary_cache_open(&project->history, folder)};
+                                           summary_cache_open(&project->history, NULL)};
     struct strlist offers = {0};
     for (size_t i = 0; i < collect->target_count; i++)
         if (!text_equal(collect->targets[i].name, PROFILE_WORK))
@@ -262,7 +260,6 @@ static void offer_unlike_neighbours(struct collect *collect)
         terminal_say("hint: %s", offers.items[i]);
     strlist_free(&offers);
     summary_cache_close(search.cache);
-    free(folder);
 }
 
 static int plan_and_run(struct collect *collect)
@@ -306,10 +303,10 @@ static int run_collect(struct invocation *invocation)
     int result = open_project(&collect);
     result = result ? result : select_jobs(&collect);
     interrupt_catch();
-    if (!result && collect.project.state && !collect.options->dry_run) {
+    if (!result && !collect.options->dry_run) {
         result = turn_take(&turn, collect.project.state, false);
-        result =
-            result ? result : project_open_store(&collect.project); /* others wrote meanwhile */
+        if (!result && collect.project.state)
+            result = project_open_store(&collect.project); /* others wrote meanwhile */
         if (!result && !is_one_off(&collect))
             approve_config(&collect.project);
     }

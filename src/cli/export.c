@@ -65,7 +65,7 @@ static int load_range(struct profile_list *out, struct project *project,
     commit_walk_end(&walk);
     if (!result && !out->count)
         return error_set("no commit of %s has a profile%s; 'perf log' lists those there are",
-                         request->word, request->job_globs->count ? " of such a job" : "");
+                         request->word, request->job_globs->count ? " of that job" : "");
     return result;
 }
 

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "cli/approve.h"
 #include "cli/command.h"
 #include "cli/project.h"
 #include "cli/starter.h"
@@ -146,6 +147,8 @@ static int set_up(struct init *init, const struct invocation *invocation, struct
         return result;
     if (project_load_config(&init->project) < 0)
         warn_user("%s", error_message());
+    else
+        approve_config(&init->project);
     init->has_jobs = init->project.jobs.count > 0;
     buffer_printf(report, "%s %s\n", init->is_config_new ? "Wrote" : "Kept", init->config_path);
     if (options->hook)

@@ -143,6 +143,7 @@ static void add_overview(struct buffer *out)
     buffer_add_text(out, ".SH ENVIRONMENT\n");
     add_item(out, "PERF_HOOK", "0 keeps the hooks from queueing a commit");
     add_item(out, "PERF_MACHINE", "the machine's name, in place of one made from its hardware");
+    add_item(out, "PERF_TURN", "with repository, other repositories may measure at the same time");
     add_item(out, "PERF_STORE", "where the store is");
     buffer_add_text(out, ".SH EXIT STATUS\n0 fine, 1 a regression, 2 an error, 3 no verdict.\n");
 }

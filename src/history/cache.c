@@ -87,7 +87,8 @@ struct summary_cache *summary_cache_open(const struct history *history, const ch
 
 static char *path_of(const struct summary_cache *cache, const struct shard *shard)
 {
-    return xformat("%s/%02x", cache->folder, (unsigned)(shard - cache->shards));
+    return xformat("%s/%02x", cache->folder ? cache->folder : "/dev/null",
+                   (unsigned)(shard - cache->shards));
 }
 
 static void map_shard(const struct summary_cache *cache, struct shard *shard)
@@ -183,7 +184,7 @@ static void write_shard(const struct summary_cache *cache, const struct shard *s
     for (size_t i = 0; i < count; i++)
         buffer_add(&file, entries[i].summary, entries[i].record.length);
     char *path = path_of(cache, shard);
-    if (folder_make(cache->folder) == 0)
+    if (cache->folder && folder_make(cache->folder) == 0)
         file_replace(path, file.data, file.length, 0666);
     free(path);
     buffer_free(&file);

@@ -13,7 +13,8 @@
 
 struct summary_cache;
 
-/* Close it before the store is refreshed or written to. */
+/* Without a folder it lasts until it is closed. Do that before the store is refreshed or written
+ * to. */
 struct summary_cache *summary_cache_open(const struct history *history, const char *folder);
 /* The summary of a commit (a full id), which is empty if it has no profile. Free it in any case. */
 int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, const char *commit);

@@ -86,7 +86,6 @@ load helpers
     run_ok perf status --wait
     [[ ! -e $BATS_TEST_TMPDIR/ran ]]
     run_ok perf init
-    perf collect HEAD..HEAD # approves the config, and measures nothing
     git commit -q --allow-empty -m "After init"
     run_ok perf status --wait
     [[ -e $BATS_TEST_TMPDIR/ran ]]

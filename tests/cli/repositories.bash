@@ -79,16 +79,3 @@ use_perf_here() {
     assert_equal "$(fingerprint)" "$before"
     : >"$SEEN"
 }
-
-# Sets up the hook, and approves the config, which a clone got from elsewhere. Nothing is measured.
-init_and_approve() {
-    run_ok perf init
-    run_ok perf collect HEAD..HEAD
-}
-
-# use_hook_here [SEEN]: sets up the hook, and has it measure a commit in which `value` is 4.
-use_hook_here() {
-    init_and_approve
-    commit_value 4
-    assert_seen "${1:-4}"
-}

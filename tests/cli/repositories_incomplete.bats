@@ -77,7 +77,7 @@ make_nested_submodules() {
     cd ../partial
     git sparse-checkout add .perf
     git config remote.origin.uploadpack "echo fetch >>'$SEEN'; git-upload-pack"
-    init_and_approve
+    run_ok perf init
     echo 4 >value
     git commit -qam Four 3>&- 4>&-
     run perf status --wait
@@ -104,7 +104,7 @@ make_nested_submodules() {
 
     GIT_LFS_SKIP_SMUDGE=1 git clone -q "file://$REPO" ../pointers
     cd ../pointers
-    init_and_approve
+    run_ok perf init
     echo 5 >value
     git commit -qam Five 3>&- 4>&-
     run perf status --wait
