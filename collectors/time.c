@@ -1,26 +1,27 @@
 /* The time collector: what the kernel accounts to one whole run of the command. */
 #include "plugin/collector.h"
 
+/* The kernel splits CPU time coarsely into user and system, so only their sum is judged. */
+static const struct metric metrics[] = {
+    {"wall", "ns", {NOISE_TIMING, .includes_waiting = true}},
+    /* A program that mostly waits uses too little CPU time to judge it by itself. */
+    {"cpu",
+     "ns",
+     {NOISE_TIMING, .is_detail = true, .is_always_judged = true, .floor_metric = "wall"}},
+    {"user", "ns", {NOISE_TIMING, .is_detail = true}},
+    {"system", "ns", {NOISE_TIMING, .is_detail = true}},
+    {"rss", "B", {NOISE_MEMORY, .floor = TRAITS_MEMORY_FLOOR_BYTES}},
+};
+
 static int measure_time(struct collection *collection, const struct collector_run *run)
 {
     struct supervised_result result;
     const int status = collection_execute(&result, collection, run);
-    const struct {
-        const char *metric, *unit;
-        int64_t value;
-        bool is_detail;
-    } samples[] = {
-        {"wall", "ns", result.wall_ns, false},
-        {"cpu", "ns", result.user_ns + result.system_ns, true},
-        {"user", "ns", result.user_ns, true},
-        {"system", "ns", result.system_ns, true},
-        {"rss", "B", result.rss_bytes, false},
-    };
+    const int64_t values[COUNT_OF(metrics)] = {result.wall_ns, result.user_ns + result.system_ns,
+                                               result.user_ns, result.system_ns, result.rss_bytes};
     const bool counts = status == 0 && result.end == SUPERVISED_OK && !run->is_warmup;
-    for (size_t i = 0; counts && i < COUNT_OF(samples); i++)
-        collection_record(collection, run, collection->name, samples[i].metric, samples[i].unit,
-                          (double)samples[i].value)
-            ->is_detail = samples[i].is_detail;
+    for (size_t i = 0; counts && i < COUNT_OF(metrics); i++)
+        collection_record(collection, run, collection->name, &metrics[i], (double)values[i]);
     supervised_result_free(&result);
     return status;
 }

@@ -122,8 +122,10 @@ static void bin_series(struct series *out, const struct series *series, void *co
                          sum_up(lineup.values + start, end - start, statistic));
     }
     out->is_summary |= out->count < series->count;
-    if (statistic.kind == STATISTIC_COUNT)
+    if (statistic.kind == STATISTIC_COUNT) {
         replace_string(&out->unit, "count");
+        out->traits = (struct traits){NOISE_NONE, SCOPE_NONE, .is_detail = out->traits.is_detail};
+    }
     free(sizes);
     lineup_free(&lineup);
 }

@@ -134,7 +134,7 @@ static void filter_series(struct series *out, const struct series *series, void 
     const struct filter *filter = context;
     if (!is_wanted(filter->options, series))
         return;
-    out->is_detail &= !filter->options->metrics.count;
+    out->traits.is_detail &= !filter->options->metrics.count;
     const double min = limit_for(&filter->min, series, -INFINITY);
     const double max = limit_for(&filter->max, series, INFINITY);
     bool *is_outlier = xcalloc(series->count, sizeof(*is_outlier));

@@ -23,6 +23,7 @@ static const struct option_table option_table = OPTION_TABLE(specs, struct norma
 
 static void take_unit(struct series *series, char *unit)
 {
+    series->traits.floor = 0; /* it was in the old unit */
     free(series->unit);
     series->unit = unit;
 }

@@ -108,7 +108,7 @@ static void draw_half(struct svg *svg, const struct duel *duel, struct placer *p
                       bool is_upper)
 {
     const struct box area = placer->area;
-    const size_t winner = is_upper == duel->sides[0]->series->higher_is_better;
+    const size_t winner = is_upper == duel->sides[0]->series->traits.higher_is_better;
     const struct point corner = {is_upper ? area.x : area.x + area.width,
                                  is_upper ? area.y : area.y + area.height};
     sheet_open_series(svg, winner, is_upper ? "upper" : "lower");
@@ -149,7 +149,7 @@ static void draw_point(struct svg *svg, const struct duel *duel, const struct pl
     if (x->median > 0 && y->median > 0)
         buffer_printf(&details, " (%s)", number_change(y->median / x->median).text);
     const bool is_second_better =
-        (y->median > x->median) == duel->sides[0]->series->higher_is_better;
+        (y->median > x->median) == duel->sides[0]->series->traits.higher_is_better;
     svg_open(svg, "g", x->median == y->median ? "grey" : palette_hue(is_second_better));
     svg_line(svg, "line", plot_point(plot, x->low, y->median),
              plot_point(plot, x->high, y->median));

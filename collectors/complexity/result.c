@@ -71,14 +71,20 @@ static void fill_tree(const struct result *result, size_t rounds)
     free(places);
 }
 
-static void add_run_series(struct profile *profile, const char *label, const char *metric,
-                           const char *unit, const struct series *samples, bool is_detail)
+static const struct metric each_call = {"wall", "ns", TRAITS_FUNCTION_TIME};
+static const struct metric mean_call = {"wall_mean", "ns", TRAITS_FUNCTION_TIME};
+static const struct metric worst_call = {"wall_max", "ns", TRAITS_FUNCTION_TIME};
+static const struct metric all_calls = {"total", "ns", TRAITS_FUNCTION_TIME};
+static const struct metric call_count = {"calls", "count", TRAITS_FUNCTION_CALLS};
+
+static void add_run_series(struct profile *profile, const char *label, const struct metric *metric,
+                           const struct series *samples, bool is_detail)
 {
     if (!samples->count)
         return;
-    struct series *series = profile_series(profile, label, metric, unit);
+    struct series *series = profile_metric_series(profile, label, metric);
     series_copy_samples(series, samples);
-    series->is_detail = is_detail;
+    series->traits.is_detail = is_detail;
 }
 
 static bool is_always_one(const struct series *series)
@@ -94,7 +100,7 @@ static void add_function(struct result *result, size_t number, bool job_has_size
     const bool states_size = function->sized.sample_count > 0;
     struct pool *pool = states_size ? &function->sized : &function->unsized;
     if (pool->sample_count) {
-        struct series *series = profile_series(result->profile, label, "wall", "ns");
+        struct series *series = profile_metric_series(result->profile, label, &each_call);
         struct size_median largest[SIZE_MEDIANS_MAX];
         pool_fill_series(series, pool, (size_t)result->selection->options->samples,
                          states_size || job_has_sizes);
@@ -104,12 +110,12 @@ static void add_function(struct result *result, size_t number, bool job_has_size
         else if (function->overhead_ns > function->elapsed_ns)
             strlist_add(&result->swamped, label);
     }
-    add_run_series(result->profile, label, "wall_mean", "ns", &function->means, true);
-    add_run_series(result->profile, label, "wall_max", "ns", &function->worsts, true);
+    add_run_series(result->profile, label, &mean_call, &function->means, true);
+    add_run_series(result->profile, label, &worst_call, &function->worsts, true);
     /* For a function called once a run, these two say nothing new. */
     const bool are_details = states_size || is_always_one(&function->calls);
-    add_run_series(result->profile, label, "total", "ns", &function->totals, are_details);
-    add_run_series(result->profile, label, "calls", "count", &function->calls, are_details);
+    add_run_series(result->profile, label, &all_calls, &function->totals, are_details);
+    add_run_series(result->profile, label, &call_count, &function->calls, are_details);
     if (function->unfinished > 0)
         strlist_add(&result->unfinished, label);
     if (states_size && function->unsized.calls > 0)

@@ -3,6 +3,7 @@
 
 #include "collectors/import/result_file.h"
 #include "formats/format.h"
+#include "profile/inferred_traits.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -39,15 +40,6 @@ static int read_stdout(struct profile_list *out, const struct collection *collec
     return result;
 }
 
-/* The history and the gate work on series, so a lone call tree gets one of its whole cost. */
-static void add_whole_cost(struct profile *results, const char *name)
-{
-    const struct call_tree *tree = &results->tree;
-    if (!profile_has_samples(results) && tree->count)
-        series_add(profile_series(results, name, tree->metric, tree->unit),
-                   call_tree_whole_cost(tree));
-}
-
 static int require_results(struct profile_list *list, const struct collection *collection)
 {
     if (list->count != 1)
@@ -55,7 +47,7 @@ static int require_results(struct profile_list *list, const struct collection *c
                          "with 'perf import'",
                          list->count);
     struct profile *results = list->items;
-    add_whole_cost(results, collection->name);
+    profile_add_whole_cost(results, collection->name);
     if (results->outcome.kind != OUTCOME_OK && results->outcome.reason)
         return error_set("the results report a failure: %s", results->outcome.reason);
     if (profile_has_samples(results))

@@ -86,7 +86,8 @@ static int count_run(struct collection *collection, const struct collector_run *
     else
         status = hardware_count(&count, collection, run);
     if (!status && collection->failure.kind == OUTCOME_OK && !run->is_warmup)
-        collection_record(collection, run, collection->name, "instructions", "count", count);
+        collection_record(collection, run, collection->name,
+                          &(struct metric){"instructions", "count", {NOISE_NONE}}, count);
     return status;
 }
 

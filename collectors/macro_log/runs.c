@@ -76,13 +76,15 @@ static void add_series(struct profile *profile, const struct logged_runs *runs, 
         const struct run_figures *run = &runs->complete[i];
         const struct function_figures figures =
             number < run->count ? run->functions[number] : (struct function_figures){0};
-        struct series *wall = profile_series(profile, name, "wall", "ns");
+        struct series *wall = profile_metric_series(
+            profile, name, &(struct metric){"wall", "ns", TRAITS_FUNCTION_TIME});
         if (figures.calls > 0)
             add_sample(wall, runs, run->size, figures.total);
-        struct series *calls = profile_series(profile, name, "calls", "count");
+        struct series *calls = profile_metric_series(
+            profile, name, &(struct metric){"calls", "count", TRAITS_FUNCTION_CALLS});
         add_sample(calls, runs, run->size, figures.calls);
         is_called_once &= figures.calls == 1;
-        calls->is_detail = is_called_once;
+        calls->traits.is_detail = is_called_once;
     }
 }
 

@@ -125,11 +125,18 @@ static void record_run(struct collection *collection, const struct collector_run
         sum.allocations += ledger->tallies[i].amount.allocations;
         sum.bytes += ledger->tallies[i].amount.bytes;
     }
-    const char *name = collection->name;
-    collection_record(collection, run, name, "bytes", "B", (double)sum.bytes);
-    collection_record(collection, run, name, "allocations", "count", (double)sum.allocations);
-    collection_record(collection, run, name, "peak", "B", (double)sum.peak);
-    collection_record(collection, run, name, "left", "B", (double)sum.live);
+    /* A tree of the bytes allocated does not tell who held them at the peak, or leaked them. */
+    static const struct metric metrics[] = {
+        {"bytes", "B", {NOISE_NONE, SCOPE_ALLOCATIONS}},
+        {"allocations", "count", {NOISE_NONE, SCOPE_ALLOCATIONS}},
+        {"peak", "B", {NOISE_NONE, SCOPE_NONE}},
+        {"left", "B", {NOISE_NONE, SCOPE_NONE}},
+    };
+    const double values[COUNT_OF(metrics)] = {(double)sum.bytes, (double)sum.allocations,
+                                              (double)sum.peak, (double)sum.live};
+    for (size_t i = 0; i < COUNT_OF(metrics); i++)
+        collection_record(collection, run, collection->name, &metrics[i], values[i]);
+    collection->profile->tree.is_sampled = ledger->stacks != STACKS_ALL;
     state->first_size = state->rounds ? state->first_size : run->size;
     state->rounds += run->size == state->first_size;
     if (ledger->stacks != STACKS_NONE)

@@ -5,6 +5,7 @@
 #include "collectors/regex/pattern.h"
 #include "collectors/regex/quantity.h"
 #include "plugin/collector.h"
+#include "profile/inferred_traits.h"
 #include "util/text.h"
 
 enum stream_choice { FROM_STDOUT = OUTPUT_STDOUT, FROM_STDERR = OUTPUT_STDERR, FROM_BOTH };
@@ -77,7 +78,7 @@ static int add_sample(struct search *search, const struct match *match)
     if (series->count && !series->sizes != !groups[ROLE_SIZE])
         return error_set("only some numbers of '%s' have a size; give the others another name",
                          series->name);
-    series->higher_is_better = is_higher_better(search, quantity.is_rate);
+    series->traits.higher_is_better = is_higher_better(search, quantity.is_rate);
     series_add_at(series, groups[ROLE_SIZE] ? &size : NULL, quantity.value);
     search->sample_count++;
     return 0;
@@ -165,7 +166,9 @@ static int measure(struct collection *collection, const struct collector_run *ru
     run->command->keeps[OUTPUT_STDERR] = options->stream != FROM_STDOUT;
     const int status = collection_execute(&result, collection, run);
     if (status == 0 && result.end == SUPERVISED_OK) {
-        if (read_output(&results, collection, &result) == 0)
+        const bool is_read = read_output(&results, collection, &result) == 0;
+        profile_infer_traits(&results);
+        if (is_read)
             collection_add_results(collection, run, &results);
         else
             collection_refuse_run(collection, &result);

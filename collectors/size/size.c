@@ -24,21 +24,25 @@ struct totals {
     bool has_elf;
 };
 
+static void add_size(struct profile *profile, const char *name, const char *metric, bool is_detail,
+                     double bytes)
+{
+    const struct metric size = {metric, "B", {NOISE_NONE, SCOPE_FILE, .is_detail = is_detail}};
+    series_add(profile_metric_series(profile, name, &size), bytes);
+}
+
 static void add_series(struct profile *profile, const char *name, const struct totals *totals)
 {
     static const char *const details[] = {
         [LAYOUT_TEXT] = "text", [LAYOUT_DATA] = "data", [LAYOUT_BSS] = "bss"};
     const double *kinds = totals->kinds;
-    series_add(profile_series(profile, name, SIZE_METRIC_FILE, "B"), totals->file);
+    add_size(profile, name, SIZE_METRIC_FILE, false, totals->file);
     if (!totals->has_elf)
         return;
-    series_add(profile_series(profile, name, SIZE_METRIC_LOADED, "B"),
-               kinds[LAYOUT_TEXT] + kinds[LAYOUT_DATA] + kinds[LAYOUT_BSS]);
-    for (size_t kind = 0; kind < COUNT_OF(details); kind++) {
-        struct series *series = profile_series(profile, name, details[kind], "B");
-        series->is_detail = true;
-        series_add(series, kinds[kind]);
-    }
+    add_size(profile, name, SIZE_METRIC_LOADED, false,
+             kinds[LAYOUT_TEXT] + kinds[LAYOUT_DATA] + kinds[LAYOUT_BSS]);
+    for (size_t kind = 0; kind < COUNT_OF(details); kind++)
+        add_size(profile, name, details[kind], true, kinds[kind]);
 }
 
 /* For each name, whether symbols of several sources have it. The caller frees the array. */
@@ -227,6 +231,5 @@ const struct collector size_collector = {
         },
     .repeat = {.least_rounds = 1, .most_rounds = 1},
     .needs_no_command = true,
-    .is_exact = true,
     .measure = measure_sizes,
 };

@@ -101,7 +101,7 @@ static void open_predictions(struct series *series, const struct strlist *sizes)
 static struct band band_of(enum statistic statistic, const struct series *series)
 {
     if (statistic == STATISTIC_TYPICAL)
-        return series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST;
+        return series->traits.higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST;
     return (struct band){statistic == STATISTIC_MAX ? 1 : 0, 1};
 }
 

@@ -49,7 +49,7 @@ static bool is_all_start_up(const struct series *series, const struct profile_he
                             const struct growth_verdict *verdict, const struct bins *bins)
 {
     return text_equal(header->collector, PROFILE_DEFAULT_COLLECTOR) &&
-           text_equal(series->metric, "wall") && verdict->winner && verdict->winner->degree == 0 &&
+           series->traits.includes_waiting && verdict->winner && verdict->winner->degree == 0 &&
            bins->items[bins->count - 1].value < BRIEF_RUN_NS;
 }
 
@@ -74,7 +74,8 @@ void verdict_bin_points(struct bins *out, const struct series *series, const str
     else if (statistic == STATISTIC_MAX)
         bins_make_peaks(out, points);
     else
-        bins_make(out, points, series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST);
+        bins_make(out, points,
+                  series->traits.higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST);
     if (text_equal(series->unit, "ns"))
         bins_note_nanoseconds(out);
 }
@@ -110,10 +111,10 @@ static void add_notes(struct series *series, const struct growth_verdict *verdic
     if (statistic == STATISTIC_MAX)
         strlist_add(&growth->notes, "judged by the max (worst) cost at each size");
     if (verdict->winner && verdict->jump.factor > 0)
-        strlist_take(&growth->notes,
-                     xformat("%s, %.1fx %s past n = %s", verdict->winner->name,
-                             verdict->jump.factor, series->higher_is_better ? "higher" : "dearer",
-                             number_exact(two_digits(verdict->jump.from)).text));
+        strlist_take(&growth->notes, xformat("%s, %.1fx %s past n = %s", verdict->winner->name,
+                                             verdict->jump.factor,
+                                             series->traits.higher_is_better ? "higher" : "dearer",
+                                             number_exact(two_digits(verdict->jump.from)).text));
 }
 
 void verdict_judge(struct bins *bins, struct series *series, const struct profile *profile,
@@ -123,7 +124,7 @@ void verdict_judge(struct bins *bins, struct series *series, const struct profil
     const struct growth_verdict verdict = growth_classify(bins, models);
 
     struct growth *growth = &series->growth;
-    if (series->higher_is_better && verdict.doubt == GROWTH_FALLING) {
+    if (series->traits.higher_is_better && verdict.doubt == GROWTH_FALLING) {
         strlist_add(&growth->notes, "the rate falls as the size grows, so it has no class");
         return;
     }

@@ -7,15 +7,12 @@
 #include "check/live.h"
 #include "check/stand_in.h"
 #include "check/stored.h"
-#include "profile/metric.h"
 #include "util/error.h"
 #include "util/hash.h"
 #include "util/number.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
-/* From this ratio on, stored timings tell good from bad. */
-static const double STORED_RATIO_LEAST = 2.5;
 /* A step's threshold is this power of the whole ratio: wide enough to be quick, and narrow enough
  * to find the first of several regressions. */
 static const double STEP_EXPONENT = 0.25;
@@ -28,14 +25,6 @@ struct bisection {
     const struct job *job;
     bool trusts_store;
 };
-
-static double severity_of(const struct change *change)
-{
-    if (change->note || !(change->ratio > 0))
-        return INFINITY;
-    const double ratio = change->higher_is_better ? 1 / change->ratio : change->ratio;
-    return change->is_of_growth ? fmax(ratio, STORED_RATIO_LEAST) : ratio;
-}
 
 static void start_comparison(struct bisect_result *result, const struct object_id *before,
                              const struct object_id *after)
@@ -95,28 +84,21 @@ static bool is_of_job(const struct change *change, const struct job *job)
            text_equal(change->collector, job->collector->about.name);
 }
 
-/* A count is free of noise, so it outweighs a timing of up to its square. */
-static double weight_of(const struct change *change)
-{
-    const bool is_count = !metric_is_timing(change->unit) && !metric_is_peak_memory(change->metric);
-    return pow(severity_of(change), is_count ? 2 : 1);
-}
-
 /* Follows the weightiest regression of the latest comparison, if one is at least that severe. */
 static bool choose_series(struct bisection *bisection, double least)
 {
     const struct bisect_request *request = bisection->request;
     const struct comparison *comparison = &bisection->result->comparison;
     struct bisect_log *log = &bisection->log;
-    double heaviest = 0;
+    double heaviest = -1;
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
         for (size_t j = 0; j < request->job_count; j++) {
             if (change->verdict != VERDICT_REGRESSION || !is_of_job(change, request->jobs[j]) ||
-                severity_of(change) <= least || weight_of(change) <= heaviest)
+                change_severity(change) <= least || change_weight(change) <= heaviest)
                 continue;
-            heaviest = weight_of(change);
-            log->ratio = severity_of(change);
+            heaviest = change_weight(change);
+            log->ratio = change_severity(change);
             bisection->job = request->jobs[j];
             log->job_key = job_key(bisection->job, request->lab->machine);
             replace_string(&log->name, change->name);
@@ -151,7 +133,7 @@ static double step_threshold(const struct bisection *bisection)
 static int judge_stored(enum finding *finding, struct bisection *bisection,
                         const struct object_id *base, const struct object_id *commit)
 {
-    if (!bisection->trusts_store || bisection->log.ratio < STORED_RATIO_LEAST)
+    if (!bisection->trusts_store || bisection->log.ratio < POLICY_PLAIN_SEVERITY)
         return 0;
     if (compare_stored(bisection, base, commit) < 0)
         return ERROR_FAILED;
@@ -159,7 +141,7 @@ static int judge_stored(enum finding *finding, struct bisection *bisection,
     if (!change || comparison_has_error(&bisection->result->comparison))
         return 0;
     *finding = change->verdict == VERDICT_REGRESSION ? FINDING_BAD : FINDING_GOOD;
-    return *finding == FINDING_BAD || severity_of(change) < 1 + step_threshold(bisection);
+    return *finding == FINDING_BAD || change_severity(change) < 1 + step_threshold(bisection);
 }
 
 static int judge_live(enum finding *finding, struct bisection *bisection,
@@ -179,7 +161,7 @@ static int judge_live(enum finding *finding, struct bisection *bisection,
         *finding = FINDING_SKIPPED;
     else if (change->verdict ==
              VERDICT_UNKNOWN) /* then the nearer end; the confirmation checks it */
-        *finding = severity_of(change) > fmin(sqrt(bisection->log.ratio), STORED_RATIO_LEAST)
+        *finding = change_severity(change) > fmin(sqrt(bisection->log.ratio), POLICY_PLAIN_SEVERITY)
                        ? FINDING_BAD
                        : FINDING_GOOD;
     else
@@ -335,7 +317,7 @@ static int compare_ends(struct bisection *bisection)
     bisection->log.count = 0;
     int result =
         bisection->trusts_store ? compare_stored(bisection, &request->good, &request->bad) : 0;
-    if (!result && !(bisection->trusts_store && choose_series(bisection, STORED_RATIO_LEAST)))
+    if (!result && !(bisection->trusts_store && choose_series(bisection, POLICY_PLAIN_SEVERITY)))
         result = compare_live(bisection, &request->good, &request->bad, request->gate);
     if (result < 0 || !(bisection->job || choose_series(bisection, 0)))
         return result;
@@ -348,7 +330,7 @@ static int compare_ends(struct bisection *bisection)
 
 static bool has_used_store(const struct bisection *bisection)
 {
-    return bisection->trusts_store && bisection->log.ratio >= STORED_RATIO_LEAST;
+    return bisection->trusts_store && bisection->log.ratio >= POLICY_PLAIN_SEVERITY;
 }
 
 static const char *explain(const struct bisection *bisection)

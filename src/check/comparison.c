@@ -14,7 +14,7 @@ struct change *comparison_add_change(struct comparison *comparison,
     change->name = xstrdup(series->name);
     change->metric = xstrdup(series->metric);
     change->unit = xstrdup(series->unit);
-    change->higher_is_better = series->higher_is_better;
+    change->traits = series->traits;
     change->verdict = VERDICT_UNKNOWN;
     change->size = change->old_value = change->new_value = NAN;
     change->ratio = change->low = change->high = change->threshold = NAN;
@@ -74,6 +74,17 @@ enum verdict comparison_verdict(const struct comparison *comparison)
     return verdict;
 }
 
+double change_severity(const struct change *change)
+{
+    return policy_severity(&change->traits, change->note ? NAN : change->ratio,
+                           change->is_of_growth);
+}
+
+double change_weight(const struct change *change)
+{
+    return policy_weight(change_severity(change), change->evidence);
+}
+
 bool job_fate_is_error(enum job_fate fate)
 {
     return fate == JOB_FAILS || fate == JOB_FAILS_BOTH;
@@ -85,12 +96,6 @@ bool comparison_has_error(const struct comparison *comparison)
         if (job_fate_is_error(comparison->remarks[i].fate))
             return true;
     return false;
-}
-
-const char *verdict_name(enum verdict verdict)
-{
-    static const char *const names[] = {"unchanged", "improvement", "unknown", "regression"};
-    return names[verdict];
 }
 
 const char *job_fate_name(enum job_fate fate)

@@ -2,10 +2,7 @@
 #ifndef PERF_CHECK_COMPARISON_H
 #define PERF_CHECK_COMPARISON_H
 
-#include "profile/profile.h"
-
-/* Where several apply, the later one wins. */
-enum verdict { VERDICT_UNCHANGED, VERDICT_IMPROVEMENT, VERDICT_UNKNOWN, VERDICT_REGRESSION };
+#include "policy/policy.h"
 
 /* A function whose own cost accounts for part of a change. */
 struct culprit {
@@ -17,7 +14,8 @@ struct culprit {
 /* One series on both sides. A number that is unknown is NaN, and a string NULL. */
 struct change {
     char *job, *collector, *name, *metric, *unit;
-    bool higher_is_better;
+    struct traits traits;
+    enum evidence evidence;
     enum verdict verdict;
     double size;                 /* at which the values were compared */
     double old_value, new_value; /* medians */
@@ -58,7 +56,6 @@ struct comparison {
     struct job_remark *remarks;
     size_t remark_count, remark_capacity;
     struct strlist warnings;
-    bool has_stored_timings; /* which need, and got, a wider threshold */
 };
 
 /* A change with its names set, and all else unknown. Its address holds until the next is added. */
@@ -72,12 +69,13 @@ void comparison_free(struct comparison *comparison);
 
 /* Of the whole: unknown if nothing was compared. An accepted regression counts as unchanged. */
 enum verdict comparison_verdict(const struct comparison *comparison);
+/* See policy_severity and policy_weight. A timeout is as severe as can be. */
+double change_severity(const struct change *change);
+double change_weight(const struct change *change);
 bool job_fate_is_error(enum job_fate fate);
 /* Whether a job fails on the new side. */
 bool comparison_has_error(const struct comparison *comparison);
 
-/* "unchanged", "improvement", "unknown" or "regression". */
-const char *verdict_name(enum verdict verdict);
 /* "new", "gone", "fails", "fails-both" or "incomparable". */
 const char *job_fate_name(enum job_fate fate);
 

@@ -205,7 +205,7 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     progress_begin_task(duel.lab->progress, "%s %s", job->full_name, job->collector->about.name);
     duel.started_ns = clock_steady_ns();
     result = result ? result : visit_sizes(&duel);
-    if (!result && job->collector->is_exact)
+    if (!result && job->collector->needs_no_command)
         pairs_take_as_exact(&duel.pairs);
     else if (!result && duel.pairs.count)
         result = settle_largest_size(&duel);

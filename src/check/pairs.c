@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "check/culprits.h"
 #include "check/rules.h"
 #include "util/order.h"
 
@@ -12,8 +13,7 @@ static const double LOG_RATIO_MAX = 20;
 static struct series *series_like(struct profile *profile, const struct series *like)
 {
     struct series *series = profile_series(profile, like->name, like->metric, like->unit);
-    series->higher_is_better = like->higher_is_better;
-    series->is_detail = like->is_detail;
+    series->traits = like->traits;
     return series;
 }
 
@@ -43,13 +43,15 @@ static bool add_values(struct pairs *pairs, size_t place, const struct profile r
         array_reserve(pairs->series, &pairs->series_capacity, index + 1, sizeof(*pairs->series));
     struct paired_series *series = &pairs->series[index];
     if (!values[SIDE_NEW]->count || series->place != place) {
-        *series = (struct paired_series){place, medians[SIDE_NEW].size, INFINITY,
-                                         rules_threshold(pairs->gate, &runs[SIDE_NEW], new, false)};
+        *series = (struct paired_series){
+            place, medians[SIDE_NEW].size, INFINITY,
+            policy_threshold(&new->traits, policy_evidence(&new->traits, true), pairs->gate)};
         series_clear_samples(values[SIDE_OLD]);
         series_clear_samples(values[SIDE_NEW]);
     }
     /* The least, so that one slow run does not blunt the test. */
-    series->padding = fmin(series->padding, rules_padding(&runs[SIDE_OLD], old, medians[SIDE_OLD]));
+    series->padding =
+        fmin(series->padding, policy_padding(&runs[SIDE_OLD], old, medians[SIDE_OLD]));
     for (enum side side = 0; side < SIDES && values[side]->count < RATIO_PAIRS_MAX; side++)
         series_add(values[side], medians[side].median);
     return true;
@@ -108,7 +110,7 @@ bool pairs_look(struct pairs *pairs, bool is_last)
             continue;
         double logs[RATIO_PAIRS_MAX];
         const size_t count = take_logs(logs, pairs, i, series->padding);
-        for (size_t j = 0; j < count && values->series[i].higher_is_better; j++)
+        for (size_t j = 0; j < count && values->series[i].traits.higher_is_better; j++)
             logs[j] = -logs[j];
         const struct sequential_test test = {series->threshold,
                                              values->series_count * pairs->job_count};
@@ -123,12 +125,11 @@ void pairs_take_as_exact(struct pairs *pairs)
     for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++) {
         const struct series *new = &pairs->values[SIDE_NEW].series[i];
         const double before = pairs->values[SIDE_OLD].series[i].values[0], after = new->values[0];
-        const double limit = 1 + pairs->series[i].threshold;
-        const bool is_worse = (after > before) != new->higher_is_better;
-        if (after <= before * limit && before <= after * limit)
-            pairs->series[i].shift = SHIFT_NONE;
-        else
-            pairs->series[i].shift = is_worse ? SHIFT_UP : SHIFT_DOWN;
+        const enum verdict verdict = policy_judge(
+            &new->traits, after == before ? 1 : after / before, pairs->series[i].threshold);
+        pairs->series[i].shift = verdict == VERDICT_REGRESSION    ? SHIFT_UP
+                                 : verdict == VERDICT_IMPROVEMENT ? SHIFT_DOWN
+                                                                  : SHIFT_NONE;
     }
 }
 
@@ -144,6 +145,7 @@ static void add_change(struct comparison *out, const struct pairs *pairs, size_t
     double logs[RATIO_PAIRS_MAX];
     change->samples = take_logs(logs, pairs, index, 0);
     const struct ratio ratio = ratio_of_pairs(logs, change->samples, RULES_REPORTED_ALPHA);
+    change->evidence = policy_evidence(&new->traits, true);
     change->verdict = verdicts[pairs->series[index].shift];
     change->size = pairs->series[index].size;
     change->threshold = pairs->series[index].threshold;
@@ -159,7 +161,7 @@ static void add_change(struct comparison *out, const struct pairs *pairs, size_t
     const struct series *new_samples = profile_find_series(&pairs->profiles[SIDE_NEW], new);
     if (old_samples && new_samples)
         rules_judge_growth(change, old_samples, new_samples);
-    rules_name_culprits(change, &pairs->profiles[SIDE_OLD].tree, &pairs->profiles[SIDE_NEW].tree);
+    culprits_name(change, &pairs->profiles[SIDE_OLD].tree, &pairs->profiles[SIDE_NEW].tree);
 }
 
 void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pipeline *pipeline)
@@ -185,7 +187,7 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
     for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++)
         if (is_regular(pairs, i))
             add_change(out, pairs, i);
-    rules_judge_parallelism(out, first);
+    rules_judge_followers(out, first);
     rules_judge_outcomes(out, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
     if (out->change_count + out->remark_count == before)
         comparison_add_remark(out, &pairs->profiles[SIDE_NEW].header, JOB_INCOMPARABLE,

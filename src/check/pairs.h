@@ -4,7 +4,7 @@
 
 #include "check/comparison.h"
 #include "plugin/postprocessor.h"
-#include "run/gate.h"
+#include "policy/gate.h"
 #include "stats/sequential.h"
 
 enum side { SIDE_OLD, SIDE_NEW, SIDES };
@@ -36,7 +36,8 @@ void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *r
 void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDES]);
 /* Returns whether every series is decided. */
 bool pairs_look(struct pairs *pairs, bool is_last);
-/* Stands for the last look where values have no noise, so that the first pair decides. */
+/* Stands for the last look where a second run could give no other value, so that the first pair
+ * decides. */
 void pairs_take_as_exact(struct pairs *pairs);
 /* After the last look. The pipeline gives the classes. */
 void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pipeline *pipeline);

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "check/culprits.h"
 #include "check/rules.h"
 #include "profile/conditions.h"
+#include "profile/inferred_traits.h"
 #include "stats/ratio.h"
 #include "util/order.h"
 #include "util/text.h"
@@ -50,17 +52,13 @@ static struct ratio ratio_at(size_t *samples, const struct series *old, const st
 }
 
 /* A single sample has no interval, and must then be taken at its word. */
-static enum verdict judge(struct ratio ratio, double threshold, bool higher_is_better)
+static enum verdict judge(const struct traits *traits, struct ratio ratio, double threshold)
 {
-    const bool has_interval = isfinite(ratio.high);
-    if (isnan(ratio.estimate))
-        return VERDICT_UNKNOWN;
-    if (ratio.estimate <= 1 + threshold && ratio.estimate >= 1 / (1 + threshold))
-        return VERDICT_UNCHANGED;
-    const bool is_worse = (ratio.estimate > 1) != higher_is_better;
-    if (has_interval && ratio.low <= 1 && ratio.high >= 1)
-        return is_worse ? VERDICT_UNKNOWN : VERDICT_UNCHANGED;
-    return is_worse ? VERDICT_REGRESSION : VERDICT_IMPROVEMENT;
+    const enum verdict verdict = policy_judge(traits, ratio.estimate, threshold);
+    const bool may_be_noise = isfinite(ratio.high) && ratio.low <= 1 && ratio.high >= 1;
+    if (!may_be_noise || verdict == VERDICT_UNKNOWN)
+        return verdict;
+    return verdict == VERDICT_REGRESSION ? VERDICT_UNKNOWN : VERDICT_UNCHANGED;
 }
 
 static bool find_shared_point(struct shared_point *out, const struct series *old,
@@ -81,12 +79,12 @@ struct pairing {
 };
 
 /* A job's own threshold is meant for paired runs, so it can only widen that of stored timings. */
-static double find_threshold(const struct pairing *pairing, const struct series *series)
+static double find_threshold(const struct pairing *pairing, const struct change *change)
 {
-    const double threshold = rules_threshold(pairing->gate, pairing->new, series, true);
-    if (pairing->has_threshold_flag || !rules_is_timing(series))
+    const double threshold = policy_threshold(&change->traits, change->evidence, pairing->gate);
+    if (pairing->has_threshold_flag || change->traits.noise != NOISE_TIMING)
         return threshold;
-    return fmax(threshold, rules_threshold(&(struct gate_settings){0}, pairing->new, series, true));
+    return fmax(threshold, policy_threshold(&change->traits, change->evidence, NULL));
 }
 
 static const struct series *find_partner(const struct pairing *pairing, struct series like)
@@ -104,7 +102,7 @@ static bool compare_series(const struct pairing *pairing, const struct series *n
         return false;
     struct change *change = comparison_add_change(pairing->comparison, &pairing->new->header, new);
     const struct ratio ratio = ratio_at(&change->samples, old, new, &point, 0);
-    const double padding = rules_padding(pairing->old, old, point.old);
+    const double padding = policy_padding(pairing->old, old, point.old);
     change->size = point.new.size;
     change->old_value = point.old.median;
     change->new_value = point.new.median;
@@ -112,23 +110,16 @@ static bool compare_series(const struct pairing *pairing, const struct series *n
     change->low = isfinite(ratio.high) ? ratio.low : NAN;
     change->high = isfinite(ratio.high) ? ratio.high : NAN;
     change->is_slight = padding > change->old_value;
-    change->threshold = find_threshold(pairing, new);
+    change->evidence = policy_evidence(&new->traits, false);
+    change->threshold = find_threshold(pairing, change);
     /* Between negative values, a ratio above 1 is a fall. */
-    change->verdict = judge(ratio_at(&change->samples, old, new, &point, padding),
-                            change->threshold, new->higher_is_better != (change->old_value < 0));
+    const struct traits direction = {.higher_is_better =
+                                         new->traits.higher_is_better != (change->old_value < 0)};
+    change->verdict =
+        judge(&direction, ratio_at(&change->samples, old, new, &point, padding), change->threshold);
     rules_judge_growth(change, old, new);
-    rules_name_culprits(change, &pairing->old->tree, &pairing->new->tree);
-    pairing->comparison->has_stored_timings |= rules_is_timing(new);
+    culprits_name(change, &pairing->old->tree, &pairing->new->tree);
     return true;
-}
-
-/* A profile that is only a call tree is judged by the tree's whole cost. */
-static void add_whole_cost(struct profile *profile)
-{
-    const struct call_tree *tree = &profile->tree;
-    if (!profile->series_count && tree->count)
-        series_add(profile_series(profile, profile->header.job, tree->metric, tree->unit),
-                   call_tree_whole_cost(tree));
 }
 
 static void note_difference(struct comparison *comparison, const char *what, const char *old,
@@ -146,8 +137,8 @@ static void compare_profiles(struct comparison *comparison, const struct stored_
     struct options gate;
     profile_copy(&old, stored_old);
     profile_copy(&new, stored_new);
-    add_whole_cost(&old);
-    add_whole_cost(&new);
+    profile_add_whole_cost(&old, old.header.job);
+    profile_add_whole_cost(&new, new.header.job);
     job_list_gate(&gate, request->jobs, new.header.job, request->gate);
     const bool has_lone_names =
         old.series_count && profile_has_one_name(&old) && profile_has_one_name(&new);
@@ -163,7 +154,7 @@ static void compare_profiles(struct comparison *comparison, const struct stored_
     bool has_compared = false;
     for (size_t i = 0; i < new.series_count; i++)
         has_compared |= compare_series(&pairing, &new.series[i]);
-    rules_judge_parallelism(comparison, first);
+    rules_judge_followers(comparison, first);
     const bool both_ran = old.outcome.kind == OUTCOME_OK && new.outcome.kind == OUTCOME_OK;
     if (!has_compared && both_ran)
         comparison_add_remark(comparison, &new.header, JOB_INCOMPARABLE,

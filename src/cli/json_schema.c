@@ -6,7 +6,7 @@
 #include "cli/command.h"
 #include "config/schema.h"
 #include "plugin/collector.h"
-#include "run/gate.h"
+#include "policy/gate.h"
 #include "util/text.h"
 
 /* perf reads every value as text, so what YAML takes for a number may also be a string. */

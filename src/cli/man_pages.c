@@ -7,7 +7,7 @@
 #include "cli/command.h"
 #include "config/schema.h"
 #include "plugin/collector.h"
-#include "run/gate.h"
+#include "policy/gate.h"
 #include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"

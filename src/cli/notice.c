@@ -13,16 +13,10 @@
 
 struct finding {
     size_t count;
-    double severity; /* the rest is of the worst one */
+    double weight; /* the rest is of the worst one */
     char *sentence;
     struct object_id base;
 };
-
-/* Timeouts and changes of class come first. */
-static double severity_of(const struct change *change)
-{
-    return change->is_of_growth || isnan(change->ratio) ? INFINITY : fabs(log(change->ratio));
-}
 
 static void note_regressions(struct finding *finding, const struct comparison *comparison,
                              const struct object_id *base)
@@ -30,12 +24,12 @@ static void note_regressions(struct finding *finding, const struct comparison *c
     for (size_t i = 0; i < comparison->change_count; i++) {
         struct change change = comparison->changes[i];
         if (change.verdict != VERDICT_REGRESSION ||
-            (finding->count++ && severity_of(&change) <= finding->severity))
+            (finding->count++ && change_weight(&change) <= finding->weight))
             continue;
         change.culprit_count = 0; /* they would not fit the line */
         free(finding->sentence);
-        *finding = (struct finding){finding->count, severity_of(&change), verdict_sentence(&change),
-                                    *base};
+        *finding = (struct finding){finding->count, change_weight(&change),
+                                    verdict_sentence(&change), *base};
     }
 }
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "profile/conditions.h"
-#include "profile/metric.h"
 #include "util/text.h"
 
 static const struct profile_summary *previous_of(const struct results *results, size_t profile)
@@ -39,16 +38,16 @@ static struct result read_result(const struct results *results, size_t profile, 
 struct result result_at(const struct results *results, size_t profile, size_t series)
 {
     struct result result = read_result(results, profile, series);
-    result.span_ratio = NAN;
-    if (!text_equal(result.series->metric, METRIC_PARALLELISM))
-        return result;
-    for (size_t i = 0; i < result.profile->series_count; i++) {
-        const struct series_summary *other = &result.profile->series[i];
-        if (!text_equal(other->metric, METRIC_SPAN) ||
-            !text_equal(other->name, result.series->name))
-            continue;
-        result.span_ratio = read_result(results, profile, i).ratio;
-    }
+    const struct series_summary *leader = summary_find_leader(result.profile, result.series);
+    const double leader_ratio =
+        leader ? read_result(results, profile, (size_t)(leader - result.profile->series)).ratio
+               : NAN;
+    const struct traits *traits = &result.series->traits;
+    const double threshold = policy_threshold(traits, policy_evidence(traits, false), NULL);
+    const double padding = result.old ? fmax(traits->floor - result.old->points[0].median, 0) : 0;
+    const double old = padding > 0 ? result.old->points[0].median : 1;
+    result.verdict = policy_judge_stored(traits, (old * result.ratio + padding) / (old + padding),
+                                         threshold, leader_ratio);
     return result;
 }
 
@@ -61,7 +60,7 @@ bool results_want_series(const struct results *results, const struct series_summ
 {
     const struct strlist *metrics = results->style->metrics;
     return metrics && metrics->count ? strlist_matches(metrics, series->metric)
-                                     : !series->is_detail;
+                                     : !series->traits.is_detail;
 }
 
 static void note_change(struct strlist *notes, const char *what, const char *old, const char *new)

@@ -10,7 +10,7 @@ struct result {
     const struct series_summary *series;
     const struct series_summary *old; /* or NULL */
     double ratio;                     /* or NaN */
-    double span_ratio;                /* of parallelism, how its span moved; otherwise NaN */
+    enum verdict verdict;             /* on that ratio alone */
     struct step_marks marks;
     const char *old_class; /* as in a timeline */
     const struct timeline_series *line;

@@ -11,9 +11,6 @@
 #include "util/table.h"
 #include "util/text.h"
 
-/* Timings stored at different moments differ by less than this for no reason. */
-#define NOTABLE_RATIO 1.25
-
 enum { BRIEF_OTHERS_MAX = 2 };
 
 static struct sparkline sparkline_for(const struct results *results, const struct result *result)
@@ -23,19 +20,18 @@ static struct sparkline sparkline_for(const struct results *results, const struc
                : (struct sparkline){""};
 }
 
-static enum style style_of_bearing(enum bearing bearing)
+static enum style style_of_verdict(enum verdict verdict)
 {
-    return bearing == BEARING_NEUTRAL  ? STYLE_PLAIN
-           : bearing == BEARING_BETTER ? STYLE_GREEN
-                                       : STYLE_RED;
+    return verdict == VERDICT_UNCHANGED     ? STYLE_PLAIN
+           : verdict == VERDICT_IMPROVEMENT ? STYLE_GREEN
+                                            : STYLE_RED;
 }
 
 static enum style style_of_change(const struct result *result)
 {
-    const bool is_notable = result->ratio > NOTABLE_RATIO || result->ratio < 1 / NOTABLE_RATIO;
-    const enum bearing bearing =
-        bearing_of(result->ratio, result->series->higher_is_better, result->span_ratio);
-    return is_notable ? style_of_bearing(bearing) : STYLE_FAINT;
+    const bool is_notable =
+        result->verdict == VERDICT_REGRESSION || result->verdict == VERDICT_IMPROVEMENT;
+    return is_notable ? style_of_verdict(result->verdict) : STYLE_FAINT;
 }
 
 static bool is_marked(const struct result *result)
@@ -48,7 +44,7 @@ static enum style style_of_marks(const struct result *result)
     const struct timeline_point *point = result->point;
     if (!point)
         return STYLE_PLAIN;
-    return style_of_bearing(point->marks.is_step ? point->step_bearing : point->drift_bearing);
+    return style_of_verdict(point->marks.is_step ? point->step_verdict : point->drift_verdict);
 }
 
 /* "step", "drift +22% over 10 commits", both, or "". */
@@ -196,12 +192,11 @@ static void add_brief_marks(struct buffer *out, const struct results *results,
 static size_t find_leading_series(const struct results *results,
                                   const struct profile_summary *profile)
 {
-    static const char *const by_function[] = {"complexity", "macro-log", NULL};
     const struct series_summary *series = profile->series;
     size_t lead = 0;
     while (lead < profile->series_count && !results_want_series(results, &series[lead]))
         lead++;
-    if (!text_is_one_of(profile->collector, by_function))
+    if (lead == profile->series_count || series[lead].traits.scope != SCOPE_FUNCTION)
         return lead;
     for (size_t i = lead + 1; i < profile->series_count; i++)
         if (results_want_series(results, &series[i]) &&

@@ -29,6 +29,7 @@ static void add_change_json(struct json *json, const struct change *change)
     json_text(json, "metric", change->metric);
     json_text(json, "unit", change->unit);
     json_text(json, "verdict", verdict_name(change->verdict));
+    json_text(json, "basis", isnan(change->threshold) ? NULL : evidence_name(change->evidence));
     json_number(json, "ratio", change->ratio);
     json_number(json, "low", change->low);
     json_number(json, "high", change->high);

@@ -73,7 +73,7 @@ static bool repeats_culprits(const struct change *change, const struct change *e
 {
     bool repeats = change->verdict == earlier->verdict && text_equal(change->job, earlier->job) &&
                    text_equal(change->collector, earlier->collector) &&
-                   !text_equal(change->collector, "size");
+                   change->traits.scope != SCOPE_FILE;
     for (size_t i = 0; i < change->culprit_count && repeats; i++)
         repeats = has_culprit(earlier, change->culprits[i].name);
     return repeats;
@@ -113,7 +113,7 @@ bool verdict_shows_output(const struct comparison *comparison, size_t index)
 
 char *verdict_headline(const struct comparison *comparison)
 {
-    size_t counts[VERDICT_REGRESSION + 1] = {0};
+    size_t counts[VERDICT_COUNT] = {0};
     size_t accepted = 0;
     for (size_t i = 0; i < comparison->change_count; i++)
         ++*(comparison->changes[i].accepted ? &accepted : &counts[comparison->changes[i].verdict]);
@@ -158,13 +158,18 @@ void verdict_list_cautions(struct strlist *cautions, const struct comparison *co
     for (size_t i = 0; i < comparison->change_count; i++)
         list_wrappers(cautions, &comparison->changes[i]);
     double widest = 0;
-    for (size_t i = 0; i < comparison->change_count; i++)
-        widest = fmax(widest, comparison->changes[i].threshold);
+    bool has_stored_timings = false;
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[i];
+        widest = fmax(widest, change->threshold);
+        has_stored_timings |=
+            change->evidence == EVIDENCE_STORED && change->traits.noise == NOISE_TIMING;
+    }
     if (widest >= 2)
         strlist_take(cautions,
                      xformat("the threshold is %g%%; if you meant %g%%, write the percent sign",
                              widest * 100, widest));
-    if (comparison->has_stored_timings)
+    if (has_stored_timings)
         strlist_add(
             cautions,
             "these are stored timings, taken at different moments, so they get a wider threshold "

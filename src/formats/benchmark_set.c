@@ -96,8 +96,8 @@ struct series *benchmark_set_values(struct benchmark_set *set, size_t benchmark,
     if (kind != source->kind)
         series_clear_samples(series);
     *source = (struct value_source){benchmark, kind};
-    series->higher_is_better = metric->higher_is_better;
-    series->is_detail = metric->is_detail;
+    series->traits.higher_is_better = metric->higher_is_better;
+    series->traits.is_detail = metric->is_detail;
     return series;
 }
 
@@ -193,8 +193,8 @@ static int join_series(struct profile *profile, const struct series *values,
         profile_series(profile, benchmark->series_name, values->metric, values->unit);
     if (series->count && has_size != (series->sizes != NULL))
         return error_set("'%s' occurs both with and without a size; rename one", series->name);
-    series->higher_is_better = values->higher_is_better;
-    series->is_detail = values->is_detail;
+    series->traits.higher_is_better = values->traits.higher_is_better;
+    series->traits.is_detail = values->traits.is_detail;
     series->is_summary |= kind != VALUE_RUN;
     for (size_t i = 0; i < values->count; i++) {
         if (has_size)

@@ -117,7 +117,7 @@ static struct series *add_series(struct csv_reader *reader, const struct csv_col
                           : xstrdup(column->suffix ? column->suffix : reader->profile->header.job);
     struct series *series =
         profile_series(reader->profile, name, column->metric, column->heading.unit);
-    series->higher_is_better = column->heading.is_rate;
+    series->traits.higher_is_better = column->heading.is_rate;
     free(name);
     return series;
 }

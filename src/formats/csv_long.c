@@ -22,9 +22,9 @@ static const struct {
     const char *word;
     size_t offset;
 } flags[] = {
-    {"higher_is_better", offsetof(struct series, higher_is_better)},
+    {"higher_is_better", offsetof(struct series, traits.higher_is_better)},
     {"summary", offsetof(struct series, is_summary)},
-    {"detail", offsetof(struct series, is_detail)},
+    {"detail", offsetof(struct series, traits.is_detail)},
 };
 
 static bool needs_guard(const char *text)

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "formats/perun.h"
+#include "profile/inferred_traits.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -123,11 +124,15 @@ int format_read_input(struct profile_list *out, struct input *input,
         options->format ? format_require(options->format) : detect_format(input);
     if (!format)
         return ERROR_FAILED;
-    if (format->read_list)
-        return format->read_list(out, input, options);
-    if (!format->read)
+    if (!format->read_list && !format->read)
         return error_set("the format %s can be written, but not read", format->name);
-    return format->read(format_add_profile(out, input, options), input, options);
+    const size_t first = out->count;
+    const int result = format->read_list
+                           ? format->read_list(out, input, options)
+                           : format->read(format_add_profile(out, input, options), input, options);
+    for (size_t i = first; i < out->count && !result; i++)
+        profile_infer_traits(&out->items[i]);
+    return result;
 }
 
 int format_read_file(struct profile_list *out, const char *path,
@@ -140,8 +145,10 @@ int format_read_file(struct profile_list *out, const char *path,
     result = result || is_store ? result : format_read_input(out, &input, options);
     while (result < 0 && out->count > first)
         profile_free(&out->items[--out->count]);
-    for (size_t i = first; i < out->count; i++)
+    for (size_t i = first; i < out->count; i++) {
         complete_header(&out->items[i].header, &input, options);
+        profile_infer_traits(&out->items[i]);
+    }
     input_close(&input);
     return result;
 }

@@ -30,6 +30,7 @@ static void write_tree(struct json *json, const struct call_tree *tree, const st
     json_text(json, "metric", tree->metric);
     json_text(json, "unit", tree->unit);
     json_bool(json, "lacks_calls", tree->lacks_calls);
+    json_bool(json, "sampled", tree->is_sampled);
     json_strings(json, "functions", &tree->functions.list);
     json_open_array(json, "nodes");
     for (size_t i = 0; i < tree->count; i++) {
@@ -245,6 +246,7 @@ static int read_tree(struct profile *profile, const struct json_file *file, cons
         return json_file_error(file, object, "the call tree lacks its 'metric' or 'unit'");
     call_tree_set_cost(&profile->tree, metric, unit);
     profile->tree.lacks_calls = cJSON_IsTrue(json_member(object, "lacks_calls"));
+    profile->tree.is_sampled = cJSON_IsTrue(json_member(object, "sampled"));
     int result = read_functions(&profile->tree, file, object);
     result = result ? result : read_list_member(&item, file, object, "nodes");
     for (; item && !result; item = item->next)

@@ -296,9 +296,10 @@ static struct series *find_series(struct reader *reader, const struct subject *s
     buffer_free(&name);
     if (series->count)
         return series;
-    series->is_detail = subject->is_detail;
+    series->traits.is_detail = subject->is_detail;
     series->is_summary = cJSON_IsTrue(json_member(subject->fields, "summary"));
-    series->higher_is_better = cJSON_IsTrue(json_member(subject->fields, "higher_is_better"));
+    series->traits.higher_is_better =
+        cJSON_IsTrue(json_member(subject->fields, "higher_is_better"));
     if (has_size && !subject->is_free)
         perun_owners_add(
             &reader->owners, subject->uid,

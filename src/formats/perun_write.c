@@ -161,11 +161,11 @@ static void write_types(struct writer *writer)
         open_type(json, writer->uids.items[i], i);
         write_fields(json, writer->uids.items[i], series->metric, series->metric, series->unit);
         json_text(json, "series", series->name);
-        if (series->higher_is_better)
+        if (series->traits.higher_is_better)
             json_bool(json, "higher_is_better", true);
         if (series->is_summary)
             json_bool(json, "summary", true);
-        if (series->is_detail)
+        if (series->traits.is_detail)
             json_bool(json, "detail", true);
         json_close_object(json);
     }

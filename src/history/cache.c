@@ -12,7 +12,7 @@
 
 /* Change it with the meaning of a summary. The files never leave the machine, so they are native.
  */
-#define CACHE_VERSION "summaries 4, perf " PERF_VERSION
+#define CACHE_VERSION "summaries 5, perf " PERF_VERSION
 
 enum { SHARDS = 256, UNSAVED_BYTES_MAX = 1 << 20, RECENT_SUMMARIES = 128, RECENT_BUCKETS = 4096 };
 

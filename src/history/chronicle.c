@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "profile/function_floor.h"
-#include "profile/metric.h"
 #include "profile/spread.h"
 #include "vcs/commit_walk.h"
 
@@ -21,6 +20,15 @@ static char *read_tags(const char *decorations)
     return tags.length ? buffer_detach(&tags) : NULL;
 }
 
+static bool is_followed(const struct profile *profile, const struct series *series)
+{
+    for (size_t i = 0; i < profile->series_count; i++)
+        if (*profile->series[i].traits.follows &&
+            !strcmp(profile->series[i].traits.follows, series->metric))
+            return true;
+    return false;
+}
+
 static void condense_profile(struct profile *profile, const struct view_settings *settings)
 {
     function_floors_condense(profile);
@@ -28,9 +36,8 @@ static void condense_profile(struct profile *profile, const struct view_settings
     replace_string(&profile->outcome.output, NULL);
     strlist_free(&profile->warnings);
     for (size_t i = 0; i < profile->series_count; i++) {
-        /* A change of parallelism is judged by the span. */
         if (settings && !view_wants_series(settings, &profile->series[i]) &&
-            !text_equal(profile->series[i].metric, METRIC_SPAN))
+            !is_followed(profile, &profile->series[i]))
             series_clear_samples(&profile->series[i]);
         series_condense(&profile->series[i]);
     }

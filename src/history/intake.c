@@ -56,7 +56,7 @@ static uint64_t hash_content(const struct profile *profile)
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series *series = &profile->series[i];
         hash = hash_text(hash_text(hash_text(hash, series->name), series->metric), series->unit);
-        hash = hash_number(hash_number(hash, series->higher_is_better), series->is_summary);
+        hash = hash_number(hash_number(hash, series->traits.higher_is_better), series->is_summary);
         for (size_t j = 0; j < series->count; j++)
             hash = hash_number(hash_number(hash, series->sizes ? series->sizes[j] : -1),
                                series->values[j]);

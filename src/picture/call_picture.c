@@ -121,9 +121,7 @@ static void find_panels(struct page *page, const struct view_input *input)
 
 static bool has_sampled_stacks(const struct profile *profile)
 {
-    return profile->tree.lacks_calls ||
-           (text_equal(profile->header.collector, "memory") &&
-            !text_equal(strlist_lookup(&profile->header.options, "stacks"), "all"));
+    return profile->tree.lacks_calls || profile->tree.is_sampled;
 }
 
 static void build_scene(struct panel *panel, const struct page *page)

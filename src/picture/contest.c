@@ -208,7 +208,7 @@ bool contenders_correspond(const struct contender *left, const struct contender 
 const char *contender_virtue(const struct contender *contender)
 {
     const struct series *series = contender->series;
-    if (series->higher_is_better)
+    if (series->traits.higher_is_better)
         return "higher";
     if (text_equal(series->unit, "ns"))
         return "faster";

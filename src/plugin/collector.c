@@ -42,10 +42,9 @@ int collection_execute(struct supervised_result *result, struct collection *coll
 }
 
 struct series *collection_record(struct collection *collection, const struct collector_run *run,
-                                 const char *name, const char *metric, const char *unit,
-                                 double value)
+                                 const char *name, const struct metric *metric, double value)
 {
-    struct series *series = profile_series(collection->profile, name, metric, unit);
+    struct series *series = profile_metric_series(collection->profile, name, metric);
     series_add_at(series, run->has_size ? &run->size : NULL, value);
     return series;
 }
@@ -72,8 +71,7 @@ static void add_reported_series(struct profile *profile, const struct collector_
     if (run->has_size && has_several_sizes(from))
         profile_warn(profile, "the results have sizes of their own, which are used instead of the "
                               "job's; if the two differ in meaning, rename the job's variable");
-    series->higher_is_better = from->higher_is_better;
-    series->is_detail = from->is_detail;
+    series->traits = from->traits;
     series->is_summary |= from->is_summary;
     for (size_t i = 0; i < from->count; i++) {
         if (has_sizes)

@@ -59,8 +59,7 @@ struct build_plan {
 struct collector {
     struct plugin about;       /**< its name, help and options */
     struct repeat_rule repeat; /**< its defaults for repeating */
-    bool needs_no_command; /**< it runs nothing; a job without a command gives it an empty argv */
-    bool is_exact;         /**< a second run would give the same values, so one pair decides */
+    bool needs_no_command; /**< it runs nothing, so one pair decides, and its argv may be empty */
     /** Or NULL. Refuses options that are missing or do not go together. */
     int (*check_options)(const void *options);
     /** Or NULL. Says whether this machine has what it needs, and changes nothing. */
@@ -100,8 +99,7 @@ int collection_execute(struct supervised_result *result, struct collection *coll
                        const struct collector_run *run);
 /** Adds one sample of this run, and returns its series. */
 struct series *collection_record(struct collection *collection, const struct collector_run *run,
-                                 const char *name, const char *metric, const char *unit,
-                                 double value);
+                                 const char *name, const struct metric *metric, double value);
 /** Adds the series and warnings that one run reported. Sizes of their own go before the run's. */
 void collection_add_results(struct collection *collection, const struct collector_run *run,
                             const struct profile *results);

@@ -31,7 +31,7 @@ bool view_wants_series(const struct view_settings *settings, const struct series
     if (settings->series.count && !strlist_matches(&settings->series, series->name))
         return false;
     return settings->metrics.count ? strlist_matches(&settings->metrics, series->metric)
-                                   : !series->is_detail;
+                                   : !series->traits.is_detail;
 }
 
 bool view_wants_function(const struct view_settings *settings, const char *name)

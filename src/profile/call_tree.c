@@ -83,8 +83,10 @@ void call_tree_merge(struct call_tree *tree, const struct call_tree *other)
 
 void call_tree_copy(struct call_tree *out, const struct call_tree *tree)
 {
-    *out = (struct call_tree){
-        .lacks_calls = tree->lacks_calls, .count = tree->count, .capacity = tree->count};
+    *out = (struct call_tree){.is_sampled = tree->is_sampled,
+                              .lacks_calls = tree->lacks_calls,
+                              .count = tree->count,
+                              .capacity = tree->count};
     call_tree_set_cost(out, tree->metric, tree->unit);
     for (size_t i = 0; i < tree->functions.list.count; i++)
         names_intern(&out->functions, tree->functions.list.items[i]);

@@ -20,6 +20,7 @@ struct call_node {
 
 struct call_tree {
     char *metric, *unit; /* of the cost */
+    bool is_sampled;     /* its paths are estimates, and a rare one may be missing */
     bool lacks_calls;    /* the source has costs alone, as sampled stacks do */
     struct names functions;
     struct call_node *nodes;

@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include "profile/column.h"
+#include "profile/inferred_traits.h"
 #include "profile/metadata.h"
 #include "profile/task_encoding.h"
 #include "profile/tree_encoding.h"
@@ -156,6 +157,8 @@ int profile_decode(struct profile *out, const void *blob, size_t length,
     result = result ? result : task_graph_decode(out, metadata, &columns, parent);
     if (!result)
         result = simulation_read(&out->simulation, metadata_member(metadata, "simulation"));
+    if (!result)
+        profile_infer_traits(out);
     cJSON_Delete(metadata);
     buffer_free(&unpacked);
     return result;

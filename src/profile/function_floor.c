@@ -3,10 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "util/text.h"
-
-/* A few readings of the clock. */
-static const double CALL_FLOOR_NS = 200;
 /* Of the whole run. A function far below it is timed mostly by what ran before it. */
 static const double FUNCTION_FLOOR_SHARE = 0.01;
 
@@ -36,11 +32,11 @@ static double total_of(const struct function_floors *floors, const char *name)
 double function_floor(const struct function_floors *floors, const struct series *series,
                       double value)
 {
-    if (!floors->profile->tree.count || !text_equal(series->unit, "ns"))
-        return 0;
-    const double total = total_of(floors, series->name);
+    const bool is_function_time =
+        series->traits.scope == SCOPE_FUNCTION && !traits_are_exact(&series->traits);
+    const double total = is_function_time ? total_of(floors, series->name) : 0;
     return fmax(total > 0 ? value * FUNCTION_FLOOR_SHARE * floors->whole / total : 0,
-                CALL_FLOOR_NS);
+                series->traits.floor);
 }
 
 void function_floors_condense(struct profile *profile)

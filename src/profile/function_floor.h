@@ -12,7 +12,8 @@ struct function_floors {
 
 void function_floors_init(struct function_floors *out, const struct profile *profile);
 void function_floors_free(struct function_floors *floors);
-/* For one of the profile's series, whose median is `value`; 0 unless it is a function's time. */
+/* The floor of one of the profile's series, whose median is `value`: at least that of its traits.
+ */
 double function_floor(const struct function_floors *floors, const struct series *series,
                       double value);
 

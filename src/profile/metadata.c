@@ -8,13 +8,28 @@
 #include "util/number.h"
 #include "util/text.h"
 
-enum field_type { FIELD_TEXT, FIELD_NAME, FIELD_FLAG, FIELD_NUMBER, FIELD_STRINGS, FIELD_PAIRS };
+enum field_type {
+    FIELD_TEXT,
+    FIELD_NAME,
+    FIELD_FLAG,
+    FIELD_NUMBER,
+    FIELD_AMOUNT /* not negative, and 0 when missing */,
+    FIELD_CHOICE /* an enum, 0 when missing or unknown */,
+    FIELD_STRINGS,
+    FIELD_PAIRS,
+};
 
 struct field {
     const char *key;
     enum field_type type;
     size_t offset;
+    const char *const *choices; /* ends in NULL */
 };
+
+_Static_assert((int)TRAITS_METRIC_MAX == (int)MODEL_NAME_MAX, "FIELD_NAME has one size");
+
+static const char *const noise_names[] = {"unstated", "timing", "memory", "none", NULL};
+static const char *const scope_names[] = {"run", "function", "allocations", "file", "none", NULL};
 
 static const struct field header_fields[] = {
     {"commit", FIELD_TEXT, offsetof(struct profile, header.commit)},
@@ -47,9 +62,17 @@ static const struct field series_fields[] = {
     {"name", FIELD_TEXT, offsetof(struct series, name)},
     {"metric", FIELD_TEXT, offsetof(struct series, metric)},
     {"unit", FIELD_TEXT, offsetof(struct series, unit)},
-    {"higher_is_better", FIELD_FLAG, offsetof(struct series, higher_is_better)},
+    {"higher_is_better", FIELD_FLAG, offsetof(struct series, traits.higher_is_better)},
     {"summary", FIELD_FLAG, offsetof(struct series, is_summary)},
-    {"detail", FIELD_FLAG, offsetof(struct series, is_detail)},
+    {"detail", FIELD_FLAG, offsetof(struct series, traits.is_detail)},
+    {"noise", FIELD_CHOICE, offsetof(struct series, traits.noise), noise_names},
+    {"scope", FIELD_CHOICE, offsetof(struct series, traits.scope), scope_names},
+    {"always_judged", FIELD_FLAG, offsetof(struct series, traits.is_always_judged)},
+    {"includes_waiting", FIELD_FLAG, offsetof(struct series, traits.includes_waiting)},
+    {"threshold", FIELD_AMOUNT, offsetof(struct series, traits.threshold)},
+    {"floor", FIELD_AMOUNT, offsetof(struct series, traits.floor)},
+    {"floor_metric", FIELD_NAME, offsetof(struct series, traits.floor_metric)},
+    {"follows", FIELD_NAME, offsetof(struct series, traits.follows)},
     {"class", FIELD_NAME, offsetof(struct series, growth.class_name)},
     {"runner_up", FIELD_NAME, offsetof(struct series, growth.runner_up)},
     {"notes", FIELD_STRINGS, offsetof(struct series, growth.notes)},
@@ -96,7 +119,13 @@ static void write_field(struct json *json, const struct field *field, const void
             json_bool(json, field->key, *(const bool *)value);
         break;
     case FIELD_NUMBER:
-        json_number(json, field->key, *(const double *)value);
+    case FIELD_AMOUNT:
+        if (!is_terse || *(const double *)value != 0)
+            json_number(json, field->key, *(const double *)value);
+        break;
+    case FIELD_CHOICE:
+        if (!is_terse || *(const int *)value)
+            json_text(json, field->key, field->choices[*(const int *)value]);
         break;
     case FIELD_STRINGS:
     case FIELD_PAIRS:
@@ -125,6 +154,14 @@ static void read_list(struct strlist *list, const cJSON *items, bool as_pairs)
     }
 }
 
+static int find_choice(const char *const *choices, const char *text)
+{
+    for (int i = 0; choices[i]; i++)
+        if (text_equal(choices[i], text))
+            return i;
+    return 0;
+}
+
 static void read_fields(void *record, const struct field *fields, const cJSON *object)
 {
     for (; fields->key; fields++) {
@@ -139,6 +176,10 @@ static void read_fields(void *record, const struct field *fields, const cJSON *o
             *(bool *)value = cJSON_IsTrue(member);
         else if (fields->type == FIELD_NUMBER)
             *(double *)value = metadata_number(object, fields->key);
+        else if (fields->type == FIELD_AMOUNT)
+            *(double *)value = fmax(metadata_number(object, fields->key), 0);
+        else if (fields->type == FIELD_CHOICE)
+            *(int *)value = find_choice(fields->choices, text);
         else
             read_list(value, member, fields->type == FIELD_PAIRS);
     }

@@ -43,6 +43,21 @@ const struct series *profile_find_series(const struct profile *profile, const st
     return found ? &profile->series[number] : NULL;
 }
 
+struct series *profile_metric_series(struct profile *profile, const char *name,
+                                     const struct metric *metric)
+{
+    struct series *series = profile_series(profile, name, metric->name, metric->unit);
+    series->traits = metric->traits;
+    return series;
+}
+
+const struct series *profile_find_sibling(const struct profile *profile,
+                                          const struct series *series, const char *metric)
+{
+    const struct series like = {series->name, (char *)metric, series->unit};
+    return *metric ? profile_find_series(profile, &like) : NULL;
+}
+
 /* Moves `series` into the profile. Where two came to share a subject, the later one stays. */
 static void adopt_series(struct profile *profile, struct series *series)
 {

@@ -93,6 +93,12 @@ struct profile_list {
  */
 NEVER_NULL struct series *profile_series(struct profile *profile, const char *name,
                                          const char *metric, const char *unit);
+/* The same for a declared metric, whose traits the series takes. */
+NEVER_NULL struct series *profile_metric_series(struct profile *profile, const char *name,
+                                                const struct metric *metric);
+/* The series with the name and unit of `series`, but this metric; or NULL. */
+const struct series *profile_find_sibling(const struct profile *profile,
+                                          const struct series *series, const char *metric);
 /* The series that measures the same thing as `like`, or NULL. */
 const struct series *profile_find_series(const struct profile *profile, const struct series *like);
 /* Drops the series that have no samples, and takes note of renamed ones. */

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "profile/traits.h"
 #include "util/strlist.h"
 
 enum { MODEL_COEFFICIENTS_MAX = 4, MODEL_NAME_MAX = 16 };
@@ -53,9 +54,8 @@ struct series {
     char *name;   /* what was measured: the function, the benchmark, or else the job */
     char *metric; /* wall, cpu, rss, ... */
     char *unit;   /* ns, B, count, or the source's own */
-    bool higher_is_better;
+    struct traits traits;
     bool is_summary; /* each value stands for runs that the source did not keep */
-    bool is_detail;  /* shown only on request, because another series tells the main story */
 
     double *values;
     double *sizes; /* one for each value, or NULL */

@@ -5,7 +5,7 @@
 #include "config/config.h"
 #include "plugin/collector.h"
 #include "plugin/postprocessor.h"
-#include "run/gate.h"
+#include "policy/gate.h"
 
 #define JOB_DEFAULT_TIMEOUT_NS (INT64_C(600) * 1000000000)
 

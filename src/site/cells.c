@@ -64,18 +64,18 @@ static void add_remarks(struct strlist *remarks, const struct site *site,
 void cell_change(struct page *page, const struct timeline_series *line,
                  const struct site_change *change)
 {
-    const enum bearing bearing =
-        change->kind == CHANGE_STEP ? change->point->step_bearing : change->point->drift_bearing;
-    const char *verdict = bearing == BEARING_WORSE ? "worse" : "better";
-    const bool is_plain = change->kind == CHANGE_PLAIN || bearing == BEARING_NEUTRAL;
+    const enum verdict verdict =
+        change->kind == CHANGE_STEP ? change->point->step_verdict : change->point->drift_verdict;
+    const char *word = verdict == VERDICT_REGRESSION ? "worse" : "better";
+    const bool is_plain = change->kind == CHANGE_PLAIN || verdict == VERDICT_UNCHANGED;
     svg_open(&page->html, "td", "number");
-    page_text(page, is_plain ? "span" : "b", is_plain ? "grey" : verdict,
+    page_text(page, is_plain ? "span" : "b", is_plain ? "grey" : word,
               isinf(change->ratio) ? "from 0" : number_change(change->ratio).text);
     page_close(page);
 
     struct strlist remarks = {0};
     if (!is_plain)
-        strlist_add(&remarks, verdict);
+        strlist_add(&remarks, word);
     add_remarks(&remarks, page->site, line, change);
     char *text = strlist_join(&remarks, ", ");
     page_text(page, "td", "grey", text);

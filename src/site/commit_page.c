@@ -121,7 +121,7 @@ static void add_values(struct page *page, const struct profile_summary *profile)
 {
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series_summary *series = &profile->series[i];
-        if (series->is_detail)
+        if (series->traits.is_detail)
             continue;
         char *name = site_series_name(profile, series);
         svg_open(&page->html, "tr", NULL);

@@ -45,7 +45,11 @@ struct site_change site_change_at(const struct timeline_series *line, size_t poi
 
 double site_change_size(const struct site_change *change)
 {
-    return change->ratio >= 0 && !change->is_slight ? fabs(log(change->ratio)) : -1;
+    const struct traits *traits = &change->point->series->traits;
+    return change->ratio >= 0 && !change->is_slight
+               ? policy_weight(policy_severity(traits, change->ratio, false),
+                               policy_evidence(traits, false))
+               : -1;
 }
 
 struct site_change site_recent_change(const struct site *site, const struct timeline_series *line)
@@ -79,7 +83,7 @@ static void group_series(struct site *site)
     struct names ids = {0};
     for (size_t i = 0; i < site->timeline.count; i++) {
         const struct timeline_series *line = &site->timeline.series[i];
-        if (site_newest(line)->series->is_detail)
+        if (site_newest(line)->series->traits.is_detail)
             continue;
         const uint64_t id = site_series_id(line->profile, site_newest(line)->series);
         char *name = xformat("%" PRIx64, id);

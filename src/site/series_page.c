@@ -75,7 +75,7 @@ int series_page_write(struct site_files *files, const struct site *site,
     page_open(&page, site, files, page_of_series(series->id).text, name);
     page_text(&page, "h1", NULL, name);
     page_textf(&page, "p", "grey", "%s, from %s; %s is better.", subject->metric,
-               profile->collector, subject->higher_is_better ? "higher" : "lower");
+               profile->collector, subject->traits.higher_is_better ? "higher" : "lower");
     free(name);
     const int result = add_history(&page, series, focus);
     if (result) {

@@ -6,9 +6,6 @@
 #include "util/alloc.h"
 #include "util/order.h"
 
-/* Ratios. A level that few values show must be as far off as a lone stored timing must. */
-static const double COUNT_STEP = 1.01, NOISY_STEP = 1.1, UNCONFIRMED_STEP = 1.5;
-static const double COUNT_DRIFT = 1.03, NOISY_DRIFT = 1.1;
 /* Standard deviations of the logarithms. */
 static const double EXACT_NOISE_MAX = 0.003, NOISE_MIN = 0.005, GUESSED_NOISE_MAX = 0.05;
 /* In units of the noise, or for the penalty its square. */
@@ -27,6 +24,7 @@ enum {
 };
 
 struct signal {
+    struct step_rules rules;
     const double *values;
     double *logs, *smooth;
     size_t count;
@@ -146,8 +144,9 @@ static void judge_step(struct step_marks *marks, const struct signal *signal, si
     const double error = signal->noise * sqrt(1 / (double)before + 1 / (double)after);
     const bool is_confirmed =
         signal->count >= NOISE_VALUES && smaller(before, after) > MEDIAN_RADIUS;
-    const double least = fmax(log(is_confirmed ? NOISY_STEP : UNCONFIRMED_STEP),
-                              fmax(STEP_NOISES * signal->noise, STEP_ERRORS * error));
+    const double least =
+        fmax(log(is_confirmed ? signal->rules.confirmed_step : signal->rules.lone_step),
+             fmax(STEP_NOISES * signal->noise, STEP_ERRORS * error));
     if (fabs(change) < least || fmin(jump / change, own_jump / change) < STEP_JUMP_MIN)
         return;
     marks[at].is_step = true;
@@ -158,7 +157,8 @@ static void judge_step(struct step_marks *marks, const struct signal *signal, si
 /* Most stretches are flat, and this saves splitting them. It errs on the side of yes. */
 static bool may_have_step(const struct signal *signal)
 {
-    const double least = 0.99 * STEP_JUMP_MIN * fmax(log(NOISY_STEP), STEP_NOISES * signal->noise);
+    const double least =
+        0.99 * STEP_JUMP_MIN * fmax(log(signal->rules.confirmed_step), STEP_NOISES * signal->noise);
     for (size_t i = 1; i < signal->count; i++)
         if (fabs(signal->smooth[i] - signal->smooth[i - 1]) >= least)
             return true;
@@ -181,7 +181,8 @@ static void find_noisy_steps(struct step_marks *marks, const struct signal *sign
 static void find_exact_steps(struct step_marks *marks, const struct signal *signal)
 {
     for (size_t i = 1; i < signal->count; i++) {
-        marks[i].is_step = fabs(signal->logs[i] - signal->logs[i - 1]) > log(COUNT_STEP);
+        marks[i].is_step =
+            fabs(signal->logs[i] - signal->logs[i - 1]) > log(signal->rules.exact_step);
         marks[i].step_ratio = marks[i].is_step ? signal->values[i] / signal->values[i - 1] : 0;
     }
 }
@@ -228,7 +229,8 @@ static void find_drifts(struct step_marks *marks, const struct signal *signal)
 {
     const double tie = 1e-3;
     const double least =
-        signal->is_exact ? log(COUNT_DRIFT) : fmax(log(NOISY_DRIFT), DRIFT_NOISES * signal->noise);
+        signal->is_exact ? log(signal->rules.exact_drift)
+                         : fmax(log(signal->rules.confirmed_step), DRIFT_NOISES * signal->noise);
     struct drift held = {0};
     for (size_t end = signal->count; end-- > 0;) {
         if (held.score > 0 && end == held.start) {
@@ -251,14 +253,15 @@ void steps_find(struct step_marks *marks, const double *values, size_t count,
         marks[i] = (struct step_marks){0};
     if (count < 2)
         return;
-    struct signal signal = {.values = values,
+    struct signal signal = {.rules = rules,
+                            .values = values,
                             .logs = xcalloc(count, sizeof(double)),
                             .smooth = xcalloc(count, sizeof(double)),
                             .count = count};
     for (size_t i = 0; i < count; i++)
         signal.logs[i] = log(fmax(values[i], rules.floor));
     const double noise = estimate_noise(signal.logs, count);
-    signal.is_exact = rules.is_count && (count < NOISE_VALUES || noise <= EXACT_NOISE_MAX);
+    signal.is_exact = rules.is_exact && (count < NOISE_VALUES || noise <= EXACT_NOISE_MAX);
     signal.noise = fmax(noise, NOISE_MIN);
     for (size_t i = 0; i < count; i++)
         signal.smooth[i] = running_median(signal.logs, count, i);

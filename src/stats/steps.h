@@ -15,8 +15,12 @@
 enum { STEPS_DRIFT_SPAN_MAX = 24 };
 
 struct step_rules {
-    bool is_count; /* then 1% is a step, unless the values prove noisy */
+    bool is_exact; /* unless the values prove noisy */
     double floor;  /* positive; changes below this value do not count */
+    /* The least ratios that count. */
+    double exact_step, exact_drift;
+    double confirmed_step; /* in noisy values, where several show the new level; also for a drift */
+    double lone_step;      /* where few do */
 };
 
 /* What is found at one value. */

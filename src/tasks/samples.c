@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "profile/metric.h"
 #include "tasks/statistics.h"
 
 struct run {
@@ -10,32 +9,45 @@ struct run {
     const double *size;
 };
 
-static struct series *add_sample(const struct run *run, const char *name, const char *metric,
-                                 const char *unit, double value)
+static const struct metric work = {
+    "work", "ns", {NOISE_TIMING, .threshold = TRAITS_PART_THRESHOLD}};
+static const struct metric span = {
+    "span", "ns", {NOISE_TIMING, .threshold = TRAITS_PART_THRESHOLD}};
+static const struct metric parallelism = {"parallelism",
+                                          "x",
+                                          {NOISE_TIMING, .higher_is_better = true,
+                                           .threshold = TRAITS_PART_THRESHOLD, .follows = "span"}};
+
+static void add_sample(const struct run *run, const char *name, const struct metric *metric,
+                       double value)
 {
-    struct series *series = profile_series(run->profile, name, metric, unit);
-    series_add_at(series, run->size, value);
-    return series;
+    series_add_at(profile_metric_series(run->profile, name, metric), run->size, value);
 }
 
-static void add_detail(const struct run *run, const char *name, const char *metric,
-                       const char *unit, double value)
+static void add_time(const struct run *run, const char *name, const char *metric, double ns)
 {
-    add_sample(run, name, metric, unit, value)->is_detail = true;
+    const struct metric detail = {
+        metric, "ns", {NOISE_TIMING, .is_detail = true, .threshold = TRAITS_PART_THRESHOLD}};
+    add_sample(run, name, &detail, ns);
+}
+
+static void add_count(const struct run *run, const char *name, const char *metric, const char *unit,
+                      double value)
+{
+    add_sample(run, name, &(struct metric){metric, unit, {NOISE_NONE, .is_detail = true}}, value);
 }
 
 static void add_totals(const struct run *run, const char *name, const struct task_figures *total)
 {
-    add_sample(run, name, "work", "ns", (double)total->work);
-    add_sample(run, name, METRIC_SPAN, "ns", (double)total->span);
-    add_sample(run, name, METRIC_PARALLELISM, "x", task_parallelism(total))->higher_is_better =
-        true;
-    add_detail(run, name, "tasks", "count", (double)total->tasks);
-    add_detail(run, name, "depth", "count", total->depth);
+    add_sample(run, name, &work, (double)total->work);
+    add_sample(run, name, &span, (double)total->span);
+    add_sample(run, name, &parallelism, task_parallelism(total));
+    add_count(run, name, "tasks", "count", (double)total->tasks);
+    add_count(run, name, "depth", "count", total->depth);
     if (total->tasks)
-        add_detail(run, name, "grain", "ns", total->grain.median);
+        add_time(run, name, "grain", total->grain.median);
     if (task_bytes_moved(total) > 0)
-        add_detail(run, name, "traffic", "B", task_bytes_moved(total));
+        add_count(run, name, "traffic", "B", task_bytes_moved(total));
 }
 
 /* Lines move from commit to commit, so procedures that share a name share their series. */
@@ -51,12 +63,12 @@ static void add_procedures(const struct run *run, const struct task_statistics *
     /* The metrics differ from the totals', since a procedure may be named as the job is. */
     for (size_t i = 0; i < names.list.count; i++) {
         const char *name = names.list.items[i];
-        add_detail(run, name, "own-work", "ns", (double)sums[i].work);
-        add_detail(run, name, "own-span", "ns", (double)sums[i].span);
+        add_time(run, name, "own-work", (double)sums[i].work);
+        add_time(run, name, "own-span", (double)sums[i].span);
         if (sums[i].tasks)
-            add_detail(run, name, "own-tasks", "count", (double)sums[i].tasks);
+            add_count(run, name, "own-tasks", "count", (double)sums[i].tasks);
         if (task_bytes_moved(&sums[i]) > 0)
-            add_detail(run, name, "own-traffic", "B", task_bytes_moved(&sums[i]));
+            add_count(run, name, "own-traffic", "B", task_bytes_moved(&sums[i]));
     }
     free(sums);
     names_free(&names);

@@ -6,8 +6,30 @@
 #include "profile/conditions.h"
 #include "profile/function_floor.h"
 #include "util/bytes.h"
+#include "util/text.h"
 
-enum { FLAG_HIGHER_IS_BETTER = 1, FLAG_DETAIL = 2, FLAG_SLIGHT = 4 };
+static void encode_traits(struct buffer *out, const struct traits *traits)
+{
+    const uint64_t words[] = {traits->noise, traits->scope, traits->higher_is_better,
+                              traits->is_detail, traits->is_always_judged};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        bytes_add_varint(out, words[i]);
+    bytes_add_double(out, traits->threshold);
+    bytes_add_double(out, traits->floor);
+    bytes_add_string(out, traits->follows);
+}
+
+static void decode_traits(struct traits *out, struct byte_reader *reader)
+{
+    out->noise = (enum noise)(bytes_read_varint(reader) % (NOISE_NONE + 1));
+    out->scope = (enum scope)(bytes_read_varint(reader) % (SCOPE_NONE + 1));
+    out->higher_is_better = bytes_read_varint(reader);
+    out->is_detail = bytes_read_varint(reader);
+    out->is_always_judged = bytes_read_varint(reader);
+    out->threshold = bytes_read_double(reader);
+    out->floor = bytes_read_double(reader);
+    text_copy_valid(out->follows, sizeof(out->follows), bytes_read_string(reader));
+}
 
 static void encode_series(struct buffer *out, const struct series *series,
                           const struct function_floors *floors)
@@ -15,14 +37,14 @@ static void encode_series(struct buffer *out, const struct series *series,
     struct size_median points[SIZE_MEDIANS_MAX];
     const size_t count = series_size_medians(points, series);
     const double floor = count ? function_floor(floors, series, points[0].median) : 0;
-    const bool is_slight = floor > 0 && points[0].median < floor;
+    const bool is_slight =
+        series->traits.scope == SCOPE_FUNCTION && floor > 0 && points[0].median < floor;
     bytes_add_string(out, series->name);
     bytes_add_string(out, series->metric);
     bytes_add_string(out, series->unit);
     bytes_add_string(out, series->growth.class_name);
-    bytes_add_varint(out, (series->higher_is_better ? FLAG_HIGHER_IS_BETTER : 0U) |
-                              (series->is_detail ? FLAG_DETAIL : 0U) |
-                              (is_slight ? FLAG_SLIGHT : 0U));
+    encode_traits(out, &series->traits);
+    bytes_add_varint(out, is_slight);
     bytes_add_varint(out, count);
     for (size_t i = 0; i < count; i++) {
         bytes_add_double(out, points[i].size);
@@ -67,10 +89,8 @@ static void decode_series(struct series_summary *out, struct byte_reader *reader
     out->metric = bytes_read_string(reader);
     out->unit = bytes_read_string(reader);
     out->class_name = bytes_read_string(reader);
-    const uint64_t flags = bytes_read_varint(reader);
-    out->higher_is_better = flags & FLAG_HIGHER_IS_BETTER;
-    out->is_detail = flags & FLAG_DETAIL;
-    out->is_slight = flags & FLAG_SLIGHT;
+    decode_traits(&out->traits, reader);
+    out->is_slight = bytes_read_varint(reader);
     out->point_count = bytes_read_count(reader);
     out->points = xcalloc(out->point_count, sizeof(*out->points));
     reader->failed |= out->point_count == 0;
@@ -173,6 +193,16 @@ bool summary_is_unlike(const struct profile_summary *old, const struct profile_s
     const bool differs = difference != NULL;
     free(difference);
     return differs;
+}
+
+const struct series_summary *summary_find_leader(const struct profile_summary *profile,
+                                                 const struct series_summary *series)
+{
+    for (size_t i = 0; *series->traits.follows && i < profile->series_count; i++)
+        if (text_equal(profile->series[i].metric, series->traits.follows) &&
+            text_equal(profile->series[i].name, series->name))
+            return &profile->series[i];
+    return NULL;
 }
 
 double summary_ratio(const struct series_summary *old, const struct series_summary *new)

@@ -7,7 +7,7 @@
 /* In a summary, a string that is unknown is "". */
 struct series_summary {
     const char *name, *metric, *unit, *class_name;
-    bool higher_is_better, is_detail;
+    struct traits traits;
     bool is_slight;             /* a function's time that is below its floor */
     struct size_median *points; /* as from series_size_medians; at least one */
     size_t point_count;
@@ -49,6 +49,9 @@ const struct series_summary *summary_find_series(const struct profile_summary *p
                                                  size_t likely_place);
 /* Whether they were measured under different conditions, so that no change can be told. */
 bool summary_is_unlike(const struct profile_summary *old, const struct profile_summary *new);
+/* The series that this one follows, by its traits; or NULL. */
+const struct series_summary *summary_find_leader(const struct profile_summary *profile,
+                                                 const struct series_summary *series);
 /* New over old at the largest size that both have, or NaN. */
 double summary_ratio(const struct series_summary *old, const struct series_summary *new);
 

@@ -1,14 +1,9 @@
 #include "timeline/timeline.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "profile/metric.h"
 #include "util/text.h"
-
-/* A class that only one commit shows is believed if the value moved this much with it. */
-static const double CLASS_EVIDENCE = 1.5;
 
 enum { FEW_SERIES = 8 }; /* comparing so many is quicker than hashing */
 
@@ -88,18 +83,11 @@ static void join_sizes(struct timeline_series *series)
     }
 }
 
-static struct step_rules rules_of(const struct series_summary *series)
-{
-    if (metric_is_peak_memory(series->metric))
-        return (struct step_rules){.floor = METRIC_MEMORY_FLOOR_BYTES};
-    return (struct step_rules){!metric_is_timing(series->unit), FLT_MIN};
-}
-
 static void mark_steps(struct timeline_series *series)
 {
     double *values = xcalloc(series->count, sizeof(*values));
     struct step_marks *marks = xcalloc(series->count, sizeof(*marks));
-    const struct step_rules rules = rules_of(series->points[0].series);
+    const struct step_rules rules = policy_step_rules(&series->points[0].series->traits);
     for (size_t start = 0, end = 1; end <= series->count; end++) {
         values[end - 1] = series->points[end - 1].value;
         if (end < series->count && !series->points[end].is_break)
@@ -112,9 +100,9 @@ static void mark_steps(struct timeline_series *series)
     free(marks);
 }
 
-static const char *family_of(const struct timeline_point *point)
+static bool classes_differ(const struct timeline_point *old, const struct timeline_point *new)
 {
-    return metric_class_family(point->series->class_name);
+    return policy_classes_differ(old->series->class_name, new->series->class_name);
 }
 
 static void mark_classes(struct timeline_series *series)
@@ -125,16 +113,15 @@ static void mark_classes(struct timeline_series *series)
     for (struct timeline_point *point = series->points; point < end; point++) {
         if (point->is_break && summary_is_unlike(point[-1].profile, point->profile))
             settled = NULL;
-        if (!*family_of(point))
+        if (!*point->series->class_name)
             continue;
-        if (!settled || text_equal(family_of(settled), family_of(point))) {
+        if (!settled || !classes_differ(settled, point)) {
             is_repeated = settled != NULL;
             settled = point;
             continue;
         }
-        const bool has_moved = fabs(log(point->value / settled->value)) >= log(CLASS_EVIDENCE);
-        const bool lasts =
-            point + 1 < end ? !text_equal(family_of(point + 1), family_of(settled)) : has_moved;
+        const bool has_moved = policy_confirms_class(point->value / settled->value);
+        const bool lasts = point + 1 < end ? classes_differ(settled, point + 1) : has_moved;
         if (!lasts)
             continue;
         point->old_class = is_repeated || has_moved ? settled->series->class_name : NULL;
@@ -159,39 +146,34 @@ static void unmark_slight(struct timeline_series *series)
     }
 }
 
-/* How the span moved up to `point` from so many points before; NaN if that is unknown. */
-static double span_ratio(const struct timeline_series *span, const struct timeline_point *point,
-                         size_t back)
+/* How the series that another follows moved up to `point` from so many points before; NaN if that
+ * is unknown. */
+static double leader_ratio(const struct timeline_series *leader, const struct timeline_point *point,
+                           size_t back)
 {
-    const struct timeline_point *new = timeline_point_at(span, point->commit);
-    const struct timeline_point *old = timeline_point_at(span, (point - back)->commit);
+    const struct timeline_point *new = timeline_point_at(leader, point->commit);
+    const struct timeline_point *old = timeline_point_at(leader, (point - back)->commit);
     if (!old || !new)
         return NAN;
     return back == 1 && new->marks.is_step ? new->marks.step_ratio : new->value / old->value;
 }
 
-static const struct timeline_series *span_of(const struct timeline *timeline,
-                                             const struct timeline_series *series)
+static void judge_marks(struct timeline_series *series, const struct timeline *timeline)
 {
-    const struct series_summary *own = series->points[0].series;
-    const struct series_summary like = {.name = own->name, .metric = METRIC_SPAN, .unit = "ns"};
-    return text_equal(own->metric, METRIC_PARALLELISM)
-               ? timeline_find(timeline, series->profile->key, &like)
-               : NULL;
-}
-
-static void weigh_marks(struct timeline_series *series, const struct timeline_series *span)
-{
+    const struct series_summary *like =
+        summary_find_leader(series->points[0].profile, series->points[0].series);
+    const struct timeline_series *leader =
+        like ? timeline_find(timeline, series->profile->key, like) : NULL;
     for (size_t i = 1; i < series->count; i++) {
         struct timeline_point *point = &series->points[i];
         const struct step_marks *marks = &point->marks;
-        const bool higher_is_better = point->series->higher_is_better;
+        const struct traits *traits = &point->series->traits;
         if (marks->is_step)
-            point->step_bearing =
-                bearing_of(marks->step_ratio, higher_is_better, span_ratio(span, point, 1));
+            point->step_verdict =
+                policy_judge_stored(traits, marks->step_ratio, 0, leader_ratio(leader, point, 1));
         if (marks->drift_span)
-            point->drift_bearing = bearing_of(marks->drift_ratio, higher_is_better,
-                                              span_ratio(span, point, marks->drift_span));
+            point->drift_verdict = policy_judge_stored(
+                traits, marks->drift_ratio, 0, leader_ratio(leader, point, marks->drift_span));
     }
 }
 
@@ -205,14 +187,14 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
     for (size_t i = 0; i < out->count; i++) {
         const struct series_summary *first = out->series[i].points[0].series;
         join_sizes(&out->series[i]);
-        if (!metric_is_judged(first->metric, first->is_detail))
+        if (!traits_are_judged(&first->traits))
             continue;
         mark_steps(&out->series[i]);
         mark_classes(&out->series[i]);
         unmark_slight(&out->series[i]);
     }
     for (size_t i = 0; i < out->count; i++)
-        weigh_marks(&out->series[i], span_of(out, &out->series[i]));
+        judge_marks(&out->series[i], out);
 }
 
 void timeline_free(struct timeline *timeline)

@@ -11,8 +11,8 @@
 #ifndef PERF_TIMELINE_TIMELINE_H
 #define PERF_TIMELINE_TIMELINE_H
 
+#include "policy/policy.h"
 #include "stats/steps.h"
-#include "timeline/bearing.h"
 #include "timeline/summary.h"
 #include "util/names.h"
 
@@ -23,7 +23,7 @@ struct timeline_point {
     double value;  /* the median; where sizes have changed since, scaled to join the later ones */
     bool is_break; /* it does not compare with the point before: other conditions, or other sizes */
     struct step_marks marks;
-    enum bearing step_bearing, drift_bearing; /* of those marks */
+    enum verdict step_verdict, drift_verdict; /* of those marks */
     const char *old_class; /* where the class changes clearly and for good; else NULL */
 };
 

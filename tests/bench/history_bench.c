@@ -49,7 +49,7 @@ static void add_run(struct profile *profile, double level_ns, struct random *ran
     };
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         struct series *series = profile_series(profile, "work", samples[i].metric, samples[i].unit);
-        series->is_detail = samples[i].is_detail;
+        series->traits.is_detail = samples[i].is_detail;
         series_add(series, (double)samples[i].value);
     }
 }

@@ -129,3 +129,27 @@ broken_links() {
         "gone.md page.md#gone"
     assert_equal "$(broken_links "$PROJECT_ROOT"/{,.perun-example/}README.md "$DOCS"/*.md)" ""
 }
+
+@test "docs: the example collector is gated as exact, with no change to the core" {
+    local build
+    build=$(dirname "$(command -v perf)")
+    # shellcheck disable=SC2016 # Markdown's fences
+    sed -n '/^```c$/,/^```$/{/^```/!p}' "$DOCS/plug-ins.md" >../output.c
+    mkdir ../cli
+    cp "$PROJECT_ROOT"/src/cli/{registry.c,*.def} ../cli
+    echo 'PLUGIN(collector, output)' >>../cli/collectors.def
+    ln -s "$build/lib" ../lib
+    # shellcheck disable=SC2046 # lists of flags
+    cc -D_GNU_SOURCE -I.. -I"$PROJECT_ROOT/src" ../output.c ../cli/registry.c \
+        "$PROJECT_ROOT/src/cli/main.c" "$build/libperf_core.a" -o ../perf -liberty -lm \
+        $(ldd "$build/perf" | awk '$3 ~ /^\// { print $3 }')
+    write_config <<<'jobs: {a: {command: cat file, collectors: output}}'
+    commit_file file "$(printf '%0100d' 0)"
+    commit_file file "$(printf '%0102d' 0)"
+    run_status 1 ../perf check --json
+    assert_json '.changes[0] | [.verdict, .basis, .threshold]' '["regression","exact",0.01]'
+    ../perf collect HEAD~
+    ../perf collect
+    run_ok ../perf log --json
+    assert_json '.commits[0].results[0].step != null'
+}

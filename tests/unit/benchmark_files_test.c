@@ -54,8 +54,8 @@ static char *describe(const struct profile *profile)
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series *series = &profile->series[i];
         buffer_printf(&out, "%s | %s %s%s%s%s |", series->name, series->metric, series->unit,
-                      series->higher_is_better ? "^" : "", series->is_summary ? "~" : "",
-                      series->is_detail ? "?" : "");
+                      series->traits.higher_is_better ? "^" : "", series->is_summary ? "~" : "",
+                      series->traits.is_detail ? "?" : "");
         for (size_t j = 0; j < series->count; j++) {
             if (series->sizes)
                 buffer_printf(&out, " %.12g:%.12g", series->sizes[j], series->values[j]);

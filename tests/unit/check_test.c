@@ -105,7 +105,7 @@ TEST(each_metric_has_its_threshold_and_floor)
         set_value(sides->old, "app", cases[i].metric, cases[i].unit, cases[i].old);
         struct series *new =
             set_value(sides->new, "app", cases[i].metric, cases[i].unit, cases[i].new);
-        new->higher_is_better = cases[i].higher_is_better;
+        new->traits.higher_is_better = cases[i].higher_is_better;
         assert_int_equal(compare(sides)->verdict, cases[i].verdict);
         series_clear_samples(new);
     }

@@ -30,9 +30,9 @@ static void add_series(struct profile *profile, struct random *random)
                                            random_below(random, 2) ? "ns" : random_text(random));
     if (series->count)
         return;
-    series->higher_is_better = random_below(random, 2);
+    series->traits.higher_is_better = random_below(random, 2);
     series->is_summary = random_below(random, 2);
-    series->is_detail = random_below(random, 2);
+    series->traits.is_detail = random_below(random, 2);
     const bool is_sized = random_below(random, 2);
     for (size_t left = 1 + random_below(random, 6); left; left--) {
         const double value = random_number(random) * (random_below(random, 4) ? 1 : -1) + 0.0;
@@ -125,7 +125,8 @@ static void assert_same_samples(const struct profile *read, const struct profile
     for (size_t i = 0; i < read->series_count; i++) {
         assert_true(series_same_subject(&read->series[i], &written->series[i]));
         assert_true(series_same_samples(&read->series[i], &written->series[i]));
-        assert_true(read->series[i].higher_is_better == written->series[i].higher_is_better);
+        assert_true(read->series[i].traits.higher_is_better ==
+                    written->series[i].traits.higher_is_better);
     }
 }
 

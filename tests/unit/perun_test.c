@@ -163,9 +163,9 @@ static void add_random_series(struct profile *profile, struct random *random)
     if (series->count)
         return;
     const bool has_sizes = random_below(random, 2);
-    series->higher_is_better = random_below(random, 2);
+    series->traits.higher_is_better = random_below(random, 2);
     series->is_summary = random_below(random, 2);
-    series->is_detail = random_below(random, 2);
+    series->traits.is_detail = random_below(random, 2);
     for (size_t size = 1 + random_below(random, 9); size; size--) {
         if (has_sizes)
             series_add_sized(series, (double)size, random_unit(random) * 1e9);
@@ -180,9 +180,9 @@ static void add_random_series(struct profile *profile, struct random *random)
 static void assert_same_series(const struct series *left, const struct series *right)
 {
     assert_true(series_same_subject(left, right) && series_same_samples(left, right));
-    assert_int_equal(left->higher_is_better, right->higher_is_better);
+    assert_int_equal(left->traits.higher_is_better, right->traits.higher_is_better);
     assert_int_equal(left->is_summary, right->is_summary);
-    assert_int_equal(left->is_detail, right->is_detail);
+    assert_int_equal(left->traits.is_detail, right->traits.is_detail);
     assert_int_equal(left->growth.model_count, right->growth.model_count);
     if (left->growth.model_count)
         assert_memory_equal(left->growth.models, right->growth.models, sizeof(struct model));

@@ -5,6 +5,7 @@
 
 #include "plugin/postprocessor.h"
 #include "util/random.h"
+#include "profile/inferred_traits.h"
 
 extern const struct postprocessor regression_postprocessor;
 
@@ -13,6 +14,7 @@ static int regress(struct profile *profile, const char *models)
 {
     struct options options;
     options_init(&options, regression_postprocessor.about.options);
+    profile_infer_traits(profile);
     int result = models ? options_set(&options, options_find(options.table, "models"), models) : 0;
     if (!result)
         result = regression_postprocessor.apply(profile, options.values);

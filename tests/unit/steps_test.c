@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "stats/steps.h"
+#include "policy/policy.h"
 #include "util/order.h"
 #include "util/random.h"
 #include "util/strlist.h"
@@ -13,8 +13,8 @@
 
 enum { COUNT = 60, TRIALS = 200, CYCLES = 12, BLOCK_RUNS = 40, BLOCKS = 2 * CYCLES };
 
-static const struct step_rules timing = {false, 1e-9};
-static const struct step_rules counting = {true, 1e-9};
+#define timing policy_step_rules(&(struct traits){NOISE_TIMING})
+#define counting policy_step_rules(&(struct traits){NOISE_NONE})
 
 struct found {
     struct step_marks marks[COUNT];

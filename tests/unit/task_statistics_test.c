@@ -59,11 +59,11 @@ TEST(a_procedure_named_as_the_job_keeps_series_of_its_own)
     assert_int_equal(series->count, 1);
     assert_close(series->values[0], 1.5, 0);
     assert_close(series->sizes[0], 64, 0);
-    assert_true(series->higher_is_better && !series->is_detail);
+    assert_true(series->traits.higher_is_better && !series->traits.is_detail);
     assert_close(profile_series(&profile, "task", "work", "ns")->values[0], 60, 0);
     series = profile_series(&profile, "task", "own-work", "ns");
     assert_close(series->values[0], 50, 0);
-    assert_true(series->is_detail);
+    assert_true(series->traits.is_detail);
     profile_free(&profile);
     task_graph_release(graph);
 }

@@ -134,7 +134,8 @@ static void cross_pair(struct crossings *out, const struct contest *contest, siz
         if (!gaps[i].clear_sign)
             continue;
         if (latest && latest->clear_sign != gaps[i].clear_sign) {
-            const bool was_first_better = (latest->clear_sign > 0) == a->series->higher_is_better;
+            const bool was_first_better =
+                (latest->clear_sign > 0) == a->series->traits.higher_is_better;
             struct crossing *crossing = &found[found_count++];
             *crossing = locate(latest, &gaps[i], plot);
             crossing->before = was_first_better ? first : second;

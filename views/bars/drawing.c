@@ -54,7 +54,7 @@ static char *explain(const struct chart *chart)
     for (size_t i = 0; i < chart->part_count; i++) {
         const struct reading *reading = chart->parts[i].reading;
         most_runs = reading->run_count > most_runs ? reading->run_count : most_runs;
-        rising_count += reading->series->higher_is_better;
+        rising_count += reading->series->traits.higher_is_better;
         has_summaries = has_summaries || reading->series->is_summary;
     }
     struct buffer text = {0};
@@ -201,7 +201,7 @@ static void open_tip(struct svg *svg, const struct reading *reading)
                       number_human(reading->upper_quartile, unit).text,
                       number_human(reading->runs[0], unit).text,
                       number_human(reading->runs[reading->run_count - 1], unit).text);
-    if (reading->series->higher_is_better)
+    if (reading->series->traits.higher_is_better)
         buffer_add_text(&text, "; higher is better");
     sheet_open_tip(svg, strlist_join(&reading->variables, ", "), buffer_detach(&text));
 }

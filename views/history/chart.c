@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "profile/conditions.h"
-#include "profile/metric.h"
 #include "util/text.h"
 
 static const char *or_empty(const char *text)
@@ -102,22 +101,19 @@ static void add_points(struct chart *chart, struct profile *drawn, const struct 
     }
 }
 
-/* Parallelism is judged by its span, even where that has no panel. */
-static void add_spans(struct profile *drawn, const struct profile *profile)
+/* A series that follows another is judged by it, even where that one has no panel. */
+static void add_leaders(struct profile *drawn, const struct profile *profile)
 {
     for (size_t i = 0, count = drawn->series_count; i < count; i++) {
-        if (!text_equal(drawn->series[i].metric, METRIC_PARALLELISM))
-            continue;
-        char metric[] = METRIC_SPAN, unit[] = "ns";
-        const struct series *span = profile_find_series(
-            profile,
-            &(struct series){.name = drawn->series[i].name, .metric = metric, .unit = unit});
-        bool is_there = !span;
-        for (size_t j = 0; j < count && !is_there; j++)
-            is_there = text_equal(drawn->series[j].metric, metric) &&
-                       text_equal(drawn->series[j].name, span->name);
-        if (!is_there)
-            *ARRAY_PUSH(drawn->series, drawn->series_count, drawn->series_capacity) = *span;
+        for (size_t j = 0; *drawn->series[i].traits.follows && j < profile->series_count; j++) {
+            const struct series *leader = &profile->series[j];
+            bool is_needed = text_equal(leader->metric, drawn->series[i].traits.follows) &&
+                             text_equal(leader->name, drawn->series[i].name);
+            for (size_t k = 0; k < count && is_needed; k++)
+                is_needed = !series_same_subject(&drawn->series[k], leader);
+            if (is_needed)
+                *ARRAY_PUSH(drawn->series, drawn->series_count, drawn->series_capacity) = *leader;
+        }
     }
 }
 
@@ -135,7 +131,7 @@ static void add_commit(struct chart *chart, size_t commit)
         drawn[count].header = profile->header;
         drawn[count].tree = profile->tree;
         add_points(chart, &drawn[count], profile, commit);
-        add_spans(&drawn[count], profile);
+        add_leaders(&drawn[count], profile);
         count += drawn[count].series_count > 0;
     }
     struct buffer bytes = {0};

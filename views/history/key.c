@@ -38,19 +38,20 @@ static void add_stroke(struct key *key, const char *classes, struct point reach,
                  (struct point){at.x + reach.x, at.y + reach.y});
 }
 
-static void add_sign(struct key *key, enum sign sign, enum bearing bearing)
+static void add_sign(struct key *key, enum sign sign, enum verdict verdict)
 {
     static const char *const meanings[SIGN_COUNT] = {
         [SIGN_RISE] = "likely step up", [SIGN_FALL] = "likely step down",
         [SIGN_DRIFT] = "drift",         [SIGN_CLASS] = "change of class",
         [SIGN_ACCEPTED] = "accepted",   [SIGN_RUPTURE] = "not comparable",
         [SIGN_FAILED] = "failed"};
-    static const char *const endings[BEARING_COUNT] = {
-        [BEARING_NEUTRAL] = "", [BEARING_WORSE] = ", worse", [BEARING_BETTER] = ", better"};
-    char *words = xformat("%s%s", meanings[sign], endings[bearing]);
+    static const char *const endings[VERDICT_COUNT] = {[VERDICT_UNCHANGED] = "",
+                                                       [VERDICT_REGRESSION] = ", worse",
+                                                       [VERDICT_IMPROVEMENT] = ", better"};
+    char *words = xformat("%s%s", meanings[sign], endings[verdict]);
     const struct point at = add_item(key, words);
     if (key->svg)
-        sign_draw(key->svg, sign, bearing, (struct point){at.x + 4, at.y});
+        sign_draw(key->svg, sign, verdict, (struct point){at.x + 4, at.y});
     free(words);
 }
 
@@ -79,9 +80,9 @@ double history_key_draw(struct svg *svg, const struct chart *chart, const struct
         add_stroke(&key, "line blue spread-sample", (struct point){SAMPLE_WIDTH / 2.0, 0},
                    "middle half of the runs");
     for (enum sign sign = 0; sign < SIGN_COUNT; sign++)
-        for (enum bearing bearing = 0; bearing < BEARING_COUNT; bearing++)
-            if (usage->signs[sign][bearing])
-                add_sign(&key, sign, bearing);
+        for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+            if (usage->signs[sign][verdict])
+                add_sign(&key, sign, verdict);
     if (usage->gap)
         add_stroke(&key, "line grey unmeasured", (struct point){8, 0}, "not measured");
     if (usage->tag)

@@ -26,12 +26,12 @@ static const struct {
     [SIGN_FAILED] = {"M-3-3L3 3M-3 3L3-3", "line strong failed", "vermilion"},
 };
 
-void sign_draw(struct svg *svg, enum sign sign, enum bearing bearing, struct point centre)
+void sign_draw(struct svg *svg, enum sign sign, enum verdict verdict, struct point centre)
 {
-    const char *const hues[BEARING_COUNT] = {[BEARING_NEUTRAL] = signs[sign].hue,
-                                             [BEARING_WORSE] = "vermilion",
-                                             [BEARING_BETTER] = "green"};
-    char *classes = xformat("%s %s", signs[sign].classes, hues[bearing]);
+    const char *const hues[VERDICT_COUNT] = {[VERDICT_UNCHANGED] = signs[sign].hue,
+                                             [VERDICT_REGRESSION] = "vermilion",
+                                             [VERDICT_IMPROVEMENT] = "green"};
+    char *classes = xformat("%s %s", signs[sign].classes, hues[verdict]);
     svg_open(svg, "path", classes);
     svg_numbers(svg, "transform", "translate(# #)", (double[]){centre.x, centre.y});
     svg_attribute(svg, "d", signs[sign].outline);
@@ -47,24 +47,24 @@ static size_t list_marks(struct mark out[SIGN_COUNT], const struct chart_point *
         bool is_present;
         enum sign sign;
         double ratio;
-        enum bearing bearing;
+        enum verdict verdict;
     } changes[] = {
         {marks->is_step, marks->step_ratio > 1 ? SIGN_RISE : SIGN_FALL, marks->step_ratio,
-         point->joined->step_bearing},
-        {marks->drift_span > 0, SIGN_DRIFT, marks->drift_ratio, point->joined->drift_bearing},
+         point->joined->step_verdict},
+        {marks->drift_span > 0, SIGN_DRIFT, marks->drift_ratio, point->joined->drift_verdict},
     };
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         if (changes[i].is_present)
-            out[count++] = (struct mark){changes[i].sign, changes[i].bearing, point->commit, point,
+            out[count++] = (struct mark){changes[i].sign, changes[i].verdict, point->commit, point,
                                          fmin(fabs(log(changes[i].ratio)), 1)};
     }
     if (point->joined->old_class)
         out[count++] =
-            (struct mark){SIGN_CLASS, BEARING_NEUTRAL, point->commit, point, WEIGHT_CLASS};
+            (struct mark){SIGN_CLASS, VERDICT_UNCHANGED, point->commit, point, WEIGHT_CLASS};
     if (point->rupture)
         out[count++] =
-            (struct mark){SIGN_RUPTURE, BEARING_NEUTRAL, point->commit, point, WEIGHT_RUPTURE};
+            (struct mark){SIGN_RUPTURE, VERDICT_UNCHANGED, point->commit, point, WEIGHT_RUPTURE};
     return count;
 }
 
@@ -126,7 +126,7 @@ void lane_init(struct lane *lane, const struct chart *chart, const struct chart_
     for (size_t commit = 0; commit < chart->input->source_count; commit++)
         if (chart_acceptance(chart, panel, commit))
             *ARRAY_PUSH(lane->marks, lane->count, lane->capacity) =
-                (struct mark){SIGN_ACCEPTED, BEARING_NEUTRAL, commit, NULL, WEIGHT_ACCEPTED};
+                (struct mark){SIGN_ACCEPTED, VERDICT_UNCHANGED, commit, NULL, WEIGHT_ACCEPTED};
     if (lane->count)
         qsort(lane->marks, lane->count, sizeof(*lane->marks), compare_marks);
     lane->count = lane->count < MARKS_MAX ? lane->count : MARKS_MAX;
@@ -184,7 +184,7 @@ void lane_draw(struct svg *svg, const struct lane *lane, const struct commit_axi
             continue;
         const struct point centre = {commit_axis_place(axis, (double)mark->commit),
                                      bottom - ((double)mark->row + 0.5) * LANE_ROW_HEIGHT};
-        sign_draw(svg, mark->sign, mark->bearing, centre);
+        sign_draw(svg, mark->sign, mark->verdict, centre);
         if (!mark->has_words)
             continue;
         const bool is_left = centre.x - mark->from > mark->to - centre.x;

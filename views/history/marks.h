@@ -23,7 +23,7 @@ enum { LANE_ROW_HEIGHT = 15 };
 
 struct mark {
     enum sign sign;
-    enum bearing bearing; /* neutral, unless it is a step or a drift */
+    enum verdict verdict; /* neutral, unless it is a step or a drift */
     size_t commit;
     const struct chart_point *point; /* NULL for an acceptance */
     double weight;
@@ -48,6 +48,6 @@ void lane_draw(struct svg *svg, const struct lane *lane, const struct commit_axi
 
 /* Adds what the point's marks mean, a sentence each. */
 void marks_describe(struct strlist *lines, const struct chart_point *point);
-void sign_draw(struct svg *svg, enum sign sign, enum bearing bearing, struct point centre);
+void sign_draw(struct svg *svg, enum sign sign, enum verdict verdict, struct point centre);
 
 #endif

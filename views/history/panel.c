@@ -109,9 +109,9 @@ void history_panel_note_usage(struct usage *usage, const struct panel *panel,
     const struct chart_panel *data = panel->data;
     for (size_t i = 0; i < panel->lane.count; i++) {
         const struct mark *mark = &panel->lane.marks[i];
-        usage->signs[mark->sign][mark->bearing] |= mark->is_placed;
+        usage->signs[mark->sign][mark->verdict] |= mark->is_placed;
     }
-    usage->signs[SIGN_FAILED][BEARING_NEUTRAL] |= panel->chart->jobs[data->job].failure_count > 0;
+    usage->signs[SIGN_FAILED][VERDICT_UNCHANGED] |= panel->chart->jobs[data->job].failure_count > 0;
     for (const struct chart_line *line = data->lines; line < data->lines + data->line_count; line++)
         for (const struct chart_point *at = line->points; at < line->points + line->count; at++)
             usage->spread |= at->spread.lower_quartile < at->spread.upper_quartile;
@@ -148,7 +148,7 @@ static void draw_strip(struct svg *svg, const struct panel *panel, const struct 
         const double x = commit_axis_place(axis, (double)job->failures[i].commit);
         if (x - last_x < FAILURE_GAP)
             continue;
-        sign_draw(svg, SIGN_FAILED, BEARING_NEUTRAL, (struct point){x, y});
+        sign_draw(svg, SIGN_FAILED, VERDICT_UNCHANGED, (struct point){x, y});
         last_x = x;
     }
 }
@@ -308,7 +308,7 @@ static void draw_heading(struct svg *svg, const struct chart_panel *data, struct
         buffer_printf(&facts, " at n = %s", number_exact(newest->points->size).text);
     if (*newest->class_name)
         buffer_printf(&facts, ", %s", newest->class_name);
-    if (newest->higher_is_better)
+    if (newest->traits.higher_is_better)
         buffer_add_text(&facts, "; higher is better");
     if (has_scaled_points(data))
         buffer_add_text(&facts, "; other sizes scaled to join");

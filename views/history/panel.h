@@ -7,7 +7,7 @@
 
 /* What a picture has used, and so what its key explains. */
 struct usage {
-    bool signs[SIGN_COUNT][BEARING_COUNT];
+    bool signs[SIGN_COUNT][VERDICT_COUNT];
     bool spread, gap, tag;
 };
 

@@ -58,7 +58,8 @@ char *misfit_describe(const struct legend *legend, const struct series *series)
     struct points points;
     take_probes(&probes, series);
     points_init(&points, probes.sizes, probes.values, probes.count);
-    const struct band band = series->higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST;
+    const struct band band =
+        series->traits.higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST;
     char *warning = misses_often(legend, &points, band) ? describe_cut(&points, band) : NULL;
     points_free(&points);
     series_free(&probes);

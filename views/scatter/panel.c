@@ -188,7 +188,7 @@ static void add_verdict(struct buffer *out, const struct series *series, double 
         buffer_add_text(out, growth->model_count ? "class unknown" : "no models fitted");
     if (series->sizes && *growth->runner_up)
         buffer_printf(out, "; runner-up %s", model_class_label(growth->runner_up));
-    if (series->higher_is_better)
+    if (series->traits.higher_is_better)
         buffer_add_text(out, "; higher is better");
 }
 

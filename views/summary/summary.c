@@ -27,7 +27,7 @@ static bool is_listed(const struct summary *summary, const struct series *series
 {
     const struct view_settings *settings = summary->input->settings;
     struct series plain = *series;
-    plain.is_detail &= !summary->lists_details;
+    plain.traits.is_detail &= !summary->lists_details;
     return series->count && view_wants_series(settings, &plain);
 }
 

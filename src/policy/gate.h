@@ -1,7 +1,7 @@
 /* How strictly a job is judged: its `check:` key, which the flags of check, compare and bisect
  * override. */
-#ifndef PERF_RUN_GATE_H
-#define PERF_RUN_GATE_H
+#ifndef PERF_POLICY_GATE_H
+#define PERF_POLICY_GATE_H
 
 #include "util/options.h"
 

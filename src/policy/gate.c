@@ -1,4 +1,4 @@
-#include "run/gate.h"
+#include "policy/gate.h"
 
 static const struct option_spec specs[] = {
     {"threshold", OPTION_REAL, offsetof(struct gate_settings, threshold), .value_name = "PERCENT",
