@@ -87,18 +87,20 @@ struct summary_cache *summary_cache_open(const struct history *history, const ch
 
 static char *path_of(const struct summary_cache *cache, const struct shard *shard)
 {
-    return xformat("%s/%02x", cache->folder ? cache->folder : "/dev/null",
+    return xformat("%s/%02x", cache->folder,
                    (unsigned)(shard - cache->shards));
 }
 
 static void map_shard(const struct summary_cache *cache, struct shard *shard)
 {
+    shard->is_open = true;
+    if (!cache->folder)
+        return;
     char *path = path_of(cache, shard);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     uint64_t count = 0;
     free(path);
-    shard->is_open = true;
     if (fd >= 0 && fstat(fd, &status) == 0 && (size_t)status.st_size >= sizeof(count)) {
         void *map = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
         if (map != MAP_FAILED) {
@@ -184,7 +186,7 @@ static void write_shard(const struct summary_cache *cache, const struct shard *s
     for (size_t i = 0; i < count; i++)
         buffer_add(&file, entries[i].summary, entries[i].record.length);
     char *path = path_of(cache, shard);
-    if (cache->folder && folder_make(cache->folder) == 0)
+    if (folder_make(cache->folder) == 0)
         file_replace(path, file.data, file.length, 0666);
     free(path);
     buffer_free(&file);
@@ -193,7 +195,7 @@ static void write_shard(const struct summary_cache *cache, const struct shard *s
 
 static void close_shard(const struct summary_cache *cache, struct shard *shard)
 {
-    if (shard->renewed)
+    if (shard->renewed && cache->folder)
         write_shard(cache, shard);
     for (size_t i = 0; shard->renewed && i < shard->renewed_commits.list.count; i++)
         free((char *)shard->renewed[i].summary);

@@ -79,3 +79,10 @@ use_perf_here() {
     assert_equal "$(fingerprint)" "$before"
     : >"$SEEN"
 }
+
+# use_hook_here [SEEN]: sets up the hook, and has it measure a commit in which `value` is 4.
+use_hook_here() {
+    run_ok perf init
+    commit_value 4
+    assert_seen "${1:-4}"
+}
