@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "plugin/postprocessor.h"
-#include "stats/lineup.h"
+#include "stats/sorted_samples.h"
 #include "util/error.h"
 #include "util/number.h"
 #include "util/order.h"
@@ -79,26 +79,27 @@ static double sum_up(double *values, size_t count, struct statistic statistic)
     return fmax(-DBL_MAX, fmin((double)sum, DBL_MAX));
 }
 
-static double bucket_of(const struct lineup *lineup, size_t at, const struct bin_options *options)
+static double bucket_of(const struct sorted_samples *sorted, size_t at,
+                        const struct bin_options *options)
 {
-    const size_t last = lineup->count - 1;
-    double share = (double)at / (double)lineup->count;
+    const size_t last = sorted->count - 1;
+    double share = (double)at / (double)sorted->count;
     if (options->spacing == SPACING_SIZE)
-        share = (lineup->sizes[at] - lineup->sizes[0]) / (lineup->sizes[last] - lineup->sizes[0]);
+        share = (sorted->sizes[at] - sorted->sizes[0]) / (sorted->sizes[last] - sorted->sizes[0]);
     if (options->spacing == SPACING_LOG)
-        share = (lineup_log_size(lineup, at) - lineup_log_size(lineup, 0)) /
-                (lineup_log_size(lineup, last) - lineup_log_size(lineup, 0));
+        share = (sorted_samples_log_size(sorted, at) - sorted_samples_log_size(sorted, 0)) /
+                (sorted_samples_log_size(sorted, last) - sorted_samples_log_size(sorted, 0));
     /* A size on an edge belongs above it, however the division rounds. fmin drops a NaN. */
     return fmin(floor(share * (double)options->buckets + 1e-9), (double)(options->buckets - 1));
 }
 
-static size_t bucket_end(const struct lineup *lineup, size_t start,
+static size_t bucket_end(const struct sorted_samples *sorted, size_t start,
                          const struct bin_options *options)
 {
-    const double bucket = bucket_of(lineup, start, options);
-    size_t end = lineup_next_size(lineup, start);
-    while (end < lineup->count && bucket_of(lineup, end, options) == bucket)
-        end = lineup_next_size(lineup, end);
+    const double bucket = bucket_of(sorted, start, options);
+    size_t end = sorted_samples_next_size(sorted, start);
+    while (end < sorted->count && bucket_of(sorted, end, options) == bucket)
+        end = sorted_samples_next_size(sorted, end);
     return end;
 }
 
@@ -113,13 +114,13 @@ static void bin_series(struct series *out, const struct series *series, void *co
     /* The same statistic of the sizes keeps a growing series' buckets on its curve. */
     const bool is_total = statistic.kind == STATISTIC_SUM || statistic.kind == STATISTIC_COUNT;
     const struct statistic of_sizes = is_total ? statistics[0] : statistic;
-    struct lineup lineup;
-    lineup_init(&lineup, series->sizes, series->values, series->count);
-    double *sizes = xmemdup(lineup.sizes, lineup.count, sizeof(*sizes));
-    for (size_t start = 0, end = 0; start < lineup.count; start = end) {
-        end = bucket_end(&lineup, start, binning->options);
+    struct sorted_samples sorted;
+    sorted_samples_init(&sorted, series->sizes, series->values, series->count);
+    double *sizes = xmemdup(sorted.sizes, sorted.count, sizeof(*sizes));
+    for (size_t start = 0, end = 0; start < sorted.count; start = end) {
+        end = bucket_end(&sorted, start, binning->options);
         series_add_sized(out, sum_up(sizes + start, end - start, of_sizes),
-                         sum_up(lineup.values + start, end - start, statistic));
+                         sum_up(sorted.values + start, end - start, statistic));
     }
     out->is_summary |= out->count < series->count;
     if (statistic.kind == STATISTIC_COUNT) {
@@ -127,7 +128,7 @@ static void bin_series(struct series *out, const struct series *series, void *co
         out->traits = (struct traits){NOISE_NONE, SCOPE_NONE, .is_detail = out->traits.is_detail};
     }
     free(sizes);
-    lineup_free(&lineup);
+    sorted_samples_free(&sorted);
 }
 
 static int apply_bin(struct profile *profile, const void *options)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "plugin/postprocessor.h"
-#include "stats/lineup.h"
+#include "stats/sorted_samples.h"
 #include "util/error.h"
 #include "util/order.h"
 #include "util/text.h"
@@ -72,14 +72,14 @@ static void find_medians(struct series *out, const struct series *series)
         series_add(out, order_median(series->values, series->count));
         return;
     }
-    struct lineup lineup;
-    lineup_init(&lineup, series->sizes, series->values, series->count);
-    for (size_t start = 0, end = 0; start < lineup.count; start = end) {
-        end = lineup_next_size(&lineup, start);
-        series_add_sized(out, lineup.sizes[start],
-                         order_quantile(lineup.values + start, end - start, 0.5));
+    struct sorted_samples sorted;
+    sorted_samples_init(&sorted, series->sizes, series->values, series->count);
+    for (size_t start = 0, end = 0; start < sorted.count; start = end) {
+        end = sorted_samples_next_size(&sorted, start);
+        series_add_sized(out, sorted.sizes[start],
+                         order_quantile(sorted.values + start, end - start, 0.5));
     }
-    lineup_free(&lineup);
+    sorted_samples_free(&sorted);
 }
 
 /* NaN at a size that was not measured. */

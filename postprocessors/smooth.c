@@ -37,20 +37,20 @@ static void smooth_series(struct series *out, const struct series *series, void 
     const struct smooth_options *options = context;
     if (!series->count)
         return;
-    struct lineup lineup;
-    lineup_init(&lineup, series->sizes, series->values, series->count);
-    double *smoothed = xcalloc(lineup.count, sizeof(*smoothed));
+    struct sorted_samples sorted;
+    sorted_samples_init(&sorted, series->sizes, series->values, series->count);
+    double *smoothed = xcalloc(sorted.count, sizeof(*smoothed));
     if (options->method == METHOD_KERNEL)
-        smoothing_kernel(smoothed, &lineup, options->kernel, options->bandwidth);
+        smoothing_kernel(smoothed, &sorted, options->kernel, options->bandwidth);
     else if (options->method == METHOD_MEDIAN)
-        smoothing_median(smoothed, &lineup, (size_t)options->window);
+        smoothing_median(smoothed, &sorted, (size_t)options->window);
     else
-        smoothing_average(smoothed, &lineup, (size_t)options->window);
+        smoothing_average(smoothed, &sorted, (size_t)options->window);
     series_copy_samples(out, series);
-    for (size_t i = 0; i < lineup.count; i++)
-        out->values[lineup.origins[i]] = smoothed[i];
+    for (size_t i = 0; i < sorted.count; i++)
+        out->values[sorted.origins[i]] = smoothed[i];
     free(smoothed);
-    lineup_free(&lineup);
+    sorted_samples_free(&sorted);
 }
 
 static int apply_smooth(struct profile *profile, const void *values)

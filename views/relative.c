@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "picture/contest.h"
+#include "picture/series_group.h"
 #include "picture/sheet.h"
 #include "picture/style.h"
 #include "svg/palette.h"
@@ -59,25 +59,25 @@ static void add_duel(struct duels *duels, const struct contender *first,
 }
 
 /* The first contender that is the same thing in another source, or NULL. */
-static const struct contender *find_counterpart(const struct contest *contest, size_t index)
+static const struct contender *find_counterpart(const struct series_group *group, size_t index)
 {
-    for (size_t i = 0; i < contest->count; i++)
-        if (contenders_correspond(&contest->items[i], &contest->items[index]))
-            return &contest->items[i];
+    for (size_t i = 0; i < group->count; i++)
+        if (contenders_correspond(&group->items[i], &group->items[index]))
+            return &group->items[i];
     return NULL;
 }
 
 /* Each series meets itself in the first source. Where none can, each meets the first series. */
-static void add_contest(struct duels *duels, const struct contest *contest)
+static void add_series_group(struct duels *duels, const struct series_group *group)
 {
     bool has_counterparts = false;
-    for (size_t i = 0; i < contest->count; i++)
-        has_counterparts = has_counterparts || find_counterpart(contest, i);
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct contender *contender = &contest->items[i];
+    for (size_t i = 0; i < group->count; i++)
+        has_counterparts = has_counterparts || find_counterpart(group, i);
+    for (size_t i = 0; i < group->count; i++) {
+        const struct contender *contender = &group->items[i];
         const struct contender *rival =
-            has_counterparts ? find_counterpart(contest, i) : contest->items;
-        if (!rival || contest->count == 1)
+            has_counterparts ? find_counterpart(group, i) : group->items;
+        if (!rival || group->count == 1)
             strlist_take(
                 &duels->failures,
                 xformat("no other series shares a size and a metric with %s", contender->label));
@@ -297,7 +297,7 @@ static int draw_contests(struct buffer *out, const struct view_input *input,
 {
     struct duels duels = {0};
     for (size_t i = 0; i < contests->count; i++)
-        add_contest(&duels, &contests->items[i]);
+        add_series_group(&duels, &contests->items[i]);
     strlist_add_list(&contests->caption.notices, &duels.failures);
     struct sheet sheet = {
         &contests->caption, LONE_WIDTH, LONE_HEIGHT, draw_duels, measure, &duels, KEY};

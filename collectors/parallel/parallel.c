@@ -4,7 +4,7 @@
 
 #include "collectors/parallel/openmp.h"
 #include "collectors/parallel/reader.h"
-#include "collectors/parallel/steadying.h"
+#include "collectors/parallel/spike_filter.h"
 #include "collectors/runtime/parallel/events.h"
 #include "plugin/collector.h"
 #include "tasks/path.h"
@@ -22,7 +22,7 @@ struct parallel {
     char *folder; /* for the present run's events */
     bool uses_tsc;
     struct sources sources;
-    struct steadying steadying;
+    struct spike_filter filter;
     double kept_size;   /* of the profile's graph */
     uint64_t kept_time; /* its work and span together */
 };
@@ -30,7 +30,7 @@ struct parallel {
 static int finish(struct collection *collection)
 {
     struct parallel *state = collection->state;
-    steadying_free(&state->steadying);
+    spike_filter_free(&state->filter);
     sources_free(&state->sources);
     free(state->library);
     free(state->folder);
@@ -115,7 +115,7 @@ static void take_run(struct collection *collection, const struct collector_run *
 {
     struct parallel *state = collection->state;
     const double size = run->has_size ? run->size : 0;
-    if (!steadying_apply(&state->steadying, recorded->graph, size))
+    if (!spike_filter_apply(&state->filter, recorded->graph, size))
         profile_warn(recorded, "the graph differs from run to run, so interruptions cannot be told "
                                "from work, and the span may be too long; if the program draws "
                                "random numbers, fix their seed");

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "check/bisect_log.h"
+#include "check/inherited_profiles.h"
 #include "check/live.h"
-#include "check/stand_in.h"
 #include "check/stored.h"
 #include "util/error.h"
 #include "util/hash.h"
@@ -42,10 +42,10 @@ static int compare_live(struct bisection *bisection, const struct object_id *bef
     struct target old;
     struct target new;
     start_comparison(bisection->result, before, after);
-    if (target_of_commit(&old, request->lab, before) < 0 ||
-        target_of_commit(&new, request->lab, after) < 0)
+    if (target_of_commit(&old, request->context, before) < 0 ||
+        target_of_commit(&new, request->context, after) < 0)
         return ERROR_FAILED;
-    const struct live_request live = {request->lab,
+    const struct live_request live = {request->context,
                                       &old,
                                       &new,
                                       bisection->job ? &bisection->job : request->jobs,
@@ -58,8 +58,8 @@ static bool load_stored(struct profile_list *out, const struct bisect_request *r
                         const struct object_id *commit)
 {
     return history_load(out, request->history, commit->hex, HISTORY_CONFIGURED, NULL) >= 0 &&
-           stand_in_add(out, request->lab, request->history, request->all_jobs, commit->hex,
-                        NULL) == 0;
+           inherited_profiles_add(out, request->context, request->history, request->all_jobs,
+                                  commit->hex, NULL) == 0;
 }
 
 static int compare_stored(struct bisection *bisection, const struct object_id *before,
@@ -100,7 +100,7 @@ static bool choose_series(struct bisection *bisection, double least)
             heaviest = change_weight(change);
             log->ratio = change_severity(change);
             bisection->job = request->jobs[j];
-            log->job_key = job_key(bisection->job, request->lab->machine);
+            log->job_key = job_key(bisection->job, request->context->machine);
             replace_string(&log->name, change->name);
             replace_string(&log->metric, change->metric);
         }
@@ -175,8 +175,8 @@ static struct object_id base_of(const struct bisection *bisection, const struct 
 {
     const struct bisect_request *request = bisection->request;
     struct object_id base;
-    char *line =
-        repo_git_line(request->lab->repo, GIT_ARGS("merge-base", request->good.hex, commit->hex));
+    char *line = repo_git_line(request->context->repo,
+                               GIT_ARGS("merge-base", request->good.hex, commit->hex));
     if (!line || !object_id_parse(&base, line))
         base = request->good;
     free(line);
@@ -225,7 +225,7 @@ static int list_suspects(struct strlist *suspects, const struct bisection *bisec
             buffer_printf(&ends, "^%s\n", bisection->log.tested[i].id.hex);
     /* Unlike --bisect, this ignores the refs of a `git bisect` in progress. */
     const int result =
-        repo_git(&out, bisection->request->lab->repo, &(struct git_call){.input = &ends},
+        repo_git(&out, bisection->request->context->repo, &(struct git_call){.input = &ends},
                  GIT_ARGS("rev-list", "--bisect-all", "--stdin"));
     strlist_split(&lines, buffer_text(&out), out.length, '\n');
     for (size_t i = 0; i < lines.count; i++)
@@ -277,7 +277,7 @@ static int narrow_down(struct bisection *bisection)
 static int confirm(struct bisection *bisection)
 {
     struct commit commit;
-    int result = commit_read(&commit, bisection->request->lab->repo, earliest_bad(bisection));
+    int result = commit_read(&commit, bisection->request->context->repo, earliest_bad(bisection));
     if (!result) {
         terminal_say("confirming %.*s against its parent", SHORT_ID_LENGTH, commit.id.hex);
         result =
@@ -307,7 +307,7 @@ static int compare_ends(struct bisection *bisection)
 {
     const struct bisect_request *request = bisection->request;
     for (size_t i = 0; bisection->log.name && i < request->job_count; i++)
-        if (job_key(request->jobs[i], request->lab->machine) == bisection->log.job_key)
+        if (job_key(request->jobs[i], request->context->machine) == bisection->log.job_key)
             bisection->job = request->jobs[i];
     if (bisection->job) {
         terminal_say("resuming after %zu tested commit%s (--restart begins anew)",
@@ -353,7 +353,7 @@ static uint64_t hash_question(const struct bisect_request *request)
     options_describe(&settings, request->gate);
     for (size_t i = 0; i < request->job_count; i++) {
         struct profile_header header = {0};
-        job_describe(&header, request->jobs[i], request->lab->machine);
+        job_describe(&header, request->jobs[i], request->context->machine);
         strlist_take(&settings, xformat("%llx", (unsigned long long)profile_key(&header)));
         strlist_add_list(&settings, &header.options);
         options_describe(&settings, &request->jobs[i]->gate);
@@ -375,7 +375,7 @@ int bisect_run(struct bisect_result *out, const struct bisect_request *request)
 {
     struct bisection bisection = {.request = request, .result = out, .trusts_store = true};
     *out = (struct bisect_result){0};
-    bisect_log_read(&bisection.log, request->lab->state, hash_question(request));
+    bisect_log_read(&bisection.log, request->context->state, hash_question(request));
     int result = compare_and_search(&bisection);
     if (!result && !*out->culprit.hex && out->candidates.count == 1 && has_used_store(&bisection)) {
         terminal_say("not confirmed; searching again without the stored profiles");
@@ -390,7 +390,7 @@ int bisect_run(struct bisect_result *out, const struct bisect_request *request)
             strlist_add(&out->skipped, bisection.log.tested[i].id.hex);
     if (!result) {
         out->reason = *out->culprit.hex ? NULL : xstrdup(explain(&bisection));
-        bisect_log_discard(request->lab->state);
+        bisect_log_discard(request->context->state);
     }
     bisect_log_free(&bisection.log);
     return result;

@@ -9,10 +9,10 @@
 #include "check/comparison.h"
 #include "history/history.h"
 #include "run/job.h"
-#include "run/lab.h"
+#include "run/run_context.h"
 
 struct bisect_request {
-    const struct lab *lab;
+    const struct run_context *context;
     const struct history *history;
     struct object_id good, bad;
     const struct job_list *all_jobs;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "check/pairs.h"
+#include "run/measure_lock.h"
 #include "run/measurement.h"
-#include "run/turn.h"
 #include "run/workspace.h"
 #include "util/clock.h"
 #include "util/file.h"
@@ -21,7 +21,7 @@ enum {
 
 /* One job on both sides. */
 struct duel {
-    const struct lab *lab;
+    const struct run_context *context;
     const struct job *job;
     const char *folders[SIDES];
     struct job_state states[SIDES];
@@ -46,7 +46,8 @@ static int take_step(struct profile *run, struct duel *duel, enum side side, siz
     struct measurement measurement;
     *run = (struct profile){0};
     profile_header_copy(&run->header, &duel->pairs.profiles[side].header);
-    int result = measurement_begin(&measurement, run, duel->lab, duel->job, duel->folders[side]);
+    int result =
+        measurement_begin(&measurement, run, duel->context, duel->job, duel->folders[side]);
     if (result < 0)
         return result;
     measurement.state = &duel->states[side];
@@ -66,8 +67,8 @@ static int take_pair(struct duel *duel, size_t place, enum step step, bool keeps
     struct profile runs[SIDES] = {0};
     const size_t first = random_below(&duel->random, SIDES);
     int result = 0;
-    for (size_t turn = 0; turn < SIDES && !result; turn++) {
-        const enum side side = (first + turn) % SIDES;
+    for (size_t lock = 0; lock < SIDES && !result; lock++) {
+        const enum side side = (first + lock) % SIDES;
         if (is_running(duel, side))
             result = take_step(&runs[side], duel, side, place, step);
         if (!result && keeps_runs && is_running(duel, side))
@@ -83,7 +84,7 @@ static int take_pair(struct duel *duel, size_t place, enum step step, bool keeps
 static void show_progress(const struct duel *duel, const char *what, size_t number)
 {
     const double share = (double)(clock_steady_ns() - duel->started_ns) / (double)duel->budget_ns;
-    progress_step(duel->lab->progress, share, "%s %zu", what, number);
+    progress_step(duel->context->progress, share, "%s %zu", what, number);
 }
 
 static int prepare_size(struct duel *duel, size_t place)
@@ -158,12 +159,12 @@ static int build_sides(struct duel *duel, struct workspaces workspaces[SIDES])
     for (enum side side = 0; side < SIDES; side++) {
         const struct workspace *workspace = NULL;
         struct profile *profile = &duel->pairs.profiles[side];
-        progress_begin_task(duel->lab->progress, "%s %s", workspaces[side].target->label,
+        progress_begin_task(duel->context->progress, "%s %s", workspaces[side].target->label,
                             duel->job->full_name);
         const int result = workspaces_prepare(&workspace, &workspaces[side], duel->job);
         if (result < 0)
             return result;
-        job_describe(&profile->header, duel->job, duel->lab->machine);
+        job_describe(&profile->header, duel->job, duel->context->machine);
         outcome_set(&profile->outcome, workspace->outcome.kind, workspace->outcome.reason,
                     workspace->outcome.output);
         duel->folders[side] = workspace->folder;
@@ -175,7 +176,7 @@ static void warn_of_libraries(struct comparison *out, const struct duel *duel)
 {
     for (enum side side = 0; side < SIDES; side++) {
         char *warning = is_running(duel, side)
-                            ? job_find_unused_library(duel->job, duel->lab, duel->folders[side])
+                            ? job_find_unused_library(duel->job, duel->context, duel->folders[side])
                             : NULL;
         if (warning)
             comparison_warn(out, "%s", warning);
@@ -190,7 +191,7 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     job_gate(&gate, job, request->gate);
     const struct gate_settings *settings = gate.values;
     struct duel duel = {
-        .lab = request->lab,
+        .context = request->context,
         .job = job,
         .pairs = {.gate = settings, .job_count = request->job_count},
         .random = {(uint64_t)clock_epoch_ns()},
@@ -198,11 +199,12 @@ static int compare_job(struct comparison *out, const struct live_request *reques
         .least_pairs = settings->budget_ns ? PAIRS_LEAST : PAIRS_LEAST_BY_DEFAULT,
         .set_up_place = SIZE_MAX,
     };
-    turn_announce(duel.lab->state, request->new->name, job->full_name);
+    measure_lock_announce(duel.context->state, request->new->name, job->full_name);
     int result = build_sides(&duel, workspaces);
     if (!result)
         warn_of_libraries(out, &duel);
-    progress_begin_task(duel.lab->progress, "%s %s", job->full_name, job->collector->about.name);
+    progress_begin_task(duel.context->progress, "%s %s", job->full_name,
+                        job->collector->about.name);
     duel.started_ns = clock_steady_ns();
     result = result ? result : visit_sizes(&duel);
     if (!result && job->collector->needs_no_command)
@@ -213,7 +215,7 @@ static int compare_job(struct comparison *out, const struct live_request *reques
         pairs_conclude(out, &duel.pairs, job->pipeline);
     for (enum side side = 0; side < SIDES; side++)
         job_state_end(&duel.states[side]);
-    progress_end_task(duel.lab->progress);
+    progress_end_task(duel.context->progress);
     pairs_free(&duel.pairs);
     options_free(&gate);
     return result;
@@ -259,11 +261,11 @@ static void remark_on_dropped_jobs(struct comparison *out, const struct live_req
 int live_compare(struct comparison *out, const struct live_request *request)
 {
     struct workspaces workspaces[SIDES] = {
-        {.lab = request->lab, .target = request->old, .side = 'b'},
-        {.lab = request->lab, .target = request->new, .side = 'a'},
+        {.context = request->context, .target = request->old, .side = 'b'},
+        {.context = request->context, .target = request->new, .side = 'a'},
     };
     int result = 0;
-    progress_start(request->lab->progress, request->job_count);
+    progress_start(request->context->progress, request->job_count);
     for (size_t i = 0; i < request->job_count && !result; i++)
         result = compare_job(out, request, request->jobs[i], workspaces);
     if (!result)

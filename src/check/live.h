@@ -2,17 +2,17 @@
  * Comparing two revisions by running them now: both are built, and each job runs on both in pairs,
  * in random order, so that whatever the machine does hits both alike. A few pairs at each size give
  * the classes; the largest size then gets pairs until the verdict is clear or the budget is spent.
- * Nothing is stored. It needs the turn (see run/turn.h).
+ * Nothing is stored. It needs the turn (see run/measure_lock.h).
  */
 #ifndef PERF_CHECK_LIVE_H
 #define PERF_CHECK_LIVE_H
 
 #include "check/comparison.h"
 #include "run/job.h"
-#include "run/lab.h"
+#include "run/run_context.h"
 
 struct live_request {
-    const struct lab *lab;
+    const struct run_context *context;
     const struct target *old, *new; /* neither may be in place */
     const struct job *const *jobs;
     size_t job_count;

@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/project.h"
 #include "cli/verdict_report.h"
-#include "run/turn.h"
+#include "run/measure_lock.h"
 #include "util/error.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
@@ -77,7 +77,7 @@ static int print_result(struct output *output, struct repo *repo,
 
 static int find_ends(struct bisect_request *request, const struct strlist *words)
 {
-    const struct repo *repo = request->lab->repo;
+    const struct repo *repo = request->context->repo;
     if (repo_resolve(&request->good, repo, words->items[0]) < 0 ||
         repo_resolve(&request->bad, repo, words->items[1]) < 0)
         return ERROR_FAILED;
@@ -91,8 +91,8 @@ static int find_ends(struct bisect_request *request, const struct strlist *words
 static int bisect_project(struct invocation *invocation, struct project *project)
 {
     const struct bisect_options *options = invocation->options.values;
-    const struct lab lab = project_lab(project);
-    struct bisect_request request = {&lab, &project->history, .all_jobs = &project->jobs,
+    const struct run_context context = project_run_context(project);
+    struct bisect_request request = {&context, &project->history, .all_jobs = &project->jobs,
                                      .gate = &invocation->gate_options};
     struct bisect_result found = {0};
     const struct job **jobs = project_select_jobs(&request.job_count, project, &options->jobs);
@@ -119,16 +119,16 @@ static int run_bisect(struct invocation *invocation)
     if (invocation->words.count < 2)
         return error_set("name a good commit and a bad one, as in: perf bisect v1.0 HEAD");
     struct project project;
-    struct turn turn = {-1, -1};
+    struct measure_lock lock = {-1, -1};
     int result = project_find(&project, NULL);
     result = result ? result : project_load_config(&project);
     if (!result && !project.jobs.count)
         result = error_set("%s has no jobs; add one ('perf help config')", project.config.path);
     interrupt_catch();
-    result = result ? result : turn_take(&turn, project.state, false);
+    result = result ? result : measure_lock_take(&lock, project.state, false);
     result = result ? result : project_open_store(&project);
     result = result ? result : bisect_project(invocation, &project);
-    turn_release(&turn);
+    measure_lock_release(&lock);
     project_free(&project);
     return result;
 }

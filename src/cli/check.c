@@ -1,13 +1,13 @@
 #include <stdlib.h>
 
 #include "check/accepted.h"
+#include "check/inherited_profiles.h"
 #include "check/live.h"
-#include "check/stand_in.h"
 #include "check/stored.h"
 #include "cli/arguments.h"
 #include "cli/project.h"
 #include "cli/verdict_report.h"
-#include "run/turn.h"
+#include "run/measure_lock.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/interrupt.h"
@@ -30,16 +30,16 @@ struct check {
 
 static int find_target(struct target *out, struct check *check, const char *word)
 {
-    const struct lab lab = project_lab(&check->project);
+    const struct run_context context = project_run_context(&check->project);
     struct object_id id;
     if (text_equal(word, PROFILE_WORK) && check->options->stored) {
         *out = (struct target){.name = PROFILE_WORK, .label = PROFILE_WORK};
         return 0;
     }
     if (text_equal(word, PROFILE_WORK))
-        return target_of_work(out, &lab);
-    const int result = repo_resolve(&id, lab.repo, *word ? word : "HEAD");
-    return result ? result : target_of_commit(out, &lab, &id);
+        return target_of_work(out, &context);
+    const int result = repo_resolve(&id, context.repo, *word ? word : "HEAD");
+    return result ? result : target_of_commit(out, &context, &id);
 }
 
 static int find_merge_base(struct check *check)
@@ -59,10 +59,11 @@ static int find_merge_base(struct check *check)
 
 static int find_first_parent(struct check *check)
 {
-    const struct lab lab = project_lab(&check->project);
+    const struct run_context context = project_run_context(&check->project);
     struct commit commit;
-    int result = commit_read(&commit, lab.repo, &check->new.head);
-    if (!result && *commit.parent.hex && target_of_commit(&check->old, &lab, &commit.parent) < 0)
+    int result = commit_read(&commit, context.repo, &check->new.head);
+    if (!result && *commit.parent.hex &&
+        target_of_commit(&check->old, &context, &commit.parent) < 0)
         result =
             error_set("this shallow clone lacks the parent of HEAD; run 'git fetch --deepen=1'");
     commit_free(&commit);
@@ -110,7 +111,7 @@ static void compare_sides(struct check *check, const struct profile_list sides[2
 
 static int compare_stored(struct check *check)
 {
-    const struct lab lab = project_lab(&check->project);
+    const struct run_context context = project_run_context(&check->project);
     struct profile_list sides[2] = {{0}};
     bool is_damaged[2] = {false};
     const struct target *targets[] = {&check->old, &check->new};
@@ -120,8 +121,9 @@ static int compare_stored(struct check *check)
                               HISTORY_CONFIGURED, &check->options->jobs);
         is_damaged[i] = result > 0;
         if (result >= 0)
-            result = stand_in_add(&sides[i], &lab, &check->project.history, &check->project.jobs,
-                                  targets[i]->name, &check->options->jobs);
+            result = inherited_profiles_add(&sides[i], &context, &check->project.history,
+                                            &check->project.jobs, targets[i]->name,
+                                            &check->options->jobs);
         if (!sides[i].count)
             comparison_warn(&check->comparison,
                             "%s has no stored profile; 'perf collect %s' makes one",
@@ -183,8 +185,8 @@ static int compare_live(struct check *check)
     strlist_free(&imported);
     if (!is_sound)
         return ERROR_FAILED;
-    const struct lab lab = project_lab(&check->project);
-    struct live_request request = {&lab, &check->old, &check->new,
+    const struct run_context context = project_run_context(&check->project);
+    struct live_request request = {&context, &check->old, &check->new,
                                    .gate = &check->invocation->gate_options};
     const struct job **jobs = project_select_jobs(&request.job_count, &check->project, globs);
     request.jobs = jobs;
@@ -225,7 +227,7 @@ static int compare_and_report(struct check *check, struct output *output)
 static int run_check(struct invocation *invocation)
 {
     struct check check = {.invocation = invocation, .options = invocation->options.values};
-    struct turn turn = {-1, -1};
+    struct measure_lock lock = {-1, -1};
     int result = project_find(&check.project, NULL);
     if (!result && project_has_config(&check.project))
         result = project_load_config(&check.project);
@@ -234,10 +236,10 @@ static int run_check(struct invocation *invocation)
                                            "only what is stored is compared");
     interrupt_catch();
     if (!result && !check.options->stored)
-        result = turn_take(&turn, check.project.state, false);
+        result = measure_lock_take(&lock, check.project.state, false);
     result = result ? result : project_open_store(&check.project);
     result = result ? result : compare_and_report(&check, &invocation->output);
-    turn_release(&turn);
+    measure_lock_release(&lock);
     comparison_free(&check.comparison);
     project_free(&check.project);
     return result;

@@ -3,12 +3,12 @@
 #include "cli/approve.h"
 #include "cli/arguments.h"
 #include "cli/collect_report.h"
-#include "cli/starter.h"
+#include "cli/initial_config.h"
 #include "config/template.h"
 #include "history/unlike.h"
 #include "run/environment.h"
+#include "run/measure_lock.h"
 #include "run/plan.h"
-#include "run/turn.h"
 #include "util/error.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
@@ -84,10 +84,11 @@ static int define_program(struct collect *collect)
     struct config_job *definition =
         ARRAY_PUSH(config->jobs, config->job_count, config->job_capacity);
     struct config_plugins *collectors = &definition->collectors;
-    definition->command = has_command ? starter_command(&collect->invocation->program) : NULL;
+    definition->command =
+        has_command ? initial_config_command(&collect->invocation->program) : NULL;
     environment_hide_secrets(&definition->command);
     definition->name = name          ? xstrdup(name)
-                       : has_command ? starter_job_name(definition->command)
+                       : has_command ? initial_config_job_name(definition->command)
                                      : xstrdup("files");
     definition->is_one_off = !name;
     ARRAY_PUSH(collectors->items, collectors->count, collectors->capacity)->name =
@@ -173,24 +174,25 @@ static bool ends_at_shallow_edge(const struct range *range, struct repo *repo)
     return is_cut;
 }
 
-static int add_range(struct collect *collect, const struct lab *lab, const char *revisions)
+static int add_range(struct collect *collect, const struct run_context *context,
+                     const char *revisions)
 {
     const struct thinning *thinning = &collect->options->thinning;
     struct range range;
-    int result = range_list(&range, lab->repo, revisions, thinning);
+    int result = range_list(&range, context->repo, revisions, thinning);
     for (size_t i = 0; i < range.count && !result; i++)
-        result = target_of_commit(add_target(collect), lab, &range.commits[i]);
+        result = target_of_commit(add_target(collect), context, &range.commits[i]);
     if (!result && !range.count)
         warn_user("the range %s holds no commit%s", revisions,
                   thinning->tags || thinning->since ? " that --tags or --since lets through" : "");
-    else if (!result && ends_at_shallow_edge(&range, lab->repo))
+    else if (!result && ends_at_shallow_edge(&range, context->repo))
         warn_user("this shallow clone cuts %s short; 'git fetch --unshallow' completes it",
                   revisions);
     free(range.commits);
     return result;
 }
 
-static int add_targets(struct collect *collect, const struct lab *lab)
+static int add_targets(struct collect *collect, const struct run_context *context)
 {
     const char *word = invocation_word(collect->invocation, 0, "HEAD");
     const bool wants_history = is_thinned(&collect->options->thinning);
@@ -200,31 +202,31 @@ static int add_targets(struct collect *collect, const struct lab *lab)
         return error_set("--every, --tags, --first-parent and --since choose among commits; "
                          "leave them out to measure your own tree");
     if (is_one_off(collect))
-        return target_in_place(add_target(collect), lab, collect->project.here);
+        return target_in_place(add_target(collect), context, collect->project.here);
     if (collect->options->in_place && !text_equal(word, "HEAD") && !text_equal(word, PROFILE_WORK))
         return error_set("--in-place measures your tree as it is; leave it out to measure %s",
                          word);
     if (collect->options->in_place)
-        return target_in_place(add_target(collect), lab, lab->root);
+        return target_in_place(add_target(collect), context, context->root);
     if (text_equal(word, PROFILE_WORK))
-        return target_of_work(add_target(collect), lab);
-    if (repo_resolve(&id, lab->repo, word) == 0)
-        return wants_history ? add_range(collect, lab, word)
-                             : target_of_commit(add_target(collect), lab, &id);
+        return target_of_work(add_target(collect), context);
+    if (repo_resolve(&id, context->repo, word) == 0)
+        return wants_history ? add_range(collect, context, word)
+                             : target_of_commit(add_target(collect), context, &id);
     if (strstr(word, "..") || text_ends_with(word, "^!") || text_ends_with(word, "^@") ||
         strstr(word, "^-"))
-        return add_range(collect, lab, word);
+        return add_range(collect, context, word);
     if (text_equal(word, "HEAD"))
         return error_set("%s; 'perf collect WORK' measures uncommitted work", error_message());
     return source_suggest_plugin(collect->invocation, word);
 }
 
-static int plan(struct collect *collect, const struct lab *lab)
+static int plan(struct collect *collect, const struct run_context *context)
 {
     const struct collect_options *options = collect->options;
-    int result = add_targets(collect, lab);
+    int result = add_targets(collect, context);
     struct plan_request request = {
-        .lab = lab,
+        .context = context,
         .targets = collect->targets,
         .target_count = collect->target_count,
         .jobs = collect->jobs,
@@ -264,8 +266,8 @@ static void offer_unlike_neighbours(struct collect *collect)
 
 static int plan_and_run(struct collect *collect)
 {
-    const struct lab lab = project_lab(&collect->project);
-    int result = plan(collect, &lab);
+    const struct run_context context = project_run_context(&collect->project);
+    int result = plan(collect, &context);
     if (result < 0)
         return result;
     if (collect->options->dry_run) {
@@ -275,7 +277,7 @@ static int plan_and_run(struct collect *collect)
     struct collect_report report;
     collect_report_begin(&report, &collect->invocation->output, &collect->project,
                          is_one_off(collect));
-    result = collect_run(&lab, &collect->tasks, collect_report_task, &report);
+    result = collect_run(&context, &collect->tasks, collect_report_task, &report);
     if (!result && !is_one_off(collect))
         offer_unlike_neighbours(collect);
     return collect_report_end(&report, result);
@@ -299,19 +301,19 @@ static int open_project(struct collect *collect)
 static int run_collect(struct invocation *invocation)
 {
     struct collect collect = {.invocation = invocation, .options = invocation->options.values};
-    struct turn turn = {-1, -1};
+    struct measure_lock lock = {-1, -1};
     int result = open_project(&collect);
     result = result ? result : select_jobs(&collect);
     interrupt_catch();
     if (!result && !collect.options->dry_run) {
-        result = turn_take(&turn, collect.project.state, false);
+        result = measure_lock_take(&lock, collect.project.state, false);
         if (!result && collect.project.state)
             result = project_open_store(&collect.project); /* others wrote meanwhile */
         if (!result && !is_one_off(&collect))
             approve_config(&collect.project);
     }
     result = result ? result : plan_and_run(&collect);
-    turn_release(&turn);
+    measure_lock_release(&lock);
     free(collect.tasks.items);
     free(collect.targets);
     free(collect.jobs);

@@ -61,7 +61,7 @@ static void add_text(struct output *output, const struct upkeep *upkeep)
                       upkeep->is_dry_run ? "Would delete" : "Deleted", trim->checkouts,
                       text_plural(trim->checkouts), trim->files, text_plural(trim->files),
                       number_human((double)trim->bytes, "B").text);
-    if (!upkeep->has_turn)
+    if (!upkeep->has_lock)
         buffer_add_text(out, "The scratch checkouts stay, since another perf is using them\n");
     if (upkeep->old_work.count)
         buffer_printf(out, "%s %zu old profile%s of WORK\n", dropped, upkeep->old_work.count,

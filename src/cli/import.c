@@ -2,7 +2,7 @@
 
 #include "cli/report_json.h"
 #include "formats/perun.h"
-#include "history/intake.h"
+#include "history/import_batch.h"
 #include "store/catalog.h"
 #include "util/error.h"
 #include "util/terminal.h"
@@ -18,23 +18,24 @@ struct import {
     const struct import_options *options;
     struct project project;
     struct target target; /* --rev, or HEAD */
-    struct intake intake;
+    struct import_batch batch;
     struct strlist failed_files, errors;
 };
 
-static const char *const state_names[] = {
-    [INTAKE_NEW] = "stored", [INTAKE_REPLACES] = "replaced", [INTAKE_KNOWN] = "known"};
+static const char *const state_names[] = {[IMPORT_BATCH_NEW] = "stored",
+                                          [IMPORT_BATCH_REPLACES] = "replaced",
+                                          [IMPORT_BATCH_KNOWN] = "known"};
 
 static int find_target(struct target *out, struct import *import, const char *word)
 {
-    const struct lab lab = project_lab(&import->project);
+    const struct run_context context = project_run_context(&import->project);
     struct object_id id;
     if (text_equal(word, PROFILE_WORK)) {
         *out = (struct target){.name = PROFILE_WORK, .label = PROFILE_WORK};
         return 0;
     }
-    const int result = repo_resolve(&id, lab.repo, word);
-    return result ? result : target_of_commit(out, &lab, &id);
+    const int result = repo_resolve(&id, context.repo, word);
+    return result ? result : target_of_commit(out, &context, &id);
 }
 
 static bool find_named_commit(struct target *out, struct import *import, const char *commit)
@@ -144,7 +145,7 @@ static int take_file(struct import *import, const char *path)
         for (size_t j = 0; j < profile->warnings.count; j++)
             warn_of_file(file, profile->warnings.items[j]);
     }
-    result = result ? result : intake_add(&import->intake, &profiles, file);
+    result = result ? result : import_batch_add(&import->batch, &profiles, file);
     profile_list_free(&profiles);
     return result;
 }
@@ -160,12 +161,12 @@ static bool has_job(const struct catalog *catalog, const char *job)
 /* Files are often named by date or commit, and each would then start a history of its own. */
 static void warn_of_new_name(struct import *import)
 {
-    const struct profile_header *header = &import->intake.items->profile.header;
+    const struct profile_header *header = &import->batch.items->profile.header;
     struct store *store = import->project.store;
     struct commit commit = {0};
     struct catalog before = {0};
     struct catalog now = {0};
-    if (!import->options->job && import->intake.items->state == INTAKE_NEW &&
+    if (!import->options->job && import->batch.items->state == IMPORT_BATCH_NEW &&
         *import->target.head.hex && text_equal(header->commit, import->target.name) &&
         commit_read(&commit, &import->project.repo, &import->target.head) == 0 &&
         *commit.parent.hex && catalog_read(&before, store, commit.parent.hex) == 0 &&
@@ -190,17 +191,19 @@ static int store_all(struct import *import)
     struct pipeline fallback = {0};
     pipeline_init_default(&fallback, &plugin_registry);
     int result = project_prepare_store(&import->project);
-    result = result ? result : intake_store(&import->intake, &import->project.history, &fallback);
+    result =
+        result ? result : import_batch_store(&import->batch, &import->project.history, &fallback);
     if (!result)
         warn_of_new_name(import);
     pipeline_free(&fallback);
     return result;
 }
 
-static void print_item(struct buffer *out, const struct intake_item *item)
+static void print_item(struct buffer *out, const struct import_batch_item *item)
 {
-    static const char *const verbs[] = {
-        [INTAKE_NEW] = "stored", [INTAKE_REPLACES] = "replaced", [INTAKE_KNOWN] = "already stored"};
+    static const char *const verbs[] = {[IMPORT_BATCH_NEW] = "stored",
+                                        [IMPORT_BATCH_REPLACES] = "replaced",
+                                        [IMPORT_BATCH_KNOWN] = "already stored"};
     const struct profile *profile = &item->profile;
     char *files = strlist_join(&item->files, ", ");
     terminal_addf(out, false, STYLE_PLAIN, "%.*s  %s: %s", SHORT_ID_LENGTH, profile->header.commit,
@@ -218,16 +221,16 @@ static void print_item(struct buffer *out, const struct intake_item *item)
 
 static void print_json(struct json *json, const struct import *import)
 {
-    const struct intake *intake = &import->intake;
+    const struct import_batch *batch = &import->batch;
     json_open_object(json, NULL);
     json_open_array(json, "profiles");
-    for (size_t i = 0; i < intake->count; i++)
-        report_profile_json(json, &intake->items[i].profile);
+    for (size_t i = 0; i < batch->count; i++)
+        report_profile_json(json, &batch->items[i].profile);
     json_close_array(json);
-    for (enum intake_state state = 0; state < COUNT_OF(state_names); state++) {
+    for (enum import_batch_state state = 0; state < COUNT_OF(state_names); state++) {
         int64_t count = 0;
-        for (size_t i = 0; i < intake->count; i++)
-            count += intake->items[i].state == state;
+        for (size_t i = 0; i < batch->count; i++)
+            count += batch->items[i].state == state;
         json_int(json, state_names[state], count);
     }
     json_open_array(json, "errors");
@@ -267,17 +270,17 @@ static int run_import(struct invocation *invocation)
         strlist_add(&import.errors, error_message());
         terminal_say("perf: %s", error_message());
     }
-    if (!result && import.intake.count)
+    if (!result && import.batch.count)
         result = store_all(&import);
     if (!result && output->is_json)
         print_json(&output->json, &import);
-    for (size_t i = 0; !result && !output->is_json && i < import.intake.count; i++)
-        print_item(&output->text, &import.intake.items[i]);
+    for (size_t i = 0; !result && !output->is_json && i < import.batch.count; i++)
+        print_item(&output->text, &import.batch.items[i]);
     if (!result && import.errors.count)
         result = EXIT_ERROR;
     strlist_free(&import.failed_files);
     strlist_free(&import.errors);
-    intake_free(&import.intake);
+    import_batch_free(&import.batch);
     project_free(&import.project);
     return result;
 }

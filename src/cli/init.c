@@ -2,8 +2,8 @@
 
 #include "cli/approve.h"
 #include "cli/command.h"
+#include "cli/initial_config.h"
 #include "cli/project.h"
-#include "cli/starter.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/self.h"
@@ -40,8 +40,8 @@ static int write_files(struct init *init, const struct invocation *invocation)
     init->is_config_new = !file_exists(config);
     int result = 0;
     if (init->is_config_new)
-        result = starter_write(&text, project->root, project->here, options->build,
-                               &invocation->program);
+        result = initial_config_write(&text, project->root, project->here, options->build,
+                                      &invocation->program);
     else if (options->build || invocation->program.count)
         warn_user("%s exists and is kept; edit it to change the build or the command",
                   init->config_path);

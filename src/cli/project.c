@@ -7,7 +7,7 @@
 #include "cli/upkeep.h"
 #include "profile/one_off.h"
 #include "run/machine.h"
-#include "run/turn.h"
+#include "run/measure_lock.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/self.h"
@@ -296,9 +296,9 @@ void project_warn_of_unmatched_paths(struct project *project)
     }
 }
 
-struct lab project_lab(struct project *project)
+struct run_context project_run_context(struct project *project)
 {
-    return (struct lab){
+    return (struct run_context){
         .repo = project->root ? &project->repo : NULL,
         .store = project->store,
         .root = project->root ? project->root : project->here,
@@ -313,7 +313,7 @@ struct lab project_lab(struct project *project)
 
 int project_start_worker(const struct project *project)
 {
-    if (turn_has_worker(project->state))
+    if (measure_lock_has_worker(project->state))
         return 0;
     char *program = NULL;
     if (self_path(&program) < 0)

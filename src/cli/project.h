@@ -7,7 +7,7 @@
 
 #include "history/history.h"
 #include "run/job.h"
-#include "run/lab.h"
+#include "run/run_context.h"
 #include "store/place.h"
 
 #define PROJECT_CONFIG ".perf/config.yml"
@@ -17,7 +17,7 @@ struct project {
     char *here;   /* where the command was given */
     char *root;   /* the nearest folder upwards with a config, or else the top of the tree */
     char *prefix; /* `root` relative to the top */
-    char *state;  /* see lab.h */
+    char *state;  /* see run_context.h */
     struct store_place store_place;
     const char *store_path; /* one of those in `store_place` */
     char *machine;
@@ -61,7 +61,7 @@ NEVER_NULL const struct job **project_select_jobs(size_t *count, const struct pr
 void project_warn_of_unmatched_paths(struct project *project);
 
 /* It points into the project. */
-struct lab project_lab(struct project *project);
+struct run_context project_run_context(struct project *project);
 /* `path` as the user would type it from where the command was given. */
 char *project_show_path(const struct project *project, const char *path);
 

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "cli/report_json.h"
-#include "history/chronicle.h"
+#include "history/commit_range.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
 
-static int load_commits(struct chronicle *out, struct project *project,
+static int load_commits(struct commit_range *out, struct project *project,
                         const struct invocation *invocation, const struct source_request *request)
 {
     const struct view_history_options *options = invocation->plugin_options.values;
@@ -17,7 +17,7 @@ static int load_commits(struct chronicle *out, struct project *project,
     if (project_find(project, NULL) < 0 || project_open_history(project) < 0 ||
         (!is_range && repo_resolve(&id, &project->repo, request->word) < 0))
         return ERROR_FAILED;
-    const struct chronicle_request range = {
+    const struct commit_range_request range = {
         .revisions = (const char *[]){is_range ? request->word : id.hex, NULL},
         .limit = options->max_count,
         .job_globs = request->job_globs,
@@ -25,16 +25,16 @@ static int load_commits(struct chronicle *out, struct project *project,
         .is_raw = request->form == HISTORY_COLLECTED,
         .starts_at_measured = !is_range && !options->max_count,
     };
-    return chronicle_load(out, &project->repo, &project->history, &range);
+    return commit_range_load(out, &project->repo, &project->history, &range);
 }
 
 /* The newest commit that has a profile without a failure; or NULL, with the error set. */
-static const char *find_measured(const struct chronicle *chronicle,
+static const char *find_measured(const struct commit_range *commits,
                                  const struct source_request *request)
 {
     const char *failed = NULL;
-    for (size_t i = chronicle->count; i-- > 0;) {
-        const struct view_source *source = &chronicle->sources[i];
+    for (size_t i = commits->count; i-- > 0;) {
+        const struct view_source *source = &commits->sources[i];
         for (size_t j = 0; j < source->profile_count; j++)
             if (source->profiles[j].outcome.kind == OUTCOME_OK)
                 return source->commit;
@@ -52,17 +52,17 @@ static const char *find_measured(const struct chronicle *chronicle,
     return NULL;
 }
 
-static int draw(char **path, struct invocation *invocation, const struct chronicle *chronicle,
+static int draw(char **path, struct invocation *invocation, const struct commit_range *commits,
                 const char *destination)
 {
     const struct view *view = (const struct view *)invocation->plugin;
-    const struct view_input input = {chronicle->sources, chronicle->count,
+    const struct view_input input = {commits->sources, commits->count,
                                      invocation->plugin_settings.values};
     struct buffer *text = &invocation->output.text;
     if (text_equal(destination, "-"))
         return view->draw(text, &input, invocation->plugin_options.values);
     *path = destination ? xstrdup(destination)
-                        : xformat("perf-%s-%s.%s", chronicle->sources[chronicle->count - 1].label,
+                        : xformat("perf-%s-%s.%s", commits->sources[commits->count - 1].label,
                                   view->about.name, view->extension);
     struct buffer drawn = {0};
     int result = view->draw(&drawn, &input, invocation->plugin_options.values);
@@ -96,16 +96,16 @@ int show_history(char **path, struct invocation *invocation, const struct source
     if (is_json && text_equal(destination, "-"))
         return error_set("--json and '-o -' both want stdout; give -o a file");
     struct project project = {0};
-    struct chronicle chronicle = {0};
+    struct commit_range commits = {0};
     struct source_request newest = {.form = request->form == HISTORY_COLLECTED ? HISTORY_COLLECTED
                                                                                : HISTORY_CONFIGURED,
                                     .job_globs = request->job_globs};
-    if (load_commits(&chronicle, &project, invocation, request) == 0)
-        newest.word = find_measured(&chronicle, request);
-    int result = newest.word ? draw(path, invocation, &chronicle, destination) : ERROR_FAILED;
+    if (load_commits(&commits, &project, invocation, request) == 0)
+        newest.word = find_measured(&commits, request);
+    int result = newest.word ? draw(path, invocation, &commits, destination) : ERROR_FAILED;
     if (!result && is_json)
         result = add_json(invocation, &project, &newest, *path);
-    chronicle_free(&chronicle);
+    commit_range_free(&commits);
     project_free(&project);
     return result;
 }

@@ -4,9 +4,9 @@
 #include "cli/doctor.h"
 #include "cli/project.h"
 #include "cli/status_report.h"
+#include "run/measure_lock.h"
 #include "run/queue.h"
 #include "run/snapshot.h"
-#include "run/turn.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/terminal.h"
@@ -38,8 +38,8 @@ static size_t cancel_queue(const struct project *project)
     size_t count = drop_entries(&queue);
     queue_read_held(&queue, project->state);
     count += drop_entries(&queue);
-    while (!queue_length(project->state) && turn_has_worker(project->state)) {
-        turn_interrupt_worker(project->state);
+    while (!queue_length(project->state) && measure_lock_has_worker(project->state)) {
+        measure_lock_interrupt_worker(project->state);
         clock_sleep_ms(POLL_MS);
     }
     snapshot_sweep(project->state);
@@ -52,7 +52,7 @@ static void show_waiting(const struct project *project, size_t length)
     char *commit = NULL;
     char *job = NULL;
     const bool is_running =
-        terminal_is_interactive(2) && turn_read_announcement(&commit, &job, project->state);
+        terminal_is_interactive(2) && measure_lock_read_announcement(&commit, &job, project->state);
     char *line = xformat("%zu in the queue%s%.7s %s", length, is_running ? ", measuring " : "",
                          commit ? commit : "", job ? job : "");
     terminal_show_progress(line);
@@ -69,8 +69,8 @@ static int start_worker(const struct project *project, size_t length)
         return ERROR_FAILED;
     for (size_t polls = 0; polls < START_POLLS; polls++) {
         char *trouble = queue_read_trouble(project->state);
-        const bool has_run =
-            trouble || queue_length(project->state) != length || turn_has_worker(project->state);
+        const bool has_run = trouble || queue_length(project->state) != length ||
+                             measure_lock_has_worker(project->state);
         free(trouble);
         if (has_run)
             break;
@@ -98,7 +98,7 @@ static int wait_for_queue(const struct project *project)
     int result = 0;
     while (!result) {
         const size_t length = queue_length(project->state);
-        const bool has_worker = turn_has_worker(project->state);
+        const bool has_worker = measure_lock_has_worker(project->state);
         if (!length && !has_worker)
             break;
         starts = length == last_length ? starts : 0;

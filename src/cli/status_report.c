@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "run/measure_lock.h"
 #include "run/queue.h"
-#include "run/turn.h"
 #include "store/catalog.h"
 #include "util/error.h"
 #include "util/terminal.h"
@@ -20,7 +20,7 @@ struct status {
     size_t cancelled;
     char *running_commit, *running_job;
     bool has_holder;
-    struct turn_holder holder;
+    struct measure_lock_holder holder;
     char *trouble;
     enum hook_state hook, merge_hook;
     struct names *touching; /* for each of the config's jobs, the commits that touch its paths */
@@ -114,8 +114,8 @@ static int gather(struct status *status, int64_t limit)
     take_commits(&status->queued, &queue);
     queue_read_held(&queue, project->state);
     take_commits(&status->unapproved, &queue);
-    turn_read_announcement(&status->running_commit, &status->running_job, project->state);
-    status->has_holder = turn_find_holder(&status->holder, project->state);
+    measure_lock_read_announcement(&status->running_commit, &status->running_job, project->state);
+    status->has_holder = measure_lock_find_holder(&status->holder, project->state);
     status->trouble = queue_read_trouble(project->state);
 
     struct hooks hooks;
@@ -229,9 +229,10 @@ static void add_activity(struct buffer *out, const struct status *status)
         if (!text_equal(status->queued.items[i], status->running_commit))
             strlist_add(&waiting, status->queued.items[i]);
     if (waiting.count) {
-        buffer_printf(
-            out, "Queued%s:\n",
-            turn_has_worker(status->project->state) ? "" : " ('perf status --wait' measures them)");
+        buffer_printf(out, "Queued%s:\n",
+                      measure_lock_has_worker(status->project->state)
+                          ? ""
+                          : " ('perf status --wait' measures them)");
         add_commits(out, status, &waiting);
     } else if (!status->running_commit) {
         buffer_add_text(out, "Nothing is queued or running.\n");
@@ -244,7 +245,7 @@ static void add_activity(struct buffer *out, const struct status *status)
         add_commits(out, status, &status->unapproved);
     }
     if (status->holder.is_elsewhere) {
-        char *holder = turn_holder_text(&status->holder);
+        char *holder = measure_lock_holder_text(&status->holder);
         buffer_printf(out, "The turn is with %s.\n", holder);
         free(holder);
     }
@@ -288,7 +289,7 @@ int status_report(struct output *output, struct project *project, int64_t limit,
         print_text(&output->text, &status);
     free(status.running_commit);
     free(status.running_job);
-    turn_holder_free(&status.holder);
+    measure_lock_holder_free(&status.holder);
     free(status.trouble);
     strlist_free(&status.notices);
     strlist_free(&status.queued);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "run/measure_lock.h"
 #include "run/queue.h"
-#include "run/turn.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -56,13 +56,13 @@ static int tend_store(struct upkeep *upkeep, struct project *project, int64_t li
 int upkeep_run(struct upkeep *upkeep, struct project *project)
 {
     const int64_t limit_ns = clock_epoch_ns() - upkeep->days * SECONDS_PER_DAY * NS_PER_SECOND;
-    struct turn turn = {-1, -1};
+    struct measure_lock lock = {-1, -1};
     upkeep->trim = (struct trim){project->state, limit_ns, upkeep->is_dry_run};
-    upkeep->has_turn = upkeep->is_unasked || turn_try(&turn, project->state);
-    if ((upkeep->has_turn && trim_scratch(&upkeep->trim) == ERROR_FAILED) ||
+    upkeep->has_lock = upkeep->is_unasked || measure_lock_try(&lock, project->state);
+    if ((upkeep->has_lock && trim_scratch(&upkeep->trim) == ERROR_FAILED) ||
         trim_caches(&upkeep->trim) == ERROR_FAILED)
         warn_user("%s", error_message());
-    turn_release(&turn);
+    measure_lock_release(&lock);
     int result = interrupt_check();
     result = result ? result : project_open_store(project);
     result = result ? result : tend_store(upkeep, project, limit_ns);
@@ -96,8 +96,8 @@ bool upkeep_is_due(const struct project *project)
 void upkeep_run_unasked(struct project *project)
 {
     struct upkeep upkeep = {.days = UPKEEP_DAYS, .is_unasked = true};
-    struct turn turn;
-    if (turn_take(&turn, project->state, true) == 0 && upkeep_is_due(project) &&
+    struct measure_lock lock;
+    if (measure_lock_take(&lock, project->state, true) == 0 && upkeep_is_due(project) &&
         upkeep_run(&upkeep, project) < 0 && !interrupt_pending()) {
         char *mark = path_join(project->store_path, FAILURE_MARK);
         error_record_prefix("'perf gc' is due, but failed");
@@ -105,6 +105,6 @@ void upkeep_run_unasked(struct project *project)
         file_replace_text(mark, "");
         free(mark);
     }
-    turn_release(&turn);
+    measure_lock_release(&lock);
     upkeep_free(&upkeep);
 }

@@ -13,7 +13,7 @@
 struct upkeep {
     int64_t days;
     bool is_dry_run, drops_unreachable, is_unasked;
-    bool has_turn; /* without it, scratch checkouts may be in use, and stay */
+    bool has_lock; /* without it, scratch checkouts may be in use, and stay */
 
     struct drop_list old_work, unreachable;
     struct trim trim;

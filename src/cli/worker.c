@@ -7,11 +7,11 @@
 #include "cli/notice.h"
 #include "cli/project.h"
 #include "cli/upkeep.h"
+#include "run/measure_lock.h"
 #include "run/plan.h"
 #include "run/queue.h"
 #include "run/queued_environment.h"
 #include "run/snapshot.h"
-#include "run/turn.h"
 #include "store/catalog.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -71,11 +71,11 @@ static int measure_commit(struct service *service)
 {
     struct project *project = &service->project;
     const struct queue_entry *entry = service->entry;
-    struct lab lab = project_lab(project);
+    struct run_context context = project_run_context(project);
     struct target target;
-    lab.is_background = true;
-    lab.overlay_source = &service->snapshot.overlay;
-    int result = target_of_commit(&target, &lab, &entry->commit);
+    context.is_background = true;
+    context.overlay_source = &service->snapshot.overlay;
+    int result = target_of_commit(&target, &context, &entry->commit);
     if (result < 0)
         return result == ERROR_NOT_FOUND ? 0 : result; /* dropped and pruned since */
 
@@ -87,17 +87,17 @@ static int measure_commit(struct service *service)
         if (project->jobs.items[i].definition->runs_in_hook)
             jobs[job_count++] = &project->jobs.items[i];
     const struct plan_request request = {
-        .lab = &lab,
+        .context = &context,
         .targets = &target,
         .target_count = 1,
         .jobs = jobs,
         .job_count = job_count,
-        .has_gaps = has_advanced(lab.repo, entry),
+        .has_gaps = has_advanced(context.repo, entry),
         .base = entry->replaced,
     };
     result = request.has_gaps ? 0 : inherit_profiles(project, entry, &target);
     result = result ? result : plan_tasks(&tasks, &request);
-    result = result ? result : collect_run(&lab, &tasks, count_result, &measured);
+    result = result ? result : collect_run(&context, &tasks, count_result, &measured);
     if (!result && measured)
         notice_if_worse(project, &entry->commit); /* only a hint: the commit is measured anyway */
     free(tasks.items);
@@ -216,9 +216,9 @@ static int serve_entry(const struct worker *worker, const struct queue_entry *en
 static int serve_first(const struct worker *worker)
 {
     const char *state = worker->home.state;
-    struct turn turn;
+    struct measure_lock lock;
     struct queue queue = {0};
-    int result = turn_take(&turn, state, true);
+    int result = measure_lock_take(&lock, state, true);
     if (result == ERROR_FAILED)
         queue_set_trouble(state, error_message());
     if (!result)
@@ -226,7 +226,7 @@ static int serve_first(const struct worker *worker)
     if (queue.count)
         result = serve_entry(worker, &queue.entries[0]);
     queue_free(&queue);
-    turn_release(&turn);
+    measure_lock_release(&lock);
     return result;
 }
 
@@ -235,7 +235,7 @@ static int serve_queue(const struct worker *worker)
     int result = 0;
     while (!result && queue_length(worker->home.state)) {
         result = serve_first(worker);
-        if (interrupt_pending() == TURN_YIELD_SIGNAL) {
+        if (interrupt_pending() == MEASURE_LOCK_YIELD_SIGNAL) {
             interrupt_clear();
             result = 0;
         }
@@ -248,10 +248,10 @@ static int serve_queue(const struct worker *worker)
 static void keep_environment(const char *state)
 {
     do {
-        turn_wait_for_worker(state);
+        measure_lock_wait_for_worker(state);
         if (queue_length(state))
             clock_sleep_ms(HANDOVER_MS);
-    } while (!interrupt_pending() && queue_length(state) && turn_has_worker(state));
+    } while (!interrupt_pending() && queue_length(state) && measure_lock_has_worker(state));
 }
 
 static int run_worker(struct invocation *invocation)
@@ -259,7 +259,7 @@ static int run_worker(struct invocation *invocation)
     (void)invocation;
     closefrom(STDERR_FILENO + 1); /* whoever ran git may be waiting for these to close */
     interrupt_catch();
-    interrupt_catch_signal(TURN_YIELD_SIGNAL);
+    interrupt_catch_signal(MEASURE_LOCK_YIELD_SIGNAL);
     struct worker worker = {.stamp = queued_environment_take_stamp()};
     struct project *home = &worker.home;
     int result = project_find(home, NULL);
@@ -269,13 +269,13 @@ static int run_worker(struct invocation *invocation)
     /* A hook's worker gives up while we hold the lock, so look again after letting go of it. */
     for (bool is_first = true; !result && (is_first || queue_length(home->state));
          is_first = false) {
-        int lock = turn_become_worker(home->state);
+        int lock = measure_lock_become_worker(home->state);
         if (lock == ERROR_NOT_FOUND && is_first && offer >= 0)
             keep_environment(home->state);
         result = lock < 0 ? lock : serve_queue(&worker);
         if (!result && upkeep_is_due(home))
             upkeep_run_unasked(home);
-        if (interrupt_pending() == TURN_YIELD_SIGNAL)
+        if (interrupt_pending() == MEASURE_LOCK_YIELD_SIGNAL)
             interrupt_clear();
         result = result ? result : interrupt_check();
         file_close(&lock);

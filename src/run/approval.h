@@ -13,7 +13,7 @@
 
 struct approval_request {
     const struct repo *repo;
-    const char *state; /* as in lab.h */
+    const char *state; /* as in run_context.h */
     const char *path;  /* of the config, relative to the top of the tree */
     const struct config *config;
     const struct registry *registry;

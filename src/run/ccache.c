@@ -25,7 +25,7 @@ static int link_compilers(const char *folder, const char *ccache, const char *se
     return result;
 }
 
-int ccache_offer(struct strlist *env, const struct lab *lab, uint64_t compilers)
+int ccache_offer(struct strlist *env, const struct run_context *context, uint64_t compilers)
 {
     /*
      * These also hold where the build calls ccache by itself. Without running the preprocessor,
@@ -35,7 +35,7 @@ int ccache_offer(struct strlist *env, const struct lab *lab, uint64_t compilers)
                                                  "CCACHE_SLOPPINESS=", NULL});
     strlist_take(env, xformat("CCACHE_NAMESPACE=perf-%016" PRIx64, compilers));
     char *ccache = child_find_program("ccache");
-    char *folder = path_join(lab->state, "tools/ccache");
+    char *folder = path_join(context->state, "tools/ccache");
     int result = 0;
     if (ccache && !strchr(folder, ':')) {
         const char *search = compilers_search_path(env);

@@ -6,9 +6,9 @@
 #include "profile/conditions.h"
 #include "run/environment.h"
 #include "run/machine.h"
+#include "run/measure_lock.h"
 #include "run/outside_files.h"
 #include "run/rounds.h"
-#include "run/turn.h"
 #include "run/workspace.h"
 #include "store/catalog.h"
 #include "util/clock.h"
@@ -24,9 +24,9 @@ static int describe_task(struct profile_header *header, struct workspaces *works
                          const struct job *job, bool with_overlay)
 {
     const struct object_id *tree = NULL;
-    job_describe(header, job, workspaces->lab->machine);
+    job_describe(header, job, workspaces->context->machine);
     target_describe(header, workspaces->target);
-    if (!with_overlay || !workspaces->lab->overlay->count || workspaces->target->place)
+    if (!with_overlay || !workspaces->context->overlay->count || workspaces->target->place)
         return 0;
     const int result = workspaces_tree(&tree, workspaces);
     strlist_take(&header->options, xformat(OVERLAY_OPTION "=%s", tree->hex));
@@ -58,10 +58,10 @@ static int judge_task(struct task *task, struct workspaces *workspaces,
                       const struct catalog *catalog)
 {
     const struct profile *stored =
-        catalog_find(catalog, job_key(task->job, workspaces->lab->machine));
+        catalog_find(catalog, job_key(task->job, workspaces->context->machine));
     if (!stored || !*task->target->tree.hex ||
         !text_equal(stored->header.tree, task->target->tree.hex) ||
-        !is_readable(workspaces->lab->store, stored))
+        !is_readable(workspaces->context->store, stored))
         return 0;
     struct profile_header wanted = {0};
     const bool has_failed = stored->outcome.kind != OUTCOME_OK;
@@ -75,12 +75,14 @@ static int judge_task(struct task *task, struct workspaces *workspaces,
     return result;
 }
 
-int collect_plan(struct task_list *tasks, const struct lab *lab, const struct target *target,
-                 const struct job *const *jobs, size_t job_count, bool is_forced)
+int collect_plan(struct task_list *tasks, const struct run_context *context,
+                 const struct target *target, const struct job *const *jobs, size_t job_count,
+                 bool is_forced)
 {
     struct catalog catalog = {0};
-    struct workspaces workspaces = {.lab = lab, .target = target};
-    int result = is_forced || !lab->store ? 0 : catalog_read(&catalog, lab->store, target->name);
+    struct workspaces workspaces = {.context = context, .target = target};
+    int result =
+        is_forced || !context->store ? 0 : catalog_read(&catalog, context->store, target->name);
     for (size_t i = 0; i < job_count && !result; i++) {
         struct task *task = ARRAY_PUSH(tasks->items, tasks->count, tasks->capacity);
         *task = (struct task){target, jobs[i], TASK_TO_DO};
@@ -91,22 +93,22 @@ int collect_plan(struct task_list *tasks, const struct lab *lab, const struct ta
 }
 
 /* A file that the job itself changes is its output, and no condition. */
-static int run_job(struct profile *profile, const struct lab *lab, const struct job *job,
-                   const char *folder)
+static int run_job(struct profile *profile, const struct run_context *context,
+                   const struct job *job, const char *folder)
 {
-    char *warning = job_find_unused_library(job, lab, folder);
+    char *warning = job_find_unused_library(job, context, folder);
     if (warning)
         profile_warn(profile, "%s", warning);
     free(warning);
     struct measurement measurement;
-    if (measurement_begin(&measurement, profile, lab, job, folder) < 0)
+    if (measurement_begin(&measurement, profile, context, job, folder) < 0)
         return ERROR_FAILED;
     struct strlist before = {0};
     struct strlist after = {0};
-    outside_files_digest(&before, job, lab, folder);
+    outside_files_digest(&before, job, context, folder);
     const int result = measurement_end(&measurement, rounds_measure(&measurement));
     if (!result && before.count)
-        outside_files_digest(&after, job, lab, folder);
+        outside_files_digest(&after, job, context, folder);
     for (size_t i = 0; i < after.count; i++)
         if (strlist_has(&before, after.items[i]))
             strlist_add(&profile->header.conditions, after.items[i]);
@@ -143,7 +145,7 @@ static int measure_job(struct profile *profile, struct workspaces *workspaces,
     const struct outcome *built = &workspace->outcome;
     outcome_set(&profile->outcome, built->kind, built->reason, built->output);
     if (built->kind == OUTCOME_OK)
-        result = run_job(profile, workspaces->lab, job, workspace->folder);
+        result = run_job(profile, workspaces->context, job, workspace->folder);
     environment_hide_values(profile, job);
     header->time_ns = clock_epoch_ns();
     return result;
@@ -176,41 +178,42 @@ static int postprocess_and_store(struct profile *profile, struct store *store,
 }
 
 static int run_task(struct workspaces *workspaces, const struct task *task,
-                    collect_observer *observe, void *context)
+                    collect_observer *observe, void *payload)
 {
-    const struct lab *lab = workspaces->lab;
+    const struct run_context *context = workspaces->context;
     const struct job *job = task->job;
     struct profile profile = {0};
-    progress_begin_task(lab->progress, "%s %s %s", task->target->label, job->full_name,
+    progress_begin_task(context->progress, "%s %s %s", task->target->label, job->full_name,
                         job->collector->about.name);
-    turn_announce(lab->state, task->target->name, job->full_name);
+    measure_lock_announce(context->state, task->target->name, job->full_name);
     int result = measure_job(&profile, workspaces, job);
-    progress_end_task(lab->progress);
-    result = result ? result : postprocess_and_store(&profile, lab->store, job->pipeline);
-    result = result ? result : observe(context, task, &profile);
+    progress_end_task(context->progress);
+    result = result ? result : postprocess_and_store(&profile, context->store, job->pipeline);
+    result = result ? result : observe(payload, task, &profile);
     profile_free(&profile);
     return result;
 }
 
-int collect_run(const struct lab *lab, const struct task_list *tasks, collect_observer *observe,
-                void *context)
+int collect_run(const struct run_context *context, const struct task_list *tasks,
+                collect_observer *observe, void *payload)
 {
     struct workspaces workspaces = {0};
     size_t to_do = 0;
     int result = 0;
     for (size_t i = 0; i < tasks->count; i++)
         to_do += tasks->items[i].state == TASK_TO_DO;
-    progress_start(lab->progress, to_do);
+    progress_start(context->progress, to_do);
     for (size_t i = 0; i < tasks->count && !result; i++) {
         const struct task *task = &tasks->items[i];
         if (i == 0 || task->target != workspaces.target) {
             workspaces_free(&workspaces);
-            workspaces = (struct workspaces){.lab = lab, .target = task->target, .side = 'a'};
+            workspaces =
+                (struct workspaces){.context = context, .target = task->target, .side = 'a'};
         }
         result = interrupt_check();
         if (!result)
-            result = task->state == TASK_TO_DO ? run_task(&workspaces, task, observe, context)
-                                               : observe(context, task, NULL);
+            result = task->state == TASK_TO_DO ? run_task(&workspaces, task, observe, payload)
+                                               : observe(payload, task, NULL);
     }
     workspaces_free(&workspaces);
     return result;

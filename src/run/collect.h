@@ -3,7 +3,7 @@
 #define PERF_RUN_COLLECT_H
 
 #include "run/job.h"
-#include "run/lab.h"
+#include "run/run_context.h"
 
 enum task_state {
     TASK_TO_DO,
@@ -25,14 +25,15 @@ struct task_list {
 };
 
 /* Adds a task for each of `jobs`, noting what is already stored unless `is_forced`. */
-int collect_plan(struct task_list *tasks, const struct lab *lab, const struct target *target,
-                 const struct job *const *jobs, size_t job_count, bool is_forced);
+int collect_plan(struct task_list *tasks, const struct run_context *context,
+                 const struct target *target, const struct job *const *jobs, size_t job_count,
+                 bool is_forced);
 
 /* Told of each task in order: `profile` is what was just stored, or NULL if it was skipped. */
-typedef int collect_observer(void *context, const struct task *task, const struct profile *profile);
+typedef int collect_observer(void *payload, const struct task *task, const struct profile *profile);
 
 /* Each profile is stored as soon as it is done. A job that fails is stored too, and is no error. */
-int collect_run(const struct lab *lab, const struct task_list *tasks, collect_observer *observe,
-                void *context);
+int collect_run(const struct run_context *context, const struct task_list *tasks,
+                collect_observer *observe, void *payload);
 
 #endif

@@ -21,11 +21,12 @@ static const int64_t *size_at(const struct job *job, size_t place)
     return job->definition->sizes.count ? &job->definition->sizes.items[place] : NULL;
 }
 
-int measurement_begin(struct measurement *out, struct profile *profile, const struct lab *lab,
-                      const struct job *job, const char *folder)
+int measurement_begin(struct measurement *out, struct profile *profile,
+                      const struct run_context *context, const struct job *job, const char *folder)
 {
     const size_t size_count = job->definition->sizes.count;
-    *out = (struct measurement){.lab = lab, .job = job, .open_sizes = size_count ? size_count : 1};
+    *out = (struct measurement){
+        .context = context, .job = job, .open_sizes = size_count ? size_count : 1};
     out->state = &out->own_state;
     if (folder_make_temporary(&out->scratch) < 0)
         return ERROR_FAILED;
@@ -38,7 +39,7 @@ int measurement_begin(struct measurement *out, struct profile *profile, const st
         .folder = folder,
         .scratch = out->scratch,
         .was_built = job->definition->build != NULL,
-        .is_in_place = !workspace_is_scratch(lab, folder),
+        .is_in_place = !workspace_is_scratch(context, folder),
     };
     const int result = job->collector->start ? job->collector->start(&out->collection) : 0;
     if (result < 0) {
@@ -84,17 +85,17 @@ static int plan_command(struct supervised_command *command, const struct measure
                         const char *text, const char *input, size_t place)
 {
     const struct job *job = measurement->job;
-    const char *root = measurement->lab->root;
+    const char *root = measurement->context->root;
     struct strlist variables = {0};
     *command = (struct supervised_command){
         .folder = measurement->collection.folder,
         .timeout_ns = job_timeout_ns(job),
         .tick = progress_tick,
-        .tick_context = measurement->lab->progress,
+        .tick_context = measurement->context->progress,
     };
     job_list_variables(&variables, job, root, size_at(job, place));
     job_list_env(&command->env, job, root, size_at(job, place));
-    lab_offer_headers(&command->env);
+    run_context_offer_headers(&command->env);
     offer_libraries(command, measurement);
     command->input = input ? template_expand(input, &variables) : NULL;
     const int result = text ? template_build_argv(&command->argv, text, &variables) : 0;
@@ -136,7 +137,7 @@ static int try_run(struct measurement *measurement, struct attempt *attempt)
     struct supervised_command command;
     const int64_t *size = size_at(job, attempt->place);
     struct strlist variables = {0};
-    job_list_variables(&variables, job, measurement->lab->root, size);
+    job_list_variables(&variables, job, measurement->context->root, size);
     const struct collector_run run = {&command, size != NULL, size ? (double)*size : 0,
                                       attempt->is_warmup, &variables};
     int result = plan_command(&command, measurement, job->definition->command,
@@ -195,7 +196,7 @@ static int recover_output(struct measurement *measurement, size_t place)
     struct profile unused = {0};
     struct measurement again;
     profile_header_copy(&unused.header, &measurement->collection.profile->header);
-    int result = measurement_begin(&again, &unused, measurement->lab, measurement->job,
+    int result = measurement_begin(&again, &unused, measurement->context, measurement->job,
                                    measurement->collection.folder);
     if (!result) {
         again.state = measurement->state;
@@ -245,13 +246,14 @@ int measurement_end(struct measurement *measurement, int result)
     return result < 0 ? result : finished;
 }
 
-char *job_find_unused_library(const struct job *job, const struct lab *lab, const char *folder)
+char *job_find_unused_library(const struct job *job, const struct run_context *context,
+                              const char *folder)
 {
     if (!job->definition->build || job->collector->needs_no_command)
         return NULL;
     struct job_state state = {0};
     const struct measurement planned = {
-        .lab = lab, .job = job, .collection.folder = folder, .state = &state};
+        .context = context, .job = job, .collection.folder = folder, .state = &state};
     struct supervised_command command;
     const int result = plan_command(&command, &planned, job->definition->command, NULL, 0);
     char *warning = result ? NULL : libraries_find_unused(&command);

@@ -11,7 +11,7 @@
 #define PERF_RUN_MEASUREMENT_H
 
 #include "run/job.h"
-#include "run/lab.h"
+#include "run/run_context.h"
 
 /* What lasts from a job's first setup in a workspace to its last run there. */
 struct job_state {
@@ -24,7 +24,7 @@ struct job_state {
 void job_state_end(struct job_state *state);
 
 struct measurement {
-    const struct lab *lab;
+    const struct run_context *context;
     const struct job *job;
     struct collection collection;
     char *scratch;
@@ -34,8 +34,8 @@ struct measurement {
 };
 
 /* Results go into `profile`. After success, measurement_end must follow. */
-int measurement_begin(struct measurement *out, struct profile *profile, const struct lab *lab,
-                      const struct job *job, const char *folder);
+int measurement_begin(struct measurement *out, struct profile *profile,
+                      const struct run_context *context, const struct job *job, const char *folder);
 int measurement_set_up(struct measurement *measurement, size_t place);
 /* Repeats a run that was paused. Runs one that failed once more, to get its discarded output. */
 int measurement_run(struct measurement *measurement, size_t place, bool is_warmup);
@@ -44,7 +44,8 @@ int measurement_end(struct measurement *measurement, int result);
 
 /* A warning if the job's program still would not load a library that was built in `folder`; or
  * NULL. */
-char *job_find_unused_library(const struct job *job, const struct lab *lab, const char *folder);
+char *job_find_unused_library(const struct job *job, const struct run_context *context,
+                              const char *folder);
 
 /*
  * Whether one size's setup may undo another's, as when each writes the same file. A size must then

@@ -16,7 +16,7 @@
 struct search {
     struct strlist *conditions;
     const struct job *job;
-    const struct lab *lab;
+    const struct run_context *context;
     const char *folder;
 };
 
@@ -49,23 +49,25 @@ static uint64_t hash_files(char *path)
     return sum;
 }
 
-static bool is_tracked(const struct lab *lab, const char *path)
+static bool is_tracked(const struct run_context *context, const char *path)
 {
-    return lab->repo && repo_git(NULL, lab->repo, NULL,
-                                 GIT_ARGS("ls-files", "--error-unmatch", "--", path)) == 0;
+    return context->repo && repo_git(NULL, context->repo, NULL,
+                                     GIT_ARGS("ls-files", "--error-unmatch", "--", path)) == 0;
 }
 
 /* Of folders only those below the project's count: /tmp or the project itself are no input. */
 static bool is_outside(const struct search *search, const char *path, bool is_input)
 {
-    const struct lab *lab = search->lab;
+    const struct run_context *context = search->context;
     struct stat status;
-    if (stat(path, &status) < 0 || (lab->state && path_is_within(path, lab->state)))
+    if (stat(path, &status) < 0 || (context->state && path_is_within(path, context->state)))
         return false;
-    if (!workspace_is_scratch(lab, search->folder) && path_is_within(path, lab->root))
-        return is_input && !is_tracked(lab, path); /* the rest is the commit's, or its build's */
-    return S_ISREG(status.st_mode) || (S_ISDIR(status.st_mode) && path_is_within(path, lab->root) &&
-                                       !path_is_within(lab->root, path));
+    if (!workspace_is_scratch(context, search->folder) && path_is_within(path, context->root))
+        return is_input &&
+               !is_tracked(context, path); /* the rest is the commit's, or its build's */
+    return S_ISREG(status.st_mode) ||
+           (S_ISDIR(status.st_mode) && path_is_within(path, context->root) &&
+            !path_is_within(context->root, path));
 }
 
 static void add_at_size(const struct search *search, const char *word, const int64_t *size,
@@ -73,7 +75,7 @@ static void add_at_size(const struct search *search, const char *word, const int
 {
     struct strlist variables = {0};
     struct buffer name = {0};
-    job_list_variables(&variables, search->job, search->lab->root, size);
+    job_list_variables(&variables, search->job, search->context->root, size);
     char *expanded = template_expand(word, &variables);
     char *path = path_join(search->folder, expanded);
     buffer_printf(&name, CONDITION_FILE "%.*s", (int)strcspn(word, "=\n"), word);
@@ -108,11 +110,11 @@ static void add_words(const struct search *search, const char *text)
     free(copy);
 }
 
-void outside_files_digest(struct strlist *conditions, const struct job *job, const struct lab *lab,
-                          const char *folder)
+void outside_files_digest(struct strlist *conditions, const struct job *job,
+                          const struct run_context *context, const char *folder)
 {
     const struct config_job *definition = job->definition;
-    const struct search search = {conditions, job, lab, folder};
+    const struct search search = {conditions, job, context, folder};
     if (definition->input)
         add_word(&search, definition->input, true);
     add_words(&search, definition->command);

@@ -2,9 +2,10 @@
 #ifndef PERF_RUN_OVERLAY_H
 #define PERF_RUN_OVERLAY_H
 
-#include "run/lab.h"
+#include "run/run_context.h"
 
 /* The tree `base` with the overlay laid over it. Without a base, the tree of the overlay alone. */
-int overlay_apply(struct object_id *out, const struct lab *lab, const struct object_id *base);
+int overlay_apply(struct object_id *out, const struct run_context *context,
+                  const struct object_id *base);
 
 #endif

@@ -66,7 +66,7 @@ static int deal_jobs(struct plan *plan)
     for (size_t i = 0; i < request->job_count && !result; i++) {
         const struct config_job *definition = request->jobs[i]->definition;
         if (definition->paths.count && (!i || definition != request->jobs[i - 1]->definition)) {
-            const struct watched_paths watched = {request->lab->repo, request->lab->prefix,
+            const struct watched_paths watched = {request->context->repo, request->context->prefix,
                                                   &definition->paths};
             names_free(&touching);
             result = touch_find(&touching, &watched, plan->steps, plan->step_count);
@@ -102,7 +102,7 @@ static int add_tasks(struct task_list *tasks, const struct plan *plan, size_t pl
                 (struct task){target, request->jobs[i], TASK_UNTOUCHED};
     }
     const int result =
-        count ? collect_plan(tasks, request->lab, target, jobs, count, request->is_forced) : 0;
+        count ? collect_plan(tasks, request->context, target, jobs, count, request->is_forced) : 0;
     free(jobs);
     return result ? result : interrupt_check();
 }

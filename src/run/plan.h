@@ -6,7 +6,7 @@
 #include "run/shard.h"
 
 struct plan_request {
-    const struct lab *lab;
+    const struct run_context *context;
     const struct target *targets; /* newest first */
     size_t target_count;
     const struct job *const *jobs; /* in the config's order */

@@ -1,6 +1,6 @@
 /*
  * The commits that hooks have left for the background worker: a folder with a file for each, so
- * that adding one needs no lock and a crash loses none. `state` is as in lab.h.
+ * that adding one needs no lock and a crash loses none. `state` is as in run_context.h.
  */
 #ifndef PERF_RUN_QUEUE_H
 #define PERF_RUN_QUEUE_H

@@ -16,7 +16,7 @@ struct block {
 
 static void show_round(const struct block *block, double share, const char *what, int64_t round)
 {
-    progress_step(block->measurement->lab->progress,
+    progress_step(block->measurement->context->progress,
                   ((double)block->first + share * (double)block->count) / (double)block->total,
                   "%s %lld", what, (long long)round + 1);
 }

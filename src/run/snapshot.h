@@ -1,7 +1,7 @@
 /*
  * A project's config and overlay as they were when commits were queued. The commits of one hook
  * share a snapshot. Taking one starts no process, and copies only a small overlay: a large one is
- * pieced together later (see scratch_overlay_source). `state` is as in lab.h.
+ * pieced together later (see scratch_overlay_source). `state` is as in run_context.h.
  */
 #ifndef PERF_RUN_SNAPSHOT_H
 #define PERF_RUN_SNAPSHOT_H

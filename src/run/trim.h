@@ -1,4 +1,4 @@
-/* Deleting what lies unused under the git directory. `state` is as in lab.h. */
+/* Deleting what lies unused under the git directory. `state` is as in run_context.h. */
 #ifndef PERF_RUN_TRIM_H
 #define PERF_RUN_TRIM_H
 

@@ -17,33 +17,34 @@
 #include "util/text.h"
 #include "vcs/scratch.h"
 
-static int plan_build(struct supervised_command *command, const struct lab *lab,
+static int plan_build(struct supervised_command *command, const struct run_context *context,
                       const struct job *job)
 {
     struct strlist variables = {0};
     struct strlist env = {0};
     *command = (struct supervised_command){
         .timeout_ns = WORKSPACE_TIMEOUT_NS,
-        .has_low_priority = lab->is_background,
+        .has_low_priority = context->is_background,
         .tick = progress_tick,
-        .tick_context = lab->progress,
+        .tick_context = context->progress,
     };
     if (!job->definition->build)
         return 0;
-    job_list_env(&env, job, lab->root, NULL);
+    job_list_env(&env, job, context->root, NULL);
     for (const char *const *name = environment_build_variables; *name; name++)
         if (strlist_lookup(&env, *name))
             strlist_take(&command->env, xformat("%s=%s", *name, strlist_lookup(&env, *name)));
-    job_list_variables(&variables, job, lab->root, NULL);
+    job_list_variables(&variables, job, context->root, NULL);
     const int result = template_build_argv(&command->argv, job->definition->build, &variables);
     strlist_free(&variables);
     strlist_free(&env);
     return result;
 }
 
-static uint64_t kind_of_build(const struct supervised_command *command, const struct lab *lab)
+static uint64_t kind_of_build(const struct supervised_command *command,
+                              const struct run_context *context)
 {
-    uint64_t kind = hash_text(HASH_START, lab->prefix);
+    uint64_t kind = hash_text(HASH_START, context->prefix);
     for (size_t i = 0; i < command->argv.count; i++)
         kind = hash_text(kind, command->argv.items[i]);
     /* What `keep` spares was built with these, wherever they were set. PATH differs in a hook. */
@@ -72,15 +73,15 @@ static bool is_adapted(const struct job *job)
 }
 
 /* Lets the collector change the command, and mixes what it did into `kind`. */
-static int adapt_build(struct supervised_command *command, uint64_t *kind, const struct lab *lab,
-                       const struct job *job)
+static int adapt_build(struct supervised_command *command, uint64_t *kind,
+                       const struct run_context *context, const struct job *job)
 {
     const char *name = job->collector->about.name;
-    if (!lab->repo)
+    if (!context->repo)
         return error_set("the %s collector builds in a scratch checkout, which needs a git "
                          "repository; run 'git init' first",
                          name);
-    char *tools = path_join(lab->state, "tools");
+    char *tools = path_join(context->state, "tools");
     struct build_plan plan = {.command = command, .tools = tools};
     int result = folder_make(tools);
     result = result ? result : job->collector->adapt_build(&plan, job->options.values);
@@ -90,19 +91,19 @@ static int adapt_build(struct supervised_command *command, uint64_t *kind, const
 }
 
 /* The same without the command, to tell whether the build is done already. */
-static int adapt_kind(uint64_t *kind, const struct lab *lab, const struct job *job)
+static int adapt_kind(uint64_t *kind, const struct run_context *context, const struct job *job)
 {
     struct supervised_command unused = {0};
-    const int result = adapt_build(&unused, kind, lab, job);
+    const int result = adapt_build(&unused, kind, context, job);
     supervised_command_free(&unused);
     return result;
 }
 
 static int build(struct workspace *workspace, struct supervised_command *command,
-                 const struct lab *lab)
+                 const struct run_context *context)
 {
     if (!file_is_folder(workspace->folder)) {
-        char *reason = xformat("this commit has no folder %s", lab->prefix);
+        char *reason = xformat("this commit has no folder %s", context->prefix);
         outcome_set(&workspace->outcome, OUTCOME_BUILD_FAILED, reason, NULL);
         free(reason);
         return 0;
@@ -110,7 +111,7 @@ static int build(struct workspace *workspace, struct supervised_command *command
     if (!command->argv.count)
         return 0;
     struct supervised_result result;
-    progress_step(lab->progress, 0, "building");
+    progress_step(context->progress, 0, "building");
     command->folder = workspace->folder;
     const int status = supervise_run(&result, command);
     if (status == 0 && result.end != SUPERVISED_OK) {
@@ -157,20 +158,20 @@ static bool can_reuse(const struct checkout *checkout)
 static int check_out_and_build(struct workspace *workspace, const struct workspaces *workspaces,
                                struct supervised_command *command, const struct checkout *checkout)
 {
-    const struct lab *lab = workspaces->lab;
-    progress_step(lab->progress, 0, "checking out");
+    const struct run_context *context = workspaces->context;
+    progress_step(context->progress, 0, "checking out");
     unlink(checkout->mark);
     struct strlist kept = {0};
-    for (size_t i = 0; i < lab->keep->count; i++)
-        strlist_take(&kept, path_join(lab->prefix, lab->keep->items[i]));
-    int result = scratch_check_out(&(struct scratch){lab->repo, lab->state}, checkout->path,
+    for (size_t i = 0; i < context->keep->count; i++)
+        strlist_take(&kept, path_join(context->prefix, context->keep->items[i]));
+    int result = scratch_check_out(&(struct scratch){context->repo, context->state}, checkout->path,
                                    &checkout->tree, &workspaces->target->head, &kept);
     strlist_free(&kept);
     outcome_clear(&workspace->outcome);
     result = result ? result : edit(workspace, checkout);
     if (result < 0 || workspace->outcome.kind != OUTCOME_OK)
         return result;
-    result = build(workspace, command, lab);
+    result = build(workspace, command, context);
     if (result == 0 || result == ERROR_INTERRUPTED)
         result = file_replace_text(checkout->mark, checkout->path) < 0 ? ERROR_FAILED : result;
     return result;
@@ -179,9 +180,9 @@ static int check_out_and_build(struct workspace *workspace, const struct workspa
 /* For a target in the user's own tree, a checkout gets a snapshot of it. */
 static int choose_tree(struct object_id *out, struct workspaces *workspaces)
 {
-    const struct lab *lab = workspaces->lab;
+    const struct run_context *context = workspaces->context;
     if (workspaces->target->place)
-        return scratch_tree_of_work(out, &(struct scratch){lab->repo, lab->state},
+        return scratch_tree_of_work(out, &(struct scratch){context->repo, context->state},
                                     &workspaces->target->head);
     const struct object_id *tree = NULL;
     const int result = workspaces_tree(&tree, workspaces);
@@ -192,13 +193,13 @@ static int choose_tree(struct object_id *out, struct workspaces *workspaces)
 static int prepare_scratch(struct workspace *workspace, struct workspaces *workspaces,
                            struct supervised_command *command, const struct job *job)
 {
-    const struct lab *lab = workspaces->lab;
+    const struct run_context *context = workspaces->context;
     struct checkout checkout = {0};
-    checkout.path = xformat("%s/checkouts/%c-%012" PRIx64, lab->state, workspaces->side,
+    checkout.path = xformat("%s/checkouts/%c-%012" PRIx64, context->state, workspaces->side,
                             workspace->checkout_kind >> 16);
     checkout.mark = path_join(checkout.path, WORKSPACE_BUILT_MARK);
     checkout.editor = job->collector->edit_checkout && is_adapted(job) ? job : NULL;
-    workspace->folder = path_join(checkout.path, lab->prefix);
+    workspace->folder = path_join(checkout.path, context->prefix);
     int result = choose_tree(&checkout.tree, workspaces);
     bool is_done = result < 0;
     ccache_share_between_checkouts(&command->env, checkout.path);
@@ -206,7 +207,7 @@ static int prepare_scratch(struct workspace *workspace, struct workspaces *works
         /* A failure may come from what was kept, and must not be stored against the commit. */
         result = check_out_and_build(workspace, workspaces, command, &checkout);
         is_done = result == ERROR_INTERRUPTED ||
-                  (!result && (workspace->outcome.kind == OUTCOME_OK || !lab->keep->count));
+                  (!result && (workspace->outcome.kind == OUTCOME_OK || !context->keep->count));
     }
     if (!is_done) {
         unlink(checkout.mark);
@@ -220,30 +221,30 @@ static int prepare_scratch(struct workspace *workspace, struct workspaces *works
 
 int workspaces_tree(const struct object_id **tree, struct workspaces *workspaces)
 {
-    const struct lab *lab = workspaces->lab;
+    const struct run_context *context = workspaces->context;
     *tree = &workspaces->tree;
     if (*workspaces->tree.hex)
         return 0;
-    if (!lab->overlay->count || workspaces->target->place) {
+    if (!context->overlay->count || workspaces->target->place) {
         workspaces->tree = workspaces->target->tree;
         return 0;
     }
-    return overlay_apply(&workspaces->tree, lab, &workspaces->target->tree);
+    return overlay_apply(&workspaces->tree, context, &workspaces->target->tree);
 }
 
 /* A build outside a checkout of ours may be configured in any way, and may be out of date. */
 static int list_conditions(struct workspace *workspace, const struct workspaces *workspaces,
                            const struct job *job)
 {
-    const struct lab *lab = workspaces->lab;
+    const struct run_context *context = workspaces->context;
     const char *place = workspaces->target->place;
     const bool is_own_build = place && job->definition->build && !is_adapted(job);
     strlist_add(&workspace->conditions,
                 is_own_build ? CONDITION_CHECKOUT "=in-place" : CONDITION_CHECKOUT "=clean");
-    if (place || !lab->overlay->count)
+    if (place || !context->overlay->count)
         return 0;
     struct object_id overlay;
-    if (overlay_apply(&overlay, lab, &(struct object_id){""}) < 0)
+    if (overlay_apply(&overlay, context, &(struct object_id){""}) < 0)
         return ERROR_FAILED;
     strlist_take(&workspace->conditions, xformat(CONDITION_OVERLAY "=%.12s", overlay.hex));
     return 0;
@@ -252,7 +253,7 @@ static int list_conditions(struct workspace *workspace, const struct workspaces 
 static int make_workspace(struct workspace *workspace, struct workspaces *workspaces,
                           struct supervised_command *command, const struct job *job)
 {
-    const struct lab *lab = workspaces->lab;
+    const struct run_context *context = workspaces->context;
     const bool is_in_place = workspaces->target->place && !is_adapted(job);
     if (command->argv.count) {
         workspace->compiler = machine_compiler(&command->env);
@@ -260,28 +261,28 @@ static int make_workspace(struct workspace *workspace, struct workspaces *worksp
         /* What `keep` spares must not outlive the compiler that made it. */
         workspace->checkout_kind =
             hash_bytes(workspace->checkout_kind, &compilers, sizeof(compilers));
-        if (!is_in_place && lab->state && ccache_offer(&command->env, lab, compilers) < 0)
+        if (!is_in_place && context->state && ccache_offer(&command->env, context, compilers) < 0)
             return ERROR_FAILED;
     }
-    lab_offer_headers(&command->env);
-    if ((is_adapted(job) && adapt_build(command, &workspace->checkout_kind, lab, job) < 0) ||
+    run_context_offer_headers(&command->env);
+    if ((is_adapted(job) && adapt_build(command, &workspace->checkout_kind, context, job) < 0) ||
         list_conditions(workspace, workspaces, job) < 0)
         return interrupt_pending() ? interrupt_check() : ERROR_FAILED;
     if (!is_in_place)
         return prepare_scratch(workspace, workspaces, command, job);
     workspace->folder = xstrdup(workspaces->target->place);
-    return build(workspace, command, lab);
+    return build(workspace, command, context);
 }
 
 int workspaces_prepare(const struct workspace **out, struct workspaces *workspaces,
                        const struct job *job)
 {
     struct supervised_command command;
-    int result = plan_build(&command, workspaces->lab, job);
-    const uint64_t plain_kind = kind_of_build(&command, workspaces->lab);
+    int result = plan_build(&command, workspaces->context, job);
+    const uint64_t plain_kind = kind_of_build(&command, workspaces->context);
     uint64_t kind = plain_kind;
     if (!result && is_adapted(job))
-        result = adapt_kind(&kind, workspaces->lab, job);
+        result = adapt_kind(&kind, workspaces->context, job);
     *out = NULL;
     for (size_t i = 0; i < workspaces->count; i++)
         if (workspaces->items[i]->kind == kind)
@@ -313,8 +314,8 @@ void workspaces_free(struct workspaces *workspaces)
     workspaces->count = workspaces->capacity = 0;
 }
 
-bool workspace_is_scratch(const struct lab *lab, const char *folder)
+bool workspace_is_scratch(const struct run_context *context, const char *folder)
 {
-    const char *rest = lab->state ? text_after(folder, lab->state) : NULL;
+    const char *rest = context->state ? text_after(folder, context->state) : NULL;
     return rest && text_after(rest, "/checkouts/");
 }

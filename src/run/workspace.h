@@ -2,13 +2,13 @@
  * Checking out and building. Each kind of build has a scratch checkout for each side of a
  * comparison, which is cleaned of all but the config's `keep` before each build. Jobs that ask for
  * the same build of a target share it. A build that a collector adapts is a kind of its own, and
- * never runs in the user's tree. All of this needs the turn (see turn.h).
+ * never runs in the user's tree. All of this needs the lock of measure_lock.h.
  */
 #ifndef PERF_RUN_WORKSPACE_H
 #define PERF_RUN_WORKSPACE_H
 
 #include "run/job.h"
-#include "run/lab.h"
+#include "run/run_context.h"
 
 /*
  * Says that the last build ended in good order, and holds where the checkout was then: what is kept
@@ -30,7 +30,7 @@ struct workspace {
 
 /* The builds of one target. Set the first three fields and zero the rest. */
 struct workspaces {
-    const struct lab *lab;
+    const struct run_context *context;
     const struct target *target;
     char side; /* 'a', or 'b' for the other side of a comparison */
 
@@ -47,6 +47,6 @@ int workspaces_prepare(const struct workspace **out, struct workspaces *workspac
 void workspaces_free(struct workspaces *workspaces);
 
 /* Whether a workspace's folder is in a checkout of ours, and not in the user's tree. */
-bool workspace_is_scratch(const struct lab *lab, const char *folder);
+bool workspace_is_scratch(const struct run_context *context, const char *folder);
 
 #endif

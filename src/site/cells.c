@@ -7,7 +7,7 @@
 
 void cell_open_commit_row(struct page *page, size_t commit)
 {
-    const struct view_source *source = &page->site->chronicle.sources[commit];
+    const struct view_source *source = &page->site->commits.sources[commit];
     char *words =
         xformat("%s %.*s", source->commit, (int)strcspn(source->author, "<"), source->author);
     svg_open(&page->html, "tr", NULL);
@@ -17,7 +17,7 @@ void cell_open_commit_row(struct page *page, size_t commit)
 
 void cell_commit(struct page *page, size_t commit, const struct profile_summary *job)
 {
-    const struct view_source *source = &page->site->chronicle.sources[commit];
+    const struct view_source *source = &page->site->commits.sources[commit];
     svg_open(&page->html, "td", "id");
     if (source->profile_count)
         page_link(page, NULL, page_of_job(source->commit, job).text, source->label);
@@ -28,7 +28,7 @@ void cell_commit(struct page *page, size_t commit, const struct profile_summary 
 
 void cell_subject(struct page *page, size_t commit)
 {
-    const struct view_source *source = &page->site->chronicle.sources[commit];
+    const struct view_source *source = &page->site->commits.sources[commit];
     svg_open(&page->html, "td", "name");
     if (source->tags)
         page_textf(page, "b", NULL, "(%s)", source->tags);
@@ -57,7 +57,7 @@ static void add_remarks(struct strlist *remarks, const struct site *site,
         strlist_take(remarks, xformat("drift over %zu commits", point->marks.drift_span));
     if (point->old_class)
         strlist_take(remarks, xformat("was %s", point->old_class));
-    if (acceptance_find(&site->chronicle.entries[point->commit].acceptances, line->profile->job))
+    if (acceptance_find(&site->commits.entries[point->commit].acceptances, line->profile->job))
         strlist_add(remarks, "accepted");
 }
 

@@ -30,14 +30,14 @@ static bool keep_page(struct site_files *files, const struct pass *pass,
 
 static int try_cache(struct pass *pass, struct site_files *files, size_t commit)
 {
-    struct chronicle_entry *entry = &pass->site->chronicle.entries[commit];
+    struct commit_range_entry *entry = &pass->site->commits.entries[commit];
     struct byte_reader digest;
     const int finding = summary_cache_find(&digest, pass->cache, entry->commit.id.hex);
     if (finding < 0 || finding == CACHE_UNMEASURED)
         return finding;
     const bool is_known =
         finding == CACHE_HIT && digest_read(&entry->profiles, pass->selection, digest);
-    const struct view_source source = chronicle_source(entry);
+    const struct view_source source = commit_range_source(entry);
     if (!is_known || !keep_page(files, pass, &source)) {
         profile_list_free(&entry->profiles);
         *ARRAY_PUSH(pass->unread, pass->count, pass->capacity) = commit;
@@ -50,16 +50,16 @@ static int read_and_draw(struct buffer *reply, struct site_files *files, size_t 
 {
     const struct pass *pass = context;
     const struct site *site = pass->site;
-    struct chronicle_entry entry = site->chronicle.entries[pass->unread[number]];
+    struct commit_range_entry entry = site->commits.entries[pass->unread[number]];
     const int damaged = history_load(&entry.profiles, site->request->history, entry.commit.id.hex,
                                      HISTORY_CONFIGURED, site->request->job_globs);
-    const struct view_source source = chronicle_source(&entry);
+    const struct view_source source = commit_range_source(&entry);
     int result = damaged < 0 ? damaged : 0;
     const bool draws = !result && !keep_page(files, pass, &source);
     if (draws)
         result =
             commit_page_write(files, site, &source, commit_page_stamp(&source, pass->site_stamp));
-    chronicle_condense(&entry.profiles, NULL);
+    commit_range_condense(&entry.profiles, NULL);
     bytes_add_varint(reply, (draws ? REPLY_DRAWN : 0U) | (damaged ? REPLY_DAMAGED : 0U));
     result = result ? result : digest_write(reply, pass->selection, &entry.profiles);
     profile_list_free(&entry.profiles);
@@ -69,7 +69,7 @@ static int read_and_draw(struct buffer *reply, struct site_files *files, size_t 
 static int take_reply(size_t *drawn_count, struct pass *pass, size_t commit,
                       const struct buffer *reply)
 {
-    struct chronicle_entry *entry = &pass->site->chronicle.entries[commit];
+    struct commit_range_entry *entry = &pass->site->commits.entries[commit];
     struct byte_reader reader = bytes_reader(reply->data, reply->length);
     const uint64_t flags = bytes_read_varint(&reader);
     *drawn_count += (flags & REPLY_DRAWN) != 0;
@@ -86,7 +86,7 @@ int site_update_commits(size_t *drawn_count, struct site *site, struct site_file
                         summary_cache_open(site->request->history, site->request->cache_folder)};
     pass.selection = strlist_join(site->request->job_globs, "\n");
     int result = commit_page_stamp_site(&pass.site_stamp, site);
-    for (size_t i = 0; i < site->chronicle.count && !result; i++)
+    for (size_t i = 0; i < site->commits.count && !result; i++)
         result = try_cache(&pass, files, i);
     struct buffer *replies = xcalloc(pass.count, sizeof(*replies));
     result = result ? result : site_workers_run(replies, files, read_and_draw, pass.count, &pass);

@@ -67,9 +67,9 @@ struct site_change site_recent_change(const struct site *site, const struct time
 
 static void summarise(struct site *site)
 {
-    site->summaries = xcalloc(site->chronicle.count, sizeof(*site->summaries));
-    for (size_t i = site->chronicle.count; i-- > 0;) {
-        const struct view_source *source = &site->chronicle.sources[i];
+    site->summaries = xcalloc(site->commits.count, sizeof(*site->summaries));
+    for (size_t i = site->commits.count; i-- > 0;) {
+        const struct view_source *source = &site->commits.sources[i];
         if (!source->profile_count)
             continue;
         if (++site->measured_count <= SITE_RECENT_COMMITS)
@@ -112,14 +112,14 @@ int site_open(struct site *out, const struct site_request *request)
     char *remote = repo_git_line(request->repo, GIT_ARGS("remote", "get-url", "origin"));
     out->forge = forge_commit_prefix(remote);
     free(remote);
-    return chronicle_list(&out->chronicle, request->repo, request->history, &out->range);
+    return commit_range_list(&out->commits, request->repo, request->history, &out->range);
 }
 
 void site_trace_series(struct site *site)
 {
-    chronicle_finish(&site->chronicle, &site->range);
+    commit_range_finish(&site->commits, &site->range);
     summarise(site);
-    timeline_build(&site->timeline, site->summaries, site->chronicle.count);
+    timeline_build(&site->timeline, site->summaries, site->commits.count);
     group_series(site);
 }
 
@@ -129,9 +129,9 @@ void site_free(struct site *site)
         free(site->series[i].lines);
     free(site->series);
     timeline_free(&site->timeline);
-    for (size_t i = 0; site->summaries && i < site->chronicle.count; i++)
+    for (size_t i = 0; site->summaries && i < site->commits.count; i++)
         summary_free(&site->summaries[i]);
     free(site->summaries);
-    chronicle_free(&site->chronicle);
+    commit_range_free(&site->commits);
     free(site->forge);
 }

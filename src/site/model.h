@@ -2,7 +2,7 @@
 #ifndef PERF_SITE_MODEL_H
 #define PERF_SITE_MODEL_H
 
-#include "history/chronicle.h"
+#include "history/commit_range.h"
 #include "site/site.h"
 #include "timeline/timeline.h"
 
@@ -26,8 +26,8 @@ struct site_series {
 
 struct site {
     const struct site_request *request;
-    struct chronicle_request range;
-    struct chronicle chronicle;
+    struct commit_range_request range;
+    struct commit_range commits;
     struct commit_summary *summaries; /* one for each commit of the chronicle */
     size_t measured_count;            /* of commits with a profile */
     size_t first_recent;              /* a place in the chronicle */

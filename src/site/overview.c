@@ -163,15 +163,15 @@ static void add_outcomes(struct page *page, const struct commit_summary *summary
 
 static void add_commits(struct page *page, size_t limit)
 {
-    const struct chronicle *chronicle = &page->site->chronicle;
+    const struct commit_range *commits = &page->site->commits;
     page_open_table(page, "commits",
                     (const char *const[]){"Commit", "Subject", "Date", "Results", NULL});
-    for (size_t shown = 0; shown < chronicle->count && shown < limit; shown++) {
-        const size_t commit = chronicle->count - 1 - shown;
+    for (size_t shown = 0; shown < commits->count && shown < limit; shown++) {
+        const size_t commit = commits->count - 1 - shown;
         cell_open_commit_row(page, commit);
         cell_commit(page, commit, NULL);
         cell_subject(page, commit);
-        page_text(page, "td", "grey", number_date(chronicle->sources[commit].time).text);
+        page_text(page, "td", "grey", number_date(commits->sources[commit].time).text);
         add_outcomes(page, &page->site->summaries[commit]);
         page_close(page);
     }
@@ -180,14 +180,14 @@ static void add_commits(struct page *page, size_t limit)
 
 int overview_write(struct site_files *files, const struct site *site)
 {
-    const struct chronicle *chronicle = &site->chronicle;
+    const struct commit_range *commits = &site->commits;
     struct page page;
     page_open(&page, site, files, SITE_FRONT_PAGE, NULL);
     page_text(&page, "h1", NULL, site->request->title);
     page_textf(&page, "p", "grey", "%zu series over %zu measured commit%s, from %s to %s.",
                site->series_count, site->measured_count, text_plural(site->measured_count),
-               number_date(chronicle->sources[0].time).text,
-               number_date(chronicle->sources[chronicle->count - 1].time).text);
+               number_date(commits->sources[0].time).text,
+               number_date(commits->sources[commits->count - 1].time).text);
     page_search(&page, "Search series and commits", true);
     if (site->series_count)
         add_series(&page);

@@ -9,7 +9,7 @@
 
 static void add_values(struct page *page, const struct timeline_series *line)
 {
-    const struct view_source *sources = page->site->chronicle.sources;
+    const struct view_source *sources = page->site->commits.sources;
     const char *machine = line->profile->machine;
     page_textf(page, "h2", NULL, "%s to %s%s%s", sources[line->points[0].commit].label,
                sources[site_newest(line)->commit].label, *machine ? " on " : "", machine);
@@ -39,13 +39,13 @@ static struct page_path link_of(const struct page *page, const struct site_serie
         if (timeline_point_at(series->lines[i], commit))
             job = series->lines[i]->profile;
     return page_address(page->path.text,
-                        page_of_job(page->site->chronicle.sources[commit].commit, job).text);
+                        page_of_job(page->site->commits.sources[commit].commit, job).text);
 }
 
 static int add_history(struct page *page, const struct site_series *series, struct view_focus focus)
 {
-    const size_t count = page->site->chronicle.count;
-    struct view_source *sources = xmemdup(page->site->chronicle.sources, count, sizeof(*sources));
+    const size_t count = page->site->commits.count;
+    struct view_source *sources = xmemdup(page->site->commits.sources, count, sizeof(*sources));
     struct page_path *links = xcalloc(count, sizeof(*links));
     for (size_t i = 0; i < count; i++) {
         links[i] = link_of(page, series, i);

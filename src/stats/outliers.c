@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "stats/lineup.h"
+#include "stats/sorted_samples.h"
 #include "util/alloc.h"
 #include "util/order.h"
 
@@ -92,12 +92,12 @@ static bool is_on_level(const double *y, size_t count, size_t at)
 }
 
 /* Against the Theil-Sen line: the one with the median of the slopes between all pairs. */
-static struct deviation judge_neighbours(const struct lineup *logs, size_t at)
+static struct deviation judge_neighbours(const struct sorted_samples *logs, size_t at)
 {
     const size_t count = logs->count < NEIGHBOURS ? logs->count : NEIGHBOURS;
     if (count < NEIGHBOURS_MIN)
         return (struct deviation){0, INFINITY};
-    const size_t start = lineup_window_start(logs, at, count);
+    const size_t start = sorted_samples_window_start(logs, at, count);
     const double *x = logs->sizes + start;
     const double *y = logs->values + start;
     double scratch[NEIGHBOURS * NEIGHBOURS / 2];
@@ -118,15 +118,15 @@ static struct deviation judge_neighbours(const struct lineup *logs, size_t at)
 
 void outliers_find(bool *is_outlier, const double *sizes, const double *values, size_t count)
 {
-    struct lineup logs;
-    lineup_init(&logs, sizes, values, count);
+    struct sorted_samples logs;
+    sorted_samples_init(&logs, sizes, values, count);
     take_logarithms(logs.values, count);
     for (size_t i = count; i-- > 0;) /* the first is the others' origin, so it goes last */
-        logs.sizes[i] = sizes ? lineup_log_size(&logs, i) : 0;
+        logs.sizes[i] = sizes ? sorted_samples_log_size(&logs, i) : 0;
     struct deviation *deviations = xcalloc(count, sizeof(*deviations));
     double *scratch = xcalloc(count, sizeof(*scratch));
     for (size_t start = 0, end = 0; start < count; start = end) {
-        end = lineup_next_size(&logs, start);
+        end = sorted_samples_next_size(&logs, start);
         if (end - start >= RUNS_MIN)
             judge_runs(deviations + start, logs.values + start, end - start, scratch);
         else
@@ -142,5 +142,5 @@ void outliers_find(bool *is_outlier, const double *sizes, const double *values, 
             deviations[i].gap > fmax(GAP_MIN, SPREADS_MIN * fmax(usual, deviations[i].spread));
     free(scratch);
     free(deviations);
-    lineup_free(&logs);
+    sorted_samples_free(&logs);
 }

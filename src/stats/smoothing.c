@@ -20,7 +20,7 @@ struct moments {
 
 /* The samples, and the axes on which lines are drawn through them. */
 struct axes {
-    const struct lineup *lineup;
+    const struct sorted_samples *sorted;
     size_t size_count;
     bool is_geometric, is_logarithmic;
     double least, most; /* of the values */
@@ -39,26 +39,27 @@ static struct moments merge(struct moments a, struct moments b)
 }
 
 /* Sizes are geometric when logarithms bring the middle one nearer to the middle of the range. */
-static struct axes choose_axes(const struct lineup *lineup)
+static struct axes choose_axes(const struct sorted_samples *sorted)
 {
-    struct axes axes = {.lineup = lineup, .least = INFINITY, .most = -INFINITY};
-    for (size_t i = 0; i < lineup->count; i++) {
-        axes.least = fmin(axes.least, lineup->values[i]);
-        axes.most = fmax(axes.most, lineup->values[i]);
-        axes.size_count += i == 0 || lineup->sizes[i] != lineup->sizes[i - 1];
+    struct axes axes = {.sorted = sorted, .least = INFINITY, .most = -INFINITY};
+    for (size_t i = 0; i < sorted->count; i++) {
+        axes.least = fmin(axes.least, sorted->values[i]);
+        axes.most = fmax(axes.most, sorted->values[i]);
+        axes.size_count += i == 0 || sorted->sizes[i] != sorted->sizes[i - 1];
     }
     if (axes.size_count < 3)
         return axes;
     size_t middle = 0;
     for (size_t i = 0; i < axes.size_count / 2; i++)
-        middle = lineup_next_size(lineup, middle);
-    const size_t last = lineup->count - 1;
+        middle = sorted_samples_next_size(sorted, middle);
+    const size_t last = sorted->count - 1;
     const size_t rank = axes.size_count / 2;
     const double even = (double)rank / (double)(axes.size_count - 1);
-    const double *sizes = lineup->sizes;
+    const double *sizes = sorted->sizes;
     const double plain = (sizes[middle] - sizes[0]) / (sizes[last] - sizes[0]);
-    const double logged = (lineup_log_size(lineup, middle) - lineup_log_size(lineup, 0)) /
-                          (lineup_log_size(lineup, last) - lineup_log_size(lineup, 0));
+    const double logged =
+        (sorted_samples_log_size(sorted, middle) - sorted_samples_log_size(sorted, 0)) /
+        (sorted_samples_log_size(sorted, last) - sorted_samples_log_size(sorted, 0));
     axes.is_geometric = fabs(logged - even) < fabs(plain - even);
     axes.is_logarithmic = axes.is_geometric && sizes[0] > 0 && axes.least > 0;
     return axes;
@@ -66,8 +67,8 @@ static struct axes choose_axes(const struct lineup *lineup)
 
 static struct moments sample_at(const struct axes *axes, size_t at)
 {
-    const double size = axes->lineup->sizes[at];
-    const double value = axes->lineup->values[at];
+    const double size = axes->sorted->sizes[at];
+    const double value = axes->sorted->values[at];
     return axes->is_logarithmic ? (struct moments){.weight = 1, .x = log(size), .y = log(value)}
                                 : (struct moments){.weight = 1, .x = size, .y = value};
 }
@@ -84,16 +85,16 @@ static double read_line(const struct axes *axes, struct moments line, size_t at)
  * A window is the tail of one block and the head of the next. Nothing is ever subtracted, so a huge
  * value leaves no rounding error behind it.
  */
-void smoothing_average(double *out, const struct lineup *lineup, size_t window)
+void smoothing_average(double *out, const struct sorted_samples *sorted, size_t window)
 {
-    const struct axes axes = choose_axes(lineup);
-    const size_t width = (window | 1) < lineup->count ? window | 1 : lineup->count;
+    const struct axes axes = choose_axes(sorted);
+    const size_t width = (window | 1) < sorted->count ? window | 1 : sorted->count;
     struct moments *tails = xcalloc(width + 1, sizeof(*tails));
     struct moments head = {0};
     size_t block_end = 0;
     size_t head_end = 0;
-    for (size_t i = 0; i < lineup->count; i++) {
-        const size_t start = lineup_window_start(lineup, i, width);
+    for (size_t i = 0; i < sorted->count; i++) {
+        const size_t start = sorted_samples_window_start(sorted, i, width);
         if (start == block_end) {
             for (size_t j = width; j-- > 0;)
                 tails[j] = merge(sample_at(&axes, start + j), tails[j + 1]);
@@ -107,22 +108,22 @@ void smoothing_average(double *out, const struct lineup *lineup, size_t window)
     free(tails);
 }
 
-void smoothing_median(double *out, const struct lineup *lineup, size_t window)
+void smoothing_median(double *out, const struct sorted_samples *sorted, size_t window)
 {
-    const size_t count = lineup->count;
+    const size_t count = sorted->count;
     const size_t half = window / 2 < (count - 1) / 2 ? window / 2 : (count - 1) / 2;
     if (!half) {
-        memcpy(out, lineup->values, count * sizeof(*out));
+        memcpy(out, sorted->values, count * sizeof(*out));
         return;
     }
-    const gsl_vector_const_view from = gsl_vector_const_view_array(lineup->values, count);
+    const gsl_vector_const_view from = gsl_vector_const_view_array(sorted->values, count);
     gsl_vector_view to = gsl_vector_view_array(out, count);
     gsl_movstat_workspace *workspace = gsl_movstat_alloc(2 * half + 1);
     gsl_movstat_median(GSL_MOVSTAT_END_PADVALUE, &from.vector, &to.vector, workspace);
     gsl_movstat_free(workspace);
     for (size_t i = 0; i < half; i++) {
-        out[i] = order_median(lineup->values, 2 * i + 1);
-        out[count - 1 - i] = order_median(lineup->values + count - 1 - 2 * i, 2 * i + 1);
+        out[i] = order_median(sorted->values, 2 * i + 1);
+        out[count - 1 - i] = order_median(sorted->values + count - 1 - 2 * i, 2 * i + 1);
     }
 }
 
@@ -152,14 +153,14 @@ struct cell {
 
 static double position_of(const struct axes *axes, size_t at)
 {
-    return axes->is_geometric ? lineup_log_size(axes->lineup, at) : axes->lineup->sizes[at];
+    return axes->is_geometric ? sorted_samples_log_size(axes->sorted, at) : axes->sorted->sizes[at];
 }
 
 static struct cell make_cell(const struct axes *axes, size_t start, double width)
 {
     const double from = position_of(axes, start);
     struct cell cell = {sample_at(axes, start), from, start + 1};
-    for (; cell.end < axes->lineup->count; cell.end++) {
+    for (; cell.end < axes->sorted->count; cell.end++) {
         const double position = position_of(axes, cell.end);
         if (position - from > width)
             break;
@@ -177,18 +178,18 @@ static struct moments weigh(struct moments moments, double weight)
     return moments;
 }
 
-void smoothing_kernel(double *out, const struct lineup *lineup, enum smoothing_kernel kernel,
-                      double bandwidth)
+void smoothing_kernel(double *out, const struct sorted_samples *sorted,
+                      enum smoothing_kernel kernel, double bandwidth)
 {
-    const struct axes axes = choose_axes(lineup);
+    const struct axes axes = choose_axes(sorted);
     if (bandwidth == 0)
         bandwidth = fmax(DEFAULT_BANDWIDTH, DEFAULT_REACH_IN_GAPS / (double)axes.size_count);
     const double reach =
-        bandwidth * (position_of(&axes, lineup->count - 1) - position_of(&axes, 0));
+        bandwidth * (position_of(&axes, sorted->count - 1) - position_of(&axes, 0));
     struct cell *cells = NULL;
     size_t count = 0;
     size_t capacity = 0;
-    for (size_t start = 0; start < lineup->count; start = cells[count - 1].end) {
+    for (size_t start = 0; start < sorted->count; start = cells[count - 1].end) {
         struct cell *cell = ARRAY_PUSH(cells, count, capacity);
         *cell = make_cell(&axes, start, reach / CELLS_PER_BANDWIDTH);
     }

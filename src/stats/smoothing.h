@@ -8,7 +8,7 @@
 #ifndef PERF_STATS_SMOOTHING_H
 #define PERF_STATS_SMOOTHING_H
 
-#include "stats/lineup.h"
+#include "stats/sorted_samples.h"
 
 enum smoothing_kernel {
     SMOOTHING_GAUSSIAN,
@@ -18,11 +18,11 @@ enum smoothing_kernel {
 };
 
 /* A window is centred on its sample, so an even one takes one more. There must be a sample. */
-void smoothing_average(double *out, const struct lineup *lineup, size_t window);
+void smoothing_average(double *out, const struct sorted_samples *sorted, size_t window);
 /* The window narrows towards the ends, to stay centred. */
-void smoothing_median(double *out, const struct lineup *lineup, size_t window);
+void smoothing_median(double *out, const struct sorted_samples *sorted, size_t window);
 /* `bandwidth` is the kernel's reach to each side, as a share of the size range; 0 chooses one. */
-void smoothing_kernel(double *out, const struct lineup *lineup, enum smoothing_kernel kernel,
-                      double bandwidth);
+void smoothing_kernel(double *out, const struct sorted_samples *sorted,
+                      enum smoothing_kernel kernel, double bandwidth);
 
 #endif

@@ -8,7 +8,7 @@
 #include "collectors/complexity/result.h"
 #include "collectors/memory/tree.h"
 #include "collectors/parallel/reader.h"
-#include "collectors/parallel/steadying.h"
+#include "collectors/parallel/spike_filter.h"
 #include "fuzz.h"
 #include "util/bytes.h"
 #include "util/file.h"
@@ -102,10 +102,10 @@ void fuzz_parallel(const struct fuzz_input *input)
     struct profile_list profiles = {0};
     struct profile *profile = add_profile(&profiles);
     if (events_read(profile, input->bytes, input->length, NULL) == 0) {
-        struct steadying steadying = {0};
-        steadying_apply(&steadying, profile->graph, 1);
-        REQUIRE(steadying_apply(&steadying, profile->graph, 1));
-        steadying_free(&steadying);
+        struct spike_filter filter = {0};
+        spike_filter_apply(&filter, profile->graph, 1);
+        REQUIRE(spike_filter_apply(&filter, profile->graph, 1));
+        spike_filter_free(&filter);
         fuzz_export_profiles(&profiles);
         fuzz_show_profile(profile);
     }

@@ -26,7 +26,7 @@ static double draw_normal(struct random *random)
 static struct crossings draw_pair(struct random *random, struct design design, double swing)
 {
     struct series series[2] = {0};
-    struct contest contest = {.count = 2};
+    struct series_group group = {.count = 2};
     for (size_t side = 0; side < 2; side++) {
         for (size_t i = 0; i < design.sizes; i++) {
             const double step = (double)i + (side ? design.offset : 0);
@@ -37,14 +37,14 @@ static struct crossings draw_pair(struct random *random, struct design design, d
                                  size * pow(side ? swing : 1, place) *
                                      exp(design.noise * draw_normal(random)));
         }
-        contest.items[side] =
+        group.items[side] =
             (struct contender){.series = &series[side], .levels = levels_of(&series[side])};
-        levels_thin(&contest.items[side].levels);
+        levels_thin(&group.items[side].levels);
     }
     struct crossings crossings;
-    crossings_find(&crossings, &contest, &(struct plot){{{SCALE_LOG}}, {{SCALE_LOG}}});
+    crossings_find(&crossings, &group, &(struct plot){{{SCALE_LOG}}, {{SCALE_LOG}}});
     for (size_t side = 0; side < 2; side++) {
-        free(contest.items[side].levels.items);
+        free(group.items[side].levels.items);
         series_free(&series[side]);
     }
     return crossings;

@@ -2,7 +2,7 @@
 #include "task_samples.h"
 
 #include "collectors/parallel/reader.h"
-#include "collectors/parallel/steadying.h"
+#include "collectors/parallel/spike_filter.h"
 #include "collectors/runtime/parallel/events.h"
 #include "tasks/path.h"
 #include "util/bytes.h"
@@ -172,17 +172,17 @@ TEST(only_a_segment_far_longer_than_in_the_run_before_is_clipped)
         {1, "(70000)(1200)", true, 2200, 1200},    {1, "(1100)(2400)", true, 3500, 2400},
         {1, "(9000)w(9000)", false, 18000, 18000},
     };
-    struct steadying steadying = {0};
+    struct spike_filter filter = {0};
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         struct task_graph *graph = sample_graph(runs[i].steps);
         /* A sample's sites are its columns, which differ with the times. */
         for (size_t j = 0; j < graph->vertex_count; j++)
             graph->vertices[j].site = 0;
-        assert_int_equal(steadying_apply(&steadying, graph, runs[i].size), runs[i].is_steady);
+        assert_int_equal(spike_filter_apply(&filter, graph, runs[i].size), runs[i].is_steady);
         assert_times(graph, runs[i].work, runs[i].span);
         task_graph_release(graph);
     }
-    steadying_free(&steadying);
+    spike_filter_free(&filter);
 }
 
 int main(void)

@@ -19,43 +19,43 @@ struct canvases {
 };
 
 /* Whether a linear axis would squeeze half of a series' sizes into its first fifth. */
-static bool has_crowded_sizes(const struct contest *contest, const struct extent *sizes)
+static bool has_crowded_sizes(const struct series_group *group, const struct extent *sizes)
 {
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct levels *levels = &contest->items[i].levels;
+    for (size_t i = 0; i < group->count; i++) {
+        const struct levels *levels = &group->items[i].levels;
         if (levels->items[(levels->count - 1) / 2].size < sizes->max / 5)
             return true;
     }
     return false;
 }
 
-static void prepare(struct canvas *canvas, struct contest *contest, size_t canvas_count)
+static void prepare(struct canvas *canvas, struct series_group *group, size_t canvas_count)
 {
-    const struct series *first = contest->items->series;
+    const struct series *first = group->items->series;
     struct extent sizes = {0};
     struct extent values = {0};
     struct extent medians = {0};
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct series *series = contest->items[i].series;
-        struct levels *levels = &contest->items[i].levels;
+    for (size_t i = 0; i < group->count; i++) {
+        const struct series *series = group->items[i].series;
+        struct levels *levels = &group->items[i].levels;
         levels_thin(levels);
         extent_add(&sizes, series->sizes, series->sizes ? series->count : 0);
         extent_add(&values, series->values, series->count);
         for (size_t j = 0; j < levels->count; j++)
             extent_add(&medians, &levels->items[j].median, 1);
     }
-    const bool is_log_x = extent_ratio(&sizes) >= LOG_RATIO && has_crowded_sizes(contest, &sizes);
+    const bool is_log_x = extent_ratio(&sizes) >= LOG_RATIO && has_crowded_sizes(group, &sizes);
     const bool is_log_y = extent_ratio(is_log_x || !first->sizes ? &medians : &values) >= LOG_RATIO;
     if (!is_log_y)
         extent_add(&values, &(double){0}, 1);
-    *canvas = (struct canvas){contest, .cloud_bytes = CLOUD_PICTURE_BYTES / canvas_count};
+    *canvas = (struct canvas){group, .cloud_bytes = CLOUD_PICTURE_BYTES / canvas_count};
     canvas->plot.y = (struct axis){scale_around(&values, is_log_y ? SCALE_LOG : SCALE_LINEAR),
                                    style_metric_title(first->metric), first->unit};
     if (!first->sizes)
         return;
     canvas->plot.x =
         (struct axis){scale_around(&sizes, is_log_x ? SCALE_LOG : SCALE_LINEAR), "size n", "count"};
-    crossings_find(&canvas->crossings, contest, &canvas->plot);
+    crossings_find(&canvas->crossings, group, &canvas->plot);
 }
 
 static double height_of(const struct canvas *canvas, struct box room)

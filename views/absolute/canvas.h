@@ -5,7 +5,7 @@
 #include "views/absolute/crossings.h"
 
 struct canvas {
-    const struct contest *contest;
+    const struct series_group *group;
     struct plot plot; /* without its pixels */
     struct crossings crossings;
     size_t cloud_bytes; /* for all its samples */

@@ -119,11 +119,11 @@ static void keep(struct crossings *out, struct crossing crossing)
     out->items[at] = crossing;
 }
 
-static void cross_pair(struct crossings *out, const struct contest *contest, size_t first,
+static void cross_pair(struct crossings *out, const struct series_group *group, size_t first,
                        size_t second, const struct plot *plot)
 {
-    const struct contender *a = &contest->items[first];
-    const struct contender *b = &contest->items[second];
+    const struct contender *a = &group->items[first];
+    const struct contender *b = &group->items[second];
     struct gap *gaps = xcalloc(a->levels.count + b->levels.count, sizeof(*gaps));
     const size_t count = measure_gaps(gaps, &a->levels, &b->levels, plot);
     leads_mark(gaps, count);
@@ -148,10 +148,11 @@ static void cross_pair(struct crossings *out, const struct contest *contest, siz
     free(gaps);
 }
 
-void crossings_find(struct crossings *out, const struct contest *contest, const struct plot *plot)
+void crossings_find(struct crossings *out, const struct series_group *group,
+                    const struct plot *plot)
 {
     *out = (struct crossings){0};
-    for (size_t i = 0; i < contest->count; i++)
+    for (size_t i = 0; i < group->count; i++)
         for (size_t j = 0; j < i; j++)
-            cross_pair(out, contest, j, i, plot);
+            cross_pair(out, group, j, i, plot);
 }

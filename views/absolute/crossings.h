@@ -5,7 +5,7 @@
 #ifndef PERF_VIEWS_ABSOLUTE_CROSSINGS_H
 #define PERF_VIEWS_ABSOLUTE_CROSSINGS_H
 
-#include "picture/contest.h"
+#include "picture/series_group.h"
 #include "svg/plot.h"
 
 enum { CROSSINGS_MAX = 6 };
@@ -21,6 +21,7 @@ struct crossings {
 };
 
 /* The lines are straight on the plot's scales, which need no pixels yet. */
-void crossings_find(struct crossings *out, const struct contest *contest, const struct plot *plot);
+void crossings_find(struct crossings *out, const struct series_group *group,
+                    const struct plot *plot);
 
 #endif

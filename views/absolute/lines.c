@@ -25,16 +25,16 @@ struct legend {
     double column_width, height;
 };
 
-static struct legend plan_legend(const struct contest *contest, double width)
+static struct legend plan_legend(const struct series_group *group, double width)
 {
     double widest = 0;
-    for (size_t i = 0; i < contest->count; i++)
-        widest = fmax(widest, label_width(FONT_BODY, contest->items[i].label));
+    for (size_t i = 0; i < group->count; i++)
+        widest = fmax(widest, label_width(FONT_BODY, group->items[i].label));
     const double column_width = fmin(ceil(widest) + SWATCH_WIDTH + ENTRY_GAP,
-                                     floor(width / fmin(ceil((double)contest->count / 8), 3)));
+                                     floor(width / fmin(ceil((double)group->count / 8), 3)));
     const double columns = floor(width / column_width);
     return (struct legend){(size_t)columns, column_width,
-                           ceil((double)contest->count / columns) * ROW_HEIGHT + LEGEND_GAP};
+                           ceil((double)group->count / columns) * ROW_HEIGHT + LEGEND_GAP};
 }
 
 static double list_height(const struct crossings *crossings)
@@ -44,7 +44,7 @@ static double list_height(const struct crossings *crossings)
 
 double lines_trim(const struct canvas *canvas, double width)
 {
-    return plan_legend(canvas->contest, width).height + list_height(&canvas->crossings);
+    return plan_legend(canvas->group, width).height + list_height(&canvas->crossings);
 }
 
 static void end_line(struct svg_path *path, size_t index)
@@ -54,10 +54,10 @@ static void end_line(struct svg_path *path, size_t index)
     svg_path_end(path, classes);
 }
 
-static void draw_legend(struct svg *svg, const struct contest *contest, struct legend legend,
+static void draw_legend(struct svg *svg, const struct series_group *group, struct legend legend,
                         struct box box)
 {
-    for (size_t i = 0; i < contest->count; i++) {
+    for (size_t i = 0; i < group->count; i++) {
         const size_t row = i / legend.columns;
         const struct box entry = {box.x + (double)(i % legend.columns) * legend.column_width,
                                   box.y + (double)row * ROW_HEIGHT, legend.column_width - ENTRY_GAP,
@@ -73,7 +73,7 @@ static void draw_legend(struct svg *svg, const struct contest *contest, struct l
                    (struct label){{entry.x + SWATCH_WIDTH, entry.y + BASELINE},
                                   entry.width - SWATCH_WIDTH,
                                   FONT_BODY},
-                   contest->items[i].label);
+                   group->items[i].label);
         svg_close(svg);
     }
 }
@@ -89,10 +89,10 @@ static void draw_spread(struct svg *svg, const struct canvas *canvas, const stru
     for (size_t i = levels->count; i-- > 0;)
         svg_path_to(&band, plot_point(plot, levels->items[i].size, levels->items[i].low));
     svg_path_end(&band, "spread");
-    if (canvas->contest->count <= CLOUDS_MAX && series->count > levels->count)
+    if (canvas->group->count <= CLOUDS_MAX && series->count > levels->count)
         cloud_draw(svg, plot,
                    &(struct cloud){series->sizes, series->values, series->count,
-                                   canvas->cloud_bytes / canvas->contest->count},
+                                   canvas->cloud_bytes / canvas->group->count},
                    "samples");
 }
 
@@ -123,25 +123,26 @@ static char *name_size(const struct crossing *crossing, const struct plot *plot)
                    number_human(is_whole ? round(crossing->size) : crossing->size, "count").text);
 }
 
-static char *tell_crossing(const struct crossing *crossing, const struct contest *contest,
+static char *tell_crossing(const struct crossing *crossing, const struct series_group *group,
                            double room)
 {
-    char *before = label_shorten(FONT_BODY, contest->items[crossing->before].label, room);
-    char *after = label_shorten(FONT_BODY, contest->items[crossing->after].label, room);
+    char *before = label_shorten(FONT_BODY, group->items[crossing->before].label, room);
+    char *after = label_shorten(FONT_BODY, group->items[crossing->after].label, room);
     char *text =
-        xformat("%s is %s before, %s after", before, contender_virtue(contest->items), after);
+        xformat("%s is %s before, %s after", before, contender_virtue(group->items), after);
     free(after);
     free(before);
     return text;
 }
 
 /* Its ring in the plot, and its line in the list. */
-static void draw_crossing(struct svg *svg, const struct contest *contest, const struct plot *plot,
-                          const struct crossing *crossing, struct placer *placer, struct label row)
+static void draw_crossing(struct svg *svg, const struct series_group *group,
+                          const struct plot *plot, const struct crossing *crossing,
+                          struct placer *placer, struct label row)
 {
     const struct point at = plot_point(plot, crossing->size, crossing->value);
     char *size = name_size(crossing, plot);
-    char *story = tell_crossing(crossing, contest, (row.room - 230) / 2);
+    char *story = tell_crossing(crossing, group, (row.room - 230) / 2);
     char *line = xformat("size %s: %s", size, story);
     svg_open(svg, "g", "crossing grey");
     svg_numbers(svg, "data-series", "# #",
@@ -170,29 +171,29 @@ static void draw_crossings(struct svg *svg, const struct canvas *canvas, const s
             placer, plot_point(plot, crossings->items[i].size, crossings->items[i].value), 5);
     for (size_t i = 0; i < crossings->count; i++) {
         row.at.y += ROW_HEIGHT;
-        draw_crossing(svg, canvas->contest, plot, &crossings->items[i], placer, row);
+        draw_crossing(svg, canvas->group, plot, &crossings->items[i], placer, row);
     }
     label_add_rest(svg, &row, crossings->found_count, CROSSINGS_MAX);
 }
 
 void lines_draw(struct svg *svg, const struct canvas *canvas, struct box box)
 {
-    const struct contest *contest = canvas->contest;
-    const struct legend legend = plan_legend(contest, box.width);
+    const struct series_group *group = canvas->group;
+    const struct legend legend = plan_legend(group, box.width);
     const double height = box.height - lines_trim(canvas, box.width);
     struct plot plot = canvas->plot;
     plot_place(&plot, (struct box){box.x, box.y + legend.height, box.width, height});
     struct placer placer = {plot.area};
-    draw_legend(svg, contest, legend, box);
+    draw_legend(svg, group, legend, box);
     plot_draw_axes(svg, &plot);
-    for (size_t i = 0; i < contest->count; i++) {
+    for (size_t i = 0; i < group->count; i++) {
         sheet_open_series(svg, i, "scattered");
-        draw_spread(svg, canvas, &plot, &contest->items[i]);
+        draw_spread(svg, canvas, &plot, &group->items[i]);
         svg_close(svg);
     }
-    for (size_t i = 0; i < contest->count; i++) {
+    for (size_t i = 0; i < group->count; i++) {
         sheet_open_series(svg, i, "medians");
-        draw_line(svg, &plot, &contest->items[i], i, &placer);
+        draw_line(svg, &plot, &group->items[i], i, &placer);
         svg_close(svg);
     }
     draw_crossings(svg, canvas, &plot, &placer,

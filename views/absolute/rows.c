@@ -12,7 +12,7 @@ enum { ROW_HEIGHT = 24, AXIS_HEIGHT = 46, FIGURES_WIDTH = 130, AXIS_INDENT = 44,
 
 double rows_height(const struct canvas *canvas)
 {
-    return (double)canvas->contest->count * ROW_HEIGHT + AXIS_HEIGHT;
+    return (double)canvas->group->count * ROW_HEIGHT + AXIS_HEIGHT;
 }
 
 /* Of many samples, evenly spaced ranks are drawn, from the least to the greatest. */
@@ -33,12 +33,11 @@ static void draw_samples(struct svg *svg, const struct series *series, const str
 }
 
 /* "12.3 ms (+4.2%)", against the same series in the first source, or else against the first row. */
-static char *tell_median(const struct contest *contest, const struct contender *contender)
+static char *tell_median(const struct series_group *group, const struct contender *contender)
 {
-    const struct contender *base = contest->items;
+    const struct contender *base = group->items;
     bool is_base = contender == base;
-    for (const struct contender *other = contest->items + contest->count;
-         other-- > contest->items;) {
+    for (const struct contender *other = group->items + group->count; other-- > group->items;) {
         if (!contenders_correspond(other, contender))
             continue;
         is_base = other > contender;
@@ -54,24 +53,22 @@ static char *tell_median(const struct contest *contest, const struct contender *
 
 void rows_draw(struct svg *svg, const struct canvas *canvas, struct box box)
 {
-    const struct contest *contest = canvas->contest;
+    const struct series_group *group = canvas->group;
     double room = AXIS_INDENT;
-    for (size_t i = 0; i < contest->count; i++)
-        room =
-            fmax(room, fmin(ceil(label_width(FONT_BODY, contest->items[i].label)), box.width / 3));
+    for (size_t i = 0; i < group->count; i++)
+        room = fmax(room, fmin(ceil(label_width(FONT_BODY, group->items[i].label)), box.width / 3));
     const double indent = room - AXIS_INDENT;
     struct plot plot = {.x = canvas->plot.y, .y = {{SCALE_LINEAR, 0, 1}, .unit = "count"}};
     plot_place(&plot,
                (struct box){box.x + indent, box.y, box.width - indent - FIGURES_WIDTH, box.height});
     plot_draw_axes(svg, &plot);
     const struct scale *x = &plot.x.scale;
-    for (size_t i = 0; i < contest->count; i++) {
-        const struct contender *contender = &contest->items[i];
+    for (size_t i = 0; i < group->count; i++) {
+        const struct contender *contender = &group->items[i];
         const struct level *level = contender->levels.items;
-        const double y =
-            plot.area.y + plot.area.height * ((double)i + 0.5) / (double)contest->count;
+        const double y = plot.area.y + plot.area.height * ((double)i + 0.5) / (double)group->count;
         const double low = scale_place(x, level->low);
-        char *figures = tell_median(contest, contender);
+        char *figures = tell_median(group, contender);
         sheet_open_series(svg, i, "medians");
         label_draw(svg, (struct label){{box.x + room, y + 4}, room, FONT_BODY, ANCHOR_END},
                    contender->label);

@@ -2,12 +2,12 @@
  * Samples lined up by size, with the runs of one size in the order that they were taken. Samples
  * without sizes stand in the order of their runs, and their "sizes" count from 1.
  */
-#ifndef PERF_STATS_LINEUP_H
-#define PERF_STATS_LINEUP_H
+#ifndef PERF_STATS_SORTED_SAMPLES_H
+#define PERF_STATS_SORTED_SAMPLES_H
 
 #include <stddef.h>
 
-struct lineup {
+struct sorted_samples {
     double *sizes;
     double *values;
     size_t *origins; /* where each sample stood before */
@@ -15,13 +15,14 @@ struct lineup {
 };
 
 /* `sizes` may be NULL. */
-void lineup_init(struct lineup *lineup, const double *sizes, const double *values, size_t count);
+void sorted_samples_init(struct sorted_samples *sorted, const double *sizes, const double *values,
+                         size_t count);
 /* The first sample after `start` that has another size, or the count. */
-size_t lineup_next_size(const struct lineup *lineup, size_t start);
+size_t sorted_samples_next_size(const struct sorted_samples *sorted, size_t start);
 /* The logarithm of a sample's size; of its distance from the least, if that is not positive. */
-double lineup_log_size(const struct lineup *lineup, size_t at);
+double sorted_samples_log_size(const struct sorted_samples *sorted, size_t at);
 /* Where `width` samples around `at` start, moved inwards at the ends. They must fit. */
-size_t lineup_window_start(const struct lineup *lineup, size_t at, size_t width);
-void lineup_free(struct lineup *lineup);
+size_t sorted_samples_window_start(const struct sorted_samples *sorted, size_t at, size_t width);
+void sorted_samples_free(struct sorted_samples *sorted);
 
 #endif

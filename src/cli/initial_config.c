@@ -1,4 +1,4 @@
-#include "cli/starter.h"
+#include "cli/initial_config.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -70,7 +70,7 @@ static char *keep_only_our_variables(const char *line)
     return buffer_detach(&text);
 }
 
-char *starter_command(const struct strlist *program)
+char *initial_config_command(const struct strlist *program)
 {
     static const char *const kept[] = {"size", "root", NULL};
     if (program->count == 1 && strchr(program->items[0], ' ') && !file_exists(program->items[0]))
@@ -78,7 +78,7 @@ char *starter_command(const struct strlist *program)
     return template_from_words(strlist_array(program), kept);
 }
 
-char *starter_job_name(const char *command)
+char *initial_config_job_name(const char *command)
 {
     struct strlist argv = {0};
     char *first = NULL;
@@ -111,14 +111,14 @@ static char *command_from_root(const char *root, const char *here, const struct 
     else
         strlist_add(&words, first);
     strlist_add_array(&words, strlist_array(program) + 1);
-    char *command = starter_command(&words);
+    char *command = initial_config_command(&words);
     strlist_free(&words);
     return command;
 }
 
 static void add_job(struct buffer *out, const char *command)
 {
-    char *name = starter_job_name(command);
+    char *name = initial_config_job_name(command);
     buffer_add_text(out, "  ");
     add_scalar(out, name);
     buffer_add_text(out, ":\n    command: ");
@@ -138,8 +138,8 @@ static void add_job(struct buffer *out, const char *command)
     free(name);
 }
 
-int starter_write(struct buffer *out, const char *root, const char *here, const char *build,
-                  const struct strlist *program)
+int initial_config_write(struct buffer *out, const char *root, const char *here, const char *build,
+                         const struct strlist *program)
 {
     build = build ? build : guess_build(root);
     buffer_add_text(

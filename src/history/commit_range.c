@@ -1,4 +1,4 @@
-#include "history/chronicle.h"
+#include "history/commit_range.h"
 
 #include <stdlib.h>
 
@@ -44,13 +44,13 @@ static void condense_profile(struct profile *profile, const struct view_settings
     profile_reindex(profile);
 }
 
-void chronicle_condense(struct profile_list *profiles, const struct view_settings *settings)
+void commit_range_condense(struct profile_list *profiles, const struct view_settings *settings)
 {
     for (size_t i = 0; i < profiles->count; i++)
         condense_profile(&profiles->items[i], settings);
 }
 
-static void free_entry(struct chronicle_entry *entry)
+static void free_entry(struct commit_range_entry *entry)
 {
     commit_free(&entry->commit);
     free(entry->tags);
@@ -59,7 +59,7 @@ static void free_entry(struct chronicle_entry *entry)
     profile_list_free(&entry->profiles);
 }
 
-static int read_facts(struct chronicle_entry *entry, struct repo *repo, struct store *store,
+static int read_facts(struct commit_range_entry *entry, struct repo *repo, struct store *store,
                       const struct commit_walk *walk)
 {
     int result = commit_read(&entry->commit, repo, &walk->id);
@@ -75,21 +75,22 @@ static int read_facts(struct chronicle_entry *entry, struct repo *repo, struct s
     return result;
 }
 
-static int add_commit(struct chronicle *chronicle, struct repo *repo, const struct history *history,
-                      const struct chronicle_request *request, const struct commit_walk *walk)
+static int add_commit(struct commit_range *commits, struct repo *repo,
+                      const struct history *history, const struct commit_range_request *request,
+                      const struct commit_walk *walk)
 {
-    if (request->starts_at_measured && !chronicle->count) {
+    if (request->starts_at_measured && !commits->count) {
         struct store_entries stored = {0};
         const int result = store_list(&stored, history->store, walk->id.hex);
         free(stored.items);
         if (result || !stored.count)
             return result;
     }
-    return read_facts(ARRAY_PUSH(chronicle->entries, chronicle->count, chronicle->capacity), repo,
+    return read_facts(ARRAY_PUSH(commits->entries, commits->count, commits->capacity), repo,
                       history->store, walk);
 }
 
-struct view_source chronicle_source(const struct chronicle_entry *entry)
+struct view_source commit_range_source(const struct commit_range_entry *entry)
 {
     return (struct view_source){
         .label = entry->label,
@@ -105,8 +106,8 @@ struct view_source chronicle_source(const struct chronicle_entry *entry)
     };
 }
 
-int chronicle_list(struct chronicle *out, struct repo *repo, const struct history *history,
-                   const struct chronicle_request *request)
+int commit_range_list(struct commit_range *out, struct repo *repo, const struct history *history,
+                      const struct commit_range_request *request)
 {
     const struct walk_spec spec = {.revisions = request->revisions,
                                    .limit = request->limit ? request->limit : -1,
@@ -114,7 +115,7 @@ int chronicle_list(struct chronicle *out, struct repo *repo, const struct histor
                                    .oldest_first = true,
                                    .wants_decorations = true};
     struct commit_walk walk;
-    *out = (struct chronicle){0};
+    *out = (struct commit_range){0};
     int result = commit_walk_start(&walk, repo, &spec);
     while (!result && (result = commit_walk_next(&walk)) > 0)
         result = add_commit(out, repo, history, request, &walk);
@@ -122,40 +123,40 @@ int chronicle_list(struct chronicle *out, struct repo *repo, const struct histor
     return result;
 }
 
-void chronicle_finish(struct chronicle *chronicle, const struct chronicle_request *request)
+void commit_range_finish(struct commit_range *commits, const struct commit_range_request *request)
 {
     size_t skipped = 0;
-    while (request->starts_at_measured && skipped < chronicle->count &&
-           !chronicle->entries[skipped].profiles.count)
-        free_entry(&chronicle->entries[skipped++]);
-    chronicle->count -= skipped;
-    chronicle->sources = xcalloc(chronicle->count, sizeof(*chronicle->sources));
-    for (size_t i = 0; i < chronicle->count; i++) {
-        chronicle->entries[i] = chronicle->entries[i + skipped];
-        chronicle->sources[i] = chronicle_source(&chronicle->entries[i]);
+    while (request->starts_at_measured && skipped < commits->count &&
+           !commits->entries[skipped].profiles.count)
+        free_entry(&commits->entries[skipped++]);
+    commits->count -= skipped;
+    commits->sources = xcalloc(commits->count, sizeof(*commits->sources));
+    for (size_t i = 0; i < commits->count; i++) {
+        commits->entries[i] = commits->entries[i + skipped];
+        commits->sources[i] = commit_range_source(&commits->entries[i]);
     }
 }
 
-int chronicle_load(struct chronicle *out, struct repo *repo, const struct history *history,
-                   const struct chronicle_request *request)
+int commit_range_load(struct commit_range *out, struct repo *repo, const struct history *history,
+                      const struct commit_range_request *request)
 {
     const enum history_form form = request->is_raw ? HISTORY_COLLECTED : HISTORY_CONFIGURED;
-    int result = chronicle_list(out, repo, history, request);
+    int result = commit_range_list(out, repo, history, request);
     for (size_t i = 0; i < out->count && result >= 0; i++) {
-        struct chronicle_entry *entry = &out->entries[i];
+        struct commit_range_entry *entry = &out->entries[i];
         result =
             history_load(&entry->profiles, history, entry->commit.id.hex, form, request->job_globs);
-        chronicle_condense(&entry->profiles, request->settings);
+        commit_range_condense(&entry->profiles, request->settings);
     }
-    chronicle_finish(out, request);
+    commit_range_finish(out, request);
     return result < 0 ? result : 0;
 }
 
-void chronicle_free(struct chronicle *chronicle)
+void commit_range_free(struct commit_range *commits)
 {
-    for (size_t i = 0; i < chronicle->count; i++)
-        free_entry(&chronicle->entries[i]);
-    free(chronicle->entries);
-    free(chronicle->sources);
-    *chronicle = (struct chronicle){0};
+    for (size_t i = 0; i < commits->count; i++)
+        free_entry(&commits->entries[i]);
+    free(commits->entries);
+    free(commits->sources);
+    *commits = (struct commit_range){0};
 }

@@ -1,11 +1,11 @@
-#include "run/turn.h"
+#include "run/measure_lock.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "run/machine_turn.h"
+#include "run/machine_lock.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/terminal.h"
@@ -45,16 +45,16 @@ static pid_t find_worker(const char *state)
     return !is_held ? 0 : lock.l_pid > 0 ? lock.l_pid : -1;
 }
 
-bool turn_has_worker(const char *state)
+bool measure_lock_has_worker(const char *state)
 {
     return find_worker(state) != 0;
 }
 
-void turn_interrupt_worker(const char *state)
+void measure_lock_interrupt_worker(const char *state)
 {
     const pid_t worker = find_worker(state);
     if (worker > 0)
-        kill(worker, TURN_YIELD_SIGNAL);
+        kill(worker, MEASURE_LOCK_YIELD_SIGNAL);
 }
 
 /* Those who wait for the worker's end lock this byte, so that none is taken for the worker. */
@@ -63,7 +63,7 @@ static void lock_second_byte(int fd, short type)
     fcntl(fd, F_SETLKW, &(struct flock){.l_type = type, .l_start = 1, .l_len = 1});
 }
 
-int turn_become_worker(const char *state)
+int measure_lock_become_worker(const char *state)
 {
     char *path = path_join(state, WORKER_LOCK);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -78,7 +78,7 @@ int turn_become_worker(const char *state)
     return result;
 }
 
-void turn_wait_for_worker(const char *state)
+void measure_lock_wait_for_worker(const char *state)
 {
     char *path = path_join(state, WORKER_LOCK);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -106,29 +106,29 @@ static void sign_in(const char *state)
     file_replace_text(path, text);
     free(text);
     free(path);
-    turn_announce(state, "", "");
+    measure_lock_announce(state, "", "");
 }
 
-static void describe_holder(struct turn_holder *out, pid_t pid, const char *state)
+static void describe_holder(struct measure_lock_holder *out, pid_t pid, const char *state)
 {
-    *out = (struct turn_holder){.pid = pid};
+    *out = (struct measure_lock_holder){.pid = pid};
     if (!state)
         return;
     char *git_dir = path_parent(state);
     out->repository =
         text_equal(path_base(git_dir), ".git") ? path_parent(git_dir) : xstrdup(git_dir);
     if (folder_has(state, MEASURING_LOCK))
-        turn_read_announcement(&out->commit, &out->job, state);
+        measure_lock_read_announcement(&out->commit, &out->job, state);
     free(git_dir);
 }
 
-bool turn_find_holder(struct turn_holder *out, const char *state)
+bool measure_lock_find_holder(struct measure_lock_holder *out, const char *state)
 {
     pid_t pid = 0;
     char *other = NULL;
-    *out = (struct turn_holder){0};
+    *out = (struct measure_lock_holder){0};
     const bool is_here = is_measuring(state);
-    const bool is_held = is_here || machine_turn_find_holder(&pid, &other);
+    const bool is_held = is_here || machine_lock_find_holder(&pid, &other);
     if (is_held)
         describe_holder(out, is_here ? find_measurer(state) : pid, is_here ? state : other);
     out->is_elsewhere = is_held && !is_here;
@@ -136,7 +136,7 @@ bool turn_find_holder(struct turn_holder *out, const char *state)
     return is_held;
 }
 
-char *turn_holder_text(const struct turn_holder *holder)
+char *measure_lock_holder_text(const struct measure_lock_holder *holder)
 {
     struct buffer text = {0};
     buffer_add_text(&text, "another perf");
@@ -150,29 +150,29 @@ char *turn_holder_text(const struct turn_holder *holder)
     return buffer_detach(&text);
 }
 
-void turn_holder_free(struct turn_holder *holder)
+void measure_lock_holder_free(struct measure_lock_holder *holder)
 {
     free(holder->repository);
     free(holder->commit);
     free(holder->job);
-    *holder = (struct turn_holder){0};
+    *holder = (struct measure_lock_holder){0};
 }
 
-void turn_say_waiting(pid_t pid, const char *state)
+void measure_lock_say_waiting(pid_t pid, const char *state)
 {
-    struct turn_holder holder;
+    struct measure_lock_holder holder;
     describe_holder(&holder, pid, state);
-    char *text = turn_holder_text(&holder);
+    char *text = measure_lock_holder_text(&holder);
     terminal_say("waiting for %s", text);
     free(text);
-    turn_holder_free(&holder);
+    measure_lock_holder_free(&holder);
 }
 
 /* The machine comes first, so that nobody holds a repository while waiting for the machine. */
-int turn_take(struct turn *turn, const char *state, bool is_background)
+int measure_lock_take(struct measure_lock *lock, const char *state, bool is_background)
 {
-    *turn = (struct turn){-1, -1};
-    const int result = machine_turn_take(&turn->machine, state, is_background);
+    *lock = (struct measure_lock){-1, -1};
+    const int result = machine_lock_take(&lock->machine, state, is_background);
     if (result < 0 || !state)
         return result;
     if (folder_make(state) < 0)
@@ -180,45 +180,45 @@ int turn_take(struct turn *turn, const char *state, bool is_background)
     if (process_is_ancestor(find_measurer(state)) && is_measuring(state))
         return error_set("the perf that started this one is measuring in the same repository; "
                          "run this one in a clone");
-    turn->waiting_fd = lock_named(state, WAITING_LOCK, is_background ? LOCK_EX : LOCK_SH);
-    if (turn->waiting_fd < 0)
-        return turn->waiting_fd;
+    lock->waiting_fd = lock_named(state, WAITING_LOCK, is_background ? LOCK_EX : LOCK_SH);
+    if (lock->waiting_fd < 0)
+        return lock->waiting_fd;
     if (is_background)
-        file_close(&turn->waiting_fd);
+        file_close(&lock->waiting_fd);
     else
-        turn_interrupt_worker(state);
+        measure_lock_interrupt_worker(state);
 
-    turn->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX | LOCK_NB);
-    if (turn->measuring_fd == ERROR_NOT_FOUND) {
+    lock->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX | LOCK_NB);
+    if (lock->measuring_fd == ERROR_NOT_FOUND) {
         if (!is_background && find_measurer(state) != find_worker(state))
-            turn_say_waiting(find_measurer(state), state);
-        turn->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX);
+            measure_lock_say_waiting(find_measurer(state), state);
+        lock->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX);
     }
-    if (turn->measuring_fd < 0)
-        return turn->measuring_fd;
+    if (lock->measuring_fd < 0)
+        return lock->measuring_fd;
     sign_in(state);
     return 0;
 }
 
-bool turn_try(struct turn *turn, const char *state)
+bool measure_lock_try(struct measure_lock *lock, const char *state)
 {
-    *turn = (struct turn){-1, -1};
+    *lock = (struct measure_lock){-1, -1};
     if (folder_make(state) == 0)
-        turn->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX | LOCK_NB);
-    if (turn->measuring_fd >= 0)
+        lock->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX | LOCK_NB);
+    if (lock->measuring_fd >= 0)
         sign_in(state);
-    return turn->measuring_fd >= 0;
+    return lock->measuring_fd >= 0;
 }
 
-void turn_release(struct turn *turn)
+void measure_lock_release(struct measure_lock *lock)
 {
-    file_close(&turn->measuring_fd);
-    file_close(&turn->waiting_fd);
-    machine_turn_release(turn->machine);
-    turn->machine = NULL;
+    file_close(&lock->measuring_fd);
+    file_close(&lock->waiting_fd);
+    machine_lock_release(lock->machine);
+    lock->machine = NULL;
 }
 
-void turn_announce(const char *state, const char *commit, const char *job)
+void measure_lock_announce(const char *state, const char *commit, const char *job)
 {
     if (!state)
         return;
@@ -229,7 +229,7 @@ void turn_announce(const char *state, const char *commit, const char *job)
     free(path);
 }
 
-bool turn_read_announcement(char **commit, char **job, const char *state)
+bool measure_lock_read_announcement(char **commit, char **job, const char *state)
 {
     char *path = path_join(state, ANNOUNCEMENT);
     char *text = is_measuring(state) ? file_read_trimmed(path) : NULL;

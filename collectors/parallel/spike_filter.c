@@ -1,4 +1,4 @@
-#include "collectors/parallel/steadying.h"
+#include "collectors/parallel/spike_filter.h"
 
 #include <stdlib.h>
 
@@ -7,12 +7,12 @@
 /* Far longer is twice as long, and a few cache misses more. */
 enum { OUTLIER_FACTOR = 2, OUTLIER_MARGIN_NS = 500 };
 
-static struct earlier_run *find_run(struct steadying *steadying, double size)
+static struct earlier_run *find_run(struct spike_filter *filter, double size)
 {
-    for (size_t i = 0; i < steadying->count; i++)
-        if (steadying->runs[i].size == size)
-            return &steadying->runs[i];
-    return ARRAY_PUSH(steadying->runs, steadying->count, steadying->capacity);
+    for (size_t i = 0; i < filter->count; i++)
+        if (filter->runs[i].size == size)
+            return &filter->runs[i];
+    return ARRAY_PUSH(filter->runs, filter->count, filter->capacity);
 }
 
 static struct earlier_run describe(const struct task_graph *graph, double size)
@@ -41,9 +41,9 @@ static void clip(struct task_graph *graph, const float *times)
     }
 }
 
-bool steadying_apply(struct steadying *steadying, struct task_graph *graph, double size)
+bool spike_filter_apply(struct spike_filter *filter, struct task_graph *graph, double size)
 {
-    struct earlier_run *earlier = find_run(steadying, size);
+    struct earlier_run *earlier = find_run(filter, size);
     const struct earlier_run run = describe(graph, size);
     const bool is_first = !earlier->times;
     const bool is_alike = !is_first && earlier->shape == run.shape && earlier->count == run.count;
@@ -54,9 +54,9 @@ bool steadying_apply(struct steadying *steadying, struct task_graph *graph, doub
     return is_first || is_alike;
 }
 
-void steadying_free(struct steadying *steadying)
+void spike_filter_free(struct spike_filter *filter)
 {
-    for (size_t i = 0; i < steadying->count; i++)
-        free(steadying->runs[i].times);
-    free(steadying->runs);
+    for (size_t i = 0; i < filter->count; i++)
+        free(filter->runs[i].times);
+    free(filter->runs);
 }

@@ -1,4 +1,4 @@
-#include "run/machine_turn.h"
+#include "run/machine_lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "run/turn.h"
+#include "run/measure_lock.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/hash.h"
@@ -23,7 +23,7 @@ enum byte {
 };
 enum { MACHINES_MAX = 1 << 28 };
 
-struct machine_turn {
+struct machine_lock {
     int fd;
     off_t first_byte;
     char *note; /* the path of a file that names the holder's state folder */
@@ -47,7 +47,7 @@ static char *find_folder(void)
     return is_own_folder(home) ? path_join(home, ".cache/perf-history/turn") : NULL;
 }
 
-static struct machine_turn *open_turn(bool may_create)
+static struct machine_lock *open_measure_lock(bool may_create)
 {
     char *folder = text_equal(getenv("PERF_TURN"), "repository") ? NULL : find_folder();
     if (!folder)
@@ -56,128 +56,128 @@ static struct machine_turn *open_turn(bool may_create)
     if (may_create)
         folder_make(folder);
     const int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (may_create ? O_CREAT : 0), 0600);
-    struct machine_turn *turn = NULL;
+    struct machine_lock *lock = NULL;
     if (fd >= 0) {
         char *boot = file_read_trimmed("/proc/sys/kernel/random/boot_id");
         const uint64_t machine = hash_text(HASH_START, boot ? boot : "") % MACHINES_MAX;
-        turn = xcalloc(1, sizeof(*turn));
-        turn->fd = fd;
-        turn->first_byte = (off_t)(machine * BYTE_COUNT);
-        turn->note = xformat("%s/holder-%llx", folder, (unsigned long long)machine);
+        lock = xcalloc(1, sizeof(*lock));
+        lock->fd = fd;
+        lock->first_byte = (off_t)(machine * BYTE_COUNT);
+        lock->note = xformat("%s/holder-%llx", folder, (unsigned long long)machine);
         free(boot);
     }
     free(path);
     free(folder);
-    return turn;
+    return lock;
 }
 
-static struct flock describe_lock(const struct machine_turn *turn, enum byte byte, short type)
+static struct flock describe_lock(const struct machine_lock *lock, enum byte byte, short type)
 {
-    return (struct flock){.l_type = type, .l_start = turn->first_byte + byte, .l_len = 1};
+    return (struct flock){.l_type = type, .l_start = lock->first_byte + byte, .l_len = 1};
 }
 
 /* Waits for the lock. F_UNLCK gives it back. */
-static int set_lock(const struct machine_turn *turn, enum byte byte, short type)
+static int set_lock(const struct machine_lock *lock, enum byte byte, short type)
 {
-    struct flock lock = describe_lock(turn, byte, type);
-    while (!interrupt_pending() && fcntl(turn->fd, F_SETLKW, &lock) < 0)
+    struct flock record = describe_lock(lock, byte, type);
+    while (!interrupt_pending() && fcntl(lock->fd, F_SETLKW, &record) < 0)
         if (errno != EINTR)
             return error_set_errno("cannot take this machine's turn to measure (with "
                                    "PERF_TURN=repository, perf does without it)");
     return interrupt_check();
 }
 
-static bool find_locker(pid_t *pid, const struct machine_turn *turn, enum byte byte)
+static bool find_locker(pid_t *pid, const struct machine_lock *lock, enum byte byte)
 {
-    struct flock lock = describe_lock(turn, byte, F_WRLCK);
-    const bool is_held = fcntl(turn->fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-    *pid = is_held && lock.l_pid > 0 ? lock.l_pid : 0;
+    struct flock record = describe_lock(lock, byte, F_WRLCK);
+    const bool is_held = fcntl(lock->fd, F_GETLK, &record) == 0 && record.l_type != F_UNLCK;
+    *pid = is_held && record.l_pid > 0 ? record.l_pid : 0;
     return is_held;
 }
 
-static char *read_note(const struct machine_turn *turn)
+static char *read_note(const struct machine_lock *lock)
 {
-    char *state = file_read_trimmed(turn->note);
+    char *state = file_read_trimmed(lock->note);
     if (state && !*state)
         replace_string(&state, NULL);
     return state;
 }
 
 /* A user shows up before looking for a worker, and a worker before looking for a user. */
-static int take_for_user(const struct machine_turn *turn)
+static int take_for_user(const struct machine_lock *lock)
 {
     pid_t pid = 0;
-    const int result = set_lock(turn, BYTE_WAITING, F_RDLCK);
+    const int result = set_lock(lock, BYTE_WAITING, F_RDLCK);
     if (result < 0)
         return result;
-    if (find_locker(&pid, turn, BYTE_YIELDING) && pid) {
-        kill(pid, TURN_YIELD_SIGNAL);
-    } else if (find_locker(&pid, turn, BYTE_MEASURING)) {
-        char *state = read_note(turn);
-        turn_say_waiting(pid, state);
+    if (find_locker(&pid, lock, BYTE_YIELDING) && pid) {
+        kill(pid, MEASURE_LOCK_YIELD_SIGNAL);
+    } else if (find_locker(&pid, lock, BYTE_MEASURING)) {
+        char *state = read_note(lock);
+        measure_lock_say_waiting(pid, state);
         free(state);
     }
-    return set_lock(turn, BYTE_MEASURING, F_WRLCK);
+    return set_lock(lock, BYTE_MEASURING, F_WRLCK);
 }
 
-static int take_for_worker(const struct machine_turn *turn)
+static int take_for_worker(const struct machine_lock *lock)
 {
     for (;;) {
         pid_t user = 0;
-        if (set_lock(turn, BYTE_WAITING, F_WRLCK) < 0 ||
-            set_lock(turn, BYTE_WAITING, F_UNLCK) < 0 ||
-            set_lock(turn, BYTE_MEASURING, F_WRLCK) < 0 ||
-            set_lock(turn, BYTE_YIELDING, F_WRLCK) < 0)
+        if (set_lock(lock, BYTE_WAITING, F_WRLCK) < 0 ||
+            set_lock(lock, BYTE_WAITING, F_UNLCK) < 0 ||
+            set_lock(lock, BYTE_MEASURING, F_WRLCK) < 0 ||
+            set_lock(lock, BYTE_YIELDING, F_WRLCK) < 0)
             break;
-        if (!find_locker(&user, turn, BYTE_WAITING))
+        if (!find_locker(&user, lock, BYTE_WAITING))
             return 0;
-        if (set_lock(turn, BYTE_YIELDING, F_UNLCK) < 0 ||
-            set_lock(turn, BYTE_MEASURING, F_UNLCK) < 0)
+        if (set_lock(lock, BYTE_YIELDING, F_UNLCK) < 0 ||
+            set_lock(lock, BYTE_MEASURING, F_UNLCK) < 0)
             break;
     }
     return interrupt_pending() ? ERROR_INTERRUPTED : ERROR_FAILED;
 }
 
-int machine_turn_take(struct machine_turn **out, const char *state, bool is_background)
+int machine_lock_take(struct machine_lock **out, const char *state, bool is_background)
 {
     const char *scope = getenv("PERF_TURN");
     *out = NULL;
     if (scope && *scope && !text_equal(scope, "machine") && !text_equal(scope, "repository"))
         return error_set("PERF_TURN is '%s'; make it 'machine' or 'repository'", scope);
-    struct machine_turn *turn = open_turn(true);
+    struct machine_lock *lock = open_measure_lock(true);
     pid_t holder = 0;
-    if (!turn || (find_locker(&holder, turn, BYTE_MEASURING) && process_is_ancestor(holder))) {
-        machine_turn_release(turn);
+    if (!lock || (find_locker(&holder, lock, BYTE_MEASURING) && process_is_ancestor(holder))) {
+        machine_lock_release(lock);
         return 0;
     }
-    const int result = is_background ? take_for_worker(turn) : take_for_user(turn);
+    const int result = is_background ? take_for_worker(lock) : take_for_user(lock);
     if (result < 0) {
-        machine_turn_release(turn);
+        machine_lock_release(lock);
         return result;
     }
-    turn->is_held = true;
-    file_replace(turn->note, state ? state : "", state ? strlen(state) : 0, 0600);
-    *out = turn;
+    lock->is_held = true;
+    file_replace(lock->note, state ? state : "", state ? strlen(state) : 0, 0600);
+    *out = lock;
     return 0;
 }
 
-void machine_turn_release(struct machine_turn *turn)
+void machine_lock_release(struct machine_lock *lock)
 {
-    if (!turn)
+    if (!lock)
         return;
-    if (turn->is_held)
-        unlink(turn->note);
-    close(turn->fd);
-    free(turn->note);
-    free(turn);
+    if (lock->is_held)
+        unlink(lock->note);
+    close(lock->fd);
+    free(lock->note);
+    free(lock);
 }
 
-bool machine_turn_find_holder(pid_t *pid, char **state)
+bool machine_lock_find_holder(pid_t *pid, char **state)
 {
-    struct machine_turn *turn = open_turn(false);
-    const bool is_held = turn && find_locker(pid, turn, BYTE_MEASURING);
-    *state = is_held ? read_note(turn) : NULL;
-    machine_turn_release(turn);
+    struct machine_lock *lock = open_measure_lock(false);
+    const bool is_held = lock && find_locker(pid, lock, BYTE_MEASURING);
+    *state = is_held ? read_note(lock) : NULL;
+    machine_lock_release(lock);
     return is_held;
 }
 

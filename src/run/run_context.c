@@ -1,4 +1,4 @@
-#include "run/lab.h"
+#include "run/run_context.h"
 
 #include <stdlib.h>
 
@@ -6,10 +6,11 @@
 #include "util/self.h"
 #include "vcs/scratch.h"
 
-int target_of_commit(struct target *out, const struct lab *lab, const struct object_id *id)
+int target_of_commit(struct target *out, const struct run_context *context,
+                     const struct object_id *id)
 {
     struct commit commit;
-    const int result = commit_read(&commit, lab->repo, id);
+    const int result = commit_read(&commit, context->repo, id);
     *out = (struct target){.head = *id, .tree = commit.tree, .commit_time = commit.commit_time};
     memcpy(out->name, id->hex, OBJECT_ID_LENGTH);
     memcpy(out->label, id->hex, SHORT_ID_LENGTH);
@@ -17,27 +18,28 @@ int target_of_commit(struct target *out, const struct lab *lab, const struct obj
     return result;
 }
 
-static void start_work(struct target *out, const struct lab *lab)
+static void start_work(struct target *out, const struct run_context *context)
 {
     *out = (struct target){.name = PROFILE_WORK, .label = PROFILE_WORK};
-    if (lab->repo && repo_resolve(&out->head, lab->repo, "HEAD") < 0)
+    if (context->repo && repo_resolve(&out->head, context->repo, "HEAD") < 0)
         out->head = (struct object_id){""};
 }
 
-int target_of_work(struct target *out, const struct lab *lab)
+int target_of_work(struct target *out, const struct run_context *context)
 {
-    start_work(out, lab);
-    return scratch_tree_of_work(&out->tree, &(struct scratch){lab->repo, lab->state}, &out->head);
+    start_work(out, context);
+    return scratch_tree_of_work(&out->tree, &(struct scratch){context->repo, context->state},
+                                &out->head);
 }
 
-int target_in_place(struct target *out, const struct lab *lab, const char *place)
+int target_in_place(struct target *out, const struct run_context *context, const char *place)
 {
-    start_work(out, lab);
+    start_work(out, context);
     const struct object_id head = out->head;
     bool has_changes = true;
-    int result = *head.hex ? repo_has_changes(&has_changes, lab->repo) : 0;
+    int result = *head.hex ? repo_has_changes(&has_changes, context->repo) : 0;
     if (!result && !has_changes)
-        result = target_of_commit(out, lab, &head);
+        result = target_of_commit(out, context, &head);
     out->place = place;
     return result;
 }
@@ -49,7 +51,7 @@ void target_describe(struct profile_header *header, const struct target *target)
     header->commit_time = target->commit_time;
 }
 
-void lab_offer_headers(struct strlist *env)
+void run_context_offer_headers(struct strlist *env)
 {
     char *headers = NULL;
     if (self_find_support(&headers, "include") < 0)

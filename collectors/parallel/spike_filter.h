@@ -4,8 +4,8 @@
  * the previous run at the same size gets that run's time. Lesser differences stay, so that runs
  * remain separate samples. Start from `{0}`.
  */
-#ifndef PERF_COLLECTORS_PARALLEL_STEADYING_H
-#define PERF_COLLECTORS_PARALLEL_STEADYING_H
+#ifndef PERF_COLLECTORS_PARALLEL_SPIKE_FILTER_H
+#define PERF_COLLECTORS_PARALLEL_SPIKE_FILTER_H
 
 #include "profile/task_graph.h"
 
@@ -16,13 +16,13 @@ struct earlier_run {
     size_t count;
 };
 
-struct steadying {
+struct spike_filter {
     struct earlier_run *runs; /* one for each size */
     size_t count, capacity;
 };
 
 /* Changes a graph that nobody shares yet. False if the previous run had another shape. */
-bool steadying_apply(struct steadying *steadying, struct task_graph *graph, double size);
-void steadying_free(struct steadying *steadying);
+bool spike_filter_apply(struct spike_filter *filter, struct task_graph *graph, double size);
+void spike_filter_free(struct spike_filter *filter);
 
 #endif

@@ -1,4 +1,4 @@
-#include "check/stand_in.h"
+#include "check/inherited_profiles.h"
 
 #include "util/text.h"
 #include "vcs/touch.h"
@@ -17,9 +17,9 @@ static bool has_job(const struct profile_list *profiles, const struct job *job)
     return false;
 }
 
-int stand_in_add(struct profile_list *profiles, const struct lab *lab,
-                 const struct history *history, const struct job_list *jobs, const char *commit,
-                 const struct strlist *job_globs)
+int inherited_profiles_add(struct profile_list *profiles, const struct run_context *context,
+                           const struct history *history, const struct job_list *jobs,
+                           const char *commit, const struct strlist *job_globs)
 {
     struct object_id id;
     if (!object_id_parse(&id, commit))
@@ -36,8 +36,8 @@ int stand_in_add(struct profile_list *profiles, const struct lab *lab,
             struct object_id latest;
             searched = paths;
             profile_list_free(&older);
-            result = touch_find_latest(&latest,
-                                       &(struct watched_paths){lab->repo, lab->prefix, paths}, &id);
+            result = touch_find_latest(
+                &latest, &(struct watched_paths){context->repo, context->prefix, paths}, &id);
             if (!result && *latest.hex)
                 result = history_load(&older, history, latest.hex, HISTORY_CONFIGURED, job_globs);
         }

@@ -2,8 +2,8 @@
  * The series that a picture sets against one another. Those of one metric and unit, with sizes or
  * without, make a contest. Each is labelled with what tells it from the others there.
  */
-#ifndef PERF_PICTURE_CONTEST_H
-#define PERF_PICTURE_CONTEST_H
+#ifndef PERF_PICTURE_SERIES_GROUP_H
+#define PERF_PICTURE_SERIES_GROUP_H
 
 #include "picture/caption.h"
 #include "picture/levels.h"
@@ -18,13 +18,13 @@ struct contender {
     struct levels levels;
 };
 
-struct contest {
+struct series_group {
     struct contender items[CONTENDERS_MAX]; /* those that correspond stand together */
     size_t count;                           /* at least 1 */
 };
 
 struct contests {
-    struct contest items[CONTESTS_MAX];
+    struct series_group items[CONTESTS_MAX];
     size_t count;
     struct caption caption;
 };

@@ -1,4 +1,4 @@
-#include "picture/contest.h"
+#include "picture/series_group.h"
 
 #include <stdlib.h>
 
@@ -17,13 +17,13 @@ static const char *trait_of(const struct contender *contender, enum trait trait)
 }
 
 /* Marks the traits in which two contenders first differ. */
-static void choose_traits(bool is_telling[TRAIT_COUNT], const struct contest *contest)
+static void choose_traits(bool is_telling[TRAIT_COUNT], const struct series_group *group)
 {
-    for (size_t i = 0; i < contest->count; i++) {
+    for (size_t i = 0; i < group->count; i++) {
         for (size_t j = 0; j < i; j++) {
             enum trait trait = TRAIT_SOURCE;
-            while (trait < TRAIT_COUNT && text_equal(trait_of(&contest->items[i], trait),
-                                                     trait_of(&contest->items[j], trait)))
+            while (trait < TRAIT_COUNT &&
+                   text_equal(trait_of(&group->items[i], trait), trait_of(&group->items[j], trait)))
                 trait++;
             if (trait < TRAIT_COUNT)
                 is_telling[trait] = true;
@@ -32,12 +32,12 @@ static void choose_traits(bool is_telling[TRAIT_COUNT], const struct contest *co
 }
 
 /* The length of "sort[", if all the jobs are that one with variables; or else 0. */
-static size_t shared_job_length(const struct contest *contest)
+static size_t shared_job_length(const struct series_group *group)
 {
-    const char *first = trait_of(contest->items, TRAIT_JOB);
+    const char *first = trait_of(group->items, TRAIT_JOB);
     const size_t length = strcspn(first, "[") + 1;
-    for (size_t i = 0; i < contest->count; i++) {
-        const char *job = trait_of(&contest->items[i], TRAIT_JOB);
+    for (size_t i = 0; i < group->count; i++) {
+        const char *job = trait_of(&group->items[i], TRAIT_JOB);
         if (strlen(job) <= length || strncmp(job, first, length) != 0 ||
             job[strlen(job) - 1] != ']')
             return 0;
@@ -64,23 +64,24 @@ static char *make_label(const struct contender *contender, const bool is_telling
     return buffer_detach(&label);
 }
 
-static void label_contenders(struct contest *contest, size_t source_count)
+static void label_contenders(struct series_group *group, size_t source_count)
 {
     bool is_telling[TRAIT_COUNT] = {[TRAIT_SOURCE] = source_count > 1};
-    choose_traits(is_telling, contest);
-    const size_t shared_length = shared_job_length(contest);
-    for (size_t i = 0; i < contest->count; i++) {
-        char *label = make_label(&contest->items[i], is_telling, shared_length);
+    choose_traits(is_telling, group);
+    const size_t shared_length = shared_job_length(group);
+    for (size_t i = 0; i < group->count; i++) {
+        char *label = make_label(&group->items[i], is_telling, shared_length);
         bool is_taken = false;
         for (size_t j = 0; j < i; j++)
-            is_taken = is_taken || text_equal(contest->items[j].label, label);
-        contest->items[i].label = is_taken ? xformat("%s (%zu)", label, i + 1) : xstrdup(label);
+            is_taken = is_taken || text_equal(group->items[j].label, label);
+        group->items[i].label = is_taken ? xformat("%s (%zu)", label, i + 1) : xstrdup(label);
         free(label);
     }
 }
 
 /* The contest that a series belongs in, which may be a new and empty one; NULL if none is left. */
-static struct contest *find_contest(struct contests *contests, const struct series *series)
+static struct series_group *find_series_group(struct contests *contests,
+                                              const struct series *series)
 {
     for (size_t i = 0; i < contests->count; i++) {
         const struct series *first = contests->items[i].items->series;
@@ -94,22 +95,21 @@ static struct contest *find_contest(struct contests *contests, const struct seri
 /* Each source gets an equal share of the places, so that the first cannot take them all. */
 static bool enter(struct contests *contests, struct contender contender, size_t source_count)
 {
-    struct contest *contest = find_contest(contests, contender.series);
-    if (!contest || contest->count == CONTENDERS_MAX)
+    struct series_group *group = find_series_group(contests, contender.series);
+    if (!group || group->count == CONTENDERS_MAX)
         return false;
     size_t taken = 0;
-    for (size_t i = 0; i < contest->count; i++)
-        taken += contest->items[i].source == contender.source;
+    for (size_t i = 0; i < group->count; i++)
+        taken += group->items[i].source == contender.source;
     if (taken * source_count >= CONTENDERS_MAX)
         return false;
     contender.levels = levels_of(contender.series);
-    size_t at = contest->count;
-    for (size_t i = 0; i < contest->count; i++)
-        if (contenders_correspond(&contest->items[i], &contender))
+    size_t at = group->count;
+    for (size_t i = 0; i < group->count; i++)
+        if (contenders_correspond(&group->items[i], &contender))
             at = i + 1;
-    memmove(&contest->items[at + 1], &contest->items[at],
-            (contest->count++ - at) * sizeof(contender));
-    contest->items[at] = contender;
+    memmove(&group->items[at + 1], &group->items[at], (group->count++ - at) * sizeof(contender));
+    group->items[at] = contender;
     return true;
 }
 

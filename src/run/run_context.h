@@ -1,13 +1,13 @@
 /* Where measuring happens, and what is measured. */
-#ifndef PERF_RUN_LAB_H
-#define PERF_RUN_LAB_H
+#ifndef PERF_RUN_RUN_CONTEXT_H
+#define PERF_RUN_RUN_CONTEXT_H
 
 #include "run/progress.h"
 #include "store/store.h"
 #include "vcs/commit.h"
 
 /* It owns nothing. Outside a repository, `repo`, `store` and `state` are NULL. */
-struct lab {
+struct run_context {
     struct repo *repo;
     struct store *store;
     const char *root;   /* the project's folder in the user's tree */
@@ -31,16 +31,17 @@ struct target {
     const char *place; /* the user's own folder to run in, or NULL for a scratch checkout */
 };
 
-int target_of_commit(struct target *out, const struct lab *lab, const struct object_id *id);
-/* A snapshot of the uncommitted work. It needs the turn (see turn.h). */
-int target_of_work(struct target *out, const struct lab *lab);
+int target_of_commit(struct target *out, const struct run_context *context,
+                     const struct object_id *id);
+/* A snapshot of the uncommitted work. It needs the lock of measure_lock.h. */
+int target_of_work(struct target *out, const struct run_context *context);
 /* The user's own tree: HEAD when no tracked file has changed, and otherwise WORK. */
-int target_in_place(struct target *out, const struct lab *lab, const char *place);
+int target_in_place(struct target *out, const struct run_context *context, const char *place);
 
 /* Sets a header's commit, tree and commit time. */
 void target_describe(struct profile_header *header, const struct target *target);
 
 /* Puts the headers that users include on a command's CPATH, after the user's own folders. */
-void lab_offer_headers(struct strlist *env);
+void run_context_offer_headers(struct strlist *env);
 
 #endif

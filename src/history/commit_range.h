@@ -2,21 +2,21 @@
  * A range of commits as the sources of a view, oldest first, the unmeasured ones too.
  *
  *     struct chronicle chronicle;
- *     int result = chronicle_load(&chronicle, repo, history, &(struct chronicle_request){0});
+ *     int result = commit_range_load(&chronicle, repo, history, &(struct commit_range_request){0});
  *     const struct view_input input = {chronicle.sources, chronicle.count, settings};
  *
  * So that memory does not grow with the samples, trees and series are condensed (see
  * profile/function_floor.h and spread.h). For anything but a history, load a commit with
  * history_load.
  */
-#ifndef PERF_HISTORY_CHRONICLE_H
-#define PERF_HISTORY_CHRONICLE_H
+#ifndef PERF_HISTORY_COMMIT_RANGE_H
+#define PERF_HISTORY_COMMIT_RANGE_H
 
 #include "history/acceptance.h"
 #include "history/history.h"
 #include "plugin/view.h"
 
-struct chronicle_request {
+struct commit_range_request {
     const char *const *revisions;         /* as for git log, ending in NULL; none means HEAD */
     int64_t limit;                        /* only the newest so many commits; 0 for all */
     const struct strlist *job_globs;      /* or NULL */
@@ -27,7 +27,7 @@ struct chronicle_request {
 };
 
 /* What a source points into. */
-struct chronicle_entry {
+struct commit_range_entry {
     struct commit commit; /* without its message */
     char label[SHORT_ID_LENGTH + 1];
     char *tags;
@@ -36,26 +36,26 @@ struct chronicle_entry {
     struct profile_list profiles;
 };
 
-struct chronicle {
-    struct view_source *sources;     /* the caller may set their links, which stay its own */
-    struct chronicle_entry *entries; /* one for each source */
+struct commit_range {
+    struct view_source *sources;        /* the caller may set their links, which stay its own */
+    struct commit_range_entry *entries; /* one for each source */
     size_t count, capacity;
 };
 
 /* Free `out` whatever the result. */
-int chronicle_load(struct chronicle *out, struct repo *repo, const struct history *history,
-                   const struct chronicle_request *request);
-void chronicle_free(struct chronicle *chronicle);
+int commit_range_load(struct commit_range *out, struct repo *repo, const struct history *history,
+                      const struct commit_range_request *request);
+void commit_range_free(struct commit_range *commits);
 
 /*
- * The steps of chronicle_load, for a caller that gets the profiles in its own way: list the
+ * The steps of commit_range_load, for a caller that gets the profiles in its own way: list the
  * entries, give each its condensed profiles, and finish, which makes the sources and may drop
  * entries.
  */
-int chronicle_list(struct chronicle *out, struct repo *repo, const struct history *history,
-                   const struct chronicle_request *request);
-void chronicle_condense(struct profile_list *profiles, const struct view_settings *settings);
-void chronicle_finish(struct chronicle *chronicle, const struct chronicle_request *request);
-struct view_source chronicle_source(const struct chronicle_entry *entry);
+int commit_range_list(struct commit_range *out, struct repo *repo, const struct history *history,
+                      const struct commit_range_request *request);
+void commit_range_condense(struct profile_list *profiles, const struct view_settings *settings);
+void commit_range_finish(struct commit_range *commits, const struct commit_range_request *request);
+struct view_source commit_range_source(const struct commit_range_entry *entry);
 
 #endif

@@ -1,4 +1,4 @@
-#include "history/intake.h"
+#include "history/import_batch.h"
 
 #include <stdlib.h>
 
@@ -69,7 +69,7 @@ static uint64_t hash_content(const struct profile *profile)
     return profile->graph ? hash_graph(hash, profile->graph) : hash;
 }
 
-static int check_joinable(const struct intake_item *item, const struct profile *more,
+static int check_joinable(const struct import_batch_item *item, const struct profile *more,
                           const char *file)
 {
     const struct profile *profile = &item->profile;
@@ -120,7 +120,7 @@ static void join(struct profile *profile, const struct profile *more)
     strlist_free(&profile->header.postprocessors); /* so that the whole is fitted anew */
 }
 
-static void add_part(struct intake_item *item, struct profile *profile, const char *file)
+static void add_part(struct import_batch_item *item, struct profile *profile, const char *file)
 {
     const uint64_t hash = hash_content(profile);
     if (!strlist_has(&item->files, file))
@@ -137,7 +137,7 @@ static void add_part(struct intake_item *item, struct profile *profile, const ch
     *profile = (struct profile){0};
 }
 
-static int check_file(const struct intake *intake, const struct profile_list *profiles,
+static int check_file(const struct import_batch *batch, const struct profile_list *profiles,
                       const char *file)
 {
     struct names places = {0};
@@ -149,24 +149,23 @@ static int check_file(const struct intake *intake, const struct profile_list *pr
             result = error_set("%s has two profiles of the job %s for one commit, collector and "
                                "machine; keep one",
                                file, profiles->items[i].header.job);
-        else if (names_find(&number, &intake->places, place))
-            result = check_joinable(&intake->items[number], &profiles->items[i], file);
+        else if (names_find(&number, &batch->places, place))
+            result = check_joinable(&batch->items[number], &profiles->items[i], file);
         free(place);
     }
     names_free(&places);
     return result;
 }
 
-int intake_add(struct intake *intake, struct profile_list *profiles, const char *file)
+int import_batch_add(struct import_batch *batch, struct profile_list *profiles, const char *file)
 {
-    if (check_file(intake, profiles, file) < 0)
+    if (check_file(batch, profiles, file) < 0)
         return ERROR_FAILED;
     for (size_t i = 0; i < profiles->count; i++) {
         char *place = place_of(&profiles->items[i].header);
-        const size_t number = names_intern(&intake->places, place);
-        add_part(number < intake->count
-                     ? &intake->items[number]
-                     : ARRAY_PUSH(intake->items, intake->count, intake->capacity),
+        const size_t number = names_intern(&batch->places, place);
+        add_part(number < batch->count ? &batch->items[number]
+                                       : ARRAY_PUSH(batch->items, batch->count, batch->capacity),
                  &profiles->items[i], file);
         free(place);
     }
@@ -232,20 +231,20 @@ static int put_with_models(struct profile *profile, struct store *store,
     return result;
 }
 
-static int store_item(struct intake_item *item, struct store *store, const struct catalog *catalog,
-                      const struct pipeline *pipeline)
+static int store_item(struct import_batch_item *item, struct store *store,
+                      const struct catalog *catalog, const struct pipeline *pipeline)
 {
     struct profile_header *header = &item->profile.header;
     const struct profile_header *rival = find_rival(catalog, header);
     if (rival && adopt_stored(&item->profile, store, catalog, rival)) {
-        item->state = INTAKE_KNOWN;
+        item->state = IMPORT_BATCH_KNOWN;
         return 0;
     }
     const struct profile *same_key = catalog_find(catalog, profile_key(header));
     const bool is_overruled = same_key && same_key->outcome.kind == OUTCOME_OK &&
                               item->profile.outcome.kind != OUTCOME_OK &&
                               !text_equal(header->commit, PROFILE_WORK);
-    item->state = rival && !is_overruled ? INTAKE_REPLACES : INTAKE_NEW;
+    item->state = rival && !is_overruled ? IMPORT_BATCH_REPLACES : IMPORT_BATCH_NEW;
     header->is_trial = false;
     if (!header->time_ns)
         header->time_ns = clock_epoch_ns();
@@ -254,15 +253,15 @@ static int store_item(struct intake_item *item, struct store *store, const struc
     return put_with_models(&item->profile, store, pipeline);
 }
 
-int intake_store(struct intake *intake, const struct history *history,
-                 const struct pipeline *fallback)
+int import_batch_store(struct import_batch *batch, const struct history *history,
+                       const struct pipeline *fallback)
 {
     struct catalog catalog = {0};
     int result = store_begin(history->store);
     if (result < 0)
         return result;
-    for (size_t i = 0; i < intake->count && !result; i++) {
-        struct intake_item *item = &intake->items[i];
+    for (size_t i = 0; i < batch->count && !result; i++) {
+        struct import_batch_item *item = &batch->items[i];
         const struct profile_header *header = &item->profile.header;
         const struct pipeline *pipeline = history_pipeline(history, header->job);
         if (!i || !text_equal(header->commit, item[-1].profile.header.commit)) {
@@ -276,14 +275,14 @@ int intake_store(struct intake *intake, const struct history *history,
     return store_end(history->store, result);
 }
 
-void intake_free(struct intake *intake)
+void import_batch_free(struct import_batch *batch)
 {
-    for (size_t i = 0; i < intake->count; i++) {
-        profile_free(&intake->items[i].profile);
-        strlist_free(&intake->items[i].files);
-        free(intake->items[i].parts);
+    for (size_t i = 0; i < batch->count; i++) {
+        profile_free(&batch->items[i].profile);
+        strlist_free(&batch->items[i].files);
+        free(batch->items[i].parts);
     }
-    free(intake->items);
-    names_free(&intake->places);
-    *intake = (struct intake){0};
+    free(batch->items);
+    names_free(&batch->places);
+    *batch = (struct import_batch){0};
 }
