@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "cli/arguments.h"
-#include "cli/project.h"
 #include "history/acceptance.h"
+#include "project/maintenance.h"
 #include "store/catalog.h"
 #include "util/error.h"
 #include "util/table.h"
@@ -201,7 +201,7 @@ static int run_accept(struct invocation *invocation)
     struct accept accept = {.options = options};
     if (options->list + options->undo + (options->reason != NULL) > 1)
         return error_set("--list, --undo and --reason do not go together; give one");
-    int result = project_find(&accept.project, NULL);
+    int result = project_find(&accept.project, &plugin_registry);
     result = result ? result : project_open_history(&accept.project);
     if (options->list) {
         result = result ? result : find_listed(&accept, invocation_word(invocation, 0, NULL));
@@ -216,6 +216,7 @@ static int run_accept(struct invocation *invocation)
         add_text(&invocation->output, &accept);
     acceptance_list_free(&accept.found);
     commit_free(&accept.commit);
+    maintenance_start_if_due(&accept.project);
     project_free(&accept.project);
     return result;
 }

@@ -3,12 +3,12 @@
 #include "check/bisect.h"
 #include "check/bisect_log.h"
 #include "cli/command.h"
-#include "cli/project.h"
-#include "cli/verdict_report.h"
+#include "project/project.h"
 #include "run/measure_lock.h"
 #include "util/error.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
+#include "verdict/report.h"
 
 struct bisect_options {
     struct strlist jobs;
@@ -63,7 +63,7 @@ static int print_result(struct output *output, struct repo *repo,
         return 0;
     }
     if (result->candidates.count <= 1) {
-        verdict_report_print(output, &report);
+        verdict_report_add(&output->text, &report, output_wants_colour(output));
         buffer_add_char(out, '\n');
     }
     add_commits(out, repo, "Skipped:", &result->skipped);
@@ -120,7 +120,7 @@ static int run_bisect(struct invocation *invocation)
         return error_set("name a good commit and a bad one, as in: perf bisect v1.0 HEAD");
     struct project project;
     struct measure_lock lock = {-1, -1};
-    int result = project_find(&project, NULL);
+    int result = project_find(&project, &plugin_registry);
     result = result ? result : project_load_config(&project);
     if (!result && !project.jobs.count)
         result = error_set("%s has no jobs; add one ('perf help config')", project.config.path);

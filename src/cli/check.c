@@ -5,13 +5,13 @@
 #include "check/live.h"
 #include "check/stored.h"
 #include "cli/arguments.h"
-#include "cli/project.h"
-#include "cli/verdict_report.h"
+#include "project/project.h"
 #include "run/measure_lock.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/text.h"
+#include "verdict/report.h"
 
 struct check_options {
     struct strlist jobs;
@@ -200,6 +200,27 @@ static const char *commit_of(const struct target *target)
     return strlen(target->name) == OBJECT_ID_LENGTH ? target->name : NULL;
 }
 
+/* A regression goes before an error, and an error before the lack of a verdict. */
+static int verdict_exit_code(const struct comparison *comparison)
+{
+    const enum verdict verdict = comparison_verdict(comparison);
+    if (verdict == VERDICT_REGRESSION)
+        return EXIT_REGRESSION;
+    if (comparison_has_error(comparison))
+        return EXIT_ERROR;
+    return verdict == VERDICT_UNKNOWN ? EXIT_NO_VERDICT : EXIT_FINE;
+}
+
+static int print_report(struct output *output, const struct verdict_report *report)
+{
+    if (!output->is_json)
+        return verdict_report_add(&output->text, report, output_wants_colour(output));
+    json_open_object(&output->json, NULL);
+    verdict_report_add_json(&output->json, report);
+    json_close_object(&output->json);
+    return 0;
+}
+
 static int compare_and_report(struct check *check, struct output *output)
 {
     int result = find_targets(check);
@@ -217,7 +238,7 @@ static int compare_and_report(struct check *check, struct output *output)
         &check->comparison,     *check->old.label ? check->old.label : NULL,
         check->new.label,       commit_of(&check->old),
         commit_of(&check->new), check->options->format};
-    result = result ? result : verdict_report_print(output, &report);
+    result = result ? result : print_report(output, &report);
     if (result)
         return result;
     const int code = verdict_exit_code(&check->comparison);
@@ -228,7 +249,7 @@ static int run_check(struct invocation *invocation)
 {
     struct check check = {.invocation = invocation, .options = invocation->options.values};
     struct measure_lock lock = {-1, -1};
-    int result = project_find(&check.project, NULL);
+    int result = project_find(&check.project, &plugin_registry);
     if (!result && project_has_config(&check.project))
         result = project_load_config(&check.project);
     if (!result && !check.project.jobs.count && !check.options->stored)

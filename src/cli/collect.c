@@ -1,11 +1,12 @@
 #include <stdlib.h>
 
-#include "cli/approve.h"
 #include "cli/arguments.h"
 #include "cli/collect_report.h"
 #include "cli/initial_config.h"
 #include "config/template.h"
 #include "history/unlike.h"
+#include "project/approve.h"
+#include "project/maintenance.h"
 #include "run/environment.h"
 #include "run/measure_lock.h"
 #include "run/plan.h"
@@ -286,7 +287,7 @@ static int plan_and_run(struct collect *collect)
 static int open_project(struct collect *collect)
 {
     const bool has_program = is_one_off(collect);
-    int result = project_find(&collect->project, NULL);
+    int result = project_find(&collect->project, &plugin_registry);
     if (result == ERROR_NOT_FOUND && has_program) {
         warn_user("this is no git repository, so the result is not stored");
         return define_program(collect);
@@ -317,6 +318,7 @@ static int run_collect(struct invocation *invocation)
     free(collect.tasks.items);
     free(collect.targets);
     free(collect.jobs);
+    maintenance_start_if_due(&collect.project);
     project_free(&collect.project);
     return result;
 }

@@ -5,10 +5,10 @@
 #include "cli/arguments.h"
 #include "cli/opener.h"
 #include "cli/report.h"
-#include "cli/verdict_report.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
+#include "verdict/report.h"
 
 enum { OLD, NEW, SOURCES };
 
@@ -162,16 +162,15 @@ static int print_table(struct compare *compare, const char *path)
     struct output *output = &compare->invocation->output;
     const struct verdict_report report = report_of(compare);
     if (!path)
-        return output->is_json ? 0 : verdict_report_print(output, &report);
+        return output->is_json
+                   ? 0
+                   : verdict_report_add(&output->text, &report, output_wants_colour(output));
 
-    struct output_settings settings = *output->settings;
-    struct output file;
-    settings.colour = settings.colour == COLOUR_ALWAYS ? COLOUR_ALWAYS : COLOUR_NEVER;
-    settings.json = false;
-    output_init(&file, &settings);
-    int result = verdict_report_print(&file, &report);
-    result = result ? result : file_write(path, buffer_text(&file.text), file.text.length);
-    buffer_free(&file.text);
+    struct buffer text = {0};
+    int result = verdict_report_add(&text, &report, output->settings->colour == COLOUR_ALWAYS);
+    if (result == 0)
+        result = file_write(path, buffer_text(&text), text.length);
+    buffer_free(&text);
     if (!result && !output->is_json)
         buffer_printf(&output->text, "%s\n", path);
     return result;

@@ -5,8 +5,8 @@
 
 #include "cli/arguments.h"
 #include "cli/linux_perf.h"
-#include "cli/project.h"
 #include "formats/format.h"
+#include "project/project.h"
 #include "util/file.h"
 #include "util/names.h"
 #include "util/text.h"
@@ -64,13 +64,12 @@ static void offer_revisions(struct completion *completion)
 static void offer_jobs(struct completion *completion)
 {
     struct project project;
-    if (project_find(&project, NULL) == 0)
+    if (project_find(&project, &plugin_registry) == 0)
         (void)project_load_config(&project); /* a wrong option still leaves the jobs' names */
     for (size_t i = 0; i < project.config.job_count; i++)
         offer(completion, project.config.jobs[i].name, "job");
     for (size_t i = 0; i < project.jobs.count; i++)
         offer(completion, project.jobs.items[i].full_name, "job");
-    project.skips_upkeep = true;
     project_free(&project);
 }
 

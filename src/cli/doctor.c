@@ -4,7 +4,8 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "cli/project.h"
+#include "cli/command.h"
+#include "project/project.h"
 #include "run/noise.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -210,13 +211,12 @@ void doctor_examine(struct checkup *out)
     examine_path(out, self);
     if (examine_git(out)) {
         struct project project;
-        const int result = project_find(&project, NULL);
+        const int result = project_find(&project, &plugin_registry);
         if (result < 0)
             checkup_add(out, "project", result == ERROR_NOT_FOUND ? CHECKUP_NOTE : CHECKUP_FAULT,
                         NULL, "%s", error_message());
         else
             examine_project(out, &project, self);
-        project.skips_upkeep = true;
         project_free(&project);
     }
     free(self);

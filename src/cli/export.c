@@ -56,7 +56,7 @@ static int load_range(struct profile_list *out, struct project *project,
     const enum history_form form =
         request->form == HISTORY_COLLECTED ? HISTORY_COLLECTED : HISTORY_CONFIGURED;
     struct commit_walk walk;
-    if (project_find(project, NULL) < 0 || project_open_history(project) < 0 ||
+    if (project_find(project, &plugin_registry) < 0 || project_open_history(project) < 0 ||
         commit_walk_start(&walk, &project->repo, &spec) < 0)
         return ERROR_FAILED;
     int result = 0;

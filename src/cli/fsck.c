@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/arguments.h"
-#include "cli/project.h"
+#include "project/maintenance.h"
 #include "store/repair.h"
 #include "util/error.h"
 #include "util/terminal.h"
@@ -145,7 +145,7 @@ static int run_fsck(struct invocation *invocation)
                                            options->drop};
     if (request.remote && !repairs)
         return error_set("a remote is only used to repair; add --repair");
-    int result = project_find(&project, NULL);
+    int result = project_find(&project, &plugin_registry);
     if (!result) {
         struct store *store = project_new_store(&project);
         result = repairs ? repair_store(&survey, store, &request) : survey_store(&survey, store);
@@ -159,6 +159,7 @@ static int run_fsck(struct invocation *invocation)
     else if (!result)
         add_text(&invocation->output, &survey, remaining, repairs);
     survey_free(&survey);
+    maintenance_start_if_due(&project);
     project_free(&project);
     return !result && remaining ? EXIT_ERROR : result;
 }

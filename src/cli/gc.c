@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/upkeep.h"
+#include "project/maintenance.h"
 #include "util/interrupt.h"
 #include "util/number.h"
 #include "util/table.h"
@@ -15,26 +15,26 @@ struct gc_options {
     bool unreachable, dry_run;
 };
 
-static void add_json(struct json *json, const struct upkeep *upkeep)
+static void add_json(struct json *json, const struct maintenance *maintenance)
 {
     json_open_object(json, NULL);
-    json_bool(json, "dry_run", upkeep->is_dry_run);
+    json_bool(json, "dry_run", maintenance->is_dry_run);
     json_open_array(json, "unreachable");
-    for (size_t i = 0; i < upkeep->unreachable.count; i++) {
+    for (size_t i = 0; i < maintenance->unreachable.count; i++) {
         json_open_object(json, NULL);
-        json_text(json, "commit", upkeep->unreachable.items[i].commit);
-        json_text(json, "job", upkeep->unreachable.items[i].job);
+        json_text(json, "commit", maintenance->unreachable.items[i].commit);
+        json_text(json, "job", maintenance->unreachable.items[i].job);
         json_close_object(json);
     }
     json_close_array(json);
-    json_int(json, "work_profiles", (int64_t)upkeep->old_work.count);
-    json_int(json, "checkouts", (int64_t)upkeep->trim.checkouts);
-    json_int(json, "files", (int64_t)upkeep->trim.files);
-    json_int(json, "trimmed_bytes", (int64_t)upkeep->trim.bytes);
-    if (!upkeep->is_dry_run) {
-        json_int(json, "bytes_before", (int64_t)upkeep->packing.bytes_before);
-        json_int(json, "bytes_after", (int64_t)upkeep->packing.bytes_after);
-        json_int(json, "strays", (int64_t)upkeep->packing.strays);
+    json_int(json, "work_profiles", (int64_t)maintenance->old_work.count);
+    json_int(json, "checkouts", (int64_t)maintenance->trim.checkouts);
+    json_int(json, "files", (int64_t)maintenance->trim.files);
+    json_int(json, "trimmed_bytes", (int64_t)maintenance->trim.bytes);
+    if (!maintenance->is_dry_run) {
+        json_int(json, "bytes_before", (int64_t)maintenance->packing.bytes_before);
+        json_int(json, "bytes_after", (int64_t)maintenance->packing.bytes_after);
+        json_int(json, "strays", (int64_t)maintenance->packing.strays);
     }
     json_close_object(json);
 }
@@ -50,27 +50,27 @@ static void list_unreachable(struct output *output, const struct drop_list *list
     table_render(&output->text, &table);
 }
 
-static void add_text(struct output *output, const struct upkeep *upkeep)
+static void add_text(struct output *output, const struct maintenance *maintenance)
 {
     struct buffer *out = &output->text;
-    const struct trim *trim = &upkeep->trim;
-    const struct gc_report *packing = &upkeep->packing;
-    const char *dropped = upkeep->is_dry_run ? "Would drop" : "Dropped";
+    const struct trim *trim = &maintenance->trim;
+    const struct gc_report *packing = &maintenance->packing;
+    const char *dropped = maintenance->is_dry_run ? "Would drop" : "Dropped";
     if (trim->checkouts || trim->files)
         buffer_printf(out, "%s %zu scratch checkout%s and %zu cached file%s, %s\n",
-                      upkeep->is_dry_run ? "Would delete" : "Deleted", trim->checkouts,
+                      maintenance->is_dry_run ? "Would delete" : "Deleted", trim->checkouts,
                       text_plural(trim->checkouts), trim->files, text_plural(trim->files),
                       number_human((double)trim->bytes, "B").text);
-    if (!upkeep->has_lock)
+    if (!maintenance->has_lock)
         buffer_add_text(out, "The scratch checkouts stay, since another perf is using them\n");
-    if (upkeep->old_work.count)
-        buffer_printf(out, "%s %zu old profile%s of WORK\n", dropped, upkeep->old_work.count,
-                      text_plural(upkeep->old_work.count));
-    if (upkeep->drops_unreachable)
+    if (maintenance->old_work.count)
+        buffer_printf(out, "%s %zu old profile%s of WORK\n", dropped, maintenance->old_work.count,
+                      text_plural(maintenance->old_work.count));
+    if (maintenance->drops_unreachable)
         buffer_printf(out, "%s %zu profile%s of unreachable commits\n", dropped,
-                      upkeep->unreachable.count, text_plural(upkeep->unreachable.count));
-    if (upkeep->is_dry_run)
-        list_unreachable(output, &upkeep->unreachable);
+                      maintenance->unreachable.count, text_plural(maintenance->unreachable.count));
+    if (maintenance->is_dry_run)
+        list_unreachable(output, &maintenance->unreachable);
     if (packing->bytes_before)
         buffer_printf(out, "Packed the store from %s to %s\n",
                       number_human((double)packing->bytes_before, "B").text,
@@ -82,26 +82,25 @@ static void add_text(struct output *output, const struct upkeep *upkeep)
 static int run_gc(struct invocation *invocation)
 {
     const struct gc_options *options = invocation->options.values;
-    struct upkeep upkeep = {.days = options->keep_days,
-                            .is_dry_run = options->dry_run,
-                            .drops_unreachable = options->unreachable};
+    struct maintenance maintenance = {.days = options->keep_days,
+                                      .is_dry_run = options->dry_run,
+                                      .drops_unreachable = options->unreachable};
     struct project project;
     interrupt_catch();
-    int result = project_find(&project, NULL);
-    project.skips_upkeep = true;
-    result = result ? result : upkeep_run(&upkeep, &project);
+    int result = project_find(&project, &plugin_registry);
+    result = result ? result : maintenance_run(&maintenance, &project);
     if (!result && invocation->output.is_json)
-        add_json(&invocation->output.json, &upkeep);
+        add_json(&invocation->output.json, &maintenance);
     else if (!result)
-        add_text(&invocation->output, &upkeep);
-    upkeep_free(&upkeep);
+        add_text(&invocation->output, &maintenance);
+    maintenance_free(&maintenance);
     project_free(&project);
     return result;
 }
 
 static const struct option_spec specs[] = {
     {"keep-days", OPTION_INT, offsetof(struct gc_options, keep_days), .value_name = "N",
-     .fallback = TEXT_OF_MACRO(UPKEEP_DAYS), .most = DAYS_MAX,
+     .fallback = TEXT_OF_MACRO(MAINTENANCE_DAYS), .most = DAYS_MAX,
      .help = "keep checkouts, caches and profiles of WORK for this long"},
     {"unreachable", OPTION_FLAG, offsetof(struct gc_options, unreachable),
      .help = "also drop the profiles of commits that no ref or reflog leads to"},

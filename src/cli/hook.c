@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/arguments.h"
-#include "cli/project.h"
+#include "project/project.h"
 #include "run/queue.h"
 #include "run/queued_environment.h"
 #include "run/snapshot.h"

@@ -3,6 +3,7 @@
 #include "cli/report_json.h"
 #include "formats/perun.h"
 #include "history/import_batch.h"
+#include "project/maintenance.h"
 #include "store/catalog.h"
 #include "util/error.h"
 #include "util/terminal.h"
@@ -260,7 +261,7 @@ static int run_import(struct invocation *invocation)
     struct output *output = &invocation->output;
     const char *rev = import.options->rev;
     int result = check_invocation(invocation);
-    result = result ? result : project_find(&import.project, NULL);
+    result = result ? result : project_find(&import.project, &plugin_registry);
     result = result ? result : find_target(&import.target, &import, rev ? rev : "HEAD");
     result = result ? result : project_open_history(&import.project);
     for (size_t i = 0; i < invocation->words.count && !result; i++) {
@@ -281,6 +282,7 @@ static int run_import(struct invocation *invocation)
     strlist_free(&import.failed_files);
     strlist_free(&import.errors);
     import_batch_free(&import.batch);
+    maintenance_start_if_due(&import.project);
     project_free(&import.project);
     return result;
 }

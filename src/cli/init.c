@@ -1,9 +1,9 @@
 #include <stdlib.h>
 
-#include "cli/approve.h"
 #include "cli/command.h"
 #include "cli/initial_config.h"
-#include "cli/project.h"
+#include "project/approve.h"
+#include "project/maintenance.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/self.h"
@@ -175,7 +175,7 @@ static int run_init(struct invocation *invocation)
     struct output *output = &invocation->output;
     struct buffer report = {0};
     struct init init = {0};
-    int result = project_find(&init.project, NULL);
+    int result = project_find(&init.project, &plugin_registry);
     if (!result && options->here)
         project_set_root(&init.project, init.project.here);
     result = result ? result : self_path(&init.program);
@@ -195,6 +195,7 @@ static int run_init(struct invocation *invocation)
     free(init.config_path);
     free(init.program);
     hooks_free(&init.hooks);
+    maintenance_start_if_due(&init.project);
     project_free(&init.project);
     return result;
 }

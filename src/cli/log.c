@@ -3,10 +3,10 @@
 #include <time.h>
 
 #include "cli/command.h"
-#include "cli/project.h"
 #include "cli/results.h"
 #include "cli/sparkline.h"
 #include "history/lookahead.h"
+#include "project/project.h"
 #include "run/queue.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -211,7 +211,7 @@ static int run_log(struct invocation *invocation)
     struct project project;
     struct commit_walk walk = {0};
     output_ask_colour(&invocation->output);
-    int result = project_find(&project, NULL);
+    int result = project_find(&project, &plugin_registry);
     result = result ? result : commit_walk_start(&walk, &project.repo, &spec);
     result = result ? result : project_open_history(&project);
     if (!result) {

@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "cli/report.h"
+#include "project/maintenance.h"
 #include "util/clock.h"
 #include "util/error.h"
 
@@ -105,6 +106,7 @@ static int run_postprocess(struct invocation *invocation)
         result = store_trials(project.store, &source.profiles);
     result = result ? result : report_summary(&invocation->output, &source);
     source_free(&source);
+    maintenance_start_if_due(&project);
     project_free(&project);
     pipeline_free(&pipeline);
     return result;

@@ -1,5 +1,5 @@
 #include "cli/arguments.h"
-#include "cli/project.h"
+#include "project/maintenance.h"
 #include "store/removal.h"
 #include "util/error.h"
 #include "util/table.h"
@@ -127,7 +127,7 @@ static int run_rm(struct invocation *invocation)
     struct removal_list found = {0};
     const struct removal_choice choice = {word ? &commits : NULL, &options->jobs,
                                           &options->machines};
-    int result = project_find(&project, NULL);
+    int result = project_find(&project, &plugin_registry);
     if (!result && word)
         result = list_commits(&commits, &project.repo, word);
     if (!result && options->dry_run) {
@@ -144,6 +144,7 @@ static int run_rm(struct invocation *invocation)
         add_text(&invocation->output, &found, options->dry_run);
     removal_list_free(&found);
     strlist_free(&commits);
+    maintenance_start_if_due(&project);
     project_free(&project);
     return result;
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/arguments.h"
-#include "cli/project.h"
+#include "project/maintenance.h"
 #include "util/error.h"
 #include "util/terminal.h"
 #include "util/text.h"
@@ -108,7 +108,7 @@ static int run(struct invocation *invocation, const struct direction *direction)
 {
     struct project project;
     struct share_report report = {0};
-    int result = project_find(&project, NULL);
+    int result = project_find(&project, &plugin_registry);
     result = result ? result : project_prepare_store(&project);
     if (!result)
         result = share(&report, &project, invocation, direction->is_push);
@@ -119,6 +119,7 @@ static int run(struct invocation *invocation, const struct direction *direction)
     if (!result && report.counts.left_out && direction->is_push)
         warn_user("'perf fsck' checks the store for damage");
     free(report.remote);
+    maintenance_start_if_due(&project);
     project_free(&project);
     return result;
 }

@@ -14,7 +14,7 @@ static int load_commits(struct commit_range *out, struct project *project,
     const struct view_history_options *options = invocation->plugin_options.values;
     const bool is_range = strstr(request->word, "..") != NULL;
     struct object_id id;
-    if (project_find(project, NULL) < 0 || project_open_history(project) < 0 ||
+    if (project_find(project, &plugin_registry) < 0 || project_open_history(project) < 0 ||
         (!is_range && repo_resolve(&id, &project->repo, request->word) < 0))
         return ERROR_FAILED;
     const struct commit_range_request range = {

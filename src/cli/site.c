@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/opener.h"
-#include "cli/project.h"
+#include "project/project.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/terminal.h"
@@ -73,7 +73,7 @@ static int run_site(struct invocation *invocation)
     if (!*options->output || text_equal(options->output, "-"))
         return error_set("a site is many files, so -o needs the name of a folder");
     struct project project;
-    int result = project_find(&project, NULL);
+    int result = project_find(&project, &plugin_registry);
     result = result ? result : project_open_history(&project);
     result = result ? result : write_site(invocation, &project);
     project_free(&project);

@@ -86,7 +86,8 @@ static int load_revision(struct source *out, struct project *project,
 {
     struct object_id id = {""};
     int result = 0;
-    if (!project->store && (project_find(project, NULL) < 0 || project_open_history(project) < 0))
+    if (!project->store &&
+        (project_find(project, &plugin_registry) < 0 || project_open_history(project) < 0))
         return ERROR_FAILED;
     if (!text_equal(request->word, PROFILE_WORK))
         result = repo_resolve(&id, &project->repo, request->word);

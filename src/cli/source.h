@@ -3,9 +3,9 @@
 #define PERF_CLI_SOURCE_H
 
 #include "cli/command.h"
-#include "cli/project.h"
 #include "formats/format.h"
 #include "plugin/view.h"
+#include "project/project.h"
 
 struct source {
     const char *word; /* as the user gave it */

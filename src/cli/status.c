@@ -2,8 +2,8 @@
 
 #include "cli/command.h"
 #include "cli/doctor.h"
-#include "cli/project.h"
 #include "cli/status_report.h"
+#include "project/project.h"
 #include "run/measure_lock.h"
 #include "run/queue.h"
 #include "run/snapshot.h"
@@ -131,7 +131,7 @@ static int run_status(struct invocation *invocation)
         return run_doctor(&invocation->output, options);
     struct project project;
     size_t cancelled = 0;
-    int result = project_find(&project, NULL);
+    int result = project_find(&project, &plugin_registry);
     if (!result && options->cancel)
         cancelled = cancel_queue(&project);
     if (!result && options->wait)

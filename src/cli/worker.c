@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/approve.h"
+#include "check/notice.h"
 #include "cli/command.h"
-#include "cli/notice.h"
-#include "cli/project.h"
-#include "cli/upkeep.h"
+#include "project/approve.h"
+#include "project/maintenance.h"
+#include "project/project.h"
 #include "run/measure_lock.h"
 #include "run/plan.h"
 #include "run/queue.h"
@@ -99,7 +99,8 @@ static int measure_commit(struct service *service)
     result = result ? result : plan_tasks(&tasks, &request);
     result = result ? result : collect_run(&context, &tasks, count_result, &measured);
     if (!result && measured)
-        notice_if_worse(project, &entry->commit); /* only a hint: the commit is measured anyway */
+        notice_if_worse(&context, &project->history,
+                        &entry->commit); /* only a hint: the commit is measured anyway */
     free(tasks.items);
     free(jobs);
     return result;
@@ -108,7 +109,7 @@ static int measure_commit(struct service *service)
 static bool find_in(struct project *project, const char *folder, const struct project *home)
 {
     project_free(project);
-    return *folder == '/' && project_find(project, folder) == 0 &&
+    return *folder == '/' && project_find_from(project, home->registry, folder) == 0 &&
            text_equal(project->state, home->state);
 }
 
@@ -134,7 +135,6 @@ static int open_project(struct service *service, const struct project *home)
     if (!text_equal(root, queued_root))
         service->snapshot.overlay.time_ns = 0; /* another tree's files are not the ones we saw */
     free(root);
-    project->skips_upkeep = true;
     project->repo.is_offline = true;
     return 0;
 }
@@ -262,8 +262,7 @@ static int run_worker(struct invocation *invocation)
     interrupt_catch_signal(MEASURE_LOCK_YIELD_SIGNAL);
     struct worker worker = {.stamp = queued_environment_take_stamp()};
     struct project *home = &worker.home;
-    int result = project_find(home, NULL);
-    home->skips_upkeep = true;
+    int result = project_find(home, &plugin_registry);
     result = result ? result : folder_make(home->state);
     int offer = !result && worker.stamp ? queued_environment_offer(home->state, worker.stamp) : -1;
     /* A hook's worker gives up while we hold the lock, so look again after letting go of it. */
@@ -273,8 +272,8 @@ static int run_worker(struct invocation *invocation)
         if (lock == ERROR_NOT_FOUND && is_first && offer >= 0)
             keep_environment(home->state);
         result = lock < 0 ? lock : serve_queue(&worker);
-        if (!result && upkeep_is_due(home))
-            upkeep_run_unasked(home);
+        if (!result && maintenance_is_due(home))
+            maintenance_run_unasked(home);
         if (interrupt_pending() == MEASURE_LOCK_YIELD_SIGNAL)
             interrupt_clear();
         result = result ? result : interrupt_check();

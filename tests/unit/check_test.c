@@ -7,8 +7,8 @@
 
 #include "check/pairs.h"
 #include "check/stored.h"
-#include "cli/verdict_report.h"
 #include "util/alloc.h"
+#include "verdict/report.h"
 
 struct sides {
     struct profile_list lists[SIDES];

@@ -1,10 +1,8 @@
-#include "cli/project.h"
+#include "project/project.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/upkeep.h"
 #include "profile/one_off.h"
 #include "run/machine.h"
 #include "run/measure_lock.h"
@@ -69,11 +67,17 @@ static int locate(struct project *out, const char *folder,
     return 0;
 }
 
-int project_find(struct project *out, const char *folder)
+int project_find_from(struct project *out, const struct registry *registry, const char *folder)
 {
     const int result = locate(out, folder, repo_discover);
+    out->registry = registry;
     out->machine = machine_name();
     return result;
+}
+
+int project_find(struct project *out, const struct registry *registry)
+{
+    return project_find_from(out, registry, NULL);
 }
 
 int project_find_in_hook(struct project *out)
@@ -143,7 +147,7 @@ int project_load_config_copy(struct project *project, const char *copy)
     int result = config_load(&project->config, copy ? copy : path, shown);
     if (result == ERROR_NOT_FOUND && project_check_not_left_out(project) == 0)
         explain_missing_config(project, shown);
-    result = result ? result : job_list_expand(&project->jobs, &project->config, &plugin_registry);
+    result = result ? result : job_list_expand(&project->jobs, &project->config, project->registry);
     for (size_t i = 0; !result && i < project->config.job_count; i++) {
         const struct config_job *job = &project->config.jobs[i];
         strlist_add(&project->history.job_names, job->name);
@@ -214,20 +218,8 @@ int project_prepare_store(struct project *project)
     return open_store(project, true);
 }
 
-/* If it fails, the next write tries again. The command's own error has yet to be printed. */
-static void start_upkeep_if_due(struct project *project)
-{
-    char *message = xstrdup(error_message());
-    if (upkeep_is_due(project))
-        project_start_worker(project);
-    error_record("%s", message);
-    free(message);
-}
-
 void project_free(struct project *project)
 {
-    if (project->store && store_has_grown(project->store) && !project->skips_upkeep)
-        start_upkeep_if_due(project);
     strlist_free(&project->history.job_names);
     names_free(&project->history.configured);
     store_close(project->store);

@@ -2,8 +2,8 @@
  * What a command works on: the repository, the folder in it that holds .perf, its config and its
  * store. project_find comes first, and the other parts are loaded by those who need them.
  */
-#ifndef PERF_CLI_PROJECT_H
-#define PERF_CLI_PROJECT_H
+#ifndef PERF_PROJECT_PROJECT_H
+#define PERF_PROJECT_PROJECT_H
 
 #include "history/history.h"
 #include "run/job.h"
@@ -13,6 +13,7 @@
 #define PROJECT_CONFIG ".perf/config.yml"
 
 struct project {
+    const struct registry *registry;
     struct repo repo;
     char *here;   /* where the command was given */
     char *root;   /* the nearest folder upwards with a config, or else the top of the tree */
@@ -27,11 +28,11 @@ struct project {
     struct store *store;
     struct history history;
     struct progress progress;
-    bool skips_upkeep; /* otherwise project_free starts the worker, if our writes call for it */
 };
 
-/* Starts from `folder`, or from the current one if NULL. Free `out` whatever the result. */
-int project_find(struct project *out, const char *folder);
+/* Starts from the current folder. Free `out` whatever the result. */
+__attribute__((nonnull)) int project_find(struct project *out, const struct registry *registry);
+int project_find_from(struct project *out, const struct registry *registry, const char *folder);
 /* The least that a hook needs, as quickly as can be: it leaves out the machine. */
 int project_find_in_hook(struct project *out);
 /* Turns to the project in `root`, a folder of the same working tree. Nothing may be loaded yet. */

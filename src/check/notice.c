@@ -1,10 +1,10 @@
-#include "cli/notice.h"
+#include "check/notice.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "check/stored.h"
-#include "cli/verdict_report.h"
+#include "check/words.h"
 #include "history/acceptance.h"
 #include "history/previous.h"
 #include "run/queue.h"
@@ -52,20 +52,20 @@ static int find_base(struct object_id *base, const struct previous_search *searc
 }
 
 /* The jobs' own thresholds are meant for runs side by side, so they are not used. */
-static int judge_profile(struct finding *finding, struct project *project,
-                         const struct object_id *base, const struct object_id *commit,
-                         struct profile *profile)
+static int judge_profile(struct finding *finding, const struct run_context *context,
+                         const struct history *history, const struct object_id *base,
+                         const struct object_id *commit, struct profile *profile)
 {
     char *range = xformat("%s..%s", base->hex, commit->hex);
     struct acceptance_list acceptances = {0};
     struct profile_list old = {0};
     const struct profile_list new = {.items = profile, .count = 1};
     struct comparison comparison = {0};
-    int result = history_load(&old, &project->history, base->hex, HISTORY_CONFIGURED, NULL);
+    int result = history_load(&old, history, base->hex, HISTORY_CONFIGURED, NULL);
     stored_compare(&comparison, &(struct stored_request){.old = &old, .new = &new});
     if (result >= 0 && comparison_verdict(&comparison) == VERDICT_REGRESSION)
         result =
-            acceptance_read_range(&acceptances, project->store, &project->repo, GIT_ARGS(range));
+            acceptance_read_range(&acceptances, context->store, context->repo, GIT_ARGS(range));
     if (result >= 0 && !acceptance_find(&acceptances, profile->header.job))
         note_regressions(finding, &comparison, base);
     acceptance_list_free(&acceptances);
@@ -75,7 +75,7 @@ static int judge_profile(struct finding *finding, struct project *project,
     return result;
 }
 
-static void leave_notice(const struct project *project, const struct commit *commit,
+static void leave_notice(const struct run_context *context, const struct commit *commit,
                          const struct finding *finding)
 {
     struct buffer line = {0};
@@ -85,30 +85,31 @@ static void leave_notice(const struct project *project, const struct commit *com
         buffer_printf(&line, ", and %zu more", finding->count - 1);
     buffer_printf(&line, "; confirm with 'perf check %.*s %.*s'", SHORT_ID_LENGTH,
                   finding->base.hex, SHORT_ID_LENGTH, commit->id.hex);
-    queue_add_notice(project->state, buffer_text(&line));
+    queue_add_notice(context->state, buffer_text(&line));
     buffer_free(&line);
 }
 
-int notice_if_worse(struct project *project, const struct object_id *id)
+int notice_if_worse(const struct run_context *context, const struct history *history,
+                    const struct object_id *id)
 {
-    char *folder = path_join(project->state, "cache");
-    const struct previous_search search = {.repo = &project->repo,
-                                           .store = project->store,
-                                           .cache = summary_cache_open(&project->history, folder)};
+    char *folder = path_join(context->state, "cache");
+    const struct previous_search search = {.repo = context->repo,
+                                           .store = context->store,
+                                           .cache = summary_cache_open(history, folder)};
     struct commit commit;
     struct profile_list profiles = {0};
     struct finding finding = {0};
-    int result = commit_read(&commit, &project->repo, id);
+    int result = commit_read(&commit, context->repo, id);
     if (!result)
-        result = history_load(&profiles, &project->history, id->hex, HISTORY_CONFIGURED, NULL);
+        result = history_load(&profiles, history, id->hex, HISTORY_CONFIGURED, NULL);
     for (size_t i = 0; i < profiles.count && result >= 0; i++) {
         struct object_id base;
         result = find_base(&base, &search, &commit, profile_key(&profiles.items[i].header));
         if (result > 0)
-            result = judge_profile(&finding, project, &base, id, &profiles.items[i]);
+            result = judge_profile(&finding, context, history, &base, id, &profiles.items[i]);
     }
     if (finding.count)
-        leave_notice(project, &commit, &finding);
+        leave_notice(context, &commit, &finding);
     free(finding.sentence);
     profile_list_free(&profiles);
     commit_free(&commit);

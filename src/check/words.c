@@ -1,5 +1,4 @@
-/* A comparison in words, the same in every format. */
-#include "cli/verdict_report.h"
+#include "check/words.h"
 
 #include <math.h>
 #include <stdlib.h>

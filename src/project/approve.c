@@ -1,8 +1,7 @@
-#include "cli/approve.h"
+#include "project/approve.h"
 
 #include <stdlib.h>
 
-#include "cli/command.h"
 #include "run/approval.h"
 #include "run/queue.h"
 #include "run/snapshot.h"
@@ -16,7 +15,7 @@ static struct approval_request describe(const struct project *project, const cha
                                      .state = project->state,
                                      .path = path,
                                      .config = &project->config,
-                                     .registry = &plugin_registry};
+                                     .registry = project->registry};
 }
 
 /* They are measured with today's config, since that is the one which the user approved. */

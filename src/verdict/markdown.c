@@ -1,5 +1,5 @@
 /* A comparison as a comment on a pull request. */
-#include "cli/verdict_report.h"
+#include "verdict/report.h"
 
 #include <math.h>
 #include <stdlib.h>

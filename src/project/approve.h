@@ -1,8 +1,8 @@
 /* The user's consent to a config's commands: see run/approval.h. */
-#ifndef PERF_CLI_APPROVE_H
-#define PERF_CLI_APPROVE_H
+#ifndef PERF_PROJECT_APPROVE_H
+#define PERF_PROJECT_APPROVE_H
 
-#include "cli/project.h"
+#include "project/project.h"
 
 /*
  * Lets the loaded config run unasked from now on, and queues the commits that waited for that.

@@ -1,16 +1,16 @@
 /* What `perf gc` does, and the worker does unasked once the store's files have piled up. */
-#ifndef PERF_CLI_UPKEEP_H
-#define PERF_CLI_UPKEEP_H
+#ifndef PERF_PROJECT_MAINTENANCE_H
+#define PERF_PROJECT_MAINTENANCE_H
 
-#include "cli/project.h"
+#include "project/project.h"
 #include "run/trim.h"
 #include "store/drop.h"
 #include "store/gc.h"
 
 /* How long what is not used is kept, unless the user says otherwise. */
-#define UPKEEP_DAYS 14
+#define MAINTENANCE_DAYS 14
 
-struct upkeep {
+struct maintenance {
     int64_t days;
     bool is_dry_run, drops_unreachable, is_unasked;
     bool has_lock; /* without it, scratch checkouts may be in use, and stay */
@@ -20,12 +20,17 @@ struct upkeep {
     struct gc_report packing;
 };
 
-int upkeep_run(struct upkeep *upkeep, struct project *project);
-void upkeep_free(struct upkeep *upkeep);
+int maintenance_run(struct maintenance *maintenance, struct project *project);
+void maintenance_free(struct maintenance *maintenance);
 
 /* Cheap enough to ask after each command that wrote. After a failure it says no for a day. */
-bool upkeep_is_due(const struct project *project);
+bool maintenance_is_due(const struct project *project);
+/*
+ * A command that may have written to the store calls this last, even after an error, whose message
+ * it keeps. If the worker cannot be started, the next write tries again.
+ */
+void maintenance_start_if_due(const struct project *project);
 /* For the worker. It gives way to any command that wants to measure, and notes a failure. */
-void upkeep_run_unasked(struct project *project);
+void maintenance_run_unasked(struct project *project);
 
 #endif

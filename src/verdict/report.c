@@ -1,24 +1,13 @@
-#include "cli/verdict_report.h"
+#include "verdict/report.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/command.h"
 #include "util/number.h"
 #include "util/table.h"
 #include "util/text.h"
 
 const char *const verdict_format_names[] = {"text", "markdown", "junit", NULL};
-
-int verdict_exit_code(const struct comparison *comparison)
-{
-    const enum verdict verdict = comparison_verdict(comparison);
-    if (verdict == VERDICT_REGRESSION)
-        return EXIT_REGRESSION;
-    if (comparison_has_error(comparison))
-        return EXIT_ERROR;
-    return verdict == VERDICT_UNKNOWN ? EXIT_NO_VERDICT : EXIT_FINE;
-}
 
 static void add_change_json(struct json *json, const struct change *change)
 {
@@ -149,18 +138,13 @@ static void add_text(struct buffer *out, const struct verdict_report *report, bo
     strlist_free(&cautions);
 }
 
-int verdict_report_print(struct output *output, const struct verdict_report *report)
+int verdict_report_add(struct buffer *out, const struct verdict_report *report, bool colour)
 {
-    if (output->is_json) {
-        json_open_object(&output->json, NULL);
-        verdict_report_add_json(&output->json, report);
-        json_close_object(&output->json);
-    } else if (report->format == VERDICT_JUNIT) {
-        return verdict_add_junit(&output->text, report);
-    } else if (report->format == VERDICT_MARKDOWN) {
-        verdict_add_markdown(&output->text, report);
-    } else {
-        add_text(&output->text, report, output_wants_colour(output));
-    }
+    if (report->format == VERDICT_JUNIT)
+        return verdict_add_junit(out, report);
+    if (report->format == VERDICT_MARKDOWN)
+        verdict_add_markdown(out, report);
+    else
+        add_text(out, report, colour);
     return 0;
 }

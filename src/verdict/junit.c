@@ -1,5 +1,5 @@
 /* A comparison as a JUnit report, a test case for each series. The SVG writer writes any XML. */
-#include "cli/verdict_report.h"
+#include "verdict/report.h"
 
 #include <stdlib.h>
 

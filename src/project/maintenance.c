@@ -1,4 +1,4 @@
-#include "cli/upkeep.h"
+#include "project/maintenance.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -28,24 +28,24 @@ static int choose_unreachable(struct drop_list *out, struct project *project)
     return result;
 }
 
-static int tend_store(struct upkeep *upkeep, struct project *project, int64_t limit_ns)
+static int tend_store(struct maintenance *maintenance, struct project *project, int64_t limit_ns)
 {
     struct store *store = project->store;
-    int result = drop_choose_old_work(&upkeep->old_work, store, limit_ns);
-    if (!result && upkeep->drops_unreachable)
-        result = choose_unreachable(&upkeep->unreachable, project);
-    if (result < 0 || upkeep->is_dry_run)
+    int result = drop_choose_old_work(&maintenance->old_work, store, limit_ns);
+    if (!result && maintenance->drops_unreachable)
+        result = choose_unreachable(&maintenance->unreachable, project);
+    if (result < 0 || maintenance->is_dry_run)
         return result;
     const struct gc_plan plan = {
-        .is_thorough = !upkeep->is_unasked,
-        .remotes_unused_since_ns = upkeep->unreachable.count ? INT64_MAX : limit_ns,
+        .is_thorough = !maintenance->is_unasked,
+        .remotes_unused_since_ns = maintenance->unreachable.count ? INT64_MAX : limit_ns,
     };
-    result = drop_apply(store, &upkeep->old_work);
-    result = result ? result : drop_apply(store, &upkeep->unreachable);
+    result = drop_apply(store, &maintenance->old_work);
+    result = result ? result : drop_apply(store, &maintenance->unreachable);
     if (result < 0)
         return result;
-    result = gc_pack(&upkeep->packing, store, &plan);
-    const size_t dropped = upkeep->old_work.count + upkeep->unreachable.count;
+    result = gc_pack(&maintenance->packing, store, &plan);
+    const size_t dropped = maintenance->old_work.count + maintenance->unreachable.count;
     if (result == ERROR_FAILED && dropped)
         error_record_prefix("dropped %zu profile%s, but cannot pack the rest", dropped,
                             text_plural(dropped));
@@ -53,20 +53,20 @@ static int tend_store(struct upkeep *upkeep, struct project *project, int64_t li
 }
 
 /* Trimming comes first, since it may make the room that packing needs. */
-int upkeep_run(struct upkeep *upkeep, struct project *project)
+int maintenance_run(struct maintenance *maintenance, struct project *project)
 {
-    const int64_t limit_ns = clock_epoch_ns() - upkeep->days * SECONDS_PER_DAY * NS_PER_SECOND;
+    const int64_t limit_ns = clock_epoch_ns() - maintenance->days * SECONDS_PER_DAY * NS_PER_SECOND;
     struct measure_lock lock = {-1, -1};
-    upkeep->trim = (struct trim){project->state, limit_ns, upkeep->is_dry_run};
-    upkeep->has_lock = upkeep->is_unasked || measure_lock_try(&lock, project->state);
-    if ((upkeep->has_lock && trim_scratch(&upkeep->trim) == ERROR_FAILED) ||
-        trim_caches(&upkeep->trim) == ERROR_FAILED)
+    maintenance->trim = (struct trim){project->state, limit_ns, maintenance->is_dry_run};
+    maintenance->has_lock = maintenance->is_unasked || measure_lock_try(&lock, project->state);
+    if ((maintenance->has_lock && trim_scratch(&maintenance->trim) == ERROR_FAILED) ||
+        trim_caches(&maintenance->trim) == ERROR_FAILED)
         warn_user("%s", error_message());
     measure_lock_release(&lock);
     int result = interrupt_check();
     result = result ? result : project_open_store(project);
-    result = result ? result : tend_store(upkeep, project, limit_ns);
-    if (!result && !upkeep->is_dry_run) {
+    result = result ? result : tend_store(maintenance, project, limit_ns);
+    if (!result && !maintenance->is_dry_run) {
         char *mark = path_join(project->store_path, FAILURE_MARK);
         if (file_exists(mark))
             queue_set_trouble(project->state, NULL);
@@ -76,13 +76,13 @@ int upkeep_run(struct upkeep *upkeep, struct project *project)
     return result;
 }
 
-void upkeep_free(struct upkeep *upkeep)
+void maintenance_free(struct maintenance *maintenance)
 {
-    drop_list_free(&upkeep->old_work);
-    drop_list_free(&upkeep->unreachable);
+    drop_list_free(&maintenance->old_work);
+    drop_list_free(&maintenance->unreachable);
 }
 
-bool upkeep_is_due(const struct project *project)
+bool maintenance_is_due(const struct project *project)
 {
     struct stat status;
     char *mark = path_join(project->store_path, FAILURE_MARK);
@@ -92,13 +92,22 @@ bool upkeep_is_due(const struct project *project)
     return !has_just_failed && gc_is_due(project->store_path);
 }
 
-/* It takes the turn, since packing beside a measurement would spoil the times. */
-void upkeep_run_unasked(struct project *project)
+void maintenance_start_if_due(const struct project *project)
 {
-    struct upkeep upkeep = {.days = UPKEEP_DAYS, .is_unasked = true};
+    char *message = xstrdup(error_message());
+    if (project->store && store_has_grown(project->store) && maintenance_is_due(project))
+        project_start_worker(project);
+    error_record("%s", message);
+    free(message);
+}
+
+/* It takes the measure lock, since packing beside a measurement would spoil the times. */
+void maintenance_run_unasked(struct project *project)
+{
+    struct maintenance maintenance = {.days = MAINTENANCE_DAYS, .is_unasked = true};
     struct measure_lock lock;
-    if (measure_lock_take(&lock, project->state, true) == 0 && upkeep_is_due(project) &&
-        upkeep_run(&upkeep, project) < 0 && !interrupt_pending()) {
+    if (measure_lock_take(&lock, project->state, true) == 0 && maintenance_is_due(project) &&
+        maintenance_run(&maintenance, project) < 0 && !interrupt_pending()) {
         char *mark = path_join(project->store_path, FAILURE_MARK);
         error_record_prefix("'perf gc' is due, but failed");
         queue_set_trouble(project->state, error_message());
@@ -106,5 +115,5 @@ void upkeep_run_unasked(struct project *project)
         free(mark);
     }
     measure_lock_release(&lock);
-    upkeep_free(&upkeep);
+    maintenance_free(&maintenance);
 }
