@@ -112,7 +112,8 @@ int log_file_read(struct profile *out, const char *path, const char *name, int64
     char *label = xformat("%s%s", name, offset ? " (the part that the run added)" : "");
     int result = input_open_at(&input, path, offset);
     input.name = label;
-    result = result ? result : profile_log_add(out, &input);
+    if (result == 0)
+        result = profile_log_add(out, &input);
     input_close(&input);
     free(label);
     return result;

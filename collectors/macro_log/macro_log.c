@@ -39,7 +39,9 @@ static int read_logs(struct profile *out, struct macro_log *state)
         free(path);
     }
     strlist_free(&names);
-    return result ? result : foreign_logs_read(out, &state->foreign);
+    if (result < 0)
+        return result;
+    return foreign_logs_read(out, &state->foreign);
 }
 
 /* Each run and thread tends to need the same repairs, under another name and line. */
@@ -82,8 +84,10 @@ static int measure(struct collection *collection, const struct collector_run *ru
     strlist_take(&run->command->env, xformat(FOLDER_VARIABLE "=%s", state->folder));
     foreign_logs_look(&state->foreign);
     int status = folder_remove(state->folder);
-    status = status ? status : folder_make(state->folder);
-    status = status ? status : collection_execute(&result, collection, run);
+    if (status == 0)
+        status = folder_make(state->folder);
+    if (status == 0)
+        status = collection_execute(&result, collection, run);
     if (!status)
         take_run(collection, run);
     supervised_result_free(&result);

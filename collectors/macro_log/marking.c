@@ -6,13 +6,13 @@
 
 #include "collectors/macro_log/options.h"
 #include "mark/file.h"
-#include "util/child.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/interrupt.h"
 #include "util/names.h"
 #include "util/text.h"
+#include "vcs/repo.h"
 
 /*
  * Each checkout undoes the marks, and marking again would make every file look new to the build.
@@ -79,39 +79,18 @@ static bool keep_time(struct stamps *stamps, const struct mark_file *file)
     return is_known;
 }
 
-/* Adds what git tracks in `below`, which is "" or ends in a slash. */
-static int list_tracked(struct strlist *paths, const char *folder, const char *below)
-{
-    static const char *const argv[] = {"git", "-c", "core.fsmonitor=", "ls-files", "-z", NULL};
-    struct buffer out = {0}, errors = {0};
-    struct strlist names = {0};
-    char *place = path_join(folder, below);
-    int result = child_run(&out, &errors, &(struct child_spec){.argv = argv, .folder = place});
-    buffer_trim(&errors);
-    if (result > 0)
-        result = error_set("cannot list the files in %s: %s", place, buffer_text(&errors));
-    strlist_split(&names, buffer_text(&out), out.length, '\0');
-    for (size_t i = 0; i < names.count; i++)
-        strlist_take(paths, xformat("%s%s", below, names.items[i]));
-    strlist_free(&names);
-    buffer_free(&errors);
-    buffer_free(&out);
-    free(place);
-    return result;
-}
-
-/* Not what an earlier build generated, which a fresh checkout would lack. */
+/* Lists only tracked files, since a fresh checkout would lack what a build generated. */
 static int list_sources(struct strlist *sources, const char *root)
 {
     struct strlist paths = {0};
-    int result = list_tracked(&paths, root, "");
+    int result = repo_list_tracked(&paths, root, "");
     for (size_t i = 0; i < paths.count && !result; i++) {
         char *path = path_join(root, paths.items[i]);
         char *real = realpath(path, NULL);
         const char *inside = real ? text_after(real, root) : NULL;
         if (text_equal(real, path) && folder_has(path, ".git")) {
             char *submodule = xformat("%s/", paths.items[i]);
-            result = list_tracked(&paths, root, submodule);
+            result = repo_list_tracked(&paths, path, submodule);
             free(submodule);
         } else if (inside && *inside == '/' && mark_is_c_file(path) && !file_is_folder(real)) {
             strlist_add(sources, paths.items[i]);
@@ -159,12 +138,15 @@ static int mark_source(struct stamps *stamps, const char *root, const char *name
     struct mark_file file;
     char *path = path_join(root, name);
     int result = mark_file_plan(&file, path, MARK_INSERT);
-    result = result ? result : mark_file_write(&file);
+    if (result == 0)
+        result = mark_file_write(&file);
     if (!result && !keep_time(stamps, &file))
         mark_file_list_skipped(&file, name);
     mark_file_free(&file);
     free(path);
-    return result ? result : interrupt_check();
+    if (result < 0)
+        return result;
+    return interrupt_check();
 }
 
 static int mark_chosen(const char *root, const struct strlist *sources, const bool *is_chosen)
@@ -176,7 +158,8 @@ static int mark_chosen(const char *root, const struct strlist *sources, const bo
     for (size_t i = 0; i < sources->count && !result; i++)
         if (is_chosen[i])
             result = mark_source(&stamps, root, sources->items[i]);
-    result = result ? result : file_replace_text(path, buffer_text(&stamps.next));
+    if (result == 0)
+        result = file_replace_text(path, buffer_text(&stamps.next));
     buffer_free(&stamps.next);
     names_free(&stamps.hashes);
     free(stamps.times);
@@ -195,8 +178,9 @@ int macro_log_edit_checkout(const char *folder, const void *options)
     struct strlist sources = {0};
     int result = list_sources(&sources, root);
     bool *is_chosen = xcalloc(sources.count + 1, sizeof(*is_chosen));
-    result = result ? result : choose(is_chosen, &sources, globs);
-    result = result ? result : mark_chosen(root, &sources, is_chosen);
+    if (result == 0)
+        result = choose(is_chosen, &sources, globs) < 0 ? ERROR_FAILED
+                                                        : mark_chosen(root, &sources, is_chosen);
     free(is_chosen);
     strlist_free(&sources);
     free(root);

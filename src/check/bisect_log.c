@@ -1,10 +1,9 @@
 #include "check/bisect_log.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "util/bytes.h"
-#include "util/file.h"
+#include "util/folder.h"
 
 #define LOG_FILE "bisect"
 
@@ -59,9 +58,7 @@ int bisect_log_write(const struct bisect_log *log)
 
 void bisect_log_discard(const char *state)
 {
-    char *path = path_join(state, LOG_FILE);
-    unlink(path);
-    free(path);
+    folder_remove_entry(state, LOG_FILE);
 }
 
 void bisect_log_free(struct bisect_log *log)

@@ -20,7 +20,7 @@ enum {
 };
 
 /* One job on both sides. */
-struct duel {
+struct paired_job {
     const struct run_context *context;
     const struct job *job;
     const char *folders[SIDES];
@@ -34,119 +34,120 @@ struct duel {
 
 enum step { STEP_SET_UP, STEP_WARM_UP, STEP_RUN };
 
-static bool is_running(const struct duel *duel, enum side side)
+static bool is_running(const struct paired_job *paired, enum side side)
 {
-    return duel->pairs.profiles[side].outcome.kind == OUTCOME_OK;
+    return paired->pairs.profiles[side].outcome.kind == OUTCOME_OK;
 }
 
 /* Each run is a collection of its own, so every collector yields a value a run in the same way. */
-static int take_step(struct profile *run, struct duel *duel, enum side side, size_t place,
+static int take_step(struct profile *run, struct paired_job *paired, enum side side, size_t place,
                      enum step step)
 {
     struct measurement measurement;
     *run = (struct profile){0};
-    profile_header_copy(&run->header, &duel->pairs.profiles[side].header);
+    profile_header_copy(&run->header, &paired->pairs.profiles[side].header);
     int result =
-        measurement_begin(&measurement, run, duel->context, duel->job, duel->folders[side]);
+        measurement_begin(&measurement, run, paired->context, paired->job, paired->folders[side]);
     if (result < 0)
         return result;
-    measurement.state = &duel->states[side];
+    measurement.state = &paired->states[side];
     result = step == STEP_SET_UP ? measurement_set_up(&measurement, place)
                                  : measurement_run(&measurement, place, step == STEP_WARM_UP);
     result = measurement_end(&measurement, result);
     if (run->outcome.kind != OUTCOME_OK)
-        outcome_set(&duel->pairs.profiles[side].outcome, run->outcome.kind, run->outcome.reason,
+        outcome_set(&paired->pairs.profiles[side].outcome, run->outcome.kind, run->outcome.reason,
                     run->outcome.output);
-    pipeline_select(run, duel->job->pipeline);
+    pipeline_select(run, paired->job->pipeline);
     return result;
 }
 
-/* A side that has failed sits out. The other goes on, since how far it gets decides the verdict. */
-static int take_pair(struct duel *duel, size_t place, enum step step, bool keeps_runs)
+/* A side that has failed is skipped. The other goes on, as how far it gets decides the verdict. */
+static int take_pair(struct paired_job *paired, size_t place, enum step step, bool keeps_runs)
 {
     struct profile runs[SIDES] = {0};
-    const size_t first = random_below(&duel->random, SIDES);
+    const size_t first = random_below(&paired->random, SIDES);
     int result = 0;
-    for (size_t lock = 0; lock < SIDES && !result; lock++) {
-        const enum side side = (first + lock) % SIDES;
-        if (is_running(duel, side))
-            result = take_step(&runs[side], duel, side, place, step);
-        if (!result && keeps_runs && is_running(duel, side))
-            pairs_keep_run(&duel->pairs, side, &runs[side]);
+    for (size_t i = 0; i < SIDES && !result; i++) {
+        const enum side side = (first + i) % SIDES;
+        if (is_running(paired, side))
+            result = take_step(&runs[side], paired, side, place, step);
+        if (!result && keeps_runs && is_running(paired, side))
+            pairs_keep_run(&paired->pairs, side, &runs[side]);
     }
-    if (!result && step == STEP_RUN && is_running(duel, SIDE_OLD) && is_running(duel, SIDE_NEW))
-        pairs_add(&duel->pairs, place, runs);
+    if (!result && step == STEP_RUN && is_running(paired, SIDE_OLD) && is_running(paired, SIDE_NEW))
+        pairs_add(&paired->pairs, place, runs);
     for (enum side side = 0; side < SIDES; side++)
         profile_free(&runs[side]);
     return result;
 }
 
-static void show_progress(const struct duel *duel, const char *what, size_t number)
+static void show_progress(const struct paired_job *paired, const char *what, size_t number)
 {
-    const double share = (double)(clock_steady_ns() - duel->started_ns) / (double)duel->budget_ns;
-    progress_step(duel->context->progress, share, "%s %zu", what, number);
+    const double share =
+        (double)(clock_steady_ns() - paired->started_ns) / (double)paired->budget_ns;
+    progress_step(paired->context->progress, share, "%s %zu", what, number);
 }
 
-static int prepare_size(struct duel *duel, size_t place)
+static int prepare_size(struct paired_job *paired, size_t place)
 {
-    const struct job *job = duel->job;
-    const bool has_news =
-        duel->set_up_place == SIZE_MAX || (job->definition->setup && duel->set_up_place != place);
+    const struct job *job = paired->job;
+    const bool is_new_size = paired->set_up_place == SIZE_MAX ||
+                             (job->definition->setup && paired->set_up_place != place);
     const int64_t began = clock_steady_ns();
     int result =
-        has_news && job->definition->setup ? take_pair(duel, place, STEP_SET_UP, false) : 0;
-    duel->started_ns += clock_steady_ns() - began; /* setups are not what the budget is for */
-    duel->set_up_place = place;
-    if (!result && has_news && job->collector->repeat.warmup)
-        result = take_pair(duel, place, STEP_WARM_UP, false);
+        is_new_size && job->definition->setup ? take_pair(paired, place, STEP_SET_UP, false) : 0;
+    paired->started_ns += clock_steady_ns() - began; /* setups are not what the budget is for */
+    paired->set_up_place = place;
+    if (!result && is_new_size && job->collector->repeat.warmup)
+        result = take_pair(paired, place, STEP_WARM_UP, false);
     return result;
 }
 
-static int visit_sizes(struct duel *duel)
+static int visit_sizes(struct paired_job *paired)
 {
-    const size_t size_count = duel->job->definition->sizes.count;
-    const size_t rounds = duel->job->collector->repeat.most_rounds == 1 ? 1 : PAIRS_AT_EACH_SIZE;
+    const size_t size_count = paired->job->definition->sizes.count;
+    const size_t rounds = paired->job->collector->repeat.most_rounds == 1 ? 1 : PAIRS_AT_EACH_SIZE;
     int result = 0;
     for (size_t place = 0; (place < size_count || !place) && !result; place++) {
-        if (place && !is_running(duel, SIDE_NEW))
+        if (place && !is_running(paired, SIDE_NEW))
             break;
-        show_progress(duel, "size", place + 1);
-        result = prepare_size(duel, place);
+        show_progress(paired, "size", place + 1);
+        result = prepare_size(paired, place);
         for (size_t round = 0; round < rounds && !result; round++)
-            result = take_pair(duel, place, STEP_RUN, true);
+            result = take_pair(paired, place, STEP_RUN, true);
     }
     return result;
 }
 
-static bool is_out_of_time(const struct duel *duel)
+static bool is_out_of_time(const struct paired_job *paired)
 {
-    return duel->pairs.count >= RATIO_PAIRS_MAX ||
-           (duel->pairs.count >= duel->least_pairs &&
-            clock_steady_ns() - duel->started_ns >= duel->budget_ns);
+    return paired->pairs.count >= RATIO_PAIRS_MAX ||
+           (paired->pairs.count >= paired->least_pairs &&
+            clock_steady_ns() - paired->started_ns >= paired->budget_ns);
 }
 
 /* A failure at a larger size leaves the smaller one to be judged, so both sides run again. */
-static int settle_largest_size(struct duel *duel)
+static int settle_largest_size(struct paired_job *paired)
 {
-    struct pairs *pairs = &duel->pairs;
+    struct pairs *pairs = &paired->pairs;
     struct outcome earlier[SIDES];
     for (enum side side = 0; side < SIDES; side++) {
         earlier[side] = pairs->profiles[side].outcome;
         pairs->profiles[side].outcome = (struct outcome){0};
     }
-    int result = prepare_size(duel, pairs->place);
-    for (size_t attempts = 0; !result && is_running(duel, SIDE_OLD) && is_running(duel, SIDE_NEW);
-         attempts++) {
+    int result = prepare_size(paired, pairs->place);
+    for (size_t attempts = 0;
+         !result && is_running(paired, SIDE_OLD) && is_running(paired, SIDE_NEW); attempts++) {
         const bool has_stopped_giving_values = attempts > 2 * pairs->count;
-        if (is_out_of_time(duel) || has_stopped_giving_values ||
+        if (is_out_of_time(paired) || has_stopped_giving_values ||
             (sequential_is_look(pairs->count) && pairs_look(pairs, false)))
             break;
-        show_progress(duel, "pair", pairs->count + 1);
-        result = take_pair(duel, pairs->place, STEP_RUN, pairs->count < KEPT_PAIRS_MAX);
+        show_progress(paired, "pair", pairs->count + 1);
+        result = take_pair(paired, pairs->place, STEP_RUN, pairs->count < KEPT_PAIRS_MAX);
     }
     pairs_look(pairs, true);
     for (enum side side = 0; side < SIDES; side++) {
-        if (is_running(duel, side))
+        if (is_running(paired, side))
             pairs->profiles[side].outcome = earlier[side];
         else
             outcome_clear(&earlier[side]);
@@ -154,34 +155,56 @@ static int settle_largest_size(struct duel *duel)
     return result;
 }
 
-static int build_sides(struct duel *duel, struct workspaces workspaces[SIDES])
+static int build_sides(struct paired_job *paired, struct workspaces workspaces[SIDES])
 {
     for (enum side side = 0; side < SIDES; side++) {
         const struct workspace *workspace = NULL;
-        struct profile *profile = &duel->pairs.profiles[side];
-        progress_begin_task(duel->context->progress, "%s %s", workspaces[side].target->label,
-                            duel->job->full_name);
-        const int result = workspaces_prepare(&workspace, &workspaces[side], duel->job);
+        struct profile *profile = &paired->pairs.profiles[side];
+        progress_begin_task(paired->context->progress, "%s %s", workspaces[side].target->label,
+                            paired->job->full_name);
+        const int result = workspaces_prepare(&workspace, &workspaces[side], paired->job);
         if (result < 0)
             return result;
-        job_describe(&profile->header, duel->job, duel->context->machine);
+        job_describe(&profile->header, paired->job, paired->context->machine);
         outcome_set(&profile->outcome, workspace->outcome.kind, workspace->outcome.reason,
                     workspace->outcome.output);
-        duel->folders[side] = workspace->folder;
+        paired->folders[side] = workspace->folder;
     }
     return 0;
 }
 
-static void warn_of_libraries(struct comparison *out, const struct duel *duel)
+static void warn_of_libraries(struct comparison *out, const struct paired_job *paired)
 {
     for (enum side side = 0; side < SIDES; side++) {
-        char *warning = is_running(duel, side)
-                            ? job_find_unused_library(duel->job, duel->context, duel->folders[side])
-                            : NULL;
+        char *warning =
+            is_running(paired, side)
+                ? job_find_unused_library(paired->job, paired->context, paired->folders[side])
+                : NULL;
         if (warning)
             comparison_warn(out, "%s", warning);
         free(warning);
     }
+}
+
+static int run_pairs(struct comparison *out, struct paired_job *paired,
+                     struct workspaces workspaces[SIDES])
+{
+    const struct job *job = paired->job;
+    int result = build_sides(paired, workspaces);
+    if (result < 0)
+        return result;
+    warn_of_libraries(out, paired);
+    progress_begin_task(paired->context->progress, "%s %s", job->full_name,
+                        job->collector->about.name);
+    paired->started_ns = clock_steady_ns();
+    result = visit_sizes(paired);
+    if (result < 0)
+        return result;
+    if (job->collector->needs_no_command)
+        pairs_take_as_exact(&paired->pairs);
+    else if (paired->pairs.count)
+        return settle_largest_size(paired);
+    return 0;
 }
 
 static int compare_job(struct comparison *out, const struct live_request *request,
@@ -190,7 +213,7 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     struct options gate;
     job_gate(&gate, job, request->gate);
     const struct gate_settings *settings = gate.values;
-    struct duel duel = {
+    struct paired_job paired = {
         .context = request->context,
         .job = job,
         .pairs = {.gate = settings, .job_count = request->job_count},
@@ -199,24 +222,14 @@ static int compare_job(struct comparison *out, const struct live_request *reques
         .least_pairs = settings->budget_ns ? PAIRS_LEAST : PAIRS_LEAST_BY_DEFAULT,
         .set_up_place = SIZE_MAX,
     };
-    measure_lock_announce(duel.context->state, request->new->name, job->full_name);
-    int result = build_sides(&duel, workspaces);
-    if (!result)
-        warn_of_libraries(out, &duel);
-    progress_begin_task(duel.context->progress, "%s %s", job->full_name,
-                        job->collector->about.name);
-    duel.started_ns = clock_steady_ns();
-    result = result ? result : visit_sizes(&duel);
-    if (!result && job->collector->needs_no_command)
-        pairs_take_as_exact(&duel.pairs);
-    else if (!result && duel.pairs.count)
-        result = settle_largest_size(&duel);
-    if (!result)
-        pairs_conclude(out, &duel.pairs, job->pipeline);
+    measure_lock_announce(paired.context->state, request->new->name, job->full_name);
+    const int result = run_pairs(out, &paired, workspaces);
+    if (result == 0)
+        pairs_conclude(out, &paired.pairs, job->pipeline);
     for (enum side side = 0; side < SIDES; side++)
-        job_state_end(&duel.states[side]);
-    progress_end_task(duel.context->progress);
-    pairs_free(&duel.pairs);
+        job_state_end(&paired.states[side]);
+    progress_end_task(paired.context->progress);
+    pairs_free(&paired.pairs);
     options_free(&gate);
     return result;
 }
@@ -227,7 +240,7 @@ static bool list_own_jobs(struct strlist *names, const struct workspaces *worksp
     if (!workspaces->count || !workspaces->items[0]->folder)
         return false;
     struct config config = {0};
-    char *path = path_join(workspaces->items[0]->folder, ".perf/config.yml");
+    char *path = path_join(workspaces->items[0]->folder, PROJECT_CONFIG);
     const bool is_read = config_load(&config, path, path) == 0;
     for (size_t i = 0; is_read && i < config.job_count; i++)
         strlist_add(names, config.jobs[i].name);

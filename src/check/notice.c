@@ -11,25 +11,25 @@
 #include "util/file.h"
 #include "util/terminal.h"
 
-struct finding {
+struct worst_change {
     size_t count;
     double weight; /* the rest is of the worst one */
     char *sentence;
     struct object_id base;
 };
 
-static void note_regressions(struct finding *finding, const struct comparison *comparison,
+static void note_regressions(struct worst_change *worst, const struct comparison *comparison,
                              const struct object_id *base)
 {
     for (size_t i = 0; i < comparison->change_count; i++) {
         struct change change = comparison->changes[i];
         if (change.verdict != VERDICT_REGRESSION ||
-            (finding->count++ && change_weight(&change) <= finding->weight))
+            (worst->count++ && change_weight(&change) <= worst->weight))
             continue;
         change.culprit_count = 0; /* they would not fit the line */
-        free(finding->sentence);
-        *finding = (struct finding){finding->count, change_weight(&change),
-                                    verdict_sentence(&change), *base};
+        free(worst->sentence);
+        *worst = (struct worst_change){worst->count, change_weight(&change),
+                                       verdict_sentence(&change), *base};
     }
 }
 
@@ -52,7 +52,7 @@ static int find_base(struct object_id *base, const struct previous_search *searc
 }
 
 /* The jobs' own thresholds are meant for runs side by side, so they are not used. */
-static int judge_profile(struct finding *finding, const struct run_context *context,
+static int judge_profile(struct worst_change *worst, const struct run_context *context,
                          const struct history *history, const struct object_id *base,
                          const struct object_id *commit, struct profile *profile)
 {
@@ -67,7 +67,7 @@ static int judge_profile(struct finding *finding, const struct run_context *cont
         result =
             acceptance_read_range(&acceptances, context->store, context->repo, GIT_ARGS(range));
     if (result >= 0 && !acceptance_find(&acceptances, profile->header.job))
-        note_regressions(finding, &comparison, base);
+        note_regressions(worst, &comparison, base);
     acceptance_list_free(&acceptances);
     free(range);
     comparison_free(&comparison);
@@ -76,15 +76,15 @@ static int judge_profile(struct finding *finding, const struct run_context *cont
 }
 
 static void leave_notice(const struct run_context *context, const struct commit *commit,
-                         const struct finding *finding)
+                         const struct worst_change *worst)
 {
     struct buffer line = {0};
     terminal_addf(&line, false, STYLE_PLAIN, "%.*s looks worse: %s", SHORT_ID_LENGTH,
-                  commit->id.hex, finding->sentence);
-    if (finding->count > 1)
-        buffer_printf(&line, ", and %zu more", finding->count - 1);
-    buffer_printf(&line, "; confirm with 'perf check %.*s %.*s'", SHORT_ID_LENGTH,
-                  finding->base.hex, SHORT_ID_LENGTH, commit->id.hex);
+                  commit->id.hex, worst->sentence);
+    if (worst->count > 1)
+        buffer_printf(&line, ", and %zu more", worst->count - 1);
+    buffer_printf(&line, "; confirm with 'perf check %.*s %.*s'", SHORT_ID_LENGTH, worst->base.hex,
+                  SHORT_ID_LENGTH, commit->id.hex);
     queue_add_notice(context->state, buffer_text(&line));
     buffer_free(&line);
 }
@@ -98,7 +98,7 @@ int notice_if_worse(const struct run_context *context, const struct history *his
                                            .cache = summary_cache_open(history, folder)};
     struct commit commit;
     struct profile_list profiles = {0};
-    struct finding finding = {0};
+    struct worst_change worst = {0};
     int result = commit_read(&commit, context->repo, id);
     if (!result)
         result = history_load(&profiles, history, id->hex, HISTORY_CONFIGURED, NULL);
@@ -106,11 +106,11 @@ int notice_if_worse(const struct run_context *context, const struct history *his
         struct object_id base;
         result = find_base(&base, &search, &commit, profile_key(&profiles.items[i].header));
         if (result > 0)
-            result = judge_profile(&finding, context, history, &base, id, &profiles.items[i]);
+            result = judge_profile(&worst, context, history, &base, id, &profiles.items[i]);
     }
-    if (finding.count)
-        leave_notice(context, &commit, &finding);
-    free(finding.sentence);
+    if (worst.count)
+        leave_notice(context, &commit, &worst);
+    free(worst.sentence);
     profile_list_free(&profiles);
     commit_free(&commit);
     summary_cache_close(search.cache);

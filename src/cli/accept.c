@@ -37,7 +37,9 @@ static int read_commit(struct accept *accept, const char *word)
     if (strstr(word, "..") && !text_after(word, ":/"))
         return error_set("'%s' is a range; name the commit that made the change", word);
     const int result = repo_resolve(&id, &accept->project.repo, word);
-    return result ? result : commit_read(&accept->commit, &accept->project.repo, &id);
+    if (result < 0)
+        return result;
+    return commit_read(&accept->commit, &accept->project.repo, &id);
 }
 
 /* A job is one that the config names, or that the commit has a profile of, as after an import. */
@@ -80,7 +82,9 @@ static int record_glob(struct accept *accept, const char *glob)
             return 0;
         result = acceptance_undo(store, &accept->commit, earlier);
     }
-    return result ? result : acceptance_put(store, &accept->commit, glob, reason);
+    if (result < 0)
+        return result;
+    return acceptance_put(store, &accept->commit, glob, reason);
 }
 
 static int record(struct accept *accept)
@@ -132,10 +136,13 @@ static int change_store(struct accept *accept)
     if (store_begin(store) < 0)
         return ERROR_FAILED;
     int result = acceptance_read(&accept->found, store, &accept->commit);
-    result = result ? result : (options->undo ? undo : record)(accept);
+    if (result == 0)
+        result = (options->undo ? undo : record)(accept);
     result = store_end(store, result);
     acceptance_list_free(&accept->found);
-    return result ? result : acceptance_read(&accept->found, store, &accept->commit);
+    if (result < 0)
+        return result;
+    return acceptance_read(&accept->found, store, &accept->commit);
 }
 
 static int find_listed(struct accept *accept, const char *word)
@@ -145,7 +152,9 @@ static int find_listed(struct accept *accept, const char *word)
         return acceptance_read_range(&accept->found, project->store, &project->repo,
                                      GIT_ARGS(word));
     const int result = read_commit(accept, word);
-    return result ? result : acceptance_read(&accept->found, project->store, &accept->commit);
+    if (result < 0)
+        return result;
+    return acceptance_read(&accept->found, project->store, &accept->commit);
 }
 
 static bool is_shown(const struct acceptance *acceptance, const struct accept_options *options)
@@ -201,19 +210,20 @@ static int run_accept(struct invocation *invocation)
     struct accept accept = {.options = options};
     if (options->list + options->undo + (options->reason != NULL) > 1)
         return error_set("--list, --undo and --reason do not go together; give one");
-    int result = project_find(&accept.project, &plugin_registry);
-    result = result ? result : project_open_history(&accept.project);
-    if (options->list) {
-        result = result ? result : find_listed(&accept, invocation_word(invocation, 0, NULL));
-    } else {
-        result = result ? result : read_commit(&accept, invocation_word(invocation, 0, "HEAD"));
-        result = result ? result : project_prepare_store(&accept.project);
-        result = result ? result : change_store(&accept);
-    }
+    int result = ERROR_FAILED;
+    if (project_find(&accept.project, &plugin_registry) < 0 ||
+        project_open_history(&accept.project) < 0)
+        goto done;
+    if (options->list)
+        result = find_listed(&accept, invocation_word(invocation, 0, NULL));
+    else if (read_commit(&accept, invocation_word(invocation, 0, "HEAD")) == 0 &&
+             project_prepare_store(&accept.project) == 0)
+        result = change_store(&accept);
     if (!result && invocation->output.is_json)
         add_json(&invocation->output.json, &accept);
     else if (!result)
         add_text(&invocation->output, &accept);
+done:
     acceptance_list_free(&accept.found);
     commit_free(&accept.commit);
     maintenance_start_if_due(&accept.project);

@@ -100,9 +100,11 @@ static int bisect_project(struct invocation *invocation, struct project *project
     request.jobs = jobs;
     if (options->restart)
         bisect_log_discard(project->state);
-    result = result ? result : find_ends(&request, &invocation->words);
-    result = result ? result : bisect_run(&found, &request);
-    result = result ? result : print_result(&invocation->output, &project->repo, &found);
+    if (result == 0)
+        result = find_ends(&request, &invocation->words) < 0 ? ERROR_FAILED
+                                                             : bisect_run(&found, &request);
+    if (result == 0)
+        result = print_result(&invocation->output, &project->repo, &found);
     if (result == ERROR_INTERRUPTED)
         error_record("interrupted; the same command goes on from here");
     else if (!result && !*found.culprit.hex)
@@ -120,14 +122,16 @@ static int run_bisect(struct invocation *invocation)
         return error_set("name a good commit and a bad one, as in: perf bisect v1.0 HEAD");
     struct project project;
     struct measure_lock lock = {-1, -1};
-    int result = project_find(&project, &plugin_registry);
-    result = result ? result : project_load_config(&project);
-    if (!result && !project.jobs.count)
-        result = error_set("%s has no jobs; add one ('perf help config')", project.config.path);
+    int result = ERROR_FAILED;
+    if (project_find(&project, &plugin_registry) < 0 || project_load_config(&project) < 0)
+        goto done;
     interrupt_catch();
-    result = result ? result : measure_lock_take(&lock, project.state, false);
-    result = result ? result : project_open_store(&project);
-    result = result ? result : bisect_project(invocation, &project);
+    if (!project.jobs.count)
+        result = error_set("%s has no jobs; add one ('perf help config')", project.config.path);
+    else if (measure_lock_take(&lock, project.state, false) == 0 &&
+             project_open_store(&project) == 0)
+        result = bisect_project(invocation, &project);
+done:
     measure_lock_release(&lock);
     project_free(&project);
     return result;

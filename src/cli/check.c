@@ -1,9 +1,8 @@
 #include <stdlib.h>
 
 #include "check/accepted.h"
-#include "check/inherited_profiles.h"
 #include "check/live.h"
-#include "check/stored.h"
+#include "check/stored_revisions.h"
 #include "cli/arguments.h"
 #include "project/project.h"
 #include "run/measure_lock.h"
@@ -38,8 +37,9 @@ static int find_target(struct target *out, struct check *check, const char *word
     }
     if (text_equal(word, PROFILE_WORK))
         return target_of_work(out, &context);
-    const int result = repo_resolve(&id, context.repo, *word ? word : "HEAD");
-    return result ? result : target_of_commit(out, &context, &id);
+    if (repo_resolve(&id, context.repo, *word ? word : "HEAD") < 0)
+        return ERROR_FAILED;
+    return target_of_commit(out, &context, &id);
 }
 
 static int find_merge_base(struct check *check)
@@ -84,103 +84,35 @@ static int find_targets(struct check *check)
                              : invocation_word(check->invocation, 1, is_only_work ? first : "HEAD");
     char *base =
         dots ? xstrndup(first, (size_t)(dots - first)) : xstrdup(is_only_work ? "HEAD" : first);
-    int result = find_target(&check->old, check, base);
-    result = result ? result : find_target(&check->new, check, second);
+    const int result = find_target(&check->old, check, base);
     free(base);
-    return !result && dots && text_after(dots, "...") ? find_merge_base(check) : result;
+    if (result < 0 || find_target(&check->new, check, second) < 0)
+        return ERROR_FAILED;
+    return dots && text_after(dots, "...") ? find_merge_base(check) : 0;
 }
 
-static void compare_sides(struct check *check, const struct profile_list sides[2],
-                          const bool is_damaged[2])
-{
-    const struct stored_request request = {&sides[0], &sides[1], &check->project.jobs,
-                                           &check->invocation->gate_options,
-                                           check->options->across_keys};
-    stored_compare(&check->comparison, &request);
-    for (size_t i = 0; i < check->comparison.remark_count; i++) {
-        const struct job_remark *remark = &check->comparison.remarks[i];
-        if ((remark->fate == JOB_NEW && is_damaged[0]) ||
-            (remark->fate == JOB_GONE && is_damaged[1])) {
-            comparison_warn(&check->comparison,
-                            "%s was not compared, and its profile may be the damaged one",
-                            remark->job);
-            check->lacks_damaged = true;
-        }
-    }
-}
-
-static int compare_stored(struct check *check)
+static int compare_stored(struct check *check, struct strlist *imported_jobs)
 {
     const struct run_context context = project_run_context(&check->project);
-    struct profile_list sides[2] = {{0}};
-    bool is_damaged[2] = {false};
-    const struct target *targets[] = {&check->old, &check->new};
-    int result = 0;
-    for (size_t i = 0; i < COUNT_OF(sides) && result >= 0; i++) {
-        result = history_load(&sides[i], &check->project.history, targets[i]->name,
-                              HISTORY_CONFIGURED, &check->options->jobs);
-        is_damaged[i] = result > 0;
-        if (result >= 0)
-            result = inherited_profiles_add(&sides[i], &context, &check->project.history,
-                                            &check->project.jobs, targets[i]->name,
-                                            &check->options->jobs);
-        if (!sides[i].count)
-            comparison_warn(&check->comparison,
-                            "%s has no stored profile; 'perf collect %s' makes one",
-                            targets[i]->label, targets[i]->label);
-    }
-    if (result >= 0)
-        compare_sides(check, sides, is_damaged);
-    profile_list_free(&sides[0]);
-    profile_list_free(&sides[1]);
-    return result < 0 ? result : 0;
-}
-
-/* Keeps the profiles that came from `perf import`, and that no job can measure again. */
-static void keep_imported(struct profile_list *profiles, const struct job_list *jobs)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < profiles->count; i++) {
-        const struct profile_header *header = &profiles->items[i].header;
-        bool is_imported = text_equal(header->collector, "import");
-        for (size_t j = 0; j < jobs->count && is_imported; j++)
-            is_imported = !text_equal(jobs->items[j].full_name, header->job) ||
-                          !text_equal(jobs->items[j].collector->about.name, header->collector);
-        if (is_imported)
-            profiles->items[kept++] = profiles->items[i];
-        else
-            profile_free(&profiles->items[i]);
-    }
-    profiles->count = kept;
-}
-
-/* Adds the names of their jobs to `names`. */
-static int compare_imported(struct strlist *names, struct check *check)
-{
-    struct profile_list sides[2] = {{0}};
-    bool is_damaged[2] = {false};
-    const struct target *targets[] = {&check->old, &check->new};
-    int result = 0;
-    for (size_t i = 0; i < COUNT_OF(sides) && result >= 0; i++) {
-        result = history_load(&sides[i], &check->project.history, targets[i]->name,
-                              HISTORY_CONFIGURED, &check->options->jobs);
-        is_damaged[i] = result > 0;
-        keep_imported(&sides[i], &check->project.jobs);
-        for (size_t j = 0; j < sides[i].count; j++)
-            strlist_add(names, sides[i].items[j].header.job);
-    }
-    if (result >= 0)
-        compare_sides(check, sides, is_damaged);
-    profile_list_free(&sides[0]);
-    profile_list_free(&sides[1]);
-    return result < 0 ? result : 0;
+    const struct revisions_request request = {
+        .context = &context,
+        .history = &check->project.history,
+        .old = &check->old,
+        .new = &check->new,
+        .job_globs = &check->options->jobs,
+        .rules = {.jobs = &check->project.jobs,
+                  .gate = &check->invocation->gate_options,
+                  .crosses_keys = check->options->across_keys},
+        .imported_jobs = imported_jobs,
+    };
+    return stored_revisions_compare(&check->comparison, &check->lacks_damaged, &request);
 }
 
 static int compare_live(struct check *check)
 {
     const struct strlist *globs = &check->options->jobs;
     struct strlist imported = {0};
-    const bool is_sound = compare_imported(&imported, check) == 0 &&
+    const bool is_sound = compare_stored(check, &imported) == 0 &&
                           project_check_job_globs(&check->project, globs, &imported) == 0;
     strlist_free(&imported);
     if (!is_sound)
@@ -223,24 +155,26 @@ static int print_report(struct output *output, const struct verdict_report *repo
 
 static int compare_and_report(struct check *check, struct output *output)
 {
-    int result = find_targets(check);
-    if (!result && !*check->old.name)
+    if (project_open_store(&check->project) < 0 || find_targets(check) < 0)
+        return ERROR_FAILED;
+    int result = 0;
+    if (!*check->old.name)
         comparison_warn(&check->comparison,
                         "%s is the first commit, so there is nothing to compare it with",
                         check->new.label);
-    else if (!result)
-        result = check->options->stored || !check->project.jobs.count ? compare_stored(check)
-                                                                      : compare_live(check);
-    if (!result)
-        result = accepted_apply(&check->comparison, &check->project.repo, check->project.store,
-                                check->old.name, check->new.name);
+    else if (check->options->stored || !check->project.jobs.count)
+        result = compare_stored(check, NULL);
+    else
+        result = compare_live(check);
+    if (result < 0 || accepted_apply(&check->comparison, &check->project.repo, check->project.store,
+                                     check->old.name, check->new.name) < 0)
+        return ERROR_FAILED;
     const struct verdict_report report = {
         &check->comparison,     *check->old.label ? check->old.label : NULL,
         check->new.label,       commit_of(&check->old),
         commit_of(&check->new), check->options->format};
-    result = result ? result : print_report(output, &report);
-    if (result)
-        return result;
+    if (print_report(output, &report) < 0)
+        return ERROR_FAILED;
     const int code = verdict_exit_code(&check->comparison);
     return check->lacks_damaged && code != EXIT_REGRESSION ? EXIT_ERROR : code;
 }
@@ -249,17 +183,17 @@ static int run_check(struct invocation *invocation)
 {
     struct check check = {.invocation = invocation, .options = invocation->options.values};
     struct measure_lock lock = {-1, -1};
-    int result = project_find(&check.project, &plugin_registry);
-    if (!result && project_has_config(&check.project))
-        result = project_load_config(&check.project);
-    if (!result && !check.project.jobs.count && !check.options->stored)
+    int result = ERROR_FAILED;
+    if (project_find(&check.project, &plugin_registry) < 0 ||
+        (project_has_config(&check.project) && project_load_config(&check.project) < 0))
+        goto done;
+    if (!check.project.jobs.count && !check.options->stored)
         comparison_warn(&check.comparison, "no job is configured ('perf init' makes a config), so "
                                            "only what is stored is compared");
     interrupt_catch();
-    if (!result && !check.options->stored)
-        result = measure_lock_take(&lock, check.project.state, false);
-    result = result ? result : project_open_store(&check.project);
-    result = result ? result : compare_and_report(&check, &invocation->output);
+    if (check.options->stored || measure_lock_take(&lock, check.project.state, false) == 0)
+        result = compare_and_report(&check, &invocation->output);
+done:
     measure_lock_release(&lock);
     comparison_free(&check.comparison);
     project_free(&check.project);

@@ -226,6 +226,8 @@ static int plan(struct collect *collect, const struct run_context *context)
 {
     const struct collect_options *options = collect->options;
     int result = add_targets(collect, context);
+    if (result < 0)
+        return result;
     struct plan_request request = {
         .context = context,
         .targets = collect->targets,
@@ -236,9 +238,9 @@ static int plan(struct collect *collect, const struct run_context *context)
         .is_forced = options->force || is_one_off(collect),
         .is_in_order = options->in_order,
     };
-    if (!result && options->shard)
-        result = shard_parse(&request.shard, options->shard);
-    result = result ? result : plan_tasks(&collect->tasks, &request);
+    if (options->shard && shard_parse(&request.shard, options->shard) < 0)
+        return ERROR_FAILED;
+    result = plan_tasks(&collect->tasks, &request);
     if (result < 0)
         return result;
     project_warn_of_unmatched_paths(&collect->project);
@@ -292,9 +294,8 @@ static int open_project(struct collect *collect)
         warn_user("this is no git repository, so the result is not stored");
         return define_program(collect);
     }
-    result = result ? result : has_program ? define_program(collect) : load_config(collect);
-    if (result < 0)
-        return result;
+    if (result < 0 || (has_program ? define_program(collect) : load_config(collect)) < 0)
+        return ERROR_FAILED;
     return collect->options->dry_run ? project_open_store(&collect->project)
                                      : project_prepare_store(&collect->project);
 }
@@ -303,17 +304,20 @@ static int run_collect(struct invocation *invocation)
 {
     struct collect collect = {.invocation = invocation, .options = invocation->options.values};
     struct measure_lock lock = {-1, -1};
-    int result = open_project(&collect);
-    result = result ? result : select_jobs(&collect);
+    int result = ERROR_FAILED;
+    if (open_project(&collect) < 0 || select_jobs(&collect) < 0)
+        goto done;
     interrupt_catch();
-    if (!result && !collect.options->dry_run) {
-        result = measure_lock_take(&lock, collect.project.state, false);
-        if (!result && collect.project.state)
-            result = project_open_store(&collect.project); /* others wrote meanwhile */
-        if (!result && !is_one_off(&collect))
+    if (!collect.options->dry_run) {
+        /* The store is read again, since others may have written while we waited for the lock. */
+        if (measure_lock_take(&lock, collect.project.state, false) < 0 ||
+            (collect.project.state && project_open_store(&collect.project) < 0))
+            goto done;
+        if (!is_one_off(&collect))
             approve_config(&collect.project);
     }
-    result = result ? result : plan_and_run(&collect);
+    result = plan_and_run(&collect);
+done:
     measure_lock_release(&lock);
     free(collect.tasks.items);
     free(collect.targets);

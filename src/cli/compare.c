@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "check/accepted.h"
-#include "check/stored.h"
+#include "check/narrow.h"
 #include "cli/arguments.h"
 #include "cli/opener.h"
 #include "cli/report.h"
@@ -78,59 +78,6 @@ static int load_sources(struct compare *compare)
     return 0;
 }
 
-/* A job that failed may have no series, and then goes by its own name. */
-static bool wants_job(const struct compare *compare, const struct view_settings *settings,
-                      const char *job)
-{
-    bool has_series = false;
-    for (size_t side = 0; side < SOURCES; side++) {
-        const struct profile_list *profiles = &compare->sources[side].profiles;
-        for (size_t i = 0; i < profiles->count; i++) {
-            const struct profile *profile = &profiles->items[i];
-            for (size_t j = 0; j < profile->series_count && text_equal(profile->header.job, job);
-                 j++) {
-                if (view_wants_series(settings, &profile->series[j]))
-                    return true;
-                has_series = true;
-            }
-        }
-    }
-    return !has_series && (!settings->series.count || strlist_matches(&settings->series, job));
-}
-
-/* Keeps what --series and --metric ask for. It follows the pairing, which they must not change. */
-static int narrow(struct compare *compare)
-{
-    const struct view_settings *settings = compare->invocation->plugin_settings.values;
-    if (!settings->series.count && !settings->metrics.count)
-        return 0;
-    struct comparison *kept = &compare->comparison;
-    struct comparison dropped = {0};
-    size_t count = 0;
-    for (size_t i = 0; i < kept->change_count; i++) {
-        const struct change change = kept->changes[i];
-        if (view_wants_series(settings, &(struct series){change.name, change.metric}))
-            kept->changes[count++] = change;
-        else
-            *ARRAY_PUSH(dropped.changes, dropped.change_count, dropped.change_capacity) = change;
-    }
-    kept->change_count = count;
-    count = 0;
-    for (size_t i = 0; i < kept->remark_count; i++) {
-        const struct job_remark remark = kept->remarks[i];
-        if (wants_job(compare, settings, remark.job))
-            kept->remarks[count++] = remark;
-        else
-            *ARRAY_PUSH(dropped.remarks, dropped.remark_count, dropped.remark_capacity) = remark;
-    }
-    kept->remark_count = count;
-    comparison_free(&dropped);
-    if (!kept->change_count && !kept->remark_count && !compare->invocation->plugin)
-        return error_set("no compared series matches; without --series and --metric, the table "
-                         "lists them all");
-    return 0;
-}
-
 static int judge(struct compare *compare)
 {
     struct project *project = &compare->project;
@@ -141,8 +88,14 @@ static int judge(struct compare *compare)
                                            &project->jobs,       &compare->invocation->gate_options,
                                            .crosses_keys = true, .ignores_names = has_file};
     stored_compare(&compare->comparison, &request);
-    if (narrow(compare) < 0)
-        return ERROR_FAILED;
+    const struct view_settings *settings = compare->invocation->plugin_settings.values;
+    if (settings->series.count || settings->metrics.count) {
+        comparison_narrow(&compare->comparison, &request, settings);
+        if (!compare->comparison.change_count && !compare->comparison.remark_count &&
+            !compare->invocation->plugin)
+            return error_set("no compared series matches; without --series and --metric, the table "
+                             "lists them all");
+    }
     return has_file ? 0
                     : accepted_apply(&compare->comparison, &project->repo, project->store,
                                      source_stored_name(old), source_stored_name(new));
@@ -193,13 +146,13 @@ static int compare_sources(struct compare *compare)
     const char *destination = compare->options->output;
     const bool is_json = invocation->output.is_json;
     char *path = NULL;
-    int result = !invocation->plugin || is_json ? judge(compare) : 0;
-    if (!result && invocation->plugin) {
-        result = report_view(&path, invocation, compare->sources, SOURCES, destination);
-    } else if (!result) {
-        path = text_equal(destination, "-") ? NULL : xstrdup(destination);
-        result = print_table(compare, path);
-    }
+    if (load_sources(compare) < 0 || ((!invocation->plugin || is_json) && judge(compare) < 0))
+        return ERROR_FAILED;
+    if (!invocation->plugin && !text_equal(destination, "-"))
+        path = xstrdup(destination);
+    int result = invocation->plugin
+                     ? report_view(&path, invocation, compare->sources, SOURCES, destination)
+                     : print_table(compare, path);
     if (!result && is_json)
         add_json(compare, path);
     if (!result && compare->options->open)
@@ -212,11 +165,11 @@ static int run_compare(struct invocation *invocation)
 {
     struct compare compare = {.invocation = invocation, .options = invocation->options.values};
     const struct view *view = (const struct view *)invocation->plugin;
-    int result = check_invocation(invocation);
-    if (!result && compare.options->open)
-        result = opener_check(compare.options->output, view && view->extension);
-    result = result ? result : load_sources(&compare);
-    result = result ? result : compare_sources(&compare);
+    if (check_invocation(invocation) < 0 ||
+        (compare.options->open &&
+         opener_check(compare.options->output, view && view->extension) < 0))
+        return ERROR_FAILED;
+    const int result = compare_sources(&compare);
     comparison_free(&compare.comparison);
     for (size_t i = 0; i < SOURCES; i++)
         source_free(&compare.sources[i]);

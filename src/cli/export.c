@@ -116,7 +116,8 @@ static int run_export(struct invocation *invocation)
     struct source source = {0};
     struct buffer text = {0};
     int result = load(&source, &project, invocation, format);
-    result = result ? result : format->write(&text, &source.profiles);
+    if (result == 0)
+        result = format->write(&text, &source.profiles);
     if (!result && path) {
         result = file_write(path, buffer_text(&text), text.length);
         if (!result)

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/arguments.h"
-#include "project/maintenance.h"
+#include "project/project.h"
 #include "store/repair.h"
 #include "util/error.h"
 #include "util/terminal.h"
@@ -159,7 +159,6 @@ static int run_fsck(struct invocation *invocation)
     else if (!result)
         add_text(&invocation->output, &survey, remaining, repairs);
     survey_free(&survey);
-    maintenance_start_if_due(&project);
     project_free(&project);
     return !result && remaining ? EXIT_ERROR : result;
 }

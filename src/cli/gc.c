@@ -88,7 +88,8 @@ static int run_gc(struct invocation *invocation)
     struct project project;
     interrupt_catch();
     int result = project_find(&project, &plugin_registry);
-    result = result ? result : maintenance_run(&maintenance, &project);
+    if (result == 0)
+        result = maintenance_run(&maintenance, &project);
     if (!result && invocation->output.is_json)
         add_json(&invocation->output.json, &maintenance);
     else if (!result)

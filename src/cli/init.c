@@ -5,7 +5,7 @@
 #include "project/approve.h"
 #include "project/maintenance.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/self.h"
 #include "util/terminal.h"
 #include "vcs/hooks.h"
@@ -32,36 +32,24 @@ struct init {
 static int write_files(struct init *init, const struct invocation *invocation)
 {
     const struct init_options *options = invocation->options.values;
-    struct project *project = &init->project;
-    char *folder = path_join(project->root, ".perf");
-    char *ignore = path_join(folder, ".gitignore");
-    char *config = path_join(project->root, PROJECT_CONFIG);
-    struct buffer text = {0};
-    init->is_config_new = !file_exists(config);
-    int result = 0;
-    if (init->is_config_new)
-        result = initial_config_write(&text, project->root, project->here, options->build,
-                                      &invocation->program);
-    else if (options->build || invocation->program.count)
+    const struct project *project = &init->project;
+    init->is_config_new = !project_has_config(project);
+    if (init->is_config_new) {
+        struct buffer text = {0};
+        int result = initial_config_write(&text, project->root, project->here, options->build,
+                                          &invocation->program);
+        if (result == 0)
+            result = folder_create_file(project->root, PROJECT_CONFIG, "%s", buffer_text(&text));
+        buffer_free(&text);
+        if (result < 0)
+            return result;
+    } else if (options->build || invocation->program.count) {
         warn_user("%s exists and is kept; edit it to change the build or the command",
                   init->config_path);
-    result = result ? result : folder_make(folder);
-    if (!result && init->is_config_new)
-        result = file_replace_text(config, buffer_text(&text));
-    if (!result && !file_exists(ignore))
-        result = file_replace_text(ignore, "/store\n");
-    buffer_free(&text);
-    free(config);
-    free(ignore);
-    free(folder);
-    return result;
-}
-
-static int make_store(struct project *project)
-{
-    int result = project_prepare_store(project);
-    result = result ? result : store_begin(project->store);
-    return result ? result : store_commit(project->store);
+    }
+    if (folder_has(project->root, ".perf/.gitignore"))
+        return 0;
+    return folder_write(project->root, ".perf/.gitignore", "/store\n");
 }
 
 static void print_hooks(struct buffer *out, const struct init *init)
@@ -132,19 +120,19 @@ static int set_up(struct init *init, const struct invocation *invocation, struct
     if (options->on_merge && !options->hook)
         return error_set("--on-merge installs a hook, so it cannot go with --no-hook");
     init->on_merge = options->on_merge;
-    int result = project_check_not_left_out(&init->project);
-    result = result ? result : write_files(init, invocation);
-    if (!result && options->hook)
-        result = projects_add(&init->project.repo, init->project.prefix);
-    if (!result && !options->on_merge && options_given(&invocation->options, "on-merge"))
-        result = hook_remove(&init->hooks.items[HOOK_POST_MERGE]);
-    result = result ? result : make_store(&init->project);
-    if (!result && options->hook &&
-        hooks_install(&init->hooks, init->program, options->on_merge) < 0)
-        result = error_prefix(
+    struct project *project = &init->project;
+    if (project_check_not_left_out(project) < 0 || write_files(init, invocation) < 0 ||
+        (options->hook && projects_add(&project->repo, project->prefix) < 0))
+        return ERROR_FAILED;
+    if (!options->on_merge && options_given(&invocation->options, "on-merge") &&
+        hook_remove(&init->hooks.items[HOOK_POST_MERGE]) < 0)
+        return ERROR_FAILED;
+    if (project_prepare_store(project) < 0 || store_begin(project->store) < 0 ||
+        store_commit(project->store) < 0)
+        return ERROR_FAILED;
+    if (options->hook && hooks_install(&init->hooks, init->program, options->on_merge) < 0)
+        return error_prefix(
             "the config is ready, but the hooks are not ('perf init --no-hook' does without)");
-    if (result < 0)
-        return result;
     if (project_load_config(&init->project) < 0)
         warn_user("%s", error_message());
     else
@@ -175,22 +163,22 @@ static int run_init(struct invocation *invocation)
     struct output *output = &invocation->output;
     struct buffer report = {0};
     struct init init = {0};
-    int result = project_find(&init.project, &plugin_registry);
-    if (!result && options->here)
+    int result = ERROR_FAILED;
+    if (project_find(&init.project, &plugin_registry) < 0 || self_path(&init.program) < 0 ||
+        hooks_inspect(&init.hooks, &init.project.repo) < 0)
+        goto done;
+    if (options->here)
         project_set_root(&init.project, init.project.here);
-    result = result ? result : self_path(&init.program);
-    result = result ? result : hooks_inspect(&init.hooks, &init.project.repo);
-    if (!result) {
-        char *config = path_join(init.project.root, PROJECT_CONFIG);
-        init.config_path = project_show_path(&init.project, config);
-        free(config);
-        result = options->remove_hook ? remove_hooks(&init, &report)
-                                      : set_up(&init, invocation, &report);
-    }
+    char *config = path_join(init.project.root, PROJECT_CONFIG);
+    init.config_path = project_show_path(&init.project, config);
+    free(config);
+    result =
+        options->remove_hook ? remove_hooks(&init, &report) : set_up(&init, invocation, &report);
     if (!result && output->is_json)
         print_json(&output->json, &init);
     else if (!result)
         buffer_add_text(&output->text, buffer_text(&report));
+done:
     buffer_free(&report);
     free(init.config_path);
     free(init.program);

@@ -8,7 +8,7 @@
 #include "config/schema.h"
 #include "plugin/collector.h"
 #include "policy/gate.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -234,10 +234,8 @@ static int finish_page(struct buffer *page, const char *folder, const char *name
     }
     buffer_add_char(page, '\n');
     char *path = xformat("%s/man%d/%s.%d", folder, section, name, section);
-    char *parent = path_parent(path);
-    int result = folder_make(parent);
-    result = result ? result : file_write(path, page->data, page->length);
-    free(parent);
+    const int result =
+        folder_make_parent(path) < 0 ? ERROR_FAILED : file_write(path, page->data, page->length);
     free(path);
     buffer_free(page);
     return result;

@@ -59,7 +59,8 @@ static int put_trial(struct store *store, struct profile *profile)
     profile->graph = task_graph_share(collected.graph);
     header->is_trial = true;
     header->time_ns = clock_epoch_ns();
-    result = result ? result : store_put(store, profile, &collected);
+    if (result == 0)
+        result = store_put(store, profile, &collected);
     profile_free(&collected);
     return result;
 }
@@ -100,11 +101,11 @@ static int run_postprocess(struct invocation *invocation)
     struct project project = {0};
     struct source source;
     options_override(pipeline_add(&pipeline, invocation->plugin), &invocation->plugin_options);
-    int result = source_load(&source, &project, &request);
-    result = result ? result : apply_to_all(&source.profiles, &pipeline);
-    if (!result && !source.is_file)
-        result = store_trials(project.store, &source.profiles);
-    result = result ? result : report_summary(&invocation->output, &source);
+    int result = ERROR_FAILED;
+    if (source_load(&source, &project, &request) == 0 &&
+        apply_to_all(&source.profiles, &pipeline) == 0 &&
+        (source.is_file || store_trials(project.store, &source.profiles) == 0))
+        result = report_summary(&invocation->output, &source);
     source_free(&source);
     maintenance_start_if_due(&project);
     project_free(&project);

@@ -130,18 +130,20 @@ static int run_rm(struct invocation *invocation)
     int result = project_find(&project, &plugin_registry);
     if (!result && word)
         result = list_commits(&commits, &project.repo, word);
-    if (!result && options->dry_run) {
-        result = project_open_store(&project);
-        result = result ? result : removal_find(&found, project.store, &choice);
-    } else if (!result) {
+    if (result < 0)
+        goto done;
+    if (options->dry_run)
+        result = project_open_store(&project) < 0 ? ERROR_FAILED
+                                                  : removal_find(&found, project.store, &choice);
+    else
         result = remove_chosen(&found, &project, &choice);
-    }
     if (!result && !found.count)
         result = refuse_nothing(word, options);
     if (!result && invocation->output.is_json)
         add_json(&invocation->output.json, &found, options->dry_run);
     else if (!result)
         add_text(&invocation->output, &found, options->dry_run);
+done:
     removal_list_free(&found);
     strlist_free(&commits);
     maintenance_start_if_due(&project);

@@ -108,9 +108,8 @@ static int run(struct invocation *invocation, const struct direction *direction)
 {
     struct project project;
     struct share_report report = {0};
-    int result = project_find(&project, &plugin_registry);
-    result = result ? result : project_prepare_store(&project);
-    if (!result)
+    int result = ERROR_FAILED;
+    if (project_find(&project, &plugin_registry) == 0 && project_prepare_store(&project) == 0)
         result = share(&report, &project, invocation, direction->is_push);
     if (!result && invocation->output.is_json)
         add_json(&invocation->output.json, &report, direction->is_push);

@@ -39,7 +39,8 @@ static int show_one(char **path, struct invocation *invocation,
     int result = source_load(&source, &project, request);
     if (result == ERROR_NOT_FOUND)
         result = source_suggest_plugin(invocation, request->word);
-    result = result ? result : show_source(path, invocation, &source);
+    if (result == 0)
+        result = show_source(path, invocation, &source);
     source_free(&source);
     project_free(&project);
     return result;

@@ -91,7 +91,8 @@ static int load_revision(struct source *out, struct project *project,
         return ERROR_FAILED;
     if (!text_equal(request->word, PROFILE_WORK))
         result = repo_resolve(&id, &project->repo, request->word);
-    result = result ? result : source_init(out, project, &id);
+    if (result == 0)
+        result = source_init(out, project, &id);
     if (result < 0)
         return result;
     out->word = request->word;

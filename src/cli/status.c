@@ -6,7 +6,7 @@
 #include "project/project.h"
 #include "run/measure_lock.h"
 #include "run/queue.h"
-#include "run/snapshot.h"
+#include "run/worker.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/terminal.h"
@@ -21,31 +21,6 @@ struct status_options {
     bool wait, cancel, doctor;
     int64_t limit;
 };
-
-static size_t drop_entries(struct queue *queue)
-{
-    for (size_t i = 0; i < queue->count; i++)
-        queue_remove(&queue->entries[i]);
-    const size_t count = queue->count;
-    queue_free(queue);
-    return count;
-}
-
-static size_t cancel_queue(const struct project *project)
-{
-    struct queue queue;
-    queue_read(&queue, project->state);
-    size_t count = drop_entries(&queue);
-    queue_read_held(&queue, project->state);
-    count += drop_entries(&queue);
-    while (!queue_length(project->state) && measure_lock_has_worker(project->state)) {
-        measure_lock_interrupt_worker(project->state);
-        clock_sleep_ms(POLL_MS);
-    }
-    snapshot_sweep(project->state);
-    queue_set_trouble(project->state, NULL);
-    return count;
-}
 
 static void show_waiting(const struct project *project, size_t length)
 {
@@ -133,11 +108,11 @@ static int run_status(struct invocation *invocation)
     size_t cancelled = 0;
     int result = project_find(&project, &plugin_registry);
     if (!result && options->cancel)
-        cancelled = cancel_queue(&project);
+        cancelled = worker_cancel(project.state);
     if (!result && options->wait)
         result = wait_for_queue(&project);
-    result =
-        result ? result : status_report(&invocation->output, &project, options->limit, cancelled);
+    if (result == 0)
+        result = status_report(&invocation->output, &project, options->limit, cancelled);
     project_free(&project);
     return result;
 }

@@ -32,9 +32,8 @@ struct status {
 
 static bool is_due(const struct status *status, const struct config_job *job, const char *commit)
 {
-    size_t number = 0;
     return !job->paths.count ||
-           names_find(&number, &status->touching[job - status->project->config.jobs], commit);
+           names_has(&status->touching[job - status->project->config.jobs], commit);
 }
 
 static int examine_commit(struct status *status, const char *commit)
@@ -119,15 +118,14 @@ static int gather(struct status *status, int64_t limit)
     status->trouble = queue_read_trouble(project->state);
 
     struct hooks hooks;
-    int result = hooks_inspect(&hooks, &project->repo);
+    const int result = hooks_inspect(&hooks, &project->repo);
     status->hook = hooks.items[HOOK_POST_COMMIT].state;
     status->merge_hook = hooks.items[HOOK_POST_MERGE].state;
     hooks_free(&hooks);
-    result = result ? result : project_open_history(project);
-    result = result ? result : examine_commits(status, limit);
-    if (!result)
-        queue_take_notices(&status->notices, project->state, NOTICE_FOR_STATUS);
-    return result;
+    if (result < 0 || project_open_history(project) < 0 || examine_commits(status, limit) < 0)
+        return ERROR_FAILED;
+    queue_take_notices(&status->notices, project->state, NOTICE_FOR_STATUS);
+    return 0;
 }
 
 static void print_json(struct json *json, const struct status *status)

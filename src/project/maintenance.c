@@ -7,7 +7,7 @@
 #include "run/queue.h"
 #include "util/clock.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/interrupt.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -23,12 +23,13 @@ static int choose_unreachable(struct drop_list *out, struct project *project)
 {
     struct names ids = {0};
     int result = reachable_list(&ids, &project->repo);
-    result = result ? result : drop_choose_unreachable(out, project->store, &ids);
+    if (result == 0)
+        result = drop_choose_unreachable(out, project->store, &ids);
     names_free(&ids);
     return result;
 }
 
-static int tend_store(struct maintenance *maintenance, struct project *project, int64_t limit_ns)
+static int drop_and_pack(struct maintenance *maintenance, struct project *project, int64_t limit_ns)
 {
     struct store *store = project->store;
     int result = drop_choose_old_work(&maintenance->old_work, store, limit_ns);
@@ -40,10 +41,9 @@ static int tend_store(struct maintenance *maintenance, struct project *project, 
         .is_thorough = !maintenance->is_unasked,
         .remotes_unused_since_ns = maintenance->unreachable.count ? INT64_MAX : limit_ns,
     };
-    result = drop_apply(store, &maintenance->old_work);
-    result = result ? result : drop_apply(store, &maintenance->unreachable);
-    if (result < 0)
-        return result;
+    if (drop_apply(store, &maintenance->old_work) < 0 ||
+        drop_apply(store, &maintenance->unreachable) < 0)
+        return ERROR_FAILED;
     result = gc_pack(&maintenance->packing, store, &plan);
     const size_t dropped = maintenance->old_work.count + maintenance->unreachable.count;
     if (result == ERROR_FAILED && dropped)
@@ -63,17 +63,14 @@ int maintenance_run(struct maintenance *maintenance, struct project *project)
         trim_caches(&maintenance->trim) == ERROR_FAILED)
         warn_user("%s", error_message());
     measure_lock_release(&lock);
-    int result = interrupt_check();
-    result = result ? result : project_open_store(project);
-    result = result ? result : tend_store(maintenance, project, limit_ns);
-    if (!result && !maintenance->is_dry_run) {
-        char *mark = path_join(project->store_path, FAILURE_MARK);
-        if (file_exists(mark))
-            queue_set_trouble(project->state, NULL);
-        folder_remove(mark);
-        free(mark);
+    if (interrupt_check() < 0 || project_open_store(project) < 0 ||
+        drop_and_pack(maintenance, project, limit_ns) < 0)
+        return ERROR_FAILED;
+    if (!maintenance->is_dry_run && folder_has(project->store_path, FAILURE_MARK)) {
+        queue_set_trouble(project->state, NULL);
+        folder_remove_entry(project->store_path, FAILURE_MARK);
     }
-    return result;
+    return 0;
 }
 
 void maintenance_free(struct maintenance *maintenance)
@@ -85,10 +82,9 @@ void maintenance_free(struct maintenance *maintenance)
 bool maintenance_is_due(const struct project *project)
 {
     struct stat status;
-    char *mark = path_join(project->store_path, FAILURE_MARK);
-    const bool has_just_failed = stat(mark, &status) == 0 && status.st_mtime + SECONDS_PER_DAY >
-                                                                 clock_epoch_ns() / NS_PER_SECOND;
-    free(mark);
+    const bool has_just_failed =
+        folder_stat(&status, project->store_path, FAILURE_MARK) &&
+        status.st_mtime + SECONDS_PER_DAY > clock_epoch_ns() / NS_PER_SECOND;
     return !has_just_failed && gc_is_due(project->store_path);
 }
 
@@ -108,11 +104,9 @@ void maintenance_run_unasked(struct project *project)
     struct measure_lock lock;
     if (measure_lock_take(&lock, project->state, true) == 0 && maintenance_is_due(project) &&
         maintenance_run(&maintenance, project) < 0 && !interrupt_pending()) {
-        char *mark = path_join(project->store_path, FAILURE_MARK);
         error_record_prefix("'perf gc' is due, but failed");
         queue_set_trouble(project->state, error_message());
-        file_replace_text(mark, "");
-        free(mark);
+        folder_write(project->store_path, FAILURE_MARK, "%s", "");
     }
     measure_lock_release(&lock);
     maintenance_free(&maintenance);

@@ -1,14 +1,13 @@
 #include "project/project.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "profile/one_off.h"
 #include "run/machine.h"
 #include "run/measure_lock.h"
+#include "run/worker.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "util/self.h"
 #include "util/text.h"
 #include "vcs/projects.h"
 #include "vcs/touch.h"
@@ -147,7 +146,8 @@ int project_load_config_copy(struct project *project, const char *copy)
     int result = config_load(&project->config, copy ? copy : path, shown);
     if (result == ERROR_NOT_FOUND && project_check_not_left_out(project) == 0)
         explain_missing_config(project, shown);
-    result = result ? result : job_list_expand(&project->jobs, &project->config, project->registry);
+    if (result == 0)
+        result = job_list_expand(&project->jobs, &project->config, project->registry);
     for (size_t i = 0; !result && i < project->config.job_count; i++) {
         const struct config_job *job = &project->config.jobs[i];
         strlist_add(&project->history.job_names, job->name);
@@ -166,14 +166,9 @@ static char *name_worktree(const struct repo *repo)
                : xformat("linked-%s", path_base(repo->git_dir));
 }
 
-static void settle_store(struct project *project, bool will_write)
-{
-    project->store_path = store_place_settle(&project->store_place, &project->repo, will_write);
-}
-
 struct store *project_new_store(struct project *project)
 {
-    settle_store(project, false);
+    project->store_path = store_place_settle(&project->store_place, &project->repo, false);
     char *worktree = name_worktree(&project->repo);
     struct store *store = store_new(project->store_path, worktree);
     store_set_project(store, project->prefix);
@@ -184,7 +179,7 @@ struct store *project_new_store(struct project *project)
 static int open_store(struct project *project, bool will_write)
 {
     if (will_write || !project->store)
-        settle_store(project, will_write);
+        project->store_path = store_place_settle(&project->store_place, &project->repo, will_write);
     if (project->store)
         return store_refresh(project->store);
     char *worktree = name_worktree(&project->repo);
@@ -305,26 +300,8 @@ struct run_context project_run_context(struct project *project)
 
 int project_start_worker(const struct project *project)
 {
+    const struct store_place *place = &project->store_place;
     if (measure_lock_has_worker(project->state))
         return 0;
-    char *program = NULL;
-    if (self_path(&program) < 0)
-        return ERROR_FAILED;
-    /* It holds none of our streams, or an IDE would wait for it; and PERF_STORE may be relative. */
-    const struct store_place *place = &project->store_place;
-    char *store = getenv("PERF_STORE")
-                      ? xformat("PERF_STORE=%s", place->entrance ? place->entrance : place->home)
-                      : NULL;
-    const struct child_spec spec = {
-        .argv = (const char *const[]){program, "worker", NULL},
-        .folder = project->root,
-        .env = (const char *const[]){store, NULL},
-        .is_detached = true,
-    };
-    pid_t pid = 0;
-    const int result = child_spawn(
-        &pid, &spec, (const int[]){CHILD_FD_NULL, CHILD_FD_NULL, CHILD_FD_NULL, CHILD_FD_NULL});
-    free(store);
-    free(program);
-    return result;
+    return worker_start(project->root, place->entrance ? place->entrance : place->home, 0);
 }

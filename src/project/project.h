@@ -10,8 +10,6 @@
 #include "run/run_context.h"
 #include "store/place.h"
 
-#define PROJECT_CONFIG ".perf/config.yml"
-
 struct project {
     const struct registry *registry;
     struct repo repo;

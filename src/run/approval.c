@@ -4,7 +4,7 @@
 
 #include "plugin/collector.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/names.h"
 #include "vcs/provenance.h"
 
@@ -91,7 +91,7 @@ static void list_statements(struct names *out, const struct config *config,
 struct review {
     const struct approval_request *request;
     struct strlist unapproved;
-    struct buffer record; /* the file as it is with those approved too */
+    struct buffer record; /* the text of APPROVED, with the digests of `unapproved` added */
     bool has_foreign;
 };
 
@@ -102,8 +102,7 @@ static int start_review(struct review *review, const struct approval_request *re
     struct names statements = {0};
     struct names approved = {0};
     struct strlist lines = {0};
-    char *path = path_join(request->state, APPROVED);
-    file_read(&review->record, path, APPROVED_BYTES_MAX); /* without it, nothing is approved */
+    folder_read(&review->record, request->state, APPROVED, APPROVED_BYTES_MAX);
     strlist_split(&lines, buffer_text(&review->record), review->record.length, '\n');
     for (size_t i = 0; i < lines.count; i++)
         names_intern(&approved, lines.items[i]);
@@ -117,7 +116,6 @@ static int start_review(struct review *review, const struct approval_request *re
         buffer_printf(&review->record, "%s\n", digests[i].hex);
     }
     free(digests);
-    free(path);
     strlist_free(&lines);
     names_free(&approved);
     names_free(&statements);
@@ -127,12 +125,9 @@ static int start_review(struct review *review, const struct approval_request *re
 static int end_review(struct review *review, bool approves)
 {
     int result = 0;
-    char *path = path_join(review->request->state, APPROVED);
     if (approves && review->unapproved.count)
-        result = folder_make(review->request->state) < 0
-                     ? ERROR_FAILED
-                     : file_replace(path, review->record.data, review->record.length, 0666);
-    free(path);
+        result = folder_create_file(review->request->state, APPROVED, "%s",
+                                    buffer_text(&review->record));
     buffer_free(&review->record);
     strlist_free(&review->unapproved);
     return result;

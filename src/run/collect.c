@@ -188,8 +188,12 @@ static int run_task(struct workspaces *workspaces, const struct task *task,
     measure_lock_announce(context->state, task->target->name, job->full_name);
     int result = measure_job(&profile, workspaces, job);
     progress_end_task(context->progress);
-    result = result ? result : postprocess_and_store(&profile, context->store, job->pipeline);
-    result = result ? result : observe(payload, task, &profile);
+    if (result < 0)
+        goto done;
+    result = postprocess_and_store(&profile, context->store, job->pipeline);
+    if (result == 0)
+        result = observe(payload, task, &profile);
+done:
     profile_free(&profile);
     return result;
 }

@@ -7,7 +7,7 @@
 
 #include "run/machine_lock.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
@@ -91,21 +91,15 @@ void measure_lock_wait_for_worker(const char *state)
 /* The process that holds the repository's lock, or 0. */
 static pid_t find_measurer(const char *state)
 {
-    char *path = path_join(state, MEASURER);
-    char *text = file_read_trimmed(path);
+    char *text = folder_read_text(state, MEASURER);
     const pid_t pid = text ? (pid_t)strtol(text, NULL, 10) : 0;
     free(text);
-    free(path);
     return pid;
 }
 
-static void sign_in(const char *state)
+static void record_holder(const char *state)
 {
-    char *path = path_join(state, MEASURER);
-    char *text = xformat("%ld", (long)getpid());
-    file_replace_text(path, text);
-    free(text);
-    free(path);
+    folder_write(state, MEASURER, "%ld", (long)getpid());
     measure_lock_announce(state, "", "");
 }
 
@@ -196,7 +190,7 @@ int measure_lock_take(struct measure_lock *lock, const char *state, bool is_back
     }
     if (lock->measuring_fd < 0)
         return lock->measuring_fd;
-    sign_in(state);
+    record_holder(state);
     return 0;
 }
 
@@ -206,7 +200,7 @@ bool measure_lock_try(struct measure_lock *lock, const char *state)
     if (folder_make(state) == 0)
         lock->measuring_fd = lock_named(state, MEASURING_LOCK, LOCK_EX | LOCK_NB);
     if (lock->measuring_fd >= 0)
-        sign_in(state);
+        record_holder(state);
     return lock->measuring_fd >= 0;
 }
 
@@ -218,25 +212,19 @@ void measure_lock_release(struct measure_lock *lock)
     lock->machine = NULL;
 }
 
+/* Only `perf status` and those who wait read it, so a failure does not matter. */
 void measure_lock_announce(const char *state, const char *commit, const char *job)
 {
-    if (!state)
-        return;
-    char *path = path_join(state, ANNOUNCEMENT);
-    char *text = xformat("%s %s", commit, job);
-    file_replace_text(path, text); /* only a courtesy, so a failure does not matter */
-    free(text);
-    free(path);
+    if (state)
+        folder_write(state, ANNOUNCEMENT, "%s %s", commit, job);
 }
 
 bool measure_lock_read_announcement(char **commit, char **job, const char *state)
 {
-    char *path = path_join(state, ANNOUNCEMENT);
-    char *text = is_measuring(state) ? file_read_trimmed(path) : NULL;
+    char *text = is_measuring(state) ? folder_read_text(state, ANNOUNCEMENT) : NULL;
     const char *blank = text ? strchr(text, ' ') : NULL;
     *commit = blank ? xstrndup(text, (size_t)(blank - text)) : NULL;
     *job = blank ? xstrdup(blank + 1) : NULL;
     free(text);
-    free(path);
     return *commit != NULL;
 }

@@ -113,7 +113,8 @@ int measurement_set_up(struct measurement *measurement, size_t place)
     int status = plan_command(&command, measurement, setup, NULL, place);
     command.timeout_ns = WORKSPACE_TIMEOUT_NS;
     command.keepers = &measurement->state->keepers;
-    status = status ? status : supervise_run(&result, &command);
+    if (status == 0)
+        status = supervise_run(&result, &command);
     if (!status)
         outcome_set_from_result(&measurement->collection.failure, "the setup", &result);
     note_failure(measurement, place, size_at(measurement->job, place));

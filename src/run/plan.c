@@ -44,9 +44,8 @@ static void deal_job(struct plan *plan, size_t job, size_t name, size_t name_cou
     const bool has_paths = request->jobs[job]->definition->paths.count > 0;
     size_t dealt[2] = {0};
     for (size_t i = 0; i < request->target_count; i++) {
-        size_t number = 0;
-        const bool touches = !has_paths || i >= plan->step_count ||
-                             names_find(&number, touching, request->targets[i].name);
+        const bool touches =
+            !has_paths || i >= plan->step_count || names_has(touching, request->targets[i].name);
         const size_t commit = dealt[touches]++;
         if (!shard->count || shard_of(shard->count, name, name_count, commit) == shard->index)
             plan->roles[i * request->job_count + job] =
@@ -104,7 +103,9 @@ static int add_tasks(struct task_list *tasks, const struct plan *plan, size_t pl
     const int result =
         count ? collect_plan(tasks, request->context, target, jobs, count, request->is_forced) : 0;
     free(jobs);
-    return result ? result : interrupt_check();
+    if (result < 0)
+        return result;
+    return interrupt_check();
 }
 
 static int add_in_order(struct task_list *tasks, const struct plan *plan)
@@ -133,7 +134,8 @@ int plan_tasks(struct task_list *tasks, const struct plan_request *request)
     struct plan plan = {request, .roles = xcalloc(request->target_count * request->job_count, 1)};
     list_steps(&plan);
     int result = deal_jobs(&plan);
-    result = result ? result : add_in_order(tasks, &plan);
+    if (result == 0)
+        result = add_in_order(tasks, &plan);
     free(plan.roles);
     free(plan.steps);
     return result;

@@ -6,10 +6,11 @@
 
 #include "util/clock.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 
 #define QUEUED "queue"
 #define HELD "held"
+#define TROUBLE "trouble"
 
 /* An entry is called TIME-COMMIT and holds "REPLACED SNAPSHOT\nROOT". */
 enum { TIME_DIGITS = 20, NAME_LENGTH = TIME_DIGITS + 1 + OBJECT_ID_LENGTH };
@@ -18,28 +19,22 @@ enum { NOTICES_MAX = 5 };
 int queue_add(const char *state, const char *root, const char *snapshot,
               const struct object_id *commit, const struct object_id *replaced)
 {
-    char *folder = path_join(state, QUEUED);
-    char *path =
-        xformat("%s/%0*lld-%s", folder, TIME_DIGITS, (long long)clock_epoch_ns(), commit->hex);
-    char *text =
-        xformat("%s %s\n%s", replaced ? replaced->hex : "", snapshot ? snapshot : "", root);
-    const int result = folder_make(folder) < 0 ? ERROR_FAILED : file_replace_text(path, text);
-    free(text);
-    free(path);
-    free(folder);
+    char *name =
+        xformat(QUEUED "/%0*lld-%s", TIME_DIGITS, (long long)clock_epoch_ns(), commit->hex);
+    const int result = folder_create_file(state, name, "%s %s\n%s", replaced ? replaced->hex : "",
+                                          snapshot ? snapshot : "", root);
+    free(name);
     return result;
 }
 
 static void list_entries(struct strlist *paths, const char *state, const char *kind)
 {
-    struct strlist names = {0};
-    char *folder = path_join(state, kind);
-    folder_list(&names, folder); /* no folder is an empty queue */
-    for (size_t i = 0; i < names.count; i++)
-        if (strlen(names.items[i]) == NAME_LENGTH)
-            strlist_take(paths, path_join(folder, names.items[i]));
-    strlist_free(&names);
-    free(folder);
+    struct strlist all = {0};
+    folder_list_paths(&all, state, kind);
+    for (size_t i = 0; i < all.count; i++)
+        if (strlen(path_base(all.items[i])) == NAME_LENGTH)
+            strlist_add(paths, all.items[i]);
+    strlist_free(&all);
 }
 
 static void read_entries(struct queue *out, const char *state, const char *kind)
@@ -94,14 +89,24 @@ bool queue_has_held(const char *state)
 
 int queue_hold(const char *state, const struct queue_entry *entry)
 {
-    char *folder = path_join(state, HELD);
-    char *path = path_join(folder, path_base(entry->path));
-    int result = folder_make(folder);
+    char *path = xformat("%s/" HELD "/%s", state, path_base(entry->path));
+    int result = folder_make_parent(path);
     if (!result && rename(entry->path, path) < 0 && file_exists(entry->path))
         result = error_set_errno("cannot write %s", path);
     free(path);
-    free(folder);
     return result;
+}
+
+size_t queue_clear(const char *state)
+{
+    struct strlist paths = {0};
+    list_entries(&paths, state, QUEUED);
+    list_entries(&paths, state, HELD);
+    const size_t count = paths.count;
+    for (size_t i = 0; i < count; i++)
+        folder_remove(paths.items[i]);
+    strlist_free(&paths);
+    return count;
 }
 
 int queue_remove(const struct queue_entry *entry)
@@ -122,23 +127,15 @@ void queue_free(struct queue *queue)
 
 void queue_set_trouble(const char *state, const char *message)
 {
-    char *path = path_join(state, "trouble");
-    char *text =
-        xstrdup(message); /* it may be the error message, which a failure here would change */
-    if (text)
-        file_replace_text(path, text);
+    if (message)
+        folder_write(state, TROUBLE, "%s", message);
     else
-        unlink(path);
-    free(text);
-    free(path);
+        folder_remove_entry(state, TROUBLE);
 }
 
 char *queue_read_trouble(const char *state)
 {
-    char *path = path_join(state, "trouble");
-    char *text = file_read_trimmed(path);
-    free(path);
-    return text;
+    return folder_read_text(state, TROUBLE);
 }
 
 static const char *const notice_files[] = {
@@ -165,14 +162,12 @@ void queue_add_notice(const char *state, const char *line)
     for (size_t reader = 0; reader < COUNT_OF(notice_files); reader++) {
         struct strlist lines = {0};
         struct buffer text = {0};
-        char *path = path_join(state, notice_files[reader]);
         queue_take_notices(&lines, state, (enum notice_reader)reader);
         strlist_add(&lines, line);
         for (size_t i = lines.count > NOTICES_MAX ? lines.count - NOTICES_MAX : 0; i < lines.count;
              i++)
             buffer_printf(&text, "%s\n", lines.items[i]);
-        file_replace_text(path, buffer_text(&text));
-        free(path);
+        folder_write(state, notice_files[reader], "%s", buffer_text(&text));
         buffer_free(&text);
         strlist_free(&lines);
     }

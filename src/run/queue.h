@@ -27,6 +27,8 @@ int queue_add(const char *state, const char *root, const char *snapshot,
 void queue_read(struct queue *out, const char *state);
 size_t queue_length(const char *state);
 int queue_remove(const struct queue_entry *entry);
+/* Removes every entry, held ones too, and returns their number. */
+size_t queue_clear(const char *state);
 void queue_free(struct queue *queue);
 
 /* Sets an entry aside until the user has approved a config. It no longer counts as queued. */

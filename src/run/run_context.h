@@ -6,6 +6,8 @@
 #include "store/store.h"
 #include "vcs/commit.h"
 
+#define PROJECT_CONFIG ".perf/config.yml"
+
 /* It owns nothing. Outside a repository, `repo`, `store` and `state` are NULL. */
 struct run_context {
     struct repo *repo;

@@ -12,7 +12,7 @@
 #include "run/queue.h"
 #include "util/clock.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/names.h"
 #include "util/text.h"
 
@@ -65,15 +65,13 @@ static bool copy_entry(const char *from, const char *to)
         return true;
     struct buffer bytes = {0};
     char target[PATH_MAX] = "";
-    char *parent = path_parent(to);
-    bool is_copied = folder_make(S_ISDIR(status.st_mode) ? to : parent) == 0;
+    bool is_copied = (S_ISDIR(status.st_mode) ? folder_make(to) : folder_make_parent(to)) == 0;
     if (is_copied && S_ISLNK(status.st_mode))
         is_copied = readlink(from, target, sizeof(target) - 1) > 0 && symlink(target, to) == 0;
     else if (is_copied && S_ISREG(status.st_mode))
         is_copied = file_read(&bytes, from, COPIED_BYTES_MAX) == 0 &&
                     file_write(to, buffer_text(&bytes), bytes.length) == 0 &&
                     (!(status.st_mode & S_IXUSR) || chmod(to, S_IRWXU) == 0);
-    free(parent);
     buffer_free(&bytes);
     return is_copied;
 }
@@ -111,33 +109,25 @@ static bool is_linked(const char *path, const char *top)
     return is_found;
 }
 
-static int write_in(const char *folder, const char *name, const char *bytes, size_t length)
-{
-    char *path = path_join(folder, name);
-    const int result = file_replace(path, bytes, length, 0666);
-    free(path);
-    return result;
-}
-
 static int fill(const char *folder, const struct repo *repo, const char *prefix, const char *path)
 {
     struct stat status;
     struct object_id head;
     struct buffer text = {0};
     struct config config = {0};
+    char *copy = path_join(folder, CONFIG_COPY);
     int result = ERROR_FAILED;
     /* A link to a terminal or a pipe would hold up the commit. */
     if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
         file_read(&text, path, SOURCE_BYTES_MAX) < 0 || repo_resolve_fresh_head(&head, repo) < 0 ||
-        write_in(folder, CONFIG_COPY, buffer_text(&text), text.length) < 0 ||
-        (is_linked(path, repo->top) && write_in(folder, LINKED_MARK, "", 0) < 0))
+        file_replace(copy, buffer_text(&text), text.length, 0666) < 0 ||
+        (is_linked(path, repo->top) && folder_write(folder, LINKED_MARK, "%s", "") < 0))
         goto done;
     if (config_parse(&config, buffer_text(&text), text.length, path) == 0)
         copy_small_overlay(folder, repo->top, prefix, &config.overlay);
-    buffer_resize(&text, 0);
-    buffer_printf(&text, "%s %s/", head.hex, prefix);
-    result = write_in(folder, ORIGIN, text.data, text.length);
+    result = folder_write(folder, ORIGIN, "%s %s/", head.hex, prefix);
 done:
+    free(copy);
     config_free(&config);
     buffer_free(&text);
     return result;
@@ -171,11 +161,10 @@ bool snapshot_read(struct snapshot *out, const char *state, const char *name)
         return false;
     struct stat status;
     char *folder = xformat("%s/" SNAPSHOTS "/%s", state, name);
-    char *path = path_join(folder, ORIGIN);
-    char *origin = file_read_trimmed(path);
+    char *origin = folder_read_text(folder, ORIGIN);
     const bool is_whole = origin && object_id_parse(&out->overlay.head, origin) &&
                           strlen(origin) >= OBJECT_ID_LENGTH + strlen(" /") &&
-                          stat(path, &status) == 0;
+                          folder_stat(&status, folder, ORIGIN);
     if (is_whole) {
         const char *prefix = origin + OBJECT_ID_LENGTH + 1;
         out->stamp = strtoll(name, NULL, 10);
@@ -187,7 +176,6 @@ bool snapshot_read(struct snapshot *out, const char *state, const char *name)
             out->overlay.copy = path_join(folder, OVERLAY_COPY);
     }
     free(origin);
-    free(path);
     free(folder);
     return is_whole;
 }
@@ -200,8 +188,8 @@ void snapshot_free(struct snapshot *snapshot)
     *snapshot = (struct snapshot){0};
 }
 
-/* While its taker lives, the commits that need it may be yet to be queued. */
-static bool is_settled(const char *name)
+/* While the process that took a snapshot lives, it may still queue commits that need it. */
+static bool has_taker_ended(const char *name)
 {
     const char *dash = strchr(name, '-');
     const pid_t taker = dash ? (pid_t)strtol(dash + 1, NULL, 10) : 0;
@@ -216,18 +204,15 @@ void snapshot_sweep(const char *state)
     char *all = path_join(state, SNAPSHOTS);
     folder_list(&names, all);
     for (size_t i = 0; i < names.count; i++)
-        if (!is_settled(names.items[i]))
+        if (!has_taker_ended(names.items[i]))
             names_intern(&kept, names.items[i]);
     queue_read(&queue, state);
     for (size_t i = 0; i < queue.count; i++)
         if (queue.entries[i].snapshot)
             names_intern(&kept, queue.entries[i].snapshot);
-    for (size_t i = 0; i < names.count; i++) {
-        char *folder = path_join(all, names.items[i]);
+    for (size_t i = 0; i < names.count; i++)
         if (!names_has(&kept, names.items[i]))
-            folder_remove(folder);
-        free(folder);
-    }
+            folder_remove_entry(all, "%s", names.items[i]);
     queue_free(&queue);
     free(all);
     names_free(&kept);

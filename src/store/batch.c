@@ -73,8 +73,9 @@ int batch_write(struct store *store)
         result = git_packbuilder_new(&pack, store->repository);
         for (size_t i = 0; i < batch->count && !result; i++)
             result = git_packbuilder_insert(pack, &batch->ids[i], NULL);
-        result = result ? result : git_packbuilder_write(pack, NULL, 0, NULL, NULL);
-        result = result ? result : git_odb_refresh(store->objects);
+        if (result < 0 || git_packbuilder_write(pack, NULL, 0, NULL, NULL) < 0 ||
+            git_odb_refresh(store->objects) < 0)
+            result = GIT_ERROR;
     }
     git_packbuilder_free(pack);
     batch_drop(store);

@@ -68,7 +68,9 @@ int drop_choose_unreachable(struct drop_list *out, struct store *store, const st
 {
     const struct choice choice = {.list = out, .store = store, .reachable = ids};
     const int result = choose(choice, STORE_SHARED);
-    return result ? result : choose(choice, STORE_LOCAL);
+    if (result < 0)
+        return result;
+    return choose(choice, STORE_LOCAL);
 }
 
 int drop_apply(struct store *store, const struct drop_list *list)

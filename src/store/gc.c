@@ -175,44 +175,42 @@ static int move_ref(struct store *store, enum store_side side, const git_oid *to
  * What was written while we packed may use an object that was garbage when we began, so it gets a
  * small pack of its own, with the squashed commits.
  */
-static int squash(struct gc *gc, const struct reach *packed)
+static int squash(struct gc *gc, struct reach *late, struct tracking *tracking)
 {
     struct store *store = gc->store;
-    struct reach late = {.store = store, .base = packed};
     git_oid squashed[STORE_SIDES];
-    struct tracking tracking = {.unused_since_ns = gc->plan->remotes_unused_since_ns};
-    int result = reach_live(&late);
-    result = result ? result : tracking_choose(&tracking, &late);
-    for (enum store_side side = 0; side < STORE_SIDES && !result; side++) {
-        if (!store->tips[side].commit)
-            continue;
-        result = make_squashed(&squashed[side], store, &store->tips[side]);
-        result = result ? result : reach_add_history(&late, &squashed[side]);
-    }
-    result = result ? result : write_pack(gc, &late.ids.list);
-    strlist_add_list(&gc->old.loose, &late.ids.list);
-    for (enum store_side side = 0; side < STORE_SIDES && !result; side++)
-        if (store->tips[side].commit)
-            result = move_ref(store, side, &squashed[side]);
-    result = result ? result : tracking_cut(&tracking, store);
-    tracking_free(&tracking);
-    reach_free(&late);
-    return result;
+    if (reach_live(late) < 0 || tracking_choose(tracking, late) < 0)
+        return ERROR_FAILED;
+    for (enum store_side side = 0; side < STORE_SIDES; side++)
+        if (store->tips[side].commit &&
+            (make_squashed(&squashed[side], store, &store->tips[side]) < 0 ||
+             reach_add_history(late, &squashed[side]) < 0))
+            return ERROR_FAILED;
+    if (write_pack(gc, &late->ids.list) < 0)
+        return ERROR_FAILED;
+    strlist_add_list(&gc->old.loose, &late->ids.list);
+    for (enum store_side side = 0; side < STORE_SIDES; side++)
+        if (store->tips[side].commit && move_ref(store, side, &squashed[side]) < 0)
+            return ERROR_FAILED;
+    return tracking_cut(tracking, store);
 }
 
 static int pack_all(struct gc *gc)
 {
     struct reach live = {.store = gc->store};
-    struct tracking tracking = {.unused_since_ns = gc->plan->remotes_unused_since_ns};
-    int result = reach_live(&live);
-    result = result ? result : tracking_choose(&tracking, &live);
-    tracking_free(&tracking);
-    result = result ? result : keep_strays(&live, gc);
-    result = result ? result : write_pack(gc, &live.ids.list);
-    result = result ? result : keep_others_out(gc);
-    result = result ? result : squash(gc, &live);
+    struct reach late = {.store = gc->store, .base = &live};
+    struct tracking at_start = {.unused_since_ns = gc->plan->remotes_unused_since_ns};
+    struct tracking at_end = at_start;
+    const bool is_packed = reach_live(&live) == 0 && tracking_choose(&at_start, &live) == 0 &&
+                           keep_strays(&live, gc) == 0 && write_pack(gc, &live.ids.list) == 0 &&
+                           keep_others_out(gc) == 0 && squash(gc, &late, &at_end) == 0;
+    tracking_free(&at_end);
+    tracking_free(&at_start);
+    reach_free(&late);
     reach_free(&live);
-    return result;
+    if (is_packed)
+        return 0;
+    return interrupt_pending() ? interrupt_check() : ERROR_FAILED;
 }
 
 /* Each pack that stays is twice as large as all that is merged, so an object moves seldom. */
@@ -231,7 +229,9 @@ static int pack_newest(struct gc *gc)
     object_files_read_ids(&ids, old);
     const int result = pack_write(old, gc->store, &ids);
     strlist_free(&ids);
-    return result ? result : keep_others_out(gc);
+    if (result < 0)
+        return result;
+    return keep_others_out(gc);
 }
 
 static bool has_outgrown_largest_pack(const struct object_files *files)
@@ -259,9 +259,12 @@ static int pack_and_delete(struct gc *gc)
         let_others_in(gc);
         result = pack_all(gc);
     }
-    result = result ? result : object_files_delete(&gc->old, gc->store);
+    if (result == 0)
+        result = object_files_delete(&gc->old, gc->store);
     let_others_in(gc);
-    return result ? result : store_refresh(gc->store);
+    if (result < 0)
+        return result;
+    return store_refresh(gc->store);
 }
 
 int gc_pack(struct gc_report *out, struct store *store, const struct gc_plan *plan)

@@ -132,9 +132,9 @@ static int check_samples(const struct merge *merge, git_odb_object *blob, const 
     if (parent_id && (!names_has(&merge->present, parent_id) ||
                       store_read(&parent, merge->store, parent_id) < 0 || parent.header.parent))
         result = error_set("the profile that it was derived from is missing or unusable");
-    result = result ? result
-                    : profile_decode(&whole, git_odb_object_data(blob), git_odb_object_size(blob),
-                                     &parent);
+    else
+        result =
+            profile_decode(&whole, git_odb_object_data(blob), git_odb_object_size(blob), &parent);
     profile_free(&whole);
     profile_free(&parent);
     return result;
@@ -160,7 +160,9 @@ static int read_header(struct profile *head, git_odb_object **blob, const struct
         return error_set("it is lost or damaged");
     const int result =
         profile_decode_header(head, git_odb_object_data(*blob), git_odb_object_size(*blob));
-    return result ? result : check_header(merge, file->name, head);
+    if (result < 0)
+        return result;
+    return check_header(merge, file->name, head);
 }
 
 /* Counts the profile if it is private. A derived one follows its parent. */
@@ -338,7 +340,8 @@ int merge_plan(struct share_counts *out, struct store *store, struct store_tip *
         .store = store, .into = into, .source = source, .filter = filter, .counts = out};
     *out = (struct share_counts){0};
     int result = store_walk(store, from, into->tree, visit, &merge);
-    result = result ? result : merge_commit(&merge);
+    if (result == 0)
+        result = merge_commit(&merge);
     if (source && out->left_out > WARNINGS_MAX)
         warn_user("left out %zu more of %s", out->left_out - WARNINGS_MAX, source);
     forget_commit(&merge);

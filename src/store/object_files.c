@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/text.h"
 
 enum { LOOSE_FOLDERS = 256, SAMPLE_STRIDE = 16, REST_DIGITS = STORE_ID_LENGTH - 2 };
@@ -62,22 +62,19 @@ static bool has_sibling(const char *path, const char *ending, const char *other_
 
 void object_files_list_packs(struct object_files *out, const struct store *store)
 {
-    struct strlist names = {0};
-    char *folder = object_files_path(store, "pack");
+    struct strlist paths = {0};
     *out = (struct object_files){0};
-    folder_list(&names, folder);
-    for (size_t i = 0; i < names.count; i++) {
+    folder_list_paths(&paths, store->path, ".git/objects/pack");
+    for (size_t i = 0; i < paths.count; i++) {
         struct stat status;
-        char *path = path_join(folder, names.items[i]);
+        const char *path = paths.items[i];
         if (has_sibling(path, ".pack", ".idx") && stat(path, &status) == 0)
             *ARRAY_PUSH(out->packs, out->pack_count, out->pack_capacity) = (struct pack_file){
                 xstrndup(path, strlen(path) - strlen(".pack")), (uint64_t)status.st_size};
-        free(path);
     }
     if (out->pack_count)
         qsort(out->packs, out->pack_count, sizeof(*out->packs), compare_sizes);
-    strlist_free(&names);
-    free(folder);
+    strlist_free(&paths);
 }
 
 void object_files_list(struct object_files *out, const struct store *store)
@@ -147,14 +144,6 @@ void object_files_free(struct object_files *files)
     *files = (struct object_files){0};
 }
 
-/* Takes `path` over. */
-static int delete_path(char *path)
-{
-    const int result = folder_remove(path);
-    free(path);
-    return result;
-}
-
 int object_files_delete(const struct object_files *files, const struct store *store)
 {
     /* A `git gc` in the store leaves these, which would speak of objects that are gone. */
@@ -164,13 +153,14 @@ int object_files_delete(const struct object_files *files, const struct store *st
     static const char *const endings[] = {"pack", "idx", "rev", "bitmap", "mtimes", "keep"};
     int result = 0;
     for (size_t i = 0; i < COUNT_OF(overviews) && !result; i++)
-        result = delete_path(object_files_path(store, overviews[i]));
+        result = folder_remove_entry(store->path, ".git/objects/%s", overviews[i]);
     for (size_t i = 0; i < files->pack_count; i++)
         for (size_t j = 0; j < COUNT_OF(endings) && !result; j++)
-            result = delete_path(xformat("%s.%s", files->packs[i].stem, endings[j]));
+            result = folder_remove_entry(store->path, ".git/objects/pack/%s.%s",
+                                         path_base(files->packs[i].stem), endings[j]);
     for (size_t i = 0; i < files->loose.count && !result; i++) {
         const char *id = files->loose.items[i];
-        result = delete_path(xformat("%s/.git/objects/%.2s/%s", store->path, id, id + 2));
+        result = folder_remove_entry(store->path, ".git/objects/%.2s/%s", id, id + 2);
     }
     for (unsigned number = 0; number < LOOSE_FOLDERS; number++) {
         char *folder = loose_folder(store, number);
@@ -180,26 +170,19 @@ int object_files_delete(const struct object_files *files, const struct store *st
     return result;
 }
 
-/* Takes `folder` over. */
-static void delete_leftovers_in(char *folder)
-{
-    struct strlist names = {0};
-    folder_list(&names, folder);
-    for (size_t i = 0; i < names.count; i++) {
-        char *path = path_join(folder, names.items[i]);
-        if (text_after(names.items[i], "tmp_") || text_after(names.items[i], "pack_git2_") ||
-            (text_ends_with(path, ".idx") && !has_sibling(path, ".idx", ".pack")))
-            folder_remove(path);
-        free(path);
-    }
-    strlist_free(&names);
-    free(folder);
-}
-
 void object_files_delete_leftovers(const struct store *store)
 {
-    delete_leftovers_in(object_files_path(store, ""));
-    delete_leftovers_in(object_files_path(store, "pack"));
-    for (unsigned number = 0; number < LOOSE_FOLDERS; number++)
-        delete_leftovers_in(loose_folder(store, number));
+    struct strlist paths = {0};
+    folder_list_paths(&paths, store->path, ".git/objects");
+    const size_t top_count = paths.count;
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        const char *name = path_base(path);
+        if (i < top_count && (text_equal(name, "pack") || text_is_hex(name, 2)))
+            folder_list_paths(&paths, path, "");
+        else if (text_after(name, "tmp_") || text_after(name, "pack_git2_") ||
+                 (text_ends_with(path, ".idx") && !has_sibling(path, ".idx", ".pack")))
+            folder_remove(path);
+    }
+    strlist_free(&paths);
 }

@@ -112,7 +112,7 @@ static int find_sound_copy(git_odb_backend *backend, const git_oid *id)
     return has_id(&object, id) ? 0 : GIT_ENOTFOUND;
 }
 
-/* The writer lists them. */
+/* The writer backend lists the loose objects, so the reader must not list them again. */
 static int list_nothing(git_odb_backend *backend, git_odb_foreach_cb visit, void *data)
 {
     (void)backend, (void)visit, (void)data;
@@ -145,7 +145,7 @@ static int add_reader(git_odb *objects, const char *folder)
     return add_backend(objects, &reader->backend, PRIORITY_READER);
 }
 
-/* It still writes and lists the loose objects. */
+/* libgit2's own backend writes and lists loose objects, and ours takes over reading them. */
 static int add_writer(git_odb *objects, const char *folder)
 {
     git_odb_backend *writer = NULL;
@@ -220,7 +220,8 @@ static int add_packs(git_odb *objects, const char *folder)
     }
     if (safe.count == index_count) {
         result = git_odb_backend_pack(&packs, folder);
-        result = result ? result : add_backend(objects, packs, PRIORITY_PACKS);
+        if (result == 0)
+            result = add_backend(objects, packs, PRIORITY_PACKS);
     } else {
         for (size_t i = 0; i < safe.count && !result; i++)
             if (git_odb_backend_one_pack(&packs, safe.items[i]) == 0)
@@ -234,8 +235,7 @@ static int add_packs(git_odb *objects, const char *folder)
 
 int objects_open(git_odb **out, const char *folder)
 {
-    int result = git_odb_new(out);
-    result = result ? result : add_packs(*out, folder);
-    result = result ? result : add_reader(*out, folder);
-    return result ? result : add_writer(*out, folder);
+    if (git_odb_new(out) < 0 || add_packs(*out, folder) < 0 || add_reader(*out, folder) < 0)
+        return GIT_ERROR;
+    return add_writer(*out, folder);
 }

@@ -8,7 +8,7 @@
 
 #include "util/child.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/interrupt.h"
 
 /* A pack is made in a folder of this name, where readers do not look. */
@@ -95,10 +95,9 @@ static int install_pack(struct object_files *replaced, const struct store *store
     int result =
         objects ? pack_check_objects(objects, ids) : error_set("the new pack cannot be read back");
     git_odb_free(objects);
-    result = result ? result : folder_make(folder);
-    result = result ? result : move_synced(from, to, "idx");
-    result = result ? result : move_synced(from, to, "pack");
-    result = result ? result : store_sync_path(folder);
+    if (result == 0 && (folder_make(folder) < 0 || move_synced(from, to, "idx") < 0 ||
+                        move_synced(from, to, "pack") < 0 || store_sync_path(folder) < 0))
+        result = ERROR_FAILED;
     object_files_spare(replaced, to);
     free(to);
     free(from);
@@ -111,12 +110,7 @@ static int make_stage(char *stage)
 {
     if (!mkdtemp(stage))
         return error_set_errno("cannot make %s", stage);
-    char *info = path_join(stage, "info");
-    char *alternates = path_join(info, "alternates");
-    const int result = folder_make(info) < 0 ? ERROR_FAILED : file_replace_text(alternates, "..\n");
-    free(alternates);
-    free(info);
-    return result;
+    return folder_create_file(stage, "info/alternates", "..\n");
 }
 
 int pack_write(struct object_files *replaced, const struct store *store, const struct strlist *ids)
@@ -125,9 +119,9 @@ int pack_write(struct object_files *replaced, const struct store *store, const s
         return 0;
     struct buffer name = {0};
     char *stage = object_files_path(store, STAGE_PREFIX "XXXXXX");
-    int result = make_stage(stage);
-    result = result ? result : run_pack_objects(&name, store, stage, ids);
-    result = result ? result : install_pack(replaced, store, stage, buffer_text(&name), ids);
+    int result = make_stage(stage) < 0 ? ERROR_FAILED : run_pack_objects(&name, store, stage, ids);
+    if (result == 0)
+        result = install_pack(replaced, store, stage, buffer_text(&name), ids);
     if (result == ERROR_FAILED)
         error_record_prefix("cannot pack the store %s, which has lost nothing", store->path);
     folder_remove(stage);

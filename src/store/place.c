@@ -12,7 +12,7 @@
 #include "store/damage.h"
 #include "util/clock.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/text.h"
 
 #define USUAL_ENTRANCE ".perf/store"
@@ -140,14 +140,6 @@ void store_place_free(struct store_place *place)
     *place = (struct store_place){0};
 }
 
-static int make_parent(const char *path)
-{
-    char *parent = path_parent(path);
-    const int result = folder_make(parent);
-    free(parent);
-    return result;
-}
-
 static int sync_parent(const char *path)
 {
     char *parent = path_parent(path);
@@ -185,7 +177,9 @@ static int copy_to_home(const char *folder, const char *home)
     free(copy);
     free(contents);
     buffer_free(&errors);
-    return result ? result : sync_parent(home);
+    if (result < 0)
+        return result;
+    return sync_parent(home);
 }
 
 /* The repository goes in one step, so that a kill leaves no half of one to be taken for a store. */
@@ -198,7 +192,9 @@ static int remove_store(const char *folder)
         result = error_set_errno("cannot remove %s", git_dir);
     free(moved);
     free(git_dir);
-    return result ? result : folder_remove(folder);
+    if (result < 0)
+        return result;
+    return folder_remove(folder);
 }
 
 static int move_locked(const struct store_place *place)
@@ -239,7 +235,7 @@ static int move_store(const struct store_place *place)
 static int keep_as_damaged(const char *home, const char *arrived)
 {
     char *kept = xformat("%s/" DAMAGED_FOLDER "/store-%lld", home, (long long)clock_epoch_ns());
-    int result = make_parent(kept);
+    int result = folder_make_parent(kept);
     if (!result && rename(arrived, kept) < 0)
         result = error_set_errno("cannot make %s", kept);
     if (!result)
@@ -295,7 +291,7 @@ static bool has_room_for_link(const struct store_place *place)
 static void make_link(const struct store_place *place, const struct repo *repo)
 {
     if (file_exists(place->entrance) || !file_is_folder(place->home) || !has_room_for_link(place) ||
-        repo_exclude(repo, place->relative) < 0 || make_parent(place->entrance) < 0)
+        repo_exclude(repo, place->relative) < 0 || folder_make_parent(place->entrance) < 0)
         return;
     char *text = link_text(place);
     if (symlink(text, place->entrance) < 0)
@@ -314,7 +310,7 @@ static int adopt_link(const struct store_place *place, const struct repo *repo, 
 {
     char *marker = xformat("/%s/.perf/", path_base(repo->common_dir));
     const char *own = strstr(link, marker);
-    /* One of ours came along when its project's folder was renamed or copied. */
+    /* A link that we made leads to another home after its project was renamed or copied. */
     char *target = own ? xformat("%s/.perf/%s", repo->common_dir, own + strlen(marker))
                        : realpath(place->entrance, NULL);
     int result = 0;
@@ -329,14 +325,17 @@ static int adopt_link(const struct store_place *place, const struct repo *repo, 
     }
     free(target);
     free(marker);
-    return result ? result : folder_remove(place->entrance);
+    if (result < 0)
+        return result;
+    return folder_remove(place->entrance);
 }
 
 static int clear_entrance(const struct store_place *place, const struct repo *repo)
 {
     if (!file_exists(place->entrance) || path_is_within(place->entrance, place->home))
         return 0;
-    /* What git tracks is left as it is. A link among that came from a commit, and is not followed. */
+    /* What git tracks is left as it is. A link among that came from a commit, and is not followed.
+     */
     char *link = read_link(place->entrance);
     if (is_tracked(place, repo)) {
         const bool is_store = !link && has_store(place->entrance);
@@ -344,7 +343,7 @@ static int clear_entrance(const struct store_place *place, const struct repo *re
         return is_store ? error_set("git tracks it; run 'git rm --cached' on it") : 0;
     }
     int result = 0;
-    if (make_parent(place->home) < 0)
+    if (folder_make_parent(place->home) < 0)
         result = ERROR_FAILED;
     else if (link)
         result = adopt_link(place, repo, link);
@@ -359,7 +358,7 @@ static int clear_entrance(const struct store_place *place, const struct repo *re
 static int move_in(const struct store_place *place, const struct repo *repo)
 {
     char *path = path_join(repo->common_dir, ".perf/move.lock");
-    int lock = make_parent(path) < 0 ? ERROR_FAILED : file_lock(path, LOCK_EX);
+    int lock = folder_make_parent(path) < 0 ? ERROR_FAILED : file_lock(path, LOCK_EX);
     int result = lock < 0 ? lock : merge_arrived(place->home);
     if (!result && place->entrance)
         result = clear_entrance(place, repo);

@@ -65,16 +65,8 @@ static int make_scratch(const char *git_dir, const struct repo *repo)
 {
     if (store_write_frame(git_dir) < 0)
         return ERROR_FAILED;
-    if (folder_has(repo->common_dir, "shallow"))
-        return 0;
-    char *folder = path_join(git_dir, "objects/info");
-    char *path = path_join(folder, "alternates");
-    char *objects = xformat("%s/objects\n", repo->common_dir);
-    const int result = folder_make(folder) < 0 ? ERROR_FAILED : file_replace_text(path, objects);
-    free(objects);
-    free(path);
-    free(folder);
-    return result;
+    return folder_has(repo->common_dir, "shallow") ? 0
+                                                   : repo_borrow_objects(git_dir, repo->common_dir);
 }
 
 /* Fetches the commits that the clone lacks into a repository that is thrown away. */
@@ -85,10 +77,8 @@ static int walk_remote(struct published *published)
     struct buffer listing = {0};
     scratch.git_dir = path_join(scratch.store->path, "commits.git");
     add_lines(&input, &published->tips);
-    int result = folder_remove(scratch.git_dir);
-    if (!result)
-        result = make_scratch(scratch.git_dir, scratch.repo);
-    if (!result)
+    int result = ERROR_FAILED;
+    if (folder_remove(scratch.git_dir) == 0 && make_scratch(scratch.git_dir, scratch.repo) == 0)
         result = remote_list_commits(&listing, &scratch, &input);
     add_commits(published, &listing);
     published->is_complete = true;

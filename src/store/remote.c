@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/hash.h"
 #include "util/interrupt.h"
 #include "util/text.h"
@@ -155,7 +155,7 @@ int remote_find(struct remote *out, struct store *store, const struct repo *repo
                            .git_dir = path_join(store->path, ".git"),
                            .ref = name_ref(store->project),
                            .objects_lock_fd = -1,
-                           .turn_lock_fd = -1};
+                           .transfer_lock_fd = -1};
     out->tracking_ref =
         word[strspn(word, NAME_CHARACTERS)]
             ? xformat("refs/perf/remotes/url-%016" PRIx64, hash_text(HASH_START, out->label))
@@ -163,48 +163,42 @@ int remote_find(struct remote *out, struct store *store, const struct repo *repo
     if (!*word || strchr(word, '\n'))
         return error_set("a remote is a name, a URL or a path, on one line");
     const int result = find_urls(out, word, direction);
-    return result ? result : find_settings(out, word);
+    if (result < 0)
+        return result;
+    return find_settings(out, word);
 }
 
-/* It is our turn, so these can only be left from a fetch that was killed. */
+/* We hold the remote lock, so these can only be left from a fetch that was killed. */
 static void clear_stale_locks(const struct remote *remote)
 {
-    struct strlist names = {0};
-    char *ref_lock = xformat("%s/%s.lock", remote->git_dir, remote->tracking_ref);
-    char *packs = path_join(remote->git_dir, "objects/pack");
-    unlink(ref_lock);
-    folder_list(&names, packs);
-    for (size_t i = 0; i < names.count; i++) {
-        char *path = path_join(packs, names.items[i]);
+    struct strlist paths = {0};
+    folder_remove_entry(remote->git_dir, "%s.lock", remote->tracking_ref);
+    folder_list_paths(&paths, remote->git_dir, "objects/pack");
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
         char *owner = text_ends_with(path, ".keep") ? file_read_trimmed(path) : NULL;
         if (owner && (!*owner || text_after(owner, "fetch-pack ")))
             unlink(path);
         free(owner);
-        free(path);
     }
-    strlist_free(&names);
-    free(packs);
-    free(ref_lock);
-}
-
-static int take_lock(int *fd, const struct store *store, const char *name, int operation)
-{
-    *fd = store_lock_named(store, name, operation);
-    return *fd < 0 ? *fd : 0;
+    strlist_free(&paths);
 }
 
 int remote_lock(struct remote *remote)
 {
     struct store *store = remote->store;
-    int result = store->repository ? 0 : store_lock(store);
+    const int result = store->repository ? 0 : store_lock(store);
     store_abort(store);
-    result = result ? result : store_connect(store);
-    result = result ? result : take_lock(&remote->turn_lock_fd, store, STORE_REMOTE_LOCK, LOCK_EX);
-    result =
-        result ? result : take_lock(&remote->objects_lock_fd, store, STORE_OBJECTS_LOCK, LOCK_SH);
-    if (!result)
-        clear_stale_locks(remote);
-    return result;
+    if (result < 0 || store_connect(store) < 0)
+        return ERROR_FAILED;
+    remote->transfer_lock_fd = store_lock_named(store, STORE_REMOTE_LOCK, LOCK_EX);
+    if (remote->transfer_lock_fd < 0)
+        return remote->transfer_lock_fd;
+    remote->objects_lock_fd = store_lock_named(store, STORE_OBJECTS_LOCK, LOCK_SH);
+    if (remote->objects_lock_fd < 0)
+        return remote->objects_lock_fd;
+    clear_stale_locks(remote);
+    return 0;
 }
 
 void remote_use_top_ref(struct remote *remote)
@@ -220,7 +214,7 @@ void remote_free(struct remote *remote)
 {
     free(remote->ref);
     file_close(&remote->objects_lock_fd);
-    file_close(&remote->turn_lock_fd);
+    file_close(&remote->transfer_lock_fd);
     strlist_free(&remote->settings);
     strlist_free(&remote->urls);
     free(remote->tracking_ref);
@@ -362,9 +356,7 @@ int remote_read_tip(struct store_tip *out, const struct remote *remote)
 
 void remote_tip_free(struct store_tip *tip)
 {
-    for (size_t i = 0; i < tip->update_count; i++)
-        free((char *)tip->updates[i].path);
-    free(tip->updates);
+    store_forget_plan(tip);
     git_tree_free(tip->tree);
     git_commit_free(tip->commit);
     *tip = (struct store_tip){.earliest = INT64_MAX, .earliest_update = INT64_MAX};

@@ -24,7 +24,7 @@ struct remote {
     char *ref;           /* on the remote */
     char *tracking_ref;
     struct strlist settings; /* KEY, a newline, VALUE */
-    int objects_lock_fd, turn_lock_fd;
+    int objects_lock_fd, transfer_lock_fd;
 };
 
 /* `word` is a remote's name, a URL or a path. Free `out` whatever the result. */

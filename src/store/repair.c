@@ -6,7 +6,7 @@
 #include "store/damage.h"
 #include "store/remote.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/text.h"
 
 struct repair {
@@ -19,7 +19,7 @@ struct repair {
     struct names reported; /* a key for each of those */
 };
 
-/* Its entry in the report. */
+/* Adds the damage to the report unless it is there, and returns its entry. */
 static struct damage *report(struct repair *repair, const struct damage *damage)
 {
     struct survey *all = repair->report;
@@ -33,7 +33,7 @@ static struct damage *report(struct repair *repair, const struct damage *damage)
     return &all->items[number];
 }
 
-static int look_again(struct repair *repair, int (*survey)(struct survey *, struct store *))
+static int survey_again(struct repair *repair, int (*survey)(struct survey *, struct store *))
 {
     struct survey *all = repair->report;
     survey_free(&repair->found);
@@ -58,28 +58,28 @@ static int mend_frame(struct repair *repair)
     struct store *store = repair->store;
     char *git_dir = path_join(store->path, ".git");
     store_disconnect(store);
-    int result = rescue_move(store, ".git/HEAD", DAMAGED_FOLDER);
-    result = result ? result : rescue_move(store, ".git/config", DAMAGED_FOLDER);
-    result = result ? result : store_write_frame(git_dir);
-    result = result ? result : store_connect(store);
-    if (!result && !damage_can_list_refs(store))
-        result = rescue_move(store, ".git/packed-refs", DAMAGED_FOLDER);
+    const bool is_written = rescue_move(store, ".git/HEAD", DAMAGED_FOLDER) == 0 &&
+                            rescue_move(store, ".git/config", DAMAGED_FOLDER) == 0 &&
+                            store_write_frame(git_dir) == 0;
     free(git_dir);
-    return result ? result : look_again(repair, survey_locked);
+    if (!is_written || store_connect(store) < 0 ||
+        (!damage_can_list_refs(store) &&
+         rescue_move(store, ".git/packed-refs", DAMAGED_FOLDER) < 0))
+        return ERROR_FAILED;
+    return survey_again(repair, survey_locked);
 }
 
-/* They only spare a fetch some work, and would make git believe that we have what is lost. */
+/* Tracking refs only speed up a fetch, and would make git believe that we have what is lost. */
 static int forget_remotes(struct store *store)
 {
     struct strlist packed = {0};
-    char *folder = path_join(store->path, ".git/refs/perf/remotes");
-    int result = folder_remove(folder);
-    result = result ? result : store_list_refs(&packed, store, "refs/perf/remotes/");
+    if (folder_remove_entry(store->path, ".git/refs/perf/remotes") < 0)
+        return ERROR_FAILED;
+    int result = store_list_refs(&packed, store, "refs/perf/remotes/");
     for (size_t i = 0; i < packed.count && !result; i++)
         if (git_reference_remove(store->repository, packed.items[i]) < 0)
             result = store_fail(store, "write to");
     strlist_free(&packed);
-    free(folder);
     return result;
 }
 
@@ -104,9 +104,10 @@ static int restore_from_remote(struct repair *repair)
     free(remote->git_dir);
     remote->git_dir = path_join(repair->store->path, "repair.git");
     replace_string(&remote->tracking_ref, store_ref_name(STORE_SHARED));
-    int result = folder_remove(remote->git_dir);
-    result = result ? result : store_write_frame(remote->git_dir);
-    int fetched = result ? result : remote_fetch(remote);
+    if (folder_remove(remote->git_dir) < 0 || store_write_frame(remote->git_dir) < 0)
+        return ERROR_FAILED;
+    int result = 0;
+    int fetched = remote_fetch(remote);
     /* A colleague's store has no ref for each project. */
     if (fetched == ERROR_NOT_FOUND && repair->store->project) {
         replace_string(&remote->ref, store_ref_name(STORE_SHARED));
@@ -119,9 +120,9 @@ static int restore_from_remote(struct repair *repair)
         result = fetched;
     else
         warn_user("%s", error_message());
-    if (folder_remove(remote->git_dir) < 0)
-        result = ERROR_FAILED;
-    return result ? result : look_again(repair, survey_contents);
+    if (folder_remove(remote->git_dir) < 0 || result < 0)
+        return ERROR_FAILED;
+    return survey_again(repair, survey_contents);
 }
 
 /* Applies the planned updates to the tip's tree in memory. */
@@ -132,11 +133,7 @@ static int apply_plan(struct store *store, struct store_tip *tip)
     const bool failed = git_tree_create_updated(&id, store->repository, tip->tree,
                                                 tip->update_count, tip->updates) < 0 ||
                         git_tree_lookup(&tree, store->repository, &id) < 0;
-    while (tip->update_count)
-        free((char *)tip->updates[--tip->update_count].path);
-    free(tip->updates);
-    tip->updates = NULL;
-    tip->update_capacity = 0;
+    store_forget_plan(tip);
     if (failed)
         return store_fail(store, "write to");
     git_tree_free(tip->tree);
@@ -162,7 +159,8 @@ static int start_side_anew(struct store *store, enum store_side side)
     char *witness = store_witness_path(store, side);
     char *ref_file = path_join(".git", store_ref_name(side));
     int result = file_write(witness, "", 0);
-    result = result ? result : rescue_move(store, ref_file, DAMAGED_FOLDER);
+    if (result == 0)
+        result = rescue_move(store, ref_file, DAMAGED_FOLDER);
     if (!result && store_plan_format(store, &store->tips[side]) < 0)
         result = store_fail(store, "write to");
     free(ref_file);
@@ -206,8 +204,9 @@ static int rebuild_side(struct repair *repair, enum store_side side, const struc
         store_plan_file(tip, xstrdup(file->path), &file->id);
         tip->earliest = file->commit_time < tip->earliest ? file->commit_time : tip->earliest;
     }
-    result = result ? result : apply_plan(store, tip);
-    return result ? result : commit_side(store, side, tip->commit);
+    if (result < 0 || apply_plan(store, tip) < 0)
+        return ERROR_FAILED;
+    return commit_side(store, side, tip->commit);
 }
 
 static int rebuild_folders(struct repair *repair)
@@ -220,13 +219,14 @@ static int rebuild_folders(struct repair *repair)
         if (is_as_before(repair->store, &repair->found.items[i]))
             report(repair, &repair->found.items[i])->state = DAMAGE_REPAIRED;
     salvage_free(&salvage);
-    return result ? result : look_again(repair, survey_contents);
+    if (result < 0)
+        return result;
+    return survey_again(repair, survey_contents);
 }
 
 static int drop_losses(struct repair *repair)
 {
     struct store *store = repair->store;
-    int result = 0;
     for (size_t i = 0; i < repair->found.count; i++) {
         const struct damage *loss = &repair->found.items[i];
         if (loss->kind == DAMAGE_REF || text_equal(loss->path, STORE_FORMAT_FILE))
@@ -234,44 +234,39 @@ static int drop_losses(struct repair *repair)
         store_plan_removal(&store->tips[damage_side(loss)], xstrdup(loss->path));
         report(repair, loss)->state = DAMAGE_DROPPED;
     }
-    for (enum store_side side = 0; side < STORE_SIDES && !result; side++) {
+    for (enum store_side side = 0; side < STORE_SIDES; side++) {
         struct store_tip *tip = &store->tips[side];
-        if (!tip->update_count)
-            continue;
-        result = apply_plan(store, tip);
-        result = result ? result : commit_side(store, side, tip->commit);
+        if (tip->update_count &&
+            (apply_plan(store, tip) < 0 || commit_side(store, side, tip->commit) < 0))
+            return ERROR_FAILED;
     }
-    return result;
+    return 0;
 }
 
 /* The latest tree holds everything, so no profile goes with the earlier commits. */
 static int cut_history(struct repair *repair)
 {
-    int result = 0;
-    for (enum store_side side = 0; side < STORE_SIDES && !result; side++)
-        if (repair->store->tips[side].tree)
-            result = commit_side(repair->store, side, NULL);
-    return result ? result : look_again(repair, survey_locked);
+    for (enum store_side side = 0; side < STORE_SIDES; side++)
+        if (repair->store->tips[side].tree && commit_side(repair->store, side, NULL) < 0)
+            return ERROR_FAILED;
+    return survey_again(repair, survey_locked);
 }
 
 static int run_steps(struct repair *repair)
 {
-    int result = look_again(repair, survey_locked);
-    if (!result && has_found(repair, DAMAGE_FRAME))
-        result = mend_frame(repair);
-    result = result ? result : find_remote(repair);
-    if (result || !repair->found.count || has_found(repair, DAMAGE_FRAME))
-        return result;
-    result = rescue_files(repair->store, &repair->found);
-    result = result ? result : forget_remotes(repair->store);
-    result = result ? result : look_again(repair, survey_contents);
-    result = result ? result : restore_from_remote(repair);
-    if (!result && repair->found.count)
-        result = rebuild_folders(repair);
-    if (!result && repair->request->drops)
-        result = drop_losses(repair);
-    result = result ? result : look_again(repair, survey_locked);
-    return !result && has_found(repair, DAMAGE_HISTORY) ? cut_history(repair) : result;
+    if (store_lock(repair->store) < 0 || survey_again(repair, survey_locked) < 0 ||
+        (has_found(repair, DAMAGE_FRAME) && mend_frame(repair) < 0) || find_remote(repair) < 0)
+        return ERROR_FAILED;
+    if (!repair->found.count || has_found(repair, DAMAGE_FRAME))
+        return 0;
+    if (rescue_files(repair->store, &repair->found) < 0 || forget_remotes(repair->store) < 0 ||
+        survey_again(repair, survey_contents) < 0 || restore_from_remote(repair) < 0)
+        return ERROR_FAILED;
+    if ((repair->found.count && rebuild_folders(repair) < 0) ||
+        (repair->request->drops && drop_losses(repair) < 0) ||
+        survey_again(repair, survey_locked) < 0)
+        return ERROR_FAILED;
+    return has_found(repair, DAMAGE_HISTORY) ? cut_history(repair) : 0;
 }
 
 int repair_store(struct survey *out, struct store *store, const struct repair_request *request)
@@ -279,15 +274,14 @@ int repair_store(struct survey *out, struct store *store, const struct repair_re
     struct repair repair = {.store = store,
                             .request = request,
                             .report = out,
-                            .remote = {.objects_lock_fd = -1, .turn_lock_fd = -1}};
+                            .remote = {.objects_lock_fd = -1, .transfer_lock_fd = -1}};
     *out = (struct survey){0};
     if (!folder_has(store->path, ".git"))
         return 0;
     int packing_lock = store_lock_named(store, STORE_PACKING_LOCK, LOCK_EX);
     int lock =
         packing_lock < 0 ? packing_lock : store_lock_named(store, STORE_OBJECTS_LOCK, LOCK_EX);
-    int result = lock < 0 ? lock : store_lock(store);
-    result = result ? result : run_steps(&repair);
+    const int result = lock < 0 ? lock : run_steps(&repair);
     store_abort(store);
     file_close(&lock);
     file_close(&packing_lock);

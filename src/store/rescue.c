@@ -10,7 +10,7 @@
 #include "store/objects.h"
 #include "util/child.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/text.h"
 #include "vcs/repo.h"
 
@@ -25,22 +25,21 @@ struct copy {
 int rescue_move(const struct store *store, const char *path, const char *folder)
 {
     char *from = path_join(store->path, path);
-    char *parent = path_join(store->path, folder);
-    char *to = path_join(parent, path_base(path));
+    char *to = xformat("%s/%s/%s", store->path, folder, path_base(path));
     int result = 0;
-    if (file_exists(from) && !text_equal(from, to)) {
-        result = folder_make(parent);
-        result = result ? result : folder_remove(to);
-        if (!result && rename(from, to) < 0)
-            result = error_set_errno("cannot move %s to %s", from, parent);
-    }
+    if (!file_exists(from) || text_equal(path, to + strlen(store->path) + 1))
+        goto done;
+    if (folder_make_parent(to) < 0 || folder_remove(to) < 0)
+        result = ERROR_FAILED;
+    else if (rename(from, to) < 0)
+        result = error_set_errno("cannot move %s to %s/%s", from, store->path, folder);
+done:
     free(to);
-    free(parent);
     free(from);
     return result;
 }
 
-/* `result` is libgit2's so far. */
+/* Writes the pack unless `result`, a code of libgit2, is an error. Frees the copy either way. */
 static int finish_copy(struct copy *copy, const struct store *store, int result)
 {
     char *folder = path_join(store->path, PACK_FOLDER);
@@ -83,15 +82,15 @@ static int check_room(const struct store *store)
     enum { PROBE_BYTES = 1 << 16 };
     char *path = path_join(store->path, RESCUE_FOLDER "/probe");
     char *bytes = xcalloc(PROBE_BYTES, 1);
-    int result = file_write(path, bytes, PROBE_BYTES);
-    result = result ? result : store_sync_path(path);
+    const int result =
+        file_write(path, bytes, PROBE_BYTES) < 0 ? ERROR_FAILED : store_sync_path(path);
     unlink(path);
     free(bytes);
     free(path);
     return result;
 }
 
-/* It needs no index, but gets no further than the first damage. */
+/* Unpacks a pack from its start, which needs no index but stops at the first damage. */
 static int copy_from_start(const struct store *store, const char *stem)
 {
     char *path = xformat("%s/%s.pack", store->path, stem);
@@ -118,7 +117,8 @@ static int rescue_pack(const struct store *store, const char *path)
         result = rescue_move(store, part, RESCUE_FOLDER);
         free(part);
     }
-    result = result ? result : copy_by_index(&is_complete, store, stem);
+    if (result == 0)
+        result = copy_by_index(&is_complete, store, stem);
     if (!result && !is_complete)
         result = copy_from_start(store, stem);
     for (size_t i = COUNT_OF(endings); i-- > 0 && !result;) {
@@ -152,20 +152,22 @@ static int rescue_packs_without_index(const struct store *store)
 int rescue_files(struct store *store, const struct survey *found)
 {
     git_oid id;
-    int result = 0;
-    for (size_t i = 0; i < found->count && !result; i++)
-        if (found->items[i].kind == DAMAGE_OBJECT)
-            result = rescue_move(store, found->items[i].path, DAMAGED_FOLDER);
-    for (size_t i = 0; i < found->count && !result; i++)
-        if (found->items[i].kind == DAMAGE_PACK)
-            result = rescue_pack(store, found->items[i].path);
-    result = result ? result : rescue_packs_without_index(store);
+    for (size_t i = 0; i < found->count; i++)
+        if (found->items[i].kind == DAMAGE_OBJECT &&
+            rescue_move(store, found->items[i].path, DAMAGED_FOLDER) < 0)
+            return ERROR_FAILED;
+    for (size_t i = 0; i < found->count; i++)
+        if (found->items[i].kind == DAMAGE_PACK && rescue_pack(store, found->items[i].path) < 0)
+            return ERROR_FAILED;
+    if (rescue_packs_without_index(store) < 0)
+        return ERROR_FAILED;
     store_disconnect(store);
-    result = result ? result : store_connect(store);
-    if (!result && (git_odb_write(&id, store->objects, "", 0, GIT_OBJECT_BLOB) < 0 ||
-                    store_write_format(&id, store) < 0))
-        result = store_fail(store, "write to");
-    return result;
+    if (store_connect(store) < 0)
+        return ERROR_FAILED;
+    if (git_odb_write(&id, store->objects, "", 0, GIT_OBJECT_BLOB) < 0 ||
+        store_write_format(&id, store) < 0)
+        return store_fail(store, "write to");
+    return 0;
 }
 
 /* A folder that the other side never had in this state still has most of our files. */
@@ -189,10 +191,12 @@ int rescue_from(struct store *store, const char *git_dir, const struct survey *l
     struct copy copy = {0};
     git_object *top = NULL;
     char *revision = xformat("%s^{tree}", store_ref_name(STORE_SHARED));
-    int result = git_repository_open_bare(&copy.source, git_dir);
-    result = result ? result : git_repository_odb(&copy.objects, copy.source);
-    result = result ? result : git_revparse_single(&top, copy.source, revision);
-    result = result ? result : git_packbuilder_new(&copy.pack, copy.source);
+    int result = 0;
+    if (git_repository_open_bare(&copy.source, git_dir) < 0 ||
+        git_repository_odb(&copy.objects, copy.source) < 0 ||
+        git_revparse_single(&top, copy.source, revision) < 0 ||
+        git_packbuilder_new(&copy.pack, copy.source) < 0)
+        result = GIT_ERROR;
     for (size_t i = 0; i < losses->count && !result; i++)
         if (!losses->items[i].is_local)
             result = copy_for_loss(&copy, (const git_tree *)top, &losses->items[i]);

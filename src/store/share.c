@@ -30,7 +30,9 @@ static int fetch_tip(struct store_tip *out, struct remote *remote)
     const int result = remote_fetch(remote);
     if (result == ERROR_NOT_FOUND)
         return 0;
-    return result ? result : remote_read_tip(out, remote);
+    if (result < 0)
+        return result;
+    return remote_read_tip(out, remote);
 }
 
 /* Goes back to the latest commit that all projects share. `tip` ends up empty if there is none. */
@@ -190,9 +192,9 @@ int share_push(struct share_report *out, struct store *store, const struct repo 
     struct remote remote;
     int result = remote_find(&remote, store, repo, word, REMOTE_PUSH);
     *out = (struct share_report){.remote = xstrdup(remote.label)};
-    result = result ? result : remote_lock(&remote);
-    /* What was read before the lock may have been collected since. */
-    result = result ? result : store_refresh(store);
+    /* What was read before the lock may have been removed by gc since. */
+    if (result == 0 && (remote_lock(&remote) < 0 || store_refresh(store) < 0))
+        result = ERROR_FAILED;
     for (; !result && remote.url_index < remote.urls.count; remote.url_index++) {
         struct share_report one = {0};
         struct published published = {.remote = &remote};

@@ -214,13 +214,13 @@ int survey_locked(struct survey *out, struct store *store)
         return 0;
     }
     check_loose_files(out, store);
-    result = check_packs(out, store, PACK_FOLDER);
-    result = result ? result : check_packs(out, store, RESCUE_FOLDER);
-    result = result ? result : check_sides(out, store);
-    /* Any other damage would fail this too. */
-    if (!result && !out->count)
-        result = damage_run_git(store, CHILD_FD_NULL,
-                                GIT_ARGS("rev-list", "--objects", "--all", "--quiet"));
+    if (check_packs(out, store, PACK_FOLDER) < 0 || check_packs(out, store, RESCUE_FOLDER) < 0 ||
+        check_sides(out, store) < 0)
+        return ERROR_FAILED;
+    if (out->count) /* any other damage would fail the walk of the history too */
+        return 0;
+    result =
+        damage_run_git(store, CHILD_FD_NULL, GIT_ARGS("rev-list", "--objects", "--all", "--quiet"));
     if (result > 0)
         add_damage(out, DAMAGE_HISTORY, ".git", NULL);
     return result < 0 ? result : 0;
@@ -228,7 +228,7 @@ int survey_locked(struct survey *out, struct store *store)
 
 int survey_store(struct survey *out, struct store *store)
 {
-    /* It keeps packing away. A store that is missing or read-only is checked without. */
+    /* The lock keeps gc out. A store that is missing or read-only is checked without it. */
     int packing_lock = store_lock_named(store, STORE_PACKING_LOCK, LOCK_SH);
     const int result = survey_locked(out, store);
     file_close(&packing_lock);

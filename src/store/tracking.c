@@ -47,7 +47,9 @@ int tracking_choose(struct tracking *tracking, struct reach *live)
             !keep_if_sound(tracking, live, refs.items[i]))
             strlist_add(&tracking->dropped, refs.items[i]);
     strlist_free(&refs);
-    return result ? result : interrupt_check();
+    if (result < 0)
+        return result;
+    return interrupt_check();
 }
 
 static int delete_ref(struct store *store, const char *ref)
@@ -66,18 +68,16 @@ static int delete_ref(struct store *store, const char *ref)
 
 int tracking_cut(const struct tracking *tracking, struct store *store)
 {
+    for (size_t i = 0; i < tracking->dropped.count; i++)
+        if (delete_ref(store, tracking->dropped.items[i]) < 0)
+            return ERROR_FAILED;
     char *git_dir = path_join(store->path, ".git");
     char *shallow = path_join(git_dir, "shallow");
-    int result = 0;
-    for (size_t i = 0; i < tracking->dropped.count && !result; i++)
-        result = delete_ref(store, tracking->dropped.items[i]);
-    if (!result && tracking->edges.length) {
-        result = file_replace_text(shallow, buffer_text(&tracking->edges));
-        result = result ? result : store_sync_path(shallow);
-    } else if (!result) {
-        result = folder_remove(shallow);
-    }
-    result = result ? result : store_sync_path(git_dir);
+    const bool is_written = tracking->edges.length
+                                ? file_replace_text(shallow, buffer_text(&tracking->edges)) == 0 &&
+                                      store_sync_path(shallow) == 0
+                                : folder_remove(shallow) == 0;
+    const int result = is_written ? store_sync_path(git_dir) : ERROR_FAILED;
     free(shallow);
     free(git_dir);
     return result;

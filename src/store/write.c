@@ -12,7 +12,7 @@
 #include "store/batch.h"
 #include "store/removal.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/text.h"
 
 int store_sync_path(const char *path)
@@ -21,6 +21,15 @@ int store_sync_path(const char *path)
     const int result = fd < 0 || fsync(fd) < 0 ? error_set_errno("cannot sync %s", path) : 0;
     file_close(&fd);
     return result;
+}
+
+void store_forget_plan(struct store_tip *tip)
+{
+    for (size_t i = 0; i < tip->update_count; i++)
+        free((char *)tip->updates[i].path);
+    free(tip->updates);
+    tip->updates = NULL;
+    tip->update_count = tip->update_capacity = 0;
 }
 
 int store_write_frame(const char *git_dir)
@@ -39,7 +48,8 @@ int store_write_frame(const char *git_dir)
     for (size_t i = 0; i < COUNT_OF(parts) && !result; i++) {
         char *path = path_join(git_dir, parts[i].name);
         result = parts[i].text ? file_replace_text(path, parts[i].text) : folder_make(path);
-        result = result ? result : store_sync_path(path);
+        if (result == 0)
+            result = store_sync_path(path);
         free(path);
     }
     return result;
@@ -50,23 +60,16 @@ static int create_repository(const struct store *store)
 {
     char *aside = path_join(store->path, "new.git");
     char *git_dir = path_join(store->path, ".git");
-    int result = folder_remove(aside);
-    result = result ? result : store_write_frame(aside);
-    if (!result && rename(aside, git_dir) < 0)
+    int result = 0;
+    if (folder_remove(aside) < 0 || store_write_frame(aside) < 0)
+        result = ERROR_FAILED;
+    else if (rename(aside, git_dir) < 0)
         result = error_set_errno("cannot make the store %s", git_dir);
+    else
+        result = store_sync_path(store->path);
     free(aside);
     free(git_dir);
-    return result ? result : store_sync_path(store->path);
-}
-
-/* We hold the flock, so a ref's lock file can only be left from a writer that was killed. */
-static void clear_stale_ref_locks(const struct store *store)
-{
-    for (enum store_side side = 0; side < STORE_SIDES; side++) {
-        char *path = xformat("%s/.git/%s.lock", store->path, store_ref_name(side));
-        folder_remove(path);
-        free(path);
-    }
+    return result;
 }
 
 int store_lock_named(const struct store *store, const char *name, int operation)
@@ -87,11 +90,13 @@ int store_lock(struct store *store)
     if (fd < 0)
         return fd;
     store->lock_fd = fd;
-    clear_stale_ref_locks(store);
+    /* We hold the flock, so a ref's lock file can only be left from a writer that was killed. */
+    for (enum store_side side = 0; side < STORE_SIDES; side++)
+        folder_remove_entry(store->path, ".git/%s.lock", store_ref_name(side));
     return folder_has(store->path, ".git") ? 0 : create_repository(store);
 }
 
-/* It is only a help to notice damage, so a failure does not matter. */
+/* A witness is an empty file that says a ref exists, so that the loss of the ref is noticed. */
 static void leave_witnesses(const struct store *store)
 {
     for (enum store_side side = 0; side < STORE_SIDES; side++) {
@@ -107,8 +112,8 @@ int store_begin(struct store *store)
 {
     store->is_write_unfinished = true;
     int result = store_lock(store);
-    result = result ? result : store_renew_objects(store);
-    result = result ? result : store_refresh(store);
+    if (result == 0 && (store_renew_objects(store) < 0 || store_refresh(store) < 0))
+        result = ERROR_FAILED;
     if (result < 0)
         store_abort(store);
     return result;
@@ -172,10 +177,10 @@ static int write_unremoved(git_oid *id, struct store *store, struct profile *pro
 {
     enum { TICK_NS = 1000 };
     struct names removed = {0};
-    size_t number = 0;
     int result = removal_read_ids(&removed, store, profile->header.commit);
-    result = result ? result : write_profile(id, store, profile, parent);
-    while (!result && names_find(&number, &removed, git_oid_tostr_s(id))) {
+    if (result == 0)
+        result = write_profile(id, store, profile, parent);
+    while (!result && names_has(&removed, git_oid_tostr_s(id))) {
         profile->header.time_ns += TICK_NS;
         result = write_profile(id, store, profile, parent);
     }
@@ -245,10 +250,10 @@ int store_commit(struct store *store)
     store_abort(store);
     store->is_write_unfinished = result < 0;
     store->has_grown |= result == 0;
-    result = result ? result : store_refresh(store);
-    if (!result)
-        leave_witnesses(store);
-    return result;
+    if (result < 0 || store_refresh(store) < 0)
+        return ERROR_FAILED;
+    leave_witnesses(store);
+    return 0;
 }
 
 bool store_write_has_failed(const struct store *store)
@@ -263,14 +268,8 @@ bool store_has_grown(const struct store *store)
 
 void store_abort(struct store *store)
 {
-    for (enum store_side side = 0; side < STORE_SIDES; side++) {
-        struct store_tip *tip = &store->tips[side];
-        for (size_t i = 0; i < tip->update_count; i++)
-            free((char *)tip->updates[i].path);
-        free(tip->updates);
-        tip->updates = NULL;
-        tip->update_count = tip->update_capacity = 0;
-    }
+    for (enum store_side side = 0; side < STORE_SIDES; side++)
+        store_forget_plan(&store->tips[side]);
     batch_drop(store);
     names_free(&store->planned_records);
     file_close(&store->lock_fd);

@@ -54,7 +54,8 @@ int commit_walk_start(struct commit_walk *walk, const struct repo *repo,
     struct strlist arguments = {0};
     *walk = (struct commit_walk){.repo = repo, .decorations = "", .has_facts = spec->wants_facts};
     int result = add_walk_arguments(&arguments, spec);
-    result = result ? result : repo_git_start(&walk->git, repo, strlist_array(&arguments));
+    if (result == 0)
+        result = repo_git_start(&walk->git, repo, strlist_array(&arguments));
     strlist_free(&arguments);
     if (result < 0)
         return result;

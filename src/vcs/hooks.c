@@ -7,7 +7,7 @@
 
 #include "util/child.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/text.h"
 
 #define BLOCK_START "# >>> perf"
@@ -167,9 +167,9 @@ static int install_hook(const struct hook *hook, const char *stub, const char *p
 {
     struct buffer old = {0};
     struct buffer text = {0};
-    char *folder = path_parent(hook->path);
     int result = file_read(&old, hook->path, HOOK_BYTES_MAX);
-    result = result == ERROR_NOT_FOUND ? folder_make(folder) : result;
+    if (result == ERROR_NOT_FOUND)
+        result = folder_make_parent(hook->path);
     ptrdiff_t room = cut_block(&old);
     if (!result && room < 0 && strstr(buffer_text(&old), BLOCK_START))
         result = refuse_open_block(hook->path);
@@ -187,7 +187,6 @@ static int install_hook(const struct hook *hook, const char *stub, const char *p
         buffer_add(&text, old.data + room, old.length - (size_t)room);
         result = write_hook(hook->path, &text);
     }
-    free(folder);
     buffer_free(&old);
     buffer_free(&text);
     return result;

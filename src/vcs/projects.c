@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/text.h"
 
 #define LIST_FILE "info/perf-projects"
@@ -13,10 +13,8 @@ enum { LIST_BYTES_MAX = 1 << 20 };
 void projects_list(struct strlist *prefixes, const struct repo *repo)
 {
     struct buffer text = {0};
-    char *path = path_join(repo->common_dir, LIST_FILE);
-    if (file_read(&text, path, LIST_BYTES_MAX) == 0)
+    if (folder_read(&text, repo->common_dir, LIST_FILE, LIST_BYTES_MAX) == 0)
         strlist_split(prefixes, buffer_text(&text), text.length, '\n');
-    free(path);
     buffer_free(&text);
 }
 
@@ -30,11 +28,7 @@ int projects_add(const struct repo *repo, const char *prefix)
         if (is_new)
             strlist_take(&prefixes, xformat("%s\n", prefix));
         char *text = strlist_join(&prefixes, "\n");
-        char *path = path_join(repo->common_dir, LIST_FILE);
-        char *folder = path_parent(path);
-        result = folder_make(folder) < 0 ? ERROR_FAILED : file_replace_text(path, text);
-        free(folder);
-        free(path);
+        result = folder_create_file(repo->common_dir, LIST_FILE, "%s", text);
         free(text);
     }
     strlist_free(&prefixes);

@@ -73,14 +73,13 @@ int range_list(struct range *out, const struct repo *repo, const char *revisions
     int result = thinning->since ? read_date(&since, repo, thinning->since) : 0;
     if (!result && thinning->tags)
         result = find_tagged(&tagged, repo);
-    result = result ? result : list_dated(&lines, repo, revisions, thinning->first_parent);
+    if (result == 0)
+        result = list_dated(&lines, repo, revisions, thinning->first_parent);
     for (size_t i = 0; i < lines.count && !result; i++) {
         struct object_id id;
-        size_t number = 0;
         char *rest = NULL;
         if (strtoull(lines.items[i], &rest, 10) < since || !*rest ||
-            !object_id_parse(&id, rest + 1) ||
-            (thinning->tags && !names_find(&number, &tagged, id.hex)))
+            !object_id_parse(&id, rest + 1) || (thinning->tags && !names_has(&tagged, id.hex)))
             continue;
         if (!thinning->every || passed++ % thinning->every == 0)
             *ARRAY_PUSH(out->commits, out->count, out->capacity) = id;

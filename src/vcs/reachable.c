@@ -25,5 +25,7 @@ int reachable_list(struct names *ids, const struct repo *repo)
     /* What `git replace` hides comes back with the replacement's removal, so both views count. */
     const struct git_call as_stored = {.env = GIT_ARGS("GIT_NO_REPLACE_OBJECTS=1")};
     const int result = add_ids(ids, repo, NULL);
-    return result ? result : add_ids(ids, repo, &as_stored);
+    if (result < 0)
+        return result;
+    return add_ids(ids, repo, &as_stored);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/interrupt.h"
 #include "util/text.h"
 
@@ -247,19 +247,13 @@ int repo_resolve(struct object_id *out, const struct repo *repo, const char *rev
 
 int repo_resolve_fresh_head(struct object_id *out, const struct repo *repo)
 {
-    char *path = path_join(repo->git_dir, "HEAD");
-    char *text = file_read_trimmed(path);
-    const char *branch = text ? text_after(text, "ref: ") : NULL;
-    if (branch) {
-        free(path);
-        path = path_join(repo->common_dir, branch);
-        free(text);
-        text = file_read_trimmed(path);
-    }
+    char *head = folder_read_text(repo->git_dir, "HEAD");
+    const char *branch = head ? text_after(head, "ref: ") : NULL;
+    char *text = branch ? folder_read_text(repo->common_dir, branch) : xstrdup(head);
     const bool is_read = text && object_id_parse(out, text);
     const bool is_sha256 = text && strspn(text, TEXT_HEX_DIGITS) == SHA256_ID_LENGTH;
     free(text);
-    free(path);
+    free(head);
     if (is_sha256)
         return refuse_sha256();
     return is_read ? 0 : repo_resolve(out, repo, "HEAD");
@@ -289,6 +283,26 @@ bool repo_leaves_out(const struct repo *repo, const char *path)
     return is_skipped;
 }
 
+int repo_borrow_objects(const char *git_dir, const char *lender)
+{
+    return folder_create_file(git_dir, "objects/info/alternates", "%s/objects\n", lender);
+}
+
+int repo_list_tracked(struct strlist *paths, const char *folder, const char *prefix)
+{
+    struct repo repo = {0};
+    struct strlist names = {0};
+    int result = repo_discover(&repo, folder);
+    if (result == 0) /* git lists from the folder that it runs in, which may lie below the top */
+        result = repo_git_list(&names, &repo, '\0',
+                               GIT_ARGS("-C", folder, "-c", "core.fsmonitor=", "ls-files", "-z"));
+    for (size_t i = 0; i < names.count; i++)
+        strlist_take(paths, xformat("%s%s", prefix, names.items[i]));
+    strlist_free(&names);
+    repo_free(&repo);
+    return result < 0 ? error_prefix("cannot list the files in %s", folder) : 0;
+}
+
 char *repo_main_top(const struct repo *repo)
 {
     if (text_equal(repo->git_dir, repo->common_dir))
@@ -315,11 +329,10 @@ int repo_exclude(const struct repo *repo, const char *relative_path)
     buffer_add_char(&rule, '\n');
 
     struct buffer rules = {0};
-    char *folder = path_join(repo->common_dir, "info");
-    char *path = path_join(folder, "exclude");
+    char *path = path_join(repo->common_dir, "info/exclude");
     int result = file_read(&rules, path, 1 << 26);
     if (result == ERROR_NOT_FOUND)
-        result = folder_make(folder);
+        result = folder_make_parent(path);
     const char *line = rule.data + 1;
     if (!result && !text_after(buffer_text(&rules), line) &&
         !strstr(buffer_text(&rules), rule.data)) {
@@ -331,7 +344,6 @@ int repo_exclude(const struct repo *repo, const char *relative_path)
         free(target);
     }
     free(path);
-    free(folder);
     buffer_free(&rules);
     buffer_free(&rule);
     return result;

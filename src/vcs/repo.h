@@ -72,6 +72,11 @@ bool repo_is_rebasing(const struct repo *repo);
 /* Whether git tracks the file, but a sparse checkout leaves it out of the working tree. */
 bool repo_leaves_out(const struct repo *repo, const char *path);
 
+/* Lets the repository at `git_dir` read the objects of the one at `lender`. */
+int repo_borrow_objects(const char *git_dir, const char *lender);
+/* Adds the paths that the working tree in `folder` tracks, each after `prefix`. */
+int repo_list_tracked(struct strlist *paths, const char *folder, const char *prefix);
+
 /* The top of the main working tree, or NULL if the repository is bare. */
 char *repo_main_top(const struct repo *repo);
 /* Makes git ignore a path of the working tree at every commit, through info/exclude. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/interrupt.h"
 #include "util/text.h"
 #include "vcs/scratch_git.h"
@@ -14,28 +14,26 @@ static int make_own_repository(const struct scratch *scratch, const char *checko
                                const char *git_dir, const struct object_id *head)
 {
     struct buffer tags = {0};
-    char *refs = path_join(git_dir, "refs");
-    char *shallow_path = path_join(scratch->repo->common_dir, "shallow");
-    char *own_shallow = path_join(git_dir, "shallow");
     struct buffer shallow = {0};
-    char *head_line = xformat("%s\n", *head->hex ? head->hex : "ref: refs/heads/main");
-    int result = folder_make(refs);
-    if (!result)
-        result =
-            repo_git(&tags, scratch->repo, &(struct git_call){.work_tree = checkout},
-                     GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"));
-    result = result ? result : scratch_borrow_objects(git_dir, scratch->folder);
-    result = result ? result : scratch_write_file(git_dir, "packed-refs", buffer_text(&tags));
-    result = result ? result : scratch_write_file(git_dir, "HEAD", head_line);
-    if (!result)
-        result = file_read(&shallow, shallow_path, 1 << 28) == 0
-                     ? file_replace_text(own_shallow, buffer_text(&shallow))
-                     : folder_remove(own_shallow);
+    char *refs = path_join(git_dir, "refs");
+    int result = ERROR_FAILED;
+    if (folder_make(refs) < 0)
+        goto done;
+    result = repo_git(&tags, scratch->repo, &(struct git_call){.work_tree = checkout},
+                      GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"));
+    if (result < 0)
+        goto done;
+    if (repo_borrow_objects(git_dir, scratch->folder) < 0 ||
+        folder_write(git_dir, "packed-refs", "%s", buffer_text(&tags)) < 0 ||
+        folder_write(git_dir, "HEAD", "%s\n", *head->hex ? head->hex : "ref: refs/heads/main") < 0)
+        result = ERROR_FAILED;
+    else if (folder_read(&shallow, scratch->repo->common_dir, "shallow", 1 << 28) == 0)
+        result = folder_write(git_dir, "shallow", "%s", buffer_text(&shallow));
+    else
+        result = folder_remove_entry(git_dir, "shallow");
+done:
     buffer_free(&shallow);
     buffer_free(&tags);
-    free(head_line);
-    free(own_shallow);
-    free(shallow_path);
     free(refs);
     return result;
 }
@@ -98,21 +96,21 @@ static int check_out_files(const struct scratch *scratch, const char *checkout,
 }
 
 /* A submodule in a checkout, at any depth. */
-struct part {
+struct submodule {
     struct repo repo;
     char *path;   /* of its files */
     char *folder; /* as in struct scratch */
     struct object_id tree;
 };
 
-struct part_list {
+struct submodule_list {
     struct strlist kept; /* absolute paths */
-    struct part *items;
+    struct submodule *items;
     size_t count, capacity;
 };
 
-static int add_submodule(struct part_list *parts, const struct repo *parent, const char *checkout,
-                         const char *path, const struct object_id *commit)
+static int add_submodule(struct submodule_list *parts, const struct repo *parent,
+                         const char *checkout, const char *path, const struct object_id *commit)
 {
     struct repo clone;
     const int result = submodule_find_clone(&clone, parent, checkout, path, commit);
@@ -124,15 +122,15 @@ static int add_submodule(struct part_list *parts, const struct repo *parent, con
     }
     if (result < 0)
         return result;
-    struct part *part = ARRAY_PUSH(parts->items, parts->count, parts->capacity);
-    *part = (struct part){.repo = clone, .path = path_join(checkout, path), .tree = *commit};
+    struct submodule *part = ARRAY_PUSH(parts->items, parts->count, parts->capacity);
+    *part = (struct submodule){.repo = clone, .path = path_join(checkout, path), .tree = *commit};
     part->folder = path_join(part->path, ".git/perf");
     return check_out_files(&(struct scratch){&part->repo, part->folder}, part->path, commit, commit,
                            &parts->kept);
 }
 
 /* A missing one is only a warning, since the jobs may not need it. */
-static int add_submodules(struct part_list *parts, const struct scratch *scratch,
+static int add_submodules(struct submodule_list *parts, const struct scratch *scratch,
                           const char *checkout, const struct object_id *tree)
 {
     if (!folder_has(checkout, ".gitmodules"))
@@ -166,7 +164,7 @@ int scratch_check_out(const struct scratch *scratch, const char *checkout,
                       const struct object_id *tree, const struct object_id *head,
                       const struct strlist *kept)
 {
-    struct part_list parts = {0};
+    struct submodule_list parts = {0};
     for (size_t i = 0; i < kept->count; i++) {
         char *path = path_join(checkout, kept->items[i]);
         if (text_ends_with(path, "/."))
@@ -174,9 +172,10 @@ int scratch_check_out(const struct scratch *scratch, const char *checkout,
         strlist_take(&parts.kept, path);
     }
     int result = check_out_files(scratch, checkout, tree, head, &parts.kept);
-    result = result ? result : add_submodules(&parts, scratch, checkout, tree);
+    if (result == 0)
+        result = add_submodules(&parts, scratch, checkout, tree);
     for (size_t i = 0; i < parts.count; i++) {
-        struct part part = parts.items[i]; /* a copy, as the list grows */
+        struct submodule part = parts.items[i]; /* a copy, as the list grows */
         if (!result)
             result = add_submodules(&parts, &(struct scratch){&part.repo, part.folder}, part.path,
                                     &part.tree);

@@ -6,25 +6,6 @@
 #include "util/error.h"
 #include "util/file.h"
 
-int scratch_write_file(const char *folder, const char *name, const char *text)
-{
-    char *path = path_join(folder, name);
-    char *parent = path_parent(path);
-    const int result = folder_make(parent) < 0 ? ERROR_FAILED : file_replace_text(path, text);
-    free(parent);
-    free(path);
-    return result;
-}
-
-/* It is written each time, because the repository may have moved. */
-int scratch_borrow_objects(const char *git_dir, const char *lender)
-{
-    char *line = xformat("%s/objects\n", lender);
-    const int result = scratch_write_file(git_dir, "objects/info/alternates", line);
-    free(line);
-    return result;
-}
-
 int scratch_git(struct buffer *out, const struct scratch *scratch, const char *index,
                 struct git_call call, const char *const *arguments)
 {
@@ -44,8 +25,10 @@ int scratch_git(struct buffer *out, const struct scratch *scratch, const char *i
     /* Only one of us works here at a time, so a lock is left from one that was killed. */
     char *lock = xformat("%s.lock", index);
     unlink(lock);
-    int result = scratch_borrow_objects(scratch->folder, scratch->repo->common_dir);
-    result = result ? result : repo_git(out, scratch->repo, &call, strlist_array(&all));
+    /* The link to the user's objects is written each time, as the repository may have moved. */
+    int result = repo_borrow_objects(scratch->folder, scratch->repo->common_dir);
+    if (result == 0)
+        result = repo_git(out, scratch->repo, &call, strlist_array(&all));
     free(lock);
     strlist_free(&all);
     strlist_free(&env);

@@ -8,7 +8,7 @@
 
 #include "util/clock.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/names.h"
 #include "util/text.h"
 #include "vcs/scratch_git.h"
@@ -47,10 +47,8 @@ static bool is_build_product(const struct repo *repo, const char *relative)
 static off_t size_of_file(const struct repo *repo, const char *relative)
 {
     struct stat status;
-    char *path = path_join(repo->top, relative);
-    const bool is_file =
-        lstat(path, &status) == 0 && (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode));
-    free(path);
+    const bool is_file = folder_stat(&status, repo->top, relative) &&
+                         (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode));
     return is_file ? status.st_size : -1;
 }
 
@@ -106,7 +104,8 @@ int scratch_tree_of_work(struct object_id *out, const struct scratch *scratch,
         }
         buffer_add(&paths, path, strlen(path) + 1);
     }
-    result = result ? result : compose_tree(out, scratch, base, TAKE_FILES, &paths);
+    if (result == 0)
+        result = compose_tree(out, scratch, base, TAKE_FILES, &paths);
     buffer_free(&paths);
     strlist_free(&entries);
     return result;
@@ -150,7 +149,8 @@ int scratch_tree_with_overlay(struct object_id *out, const struct scratch *scrat
     int result = 0;
     for (size_t i = 0; i < paths->count && !result; i++)
         result = add_overlay_files(&files, scratch->repo, paths->items[i]);
-    result = result ? result : compose_tree(out, scratch, base, TAKE_FILES, &files);
+    if (result == 0)
+        result = compose_tree(out, scratch, base, TAKE_FILES, &files);
     buffer_free(&files);
     return result;
 }
@@ -174,16 +174,12 @@ static int list_index(struct strlist *entries, const struct recovery *recovery,
     return result;
 }
 
-/* No program can set a file's ctime back. */
+/* Goes by the ctime, since no program can set that back as it can the mtime. */
 static bool is_as_it_was(const struct recovery *recovery, const char *relative)
 {
     struct stat status;
-    char *path = path_join(recovery->files.top, relative);
-    const bool is_same =
-        recovery->source->copy ||
-        (lstat(path, &status) == 0 && clock_ns_of(status.st_ctim) < recovery->source->time_ns);
-    free(path);
-    return is_same;
+    return recovery->source->copy || (folder_stat(&status, recovery->files.top, relative) &&
+                                      clock_ns_of(status.st_ctim) < recovery->source->time_ns);
 }
 
 /* A file that git tracks now, and did not then, came with a later commit or another branch. */
