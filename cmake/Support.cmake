@@ -24,7 +24,7 @@ target_link_options(perf-runner PRIVATE LINKER:-z,now)
 perf_support(perf-runner)
 
 # It runs for every call of a compiler, so it takes a few files of src/util and no library.
-file(GLOB shim_sources CONFIGURE_DEPENDS collectors/complexity/shim/*.c)
+file(GLOB shim_sources CONFIGURE_DEPENDS src/instrument/shim/*.c)
 set(shim_utilities alloc buffer child error file interrupt number strlist terminal text)
 list(TRANSFORM shim_utilities REPLACE ".+" "src/util/\\0.c")
 add_executable(perf-shim ${shim_sources} ${shim_utilities})

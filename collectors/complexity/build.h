@@ -4,8 +4,8 @@
 
 #include "plugin/collector.h"
 
-/* A collector's adapt_build; `options` is a struct complexity_options. */
-int complexity_adapt_build(struct build_plan *plan, const void *options);
+/* A collector's describe_build; `options` is a struct complexity_options. */
+void complexity_describe_build(struct special_build *out, const void *options);
 
 /*
  * Whether a pattern mentions std:: or a reserved name, such as __gnu_cxx or _Rb_tree. Only such a

@@ -247,7 +247,7 @@ const struct collector complexity_collector = {
             .options = &options,
         },
     .repeat = {.least_rounds = 1, .most_rounds = 5, .repeats_only_with_sizes = true},
-    .adapt_build = complexity_adapt_build,
+    .describe_build = complexity_describe_build,
     .start = start,
     .measure = measure,
     .finish = finish,

@@ -161,7 +161,7 @@ const struct collector macro_log_collector = {
               .description = description,
               .options = &options},
     .repeat = {.least_rounds = 1, .most_rounds = 5, .repeats_only_with_sizes = true},
-    .adapt_build = macro_log_adapt_build,
+    .describe_build = macro_log_describe_build,
     .edit_checkout = macro_log_edit_checkout,
     .start = start,
     .measure = measure,

@@ -30,12 +30,9 @@ struct stamps {
     struct buffer next; /* the file's new text */
 };
 
-int macro_log_adapt_build(struct build_plan *plan, const void *options)
+void macro_log_describe_build(struct special_build *out, const void *options)
 {
-    const struct strlist *globs = &((const struct macro_log_options *)options)->mark;
-    for (size_t i = 0; i < globs->count; i++)
-        plan->kind = hash_text(plan->kind ? plan->kind : HASH_START, globs->items[i]);
-    return 0;
+    strlist_add_list(&out->edits, &((const struct macro_log_options *)options)->mark);
 }
 
 static void read_stamps(struct stamps *stamps, const char *path)

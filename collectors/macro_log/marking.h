@@ -5,10 +5,10 @@
 #include "plugin/collector.h"
 
 /*
- * A collector's adapt_build and edit_checkout; `options` is a struct macro_log_options. A glob
+ * A collector's describe_build and edit_checkout; `options` is a struct macro_log_options. A glob
  * matches a tracked C file by its path from `folder` or by its base name, and must match one.
  */
-int macro_log_adapt_build(struct build_plan *plan, const void *options);
+void macro_log_describe_build(struct special_build *out, const void *options);
 int macro_log_edit_checkout(const char *folder, const void *options);
 
 #endif

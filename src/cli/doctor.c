@@ -155,7 +155,7 @@ static void examine_build(struct checkup *out, const struct job *job)
         has_compiler = has_program(*name);
     if ((text_is_one_of(tool, compilers) || text_is_one_of(tool, builders)) && !has_program(tool))
         checkup_add(out, "build", CHECKUP_FAULT, cure, "%s is not on PATH", tool);
-    else if (job->collector->adapt_build && !has_compiler)
+    else if (job->collector->describe_build && !has_compiler)
         checkup_add(out, "build", CHECKUP_FAULT, cure, "no C or C++ compiler is on PATH");
     free(tool);
 }

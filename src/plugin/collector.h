@@ -9,6 +9,7 @@
 #ifndef PERF_PLUGIN_COLLECTOR_H
 #define PERF_PLUGIN_COLLECTOR_H
 
+#include "instrument/special_build.h"
 #include "plugin/checkup.h"
 #include "plugin/plugin.h"
 #include "profile/profile.h"
@@ -48,13 +49,6 @@ struct repeat_rule {
     bool repeats_only_with_sizes;
 };
 
-/** A job's build, for a collector that needs the program built differently. */
-struct build_plan {
-    struct supervised_command *command; /**< the collector may change its arguments and env */
-    const char *tools; /**< a folder for files that the build needs; it lasts as the checkouts do */
-    uint64_t kind;     /**< a hash of what the collector changed: other kinds get other checkouts */
-};
-
 /** A collector: its description, its needs and its steps. */
 struct collector {
     struct plugin about;       /**< its name, help and options */
@@ -66,12 +60,11 @@ struct collector {
     void (*examine)(struct checkup *out, const void *options);
     /** Or NULL. Names how it would measure here, if its ways give numbers that don't compare. */
     const char *(*method)(const void *options);
-    /** Or NULL. Such a build never runs in the user's tree, and no other collector measures it. */
-    int (*adapt_build)(struct build_plan *plan, const void *options);
+    /** Or NULL. Asks for a special build, which never runs in the user's tree. */
+    void (*describe_build)(struct special_build *out, const void *options);
     /**
-     * Or NULL. Changes the files of such a build's checkout, in the project's folder, before it; a
-     * failure is the build's. adapt_build is then first asked with `tools` NULL, and a `kind` left
-     * at 0 means that there is nothing to edit, so the job shares the ordinary build.
+     * Or NULL. If the special build lists edits, it changes the checkout's files in the project's
+     * folder before the build. A failure is the build's.
      */
     int (*edit_checkout)(const char *folder, const void *options);
     /** Or NULL. Prepares for the runs, and may set the collection's `state`. */

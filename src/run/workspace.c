@@ -5,15 +5,14 @@
 #include <unistd.h>
 
 #include "config/template.h"
+#include "instrument/ccache.h"
 #include "profile/conditions.h"
-#include "run/ccache.h"
 #include "run/environment.h"
 #include "run/machine.h"
 #include "run/overlay.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/hash.h"
-#include "util/interrupt.h"
 #include "util/text.h"
 #include "vcs/scratch.h"
 
@@ -56,47 +55,28 @@ static uint64_t kind_of_build(const struct supervised_command *command,
     return kind;
 }
 
-/*
- * A collector that edits the checkout says with a kind other than 0 that it will. It needs no build
- * for that, since the job's command may compile.
- */
-static bool is_adapted(const struct job *job)
-{
-    const struct collector *collector = job->collector;
-    if (!collector->adapt_build || !collector->edit_checkout)
-        return job->definition->build && collector->adapt_build;
-    struct supervised_command unused = {0};
-    struct build_plan trial = {.command = &unused};
-    const bool has_edits = collector->adapt_build(&trial, job->options.values) < 0 || trial.kind;
-    supervised_command_free(&unused);
-    return has_edits;
-}
+/* What a job needs built. */
+struct request {
+    struct supervised_command command;
+    struct special_build special;
+    const struct job *job;
+    bool is_special;
+};
 
-/* Lets the collector change the command, and mixes what it did into `kind`. */
-static int adapt_build(struct supervised_command *command, uint64_t *kind,
-                       const struct run_context *context, const struct job *job)
+/* Edits need no build command, since the job's own command may compile. */
+static int plan_request(struct request *out, const struct run_context *context,
+                        const struct job *job)
 {
-    const char *name = job->collector->about.name;
-    if (!context->repo)
+    *out = (struct request){.job = job};
+    if (job->collector->describe_build)
+        job->collector->describe_build(&out->special, job->options.values);
+    out->is_special = out->special.edits.count ||
+                      (job->definition->build && special_build_needs_shims(&out->special));
+    if (out->is_special && !context->repo)
         return error_set("the %s collector builds in a scratch checkout, which needs a git "
                          "repository; run 'git init' first",
-                         name);
-    char *tools = path_join(context->state, "tools");
-    struct build_plan plan = {.command = command, .tools = tools};
-    int result = folder_make(tools);
-    result = result ? result : job->collector->adapt_build(&plan, job->options.values);
-    *kind = hash_bytes(hash_text(*kind, name), &plan.kind, sizeof(plan.kind));
-    free(tools);
-    return result;
-}
-
-/* The same without the command, to tell whether the build is done already. */
-static int adapt_kind(uint64_t *kind, const struct run_context *context, const struct job *job)
-{
-    struct supervised_command unused = {0};
-    const int result = adapt_build(&unused, kind, context, job);
-    supervised_command_free(&unused);
-    return result;
+                         job->collector->about.name);
+    return plan_build(&out->command, context, job);
 }
 
 static int build(struct workspace *workspace, struct supervised_command *command,
@@ -161,15 +141,15 @@ static int check_out_and_build(struct workspace *workspace, const struct workspa
     const struct run_context *context = workspaces->context;
     progress_step(context->progress, 0, "checking out");
     unlink(checkout->mark);
+    outcome_clear(&workspace->outcome);
     struct strlist kept = {0};
     for (size_t i = 0; i < context->keep->count; i++)
         strlist_take(&kept, path_join(context->prefix, context->keep->items[i]));
     int result = scratch_check_out(&(struct scratch){context->repo, context->state}, checkout->path,
                                    &checkout->tree, &workspaces->target->head, &kept);
     strlist_free(&kept);
-    outcome_clear(&workspace->outcome);
-    result = result ? result : edit(workspace, checkout);
-    if (result < 0 || workspace->outcome.kind != OUTCOME_OK)
+    if (result < 0 || (result = edit(workspace, checkout)) < 0 ||
+        workspace->outcome.kind != OUTCOME_OK)
         return result;
     result = build(workspace, command, context);
     if (result == 0 || result == ERROR_INTERRUPTED)
@@ -190,30 +170,44 @@ static int choose_tree(struct object_id *out, struct workspaces *workspaces)
     return result;
 }
 
+static int build_in_checkout(struct workspace *workspace, const struct workspaces *workspaces,
+                             struct supervised_command *command, const struct checkout *checkout)
+{
+    if (can_reuse(checkout)) {
+        /* A failure may come from what was kept, and must not be stored against the commit. */
+        const int result = check_out_and_build(workspace, workspaces, command, checkout);
+        if (result == ERROR_INTERRUPTED || (!result && (workspace->outcome.kind == OUTCOME_OK ||
+                                                        !workspaces->context->keep->count)))
+            return result;
+    }
+    unlink(checkout->mark);
+    if (folder_remove(checkout->path) < 0)
+        return ERROR_FAILED;
+    return check_out_and_build(workspace, workspaces, command, checkout);
+}
+
 static int prepare_scratch(struct workspace *workspace, struct workspaces *workspaces,
-                           struct supervised_command *command, const struct job *job)
+                           struct request *request, uint64_t compilers)
 {
     const struct run_context *context = workspaces->context;
-    struct checkout checkout = {0};
+    struct checkout checkout = {.editor = request->special.edits.count ? request->job : NULL};
+    /* What `keep` spares must not outlive the compiler that made it. */
     checkout.path = xformat("%s/checkouts/%c-%012" PRIx64, context->state, workspaces->side,
-                            workspace->checkout_kind >> 16);
+                            hash_bytes(workspace->kind, &compilers, sizeof(compilers)) >> 16);
     checkout.mark = path_join(checkout.path, WORKSPACE_BUILT_MARK);
-    checkout.editor = job->collector->edit_checkout && is_adapted(job) ? job : NULL;
     workspace->folder = path_join(checkout.path, context->prefix);
+    char *tools = path_join(context->state, "tools");
+    struct supervised_command *command = &request->command;
     int result = choose_tree(&checkout.tree, workspaces);
-    bool is_done = result < 0;
-    ccache_share_between_checkouts(&command->env, checkout.path);
-    if (!is_done && can_reuse(&checkout)) {
-        /* A failure may come from what was kept, and must not be stored against the commit. */
-        result = check_out_and_build(workspace, workspaces, command, &checkout);
-        is_done = result == ERROR_INTERRUPTED ||
-                  (!result && (workspace->outcome.kind == OUTCOME_OK || !context->keep->count));
-    }
-    if (!is_done) {
-        unlink(checkout.mark);
-        result = folder_remove(checkout.path);
-        result = result ? result : check_out_and_build(workspace, workspaces, command, &checkout);
-    }
+    if (result < 0)
+        goto done;
+    if (command->argv.count && (ccache_offer(&command->env, tools, checkout.path, compilers) < 0 ||
+                                special_build_install(command, &request->special, tools) < 0))
+        result = ERROR_FAILED;
+    else
+        result = build_in_checkout(workspace, workspaces, command, &checkout);
+done:
+    free(tools);
     free(checkout.mark);
     free(checkout.path);
     return result;
@@ -234,69 +228,68 @@ int workspaces_tree(const struct object_id **tree, struct workspaces *workspaces
 
 /* A build outside a checkout of ours may be configured in any way, and may be out of date. */
 static int list_conditions(struct workspace *workspace, const struct workspaces *workspaces,
-                           const struct job *job)
+                           bool is_own_build)
 {
     const struct run_context *context = workspaces->context;
-    const char *place = workspaces->target->place;
-    const bool is_own_build = place && job->definition->build && !is_adapted(job);
     strlist_add(&workspace->conditions,
                 is_own_build ? CONDITION_CHECKOUT "=in-place" : CONDITION_CHECKOUT "=clean");
-    if (place || !context->overlay->count)
+    if (workspaces->target->place || !context->overlay->count)
         return 0;
     struct object_id overlay;
-    if (overlay_apply(&overlay, context, &(struct object_id){""}) < 0)
-        return ERROR_FAILED;
-    strlist_take(&workspace->conditions, xformat(CONDITION_OVERLAY "=%.12s", overlay.hex));
-    return 0;
+    const int result = overlay_apply(&overlay, context, &(struct object_id){""});
+    if (result == 0)
+        strlist_take(&workspace->conditions, xformat(CONDITION_OVERLAY "=%.12s", overlay.hex));
+    return result;
 }
 
 static int make_workspace(struct workspace *workspace, struct workspaces *workspaces,
-                          struct supervised_command *command, const struct job *job)
+                          struct request *request)
 {
-    const struct run_context *context = workspaces->context;
-    const bool is_in_place = workspaces->target->place && !is_adapted(job);
+    struct supervised_command *command = &request->command;
+    const bool is_in_place = workspaces->target->place && !request->is_special;
+    uint64_t compilers = 0;
     if (command->argv.count) {
         workspace->compiler = machine_compiler(&command->env);
-        const uint64_t compilers = machine_list_compilers(&workspace->conditions, command);
-        /* What `keep` spares must not outlive the compiler that made it. */
-        workspace->checkout_kind =
-            hash_bytes(workspace->checkout_kind, &compilers, sizeof(compilers));
-        if (!is_in_place && context->state && ccache_offer(&command->env, context, compilers) < 0)
-            return ERROR_FAILED;
+        compilers = machine_list_compilers(&workspace->conditions, command);
     }
     run_context_offer_headers(&command->env);
-    if ((is_adapted(job) && adapt_build(command, &workspace->checkout_kind, context, job) < 0) ||
-        list_conditions(workspace, workspaces, job) < 0)
-        return interrupt_pending() ? interrupt_check() : ERROR_FAILED;
+    const int result = list_conditions(workspace, workspaces, is_in_place && command->argv.count);
+    if (result < 0)
+        return result;
     if (!is_in_place)
-        return prepare_scratch(workspace, workspaces, command, job);
+        return prepare_scratch(workspace, workspaces, request, compilers);
     workspace->folder = xstrdup(workspaces->target->place);
-    return build(workspace, command, context);
+    return build(workspace, command, workspaces->context);
+}
+
+static int find_or_make(const struct workspace **out, struct workspaces *workspaces,
+                        struct request *request)
+{
+    uint64_t kind = kind_of_build(&request->command, workspaces->context);
+    if (request->is_special && special_build_digest(&kind, &request->special) < 0)
+        return ERROR_FAILED;
+    for (size_t i = 0; i < workspaces->count; i++) {
+        *out = workspaces->items[i];
+        if ((*out)->kind == kind)
+            return 0;
+    }
+    struct workspace *workspace = xcalloc(1, sizeof(*workspace));
+    workspaces->items = array_reserve(workspaces->items, &workspaces->capacity,
+                                      workspaces->count + 1, sizeof(struct workspace *));
+    *out = workspaces->items[workspaces->count++] = workspace;
+    workspace->kind = kind;
+    return make_workspace(workspace, workspaces, request);
 }
 
 int workspaces_prepare(const struct workspace **out, struct workspaces *workspaces,
                        const struct job *job)
 {
-    struct supervised_command command;
-    int result = plan_build(&command, workspaces->context, job);
-    const uint64_t plain_kind = kind_of_build(&command, workspaces->context);
-    uint64_t kind = plain_kind;
-    if (!result && is_adapted(job))
-        result = adapt_kind(&kind, workspaces->context, job);
-    *out = NULL;
-    for (size_t i = 0; i < workspaces->count; i++)
-        if (workspaces->items[i]->kind == kind)
-            *out = workspaces->items[i];
-    if (!result && !*out) {
-        struct workspace *workspace = xcalloc(1, sizeof(*workspace));
-        workspaces->items = array_reserve(workspaces->items, &workspaces->capacity,
-                                          workspaces->count + 1, sizeof(struct workspace *));
-        *out = workspaces->items[workspaces->count++] = workspace;
-        workspace->kind = kind;
-        workspace->checkout_kind = plain_kind;
-        result = make_workspace(workspace, workspaces, &command, job);
-    }
-    supervised_command_free(&command);
+    struct request request;
+    int result = plan_request(&request, workspaces->context, job);
+    if (result == 0)
+        result = find_or_make(out, workspaces, &request);
+    special_build_free(&request.special);
+    supervised_command_free(&request.command);
     return result;
 }
 

@@ -1,7 +1,7 @@
 /*
  * Checking out and building. Each kind of build has a scratch checkout for each side of a
  * comparison, which is cleaned of all but the config's `keep` before each build. Jobs that ask for
- * the same build of a target share it. A build that a collector adapts is a kind of its own, and
+ * the same build of a target share it. A special build is a kind of its own, and
  * never runs in the user's tree. All of this needs the lock of measure_lock.h.
  */
 #ifndef PERF_RUN_WORKSPACE_H
@@ -20,9 +20,8 @@
 #define WORKSPACE_TIMEOUT_NS (INT64_C(4) * 3600 * 1000000000)
 
 struct workspace {
-    uint64_t kind;          /* equal for jobs that can share the build */
-    uint64_t checkout_kind; /* the same with the compilers' versions; it names the checkout */
-    char *folder;           /* where the job's commands run */
+    uint64_t kind; /* equal for jobs that can share the build */
+    char *folder;  /* where the job's commands run */
     char *compiler;
     struct strlist conditions; /* those of the build; see profile/conditions.h */
     struct outcome outcome;    /* of the build */

@@ -1,6 +1,6 @@
 /* The real compiler behind a shim. */
-#ifndef PERF_COMPLEXITY_SHIM_COMPILER_H
-#define PERF_COMPLEXITY_SHIM_COMPILER_H
+#ifndef PERF_INSTRUMENT_SHIM_COMPILER_H
+#define PERF_INSTRUMENT_SHIM_COMPILER_H
 
 struct compiler {
     char *path;
@@ -20,6 +20,8 @@ enum compiler_family {
 int compiler_find(struct compiler *out, const char *name);
 /* Asks the compiler, once for each build: its name says little. */
 enum compiler_family compiler_family(const struct compiler *compiler);
+/* The assembler that it would call. The caller frees it. */
+char *compiler_assembler(const struct compiler *compiler);
 void compiler_free(struct compiler *compiler);
 
 #endif

@@ -1,10 +1,11 @@
-#include "run/ccache.h"
+#include "instrument/ccache.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "instrument/compilers.h"
+#include "util/child.h"
 #include "util/error.h"
 #include "util/file.h"
 
@@ -25,8 +26,10 @@ static int link_compilers(const char *folder, const char *ccache, const char *se
     return result;
 }
 
-int ccache_offer(struct strlist *env, const struct run_context *context, uint64_t compilers)
+int ccache_offer(struct strlist *env, const char *tools, const char *checkout, uint64_t compilers)
 {
+    strlist_take(env, xformat("CCACHE_BASEDIR=%s", checkout));
+    strlist_add(env, "CCACHE_NOHASHDIR=1");
     /*
      * These also hold where the build calls ccache by itself. Without running the preprocessor,
      * ccache overlooks a new header that hides an old one further down the include path.
@@ -35,7 +38,7 @@ int ccache_offer(struct strlist *env, const struct run_context *context, uint64_
                                                  "CCACHE_SLOPPINESS=", NULL});
     strlist_take(env, xformat("CCACHE_NAMESPACE=perf-%016" PRIx64, compilers));
     char *ccache = child_find_program("ccache");
-    char *folder = path_join(context->state, "tools/ccache");
+    char *folder = path_join(tools, "ccache");
     int result = 0;
     if (ccache && !strchr(folder, ':')) {
         const char *search = compilers_search_path(env);
@@ -45,10 +48,4 @@ int ccache_offer(struct strlist *env, const struct run_context *context, uint64_
     free(folder);
     free(ccache);
     return result;
-}
-
-void ccache_share_between_checkouts(struct strlist *env, const char *checkout)
-{
-    strlist_take(env, xformat("CCACHE_BASEDIR=%s", checkout));
-    strlist_add(env, "CCACHE_NOHASHDIR=1");
 }

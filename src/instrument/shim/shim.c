@@ -1,16 +1,15 @@
 /*
- * perf-shim: run through a link named after a compiler, it runs that compiler with the flags that
- * instrument the code and link the runtime. Ours go first, where no -x applies to them, and where
- * the project's own -g overrides ours.
+ * perf-shim: run through a link named after a compiler, it runs that compiler with the flags and
+ * the runtimes of a special build. The runtimes go first, where no -x applies to them.
  */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "collectors/complexity/shim/call.h"
-#include "collectors/complexity/shim/compiler.h"
-#include "collectors/complexity/shim/folder.h"
-#include "collectors/complexity/shim/response.h"
+#include "instrument/shim/call.h"
+#include "instrument/shim/compiler.h"
+#include "instrument/shim/folder.h"
+#include "instrument/shim/response.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -21,29 +20,35 @@ static int read_settings(struct strlist *settings, const char *shims)
 {
     struct buffer text = {0};
     char *path = path_join(shims, SHIM_SETTINGS);
-    int result = file_read(&text, path, MOST_SETTINGS_BYTES);
+    const int result = file_read(&text, path, MOST_SETTINGS_BYTES);
     strlist_split(settings, buffer_text(&text), text.length, '\0');
-    if (!result && !(strlist_lookup(settings, SHIM_SHARED_RUNTIME) &&
-                     strlist_lookup(settings, SHIM_STATIC_RUNTIME)))
-        result = error_set("%s names no runtime; run 'perf collect' again", path);
     free(path);
     buffer_free(&text);
     return result;
 }
 
+/* Adds each value of the setting, after `before` unless that is NULL. */
+static void add_values(struct strlist *argv, const char *before, const struct strlist *settings,
+                       const char *name)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        const char *rest = text_after(settings->items[i], name);
+        if (!rest || *rest != '=')
+            continue;
+        if (before)
+            strlist_add(argv, before);
+        strlist_add(argv, rest + 1);
+    }
+}
+
 static void add_compile_flags(struct strlist *argv, const struct call *call,
                               const struct compiler *compiler, const struct strlist *settings)
 {
-    const char *files = strlist_lookup(settings, SHIM_EXCLUDED_FILES);
-    const char *functions = strlist_lookup(settings, SHIM_EXCLUDED_FUNCTIONS);
-    const enum compiler_family family =
-        files || functions ? compiler_family(compiler) : COMPILER_OTHER;
-    strlist_add(argv, "-g1");
-    strlist_add(argv, "-finstrument-functions");
-    if (files && family != COMPILER_OTHER)
-        strlist_take(argv, xformat("-finstrument-functions-exclude-file-list=%s", files));
-    if (functions && family == COMPILER_GCC && call->has_only_c)
-        strlist_take(argv, xformat("-finstrument-functions-exclude-function-list=%s", functions));
+    const enum compiler_family family = compiler_family(compiler);
+    add_values(argv, NULL, settings, SHIM_FLAG);
+    add_values(argv, NULL, settings, family == COMPILER_OTHER ? SHIM_CLANG_FLAG : SHIM_GCC_FLAG);
+    if (family == COMPILER_GCC && call->has_only_c)
+        add_values(argv, NULL, settings, SHIM_GCC_C_FLAG);
 }
 
 static void add_link_flags(struct strlist *argv, const struct call *call,
@@ -52,16 +57,28 @@ static void add_link_flags(struct strlist *argv, const struct call *call,
     const bool is_static = call->linking == LINKING_STATIC;
     strlist_add(argv, "-Wl,--build-id,--push-state");
     strlist_add(argv, is_static ? "-Wl,--whole-archive" : "-Wl,--no-as-needed");
-    strlist_add(argv, "-Xlinker"); /* -Wl would split the path at its commas */
-    strlist_add(argv,
-                strlist_lookup(settings, is_static ? SHIM_STATIC_RUNTIME : SHIM_SHARED_RUNTIME));
+    /* -Wl would split a path at its commas. */
+    add_values(argv, "-Xlinker", settings, is_static ? SHIM_STATIC_RUNTIME : SHIM_SHARED_RUNTIME);
     strlist_add(argv, "-Wl,--pop-state");
+    if (is_static)
+        add_values(argv, NULL, settings, SHIM_STATIC_LINK_FLAG);
     /* mold does not read such scripts. */
     if (strstr(path_base(compiler->path), "++") && !call->uses_mold &&
-        compiler_family(compiler) == COMPILER_OTHER) {
+        folder_has(compiler->shims, SHIM_SCRIPT) && compiler_family(compiler) == COMPILER_OTHER) {
         strlist_add(argv, "-Xlinker");
         strlist_take(argv, path_join(compiler->shims, SHIM_SCRIPT));
     }
+}
+
+/* Also for a link, where gcc assembles what link-time optimisation has made. */
+static void add_assembly_step(struct strlist *argv, const struct compiler *compiler,
+                              const char *mode)
+{
+    char *assembler = compiler_assembler(compiler);
+    setenv(SHIM_MODE_VARIABLE, mode, 1);
+    setenv(SHIM_ASSEMBLER_VARIABLE, assembler, 1);
+    strlist_take(argv, xformat("-B%s/" SHIM_ASSEMBLER_FOLDER, compiler->shims));
+    free(assembler);
 }
 
 static int plan_call(struct strlist *argv, const struct strlist *given,
@@ -73,6 +90,9 @@ static int plan_call(struct strlist *argv, const struct strlist *given,
     int result = 0;
     call_read(&call, &expanded);
     strlist_add(argv, compiler->path);
+    const char *mode = strlist_lookup(settings, SHIM_ASSEMBLY_MODE);
+    if (mode && (call.compiles || call.linking != LINKING_NONE))
+        add_assembly_step(argv, compiler, mode);
     if (call.compiles)
         add_compile_flags(argv, &call, compiler, settings);
     if (call.linking != LINKING_NONE)
@@ -83,6 +103,8 @@ static int plan_call(struct strlist *argv, const struct strlist *given,
         result = response_pack(argv, &call.unstripped);
     else
         strlist_add_list(argv, &call.unstripped);
+    if (call.compiles)
+        add_values(argv, NULL, settings, SHIM_OVERRIDING_FLAG);
     strlist_free(&call.unstripped);
     strlist_free(&expanded);
     return result;

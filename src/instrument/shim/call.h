@@ -1,6 +1,6 @@
 /* What a command line for gcc or clang asks for. */
-#ifndef PERF_COMPLEXITY_SHIM_CALL_H
-#define PERF_COMPLEXITY_SHIM_CALL_H
+#ifndef PERF_INSTRUMENT_SHIM_CALL_H
+#define PERF_INSTRUMENT_SHIM_CALL_H
 
 #include "util/strlist.h"
 

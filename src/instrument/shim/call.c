@@ -1,4 +1,4 @@
-#include "collectors/complexity/shim/call.h"
+#include "instrument/shim/call.h"
 
 #include "util/text.h"
 

@@ -3,15 +3,28 @@
  * named after a compiler, it holds the files below. The shims need nothing from the environment but
  * PATH, so they also work for a build tool that clears it.
  */
-#ifndef PERF_COMPLEXITY_SHIM_FOLDER_H
-#define PERF_COMPLEXITY_SHIM_FOLDER_H
+#ifndef PERF_INSTRUMENT_SHIM_FOLDER_H
+#define PERF_INSTRUMENT_SHIM_FOLDER_H
 
-/* Marks a folder of shims. Its NAME=VALUE items each end in a NUL. */
+/*
+ * Marks a folder of shims. Its NAME=VALUE items each end in a NUL, and a name may repeat. The names
+ * stand for the fields of instrument/special_build.h.
+ */
 #define SHIM_SETTINGS "perf-shim.settings"
+#define SHIM_FLAG "flag"
+#define SHIM_GCC_FLAG "gcc-flag"
+#define SHIM_GCC_C_FLAG "gcc-c-flag"
+#define SHIM_CLANG_FLAG "clang-flag"
+#define SHIM_OVERRIDING_FLAG "overriding-flag"
 #define SHIM_SHARED_RUNTIME "shared-runtime"
 #define SHIM_STATIC_RUNTIME "static-runtime"
-#define SHIM_EXCLUDED_FILES "excluded-files"         /* gcc's list; optional */
-#define SHIM_EXCLUDED_FUNCTIONS "excluded-functions" /* gcc's list, exact only for C; optional */
+#define SHIM_STATIC_LINK_FLAG "static-link-flag"
+#define SHIM_ASSEMBLY_MODE "assembly-mode"
+
+/* Holds the assembly step, as `as`. The step finds its mode and the real assembler in variables. */
+#define SHIM_ASSEMBLER_FOLDER "assembler/"
+#define SHIM_MODE_VARIABLE "PERF_ASSEMBLY_MODE"
+#define SHIM_ASSEMBLER_VARIABLE "PERF_ASSEMBLER"
 
 /* A value of CCACHE_DISABLE that a shim takes away, so that ccache works behind it. */
 #define SHIM_CCACHE_LATER "before-perf-shim"
@@ -24,15 +37,7 @@
 #define SHIM_PROBE_C "plain_c"
 #define SHIM_PROBE_TEXT "#ifdef __cplusplus\nother\n#else\n" SHIM_PROBE_C "\n#endif\n"
 
-/*
- * A linker script for clang++. From C++20 on, libstdc++ has functions that are only ever inlined,
- * yet clang hands their addresses to the hooks. Any address that is not the project's will do.
- */
+/* A linker script for clang++, if the build has one. */
 #define SHIM_SCRIPT "perf-shim.ld"
-#define SHIM_SCRIPT_TEXT                                  \
-    "PROVIDE_HIDDEN(_ZNSaIcE8allocateEm = _init);\n"      \
-    "PROVIDE_HIDDEN(_ZNSaIwE8allocateEm = _init);\n"      \
-    "PROVIDE_HIDDEN(_ZNSaIcE10deallocateEPcm = _init);\n" \
-    "PROVIDE_HIDDEN(_ZNSaIwE10deallocateEPwm = _init);\n"
 
 #endif

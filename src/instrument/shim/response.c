@@ -1,4 +1,4 @@
-#include "collectors/complexity/shim/response.h"
+#include "instrument/shim/response.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
-#include "collectors/complexity/shim/compiler.h"
+#include "instrument/shim/compiler.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "collectors/complexity/shim/folder.h"
+#include "instrument/shim/folder.h"
 #include "util/child.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -98,7 +98,7 @@ int compiler_find(struct compiler *out, const char *name)
     *out = (struct compiler){0};
     char *shim = find_shim(name);
     if (!shim)
-        return error_set("this program stands in for compilers under 'perf collect complexity', "
+        return error_set("this program stands in for compilers in perf's own builds, "
                          "and is not run by hand");
     take_shims_off_path();
     char *note = xformat("%s" SHIM_TARGET_SUFFIX, shim);
@@ -114,33 +114,45 @@ int compiler_find(struct compiler *out, const char *name)
     return result;
 }
 
-static char *probe(const struct compiler *compiler)
+/* What the compiler prints for these arguments; "" if it fails. A file keeps the answer. */
+static char *ask(const struct compiler *compiler, const char *topic, const char *const *argv)
 {
-    char *source = path_join(compiler->shims, SHIM_PROBE);
-    const char *const argv[] = {
-        compiler->path, "-Werror", "-finstrument-functions-exclude-function-list=x", "-E", "-P",
-        source,         NULL};
-    struct buffer output = {0};
-    if (child_run(&output, NULL, &(struct child_spec){.argv = argv}) != 0)
-        buffer_resize(&output, 0);
-    free(source);
-    return buffer_detach(&output);
+    char *cache = xformat("%s/%016" PRIx64 ".%s", compiler->shims,
+                          hash_text(HASH_START, compiler->path), topic);
+    char *answer = file_read_trimmed(cache);
+    if (!answer) {
+        struct buffer output = {0};
+        if (child_run(&output, NULL, &(struct child_spec){.argv = argv}) != 0)
+            buffer_resize(&output, 0);
+        buffer_trim(&output);
+        answer = buffer_detach(&output);
+        file_replace_text(cache, answer); /* without it, the next call asks again */
+    }
+    free(cache);
+    return answer;
+}
+
+char *compiler_assembler(const struct compiler *compiler)
+{
+    char *answer = ask(compiler, "assembler",
+                       (const char *const[]){compiler->path, "-print-prog-name=as", NULL});
+    if (!*answer)
+        replace_string(&answer, "as");
+    return answer;
 }
 
 enum compiler_family compiler_family(const struct compiler *compiler)
 {
-    char *cache =
-        xformat("%s/%016" PRIx64 ".probed", compiler->shims, hash_text(HASH_START, compiler->path));
-    char *answer = file_read_trimmed(cache);
-    if (!answer) {
-        answer = probe(compiler);
-        file_replace_text(cache, answer); /* without it, the next call asks again */
-    }
+    char *source = path_join(compiler->shims, SHIM_PROBE);
+    char *answer = ask(compiler, "family",
+                       (const char *const[]){compiler->path, "-Werror",
+                                             "-finstrument-functions-exclude-function-list=x", "-E",
+                                             "-P", source, NULL});
     enum compiler_family family = *answer ? COMPILER_GXX : COMPILER_OTHER;
     if (strstr(answer, SHIM_PROBE_C))
         family = COMPILER_GCC;
     free(answer);
-    free(cache);
+    free(source);
     return family;
 }
 

@@ -1,6 +1,6 @@
 /* Response files: an argument @FILE stands for the arguments in FILE, quoted as gcc has it. */
-#ifndef PERF_COMPLEXITY_SHIM_RESPONSE_H
-#define PERF_COMPLEXITY_SHIM_RESPONSE_H
+#ifndef PERF_INSTRUMENT_SHIM_RESPONSE_H
+#define PERF_INSTRUMENT_SHIM_RESPONSE_H
 
 #include "util/strlist.h"
 
