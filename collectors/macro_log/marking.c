@@ -19,7 +19,7 @@
  * So this file holds a "hash=seconds.nanoseconds" for each marked file, and one that comes out the
  * same gets its time back, and is not reported on again.
  */
-#define STAMPS_FILE ".perf-marks"
+#define STAMPS_FILE ".git/perf-marks"
 
 enum { STAMPS_BYTES_MAX = 64 << 20 };
 
@@ -146,10 +146,21 @@ static int mark_source(struct stamps *stamps, const char *root, const char *name
     return interrupt_check();
 }
 
+/* At the top of the checkout, where cleaning spares it. */
+static char *find_stamps(const char *root)
+{
+    char *top = xstrdup(root);
+    while (*top && !folder_has(top, ".git"))
+        *strrchr(top, '/') = '\0';
+    char *path = path_join(*top ? top : root, STAMPS_FILE);
+    free(top);
+    return path;
+}
+
 static int mark_chosen(const char *root, const struct strlist *sources, const bool *is_chosen)
 {
     struct stamps stamps = {0};
-    char *path = path_join(root, STAMPS_FILE);
+    char *path = find_stamps(root);
     read_stamps(&stamps, path);
     int result = 0;
     for (size_t i = 0; i < sources->count && !result; i++)

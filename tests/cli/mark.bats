@@ -130,12 +130,13 @@ assert_clean() {
     assert_clean
 }
 
-@test "a job marks its checkout only, and compiles only what has changed" {
+@test "a job marks its checkout only, and a kept build compiles only what has changed" {
     write_fact src/fact.c
     write_file src/other.c <<<'void other(void) {}'
     printf 'fact: src/fact.o src/other.o\n\tcc $^ -o $@\n%%.o: %%.c\n\tcc -c $< -o $@\n\t%s\n' \
         "echo \$< >>$TMPDIR/compiled" >Makefile
     write_job make ./fact '"src/**/*.c"'
+    echo 'keep: .' >>.perf/config.yml
     commit
     run_ok perf collect
     commit_file src/other.c 'void another(void) {}'
