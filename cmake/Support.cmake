@@ -23,11 +23,11 @@ target_include_directories(perf-runner PRIVATE src)
 target_link_options(perf-runner PRIVATE LINKER:-z,now)
 perf_support(perf-runner)
 
-# It runs for every call of a compiler, so it takes a few files of src/util and no library.
+# It runs for every call of a compiler, so it takes only a few files of src/util, and utf8proc.
 file(GLOB shim_sources CONFIGURE_DEPENDS src/instrument/shim/*.c)
 set(shim_utilities alloc buffer child error file interrupt number strlist terminal text)
 list(TRANSFORM shim_utilities REPLACE ".+" "src/util/\\0.c")
 add_executable(perf-shim ${shim_sources} ${shim_utilities})
 target_include_directories(perf-shim PRIVATE src "${PROJECT_SOURCE_DIR}")
-target_link_libraries(perf-shim PRIVATE m)
+target_link_libraries(perf-shim PRIVATE m PkgConfig::libutf8proc)
 perf_support(perf-shim)

@@ -32,7 +32,7 @@ enum {
 
 /* The first side is on the x axis. */
 struct duel {
-    const struct contender *sides[2];
+    const struct group_member *sides[2];
     struct levels levels[2];
 };
 
@@ -42,8 +42,8 @@ struct duels {
     struct strlist failures;
 };
 
-static void add_duel(struct duels *duels, const struct contender *first,
-                     const struct contender *second)
+static void add_duel(struct duels *duels, const struct group_member *first,
+                     const struct group_member *second)
 {
     struct duel duel = {{first, second}};
     if (first->series->sizes)
@@ -58,11 +58,11 @@ static void add_duel(struct duels *duels, const struct contender *first,
     *ARRAY_PUSH(duels->items, duels->count, duels->capacity) = duel;
 }
 
-/* The first contender that is the same thing in another source, or NULL. */
-static const struct contender *find_counterpart(const struct series_group *group, size_t index)
+/* The first member that is the same thing in another source, or NULL. */
+static const struct group_member *find_counterpart(const struct series_group *group, size_t index)
 {
     for (size_t i = 0; i < group->count; i++)
-        if (contenders_correspond(&group->items[i], &group->items[index]))
+        if (members_correspond(&group->items[i], &group->items[index]))
             return &group->items[i];
     return NULL;
 }
@@ -74,15 +74,15 @@ static void add_series_group(struct duels *duels, const struct series_group *gro
     for (size_t i = 0; i < group->count; i++)
         has_counterparts = has_counterparts || find_counterpart(group, i);
     for (size_t i = 0; i < group->count; i++) {
-        const struct contender *contender = &group->items[i];
-        const struct contender *rival =
+        const struct group_member *member = &group->items[i];
+        const struct group_member *rival =
             has_counterparts ? find_counterpart(group, i) : group->items;
         if (!rival || group->count == 1)
             strlist_take(
                 &duels->failures,
-                xformat("no other series shares a size and a metric with %s", contender->label));
-        else if (rival < contender)
-            add_duel(duels, rival, contender);
+                xformat("no other series shares a size and a metric with %s", member->label));
+        else if (rival < member)
+            add_duel(duels, rival, member);
     }
 }
 
@@ -119,7 +119,7 @@ static void draw_half(struct svg *svg, const struct duel *duel, struct placer *p
     svg_path_end(&half, "side");
 
     char *name = label_shorten(FONT_HEADING, duel->sides[winner]->label, area.width * 0.85 - 100);
-    char *text = xformat("%s is %s", name, contender_virtue(duel->sides[0]));
+    char *text = xformat("%s is %s", name, member_better_word(duel->sides[0]));
     const double width = label_width(FONT_HEADING, text);
     const struct point at = {corner.x + (is_upper ? PADDING : -PADDING),
                              corner.y + (is_upper ? 2 * PADDING : -PADDING)};
@@ -208,8 +208,8 @@ static void label_points(struct svg *svg, const struct duel *duel, const struct 
 /* The job and the series that both sides measure, or NULL if they differ in the series. */
 static char *name_subject(const struct duel *duel)
 {
-    const struct contender *first = duel->sides[0];
-    const struct contender *second = duel->sides[1];
+    const struct group_member *first = duel->sides[0];
+    const struct group_member *second = duel->sides[1];
     const char *job = first->profile->header.job;
     if (!text_equal(first->series->name, second->series->name))
         return NULL;
@@ -292,15 +292,15 @@ static int refuse(const char *failure)
     return result;
 }
 
-static int draw_contests(struct buffer *out, const struct view_input *input,
-                         struct contests *contests)
+static int draw_groups(struct buffer *out, const struct view_input *input,
+                       struct series_groups *groups)
 {
     struct duels duels = {0};
-    for (size_t i = 0; i < contests->count; i++)
-        add_series_group(&duels, &contests->items[i]);
-    strlist_add_list(&contests->caption.notices, &duels.failures);
-    struct sheet sheet = {
-        &contests->caption, LONE_WIDTH, LONE_HEIGHT, draw_duels, measure, &duels, KEY};
+    for (size_t i = 0; i < groups->count; i++)
+        add_series_group(&duels, &groups->items[i]);
+    strlist_add_list(&groups->caption.notices, &duels.failures);
+    struct sheet sheet = {&groups->caption, LONE_WIDTH, LONE_HEIGHT, draw_duels,
+                          measure,          &duels,     KEY};
     if (duels.count > 1) {
         const double columns = duels.count == 2 || duels.count == 4 ? 2 : 3;
         sheet.width = columns * (PANEL_WIDTH + PANEL_GAP) + MARGINS;
@@ -320,11 +320,13 @@ static int draw_contests(struct buffer *out, const struct view_input *input,
 static int draw(struct buffer *out, const struct view_input *input, const void *options)
 {
     (void)options;
-    struct contests contests;
-    int result = contests_gather(&contests, input);
-    if (!result)
-        result = draw_contests(out, input, &contests);
-    contests_free(&contests);
+    struct series_groups groups;
+    int result = series_groups_gather(&groups, input);
+    if (result < 0)
+        goto done;
+    result = draw_groups(out, input, &groups);
+done:
+    series_groups_free(&groups);
     return result;
 }
 

@@ -235,12 +235,12 @@ static int draw_tree(struct buffer *out, const struct view_input *input, const v
     const struct tree_options *options = values;
     struct request request = {options->depth ? (size_t)options->depth : SIZE_MAX, -1,
                               options->callers};
-    int result = options->threshold ? parse_threshold(&request.threshold, options->threshold) : 0;
-    if (!result && options->callers)
-        result = check_callers(input, options->callers);
-    if (!result)
-        text_view_add_trees(out, input, add_tree, &request);
-    return result;
+    if (options->threshold && parse_threshold(&request.threshold, options->threshold) < 0)
+        return ERROR_FAILED;
+    if (options->callers && check_callers(input, options->callers) < 0)
+        return ERROR_FAILED;
+    text_view_add_trees(out, input, add_tree, &request);
+    return 0;
 }
 
 static const struct option_spec specs[] = {

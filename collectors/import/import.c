@@ -21,7 +21,10 @@ static int read_file(struct profile_list *out, const struct collection *collecti
     reading.job = collection->name;
     int result = input_open(&input, path);
     input.name = name;
-    result = result ? result : format_read_input(out, &input, &reading);
+    if (result < 0)
+        goto done;
+    result = format_read_input(out, &input, &reading);
+done:
     input_close(&input);
     return result;
 }
@@ -73,11 +76,11 @@ static void take_results(struct collection *collection, const struct collector_r
                          const struct result_file *file, const struct supervised_result *ended)
 {
     struct profile_list list = {0};
-    int result = file->path ? result_file_require_fresh(file)
-                            : read_stdout(&list, collection, &ended->kept[OUTPUT_STDOUT]);
-    if (!result && file->path)
-        result = read_file(&list, collection, file->path, file->name);
-    if (!result && require_results(&list, collection) == 0) {
+    const bool is_read = file->path
+                             ? result_file_require_fresh(file) == 0 &&
+                                   read_file(&list, collection, file->path, file->name) == 0
+                             : read_stdout(&list, collection, &ended->kept[OUTPUT_STDOUT]) == 0;
+    if (is_read && require_results(&list, collection) == 0) {
         collection_add_results(collection, run, list.items);
         keep_tree(collection, run, &list.items->tree);
     } else {

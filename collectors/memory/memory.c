@@ -161,10 +161,12 @@ static int measure(struct collection *collection, const struct collector_run *ru
     struct supervised_result result;
     const int status = collection_execute(&result, collection, run);
     supervised_result_free(&result);
-    if (!status)
-        report_gaps(collection, ledger);
-    if (!status && collection->failure.kind == OUTCOME_OK && !run->is_warmup)
+    if (status < 0)
+        goto done;
+    report_gaps(collection, ledger);
+    if (collection->failure.kind == OUTCOME_OK && !run->is_warmup)
         record_run(collection, run, ledger);
+done:
     munmap(ledger, sizeof(*ledger));
     return status;
 }

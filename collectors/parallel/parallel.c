@@ -86,13 +86,16 @@ static int read_recording(struct profile *recorded, struct parallel *state,
             openmp_obstacle(options));
     struct buffer bytes = {0};
     int result = file_read(&bytes, path, EVENTS_BYTES_MAX);
-    result = result ? result : events_read(recorded, bytes.data, bytes.length, &state->sources);
+    if (result < 0)
+        goto done;
+    result = events_read(recorded, bytes.data, bytes.length, &state->sources);
+done:
     buffer_free(&bytes);
     free(path);
     return result;
 }
 
-/* Of the runs at the largest size, the least disturbed. */
+/* The graph that is kept is that of the least disturbed run at the largest size. */
 static void keep_graph(struct collection *collection, struct task_graph *graph, double size)
 {
     struct parallel *state = collection->state;
@@ -137,9 +140,9 @@ static int measure(struct collection *collection, const struct collector_run *ru
         strlist_add(&run->command->env, EVENTS_TSC_VARIABLE "=1");
     openmp_prepare(run->command, collection->options);
     supervised_command_preload(run->command, state->library);
-    int status = folder_remove(state->folder);
-    status = status ? status : folder_make(state->folder);
-    status = status ? status : collection_execute(&result, collection, run);
+    if (folder_remove(state->folder) < 0 || folder_make(state->folder) < 0)
+        return ERROR_FAILED;
+    const int status = collection_execute(&result, collection, run);
 
     const bool has_ended_well = collection->failure.kind == OUTCOME_OK;
     if (!status && (has_ended_well || result.end == SUPERVISED_FAILED)) {

@@ -4,7 +4,7 @@
 
 #include "util/alloc.h"
 
-/* Far longer is twice as long, and a few cache misses more. */
+/* A spike takes twice the usual time, plus the time of a few cache misses. */
 enum { OUTLIER_FACTOR = 2, OUTLIER_MARGIN_NS = 500 };
 
 static struct earlier_run *find_run(struct spike_filter *filter, double size)

@@ -116,7 +116,7 @@ static const char *skip_escape(const char *at)
     return at + (*at >= '0' && *at <= '~');
 }
 
-void pattern_prepare_text(struct buffer *out, const struct buffer *output)
+int pattern_prepare_text(struct buffer *out, const struct buffer *output)
 {
     struct buffer plain = {0};
     const char *at = buffer_text(output);
@@ -135,8 +135,9 @@ void pattern_prepare_text(struct buffer *out, const struct buffer *output)
         else if (!special || (*at != '\n' && *at != '\r'))
             buffer_add_char(&plain, '\n');
     }
-    decode_8_bit(out, buffer_text(&plain), plain.length, true);
+    const int result = decode_text(out, &plain, ENCODING_8_BIT, true);
     buffer_free(&plain);
+    return result;
 }
 
 static void clear_groups(struct match *match)

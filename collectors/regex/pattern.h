@@ -21,7 +21,7 @@ int pattern_compile(struct pattern **out, const char *source);
 void pattern_free(struct pattern *pattern);
 
 /* Adds a program's output as a terminal shows it: UTF-8 and LF, without escape sequences. */
-void pattern_prepare_text(struct buffer *out, const struct buffer *output);
+int pattern_prepare_text(struct buffer *out, const struct buffer *output);
 /* `text` is from pattern_prepare_text. Returns 1 for a match, 0 at the end, or a negative code. */
 int pattern_next(struct match *match, struct pattern *pattern, const struct buffer *text);
 void match_free(struct match *match);

@@ -144,7 +144,8 @@ static int read_output(struct profile *results, const struct collection *collect
     struct buffer texts[OUTPUT_STREAMS] = {0};
     int result = 0;
     for (enum output_stream stream = 0; stream < OUTPUT_STREAMS; stream++)
-        pattern_prepare_text(&texts[stream], &run->kept[stream]);
+        if ((result = pattern_prepare_text(&texts[stream], &run->kept[stream])) < 0)
+            goto done;
     for (size_t i = 0; i < options->patterns.count && !result; i++) {
         result = search_output(results, collection, i, texts);
         if (result == ERROR_NOT_FOUND && options->is_optional) {
@@ -152,9 +153,12 @@ static int read_output(struct profile *results, const struct collection *collect
             result = 0;
         }
     }
+done:
     for (enum output_stream stream = 0; stream < OUTPUT_STREAMS; stream++)
         buffer_free(&texts[stream]);
-    return result || results->series_count ? result : ERROR_NOT_FOUND;
+    if (result < 0)
+        return result;
+    return results->series_count ? 0 : ERROR_NOT_FOUND;
 }
 
 static int measure(struct collection *collection, const struct collector_run *run)

@@ -4,8 +4,8 @@
 
 enum { BATCHES = 8, BATCH_CALLS = 256 };
 
-/* Stand-ins for two functions: only their addresses matter, which must not share a slot. */
-static _Alignas(16) char stand_ins[2][16];
+/* Only their addresses matter, which must not share a slot in the hooks' cache. */
+static _Alignas(16) char dummy_functions[2][16];
 
 /* Through pointers, as the program's calls go through the PLT. */
 static void (*volatile enter_hook)(void *, void *) = __cyg_profile_func_enter;
@@ -27,19 +27,18 @@ static void keep_least(int64_t *least, int64_t value)
     *least = value < *least ? value : *least;
 }
 
-/* The best batch counts: taking out too little leaves a time a little long, too much leaves none.
- */
+/* The fastest batch counts, as subtracting too high a cost would wipe out short calls' times. */
 static struct runtime_costs measure(struct runtime_node *node)
 {
     struct runtime_costs costs = {INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX};
     for (size_t i = 0; i < BATCHES; i++) {
         node->next_timed = 0;
         node->total = 0;
-        keep_least(&costs.timed, time_batch(stand_ins[0], BATCH_CALLS));
+        keep_least(&costs.timed, time_batch(dummy_functions[0], BATCH_CALLS));
         keep_least(&costs.inner, node->total / BATCH_CALLS);
         node->next_timed = UINT64_MAX;
-        keep_least(&costs.counted, time_batch(stand_ins[0], BATCH_CALLS));
-        keep_least(&costs.unselected, time_batch(stand_ins[1], BATCH_CALLS));
+        keep_least(&costs.counted, time_batch(dummy_functions[0], BATCH_CALLS));
+        keep_least(&costs.unselected, time_batch(dummy_functions[1], BATCH_CALLS));
     }
     return costs;
 }
@@ -50,11 +49,11 @@ void calibration_run(void)
     if (!recorder)
         return;
     const uintptr_t busy = this_thread.busy;
-    selection_remember((uintptr_t)stand_ins[0], 0);
-    selection_remember((uintptr_t)stand_ins[1], NOT_SELECTED);
+    selection_remember((uintptr_t)dummy_functions[0], 0);
+    selection_remember((uintptr_t)dummy_functions[1], NOT_SELECTED);
     thread_attach(recorder);
     this_thread.busy = 0;
-    time_batch(stand_ins[0], 1);
+    time_batch(dummy_functions[0], 1);
 
     struct runtime_node *node = tree_find_child(recorder->arena->nodes, 0);
     if (node && node->strata[RUNTIME_STRATUM_UNSIZED]) {

@@ -120,9 +120,11 @@ void selection_forget_all(void);
 /* recorder.c */
 /* Zeroed memory, or NULL. Only the pages that are touched take room. */
 void *runtime_reserve(size_t bytes);
-bool thread_start(void);
 void thread_attach(struct recorder *recorder);
 struct recorder *recorder_create(bool is_shared);
+
+/* thread.c */
+bool thread_start(void);
 void recorders_forget_edges(void);
 
 /* tree.c */

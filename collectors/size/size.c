@@ -158,9 +158,11 @@ static int list_files(struct strlist *names, struct collection *collection,
         return size_files_of_command(names, collection, run);
     struct strlist patterns = {0};
     int result = 0;
-    for (size_t i = 0; i < given->count && !result; i++)
-        result = expand_pattern(&patterns, given->items[i], run->variables);
-    result = result ? result : size_files_match(names, collection->folder, &patterns);
+    for (size_t i = 0; i < given->count; i++)
+        if ((result = expand_pattern(&patterns, given->items[i], run->variables)) < 0)
+            goto done;
+    result = size_files_match(names, collection->folder, &patterns);
+done:
     strlist_free(&patterns);
     return result;
 }

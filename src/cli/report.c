@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/report_json.h"
+#include "formats/default_header.h"
 #include "plugin/call_root.h"
 #include "util/error.h"
 #include "util/file.h"

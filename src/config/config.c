@@ -119,8 +119,10 @@ int config_load(struct config *out, const char *path, const char *shown_path)
     int result =
         file_read_or_advise(&bytes, path, SOURCE_BYTES_MAX,
                             "move long commands into scripts, and let a matrix make the jobs");
-    if (!result)
-        result = config_parse(out, buffer_text(&bytes), bytes.length, shown_path);
+    if (result < 0)
+        goto done;
+    result = config_parse(out, buffer_text(&bytes), bytes.length, shown_path);
+done:
     buffer_free(&bytes);
     return result;
 }

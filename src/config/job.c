@@ -205,16 +205,20 @@ int schema_read_job(struct reading *reading, const struct entry *entry)
 
     char *place = xformat("in job '%s'", job->name);
     int result = schema_read(reading, &schema_job, entry->value, place);
-    /* Whether the named collectors need a command is for those who know them to say. */
-    if (!result && !job->command && !job->collectors.count)
+    if (result < 0)
+        goto done;
+    /* A job that names collectors is checked by them, since some need no command. */
+    if (!job->command && !job->collectors.count) {
         result = node_error(entry->key,
-                            "job '%s' has no 'command'; add one, indented under the "
-                            "job's name",
+                            "job '%s' has no 'command'; add one, indented under the job's name",
                             job->name);
-    if (!result && reading->shared_build && !node_find(entry->value, "build"))
-        result = read_build(reading, reading->shared_build);
-    if (!result)
-        result = check_strays(job, node_find(entry->value, "matrix"));
+        goto done;
+    }
+    if (reading->shared_build && !node_find(entry->value, "build") &&
+        (result = read_build(reading, reading->shared_build)) < 0)
+        goto done;
+    result = check_strays(job, node_find(entry->value, "matrix"));
+done:
     free(place);
     names_free(&reading->variables);
     return result;

@@ -115,7 +115,9 @@ int size_list_add_text(struct size_list *sizes, const char *text)
     char *digits = copy_trimmed(text, text + strlen(text));
     const int result = size_parse(&size, digits);
     free(digits);
-    return result < 0 ? result : add_size(sizes, size);
+    if (result < 0)
+        return result;
+    return add_size(sizes, size);
 }
 
 static int compare_sizes(const void *left, const void *right)

@@ -8,13 +8,15 @@
 
 enum { NO_BREAK_SPACE = 0xA0 };
 
-static void add_utf8(struct buffer *out, const char *bytes, size_t length)
+/* 8-bit text is copied as it is, so that a line that is not UTF-8 can be refused. */
+static int add_utf8(struct buffer *out, const char *bytes, size_t length)
 {
     const enum text_encoding encoding = decode_detect(bytes, length);
-    if (encoding != ENCODING_8_BIT)
-        decode_utf16(out, bytes, length, encoding, true);
-    else if (length)
-        buffer_add(out, bytes, length);
+    struct buffer raw = {0};
+    buffer_add(encoding == ENCODING_8_BIT ? out : &raw, bytes, length);
+    const int result = raw.length ? decode_text(out, &raw, encoding, true) : 0;
+    buffer_free(&raw);
+    return result;
 }
 
 /* libyaml takes a tab for indentation even on a line that is blank or only a comment. */
@@ -53,10 +55,9 @@ int source_decode(struct buffer *out, const char *bytes, size_t length, const ch
     if (length > SOURCE_BYTES_MAX)
         return error_set("%s: a config may have at most %d bytes", path, SOURCE_BYTES_MAX);
     struct buffer utf8 = {0};
-    add_utf8(&utf8, bytes, length);
+    int result = add_utf8(&utf8, bytes, length);
     const char *at = buffer_text(&utf8);
     const char *end = at + utf8.length;
-    int result = 0;
     for (size_t line = 1; at < end && !result; line++) {
         while (text_after(at, UTF8_BYTE_ORDER_MARK))
             at += strlen(UTF8_BYTE_ORDER_MARK);

@@ -266,12 +266,15 @@ int template_build_argv(struct strlist *argv, const char *command, const struct 
     scan_command(&scan, guarded);
     int result = scan.problem ? error_set("%s", scan.problem)
                               : render_script(&script, guarded, &scan, variables);
-    if (!result && scan.needs_shell)
+    if (result < 0)
+        goto done;
+    if (scan.needs_shell)
         strlist_add_array(argv, (const char *const[]){"/bin/sh", "-c", buffer_text(&script), NULL});
-    else if (!result)
+    else
         split_words(argv, buffer_text(&script));
-    if (!result && argv->count == before)
+    if (argv->count == before)
         result = error_set("the command is empty");
+done:
     free(guarded);
     buffer_free(&script);
     scan_free(&scan);

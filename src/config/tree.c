@@ -314,8 +314,10 @@ int tree_parse(struct tree *out, const char *bytes, size_t length, const char *p
     struct buffer source = {0};
     int result = source_decode(&source, bytes, length, path);
     struct builder builder = {out, path, buffer_text(&source)};
-    if (!result)
-        result = read_events(&builder, source.length);
+    if (result < 0)
+        goto done;
+    result = read_events(&builder, source.length);
+done:
     names_free(&builder.anchor_names);
     free(builder.anchors);
     buffer_free(&source);

@@ -231,7 +231,10 @@ static int fill_profile(struct benchmark_set *set)
 
 int benchmark_set_finish(struct benchmark_set *set, int result)
 {
-    result = result < 0 ? result : fill_profile(set);
+    if (result < 0)
+        goto done;
+    result = fill_profile(set);
+done:
     names_free(&set->identities);
     names_free(&set->texts);
     free(set->benchmarks);

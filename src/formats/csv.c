@@ -7,6 +7,7 @@
 #include "formats/csv_long.h"
 #include "formats/csv_number.h"
 #include "formats/csv_row.h"
+#include "formats/default_header.h"
 #include "util/text.h"
 
 enum { CSV_SERIES_MAX = 10000, NAME_LENGTH_MAX = 4096 };
@@ -79,7 +80,7 @@ static int refuse_cell(const struct csv_reader *reader, const char *cell,
                      cell, column->title);
 }
 
-/* A missing one is NaN. */
+/* A cell without a value reads as NaN. */
 static int read_number(double *out, struct csv_reader *reader, size_t at)
 {
     const struct csv_column *column = &reader->columns.items[at];
@@ -88,13 +89,10 @@ static int read_number(double *out, struct csv_reader *reader, size_t at)
     enum decimal_mark mark = reader->mark;
     struct cell_number number = {0};
     *out = NAN;
-    if (!cell_read_plain(&number.value, cell, mark)) {
-        if (mark == DECIMAL_AUTO && strpbrk(cell, ".,") &&
-            choose_mark(&mark, reader, cell, column) < 0)
-            return ERROR_FAILED;
-        if (!cell_read_number(&number, cell, mark))
-            return cell_is_missing(cell) ? 0 : refuse_cell(reader, cell, column);
-    }
+    if (mark == DECIMAL_AUTO && strpbrk(cell, ".,") && choose_mark(&mark, reader, cell, column) < 0)
+        return ERROR_FAILED;
+    if (!cell_read_number(&number, cell, mark))
+        return cell_is_missing(cell) ? 0 : refuse_cell(reader, cell, column);
     if (number.unit.unit ? !text_equal(number.unit.unit, unit->unit)
                          : unit->unit && unit->factor == 0)
         return row_error(reader,
@@ -298,10 +296,11 @@ static int read_table(struct csv_reader *reader, const struct format_options *op
         while ((result = csv_row_read(&reader->row, reader->input)) > 0 &&
                reader->row.line < INPUT_PEEK_BYTES)
             ;
-        return result < 0 ? result
-                          : error_set("%s has no rows of numbers in its first %d KiB; expected "
-                                      "columns such as size,time_ms",
-                                      path, INPUT_PEEK_BYTES >> 10);
+        if (result < 0)
+            return result;
+        return error_set("%s has no rows of numbers in its first %d KiB; expected "
+                         "columns such as size,time_ms",
+                         path, INPUT_PEEK_BYTES >> 10);
     }
     const size_t first_line = sample->rows[sample->first].line;
     if (csv_columns_assign(&reader->columns, reader->profile, sample, &options->columns) < 0)
@@ -310,10 +309,12 @@ static int read_table(struct csv_reader *reader, const struct format_options *op
     while ((result = csv_row_read(&reader->row, reader->input)) > 0)
         if (reader->row.line >= first_line && is_data_row(reader) && read_row(reader) < 0)
             return ERROR_FAILED;
-    if (!result && !reader->profile->series_count)
+    if (result < 0)
+        return result;
+    if (!reader->profile->series_count)
         return error_set("%s has no samples: every row lacks its size or its value", path);
     warn_of_omissions(reader);
-    return result;
+    return 0;
 }
 
 static int read_csv(struct profile *profile, struct input *input,

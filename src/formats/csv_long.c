@@ -6,6 +6,7 @@
 
 #include "formats/csv_number.h"
 #include "formats/csv_row.h"
+#include "formats/default_header.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -255,13 +256,15 @@ static int read_rows(struct long_reader *reader)
         if (read_row(reader) < 0)
             return ERROR_FAILED;
     }
-    if (!result && !reader->profiles.count)
+    if (result < 0)
+        return result;
+    if (!reader->profiles.count)
         return error_set("%s has no samples: no row has a value", reader->input->name);
-    if (!result && reader->missing)
+    if (reader->missing)
         profile_warn(reader->profiles.items, "%s:%zu: skipped %zu row%s without a value",
                      reader->input->name, reader->first_missing_line, reader->missing,
                      text_plural(reader->missing));
-    return result;
+    return 0;
 }
 
 int csv_long_read(struct profile_list *out, struct input *input,

@@ -1,82 +1,15 @@
 #include "formats/csv_number.h"
 
-#include <float.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "util/number.h"
 #include "util/text.h"
 
-enum { UINT64_DIGITS = 19, EXACT_TENS_MAX = 22, NUMBER_LENGTH_MAX = 400 };
+enum { NUMBER_LENGTH_MAX = 400 };
 
 static bool is_digit(char character)
 {
     return character >= '0' && character <= '9';
-}
-
-static const char *add_digits(uint64_t *number, const char *at)
-{
-    uint64_t sum = *number;
-    for (unsigned digit = 0; (digit = (unsigned char)*at - (unsigned)'0') <= 9; at++)
-        sum = sum * 10 + digit;
-    *number = sum;
-    return at;
-}
-
-/* One operation on exact numbers rounds as strtod does, and is far quicker. */
-static bool scale_digits(double *out, uint64_t digits, ptrdiff_t exponent)
-{
-    static const double tens[EXACT_TENS_MAX + 1] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    if (labs(exponent) > EXACT_TENS_MAX)
-        return false;
-    const double factor = tens[labs(exponent)];
-    if (digits <= (uint64_t)NUMBER_EXACT_MAX) {
-        *out = exponent < 0 ? (double)digits / factor : (double)digits * factor;
-        return true;
-    }
-    /* Rounding twice is wrong only where the first lands midway between two doubles. */
-    const long double wide =
-        exponent < 0 ? (long double)digits / factor : (long double)digits * factor;
-    *out = (double)wide;
-    const long double mirrored = wide + (wide - *out);
-    return LDBL_MANT_DIG >= 64 && (wide == *out || mirrored != (double)mirrored);
-}
-
-/* One or two digits. Returns `at` if none stands there. */
-static const char *add_exponent(ptrdiff_t *exponent, const char *at)
-{
-    if (*at != 'e' && *at != 'E')
-        return at;
-    const char *start = at + 1 + (at[1] == '-' || at[1] == '+');
-    uint64_t size = 0;
-    const char *end = add_digits(&size, start);
-    if (end == start || end - start > 2)
-        return at;
-    *exponent += at[1] == '-' ? -(ptrdiff_t)size : (ptrdiff_t)size;
-    return end;
-}
-
-bool cell_read_plain(double *out, const char *cell, enum decimal_mark mark)
-{
-    uint64_t digits = 0;
-    ptrdiff_t exponent = 0;
-    const char *at = add_digits(&digits, cell);
-    ptrdiff_t length = at - cell;
-    if (!length || length > UINT64_DIGITS)
-        return false;
-    if (mark != DECIMAL_AUTO && *at == (mark == DECIMAL_COMMA ? ',' : '.') && is_digit(at[1])) {
-        const char *decimals = ++at;
-        if (!digits)
-            for (length = 0; *at == '0'; at++)
-                length--;
-        at = add_digits(&digits, at);
-        exponent = decimals - at;
-        length += at - decimals;
-    }
-    return !*add_exponent(&exponent, at) && length <= UINT64_DIGITS &&
-           scale_digits(out, digits, exponent);
 }
 
 static size_t count_digits(const char *text)
@@ -103,7 +36,7 @@ static void copy_digits(char **to, const char **from)
         *(*to)++ = *(*from)++;
 }
 
-/* Groups have three digits, or in India two before the last. */
+/* A group has three digits. Indian numbers have two in all but the last, as in 12,34,567. */
 static bool copy_whole_part(char **to, const char **from, char mark)
 {
     const size_t first = count_digits(*from);
@@ -120,7 +53,7 @@ static bool copy_whole_part(char **to, const char **from, char mark)
     return group == 3;
 }
 
-static bool read_written(struct cell_number *out, const char *at, char mark)
+static bool read_formatted(struct cell_number *out, const char *at, char mark)
 {
     char plain[NUMBER_LENGTH_MAX + 1];
     char *to = plain;
@@ -151,9 +84,10 @@ static bool read_written(struct cell_number *out, const char *at, char mark)
 
 bool cell_read_number(struct cell_number *out, const char *cell, enum decimal_mark mark)
 {
-    const char character = mark == DECIMAL_COMMA ? ',' : '.';
     *out = (struct cell_number){0};
-    return cell_read_plain(&out->value, cell, mark) || read_written(out, cell, character);
+    if (mark == DECIMAL_COMMA)
+        return read_formatted(out, cell, ',');
+    return number_parse_real(&out->value, cell) || read_formatted(out, cell, '.');
 }
 
 bool cell_is_missing(const char *cell)

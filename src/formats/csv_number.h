@@ -20,10 +20,5 @@ bool cell_is_missing(const char *cell);
 enum cell_kind cell_kind(const char *cell);
 /* The only mark with which the cell is a number, or DECIMAL_AUTO. */
 enum decimal_mark cell_decimal_mark(const char *cell);
-/*
- * A short cut for most cells: no sign, grouping or unit, and with DECIMAL_AUTO no mark. What it
- * declines may still be a number.
- */
-bool cell_read_plain(double *out, const char *cell, enum decimal_mark mark);
 
 #endif

@@ -69,26 +69,6 @@ static int split_in_place(struct csv_row *row, char *at, const struct input *inp
     return 0;
 }
 
-/* Most rows have no blanks or quotes, and split in one pass. Leaves any other as it is. */
-static bool split_bare(struct csv_row *row, char *at)
-{
-    const char separator = row->separator;
-    size_t count = 0;
-    if (separator == CSV_BLANKS)
-        return false;
-    do {
-        row->cells[count++] = at;
-        while ((signed char)*at > '"' && *at != separator)
-            at++;
-    } while (*at++ == separator && count < CSV_COLUMNS_MAX);
-    if (at[-1])
-        return false;
-    for (size_t i = 1; i < count; i++)
-        row->cells[i][-1] = '\0';
-    row->count = count;
-    return true;
-}
-
 /* Copies from after an opening quote to its closing one, which may be on a later line. */
 static int copy_quoted(struct csv_row *row, char **cursor, struct input *input)
 {
@@ -107,11 +87,12 @@ static int copy_quoted(struct csv_row *row, char **cursor, struct input *input)
                              "MiB; close it, or shorten the cell",
                              input->name, row->line, CSV_QUOTED_MAX >> 20);
         const int result = *at ? 1 : input_next_line(&line, input);
-        if (result <= 0)
-            return result < 0 ? result
-                              : error_set("%s:%zu: a quote opens here and does not close; close "
-                                          "it, and write a quote in a cell as \"\"",
-                                          input->name, row->line);
+        if (result < 0)
+            return result;
+        if (!result)
+            return error_set("%s:%zu: a quote opens here and does not close; close "
+                             "it, and write a quote in a cell as \"\"",
+                             input->name, row->line);
         at = *at ? at + 2 : line.text;
     }
 }
@@ -147,8 +128,6 @@ static int split_quoted(struct csv_row *row, char *at, struct input *input)
 
 static int split_row(struct csv_row *row, char *text, struct input *input)
 {
-    if (split_bare(row, text))
-        return 0;
     const bool has_quotes = !row->is_comment && strchr(text, '"');
     return has_quotes ? split_quoted(row, text, input) : split_in_place(row, text, input);
 }

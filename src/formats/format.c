@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "formats/default_header.h"
 #include "formats/perun.h"
 #include "profile/inferred_traits.h"
-#include "util/file.h"
 #include "util/text.h"
 
 #define FORMAT(name) extern const struct format name##_format;
@@ -91,30 +91,6 @@ static const struct format *detect_format(const struct input *input)
     return best;
 }
 
-char *format_job_name(const char *path)
-{
-    const char *base = path_base(path);
-    const char *dot = strrchr(base, '.');
-    return xstrndup(base, dot && dot != base ? (size_t)(dot - base) : strlen(base));
-}
-
-static void complete_header(struct profile_header *header, const struct input *input,
-                            const struct format_options *options)
-{
-    if (!header->job)
-        header->job = options->job ? xstrdup(options->job) : format_job_name(input->name);
-    if (!header->collector)
-        header->collector = xstrdup("import");
-}
-
-struct profile *format_add_profile(struct profile_list *out, const struct input *input,
-                                   const struct format_options *options)
-{
-    struct profile *profile = profile_list_add(out);
-    complete_header(&profile->header, input, options);
-    return profile;
-}
-
 int format_read_input(struct profile_list *out, struct input *input,
                       const struct format_options *options)
 {
@@ -140,13 +116,15 @@ int format_read_file(struct profile_list *out, const char *path,
 {
     const size_t first = out->count;
     struct input input = {.name = path, .fd = -1};
-    const bool is_store = perun_store_is_at(path);
-    int result = is_store ? perun_store_read(out, path, options) : input_open(&input, path);
-    result = result || is_store ? result : format_read_input(out, &input, options);
+    int result = ERROR_FAILED;
+    if (perun_store_is_at(path))
+        result = perun_store_read(out, path, options);
+    else if (input_open(&input, path) == 0)
+        result = format_read_input(out, &input, options);
     while (result < 0 && out->count > first)
         profile_free(&out->items[--out->count]);
     for (size_t i = first; i < out->count; i++) {
-        complete_header(&out->items[i].header, &input, options);
+        format_complete_header(&out->items[i].header, &input, options);
         profile_infer_traits(&out->items[i]);
     }
     input_close(&input);

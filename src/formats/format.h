@@ -69,10 +69,5 @@ int format_read_file(struct profile_list *out, const char *path,
 /* The same for an open input, except that an error may leave profiles in `out`. */
 int format_read_input(struct profile_list *out, struct input *input,
                       const struct format_options *options);
-/* For `read_list`: adds a profile with the header that `read` is given. */
-NEVER_NULL struct profile *format_add_profile(struct profile_list *out, const struct input *input,
-                                              const struct format_options *options);
-/* A file's name without folder and extension. */
-NEVER_NULL char *format_job_name(const char *path);
 
 #endif

@@ -209,7 +209,9 @@ static int read_row(struct hyperfine_reader *reader, const cJSON *row)
         result = add_runs(json, benchmark, row, is_whole ? NULL : json_member(row, "exit_codes"));
     else if (is_whole)
         result = benchmark_json_add_summary(json, benchmark, command, row);
-    return result || !is_whole ? result : add_cpu_times(json, benchmark, row);
+    if (result < 0 || !is_whole)
+        return result;
+    return add_cpu_times(json, benchmark, row);
 }
 
 static int read_hyperfine(struct profile *profile, struct input *input,

@@ -26,12 +26,6 @@ static int read_chunk(struct buffer *to, struct input *input)
     return 0;
 }
 
-static void drop_start(struct buffer *buffer, size_t length)
-{
-    memmove(buffer->data, buffer->data + length, buffer->length - length);
-    buffer_resize(buffer, buffer->length - length);
-}
-
 static bool is_ascii(const char *bytes, size_t length)
 {
     enum { BLOCK = 256 }; /* compilers turn a loop of a fixed length into vector code */
@@ -44,16 +38,6 @@ static bool is_ascii(const char *bytes, size_t length)
     for (; i < length; i++)
         bits |= (unsigned char)bytes[i];
     return bits < 0x80;
-}
-
-static void decode_raw(struct input *input)
-{
-    struct buffer *raw = &input->raw;
-    const bool is_last = input->is_at_end;
-    drop_start(raw,
-               input->encoding == ENCODING_8_BIT
-                   ? decode_8_bit(&input->text, raw->data, raw->length, is_last)
-                   : decode_utf16(&input->text, raw->data, raw->length, input->encoding, is_last));
 }
 
 /* Turns CRLF and CR into LF from `start` on, and cuts the text at a NUL. */
@@ -85,8 +69,7 @@ static int fill(struct input *input)
     if (input->is_at_nul)
         return error_set("%s:%zu: a NUL byte, so this is not text; was the file damaged?",
                          input->name, input->line + 1);
-    if (input->taken)
-        drop_start(text, input->taken);
+    buffer_drop_start(text, input->taken);
     input->taken = 0;
     const size_t start = text->length;
     const bool is_direct = input->encoding == ENCODING_8_BIT && !input->raw.length;
@@ -96,8 +79,8 @@ static int fill(struct input *input)
         buffer_add(&input->raw, text->data + start, text->length - start);
         buffer_resize(text, start);
     }
-    if (input->raw.length)
-        decode_raw(input);
+    if (input->raw.length && decode_text(text, &input->raw, input->encoding, input->is_at_end) < 0)
+        return ERROR_FAILED;
     tidy_text(input, start);
     return 0;
 }
@@ -171,24 +154,30 @@ const char *input_peek(const struct input *input)
     return input->text.data + input->taken;
 }
 
-int input_next_line_slowly(struct line *out, struct input *input)
+int input_next_line(struct line *out, struct input *input)
 {
-    size_t length = input->text.length - input->taken;
-    while (has_more(input)) {
+    size_t length = 0; /* of the text that is known to hold no line end */
+    char *end = NULL;
+    while (!(end = memchr(input->text.data + input->taken + length, '\n',
+                          input->text.length - input->taken - length))) {
+        length = input->text.length - input->taken;
+        if (!has_more(input))
+            break;
         if (length > INPUT_LINE_MAX)
             return error_set(
                 "%s:%zu: a line may have at most %d MiB; check that this is a text file of results",
                 input->name, input->line + 1, INPUT_LINE_MAX >> 20);
         if (fill(input) < 0)
             return ERROR_FAILED;
-        if (input_take_line(out, input, length))
-            return 1;
-        length = input->text.length;
     }
-    *out = (struct line){input->text.data + input->taken, length, .is_cut = true};
-    input->taken += length;
-    input->line += length > 0;
-    return length > 0;
+    char *start = input->text.data + input->taken;
+    *out = (struct line){start, end ? (size_t)(end - start) : length, .is_cut = !end};
+    if (!end && !length)
+        return 0;
+    start[out->length] = '\0';
+    input->taken += out->length + !out->is_cut;
+    input->line++;
+    return 1;
 }
 
 /* A regular file tells its size, and so need not be read to be refused. */

@@ -56,44 +56,8 @@ NEVER_NULL const char *input_peek(const struct input *input);
 /* Adds all that is left, for formats that are not read by line. Refuses more than `limit`. */
 int input_read_rest(struct buffer *out, struct input *input, size_t limit);
 
-int input_next_line_slowly(struct line *out, struct input *input);
-
-static inline bool input_take_line(struct line *out, struct input *input, size_t searched)
-{
-    char *start = input->text.data + input->taken;
-    char *end = memchr(start + searched, '\n', input->text.length - input->taken - searched);
-    if (!end)
-        return false;
-    *end = '\0';
-    *out = (struct line){.text = start, .length = (size_t)(end - start)};
-    input->taken += out->length + 1;
-    input->line++;
-    return true;
-}
-
 /* Returns 1 for a line, 0 at the end, or a negative code. It copies nothing. */
-static inline int input_next_line(struct line *out, struct input *input)
-{
-    return input_take_line(out, input, 0) ? 1 : input_next_line_slowly(out, input);
-}
-
-/* For a parser that works on input_peek in place: how many bytes are there. */
-static inline size_t input_at_hand(const struct input *input)
-{
-    return input->text.length - input->taken;
-}
-
-/* How many bytes before those may still be read. */
-static inline size_t input_behind(const struct input *input)
-{
-    return input->taken;
-}
-
-/* Passes over whole lines at hand, which the parser has counted in `line`. */
-static inline void input_skip(struct input *input, size_t length)
-{
-    input->taken += length;
-}
+int input_next_line(struct line *out, struct input *input);
 
 /* Sets an error at the latest line. */
 #define input_error(input, ...) \

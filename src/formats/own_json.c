@@ -247,14 +247,18 @@ static int read_tree(struct profile *profile, const struct json_file *file, cons
     call_tree_set_cost(&profile->tree, metric, unit);
     profile->tree.lacks_calls = cJSON_IsTrue(json_member(object, "lacks_calls"));
     profile->tree.is_sampled = cJSON_IsTrue(json_member(object, "sampled"));
-    int result = read_functions(&profile->tree, file, object);
-    result = result ? result : read_list_member(&item, file, object, "nodes");
-    for (; item && !result; item = item->next)
-        result = read_node(&profile->tree, file, item);
-    result = result ? result : read_list_member(&item, file, object, "single_calls");
-    for (; item && !result; item = item->next)
-        result = read_call(profile, file, item);
-    return result;
+    if (read_functions(&profile->tree, file, object) < 0 ||
+        read_list_member(&item, file, object, "nodes") < 0)
+        return ERROR_FAILED;
+    for (; item; item = item->next)
+        if (read_node(&profile->tree, file, item) < 0)
+            return ERROR_FAILED;
+    if (read_list_member(&item, file, object, "single_calls") < 0)
+        return ERROR_FAILED;
+    for (; item; item = item->next)
+        if (read_call(profile, file, item) < 0)
+            return ERROR_FAILED;
+    return 0;
 }
 
 static int read_profile(struct profile *profile, const struct json_file *file, const cJSON *object)
@@ -267,22 +271,24 @@ static int read_profile(struct profile *profile, const struct json_file *file, c
         return error_prefix("%s:%zu: this profile cannot be read", file->name,
                             json_file_line(file, object));
     profile->header.id = xstrdup(json_member_text(object, "id"));
-    int result = read_list_member(&item, file, object, "series");
-    for (; item && !result; item = item->next)
-        result = read_series(profile, file, item);
+    if (read_list_member(&item, file, object, "series") < 0)
+        return ERROR_FAILED;
+    for (; item; item = item->next)
+        if (read_series(profile, file, item) < 0)
+            return ERROR_FAILED;
     profile_reindex(profile);
-    if (!result && !is_absent(tree))
-        result = read_tree(profile, file, tree);
-    if (!result && !is_absent(graph))
-        result = own_json_read_graph(&profile->graph, file, graph);
-    if (!result && simulation_read(&profile->simulation, simulation) < 0)
+    if (!is_absent(tree) && read_tree(profile, file, tree) < 0)
+        return ERROR_FAILED;
+    if (!is_absent(graph) && own_json_read_graph(&profile->graph, file, graph) < 0)
+        return ERROR_FAILED;
+    if (simulation_read(&profile->simulation, simulation) < 0)
         return error_prefix("%s:%zu", file->name, json_file_line(file, simulation));
-    if (!result && profile->outcome.kind == OUTCOME_OK && !profile->series_count &&
-        !profile->tree.count && !profile->graph)
+    if (profile->outcome.kind == OUTCOME_OK && !profile->series_count && !profile->tree.count &&
+        !profile->graph)
         return json_file_error(file, object,
                                "the profile of %s has no 'series' with values, and no 'call_tree'",
                                profile->header.job);
-    return result;
+    return 0;
 }
 
 /* One warning is enough, and finding its line takes a pass over the file. */
@@ -328,12 +334,11 @@ static int read_json(struct profile_list *out, struct input *input,
 {
     (void)options;
     struct json_file file;
-    int result = json_file_read(&file, input);
-    result = result ? result : read_document(out, &file);
-    if (!result)
+    const bool is_read = json_file_read(&file, input) == 0 && read_document(out, &file) == 0;
+    if (is_read)
         check_units(&file);
     json_file_free(&file);
-    return result;
+    return is_read ? 0 : ERROR_FAILED;
 }
 
 static enum format_confidence detect_json(const char *start)

@@ -357,14 +357,18 @@ static int require_list(const struct reader *reader, const cJSON *value)
 /* The old layout: an object for each resource. */
 static int read_rows(struct reader *reader, const cJSON *rows)
 {
-    int result = require_list(reader, rows);
-    for (const cJSON *row = json_first(rows); row && !result; row = row->next) {
+    if (require_list(reader, rows) < 0)
+        return ERROR_FAILED;
+    for (const cJSON *row = json_first(rows); row; row = row->next) {
         struct subject subject;
-        result = subject_read(&subject, reader, row);
-        result = result ? result : add_resource(reader, &subject, cells_of(row));
+        if (subject_read(&subject, reader, row) < 0)
+            return ERROR_FAILED;
+        const int result = add_resource(reader, &subject, cells_of(row));
         free(subject.name);
+        if (result < 0)
+            return result;
     }
-    return result;
+    return 0;
 }
 
 /* The memory collector used to copy its last resource into `global`. */
@@ -382,22 +386,25 @@ static int read_old_layout(struct reader *reader)
     const cJSON *snapshots = json_member(reader->file.root, "snapshots");
     const cJSON *global = json_member(reader->file.root, "global");
     const cJSON *last = NULL;
-    int result = require_list(reader, snapshots);
-    for (const cJSON *at = json_first(snapshots); at && !result; at = at->next) {
+    if (require_list(reader, snapshots) < 0)
+        return ERROR_FAILED;
+    for (const cJSON *at = json_first(snapshots); at; at = at->next) {
         const cJSON *rows = json_member(at, "resources");
-        result = read_rows(reader, rows);
+        if (read_rows(reader, rows) < 0)
+            return ERROR_FAILED;
         last = json_first(rows) ? rows->child->prev : last;
     }
     /* As a list, `global` holds either resources or parts like a snapshot. */
     const bool is_list = cJSON_IsArray(global);
     if (is_list && !json_member(json_first(global), "resources"))
-        return result || repeats_resource(global, last) ? result : read_rows(reader, global);
-    for (const cJSON *part = is_list ? json_first(global) : global; part && !result;
+        return repeats_resource(global, last) ? 0 : read_rows(reader, global);
+    for (const cJSON *part = is_list ? json_first(global) : global; part;
          part = is_list ? part->next : NULL) {
         const cJSON *rows = json_member(part, "resources");
-        result = repeats_resource(rows, last) ? 0 : read_rows(reader, rows);
+        if (!repeats_resource(rows, last) && read_rows(reader, rows) < 0)
+            return ERROR_FAILED;
     }
-    return result;
+    return 0;
 }
 
 /* A field is a column, or else the same for the whole type. */
@@ -435,6 +442,16 @@ static int read_columns(struct reader *reader, const struct subject *subject, co
     return result;
 }
 
+static int read_table(struct reader *reader, const cJSON *type, const cJSON *table)
+{
+    struct subject subject;
+    if (subject_read(&subject, reader, type) < 0)
+        return ERROR_FAILED;
+    const int result = read_columns(reader, &subject, table);
+    free(subject.name);
+    return result;
+}
+
 /* The new layout: columns for each type of resource, and a map of what the type's rows share. */
 static int read_new_layout(struct reader *reader, const cJSON *tables)
 {
@@ -445,7 +462,6 @@ static int read_new_layout(struct reader *reader, const cJSON *tables)
         types[names_intern(&keys, type->string)] = type;
     int result = 0;
     for (const cJSON *table = tables->child; table && !result; table = table->next) {
-        struct subject subject = {0};
         size_t number = 0;
         if (!cJSON_IsObject(table))
             result = json_file_error(&reader->file, table, "'%s' must be an object of columns",
@@ -453,9 +469,8 @@ static int read_new_layout(struct reader *reader, const cJSON *tables)
         else if (!names_find(&number, &keys, table->string))
             result = json_file_error(&reader->file, table, "'%s' is missing from resource_type_map",
                                      table->string);
-        result = result ? result : subject_read(&subject, reader, types[number]);
-        result = result ? result : read_columns(reader, &subject, table);
-        free(subject.name);
+        else
+            result = read_table(reader, types[number], table);
     }
     free((void *)types);
     names_free(&keys);
@@ -485,12 +500,11 @@ static int read_perun(struct profile *profile, struct input *input,
 {
     (void)options;
     struct reader reader = {.profile = profile};
-    int result = json_file_read(&reader.file, input);
-    result = result ? result : read_header(&reader);
-    result = result ? result : read_body(&reader);
+    const bool is_read = json_file_read(&reader.file, input) == 0 && read_header(&reader) == 0 &&
+                         read_body(&reader) == 0;
     json_file_free(&reader.file);
     perun_owners_free(&reader.owners);
-    return result;
+    return is_read ? 0 : ERROR_FAILED;
 }
 
 const struct format perun_format = {

@@ -7,6 +7,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "formats/default_header.h"
 #include "formats/json_file.h"
 #include "formats/perun.h"
 #include "util/bytes.h"
@@ -102,15 +103,17 @@ static int read_entry(const struct store *store, struct entry entry, const char 
     buffer_printf(&path, "%s/%02x/", store->objects, entry.id[0]);
     for (size_t i = 1; i < ID_BYTES; i++)
         buffer_printf(&path, "%02x", entry.id[i]);
-    int result =
-        file_read_or_advise(&packed, path.data, JSON_FILE_BYTES_MAX, "take it out with 'perun rm'");
-    result = result ? result : unpack(&text, &packed, path.data);
-    result = result ? result : add_profile(store, path.data, strchr(buffer_text(&text), '\0') + 1);
-    if (!result) {
-        struct profile_header *header = &store->out->items[store->out->count - 1].header;
-        replace_string(&header->commit, commit);
-        header->time_ns = entry.seconds * INT64_C(1000000000);
-    }
+    int result = ERROR_FAILED;
+    if (file_read_or_advise(&packed, path.data, JSON_FILE_BYTES_MAX,
+                            "take it out with 'perun rm'") < 0 ||
+        unpack(&text, &packed, path.data) < 0 ||
+        add_profile(store, path.data, strchr(buffer_text(&text), '\0') + 1) < 0)
+        goto done;
+    struct profile_header *header = &store->out->items[store->out->count - 1].header;
+    replace_string(&header->commit, commit);
+    header->time_ns = entry.seconds * INT64_C(1000000000);
+    result = 0;
+done:
     buffer_free(&path);
     buffer_free(&packed);
     buffer_free(&text);

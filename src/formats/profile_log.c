@@ -9,12 +9,11 @@
 #include "util/text.h"
 
 enum {
-    /* No program ends and starts again in less, so a main that follows sooner is a call. */
+    /* No program restarts this quickly, so a main that follows sooner is a recursive call. */
     RESTART_LEAST_NS = 100000,
-    /* More text than this before the first call is no title. */
+    /* This many lines of other text may stand before the first call. */
     TITLE_LINES_MAX = 20,
     NEGATIVE_LINES_SHOWN = 5,
-    KNOWN_CALL_BITS = 12,
 };
 
 #define EXPECTED_LINE "expected 'NAME -- time : 12.345678s' or 'END -- time : 12.345678s'"
@@ -23,14 +22,6 @@ enum repair { REPAIR_TITLE, REPAIR_UNPADDED, REPAIR_CUT, REPAIR_APPENDED, REPAIR
 
 struct repair_count {
     size_t count, first_line;
-};
-
-/* A call that was made before. A table of them spares most lines the look-up by name. */
-struct known_call {
-    uint64_t start[2]; /* of the name, padded with zeros */
-    const char *name;
-    size_t name_length;
-    uint32_t caller, node;
 };
 
 struct open_call {
@@ -49,7 +40,6 @@ struct log_reader {
     uint32_t first_open_function;
     struct open_call *open;
     size_t depth, open_capacity;
-    struct known_call *known;
 
     int64_t time_ns, root_ns; /* of the latest line, and of the root's */
     uint64_t origin_ns;       /* the time at which a call's start is 0 */
@@ -89,7 +79,7 @@ static void warn_of_repairs(const struct log_reader *reader)
 }
 
 /* The time since the line before belongs to the innermost open call. */
-static inline void advance(struct log_reader *reader, int64_t time_ns)
+static void advance(struct log_reader *reader, int64_t time_ns)
 {
     if (reader->depth)
         reader->profile->tree.nodes[reader->node].self += (double)(time_ns - reader->time_ns);
@@ -112,16 +102,13 @@ static void record_call(struct log_reader *reader)
         call_log_free(calls);
 }
 
-static inline void open_call(struct log_reader *reader, uint32_t node)
+static void open_call(struct log_reader *reader, uint32_t node)
 {
-    if (reader->depth == reader->open_capacity)
-        reader->open = array_reserve(reader->open, &reader->open_capacity, reader->depth + 1,
-                                     sizeof(*reader->open));
     if (!reader->depth) {
         reader->root = node;
         reader->root_ns = reader->time_ns;
     }
-    reader->open[reader->depth++] =
+    *ARRAY_PUSH(reader->open, reader->depth, reader->open_capacity) =
         (struct open_call){reader->input->line, reader->profile->calls.count};
     reader->node = node;
     reader->profile->tree.nodes[node].calls++;
@@ -129,7 +116,7 @@ static inline void open_call(struct log_reader *reader, uint32_t node)
         record_call(reader);
 }
 
-static inline void close_call(struct log_reader *reader)
+static void close_call(struct log_reader *reader)
 {
     reader->depth--;
     reader->node = reader->profile->tree.nodes[reader->node].parent;
@@ -158,17 +145,17 @@ static uint32_t find_callee(struct log_reader *reader, const struct log_line *li
     return call_tree_child(tree, reader->node, (uint32_t)function);
 }
 
-static inline bool is_named(const struct log_line *line, const char *name, size_t length)
+static bool is_named(const struct log_line *line, const char *name, size_t length)
 {
     return line->name_length == length && memcmp(line->name, name, length) == 0;
 }
 
-static inline bool is_end(const struct log_reader *reader, const struct log_line *line)
+static bool is_end(const struct log_reader *reader, const struct log_line *line)
 {
     return is_named(line, reader->spelling.end_word, sizeof(reader->spelling.end_word) - 1);
 }
 
-static inline bool is_main(const struct log_line *line)
+static bool is_main(const struct log_line *line)
 {
     return is_named(line, "main", strlen("main"));
 }
@@ -176,13 +163,16 @@ static inline bool is_main(const struct log_line *line)
 /* Whether this call is the first of another run of the program. */
 static bool starts_run(struct log_reader *reader, const struct log_line *line)
 {
+    const int64_t step_ns = line->time_ns - reader->time_ns;
+    if (step_ns >= 0 && !is_main(line))
+        return false;
     const char *root = call_tree_name(&reader->profile->tree, reader->root);
     const bool is_like_root = is_named(line, root, strlen(root));
-    const int64_t step_ns = line->time_ns - reader->time_ns;
-    if (step_ns < 0) /* a root that may recurse must go more than half the way back */
+    /* The root may call itself, so its time must fall more than halfway back to the run's start. */
+    if (step_ns < 0)
         return !reader->depth || is_main(line) ||
                (is_like_root && line->time_ns - reader->root_ns < -step_ns);
-    if (!is_like_root || !is_main(line))
+    if (!is_like_root)
         return false;
     if (!reader->depth)
         return true;
@@ -242,80 +232,6 @@ static int take_event(struct log_reader *reader, struct log_line *line)
     else
         open_call(reader, find_callee(reader, line));
     return 0;
-}
-
-/* Whether a name needs neither trimming nor a closer look. */
-static bool is_plain_name(const struct log_line *line)
-{
-    const char first = line->name[0];
-    return first > '#' && first <= '~' && (unsigned char)line->name[line->name_length - 1] > ' ' &&
-           !is_main(line) && !log_line_is_spliced(line);
-}
-
-/* As find_callee, for a name that a usual tail follows; CALL_NONE unless its name is plain. */
-static inline uint32_t recall_callee(struct log_reader *reader, const struct log_line *line)
-{
-    const size_t length = line->name_length;
-    const uint64_t first = log_word_start(line->name, length);
-    const uint64_t second = log_word_start(line->name + 8, length > 8 ? length - 8 : 0);
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    const uint64_t hash = ((first + reader->node) * odd + second + length) * odd;
-    struct known_call *known = &reader->known[hash >> (64 - KNOWN_CALL_BITS)];
-    const size_t seen = sizeof(known->start);
-    if (known->start[0] == first && known->start[1] == second && known->name_length == length &&
-        known->caller == reader->node &&
-        (length <= seen || memcmp(known->name + seen, line->name + seen, length - seen) == 0))
-        return known->node;
-    if (!is_plain_name(line))
-        return CALL_NONE;
-    const uint32_t node = find_callee(reader, line);
-    *known = (struct known_call){
-        {first, second}, call_tree_name(&reader->profile->tree, node), length, reader->node, node};
-    return node;
-}
-
-/* Takes the line at `at` if nothing about it is special, and returns its end; or NULL. */
-static inline const char *take_usual_line(struct log_reader *reader, const char *at,
-                                          const char *limit)
-{
-    const struct log_spelling *spelling = &reader->spelling;
-    const size_t word_length = sizeof(spelling->end_word) - 1;
-    const char *end = at + word_length + spelling->tail_length;
-    const bool closes = memcmp(at, spelling->end_word, word_length) == 0 && *end == '\n';
-    if (!closes)
-        end = memchr(at, '\n', (size_t)(limit - at));
-    const int64_t time_ns = end ? log_time_alike(spelling, end) : -1;
-    if (time_ns < reader->time_ns || (closes && !reader->depth))
-        return NULL;
-    if (closes) {
-        advance(reader, time_ns);
-        close_call(reader);
-        reader->input->line++;
-        return end;
-    }
-    const size_t length = (size_t)(end - at);
-    const struct log_line line = {at, length - spelling->tail_length};
-    const uint32_t node = length > spelling->tail_length ? recall_callee(reader, &line) : CALL_NONE;
-    if (node == CALL_NONE)
-        return NULL;
-    advance(reader, time_ns);
-    reader->input->line++;
-    open_call(reader, node);
-    return end;
-}
-
-/* It keeps a margin from both ends of the text, which take_usual_line may read into. */
-static void take_usual_lines(struct log_reader *reader)
-{
-    struct input *input = reader->input;
-    const char *at = input_peek(input);
-    const char *const limit = at + input_at_hand(input);
-    if (!reader->spelling.tail_length || input_behind(input) < LOG_TAIL_MAX)
-        return;
-    for (const char *end; (size_t)(limit - at) > LOG_TAIL_MAX + sizeof("END") &&
-                          (end = take_usual_line(reader, at, limit));)
-        at = end + 1;
-    input_skip(input, (size_t)(at - input_peek(input)));
 }
 
 /* A line that stops early is forgiven when only blank ones follow. */
@@ -378,16 +294,13 @@ static int read_lines(struct log_reader *reader)
     struct line text;
     int result;
     log_spelling_init(&reader->spelling, input_peek(reader->input));
-    reader->known = xcalloc(1 << KNOWN_CALL_BITS, sizeof(*reader->known));
-    do {
-        take_usual_lines(reader);
-        result = input_next_line(&text, reader->input);
-    } while (result > 0 && (result = take_line(reader, &text)) == 0);
+    while ((result = input_next_line(&text, reader->input)) > 0)
+        if ((result = take_line(reader, &text)) < 0)
+            break;
     const struct repair_count *title = &reader->repairs[REPAIR_TITLE];
     if (!result && title->count && reader->root == CALL_NONE)
         result = error_set("%s:%zu: " EXPECTED_LINE, reader->input->name, title->first_line);
     close_open_calls(reader);
-    free(reader->known);
     free(reader->open);
     return result;
 }

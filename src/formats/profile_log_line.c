@@ -42,15 +42,16 @@ static const char *trim_end(const char *start, const char *end)
 }
 
 /* Where `word` starts if the text ends in it, blanks aside; or NULL, as for an `end` of NULL. */
-static const char *strip_word(const char *start, const char *end, const char *word)
+static inline const char *strip_word(const char *start, const char *end, const char *word)
 {
     const size_t length = strlen(word);
     if (!end)
         return NULL;
     end = trim_end(start, end);
-    return (size_t)(end - start) >= length && strncasecmp(end - length, word, length) == 0
-               ? end - length
-               : NULL;
+    if ((size_t)(end - start) < length)
+        return NULL;
+    end -= length;
+    return memcmp(end, word, length) == 0 || strncasecmp(end, word, length) == 0 ? end : NULL;
 }
 
 /* The start of the "-- time" before `colon`, or NULL. */
@@ -121,7 +122,7 @@ void log_spelling_init(struct log_spelling *out, const char *start)
         const size_t length = strcspn(start, "\n");
         if (split_line(&parts, start, length) == LOG_LINE_EVENT) {
             learn_fractions(out, &parts);
-            /* Where there is an END, `end` is a function. */
+            /* If the log has "END" in capitals, other spellings are names of functions. */
             if ((size_t)(parts.name_end - parts.name) == word_length &&
                 strncasecmp(parts.name, "END", word_length) == 0 &&
                 strcmp(out->end_word, "END") != 0)
@@ -133,7 +134,7 @@ void log_spelling_init(struct log_spelling *out, const char *start)
         memcpy(out->end_word, "END", word_length);
 }
 
-/* Or -1 past SECONDS_MAX. */
+/* Returns -1 for a number above SECONDS_MAX. */
 static int64_t read_number(const char *at, const char *end)
 {
     int64_t number = 0;
@@ -142,7 +143,7 @@ static int64_t read_number(const char *at, const char *end)
     return number <= SECONDS_MAX ? number : -1;
 }
 
-/* What one in the last of these digits is worth. */
+/* The nanoseconds that the last digit of a fraction stands for. */
 static int64_t unit_of(enum log_fractions fractions, size_t digits)
 {
     int64_t unit_ns = 1;
@@ -153,29 +154,6 @@ static int64_t unit_of(enum log_fractions fractions, size_t digits)
     for (; digits < LOG_NANO_DIGITS; digits++)
         unit_ns *= 10;
     return unit_ns;
-}
-
-static void learn_tail(struct log_spelling *spelling, const struct parts *parts, const char *end)
-{
-    const size_t length = (size_t)(end - parts->name_end);
-    spelling->tail_length = 0;
-    if (length < LOG_TAIL_MIN || length > LOG_TAIL_MAX || !parts->digits ||
-        parts->digits > LOG_NANO_DIGITS)
-        return;
-    unsigned char least[LOG_TAIL_MAX] = {0};
-    unsigned char leeway[LOG_TAIL_MAX] = {0};
-    const size_t fraction_at = LOG_TAIL_MAX - (size_t)(end - parts->fraction);
-    memcpy(least + LOG_TAIL_MAX - length, parts->name_end, length);
-    memset(least + fraction_at, '0', parts->digits);
-    memset(leeway, UINT8_MAX, LOG_TAIL_MAX - length);
-    memset(leeway + fraction_at, 9, parts->digits);
-    memcpy(spelling->least, least, sizeof(least));
-    memcpy(spelling->leeway, leeway, sizeof(leeway));
-    const bool has_ninth = parts->digits == LOG_NANO_DIGITS;
-    spelling->tail_length = length;
-    spelling->after_fraction = LOG_TAIL_MAX - fraction_at - parts->digits;
-    spelling->digit_mask = UINT64_C(0x0F0F0F0F0F0F0F0F) << 8 * (8 + has_ninth - parts->digits);
-    spelling->ninth_mask = has_ninth ? 0x0F : 0;
 }
 
 enum log_line_kind log_line_parse(struct log_line *out, struct log_spelling *spelling,
@@ -190,22 +168,19 @@ enum log_line_kind log_line_parse(struct log_line *out, struct log_spelling *spe
         return LOG_LINE_MALFORMED;
     learn_fractions(spelling, &parts);
     const size_t digits = parts.digits < LOG_NANO_DIGITS ? parts.digits : LOG_NANO_DIGITS;
-    spelling->second_ns = seconds * NS_PER_SECOND;
-    spelling->unit_ns = unit_of(spelling->fractions, digits);
+    const int64_t unit_ns = unit_of(spelling->fractions, digits);
     const int64_t fraction = read_number(parts.fraction, parts.fraction + digits);
-    const size_t padded_digits = spelling->unit_ns == 1 ? LOG_NANO_DIGITS : LOG_MICRO_DIGITS;
+    const size_t padded_digits = unit_ns == 1 ? LOG_NANO_DIGITS : LOG_MICRO_DIGITS;
     *out = (struct log_line){parts.name, (size_t)(parts.name_end - parts.name),
-                             spelling->second_ns + fraction * spelling->unit_ns,
+                             seconds * NS_PER_SECOND + fraction * unit_ns,
                              .is_unpadded = spelling->fractions != LOG_DECIMALS && parts.digits &&
                                             parts.digits < padded_digits};
-    learn_tail(spelling, &parts, text + length);
-    if (out->is_unpadded)
-        spelling->tail_length = 0;
     return LOG_LINE_EVENT;
 }
 
 bool log_line_is_spliced(const struct log_line *line)
 {
     static const char mark[] = " -- time :";
-    return memmem(line->name, line->name_length, mark, sizeof(mark) - 1) != NULL;
+    return line->name_length >= sizeof(mark) - 1 && memchr(line->name, ':', line->name_length) &&
+           memmem(line->name, line->name_length, mark, sizeof(mark) - 1) != NULL;
 }

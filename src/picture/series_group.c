@@ -8,15 +8,15 @@
 /* What can tell two series apart, in the order in which a label tries them. */
 enum trait { TRAIT_SOURCE, TRAIT_JOB, TRAIT_NAME, TRAIT_COLLECTOR, TRAIT_MACHINE, TRAIT_COUNT };
 
-static const char *trait_of(const struct contender *contender, enum trait trait)
+static const char *trait_of(const struct group_member *member, enum trait trait)
 {
-    const struct profile_header *header = &contender->profile->header;
-    const char *const traits[] = {contender->source->label, header->job, contender->series->name,
+    const struct profile_header *header = &member->profile->header;
+    const char *const traits[] = {member->source->label, header->job, member->series->name,
                                   header->collector, header->machine};
     return traits[trait] ? traits[trait] : "";
 }
 
-/* Marks the traits in which two contenders first differ. */
+/* Marks the traits in which two members first differ. */
 static void choose_traits(bool is_telling[TRAIT_COUNT], const struct series_group *group)
 {
     for (size_t i = 0; i < group->count; i++) {
@@ -45,12 +45,12 @@ static size_t shared_job_length(const struct series_group *group)
     return length;
 }
 
-static char *make_label(const struct contender *contender, const bool is_telling[TRAIT_COUNT],
+static char *make_label(const struct group_member *member, const bool is_telling[TRAIT_COUNT],
                         size_t shared_length)
 {
     struct buffer label = {0};
     for (enum trait trait = TRAIT_SOURCE; trait < TRAIT_COUNT; trait++) {
-        const char *text = trait_of(contender, trait);
+        const char *text = trait_of(member, trait);
         if (!is_telling[trait] || !*text)
             continue;
         buffer_add_text(&label, label.length ? " · " : "");
@@ -60,11 +60,11 @@ static char *make_label(const struct contender *contender, const bool is_telling
             buffer_add_text(&label, text);
     }
     if (!label.length)
-        buffer_add_text(&label, contender->series->name);
+        buffer_add_text(&label, member->series->name);
     return buffer_detach(&label);
 }
 
-static void label_contenders(struct series_group *group, size_t source_count)
+static void label_members(struct series_group *group, size_t source_count)
 {
     bool is_telling[TRAIT_COUNT] = {[TRAIT_SOURCE] = source_count > 1};
     choose_traits(is_telling, group);
@@ -79,42 +79,42 @@ static void label_contenders(struct series_group *group, size_t source_count)
     }
 }
 
-/* The contest that a series belongs in, which may be a new and empty one; NULL if none is left. */
-static struct series_group *find_series_group(struct contests *contests,
+/* The group that a series belongs in, which may be a new and empty one; NULL if none is left. */
+static struct series_group *find_series_group(struct series_groups *groups,
                                               const struct series *series)
 {
-    for (size_t i = 0; i < contests->count; i++) {
-        const struct series *first = contests->items[i].items->series;
+    for (size_t i = 0; i < groups->count; i++) {
+        const struct series *first = groups->items[i].items->series;
         if (text_equal(first->metric, series->metric) && text_equal(first->unit, series->unit) &&
             !first->sizes == !series->sizes)
-            return &contests->items[i];
+            return &groups->items[i];
     }
-    return contests->count < CONTESTS_MAX ? &contests->items[contests->count++] : NULL;
+    return groups->count < SERIES_GROUPS_MAX ? &groups->items[groups->count++] : NULL;
 }
 
 /* Each source gets an equal share of the places, so that the first cannot take them all. */
-static bool enter(struct contests *contests, struct contender contender, size_t source_count)
+static bool enter(struct series_groups *groups, struct group_member member, size_t source_count)
 {
-    struct series_group *group = find_series_group(contests, contender.series);
-    if (!group || group->count == CONTENDERS_MAX)
+    struct series_group *group = find_series_group(groups, member.series);
+    if (!group || group->count == GROUP_MEMBERS_MAX)
         return false;
     size_t taken = 0;
     for (size_t i = 0; i < group->count; i++)
-        taken += group->items[i].source == contender.source;
-    if (taken * source_count >= CONTENDERS_MAX)
+        taken += group->items[i].source == member.source;
+    if (taken * source_count >= GROUP_MEMBERS_MAX)
         return false;
-    contender.levels = levels_of(contender.series);
+    member.levels = levels_of(member.series);
     size_t at = group->count;
     for (size_t i = 0; i < group->count; i++)
-        if (contenders_correspond(&group->items[i], &contender))
+        if (members_correspond(&group->items[i], &member))
             at = i + 1;
-    memmove(&group->items[at + 1], &group->items[at], (group->count++ - at) * sizeof(contender));
-    group->items[at] = contender;
+    memmove(&group->items[at + 1], &group->items[at], (group->count++ - at) * sizeof(member));
+    group->items[at] = member;
     return true;
 }
 
 /* The metric that is drawn already, if the source has it, or else the source's first. */
-static const char *find_main_metric(const struct contests *contests,
+static const char *find_main_metric(const struct series_groups *groups,
                                     const struct view_source *source,
                                     const struct view_settings *settings)
 {
@@ -124,8 +124,7 @@ static const char *find_main_metric(const struct contests *contests,
             const struct series *series = &source->profiles[i].series[j];
             if (!series->count || !view_wants_series(settings, series))
                 continue;
-            if (!contests->count ||
-                text_equal(series->metric, contests->items->items->series->metric))
+            if (!groups->count || text_equal(series->metric, groups->items->items->series->metric))
                 return series->metric;
             first = first ? first : series->metric;
         }
@@ -134,7 +133,7 @@ static const char *find_main_metric(const struct contests *contests,
 }
 
 /* A NULL `metric` takes all. Returns how many series found no place. */
-static size_t add_profile(struct contests *contests, const struct view_input *input,
+static size_t add_profile(struct series_groups *groups, const struct view_input *input,
                           const struct view_source *source, const struct profile *profile,
                           const char *metric)
 {
@@ -146,24 +145,24 @@ static size_t add_profile(struct contests *contests, const struct view_input *in
             continue;
         if (metric && !text_equal(series->metric, metric))
             continue;
-        if (enter(contests, (struct contender){source, profile, series}, input->source_count))
+        if (enter(groups, (struct group_member){source, profile, series}, input->source_count))
             is_drawn = true;
         else
             left_out++;
     }
     if (is_drawn)
-        caption_add_drawn(&contests->caption, source, profile);
+        caption_add_drawn(&groups->caption, source, profile);
     if (is_drawn || !profile->series_count) {
         char *owner = caption_name_profile(input, source, profile);
-        caption_add_trouble(&contests->caption, owner, profile);
+        caption_add_trouble(&groups->caption, owner, profile);
         free(owner);
     }
     return left_out;
 }
 
-int contests_gather(struct contests *out, const struct view_input *input)
+int series_groups_gather(struct series_groups *out, const struct view_input *input)
 {
-    *out = (struct contests){0};
+    *out = (struct series_groups){0};
     size_t left_out = 0;
     for (size_t i = 0; i < input->source_count; i++) {
         const struct view_source *source = &input->sources[i];
@@ -181,22 +180,22 @@ int contests_gather(struct contests *out, const struct view_input *input)
                              "--metric",
                              left_out));
     for (size_t i = 0; i < out->count; i++)
-        label_contenders(&out->items[i], input->source_count);
+        label_members(&out->items[i], input->source_count);
     return 0;
 }
 
-void contests_free(struct contests *contests)
+void series_groups_free(struct series_groups *groups)
 {
-    for (size_t i = 0; i < contests->count; i++) {
-        for (size_t j = 0; j < contests->items[i].count; j++) {
-            free(contests->items[i].items[j].label);
-            free(contests->items[i].items[j].levels.items);
+    for (size_t i = 0; i < groups->count; i++) {
+        for (size_t j = 0; j < groups->items[i].count; j++) {
+            free(groups->items[i].items[j].label);
+            free(groups->items[i].items[j].levels.items);
         }
     }
-    caption_free(&contests->caption);
+    caption_free(&groups->caption);
 }
 
-bool contenders_correspond(const struct contender *left, const struct contender *right)
+bool members_correspond(const struct group_member *left, const struct group_member *right)
 {
     if (left->source == right->source || !series_same_subject(left->series, right->series))
         return false;
@@ -205,9 +204,9 @@ bool contenders_correspond(const struct contender *left, const struct contender 
             text_equal(left->profile->header.collector, right->profile->header.collector));
 }
 
-const char *contender_virtue(const struct contender *contender)
+const char *member_better_word(const struct group_member *member)
 {
-    const struct series *series = contender->series;
+    const struct series *series = member->series;
     if (series->traits.higher_is_better)
         return "higher";
     if (text_equal(series->unit, "ns"))

@@ -148,17 +148,20 @@ int profile_decode(struct profile *out, const void *blob, size_t length,
     struct buffer unpacked = {0};
     struct byte_reader reader = bytes_reader(blob, length);
     cJSON *metadata = read_metadata(out, &reader);
-    int result = metadata ? decompress(&unpacked, &reader) : ERROR_FAILED;
+    int result = ERROR_FAILED;
+    if (!metadata || (result = decompress(&unpacked, &reader)) < 0)
+        goto done;
     struct byte_reader columns = bytes_reader(unpacked.data, unpacked.length);
     const cJSON *list = metadata_member(metadata, "series");
-    for (const cJSON *item = list ? list->child : NULL; item && !result; item = item->next)
-        result = read_series(out, item, &columns, parent);
-    result = result ? result : tree_decode(out, metadata, &columns, parent);
-    result = result ? result : task_graph_decode(out, metadata, &columns, parent);
-    if (!result)
-        result = simulation_read(&out->simulation, metadata_member(metadata, "simulation"));
-    if (!result)
-        profile_infer_traits(out);
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
+        if ((result = read_series(out, item, &columns, parent)) < 0)
+            goto done;
+    if ((result = tree_decode(out, metadata, &columns, parent)) < 0 ||
+        (result = task_graph_decode(out, metadata, &columns, parent)) < 0 ||
+        (result = simulation_read(&out->simulation, metadata_member(metadata, "simulation"))) < 0)
+        goto done;
+    profile_infer_traits(out);
+done:
     cJSON_Delete(metadata);
     buffer_free(&unpacked);
     return result;

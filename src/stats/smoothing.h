@@ -1,5 +1,5 @@
 /*
- * Smoothers. Each writes one value for each sample, in the lineup's order, in near-linear time.
+ * Smoothers. Each writes one value for each sample, in order of size, in near-linear time.
  *
  * A plain average of neighbours bends a growing series, at its ends and wherever sizes are uneven.
  * So averages are read off a straight line through the neighbours, which is the same thing where

@@ -76,7 +76,9 @@ static int read_contents(struct layout *layout, int fd, const char *marker)
     else if (!elf || !layout_add_object(layout, elf, marker))
         result = error_set("it is an ELF file, but " DAMAGED);
     elf_end(elf);
-    return result ? result : add_remainder(layout);
+    if (result < 0)
+        return result;
+    return add_remainder(layout);
 }
 
 int layout_read(struct layout *out, const char *path, const char *marker)

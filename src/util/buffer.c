@@ -64,6 +64,14 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
     va_end(values);
 }
 
+void buffer_drop_start(struct buffer *buffer, size_t length)
+{
+    if (!length)
+        return;
+    memmove(buffer->data, buffer->data + length, buffer->length - length);
+    buffer_resize(buffer, buffer->length - length);
+}
+
 void buffer_trim(struct buffer *buffer)
 {
     size_t length = buffer->length;

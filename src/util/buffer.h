@@ -19,6 +19,8 @@ struct buffer {
 NEVER_NULL char *buffer_reserve(struct buffer *buffer, size_t extra);
 /* Cuts the buffer, or extends it over bytes written after buffer_reserve. */
 void buffer_resize(struct buffer *buffer, size_t length);
+/* Removes the first `length` bytes, which it must have. */
+void buffer_drop_start(struct buffer *buffer, size_t length);
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_add_text(struct buffer *buffer, const char *text);

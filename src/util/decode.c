@@ -1,50 +1,30 @@
 #include "util/decode.h"
 
+#include <errno.h>
+#include <iconv.h>
+
+#include "util/error.h"
 #include "util/text.h"
-
-enum { BYTE_ORDER_MARK = 0xFEFF, UTF8_LENGTH_MAX = 4 };
-
-static uint32_t read_unit(const char *bytes, bool is_big_endian)
-{
-    return (uint32_t)(unsigned char)bytes[!is_big_endian] << 8 |
-           (unsigned char)bytes[is_big_endian];
-}
 
 enum text_encoding decode_detect(const char *bytes, size_t length)
 {
     if (length < 2)
         return ENCODING_8_BIT;
-    if (read_unit(bytes, true) == BYTE_ORDER_MARK || (!bytes[0] && bytes[1]))
+    if (memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1]))
         return ENCODING_UTF16_BE;
-    if (read_unit(bytes, false) == BYTE_ORDER_MARK || (bytes[0] && !bytes[1]))
+    if (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1]))
         return ENCODING_UTF16_LE;
     return ENCODING_8_BIT;
 }
 
-size_t decode_utf16(struct buffer *out, const char *bytes, size_t length,
-                    enum text_encoding encoding, bool is_last)
+/* glibc's iconv lets sequences beyond Unicode pass as UTF-8, so it cannot tell that from Latin-1.
+ */
+static void decode_8_bit(struct buffer *out, struct buffer *raw, bool is_last)
 {
-    const bool is_big = encoding == ENCODING_UTF16_BE;
-    size_t used = 0;
-    for (; used + (is_last ? 1 : 3) < length; used += 2) {
-        uint32_t character = read_unit(bytes + used, is_big);
-        const uint32_t next = used + 3 < length ? read_unit(bytes + used + 2, is_big) : 0;
-        if ((character & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            character = 0x10000 + ((character & 0x3FF) << 10 | (next & 0x3FF));
-            used += 2;
-        }
-        text_add_char(out, character);
-    }
-    if (is_last && used < length)
-        buffer_add_text(out, "\xFF");
-    return is_last ? length : used;
-}
-
-size_t decode_8_bit(struct buffer *out, const char *bytes, size_t length, bool is_last)
-{
-    const char *const end = bytes + length;
-    const char *copied = bytes;
-    const char *at = bytes;
+    enum { UTF8_LENGTH_MAX = 4 };
+    const char *at = buffer_text(raw);
+    const char *const end = at + raw->length;
+    const char *copied = at;
     while (at < end) {
         const char *start = at;
         if ((unsigned char)*at < 0x80) {
@@ -58,5 +38,35 @@ size_t decode_8_bit(struct buffer *out, const char *bytes, size_t length, bool i
         }
     }
     buffer_add(out, copied, (size_t)(at - copied));
-    return (size_t)(at - bytes);
+    buffer_drop_start(raw, (size_t)(at - buffer_text(raw)));
+}
+
+int decode_text(struct buffer *out, struct buffer *raw, enum text_encoding encoding, bool is_last)
+{
+    if (encoding == ENCODING_8_BIT) {
+        decode_8_bit(out, raw, is_last);
+        return 0;
+    }
+    iconv_t converter =
+        iconv_open("UTF-8", encoding == ENCODING_UTF16_BE ? "UTF-16BE" : "UTF-16LE");
+    if ((intptr_t)converter == -1)
+        return error_set_errno("cannot read UTF-16 text");
+    char *from = raw->data;
+    size_t left = raw->length;
+    while (left) {
+        size_t room = 2 * left;
+        char *to = buffer_reserve(out, room);
+        const bool is_cut =
+            iconv(converter, &from, &left, &to, &room) == (size_t)-1 && errno == EINVAL;
+        buffer_resize(out, (size_t)(to - out->data));
+        if (!left || (is_cut && !is_last))
+            break;
+        buffer_add_text(out, "\xFF");
+        const size_t unit = left == 1 ? 1 : 2;
+        from += unit;
+        left -= unit;
+    }
+    iconv_close(converter);
+    buffer_drop_start(raw, raw->length - left);
+    return 0;
 }

@@ -10,11 +10,7 @@
 static void add_quoted(struct buffer *out, const char *text)
 {
     buffer_add_char(out, '"');
-    size_t plain = 0;
-    while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '"' && text[plain] != '\\')
-        plain++;
-    buffer_add(out, text, plain);
-    for (text += plain; *text;) {
+    while (*text) {
         const uint32_t character = text_next_char(&text);
         if (character == '"' || character == '\\') {
             buffer_add_char(out, '\\');
@@ -81,9 +77,7 @@ void json_text(struct json *json, const char *key, const char *text)
 
 void json_number(struct json *json, const char *key, double value)
 {
-    if (isfinite(value) && json->is_hasty && !number_is_whole(value))
-        buffer_printf(begin_value(json, key), "%.17g", value);
-    else if (isfinite(value))
+    if (isfinite(value))
         buffer_add_text(begin_value(json, key), number_exact(value).text);
     else
         json_null(json, key);

@@ -21,7 +21,6 @@
 struct json {
     struct buffer *out; /* may be emptied between calls, to stream */
     bool needs_comma;
-    bool is_hasty; /* prints fractions with 17 digits, and not the fewest that are exact */
 };
 
 void json_open_object(struct json *json, const char *key);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <utf8proc.h>
 
 bool text_equal(const char *left, const char *right)
 {
@@ -138,65 +139,17 @@ char *text_suggest(const char *word, const char *const *choices)
 
 uint32_t text_next_char(const char **cursor)
 {
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)(*cursor)++;
-    if (bytes[0] < 0x80)
-        return bytes[0];
-    if (bytes[0] < 0xC2 || bytes[0] > 0xF4)
-        return TEXT_REPLACEMENT;
-    const size_t more = bytes[0] < 0xE0 ? 1 : bytes[0] < 0xF0 ? 2 : 3;
-    uint32_t character = bytes[0] & (0x3FU >> more);
-    for (size_t i = 1; i <= more; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return TEXT_REPLACEMENT;
-        character = character << 6 | (bytes[i] & 0x3FU);
-    }
-    if (character < least[more] || character > 0x10FFFF || (character & ~0x7FFU) == 0xD800)
-        return TEXT_REPLACEMENT;
-    *cursor += more;
-    return character;
+    utf8proc_int32_t character = 0;
+    const utf8proc_ssize_t length =
+        utf8proc_iterate((const utf8proc_uint8_t *)*cursor, -1, &character);
+    *cursor += length > 0 ? length : 1;
+    return length > 0 ? (uint32_t)character : TEXT_REPLACEMENT;
 }
 
 void text_add_char(struct buffer *out, uint32_t character)
 {
-    static const uint32_t lead[] = {0, 0xC0, 0xE0, 0xF0};
-    const unsigned more = character < 0x80      ? 0
-                          : character < 0x800   ? 1
-                          : character < 0x10000 ? 2
-                                                : 3;
-    buffer_add_char(out, (char)(lead[more] | character >> (6 * more)));
-    for (unsigned i = more; i-- > 0;)
-        buffer_add_char(out, (char)(0x80 | (character >> (6 * i) & 0x3F)));
-}
-
-/* wcwidth would need the locale, which must stay "C" for numbers. */
-size_t text_char_width(uint32_t character)
-{
-    static const struct {
-        uint32_t first, last;
-        size_t width;
-    } ranges[] = {
-        {0x0300, 0x036F, 0}, {0x1100, 0x115F, 2},   {0x200B, 0x200F, 0},   {0x2E80, 0xA4CF, 2},
-        {0xAC00, 0xD7A3, 2}, {0xF900, 0xFAFF, 2},   {0xFE00, 0xFE0F, 0},   {0xFF00, 0xFF60, 2},
-        {0xFFE0, 0xFFE6, 2}, {0x1F300, 0x1FAFF, 2}, {0x20000, 0x3FFFD, 2},
-    };
-    for (size_t i = 0; i < COUNT_OF(ranges) && character >= ranges[i].first; i++)
-        if (character <= ranges[i].last)
-            return ranges[i].width;
-    return 1;
-}
-
-size_t text_width(const char *text)
-{
-    size_t width = 0;
-    while (*text)
-        if (*text >= 0x20 && *text < 0x7F) {
-            width++;
-            text++;
-        } else {
-            width += text_char_width(text_next_char(&text));
-        }
-    return width;
+    utf8proc_uint8_t bytes[4];
+    buffer_add(out, bytes, (size_t)utf8proc_encode_char((utf8proc_int32_t)character, bytes));
 }
 
 static bool is_harmful(uint32_t character)
@@ -208,6 +161,20 @@ static bool is_harmful(uint32_t character)
     return is_control || reorders || barred_from_xml;
 }
 
+/* A harmful character is shown as one replacement character. */
+size_t text_char_width(uint32_t character)
+{
+    return is_harmful(character) ? 1 : (size_t)utf8proc_charwidth((utf8proc_int32_t)character);
+}
+
+size_t text_width(const char *text)
+{
+    size_t width = 0;
+    while (*text)
+        width += text_char_width(text_next_char(&text));
+    return width;
+}
+
 static void add_harmless(struct buffer *out, uint32_t character)
 {
     if (character == '\t' || character == '\n' || character == '\r')
@@ -216,27 +183,10 @@ static void add_harmless(struct buffer *out, uint32_t character)
         text_add_char(out, is_harmful(character) ? TEXT_REPLACEMENT : character);
 }
 
-/* The end of what can be copied as it is. */
-static const char *skip_harmless(const char *text)
-{
-    for (;;) {
-        while (*text >= 0x20 && *text < 0x7F)
-            text++;
-        const char *next = text;
-        const uint32_t character = *text ? text_next_char(&next) : 0;
-        if (character == TEXT_REPLACEMENT || is_harmful(character))
-            return text;
-        text = next;
-    }
-}
-
 void text_add_valid(struct buffer *out, const char *text)
 {
-    size_t ascii = 0;
-    while (text[ascii] && (unsigned char)text[ascii] < 0x80)
-        ascii++;
-    buffer_add(out, text, ascii);
-    for (text += ascii; *text;)
+    buffer_reserve(out, strlen(text));
+    while (*text)
         text_add_char(out, text_next_char(&text));
 }
 
@@ -254,13 +204,8 @@ void text_copy_valid(char *out, size_t size, const char *text)
 
 void text_add_clean(struct buffer *out, const char *text)
 {
-    while (*text) {
-        const size_t plain = (size_t)(skip_harmless(text) - text);
-        buffer_add(out, text, plain);
-        text += plain;
-        if (*text)
-            add_harmless(out, text_next_char(&text));
-    }
+    while (*text)
+        add_harmless(out, text_next_char(&text));
 }
 
 void text_add_clean_lines(struct buffer *out, const char *text, const char *indent)

@@ -38,7 +38,7 @@ static struct crossings draw_pair(struct random *random, struct design design, d
                                      exp(design.noise * draw_normal(random)));
         }
         group.items[side] =
-            (struct contender){.series = &series[side], .levels = levels_of(&series[side])};
+            (struct group_member){.series = &series[side], .levels = levels_of(&series[side])};
         levels_thin(&group.items[side].levels);
     }
     struct crossings crossings;

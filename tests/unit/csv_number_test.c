@@ -38,22 +38,23 @@ TEST(cells_of_any_length_round_as_strtod_does)
     check_against_strtod("18446744073709551617");
 }
 
-TEST(the_short_cut_declines_what_needs_thought)
+TEST(only_whole_finite_decimals_are_numbers)
 {
-    const char *const cells[] = {"", "1.5", "1,5", "1e", "1e+", "1e999", "-1", "1 000", "5ms"};
-    double value = 0;
+    const char *const cells[] = {"", "1,5", "1e", "1e+", "1e999", "0x10", "nan", "inf"};
+    struct cell_number number;
     for (size_t i = 0; i < COUNT_OF(cells); i++)
-        assert_false(cell_read_plain(&value, cells[i], DECIMAL_AUTO));
-    assert_false(cell_read_plain(&value, "1.500", DECIMAL_COMMA));
-    assert_true(cell_read_plain(&value, "1,5E+02", DECIMAL_COMMA));
-    assert_close(value, 150, 0);
+        assert_false(cell_read_number(&number, cells[i], DECIMAL_POINT));
+    assert_true(cell_read_number(&number, "1.500", DECIMAL_COMMA));
+    assert_close(number.value, 1500, 0);
+    assert_true(cell_read_number(&number, "1,5E+02", DECIMAL_COMMA));
+    assert_close(number.value, 150, 0);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_of_any_length_round_as_strtod_does),
-        cmocka_unit_test(the_short_cut_declines_what_needs_thought),
+        cmocka_unit_test(only_whole_finite_decimals_are_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "formats/default_header.h"
 #include "formats/format.h"
 #include "profile/encoding.h"
 #include "util/random.h"

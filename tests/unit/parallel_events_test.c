@@ -1,4 +1,4 @@
-/* The parallel collector's parts: the reader of event files, source lines, and steadying. */
+/* The parallel collector's parts: the reader of event files, source lines, and spike filter. */
 #include "task_samples.h"
 
 #include "collectors/parallel/reader.h"

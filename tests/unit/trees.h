@@ -2,6 +2,7 @@
 #ifndef PERF_TESTS_TREES_H
 #define PERF_TESTS_TREES_H
 
+#include "formats/default_header.h"
 #include "formats/format.h"
 #include "util/random.h"
 

@@ -14,7 +14,7 @@ enum { WIDTH = 900, PLOT_HEIGHT = 440, CANVAS_GAP = 24, LOG_RATIO = 30 };
     "samples."
 
 struct canvases {
-    struct canvas items[CONTESTS_MAX];
+    struct canvas items[SERIES_GROUPS_MAX];
     size_t count;
 };
 
@@ -89,17 +89,17 @@ static void draw_canvases(struct svg *svg, const void *content, struct box room)
 static int draw(struct buffer *out, const struct view_input *input, const void *options)
 {
     (void)options;
-    struct contests contests;
-    int result = contests_gather(&contests, input);
+    struct series_groups groups;
+    int result = series_groups_gather(&groups, input);
     if (!result) {
-        struct canvases canvases = {.count = contests.count};
-        for (size_t i = 0; i < contests.count; i++)
-            prepare(&canvases.items[i], &contests.items[i], contests.count);
+        struct canvases canvases = {.count = groups.count};
+        for (size_t i = 0; i < groups.count; i++)
+            prepare(&canvases.items[i], &groups.items[i], groups.count);
         result = sheet_draw(out, input,
-                            &(struct sheet){&contests.caption, WIDTH, PLOT_HEIGHT, draw_canvases,
+                            &(struct sheet){&groups.caption, WIDTH, PLOT_HEIGHT, draw_canvases,
                                             measure, &canvases, KEY});
     }
-    contests_free(&contests);
+    series_groups_free(&groups);
     return result;
 }
 

@@ -1,4 +1,4 @@
-/* One contest, drawn: as lines over the sizes, or as rows where there are no sizes. */
+/* One group, drawn: as lines over the sizes, or as rows where there are no sizes. */
 #ifndef PERF_VIEWS_ABSOLUTE_CANVAS_H
 #define PERF_VIEWS_ABSOLUTE_CANVAS_H
 
@@ -20,7 +20,7 @@ double rows_height(const struct canvas *canvas);
 void rows_draw(struct svg *svg, const struct canvas *canvas, struct box box);
 
 /* A median's dot, whose tooltip has its figures. */
-void canvas_draw_level(struct svg *svg, const struct contender *contender,
+void canvas_draw_level(struct svg *svg, const struct group_member *member,
                        const struct level *level, struct point at);
 
 #endif

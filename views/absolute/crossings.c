@@ -122,8 +122,8 @@ static void keep(struct crossings *out, struct crossing crossing)
 static void cross_pair(struct crossings *out, const struct series_group *group, size_t first,
                        size_t second, const struct plot *plot)
 {
-    const struct contender *a = &group->items[first];
-    const struct contender *b = &group->items[second];
+    const struct group_member *a = &group->items[first];
+    const struct group_member *b = &group->items[second];
     struct gap *gaps = xcalloc(a->levels.count + b->levels.count, sizeof(*gaps));
     const size_t count = measure_gaps(gaps, &a->levels, &b->levels, plot);
     leads_mark(gaps, count);

@@ -12,7 +12,7 @@ enum { CROSSINGS_MAX = 6 };
 
 struct crossing {
     double size, value;
-    size_t before, after; /* the contenders that are better below that size, and above it */
+    size_t before, after; /* the members that are better below that size, and above it */
 };
 
 struct crossings {

@@ -79,10 +79,10 @@ static void draw_legend(struct svg *svg, const struct series_group *group, struc
 }
 
 static void draw_spread(struct svg *svg, const struct canvas *canvas, const struct plot *plot,
-                        const struct contender *contender)
+                        const struct group_member *member)
 {
-    const struct levels *levels = &contender->levels;
-    const struct series *series = contender->series;
+    const struct levels *levels = &member->levels;
+    const struct series *series = member->series;
     struct svg_path band = {svg};
     for (size_t i = 0; i < levels->count; i++)
         svg_path_to(&band, plot_point(plot, levels->items[i].size, levels->items[i].high));
@@ -96,10 +96,10 @@ static void draw_spread(struct svg *svg, const struct canvas *canvas, const stru
                    "samples");
 }
 
-static void draw_line(struct svg *svg, const struct plot *plot, const struct contender *contender,
+static void draw_line(struct svg *svg, const struct plot *plot, const struct group_member *member,
                       size_t index, struct placer *placer)
 {
-    const struct levels *levels = &contender->levels;
+    const struct levels *levels = &member->levels;
     struct svg_path line = {svg};
     struct point previous = {0};
     for (size_t i = 0; i < levels->count; i++) {
@@ -111,7 +111,7 @@ static void draw_line(struct svg *svg, const struct plot *plot, const struct con
     end_line(&line, index);
     for (size_t i = 0; i < levels->count; i++) {
         const struct level *level = &levels->items[i];
-        canvas_draw_level(svg, contender, level, plot_point(plot, level->size, level->median));
+        canvas_draw_level(svg, member, level, plot_point(plot, level->size, level->median));
     }
 }
 
@@ -129,7 +129,7 @@ static char *tell_crossing(const struct crossing *crossing, const struct series_
     char *before = label_shorten(FONT_BODY, group->items[crossing->before].label, room);
     char *after = label_shorten(FONT_BODY, group->items[crossing->after].label, room);
     char *text =
-        xformat("%s is %s before, %s after", before, contender_virtue(group->items), after);
+        xformat("%s is %s before, %s after", before, member_better_word(group->items), after);
     free(after);
     free(before);
     return text;

@@ -33,19 +33,19 @@ static void draw_samples(struct svg *svg, const struct series *series, const str
 }
 
 /* "12.3 ms (+4.2%)", against the same series in the first source, or else against the first row. */
-static char *tell_median(const struct series_group *group, const struct contender *contender)
+static char *tell_median(const struct series_group *group, const struct group_member *member)
 {
-    const struct contender *base = group->items;
-    bool is_base = contender == base;
-    for (const struct contender *other = group->items + group->count; other-- > group->items;) {
-        if (!contenders_correspond(other, contender))
+    const struct group_member *base = group->items;
+    bool is_base = member == base;
+    for (const struct group_member *other = group->items + group->count; other-- > group->items;) {
+        if (!members_correspond(other, member))
             continue;
-        is_base = other > contender;
+        is_base = other > member;
         base = other;
     }
-    const double median = contender->levels.items->median;
+    const double median = member->levels.items->median;
     const double base_median = base->levels.items->median;
-    const struct number_text value = number_human(median, contender->series->unit);
+    const struct number_text value = number_human(median, member->series->unit);
     if (is_base || median <= 0 || base_median <= 0)
         return xstrdup(value.text);
     return xformat("%s (%s)", value.text, number_change(median / base_median).text);
@@ -64,18 +64,18 @@ void rows_draw(struct svg *svg, const struct canvas *canvas, struct box box)
     plot_draw_axes(svg, &plot);
     const struct scale *x = &plot.x.scale;
     for (size_t i = 0; i < group->count; i++) {
-        const struct contender *contender = &group->items[i];
-        const struct level *level = contender->levels.items;
+        const struct group_member *member = &group->items[i];
+        const struct level *level = member->levels.items;
         const double y = plot.area.y + plot.area.height * ((double)i + 0.5) / (double)group->count;
         const double low = scale_place(x, level->low);
-        char *figures = tell_median(group, contender);
+        char *figures = tell_median(group, member);
         sheet_open_series(svg, i, "medians");
         label_draw(svg, (struct label){{box.x + room, y + 4}, room, FONT_BODY, ANCHOR_END},
-                   contender->label);
+                   member->label);
         svg_line(svg, "grid", (struct point){x->start, y}, (struct point){x->end, y});
         svg_rect(svg, "spread", (struct box){low, y - 9, scale_place(x, level->high) - low, 18});
-        draw_samples(svg, contender->series, x, y);
-        canvas_draw_level(svg, contender, level, (struct point){scale_place(x, level->median), y});
+        draw_samples(svg, member->series, x, y);
+        canvas_draw_level(svg, member, level, (struct point){scale_place(x, level->median), y});
         label_draw(svg, (struct label){{x->end + 12, y + 4}, FIGURES_WIDTH, FONT_BODY}, figures);
         svg_close(svg);
         free(figures);

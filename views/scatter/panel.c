@@ -235,7 +235,7 @@ static void draw_level(struct svg *svg, const struct pane *pane, const char *cla
 static void write_pane(struct svg *svg, const struct pane *pane, const char *level_classes)
 {
     struct buffer text = {0};
-    struct json json = {.out = &text, .is_hasty = true};
+    struct json json = {.out = &text};
     json_open_object(&json, NULL);
     plot_write_axis(&json, "x", &pane->plot.x, pane->cloud.x, pane->cloud.count);
     plot_write_axis(&json, "y", &pane->plot.y, pane->cloud.y, pane->cloud.count);

@@ -125,7 +125,10 @@ static int draw(struct buffer *out, const struct view_input *input, const void *
     const struct sheet sheet = {&picture.caption, USUAL_WIDTH,    PANEL_PLOT_HEIGHT,
                                 draw_panels,      measure_panels, &picture};
     int result = gather(&picture, input, options);
-    result = result ? result : sheet_draw(out, input, &sheet);
+    if (result < 0)
+        goto done;
+    result = sheet_draw(out, input, &sheet);
+done:
     for (size_t i = 0; i < picture.count; i++) {
         replay_free(&picture.panels[i].replay);
         free(picture.panels[i].name);

@@ -1,18 +1,13 @@
-/* usage: loop call|clock BATCHES FILE
+/* usage: loop BATCHES FILE
  *
  * Calls an empty function in batches, and appends to FILE what a call took in the fastest batch, in
- * nanoseconds. With `clock`, each call stands between two bare readings of the fastest clock. */
+ * nanoseconds. */
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
-
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
 
 #define UNTRACED __attribute__((no_instrument_function))
 
@@ -36,54 +31,18 @@ UNTRACED static void call_batch(void)
         empty();
 }
 
-UNTRACED static void clock_batch(void)
-{
-    for (int i = 0; i < BATCH_CALLS; i++) {
-        now_ns();
-        empty();
-        now_ns();
-    }
-}
-
-#ifdef __x86_64__
-UNTRACED static void tsc_batch(void)
-{
-    for (int i = 0; i < BATCH_CALLS; i++) {
-        __asm__ volatile("rdtsc" ::: "rax", "rdx");
-        empty();
-        __asm__ volatile("rdtsc" ::: "rax", "rdx");
-    }
-}
-#endif
-
-typedef void batch_fn(void);
-
-UNTRACED static batch_fn *fastest_clock_batch(void)
-{
-#ifdef __x86_64__
-    const unsigned power_leaf = 0x80000007;
-    const unsigned invariant_tsc = 1U << 8;
-    unsigned unused = 0;
-    unsigned features = 0;
-    if (__get_cpuid(power_leaf, &unused, &unused, &unused, &features) && (features & invariant_tsc))
-        return tsc_batch;
-#endif
-    return clock_batch;
-}
-
 int main(int argc, char **argv)
 {
-    if (argc != 4)
+    if (argc != 3)
         return 2;
-    batch_fn *const batch = strcmp(argv[1], "clock") == 0 ? fastest_clock_batch() : call_batch;
     double best = INFINITY;
-    for (long left = strtol(argv[2], NULL, 10); left > 0; left--) {
+    for (long left = strtol(argv[1], NULL, 10); left > 0; left--) {
         const uint64_t start = now_ns();
-        batch();
+        call_batch();
         const double each = (double)(now_ns() - start) / BATCH_CALLS;
         best = each < best ? each : best;
     }
-    FILE *out = fopen(argv[3], "a");
+    FILE *out = fopen(argv[2], "a");
     if (!out)
         return 1;
     const bool is_written = fprintf(out, "%f\n", best) > 0;
