@@ -31,31 +31,31 @@ enum {
     "A dot is the two medians at one size. Whiskers cover the middle half of each side's samples."
 
 /* The first side is on the x axis. */
-struct duel {
+struct series_pair {
     const struct group_member *sides[2];
     struct levels levels[2];
 };
 
-struct duels {
-    struct duel *items;
+struct series_pairs {
+    struct series_pair *items;
     size_t count, capacity;
     struct strlist failures;
 };
 
-static void add_duel(struct duels *duels, const struct group_member *first,
+static void add_pair(struct series_pairs *pairs, const struct group_member *first,
                      const struct group_member *second)
 {
-    struct duel duel = {{first, second}};
+    struct series_pair pair = {{first, second}};
     if (first->series->sizes)
-        levels_share(duel.levels, &first->levels, &second->levels);
-    if (!duel.levels[0].count) {
-        strlist_take(&duels->failures,
+        levels_share(pair.levels, &first->levels, &second->levels);
+    if (!pair.levels[0].count) {
+        strlist_take(&pairs->failures,
                      xformat("%s and %s share no size", first->label, second->label));
         return;
     }
-    levels_thin(&duel.levels[0]);
-    levels_thin(&duel.levels[1]);
-    *ARRAY_PUSH(duels->items, duels->count, duels->capacity) = duel;
+    levels_thin(&pair.levels[0]);
+    levels_thin(&pair.levels[1]);
+    *ARRAY_PUSH(pairs->items, pairs->count, pairs->capacity) = pair;
 }
 
 /* The first member that is the same thing in another source, or NULL. */
@@ -68,7 +68,7 @@ static const struct group_member *find_counterpart(const struct series_group *gr
 }
 
 /* Each series meets itself in the first source. Where none can, each meets the first series. */
-static void add_series_group(struct duels *duels, const struct series_group *group)
+static void add_series_group(struct series_pairs *pairs, const struct series_group *group)
 {
     bool has_counterparts = false;
     for (size_t i = 0; i < group->count; i++)
@@ -79,20 +79,20 @@ static void add_series_group(struct duels *duels, const struct series_group *gro
             has_counterparts ? find_counterpart(group, i) : group->items;
         if (!rival || group->count == 1)
             strlist_take(
-                &duels->failures,
+                &pairs->failures,
                 xformat("no other series shares a size and a metric with %s", member->label));
         else if (rival < member)
-            add_duel(duels, rival, member);
+            add_pair(pairs, rival, member);
     }
 }
 
 /* Both axes get the same scale, so that y = x is the diagonal. */
-static struct scale choose_scale(const struct duel *duel)
+static struct scale choose_scale(const struct series_pair *pair)
 {
     struct extent extent = {0};
     for (size_t side = 0; side < 2; side++) {
-        for (size_t i = 0; i < duel->levels[side].count; i++) {
-            const struct level *level = &duel->levels[side].items[i];
+        for (size_t i = 0; i < pair->levels[side].count; i++) {
+            const struct level *level = &pair->levels[side].items[i];
             extent_add(&extent, (double[]){level->low, level->high}, 2);
         }
     }
@@ -104,11 +104,11 @@ static struct scale choose_scale(const struct duel *duel)
 }
 
 /* Tints one half of the plot, and says in its corner who is better there. */
-static void draw_half(struct svg *svg, const struct duel *duel, struct placer *placer,
+static void draw_half(struct svg *svg, const struct series_pair *pair, struct placer *placer,
                       bool is_upper)
 {
     const struct box area = placer->area;
-    const size_t winner = is_upper == duel->sides[0]->series->traits.higher_is_better;
+    const size_t winner = is_upper == pair->sides[0]->series->traits.higher_is_better;
     const struct point corner = {is_upper ? area.x : area.x + area.width,
                                  is_upper ? area.y : area.y + area.height};
     sheet_open_series(svg, winner, is_upper ? "upper" : "lower");
@@ -118,8 +118,8 @@ static void draw_half(struct svg *svg, const struct duel *duel, struct placer *p
     svg_path_to(&half, (struct point){area.x + area.width, area.y});
     svg_path_end(&half, "side");
 
-    char *name = label_shorten(FONT_HEADING, duel->sides[winner]->label, area.width * 0.85 - 100);
-    char *text = xformat("%s is %s", name, member_better_word(duel->sides[0]));
+    char *name = label_shorten(FONT_HEADING, pair->sides[winner]->label, area.width * 0.85 - 100);
+    char *text = xformat("%s is %s", name, member_better_word(pair->sides[0]));
     const double width = label_width(FONT_HEADING, text);
     const struct point at = {corner.x + (is_upper ? PADDING : -PADDING),
                              corner.y + (is_upper ? 2 * PADDING : -PADDING)};
@@ -131,17 +131,17 @@ static void draw_half(struct svg *svg, const struct duel *duel, struct placer *p
     free(name);
 }
 
-static struct point point_of(const struct duel *duel, const struct plot *plot, size_t index)
+static struct point point_of(const struct series_pair *pair, const struct plot *plot, size_t index)
 {
-    return plot_point(plot, duel->levels[0].items[index].median,
-                      duel->levels[1].items[index].median);
+    return plot_point(plot, pair->levels[0].items[index].median,
+                      pair->levels[1].items[index].median);
 }
 
-static void draw_point(struct svg *svg, const struct duel *duel, const struct plot *plot,
+static void draw_point(struct svg *svg, const struct series_pair *pair, const struct plot *plot,
                        size_t index)
 {
-    const struct level *x = &duel->levels[0].items[index];
-    const struct level *y = &duel->levels[1].items[index];
+    const struct level *x = &pair->levels[0].items[index];
+    const struct level *y = &pair->levels[1].items[index];
     struct buffer details = {0};
     buffer_printf(&details, "size %s; %s against %s", number_exact(x->size).text,
                   number_human(y->median, plot->y.unit).text,
@@ -149,47 +149,47 @@ static void draw_point(struct svg *svg, const struct duel *duel, const struct pl
     if (x->median > 0 && y->median > 0)
         buffer_printf(&details, " (%s)", number_change(y->median / x->median).text);
     const bool is_second_better =
-        (y->median > x->median) == duel->sides[0]->series->traits.higher_is_better;
+        (y->median > x->median) == pair->sides[0]->series->traits.higher_is_better;
     svg_open(svg, "g", x->median == y->median ? "grey" : palette_hue(is_second_better));
     svg_line(svg, "line", plot_point(plot, x->low, y->median),
              plot_point(plot, x->high, y->median));
     svg_line(svg, "line", plot_point(plot, x->median, y->low),
              plot_point(plot, x->median, y->high));
-    sheet_open_tip(svg, xformat("%s against %s", duel->sides[1]->label, duel->sides[0]->label),
+    sheet_open_tip(svg, xformat("%s against %s", pair->sides[1]->label, pair->sides[0]->label),
                    buffer_detach(&details));
-    svg_circle(svg, "target", point_of(duel, plot, index), 2 * DOT_RADIUS);
-    svg_circle(svg, "fill", point_of(duel, plot, index), DOT_RADIUS);
+    svg_circle(svg, "target", point_of(pair, plot, index), 2 * DOT_RADIUS);
+    svg_circle(svg, "fill", point_of(pair, plot, index), DOT_RADIUS);
     svg_close(svg);
     svg_close(svg);
 }
 
-static void draw_points(struct svg *svg, const struct duel *duel, const struct plot *plot,
+static void draw_points(struct svg *svg, const struct series_pair *pair, const struct plot *plot,
                         struct placer *placer)
 {
-    const struct levels *levels = &duel->levels[0];
+    const struct levels *levels = &pair->levels[0];
     struct svg_path trail = {svg};
     for (size_t i = 0; i < levels->count; i++) {
-        const struct point at = point_of(duel, plot, i);
+        const struct point at = point_of(pair, plot, i);
         svg_path_to(&trail, at);
         const struct level *x = &levels->items[i];
         placer_reserve_dot(placer, at, DOT_RADIUS);
         placer_reserve_line(placer, (struct point){scale_place(&plot->x.scale, x->low), at.y},
                             (struct point){scale_place(&plot->x.scale, x->high), at.y});
-        placer_reserve_line(placer, point_of(duel, plot, i ? i - 1 : 0), at);
+        placer_reserve_line(placer, point_of(pair, plot, i ? i - 1 : 0), at);
     }
     svg_path_end(&trail, "axis");
     for (size_t i = 0; i < levels->count; i++)
-        draw_point(svg, duel, plot, i);
+        draw_point(svg, pair, plot, i);
 }
 
-static void label_points(struct svg *svg, const struct duel *duel, const struct plot *plot,
+static void label_points(struct svg *svg, const struct series_pair *pair, const struct plot *plot,
                          struct placer *placer)
 {
-    const struct levels *levels = &duel->levels[0];
+    const struct levels *levels = &pair->levels[0];
     bool is_first = true;
     struct point latest = {0};
     for (size_t i = levels->count; i-- > 0;) {
-        const struct point at = point_of(duel, plot, i);
+        const struct point at = point_of(pair, plot, i);
         if (!is_first && hypot(at.x - latest.x, at.y - latest.y) < LABEL_SPACING)
             continue;
         const double value = levels->items[i].size;
@@ -206,10 +206,10 @@ static void label_points(struct svg *svg, const struct duel *duel, const struct 
 }
 
 /* The job and the series that both sides measure, or NULL if they differ in the series. */
-static char *name_subject(const struct duel *duel)
+static char *name_subject(const struct series_pair *pair)
 {
-    const struct group_member *first = duel->sides[0];
-    const struct group_member *second = duel->sides[1];
+    const struct group_member *first = pair->sides[0];
+    const struct group_member *second = pair->sides[1];
     const char *job = first->profile->header.job;
     if (!text_equal(first->series->name, second->series->name))
         return NULL;
@@ -219,9 +219,9 @@ static char *name_subject(const struct duel *duel)
 }
 
 /* Returns what is left of `box`. */
-static struct box draw_heading(struct svg *svg, const struct duel *duel, struct box box)
+static struct box draw_heading(struct svg *svg, const struct series_pair *pair, struct box box)
 {
-    char *subject = name_subject(duel);
+    char *subject = name_subject(pair);
     if (!subject)
         return box;
     label_draw(svg, (struct label){{box.x, box.y + HEADING_BASELINE}, box.width, FONT_HEADING},
@@ -230,25 +230,25 @@ static struct box draw_heading(struct svg *svg, const struct duel *duel, struct 
     return (struct box){box.x, box.y + HEADING_HEIGHT, box.width, box.height - HEADING_HEIGHT};
 }
 
-static void draw_duel(struct svg *svg, const struct duel *duel, struct box box)
+static void draw_pair(struct svg *svg, const struct series_pair *pair, struct box box)
 {
-    const struct series *series = duel->sides[0]->series;
-    const struct scale scale = choose_scale(duel);
-    char *across = xformat("%s: %s", duel->sides[0]->label, style_metric_title(series->metric));
-    char *up = xformat("%s: %s", duel->sides[1]->label, style_metric_title(series->metric));
+    const struct series *series = pair->sides[0]->series;
+    const struct scale scale = choose_scale(pair);
+    char *across = xformat("%s: %s", pair->sides[0]->label, style_metric_title(series->metric));
+    char *up = xformat("%s: %s", pair->sides[1]->label, style_metric_title(series->metric));
     struct plot plot = {{scale, across, series->unit}, {scale, up, series->unit}};
-    svg_open(svg, "g", "duel");
-    plot_place(&plot, draw_heading(svg, duel, box));
+    svg_open(svg, "g", "pair");
+    plot_place(&plot, draw_heading(svg, pair, box));
     struct placer placer = {plot.area};
     const struct point from = plot_point(&plot, scale.low, scale.low);
     const struct point to = plot_point(&plot, scale.high, scale.high);
     plot_draw_axes(svg, &plot);
-    draw_half(svg, duel, &placer, true);
-    draw_half(svg, duel, &placer, false);
+    draw_half(svg, pair, &placer, true);
+    draw_half(svg, pair, &placer, false);
     svg_line(svg, "line dashed grey", from, to);
     placer_reserve_line(&placer, from, to);
-    draw_points(svg, duel, &plot, &placer);
-    label_points(svg, duel, &plot, &placer);
+    draw_points(svg, pair, &plot, &placer);
+    label_points(svg, pair, &plot, &placer);
     placer_draw(svg, &placer, (struct point){to.x - 24, to.y + 24}, FONT_SMALL, "y = x");
     svg_close(svg);
     placer_free(&placer);
@@ -256,26 +256,26 @@ static void draw_duel(struct svg *svg, const struct duel *duel, struct box box)
     free(across);
 }
 
-static double count_columns(const struct duels *duels, double width)
+static double count_columns(const struct series_pairs *pairs, double width)
 {
     return fmin(fmax(floor((width + PANEL_GAP) / (PANEL_WIDTH + PANEL_GAP)), 1),
-                (double)duels->count);
+                (double)pairs->count);
 }
 
 static double measure(const void *content, struct box room)
 {
-    const struct duels *duels = content;
-    const double rows = ceil((double)duels->count / count_columns(duels, room.width));
+    const struct series_pairs *pairs = content;
+    const double rows = ceil((double)pairs->count / count_columns(pairs, room.width));
     return rows * (room.height + PANEL_GAP) - PANEL_GAP;
 }
 
-static void draw_duels(struct svg *svg, const void *content, struct box room)
+static void draw_pairs(struct svg *svg, const void *content, struct box room)
 {
-    const struct duels *duels = content;
-    const double columns = count_columns(duels, room.width);
+    const struct series_pairs *pairs = content;
+    const double columns = count_columns(pairs, room.width);
     const double pitch = (room.width + PANEL_GAP) / columns;
-    for (size_t i = 0; i < duels->count; i++)
-        draw_duel(svg, &duels->items[i],
+    for (size_t i = 0; i < pairs->count; i++)
+        draw_pair(svg, &pairs->items[i],
                   (struct box){room.x + fmod((double)i, columns) * pitch,
                                room.y + floor((double)i / columns) * (room.height + PANEL_GAP),
                                pitch - PANEL_GAP, room.height});
@@ -295,25 +295,25 @@ static int refuse(const char *failure)
 static int draw_groups(struct buffer *out, const struct view_input *input,
                        struct series_groups *groups)
 {
-    struct duels duels = {0};
+    struct series_pairs pairs = {0};
     for (size_t i = 0; i < groups->count; i++)
-        add_series_group(&duels, &groups->items[i]);
-    strlist_add_list(&groups->caption.notices, &duels.failures);
-    struct sheet sheet = {&groups->caption, LONE_WIDTH, LONE_HEIGHT, draw_duels,
-                          measure,          &duels,     KEY};
-    if (duels.count > 1) {
-        const double columns = duels.count == 2 || duels.count == 4 ? 2 : 3;
+        add_series_group(&pairs, &groups->items[i]);
+    strlist_add_list(&groups->caption.notices, &pairs.failures);
+    struct sheet sheet = {&groups->caption, LONE_WIDTH, LONE_HEIGHT, draw_pairs,
+                          measure,          &pairs,     KEY};
+    if (pairs.count > 1) {
+        const double columns = pairs.count == 2 || pairs.count == 4 ? 2 : 3;
         sheet.width = columns * (PANEL_WIDTH + PANEL_GAP) + MARGINS;
         sheet.plot_height = PANEL_HEIGHT;
     }
     const int result =
-        duels.count ? sheet_draw(out, input, &sheet) : refuse(strlist_array(&duels.failures)[0]);
-    for (size_t i = 0; i < duels.count; i++) {
-        free(duels.items[i].levels[0].items);
-        free(duels.items[i].levels[1].items);
+        pairs.count ? sheet_draw(out, input, &sheet) : refuse(strlist_array(&pairs.failures)[0]);
+    for (size_t i = 0; i < pairs.count; i++) {
+        free(pairs.items[i].levels[0].items);
+        free(pairs.items[i].levels[1].items);
     }
-    free(duels.items);
-    strlist_free(&duels.failures);
+    free(pairs.items);
+    strlist_free(&pairs.failures);
     return result;
 }
 

@@ -101,11 +101,14 @@ int config_parse(struct config *out, const char *bytes, size_t length, const cha
     struct reading reading = {out};
     struct tree tree;
     int result = tree_parse(&tree, bytes, length, shown_path);
-    if (!result && tree.root && tree.root->kind != NODE_MAP)
+    if (result < 0 || !tree.root)
+        goto done;
+    if (tree.root->kind != NODE_MAP)
         result = node_error(tree.root, "expected keys such as 'build: make' and 'jobs:', each "
                                        "with a space or a new line after its colon");
-    else if (!result && tree.root)
+    else
         result = schema_read(&reading, &schema_top, tree.root, "at the top level");
+done:
     tree_free(&tree);
     if (result < 0)
         config_free(out);

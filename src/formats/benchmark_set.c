@@ -22,29 +22,30 @@ struct value_source {
 };
 
 /* Counts the different members of each group. */
-struct census {
+struct distinct_counts {
     struct names groups, pairs;
     size_t *counts;
     size_t count, capacity;
 };
 
-static size_t census_add(struct census *census, const char *group, const char *member)
+static size_t distinct_counts_add(struct distinct_counts *distinct, const char *group,
+                                  const char *member)
 {
-    const size_t number = names_intern(&census->groups, group);
-    if (number == census->count)
-        (void)ARRAY_PUSH(census->counts, census->count, census->capacity);
-    const size_t known = census->pairs.list.count;
+    const size_t number = names_intern(&distinct->groups, group);
+    if (number == distinct->count)
+        (void)ARRAY_PUSH(distinct->counts, distinct->count, distinct->capacity);
+    const size_t known = distinct->pairs.list.count;
     char *pair = xformat("%zu %s", number, member);
-    census->counts[number] += names_intern(&census->pairs, pair) == known;
+    distinct->counts[number] += names_intern(&distinct->pairs, pair) == known;
     free(pair);
     return number;
 }
 
-static void census_free(struct census *census)
+static void distinct_counts_free(struct distinct_counts *distinct)
 {
-    names_free(&census->groups);
-    names_free(&census->pairs);
-    free(census->counts);
+    names_free(&distinct->groups);
+    names_free(&distinct->pairs);
+    free(distinct->counts);
 }
 
 int benchmark_check_name(const char *name)
@@ -121,33 +122,34 @@ void benchmark_set_warn(struct benchmark_set *set, const char *format, ...)
     va_end(values);
 }
 
-/* How many values a number takes in its family, as far as the census has seen. */
-static size_t count_values(struct census *census, const struct benchmark_name *name, size_t index)
+/* How many values a number takes in its family, as far as the distinct has seen. */
+static size_t count_values(struct distinct_counts *distinct, const struct benchmark_name *name,
+                           size_t index)
 {
     struct buffer place = {0};
     buffer_printf(&place, "%zu ", index);
     benchmark_name_add_family(&place, name);
     const size_t group =
-        census_add(census, place.data, number_exact(name->numbers[index].value).text);
+        distinct_counts_add(distinct, place.data, number_exact(name->numbers[index].value).text);
     buffer_free(&place);
-    return census->counts[group];
+    return distinct->counts[group];
 }
 
 /* The size is the number that is named like one, or else the first that varies most. */
 static void choose_sizes(struct benchmark_set *set)
 {
-    struct census census = {0};
+    struct distinct_counts distinct = {0};
     for (size_t i = 0; i < set->count; i++) {
         const struct benchmark_name *name = &set->benchmarks[i].name;
         for (size_t j = 0; name->number_count > 1 && j < name->number_count; j++)
-            count_values(&census, name, j);
+            count_values(&distinct, name, j);
     }
     for (size_t i = 0; i < set->count; i++) {
         struct benchmark *benchmark = &set->benchmarks[i];
         const struct benchmark_name *name = &benchmark->name;
         size_t most = 0;
         for (size_t j = 0; name->number_count > 1 && j < name->number_count; j++) {
-            const size_t values = count_values(&census, name, j);
+            const size_t values = count_values(&distinct, name, j);
             const enum size_hint best = name->numbers[benchmark->size].hint;
             if (name->numbers[j].hint > best || (name->numbers[j].hint == best && values > most)) {
                 benchmark->size = j;
@@ -155,19 +157,19 @@ static void choose_sizes(struct benchmark_set *set)
             }
         }
     }
-    census_free(&census);
+    distinct_counts_free(&distinct);
 }
 
-/* Whether other benchmarks, as far as the census has seen, want the same short name. */
+/* Whether other benchmarks, as far as the distinct has seen, want the same short name. */
 static bool name_benchmark(struct benchmark_set *set, struct benchmark *benchmark,
-                           struct census *census)
+                           struct distinct_counts *distinct)
 {
     struct buffer short_name = {0};
     struct buffer long_name = {0};
     benchmark_name_add_short(&short_name, &benchmark->name, benchmark->size);
     benchmark_name_add_long(&long_name, &benchmark->name, benchmark->size);
-    const size_t group = census_add(census, short_name.data, long_name.data);
-    const bool is_shared = census->counts[group] > 1;
+    const size_t group = distinct_counts_add(distinct, short_name.data, long_name.data);
+    const bool is_shared = distinct->counts[group] > 1;
     benchmark->series_name = keep_text(set, is_shared ? long_name.data : short_name.data);
     buffer_free(&short_name);
     buffer_free(&long_name);
@@ -176,13 +178,13 @@ static bool name_benchmark(struct benchmark_set *set, struct benchmark *benchmar
 
 static void choose_names(struct benchmark_set *set)
 {
-    struct census census = {0};
+    struct distinct_counts distinct = {0};
     bool is_any_shared = false;
     for (size_t i = 0; i < set->count; i++)
-        is_any_shared |= name_benchmark(set, &set->benchmarks[i], &census);
+        is_any_shared |= name_benchmark(set, &set->benchmarks[i], &distinct);
     for (size_t i = 0; is_any_shared && i < set->count; i++)
-        name_benchmark(set, &set->benchmarks[i], &census);
-    census_free(&census);
+        name_benchmark(set, &set->benchmarks[i], &distinct);
+    distinct_counts_free(&distinct);
 }
 
 static int join_series(struct profile *profile, const struct series *values,

@@ -94,18 +94,18 @@ static int read_start(struct input *out)
 {
     out->start = lseek(out->fd, 0, SEEK_CUR);
     buffer_add(&out->text, "", 0);
-    int result = read_chunk(&out->raw, out);
+    if (read_chunk(&out->raw, out) < 0)
+        return ERROR_FAILED;
     out->encoding = decode_detect(out->raw.data, out->raw.length);
-    while (!result && !out->is_at_nul && out->text.length < INPUT_PEEK_BYTES) {
-        result = fill(out);
-        if (out->is_at_end)
-            break;
-    }
-    if (!result && out->is_at_nul && !strchr(out->text.data, '\n'))
+    do {
+        if (fill(out) < 0)
+            return ERROR_FAILED;
+    } while (!out->is_at_end && !out->is_at_nul && out->text.length < INPUT_PEEK_BYTES);
+    if (out->is_at_nul && !strchr(out->text.data, '\n'))
         return error_set("%s is not a text file; unpack it, or export it as CSV", out->name);
-    while (!result && text_after(out->text.data + out->taken, UTF8_BYTE_ORDER_MARK))
+    while (text_after(out->text.data + out->taken, UTF8_BYTE_ORDER_MARK))
         out->taken += strlen(UTF8_BYTE_ORDER_MARK);
-    return result;
+    return 0;
 }
 
 int input_open(struct input *out, const char *path)

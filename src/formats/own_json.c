@@ -321,12 +321,14 @@ static int read_document(struct profile_list *out, const struct json_file *file)
                                number_exact(number).text, JSON_VERSION);
     if (number != JSON_VERSION)
         return json_file_error(file, version, "'version' must be the number %d", JSON_VERSION);
-    int result = read_list_member(&item, file, file->root, "profiles");
-    if (!result && !item)
+    if (read_list_member(&item, file, file->root, "profiles") < 0)
+        return ERROR_FAILED;
+    if (!item)
         return json_file_error(file, NULL, "the file has no profiles");
-    for (; item && !result; item = item->next)
-        result = read_profile(profile_list_add(out), file, item);
-    return result;
+    for (; item; item = item->next)
+        if (read_profile(profile_list_add(out), file, item) < 0)
+            return ERROR_FAILED;
+    return 0;
 }
 
 static int read_json(struct profile_list *out, struct input *input,

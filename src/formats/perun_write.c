@@ -232,23 +232,26 @@ static int check_one_job(const struct profile_list *profiles)
 int perun_write(struct buffer *out, const struct profile_list *profiles)
 {
     struct writer writer = {.json.out = out};
-    int result = check_one_job(profiles);
+    if (check_one_job(profiles) < 0)
+        return ERROR_FAILED;
+    int result = 0;
     gather(&writer, profiles);
-    if (!result && !writer.uids.count && !writer.tree)
+    if (!writer.uids.count && !writer.tree) {
         result = error_set("there are no samples to write as a Perun profile");
-    if (!result) {
-        json_open_object(&writer.json, NULL);
-        write_header(&writer, &profiles->items[0].header);
-        write_resources(&writer);
-        write_types(&writer);
-        write_models(&writer);
-        json_close_object(&writer.json);
-        buffer_add_char(out, '\n');
+        goto done;
     }
+    json_open_object(&writer.json, NULL);
+    write_header(&writer, &profiles->items[0].header);
+    write_resources(&writer);
+    write_types(&writer);
+    write_models(&writer);
+    json_close_object(&writer.json);
+    buffer_add_char(out, '\n');
     if (out->length > JSON_FILE_BYTES_MAX)
         result = error_set("this Perun profile would take more than the limit of %d MiB; export "
                            "it as json",
                            JSON_FILE_BYTES_MAX >> 20);
+done:
     free((void *)writer.series);
     strlist_free(&writer.uids);
     return result;

@@ -31,12 +31,12 @@ void call_cut_below(struct call_tree *tree, struct call_log *log, const bool *ma
 }
 
 /* A marked node's figures on their way up: at `node` in the tree, and `place` in the new one. */
-struct climber {
+struct carried_cost {
     uint32_t node, place;
     double calls, total;
 };
 
-static size_t find_outermost(struct climber *climbers, const struct call_tree *tree,
+static size_t find_outermost(struct carried_cost *costs, const struct call_tree *tree,
                              const bool *marks)
 {
     double *totals = call_tree_totals(tree);
@@ -47,29 +47,29 @@ static size_t find_outermost(struct climber *climbers, const struct call_tree *t
         const bool is_nested = node->parent != CALL_NONE && is_inside[node->parent];
         is_inside[i] = is_nested || marks[i];
         if (marks[i] && !is_nested)
-            climbers[count++] = (struct climber){i, CALL_NONE, node->calls, totals[i]};
+            costs[count++] = (struct carried_cost){i, CALL_NONE, node->calls, totals[i]};
     }
     free(is_inside);
     free(totals);
     return count;
 }
 
-/* Until the end, `self` holds a node's total. Returns how many climbers go on. */
-static size_t climb(struct call_tree *out, const struct call_tree *tree, struct climber *climbers,
+/* Until the end, `self` holds a node's total. Returns how many costs go on. */
+static size_t climb(struct call_tree *out, const struct call_tree *tree, struct carried_cost *costs,
                     size_t count, double whole, double least_share)
 {
     for (size_t i = 0; i < count; i++) {
-        struct climber *climber = &climbers[i];
-        climber->place = call_tree_child(out, climber->place, tree->nodes[climber->node].function);
-        climber->node = tree->nodes[climber->node].parent;
-        out->nodes[climber->place].calls += climber->calls;
-        out->nodes[climber->place].self += climber->total;
+        struct carried_cost *cost = &costs[i];
+        cost->place = call_tree_child(out, cost->place, tree->nodes[cost->node].function);
+        cost->node = tree->nodes[cost->node].parent;
+        out->nodes[cost->place].calls += cost->calls;
+        out->nodes[cost->place].self += cost->total;
     }
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const bool is_small = whole > 0 && out->nodes[climbers[i].place].self / whole < least_share;
-        if (climbers[i].node != CALL_NONE && !is_small)
-            climbers[kept++] = climbers[i];
+        const bool is_small = whole > 0 && out->nodes[costs[i].place].self / whole < least_share;
+        if (costs[i].node != CALL_NONE && !is_small)
+            costs[kept++] = costs[i];
     }
     return kept;
 }
@@ -80,20 +80,20 @@ size_t call_cut_callers(struct call_tree *out, const struct call_tree *tree, con
     enum { STEPS_FOR_ANY_TREE = 1000000, STEPS_PER_NODE = 16 };
     call_tree_copy(out, tree);
     out->count = 0;
-    struct climber *climbers = xcalloc(tree->count, sizeof(*climbers));
-    size_t count = find_outermost(climbers, tree, marks);
+    struct carried_cost *costs = xcalloc(tree->count, sizeof(*costs));
+    size_t count = find_outermost(costs, tree, marks);
     double whole = 0;
     for (size_t i = 0; i < count; i++)
-        whole += climbers[i].total;
+        whole += costs[i].total;
     for (size_t level = 0, steps = 0; count && level <= depth; level++) {
         steps += count;
         if (steps > STEPS_FOR_ANY_TREE + STEPS_PER_NODE * tree->count)
             depth = level;
-        count = climb(out, tree, climbers, count, whole, least_share);
+        count = climb(out, tree, costs, count, whole, least_share);
     }
     for (size_t i = 0; i < out->count; i++)
         if (out->nodes[i].parent != CALL_NONE)
             out->nodes[out->nodes[i].parent].self -= out->nodes[i].self;
-    free(climbers);
+    free(costs);
     return depth;
 }

@@ -6,11 +6,11 @@
 
 /* Noise alone moves a constant cost by this factor over a range of sizes. */
 static const double RISE_MIN = 1.15;
-/* A cache moves it by this one, so a smaller rise is a class only if it is plainly a logarithm. */
+/* Caches alone can raise a cost by this factor, so a smaller rise must fit a logarithm closely. */
 static const double RISE_CLEAR = 1.5;
 /* A slope always helps a little, so a class may keep only this share of the flat line's loss. */
 static const double LOSS_KEPT_MAX = 0.5;
-/* What "plainly" means above. */
+/* A logarithm fits closely if it keeps at most this share of the flat line's loss. */
 static const double LOSS_KEPT_PLAINLY = 0.2;
 /* Past this share of the largest value, little is left to tell the classes apart by. */
 static const double FIXED_SHARE_MAX = 0.5;

@@ -1,7 +1,7 @@
 /*
- * Debian's libgit2 parses every CA certificate when it starts, which takes longer than the rest of
- * `perf log`. We never let it use the network, so this stands in for mbed TLS's reader. Were it to
- * connect, it would trust nobody. With another TLS library, nothing calls this.
+ * Debian's libgit2 parses every CA certificate when it starts. That takes about 9 ms, of the 15 ms
+ * that the hook may add to a commit. We never let it use the network, so this replaces mbed TLS's
+ * reader. Were it to connect, it would trust nobody. With another TLS library, nothing calls this.
  */
 
 int mbedtls_x509_crt_parse_file(void *chain, const char *path);
