@@ -1,7 +1,8 @@
 /*
  * Finds the first commit that made a job worse, inside merged branches too. It follows the series
  * that suffers most between the two ends. Stored profiles steer it where the change is too large
- * for noise; the culprit is always confirmed against its parent by running both. It needs the turn.
+ * for noise; the culprit is always confirmed against its parent by running both. It needs the
+ * measure lock.
  */
 #ifndef PERF_CHECK_BISECT_H
 #define PERF_CHECK_BISECT_H

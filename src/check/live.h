@@ -2,7 +2,7 @@
  * Comparing two revisions by running them now: both are built, and each job runs on both in pairs,
  * in random order, so that whatever the machine does hits both alike. A few pairs at each size give
  * the classes; the largest size then gets pairs until the verdict is clear or the budget is spent.
- * Nothing is stored. It needs the turn (see run/measure_lock.h).
+ * Nothing is stored. It needs the measure lock (see run/measure_lock.h).
  */
 #ifndef PERF_CHECK_LIVE_H
 #define PERF_CHECK_LIVE_H

@@ -49,7 +49,7 @@ static bool add_values(struct pairs *pairs, size_t place, const struct profile r
         series_clear_samples(values[SIDE_OLD]);
         series_clear_samples(values[SIDE_NEW]);
     }
-    /* The least, so that one slow run does not blunt the test. */
+    /* It takes the least value, so that one slow run does not make the test less sensitive. */
     series->padding =
         fmin(series->padding, policy_padding(&runs[SIDE_OLD], old, medians[SIDE_OLD]));
     for (enum side side = 0; side < SIDES && values[side]->count < RATIO_PAIRS_MAX; side++)
@@ -170,7 +170,8 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
         struct profile *profile = &pairs->profiles[side];
         for (size_t i = 0; i < profile->tree.count; i++)
             profile->tree.nodes[i].self /= (double)pairs->count;
-        /* On a copy, as a step may rewrite the values that growth is weighed by. */
+        /* The pipeline runs on a copy, since a step may rewrite the values that growth is judged
+         * by. */
         struct profile fitted;
         profile_copy(&fitted, profile);
         const bool is_fitted = pipeline_apply(&fitted, pipeline) == 0;

@@ -51,7 +51,7 @@ static struct ratio ratio_at(size_t *samples, const struct series *old, const st
     return ratio;
 }
 
-/* A single sample has no interval, and must then be taken at its word. */
+/* A single sample has no confidence interval, so its ratio alone decides. */
 static enum verdict judge(const struct traits *traits, struct ratio ratio, double threshold)
 {
     const enum verdict verdict = policy_judge(traits, ratio.estimate, threshold);

@@ -33,6 +33,14 @@ const struct command *command_find(const char *name)
     return NULL;
 }
 
+const struct command *command_for_plugins(enum plugin_kind kind)
+{
+    const struct command *const *command = commands;
+    while (!(*command)->plugin || (*command)->plugin->kind != kind)
+        command++;
+    return *command;
+}
+
 void command_list_names(struct strlist *names)
 {
     for (const struct command *const *command = commands; *command; command++)

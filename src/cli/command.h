@@ -55,6 +55,8 @@ extern const struct command *const commands[];
 extern const struct registry plugin_registry;
 
 const struct command *command_find(const char *name);
+/* The first command that takes this kind of plug-in. Every kind has one. */
+const struct command *command_for_plugins(enum plugin_kind kind);
 void command_list_names(struct strlist *names);
 
 /* The option that most commands share. */

@@ -118,10 +118,10 @@ static void examine_hook(struct checkup *out, const struct hook *hook, const cha
         checkup_add(out, "hook", CHECKUP_FAULT, renew, "git skips %s, which is not executable",
                     hook->path);
     } else if (hook->program && !file_is_program(hook->program)) {
-        const bool has_inherited_profiles = has_program("perf-history");
-        checkup_add(out, "hook", has_inherited_profiles ? CHECKUP_NOTE : CHECKUP_FAULT, renew,
+        const bool has_fallback = has_program("perf-history");
+        checkup_add(out, "hook", has_fallback ? CHECKUP_NOTE : CHECKUP_FAULT, renew,
                     "%s calls %s, which is gone%s", hook->name, hook->program,
-                    has_inherited_profiles ? "; perf-history on PATH stands in" : "");
+                    has_fallback ? "; perf-history on PATH stands in" : "");
     } else {
         checkup_add(out, "hook", CHECKUP_OK, NULL, "%s is installed", hook->name);
     }

@@ -104,33 +104,42 @@ static void report_file(struct output *output, const char *path, const struct fo
     json_close_object(&output->json);
 }
 
+static int write_profiles(struct output *output, const char *path, const struct format *format,
+                          const struct profile_list *profiles)
+{
+    struct buffer text = {0};
+    int result = format->write(&text, profiles);
+    if (result < 0)
+        goto done;
+    if (path) {
+        result = file_write(path, buffer_text(&text), text.length);
+        if (result == 0)
+            report_file(output, path, format);
+    } else if (output->is_json && !text_after(buffer_text(&text), "{")) {
+        result =
+            error_set("--json and the format %s both want stdout; give -o a file", format->name);
+    } else {
+        buffer_free(&output->text);
+        output->text = text;
+        return 0;
+    }
+done:
+    buffer_free(&text);
+    return result;
+}
+
 static int run_export(struct invocation *invocation)
 {
     const struct export_options *options = invocation->options.values;
-    struct output *output = &invocation->output;
     const char *path = text_equal(options->output, "-") ? NULL : options->output;
     const struct format *format = choose_format(options);
     if (!format)
         return ERROR_FAILED;
     struct project project = {0};
     struct source source = {0};
-    struct buffer text = {0};
     int result = load(&source, &project, invocation, format);
     if (result == 0)
-        result = format->write(&text, &source.profiles);
-    if (!result && path) {
-        result = file_write(path, buffer_text(&text), text.length);
-        if (!result)
-            report_file(output, path, format);
-    } else if (!result && output->is_json && !text_after(buffer_text(&text), "{")) {
-        result =
-            error_set("--json and the format %s both want stdout; give -o a file", format->name);
-    } else if (!result) {
-        buffer_free(&output->text);
-        output->text = text;
-        text = (struct buffer){0};
-    }
-    buffer_free(&text);
+        result = write_profiles(&invocation->output, path, format, &source.profiles);
     source_free(&source);
     project_free(&project);
     return result;

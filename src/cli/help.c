@@ -22,6 +22,13 @@ static void add_options(struct buffer *out, const char *heading, const struct op
     options_add_help(out, table);
 }
 
+static void add_shared_options(struct buffer *out, const struct command_plugin *plugin)
+{
+    char *heading = xformat("Options of every %s", plugin_kind_name(plugin->kind));
+    add_options(out, heading, plugin->settings);
+    free(heading);
+}
+
 static void add_row(struct table *rows, const char *name, const char *summary)
 {
     table_add(rows, STYLE_PLAIN, name);
@@ -68,11 +75,8 @@ static void add_command(struct buffer *out, const struct command *command)
     add_options(out, "Options", command->options);
     add_options(out, "Options for the verdict, which are also keys under a job's 'check:'",
                 command->gate_options);
-    if (command->plugin) {
-        char *heading = xformat("Options of every %s", plugin_kind_name(command->plugin->kind));
-        add_options(out, heading, command->plugin->settings);
-        free(heading);
-    }
+    if (command->plugin)
+        add_shared_options(out, command->plugin);
     add_options(out, "Options of every command", &output_settings_table);
     if (command->plugin)
         add_plugins(out, command->plugin->kind);
@@ -80,23 +84,16 @@ static void add_command(struct buffer *out, const struct command *command)
 
 static void add_plugin(struct buffer *out, const struct plugin *plugin, enum plugin_kind kind)
 {
-    const struct command *const *user = commands;
-    while (*user && (!(*user)->plugin || (*user)->plugin->kind != kind))
-        user++;
+    const struct command *user = command_for_plugins(kind);
     buffer_printf(out, "The %s %s: %s\n", plugin->name, plugin_kind_name(kind), plugin->summary);
-    if (*user)
-        buffer_printf(out, "usage: perf %s %s [OPTIONS] ...\n", (*user)->name, plugin->name);
+    buffer_printf(out, "usage: perf %s %s [OPTIONS] ...\n", user->name, plugin->name);
     buffer_printf(out, "\n%s", plugin->description);
     buffer_trim(out);
     buffer_add_char(out, '\n');
     add_options(out,
                 kind == PLUGIN_VIEW ? "Options" : "Options, which are also its keys in the config",
                 plugin->options);
-    if (*user) {
-        char *heading = xformat("Options of every %s", plugin_kind_name(kind));
-        add_options(out, heading, (*user)->plugin->settings);
-        free(heading);
-    }
+    add_shared_options(out, user->plugin);
 }
 
 /* The pages that Markdown's links lead to mean nothing in a terminal. */

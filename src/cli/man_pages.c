@@ -254,14 +254,12 @@ static int write_command(const char *folder, const struct command *command)
 
 static int write_plugins(const char *folder, enum plugin_kind kind)
 {
-    const struct command *const *user = commands;
-    while (!(*user)->plugin || (*user)->plugin->kind != kind)
-        user++;
+    const struct command *user = command_for_plugins(kind);
     struct buffer page = {0};
     char *name = xformat(PAGE "-%ss", plugin_kind_name(kind));
-    char *summary = xformat("the plug-ins of perf %s", (*user)->name);
+    char *summary = xformat("the plug-ins of perf %s", user->name);
     begin_page(&page, name, 7, summary);
-    add_plugins(&page, *user);
+    add_plugins(&page, user);
     const int result = finish_page(&page, folder, name, 7);
     free(summary);
     free(name);

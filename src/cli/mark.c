@@ -63,7 +63,7 @@ static const char *path_from(const char *folder, const struct mark_file *file)
     return (rest && *rest == '/' ? rest : file->real_path) + 1;
 }
 
-/* Without CRs too, which git may be set to drop on the way in. */
+/* It also drops carriage returns, since git may be set to remove them when it commits. */
 static char *without_marks(const struct buffer *source)
 {
     struct buffer text = {0};

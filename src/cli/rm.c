@@ -46,8 +46,9 @@ static int remove_chosen(struct removal_list *found, struct project *project,
 {
     if (project_prepare_store(project) < 0 || store_begin(project->store) < 0)
         return ERROR_FAILED;
-    const int result = removal_find(found, project->store, choice);
-    return store_end(project->store, result ? result : removal_put(project->store, found));
+    if (removal_find(found, project->store, choice) < 0)
+        return store_end(project->store, ERROR_FAILED);
+    return store_end(project->store, removal_put(project->store, found));
 }
 
 static int refuse_nothing(const char *word, const struct rm_options *options)

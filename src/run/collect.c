@@ -43,7 +43,7 @@ static bool same_options(const struct strlist *wanted, const struct strlist *sto
     return wanted->count + ignored == stored->count;
 }
 
-/* A sound header may lead samples that cannot be read. */
+/* The samples may be damaged even though the header can be read. */
 static bool is_readable(struct store *store, const struct profile *stored)
 {
     struct profile whole;

@@ -1,4 +1,5 @@
-/* Collecting: for each target and job, build, measure, postprocess and store. It needs the turn. */
+/* Collecting: for each target and job, build, measure, postprocess and store. It needs the measure
+ * lock. */
 #ifndef PERF_RUN_COLLECT_H
 #define PERF_RUN_COLLECT_H
 

@@ -135,7 +135,7 @@ static void list_hidden(struct strlist *pairs, const struct strlist *templates)
     }
 }
 
-/* Where one value begins another, the longer one goes. */
+/* Where one value is the start of another, the longer one is hidden. */
 static void hide_in(char **text, const struct strlist *pairs)
 {
     if (!*text)

@@ -103,7 +103,7 @@ static char *read_note(const struct machine_lock *lock)
     return state;
 }
 
-/* A user shows up before looking for a worker, and a worker before looking for a user. */
+/* A command and a worker each lock their byte before they look for the other, so one sees it. */
 static int take_for_user(const struct machine_lock *lock)
 {
     pid_t pid = 0;

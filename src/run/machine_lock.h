@@ -1,7 +1,7 @@
 /*
- * The part of the turn (see measure_lock.h) that all of a user's repositories on one machine share.
- * It is a file of record locks in the user's home, where every kind of session finds it and no
- * other user can reach it.
+ * The part of the measure lock (see measure_lock.h) that all of a user's repositories on one
+ * machine share. It is a file of record locks in the user's home, where every kind of session finds
+ * it and no other user can reach it.
  */
 #ifndef PERF_RUN_MACHINE_LOCK_H
 #define PERF_RUN_MACHINE_LOCK_H

@@ -1,6 +1,6 @@
 /*
- * One measurement runs at a time for a user on a machine: whoever holds the turn. The turn also
- * locks the repository, which guards its scratch checkouts. A command that the user waits for
+ * One measurement runs at a time for a user on a machine: whoever holds the measure lock. The lock
+ * also locks the repository, which guards its scratch checkouts. A command that the user waits for
  * makes any repository's background worker put down its job, which it takes up again afterwards.
  * The locks are the kernel's, so a process that dies leaves none behind. `state` is as in
  * run_context.h.
@@ -26,7 +26,7 @@ struct measure_lock_holder {
     bool is_elsewhere;               /* than in the repository that asked */
 };
 
-/* Release the turn whatever the result. Outside a repository, `state` is NULL. */
+/* Release the measure lock whatever the result. Outside a repository, `state` is NULL. */
 int measure_lock_take(struct measure_lock *lock, const char *state, bool is_background);
 /* Locks only the repository, if nobody has it, and disturbs nobody. */
 bool measure_lock_try(struct measure_lock *lock, const char *state);

@@ -16,7 +16,7 @@ struct trim {
     uint64_t bytes;
 };
 
-/* Scratch checkouts, and the objects of WORK's trees. The caller holds the turn. */
+/* Scratch checkouts, and the objects of WORK's trees. The caller holds the measure lock. */
 int trim_scratch(struct trim *trim);
 int trim_caches(struct trim *trim);
 

@@ -126,7 +126,7 @@ int catalog_inherit(struct store *store, const char *from, const struct profile_
     if (catalog_read(&old, store, from) < 0 || catalog_read(&present, store, to->commit) < 0 ||
         removal_read_ids(&removed, store, to->commit) < 0)
         result = ERROR_FAILED;
-    /* A copy could be the very profile that was removed. */
+    /* A commit with removals inherits nothing, or a removed profile could come back as a copy. */
     for (size_t i = 0; i < old.count && !removed.list.count && !result; i++) {
         const struct catalog_item *item = &old.items[i];
         if (item->counts && text_equal(item->profile.header.tree, to->tree) &&
@@ -136,5 +136,7 @@ int catalog_inherit(struct store *store, const char *from, const struct profile_
     names_free(&removed);
     catalog_free(&old);
     catalog_free(&present);
-    return store_end(store, result ? result : inherit_records(store, from, to));
+    if (result == 0)
+        result = inherit_records(store, from, to);
+    return store_end(store, result);
 }

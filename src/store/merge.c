@@ -165,7 +165,7 @@ static int read_header(struct profile *head, git_odb_object **blob, const struct
     return check_header(merge, file->name, head);
 }
 
-/* Counts the profile if it is private. A derived one follows its parent. */
+/* Counts the profile if it is private. A derived profile is private if its parent is. */
 static bool keep_back(struct merge *merge, const struct profile_header *header, const char *id)
 {
     if (!merge->filter)

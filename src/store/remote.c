@@ -109,17 +109,15 @@ static void add_setting(struct remote *remote, const char *word, const char *set
  */
 static int find_settings(struct remote *remote, const char *word)
 {
-    struct buffer text = {0};
     struct buffer common_text = {0};
     struct strlist scoped = {0};
     struct strlist common = {0};
     const struct child_spec in_store = {
         .argv = GIT_ARGS("git", "--git-dir", remote->git_dir, "config", "-z", "--list")};
-    int result =
-        repo_git(&text, remote->repo, NULL, GIT_ARGS("config", "-z", "--list", "--show-scope"));
+    int result = repo_git_list(&scoped, remote->repo, '\0',
+                               GIT_ARGS("config", "-z", "--list", "--show-scope"));
     if (!result && child_run(&common_text, NULL, &in_store) < 0)
         result = ERROR_FAILED;
-    strlist_split(&scoped, buffer_text(&text), text.length, '\0');
     strlist_split(&common, buffer_text(&common_text), common_text.length, '\0');
     for (size_t i = 0; i + 1 < scoped.count; i += 2) {
         const char *setting = scoped.items[i + 1];
@@ -131,7 +129,6 @@ static int find_settings(struct remote *remote, const char *word)
     strlist_free(&common);
     strlist_free(&scoped);
     buffer_free(&common_text);
-    buffer_free(&text);
     return result;
 }
 

@@ -177,7 +177,7 @@ static void look_at_commit(struct search *search, const git_commit *commit)
     git_commit *parent = NULL;
     git_tree *before = NULL;
     git_tree *after = NULL;
-    /* What a lost folder held would look removed. */
+    /* The files of a lost folder would be mistaken for removed ones. */
     if (git_commit_parent(&parent, commit, 0) == 0 && git_commit_tree(&before, parent) == 0 &&
         git_commit_tree(&after, commit) == 0 &&
         store_walk(search->store, after, before, stop_at_lost_folder, NULL) == 0)

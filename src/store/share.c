@@ -17,7 +17,7 @@
 
 enum {
     ATTEMPTS_MAX = 100,
-    /* A push can also fail on the lock of a winner that has yet to move the ref. */
+    /* A push also fails while another push holds the lock of the ref, and has yet to move it. */
     ATTEMPTS_ON_ONE_TIP = 3,
     PAUSE_IN_ATTEMPTS_MAX = 8,
     PAUSE_MS_MAX = 10000,

@@ -125,7 +125,7 @@ int store_read_tip(struct store *store, enum store_side side)
     struct store_tip *tip = &store->tips[side];
     git_oid id;
     forget_tip(tip);
-    /* Before the ref, since a writer makes them in the other order. */
+    /* The witness is read before the ref, since a writer makes them in the other order. */
     char *witness = store_witness_path(store, side);
     tip->has_witness = file_exists(witness);
     free(witness);

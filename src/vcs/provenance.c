@@ -11,7 +11,7 @@
  * A reflog's message is "ACTION: DETAIL". What a merge, a rebase or a revert takes over is in other
  * commits that we see too. A cherry-pick or a patch may have no such source, so it is foreign.
  */
-static bool tells_of_making(const char *message)
+static bool is_own_commit_action(const char *message)
 {
     static const char *const actions[] = {"commit",         "commit (initial)", "commit (amend)",
                                           "commit (merge)", "revert",           NULL};
@@ -40,7 +40,7 @@ static int read_reflogs(struct names *own, struct buffer *visited, const struct 
         if (!object_id_parse(&id, lines.items[i]) || !lines.items[i][OBJECT_ID_LENGTH])
             continue;
         buffer_printf(visited, "%s\n", id.hex);
-        if (tells_of_making(lines.items[i] + OBJECT_ID_LENGTH + 1))
+        if (is_own_commit_action(lines.items[i] + OBJECT_ID_LENGTH + 1))
             names_intern(own, id.hex);
     }
     strlist_free(&lines);
@@ -53,23 +53,22 @@ static int list_foreign(struct strlist *foreign, const struct repo *repo, bool s
 {
     struct names own = {0};
     struct buffer visited = {0};
-    struct buffer listed = {0};
     struct strlist arguments = {0};
     struct strlist commits = {0};
     strlist_add_array(&arguments, GIT_ARGS("rev-list", "--full-history", "--stdin"));
     strlist_add_array(&arguments, revisions);
     int result = read_reflogs(&own, &visited, repo);
     if (!result)
-        result = repo_git(&listed, repo,
-                          &(struct git_call){.input = starts_at_reflogs ? &visited : NULL},
+        result = repo_git(NULL, repo,
+                          &(struct git_call){.input = starts_at_reflogs ? &visited : NULL,
+                                             .items = &commits,
+                                             .separator = '\n'},
                           strlist_array(&arguments));
-    strlist_split(&commits, buffer_text(&listed), listed.length, '\n');
     for (size_t i = 0; i < commits.count; i++)
         if (!names_has(&own, commits.items[i]))
             strlist_add(foreign, commits.items[i]);
     strlist_free(&commits);
     strlist_free(&arguments);
-    buffer_free(&listed);
     buffer_free(&visited);
     names_free(&own);
     return result;
@@ -80,18 +79,16 @@ static int list_blobs(struct names *blobs, const struct repo *repo, const struct
                       const char *path)
 {
     struct buffer names = {0};
-    struct buffer answer = {0};
     struct strlist lines = {0};
     for (size_t i = 0; i < commits->count; i++)
         buffer_printf(&names, "%s:%s\n", commits->items[i], path);
-    const int result = repo_git(&answer, repo, &(struct git_call){.input = &names},
-                                GIT_ARGS("cat-file", "--batch-check=%(objecttype) %(objectname)"));
-    strlist_split(&lines, buffer_text(&answer), answer.length, '\n');
+    const int result = repo_git(
+        NULL, repo, &(struct git_call){.input = &names, .items = &lines, .separator = '\n'},
+        GIT_ARGS("cat-file", "--batch-check=%(objecttype) %(objectname)"));
     for (size_t i = 0; i < lines.count; i++)
         if (text_after(lines.items[i], "blob "))
             names_intern(blobs, text_after(lines.items[i], "blob "));
     strlist_free(&lines);
-    buffer_free(&answer);
     buffer_free(&names);
     return result;
 }

@@ -149,16 +149,23 @@ int repo_git(struct buffer *out, const struct repo *repo, const struct git_call 
     struct strlist argv = {0};
     struct strlist env = {0};
     struct buffer errors = {0};
-    const char *work_tree = call && call->work_tree ? call->work_tree : repo->top;
+    static const struct git_call defaults = {0};
+    if (!call)
+        call = &defaults;
+    const char *work_tree = call->work_tree ? call->work_tree : repo->top;
     build_argv(&argv, repo, work_tree, arguments);
-    build_env(&env, repo, call ? call->env : NULL);
+    build_env(&env, repo, call->env);
     const struct child_spec spec = {
         .argv = strlist_array(&argv),
         .folder = work_tree,
         .env = strlist_array(&env),
-        .input = call ? call->input : NULL,
+        .input = call->input,
     };
-    int result = child_run(out, &errors, &spec);
+    struct buffer listing = {0};
+    int result = child_run(call->items ? &listing : out, &errors, &spec);
+    if (call->items)
+        strlist_split(call->items, buffer_text(&listing), listing.length, call->separator);
+    buffer_free(&listing);
     if (result != 0 && interrupt_pending())
         result = interrupt_check();
     else if (result > 0)
@@ -172,11 +179,8 @@ int repo_git(struct buffer *out, const struct repo *repo, const struct git_call 
 int repo_git_list(struct strlist *items, const struct repo *repo, char separator,
                   const char *const *arguments)
 {
-    struct buffer out = {0};
-    const int result = repo_git(&out, repo, NULL, arguments);
-    strlist_split(items, buffer_text(&out), out.length, separator);
-    buffer_free(&out);
-    return result;
+    return repo_git(NULL, repo, &(struct git_call){.items = items, .separator = separator},
+                    arguments);
 }
 
 char *repo_git_line(const struct repo *repo, const char *const *arguments)

@@ -42,6 +42,8 @@ struct git_call {
     const char *work_tree;      /* instead of the user's */
     const char *const *env;     /* NAME=VALUE, ending in NULL */
     const struct buffer *input; /* for stdin */
+    struct strlist *items; /* gets the parts of the output between separators, in place of `out` */
+    char separator;
 };
 
 #define GIT_ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -49,7 +51,7 @@ struct git_call {
 /* Runs git, and fails with its message unless it exits with 0. `out` and `call` may be NULL. */
 int repo_git(struct buffer *out, const struct repo *repo, const struct git_call *call,
              const char *const *arguments);
-/* The same, but it adds the parts of the output between separators, which may be NUL. */
+/* Short for a call with only `items` and `separator`. */
 int repo_git_list(struct strlist *items, const struct repo *repo, char separator,
                   const char *const *arguments);
 /* The one line that git prints, or NULL if it fails. */

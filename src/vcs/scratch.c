@@ -135,12 +135,11 @@ static int add_submodules(struct submodule_list *parts, const struct scratch *sc
 {
     if (!folder_has(checkout, ".gitmodules"))
         return 0;
-    struct buffer out = {0};
     struct strlist entries = {0};
     char *index = path_join(scratch->folder, "unused.index");
-    int result = scratch_git(&out, scratch, index, (struct git_call){.work_tree = checkout},
+    int result = scratch_git(NULL, scratch, index,
+                             (struct git_call){.work_tree = checkout, .items = &entries},
                              GIT_ARGS("ls-tree", "-r", "-z", "--full-tree", tree->hex));
-    strlist_split(&entries, buffer_text(&out), out.length, '\0');
     for (size_t i = 0; i < entries.count && !result; i++) {
         const char *link = text_after(entries.items[i], "160000 commit ");
         const char *tab = link ? strchr(link, '\t') : NULL;
@@ -155,7 +154,6 @@ static int add_submodules(struct submodule_list *parts, const struct scratch *sc
             result = error_prefix("in the submodule %s", tab + 1);
     }
     strlist_free(&entries);
-    buffer_free(&out);
     free(index);
     return result;
 }

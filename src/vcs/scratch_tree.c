@@ -28,7 +28,7 @@ static bool is_compiled(const char *path)
                          memcmp(magic, "BC\xC0\xDE", 4) == 0);
 }
 
-/* A copied product would look newer than its source, and the build would keep it. */
+/* Build products are left out: a copy would look newer than its source, and not be rebuilt. */
 static bool is_build_product(const struct repo *repo, const char *relative)
 {
     char *path = path_join(repo->top, relative);
@@ -166,12 +166,8 @@ struct recovery {
 static int list_index(struct strlist *entries, const struct recovery *recovery,
                       const char *const *arguments)
 {
-    struct buffer out = {0};
-    const int result = scratch_git(&out, recovery->scratch, recovery->index,
-                                   (struct git_call){.work_tree = recovery->files.top}, arguments);
-    strlist_split(entries, buffer_text(&out), out.length, '\0');
-    buffer_free(&out);
-    return result;
+    const struct git_call call = {.work_tree = recovery->files.top, .items = entries};
+    return scratch_git(NULL, recovery->scratch, recovery->index, call, arguments);
 }
 
 /* Goes by the ctime, since no program can set that back as it can the mtime. */

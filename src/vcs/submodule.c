@@ -9,20 +9,17 @@
 /* git keeps a clone under the submodule's name, which only starts out as its path. */
 static char *find_name(const struct repo *parent, const char *checkout, const char *path)
 {
-    struct buffer out = {0};
     struct strlist settings = {0};
     char *name = NULL;
     char *ending = xformat(".path\n%s", path);
-    repo_git(&out, parent, &(struct git_call){.work_tree = checkout},
+    repo_git(NULL, parent, &(struct git_call){.work_tree = checkout, .items = &settings},
              GIT_ARGS("config", "--file", ".gitmodules", "--list", "-z"));
-    strlist_split(&settings, buffer_text(&out), out.length, '\0');
     for (size_t i = 0; i < settings.count && !name; i++) {
         const char *rest = text_after(settings.items[i], "submodule.");
         if (rest && text_ends_with(rest, ending) && !strstr(rest, "../"))
             name = xstrndup(rest, strlen(rest) - strlen(ending));
     }
     strlist_free(&settings);
-    buffer_free(&out);
     free(ending);
     return name ? name : xstrdup(path);
 }

@@ -39,7 +39,7 @@ static bool leaves_repository(const char *prefix, const char *path)
     return depth < 0;
 }
 
-static int run_on_paths(struct buffer *out, const struct watched_paths *watched,
+static int run_on_paths(struct strlist *lines, const struct watched_paths *watched,
                         const struct buffer *input, const char *const *command)
 {
     for (size_t i = 0; i < watched->paths->count; i++)
@@ -57,13 +57,14 @@ static int run_on_paths(struct buffer *out, const struct watched_paths *watched,
     }
     if (only_excludes)
         add_pathspecs(&arguments, watched->prefix, ".");
-    const int result =
-        repo_git(out, watched->repo, &(struct git_call){.input = input}, strlist_array(&arguments));
+    const int result = repo_git(
+        NULL, watched->repo, &(struct git_call){.input = input, .items = lines, .separator = '\n'},
+        strlist_array(&arguments));
     strlist_free(&arguments);
     return result;
 }
 
-/* None if the repository lacks it. */
+/* The step's base, or else the commit's parent. It is empty if the repository lacks it. */
 static struct object_id find_base(struct repo *repo, const struct commit_step *step)
 {
     struct commit commit = {0};
@@ -81,21 +82,18 @@ int touch_find(struct names *touching, const struct watched_paths *watched,
                const struct commit_step *steps, size_t count)
 {
     struct buffer input = {0};
-    struct buffer output = {0};
     struct strlist lines = {0};
     for (size_t i = 0; i < count; i++) {
         const struct object_id base = find_base(watched->repo, &steps[i]);
         buffer_printf(&input, "%s%s%s\n", steps[i].commit.hex, *base.hex ? " " : "", base.hex);
     }
     const int result = !count ? 0
-                              : run_on_paths(&output, watched, &input,
+                              : run_on_paths(&lines, watched, &input,
                                              GIT_ARGS("diff-tree", "--stdin", "-r", "--root", "-s",
                                                       "--no-renames", "--ignore-submodules=none"));
-    strlist_split(&lines, buffer_text(&output), output.length, '\n');
     for (size_t i = 0; i < lines.count; i++)
         names_intern(touching, lines.items[i]);
     strlist_free(&lines);
-    buffer_free(&output);
     buffer_free(&input);
     return result;
 }
@@ -103,11 +101,11 @@ int touch_find(struct names *touching, const struct watched_paths *watched,
 int touch_find_latest(struct object_id *out, const struct watched_paths *watched,
                       const struct object_id *commit)
 {
-    struct buffer line = {0};
-    const int result = run_on_paths(&line, watched, NULL,
+    struct strlist lines = {0};
+    const int result = run_on_paths(&lines, watched, NULL,
                                     GIT_ARGS("rev-list", "-1", "--first-parent", commit->hex));
-    object_id_parse(out, buffer_text(&line));
-    buffer_free(&line);
+    object_id_parse(out, lines.count ? lines.items[0] : "");
+    strlist_free(&lines);
     return result;
 }
 
@@ -116,12 +114,12 @@ const char *touch_find_unmatched(const struct watched_paths *watched)
     const char *unmatched = NULL;
     for (size_t i = 0; i < watched->paths->count && !unmatched; i++) {
         const struct strlist one = {.items = &watched->paths->items[i], .count = 1};
-        struct buffer files = {0};
+        struct strlist files = {0};
         run_on_paths(&files, &(struct watched_paths){watched->repo, watched->prefix, &one}, NULL,
                      GIT_ARGS("ls-files"));
-        if (*one.items[0] != '!' && !files.length)
+        if (*one.items[0] != '!' && !files.count)
             unmatched = one.items[0];
-        buffer_free(&files);
+        strlist_free(&files);
     }
     return unmatched;
 }
