@@ -3,6 +3,7 @@
 #include "cli/report_json.h"
 #include "formats/perun.h"
 #include "history/import_batch.h"
+#include "history/import_commits.h"
 #include "project/maintenance.h"
 #include "store/catalog.h"
 #include "util/error.h"
@@ -18,7 +19,7 @@ struct import_options {
 struct import {
     const struct import_options *options;
     struct project project;
-    struct target target; /* --rev, or HEAD */
+    struct import_target target;
     struct import_batch batch;
     struct strlist failed_files, errors;
 };
@@ -26,72 +27,6 @@ struct import {
 static const char *const state_names[] = {[IMPORT_BATCH_NEW] = "stored",
                                           [IMPORT_BATCH_REPLACES] = "replaced",
                                           [IMPORT_BATCH_KNOWN] = "known"};
-
-static int find_target(struct target *out, struct import *import, const char *word)
-{
-    const struct run_context context = project_run_context(&import->project);
-    struct object_id id;
-    if (text_equal(word, PROFILE_WORK)) {
-        *out = (struct target){.name = PROFILE_WORK, .label = PROFILE_WORK};
-        return 0;
-    }
-    const int result = repo_resolve(&id, context.repo, word);
-    return result ? result : target_of_commit(out, &context, &id);
-}
-
-static bool find_named_commit(struct target *out, struct import *import, const char *commit)
-{
-    const bool is_id = !commit[strspn(commit, "0123456789abcdefABCDEF")];
-    return (is_id || text_equal(commit, PROFILE_WORK)) && find_target(out, import, commit) == 0;
-}
-
-/* A .perun folder keeps the profiles of commits that were rebased away, and cannot be cut down. */
-static void drop_lost_commits(struct import *import, struct profile_list *profiles,
-                              const char *file)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < profiles->count; i++) {
-        struct target target;
-        if (find_named_commit(&target, import, profiles->items[i].header.commit))
-            profiles->items[kept++] = profiles->items[i];
-        else
-            profile_free(&profiles->items[i]);
-    }
-    const size_t lost = profiles->count - kept;
-    if (lost)
-        warn_user("%s: skipped %zu profile%s of commits that this repository lacks", file, lost,
-                  text_plural(lost));
-    profiles->count = kept;
-}
-
-static int assign_commits(struct import *import, struct profile_list *profiles, const char *file)
-{
-    bool has_several = false;
-    for (size_t i = 1; i < profiles->count; i++)
-        has_several |=
-            !text_equal(profiles->items[i].header.commit, profiles->items->header.commit);
-    if (has_several && import->options->rev)
-        return error_set("%s holds several commits, which cannot all be %s; leave --rev out", file,
-                         import->options->rev);
-    for (size_t i = 0; i < profiles->count; i++) {
-        struct profile_header *header = &profiles->items[i].header;
-        struct target target = import->target;
-        if (header->commit && !import->options->rev &&
-            !find_named_commit(&target, import, header->commit)) {
-            if (has_several)
-                return error_set("%s holds the commit %s, which this repository lacks; fetch it, "
-                                 "or export a range without it",
-                                 file, header->commit);
-            target = import->target;
-            if (i == 0)
-                warn_user("%s was measured at %.12s, which this repository lacks, so it goes to "
-                          "HEAD; --rev names another commit",
-                          file, header->commit);
-        }
-        target_describe(header, &target);
-    }
-    return 0;
-}
 
 /* Only the name changes, so that the variants of a matrix stay apart. */
 static int rename_jobs(struct profile_list *profiles, const char *job, const char *file)
@@ -124,31 +59,41 @@ static void warn_of_file(const char *file, const char *warning)
         warn_user("%s: %s", file, warning);
 }
 
-static int take_file(struct import *import, const char *path)
+static int read_file(struct profile_list *profiles, struct import *import, const char *path)
 {
     const char *file = text_equal(path, "-") ? "stdin" : path;
-    const char *job = import->options->job;
     struct format_options options = import->options->file;
-    struct profile_list profiles = {0};
-    options.job = job;
-    int result = format_read_file(&profiles, path, &options);
-    if (!result && !import->options->rev && perun_store_is_at(path))
-        drop_lost_commits(import, &profiles, file);
-    if (!result && !profiles.count)
-        result = error_set("%s holds no results", file);
-    if (!result && job)
-        result = rename_jobs(&profiles, job, file);
-    result = result ? result : assign_commits(import, &profiles, file);
-    for (size_t i = 0; i < profiles.count && !result; i++) {
-        struct profile *profile = &profiles.items[i];
+    options.job = import->options->job;
+    if (format_read_file(profiles, path, &options) < 0)
+        return ERROR_FAILED;
+    /* A .perun folder keeps the profiles of commits that were rebased away. */
+    if (!import->options->rev && perun_store_is_at(path))
+        import_drop_lost_commits(profiles, &import->project.repo, file);
+    if (!profiles->count)
+        return error_set("%s holds no results", file);
+    if ((options.job && rename_jobs(profiles, options.job, file) < 0) ||
+        import_assign_commits(profiles, &import->target, file) < 0)
+        return ERROR_FAILED;
+    for (size_t i = 0; i < profiles->count; i++) {
+        struct profile *profile = &profiles->items[i];
         if (!profile->header.machine)
             profile->header.machine = xstrdup(import->project.machine);
         for (size_t j = 0; j < profile->warnings.count; j++)
             warn_of_file(file, profile->warnings.items[j]);
     }
-    result = result ? result : import_batch_add(&import->batch, &profiles, file);
+    return import_batch_add(&import->batch, profiles, file);
+}
+
+/* A file that cannot be read is noted, and does not stop the others. */
+static void take_file(struct import *import, const char *path)
+{
+    struct profile_list profiles = {0};
+    if (read_file(&profiles, import, path) < 0) {
+        strlist_add(&import->failed_files, path);
+        strlist_add(&import->errors, error_message());
+        terminal_say("perf: %s", error_message());
+    }
     profile_list_free(&profiles);
-    return result;
 }
 
 static bool has_job(const struct catalog *catalog, const char *job)
@@ -164,13 +109,12 @@ static void warn_of_new_name(struct import *import)
 {
     const struct profile_header *header = &import->batch.items->profile.header;
     struct store *store = import->project.store;
-    struct commit commit = {0};
+    const struct commit *commit = &import->target.commit;
     struct catalog before = {0};
     struct catalog now = {0};
     if (!import->options->job && import->batch.items->state == IMPORT_BATCH_NEW &&
-        *import->target.head.hex && text_equal(header->commit, import->target.name) &&
-        commit_read(&commit, &import->project.repo, &import->target.head) == 0 &&
-        *commit.parent.hex && catalog_read(&before, store, commit.parent.hex) == 0 &&
+        text_equal(header->commit, commit->id.hex) && *commit->parent.hex &&
+        catalog_read(&before, store, commit->parent.hex) == 0 &&
         catalog_read(&now, store, header->commit) == 0 && !has_job(&before, header->job)) {
         for (size_t i = 0; i < before.count; i++) {
             const struct profile_header *old = &before.items[i].profile.header;
@@ -184,16 +128,15 @@ static void warn_of_new_name(struct import *import)
     }
     catalog_free(&now);
     catalog_free(&before);
-    commit_free(&commit);
 }
 
 static int store_all(struct import *import)
 {
+    if (project_prepare_store(&import->project) < 0)
+        return ERROR_FAILED;
     struct pipeline fallback = {0};
     pipeline_init_default(&fallback, &plugin_registry);
-    int result = project_prepare_store(&import->project);
-    result =
-        result ? result : import_batch_store(&import->batch, &import->project.history, &fallback);
+    const int result = import_batch_store(&import->batch, &import->project.history, &fallback);
     if (!result)
         warn_of_new_name(import);
     pipeline_free(&fallback);
@@ -255,30 +198,28 @@ static int check_invocation(const struct invocation *invocation)
     return options->file.format && !format_require(options->file.format) ? ERROR_FAILED : 0;
 }
 
+static int import_files(struct import *import, struct invocation *invocation)
+{
+    struct output *output = &invocation->output;
+    if (check_invocation(invocation) < 0 || project_find(&import->project, &plugin_registry) < 0 ||
+        import_target_find(&import->target, &import->project.repo, import->options->rev) < 0 ||
+        project_open_history(&import->project) < 0)
+        return ERROR_FAILED;
+    for (size_t i = 0; i < invocation->words.count; i++)
+        take_file(import, invocation->words.items[i]);
+    if (import->batch.count && store_all(import) < 0)
+        return ERROR_FAILED;
+    if (output->is_json)
+        print_json(&output->json, import);
+    for (size_t i = 0; !output->is_json && i < import->batch.count; i++)
+        print_item(&output->text, &import->batch.items[i]);
+    return import->errors.count ? EXIT_ERROR : 0;
+}
+
 static int run_import(struct invocation *invocation)
 {
     struct import import = {.options = invocation->options.values};
-    struct output *output = &invocation->output;
-    const char *rev = import.options->rev;
-    int result = check_invocation(invocation);
-    result = result ? result : project_find(&import.project, &plugin_registry);
-    result = result ? result : find_target(&import.target, &import, rev ? rev : "HEAD");
-    result = result ? result : project_open_history(&import.project);
-    for (size_t i = 0; i < invocation->words.count && !result; i++) {
-        if (take_file(&import, invocation->words.items[i]) == 0)
-            continue;
-        strlist_add(&import.failed_files, invocation->words.items[i]);
-        strlist_add(&import.errors, error_message());
-        terminal_say("perf: %s", error_message());
-    }
-    if (!result && import.batch.count)
-        result = store_all(&import);
-    if (!result && output->is_json)
-        print_json(&output->json, &import);
-    for (size_t i = 0; !result && !output->is_json && i < import.batch.count; i++)
-        print_item(&output->text, &import.batch.items[i]);
-    if (!result && import.errors.count)
-        result = EXIT_ERROR;
+    const int result = import_files(&import, invocation);
     strlist_free(&import.failed_files);
     strlist_free(&import.errors);
     import_batch_free(&import.batch);

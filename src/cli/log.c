@@ -5,12 +5,10 @@
 #include "cli/command.h"
 #include "cli/results.h"
 #include "cli/sparkline.h"
-#include "history/lookahead.h"
 #include "project/project.h"
 #include "run/queue.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "util/number.h"
 #include "util/terminal.h"
 #include "vcs/commit_walk.h"
 
@@ -35,36 +33,20 @@ struct log {
     size_t shown, with_results;
 };
 
-static void add_number(struct buffer *out, const char *before, int number, bool has_two_digits)
-{
-    buffer_add_text(out, before);
-    if (has_two_digits && number < 10)
-        buffer_add_char(out, '0');
-    buffer_add_text(out, number_exact(number).text);
-}
-
-/* As git prints it: in the author's own zone. printf would slow a long log. */
+/* The date is in the author's own zone, as git prints it. */
 static void add_date(struct buffer *out, const struct commit *commit)
 {
-    static const char *const days[] = {"Sun ", "Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat "};
-    static const char *const months[] = {"Jan ", "Feb ", "Mar ", "Apr ", "May ", "Jun ",
-                                         "Jul ", "Aug ", "Sep ", "Oct ", "Nov ", "Dec "};
     enum { YEARS_MAX = 100000, YEAR_SECONDS = 366 * 86400 };
     const int zone = commit->author_zone_minutes;
     const bool is_sane = commit->author_time > 0 && commit->author_time / YEAR_SECONDS < YEARS_MAX;
     const time_t local = (time_t)((is_sane ? commit->author_time : 0) + zone * INT64_C(60));
     struct tm parts = {0};
+    char month[16];
     gmtime_r(&local, &parts);
-    buffer_add_text(out, "\nDate:   ");
-    buffer_add_text(out, days[parts.tm_wday]);
-    add_number(out, months[parts.tm_mon], parts.tm_mday, false);
-    add_number(out, " ", parts.tm_hour, true);
-    add_number(out, ":", parts.tm_min, true);
-    add_number(out, ":", parts.tm_sec, true);
-    add_number(out, " ", parts.tm_year + 1900, false);
-    add_number(out, zone < 0 ? " -" : " +", abs(zone) / 60, true);
-    add_number(out, "", abs(zone) % 60, true);
-    buffer_add_text(out, "\n\n    ");
+    strftime(month, sizeof(month), "%a %b", &parts);
+    buffer_printf(out, "\nDate:   %s %d %02d:%02d:%02d %d %c%02d%02d\n\n    ", month, parts.tm_mday,
+                  parts.tm_hour, parts.tm_min, parts.tm_sec, parts.tm_year + 1900,
+                  zone < 0 ? '-' : '+', abs(zone) / 60, abs(zone) % 60);
 }
 
 static void add_decorations(const struct log *log, const char *decorations)
@@ -78,9 +60,7 @@ static void add_full(struct log *log, const struct commit *commit, const char *d
 {
     struct buffer *out = &log->output->text;
     buffer_add_text(out, log->shown ? "\n" : "");
-    char heading[sizeof("commit ") + OBJECT_ID_LENGTH] = "commit ";
-    memcpy(heading + strlen(heading), commit->id.hex, OBJECT_ID_LENGTH);
-    terminal_add(out, log->style.use_colour, STYLE_YELLOW, heading);
+    terminal_addf(out, log->style.use_colour, STYLE_YELLOW, "commit %s", commit->id.hex);
     add_decorations(log, decorations);
     if (*commit->merged_parent.hex)
         buffer_printf(out, "\nMerge: %.*s %.*s", SHORT_ID_LENGTH, commit->parent.hex,
@@ -124,35 +104,34 @@ static void add_json(struct json *json, const struct commit *commit, const struc
     json_close_object(json);
 }
 
-static int add_commit(struct log *log, const struct listed_commit *listed)
+static int add_commit(struct log *log, struct commit_walk *walk)
 {
-    const struct commit *commit = &listed->commit;
+    struct commit commit;
     struct commit_summary summary = {0};
     struct results_context context = {0};
     const struct results results = {&summary, &context, &log->style};
-    int result = summary_cache_get(&summary, log->search.cache, commit->id.hex);
-    result = result ? result : previous_find(&context.previous, &log->search, commit, &summary);
-    result = result ? result : acceptance_read(&context.acceptances, log->store, commit);
-    if (!result && summary.count)
-        result = windows_view(&context.view, log->windows, &commit->id);
-    if (!result && log->output->is_json)
-        add_json(&log->output->json, commit, &results);
-    else if (!result)
-        (log->options->oneline ? add_oneline : add_full)(log, commit, listed->decorations,
-                                                         &results);
+    commit_walk_read(&commit, walk);
+    const bool is_read =
+        summary_cache_get(&summary, log->search.cache, commit.id.hex) == 0 &&
+        previous_find(&context.previous, &log->search, &commit, &summary) == 0 &&
+        acceptance_read(&context.acceptances, log->store, &commit) == 0 &&
+        (!summary.count || windows_view(&context.view, log->windows, &commit.id) == 0);
+    if (is_read && log->output->is_json)
+        add_json(&log->output->json, &commit, &results);
+    else if (is_read)
+        (log->options->oneline ? add_oneline : add_full)(log, &commit, walk->decorations, &results);
     log->shown++;
     acceptance_list_free(&context.acceptances);
     previous_free(&context.previous);
     summary_free(&summary);
-    return result;
+    commit_free(&commit);
+    return is_read ? 0 : ERROR_FAILED;
 }
 
 static int add_commits(struct log *log, struct commit_walk *walk)
 {
     struct output *output = log->output;
-    struct lookahead lookahead = {.walk = walk, .links = log->search.links};
-    const struct listed_commit *listed = NULL;
-    int result = lookahead_next(&listed, &lookahead);
+    int result = commit_walk_next(walk);
     if (result > 0)
         output_start_pager(output);
     if (output->is_json) {
@@ -160,12 +139,10 @@ static int add_commits(struct log *log, struct commit_walk *walk)
         json_open_array(&output->json, "commits");
     }
     while (result > 0 && !output->is_closed) {
-        result = add_commit(log, listed);
+        result = add_commit(log, walk) < 0 ? ERROR_FAILED : commit_walk_next(walk);
         if (output->text.length >= FLUSH_BYTES)
             output_flush(output);
-        result = result ? result : lookahead_next(&listed, &lookahead);
     }
-    lookahead_free(&lookahead);
     if (output->is_json) {
         json_close_array(&output->json);
         json_close_object(&output->json);
@@ -211,10 +188,10 @@ static int run_log(struct invocation *invocation)
     struct project project;
     struct commit_walk walk = {0};
     output_ask_colour(&invocation->output);
-    int result = project_find(&project, &plugin_registry);
-    result = result ? result : commit_walk_start(&walk, &project.repo, &spec);
-    result = result ? result : project_open_history(&project);
-    if (!result) {
+    int result = ERROR_FAILED;
+    if (project_find(&project, &plugin_registry) == 0 &&
+        commit_walk_start(&walk, &project.repo, &spec) == 0 &&
+        project_open_history(&project) == 0) {
         char *folder = path_join(project.state, "cache");
         struct log log = {
             .options = options,
@@ -222,8 +199,7 @@ static int run_log(struct invocation *invocation)
             .style = {&options->jobs, &options->metrics, project.machine,
                       output_wants_colour(&invocation->output), wants_sparklines(invocation)},
             .store = project.store,
-            .search = {&project.repo, project.store, summary_cache_open(&project.history, folder),
-                       commit_links_new()},
+            .search = {&project.repo, project.store, summary_cache_open(&project.history, folder)},
         };
         log.windows = windows_open(&log.search);
         result = add_commits(&log, &walk);
@@ -231,7 +207,6 @@ static int run_log(struct invocation *invocation)
         if (!result)
             hint_if_empty(&log, &project);
         summary_cache_close(log.search.cache);
-        free(log.search.links);
         free(folder);
     }
     commit_walk_end(&walk);

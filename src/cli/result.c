@@ -11,37 +11,36 @@ static const struct profile_summary *previous_of(const struct results *results, 
     return results->context ? results->context->previous.profiles[profile].profile : NULL;
 }
 
-static struct result read_result(const struct results *results, size_t profile, size_t series)
+static const struct series_summary *find_old(const struct results *results, size_t profile,
+                                             const struct series_summary *series)
 {
     const struct profile_summary *older = previous_of(results, profile);
-    struct result result = {.profile = &results->summary->profiles[profile], .ratio = NAN};
-    result.series = &result.profile->series[series];
-    result.old = older && !summary_is_unlike(older, result.profile)
-                     ? summary_find_series(older, result.series, series)
-                     : NULL;
-    if (result.old)
-        result.ratio = summary_ratio(result.old, result.series);
-    const struct window_view *view = results->context ? &results->context->view : NULL;
-    const struct timeline_series *line =
-        view && view->timeline ? timeline_find(view->timeline, result.profile->key, result.series)
-                               : NULL;
-    const struct timeline_point *point = line ? timeline_point_at(line, view->commit) : NULL;
-    result.line = line;
-    result.point = point;
-    if (point) {
-        result.marks = point->marks;
-        result.old_class = point->old_class;
-    }
-    return result;
+    const struct profile_summary *newer = &results->summary->profiles[profile];
+    if (!series || !older || summary_is_unlike(older, newer))
+        return NULL;
+    return summary_find_series(older, series, (size_t)(series - newer->series));
 }
 
 struct result result_at(const struct results *results, size_t profile, size_t series)
 {
-    struct result result = read_result(results, profile, series);
+    static const struct timeline_point unmarked;
+    struct result result = {.profile = &results->summary->profiles[profile], .point = &unmarked};
+    result.series = &result.profile->series[series];
+    result.old = find_old(results, profile, result.series);
+    result.ratio = result.old ? summary_ratio(result.old, result.series) : NAN;
+
+    const struct window_view *view = results->context ? &results->context->view : NULL;
+    const struct timeline_series *line =
+        view && view->timeline ? timeline_find(view->timeline, result.series) : NULL;
+    const struct timeline_point *point = line ? timeline_point_at(line, view->commit) : NULL;
+    if (point) {
+        result.line = line;
+        result.point = point;
+    }
+
     const struct series_summary *leader = summary_find_leader(result.profile, result.series);
-    const double leader_ratio =
-        leader ? read_result(results, profile, (size_t)(leader - result.profile->series)).ratio
-               : NAN;
+    const struct series_summary *old_leader = find_old(results, profile, leader);
+    const double leader_ratio = old_leader ? summary_ratio(old_leader, leader) : NAN;
     const struct traits *traits = &result.series->traits;
     const double threshold = policy_threshold(traits, policy_evidence(traits, false), NULL);
     const double padding = result.old ? fmax(traits->floor - result.old->points[0].median, 0) : 0;

@@ -8,13 +8,11 @@
 struct result {
     const struct profile_summary *profile;
     const struct series_summary *series;
-    const struct series_summary *old; /* or NULL */
-    double ratio;                     /* or NaN */
-    enum verdict verdict;             /* on that ratio alone */
-    struct step_marks marks;
-    const char *old_class; /* as in a timeline */
-    const struct timeline_series *line;
-    const struct timeline_point *point; /* in that line; or NULL */
+    const struct series_summary *old;   /* or NULL */
+    double ratio;                       /* or NaN */
+    enum verdict verdict;               /* on that ratio alone */
+    const struct timeline_series *line; /* NULL outside a history */
+    const struct timeline_point *point; /* in that line; without one, a point with no marks */
 };
 
 struct result result_at(const struct results *results, size_t profile, size_t series);
@@ -24,8 +22,7 @@ bool results_want_profile(const struct results *results, const struct profile_su
 bool results_want_series(const struct results *results, const struct series_summary *series);
 bool results_want_acceptance(const struct results *results, const struct acceptance *acceptance);
 
-/* Adds a note for each compiler, kernel and condition that changed since the previous measured
- * commit. */
+/* Notes each compiler, kernel and condition that changed since the previous measured commit. */
 void results_list_notes(struct strlist *notes, const struct results *results);
 
 #endif

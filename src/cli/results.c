@@ -15,7 +15,7 @@ enum { BRIEF_OTHERS_MAX = 2 };
 
 static struct sparkline sparkline_for(const struct results *results, const struct result *result)
 {
-    return result->point && results->style->has_sparklines
+    return result->line && results->style->has_sparklines
                ? sparkline_of(result->line, result->point)
                : (struct sparkline){""};
 }
@@ -36,21 +36,18 @@ static enum style style_of_change(const struct result *result)
 
 static bool is_marked(const struct result *result)
 {
-    return result->marks.is_step || result->marks.drift_span;
+    return result->point->change.kind != TIMELINE_PLAIN;
 }
 
 static enum style style_of_marks(const struct result *result)
 {
-    const struct timeline_point *point = result->point;
-    if (!point)
-        return STYLE_PLAIN;
-    return style_of_verdict(point->marks.is_step ? point->step_verdict : point->drift_verdict);
+    return style_of_verdict(result->point->change.verdict);
 }
 
 /* "step", "drift +22% over 10 commits", both, or "". */
 static char *describe_marks(const struct result *result)
 {
-    const struct step_marks *marks = &result->marks;
+    const struct step_marks *marks = &result->point->marks;
     struct buffer text = {0};
     buffer_add_text(&text, marks->is_step ? "step" : "");
     if (marks->drift_span)
@@ -70,18 +67,16 @@ static struct number_text value_of(const struct result *result)
     return number_human(result->series->points[0].median, result->series->unit);
 }
 
-/* Leaves out what goes without saying: the time collector, the job's own name, wall, our machine.
- */
+/* The label omits the time collector, the job's own name, the metric wall and our machine. */
 static char *label_of(const struct results *results, const struct profile_summary *profile,
                       const struct series_summary *series)
 {
     struct buffer label = {0};
-    const char *rest = series ? text_after(profile->job, series->name) : NULL;
     buffer_add_text(&label, profile->job);
     if (!text_equal(profile->collector, PROFILE_DEFAULT_COLLECTOR) &&
         !(series && text_equal(series->metric, profile->collector)))
         buffer_printf(&label, " %s", profile->collector);
-    if (series && !(rest && (!*rest || *rest == '[')))
+    if (series && !summary_is_named_after_job(profile, series))
         buffer_printf(&label, " %s", series->name);
     if (series && !text_equal(series->metric, "wall"))
         buffer_printf(&label, " %s", series->metric);
@@ -100,10 +95,10 @@ static void start_row(struct table *table, const struct results *results,
     table_add(table, STYLE_PLAIN, label);
     table_add(table, STYLE_BOLD, value_of(result).text);
     table_add(table, style_of_change(result), number_change(result->ratio).text);
-    if (result->old_class || has_new_class(result))
-        table_addf(table, result->old_class ? STYLE_YELLOW : STYLE_FAINT, "%s, was %s",
+    if (result->point->old_class || has_new_class(result))
+        table_addf(table, result->point->old_class ? STYLE_YELLOW : STYLE_FAINT, "%s, was %s",
                    result->series->class_name,
-                   result->old_class ? result->old_class : result->old->class_name);
+                   result->point->old_class ? result->point->old_class : result->old->class_name);
     else
         table_add(table, STYLE_CYAN, *class_label ? result->series->class_name : "");
     if (isnan(size))
@@ -188,7 +183,7 @@ static void add_brief_marks(struct buffer *out, const struct results *results,
     free(marks);
 }
 
-/* The first that is shown; where each function has a series, the costliest function's. */
+/* The first series that is shown leads. Among functions, the costliest one does. */
 static size_t find_leading_series(const struct results *results,
                                   const struct profile_summary *profile)
 {
@@ -217,15 +212,15 @@ static void add_brief_others(struct buffer *out, const struct results *results, 
         if (i == first || !results_want_series(results, &profile->series[i]))
             continue;
         const struct result result = result_at(results, index, i);
-        if ((!is_marked(&result) && !result.old_class) || marked++ >= BRIEF_OTHERS_MAX)
+        if ((!is_marked(&result) && !result.point->old_class) || marked++ >= BRIEF_OTHERS_MAX)
             continue;
         const bool has_own_name = !text_equal(result.series->name, profile->series[first].name);
         terminal_addf(out, colour, STYLE_FAINT, ", %s%s%s %s",
                       has_own_name ? result.series->name : "", has_own_name ? " " : "",
                       result.series->metric, number_change(result.ratio).text);
-        if (result.old_class)
+        if (result.point->old_class)
             terminal_addf(out, colour, STYLE_YELLOW, " %s (was %s)", result.series->class_name,
-                          result.old_class);
+                          result.point->old_class);
         add_brief_marks(out, results, &result);
     }
     if (marked > BRIEF_OTHERS_MAX)
@@ -253,10 +248,10 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
         terminal_addf(out, colour, style_of_change(&result), " %s",
                       number_change(result.ratio).text);
     if (*result.series->class_name)
-        terminal_addf(out, colour, result.old_class ? STYLE_YELLOW : STYLE_CYAN, " %s",
+        terminal_addf(out, colour, result.point->old_class ? STYLE_YELLOW : STYLE_CYAN, " %s",
                       result.series->class_name);
-    if (result.old_class)
-        terminal_addf(out, colour, STYLE_YELLOW, " (was %s)", result.old_class);
+    if (result.point->old_class)
+        terminal_addf(out, colour, STYLE_YELLOW, " (was %s)", result.point->old_class);
     add_brief_marks(out, results, &result);
     const struct sparkline sparkline = sparkline_for(results, &result);
     if (*sparkline.text)

@@ -24,17 +24,17 @@ static bool open_if(struct json *json, const char *key, bool is_present)
 
 static void add_marks_json(struct json *json, const struct result *result)
 {
-    if (open_if(json, "step", result->marks.is_step)) {
-        json_number(json, "ratio", result->marks.step_ratio);
+    if (open_if(json, "step", result->point->marks.is_step)) {
+        json_number(json, "ratio", result->point->marks.step_ratio);
         json_close_object(json);
     }
-    if (open_if(json, "drift", result->marks.drift_span > 0)) {
-        json_number(json, "ratio", result->marks.drift_ratio);
-        json_int(json, "commits", (int64_t)result->marks.drift_span);
+    if (open_if(json, "drift", result->point->marks.drift_span > 0)) {
+        json_number(json, "ratio", result->point->marks.drift_ratio);
+        json_int(json, "commits", (int64_t)result->point->marks.drift_span);
         json_close_object(json);
     }
-    if (open_if(json, "class_change", result->old_class != NULL)) {
-        json_text(json, "from", result->old_class);
+    if (open_if(json, "class_change", result->point->old_class != NULL)) {
+        json_text(json, "from", result->point->old_class);
         json_text(json, "to", result->series->class_name);
         json_close_object(json);
     }

@@ -17,7 +17,11 @@ static int load_commits(struct commit_range *out, struct project *project,
     if (project_find(project, &plugin_registry) < 0 || project_open_history(project) < 0 ||
         (!is_range && repo_resolve(&id, &project->repo, request->word) < 0))
         return ERROR_FAILED;
+    char *cache_folder = path_join(project->state, "cache");
     const struct commit_range_request range = {
+        .repo = &project->repo,
+        .history = &project->history,
+        .cache_folder = cache_folder,
         .revisions = (const char *[]){is_range ? request->word : id.hex, NULL},
         .limit = options->max_count,
         .job_globs = request->job_globs,
@@ -25,7 +29,9 @@ static int load_commits(struct commit_range *out, struct project *project,
         .is_raw = request->form == HISTORY_COLLECTED,
         .starts_at_measured = !is_range && !options->max_count,
     };
-    return commit_range_load(out, &project->repo, &project->history, &range);
+    const int result = commit_range_load(out, &range);
+    free(cache_folder);
+    return result;
 }
 
 /* The newest commit that has a profile without a failure; or NULL, with the error set. */
@@ -35,10 +41,11 @@ static const char *find_measured(const struct commit_range *commits,
     const char *failed = NULL;
     for (size_t i = commits->count; i-- > 0;) {
         const struct view_source *source = &commits->sources[i];
-        for (size_t j = 0; j < source->profile_count; j++)
-            if (source->profiles[j].outcome.kind == OUTCOME_OK)
+        const struct commit_summary *summary = &commits->summaries[i];
+        for (size_t j = 0; j < summary->count; j++)
+            if (summary->profiles[j].outcome == OUTCOME_OK)
                 return source->commit;
-        failed = !failed && source->profile_count ? source->label : failed;
+        failed = !failed && summary->count ? source->label : failed;
     }
     if (failed)
         error_record("every measurement in %s failed; 'perf show %s' has the details",
@@ -57,7 +64,8 @@ static int draw(char **path, struct invocation *invocation, const struct commit_
 {
     const struct view *view = (const struct view *)invocation->plugin;
     const struct view_input input = {commits->sources, commits->count,
-                                     invocation->plugin_settings.values};
+                                     invocation->plugin_settings.values,
+                                     .timeline = &commits->timeline};
     struct buffer *text = &invocation->output.text;
     if (text_equal(destination, "-"))
         return view->draw(text, &input, invocation->plugin_options.values);
@@ -66,7 +74,8 @@ static int draw(char **path, struct invocation *invocation, const struct commit_
                                   view->about.name, view->extension);
     struct buffer drawn = {0};
     int result = view->draw(&drawn, &input, invocation->plugin_options.values);
-    result = result ? result : file_write(*path, buffer_text(&drawn), drawn.length);
+    if (!result)
+        result = file_write(*path, buffer_text(&drawn), drawn.length);
     if (!result && !invocation->output.is_json)
         buffer_printf(text, "%s\n", *path);
     buffer_free(&drawn);

@@ -42,17 +42,19 @@ static void print_report(struct output *output, const char *path, const struct s
 static int write_site(struct invocation *invocation, struct project *project)
 {
     const struct site_options *options = invocation->options.values;
-    char *cache_folder = path_join(project->state, "cache/site");
+    char *cache_folder = path_join(project->state, "cache");
     project->history.hides_private = true;
     const struct site_request request = {
         .folder = options->output,
-        .cache_folder = cache_folder,
         .title = options->title ? options->title : path_base(project->root),
-        .revisions = strlist_array(&invocation->words),
-        .limit = options->limit,
-        .job_globs = &options->jobs,
-        .repo = &project->repo,
-        .history = &project->history,
+        .range = {.repo = &project->repo,
+                  .history = &project->history,
+                  .cache_folder = cache_folder,
+                  .revisions = strlist_array(&invocation->words),
+                  .limit = options->limit,
+                  .job_globs = &options->jobs,
+                  .settings = &(const struct view_settings){0},
+                  .starts_at_measured = true},
         .registry = &plugin_registry,
     };
     struct site_report report;
@@ -73,9 +75,9 @@ static int run_site(struct invocation *invocation)
     if (!*options->output || text_equal(options->output, "-"))
         return error_set("a site is many files, so -o needs the name of a folder");
     struct project project;
-    int result = project_find(&project, &plugin_registry);
-    result = result ? result : project_open_history(&project);
-    result = result ? result : write_site(invocation, &project);
+    int result = ERROR_FAILED;
+    if (project_find(&project, &plugin_registry) == 0 && project_open_history(&project) == 0)
+        result = write_site(invocation, &project);
     project_free(&project);
     return result;
 }

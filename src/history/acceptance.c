@@ -132,7 +132,8 @@ int acceptance_read_range(struct acceptance_list *out, struct store *store, stru
     while (!result && (result = commit_walk_next(&walk)) > 0) {
         struct commit commit;
         result = commit_read(&commit, repo, &walk.id);
-        result = result ? result : acceptance_read(out, store, &commit);
+        if (!result)
+            result = acceptance_read(out, store, &commit);
         commit_free(&commit);
     }
     commit_walk_end(&walk);

@@ -10,11 +10,10 @@
 #include "util/file.h"
 #include "util/hash.h"
 
-/* Change it with the meaning of a summary. The files never leave the machine, so they are native.
- */
-#define CACHE_VERSION "summaries 5, perf " PERF_VERSION
+/* Change this whenever a summary's encoding or meaning does. */
+#define CACHE_VERSION "summaries 6, perf " PERF_VERSION
 
-enum { SHARDS = 256, UNSAVED_BYTES_MAX = 1 << 20, RECENT_SUMMARIES = 128, RECENT_BUCKETS = 4096 };
+enum { SHARDS = 256, UNSAVED_BYTES_MAX = 1 << 20 };
 
 /* A file is a count, that many records sorted by commit, and the encoded summaries. */
 struct record {
@@ -33,6 +32,7 @@ struct entry {
 
 struct shard {
     bool is_open;
+    uint64_t store_stamp; /* 0 if the store has no commit that belongs here */
     char *map;
     size_t map_length;
     const struct record *records;
@@ -44,56 +44,30 @@ struct shard {
     size_t unsaved_bytes;
 };
 
-/* A log asks for each summary thrice: in a window, as the previous one, and for itself. */
-struct recent {
-    char commit[STORE_ID_LENGTH];
-    struct commit_summary summary;
-};
-
 struct summary_cache {
-    const struct history *history;
+    struct history history;
     char *folder;
     uint64_t settings_stamp;
-    uint64_t store_stamps[SHARDS];
-    bool has_store_stamp[SHARDS];
     struct shard shards[SHARDS];
-    struct recent recent[RECENT_SUMMARIES]; /* a ring */
-    size_t recent_count;
-    uint16_t recent_places[RECENT_BUCKETS]; /* in the ring; of the last to fall into each bucket */
 };
 
 struct summary_cache *summary_cache_open(const struct history *history, const char *folder)
 {
     struct summary_cache *cache = xcalloc(1, sizeof(*cache));
-    cache->history = history;
+    cache->history = *history;
+    cache->history.hides_private = false;
     cache->folder = xstrdup(folder);
-    cache->settings_stamp = hash_text(HASH_START, CACHE_VERSION);
-    for (size_t i = 0; i < history->job_names.count; i++) {
-        struct strlist steps = {0};
-        strlist_add(&steps, history->job_names.items[i]);
-        pipeline_describe(&steps, &history->pipelines[i]);
-        for (size_t j = 0; j < steps.count; j++)
-            cache->settings_stamp = hash_text(cache->settings_stamp, steps.items[j]);
-        strlist_free(&steps);
-    }
-    if (history->hides_private) {
-        cache->settings_stamp = hash_text(cache->settings_stamp, "public");
-        for (size_t i = 0; i < history->configured.list.count; i++)
-            cache->settings_stamp =
-                hash_text(cache->settings_stamp, history->configured.list.items[i]);
-    }
+    cache->settings_stamp = history_hash_pipelines(hash_text(HASH_START, CACHE_VERSION), history);
     return cache;
 }
 
 static char *path_of(const struct summary_cache *cache, const struct shard *shard)
 {
-    return xformat("%s/%02x", cache->folder,
-                   (unsigned)(shard - cache->shards));
+    return xformat("%s/%02x", cache->folder, (unsigned)(shard - cache->shards));
 }
 
 static void map_shard(const struct summary_cache *cache, struct shard *shard)
 {
-    shard->is_open = true;
     if (!cache->folder)
         return;
     char *path = path_of(cache, shard);
@@ -225,7 +199,7 @@ static void remember(struct shard *shard, const char *commit, struct entry entry
 static int stamp_commit(uint64_t *stamp, const struct summary_cache *cache, const char *commit)
 {
     struct store_entries entries = {0};
-    const int result = store_list(&entries, cache->history->store, commit);
+    const int result = store_list(&entries, cache->history.store, commit);
     *stamp = entries.count ? cache->settings_stamp : 0;
     for (size_t i = 0; i < entries.count; i++)
         *stamp = hash_text(*stamp, entries.items[i].id) | 1;
@@ -233,121 +207,59 @@ static int stamp_commit(uint64_t *stamp, const struct summary_cache *cache, cons
     return result;
 }
 
-/* Returns as history_load does. */
-static int summarise(struct buffer *out, const struct history *history, const char *commit)
-{
-    struct profile_list profiles = {0};
-    const int result = history_load(&profiles, history, commit, HISTORY_CONFIGURED, NULL);
-    summary_encode(out, profiles.items, profiles.count);
-    profile_list_free(&profiles);
-    return result;
-}
-
-static size_t shard_number(const char *commit)
-{
-    return strtoul((const char[]){commit[0], commit[1], '\0'}, NULL, 16) % SHARDS;
-}
-
-static uint64_t stamp_shard(struct summary_cache *cache, const char *commit)
-{
-    const size_t number = shard_number(commit);
-    if (!cache->has_store_stamp[number])
-        cache->store_stamps[number] = store_shard_stamp(cache->history->store, commit);
-    cache->has_store_stamp[number] = true;
-    return cache->store_stamps[number];
-}
-
 static struct shard *open_shard(struct summary_cache *cache, const char *commit)
 {
-    struct shard *shard = &cache->shards[shard_number(commit)];
+    const size_t number = strtoul((const char[]){commit[0], commit[1], '\0'}, NULL, 16) % SHARDS;
+    struct shard *shard = &cache->shards[number];
     if (shard->unsaved_bytes > UNSAVED_BYTES_MAX + shard->map_length)
         close_shard(cache, shard);
-    if (!shard->is_open)
+    if (!shard->is_open) {
+        shard->is_open = true;
+        shard->store_stamp = store_shard_stamp(cache->history.store, commit);
         map_shard(cache, shard);
+    }
     return shard;
 }
 
-int summary_cache_find(struct byte_reader *out, struct summary_cache *cache, const char *commit)
+/* A commit with a damaged profile is not remembered, so that the warning comes again. */
+static int summarise(struct commit_summary *out, struct summary_cache *cache, const char *commit,
+                     struct record record)
 {
-    *out = (struct byte_reader){0};
-    const uint64_t store_stamp = stamp_shard(cache, commit);
-    if (!store_stamp)
-        return CACHE_UNMEASURED;
-    struct shard *shard = open_shard(cache, commit);
-    struct entry entry = {0};
-    const uint64_t shard_stamp = store_stamp ^ cache->settings_stamp;
-    const bool is_known = find_entry(&entry, shard, commit);
-    if (!is_known || entry.record.shard_stamp != shard_stamp) {
-        uint64_t commit_stamp = 0;
-        const int result = stamp_commit(&commit_stamp, cache, commit);
-        if (result < 0)
-            return result;
-        if (!commit_stamp)
-            return CACHE_UNMEASURED;
-        if (!is_known || entry.record.commit_stamp != commit_stamp)
-            return CACHE_MISS;
-        entry.record.shard_stamp = shard_stamp;
-        remember(shard, commit, entry);
-        find_entry(&entry, shard, commit);
-    }
-    *out = bytes_reader(entry.summary, entry.record.length);
-    return CACHE_HIT;
-}
-
-void summary_cache_put(struct summary_cache *cache, const char *commit, const void *bytes,
-                       size_t length)
-{
-    struct record record = {.shard_stamp = stamp_shard(cache, commit) ^ cache->settings_stamp,
-                            .length = length};
-    if (stamp_commit(&record.commit_stamp, cache, commit) == 0)
-        remember(open_shard(cache, commit), commit, (struct entry){record, bytes});
-}
-
-static uint16_t *recent_place(struct summary_cache *cache, const char *commit)
-{
-    return &cache->recent_places[hash_words(HASH_START, commit, sizeof(uint64_t)) % RECENT_BUCKETS];
-}
-
-static void keep_recent(struct summary_cache *cache, const char *commit,
-                        struct commit_summary *summary)
-{
-    uint16_t *place = recent_place(cache, commit);
-    *place = (uint16_t)(cache->recent_count++ % RECENT_SUMMARIES);
-    struct recent *oldest = &cache->recent[*place];
-    summary_free(&oldest->summary);
-    oldest->summary = summary_share(summary);
-    memcpy(oldest->commit, commit, STORE_ID_LENGTH);
+    struct profile_list profiles = {0};
+    struct buffer bytes = {0};
+    const int damaged = history_load(&profiles, &cache->history, commit, HISTORY_CONFIGURED, NULL);
+    summary_encode(&bytes, profiles.items, profiles.count);
+    summary_decode(out, bytes.data, bytes.length);
+    record.length = bytes.length;
+    if (!damaged)
+        remember(open_shard(cache, commit), commit, (struct entry){record, bytes.data});
+    buffer_free(&bytes);
+    profile_list_free(&profiles);
+    return damaged < 0 ? damaged : 0;
 }
 
 int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, const char *commit)
 {
-    struct recent *recent = &cache->recent[*recent_place(cache, commit)];
-    if (compare_commits(recent->commit, commit) == 0) {
-        *out = summary_share(&recent->summary);
-        return 0;
-    }
     *out = (struct commit_summary){0};
-    struct byte_reader known;
-    int result = summary_cache_find(&known, cache, commit);
-    if (result == CACHE_UNMEASURED)
-        keep_recent(cache, commit, out);
-    if (result < 0 || result == CACHE_UNMEASURED)
-        return result;
-    struct buffer fresh = {0};
-    if (result == CACHE_MISS) {
-        result = summarise(&fresh, cache->history, commit);
-        known = bytes_reader(fresh.data, fresh.length);
-        if (result == 0) /* with a damaged profile, the warning should come again */
-            summary_cache_put(cache, commit, fresh.data, fresh.length);
+    struct shard *shard = open_shard(cache, commit);
+    if (!shard->store_stamp)
+        return 0;
+    struct entry entry = {0};
+    struct record current = {.shard_stamp = shard->store_stamp ^ cache->settings_stamp};
+    const bool is_known = find_entry(&entry, shard, commit);
+    if (!is_known || entry.record.shard_stamp != current.shard_stamp) {
+        const int result = stamp_commit(&current.commit_stamp, cache, commit);
+        if (result < 0 || !current.commit_stamp)
+            return result;
+        if (!is_known || entry.record.commit_stamp != current.commit_stamp)
+            return summarise(out, cache, commit, current);
+        entry.record.shard_stamp = current.shard_stamp;
+        remember(shard, commit, entry);
+        find_entry(&entry, shard, commit);
     }
-    if (result >= 0)
-        result = summary_decode(out, known.at, known.left)
-                     ? 0
-                     : error_set("the cache in %s is damaged; delete that folder", cache->folder);
-    if (!result)
-        keep_recent(cache, commit, out);
-    buffer_free(&fresh);
-    return result;
+    if (!summary_decode(out, entry.summary, entry.record.length))
+        return error_set("the cache in %s is damaged; delete that folder", cache->folder);
+    return 0;
 }
 
 void summary_cache_close(struct summary_cache *cache)
@@ -356,8 +268,6 @@ void summary_cache_close(struct summary_cache *cache)
         return;
     for (size_t i = 0; i < SHARDS; i++)
         close_shard(cache, &cache->shards[i]);
-    for (size_t i = 0; i < RECENT_SUMMARIES; i++)
-        summary_free(&cache->recent[i].summary);
     free(cache->folder);
     free(cache);
 }

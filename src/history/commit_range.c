@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
-#include "profile/function_floor.h"
-#include "profile/spread.h"
+#include "history/acceptance.h"
+#include "history/cache.h"
+#include "util/text.h"
 #include "vcs/commit_walk.h"
 
-/* Of "HEAD -> main, tag: v1, tag: v2" it is "v1, v2". No name of a ref has a space. */
-static char *read_tags(const char *decorations)
+/* Makes "v1, v2" of "HEAD -> main, tag: v1, tag: v2". No name of a ref has a space. */
+static const char *read_tags(struct names *strings, const char *decorations)
 {
     static const char prefix[] = "tag: ";
     struct buffer tags = {0};
@@ -17,146 +18,169 @@ static char *read_tags(const char *decorations)
         buffer_add_text(&tags, tags.length ? ", " : "");
         buffer_add(&tags, at, at[length] ? length - 1 : length);
     }
-    return tags.length ? buffer_detach(&tags) : NULL;
+    const char *kept = tags.length ? names_keep(strings, buffer_text(&tags)) : NULL;
+    buffer_free(&tags);
+    return kept;
 }
 
-static bool is_followed(const struct profile *profile, const struct series *series)
+static int add_source(struct commit_range *commits, struct store *store, struct commit_walk *walk)
+{
+    struct names *strings = &commits->strings;
+    struct commit commit;
+    struct acceptance_list list = {0};
+    char label[SHORT_ID_LENGTH + 1] = "";
+    commit_walk_read(&commit, walk);
+    memcpy(label, commit.id.hex, SHORT_ID_LENGTH);
+    const int result = acceptance_read(&list, store, &commit);
+    struct view_acceptance *acceptances =
+        list.count ? xcalloc(list.count, sizeof(*acceptances)) : NULL;
+    for (size_t i = 0; i < list.count; i++)
+        acceptances[i] = (struct view_acceptance){names_keep(strings, list.items[i].job_glob),
+                                                  names_keep(strings, list.items[i].reason)};
+    *ARRAY_PUSH(commits->sources, commits->count, commits->capacity) = (struct view_source){
+        .label = names_keep(strings, label),
+        .commit = names_keep(strings, commit.id.hex),
+        .subject = names_keep(strings, commit.subject),
+        .author = names_keep(strings, commit.author),
+        .time = commit.author_time,
+        .tags = read_tags(strings, walk->decorations),
+        .acceptances = acceptances,
+        .acceptance_count = list.count,
+    };
+    acceptance_list_free(&list);
+    commit_free(&commit);
+    return result;
+}
+
+/* A series that another follows is needed to judge that one, even if it is not shown itself. */
+static bool is_followed(const struct profile_summary *profile, const struct series_summary *series)
 {
     for (size_t i = 0; i < profile->series_count; i++)
         if (*profile->series[i].traits.follows &&
-            !strcmp(profile->series[i].traits.follows, series->metric))
+            text_equal(profile->series[i].traits.follows, series->metric))
             return true;
     return false;
 }
 
-static void condense_profile(struct profile *profile, const struct view_settings *settings)
+static void keep_wanted_series(struct profile_summary *profile,
+                               const struct view_settings *settings)
 {
-    function_floors_condense(profile);
-    call_log_free(&profile->calls);
-    replace_string(&profile->outcome.output, NULL);
-    strlist_free(&profile->warnings);
+    struct series_summary *all = profile->series;
+    struct series_summary *kept = xcalloc(profile->series_count, sizeof(*kept));
+    size_t count = 0;
     for (size_t i = 0; i < profile->series_count; i++) {
-        if (settings && !view_wants_series(settings, &profile->series[i]) &&
-            !is_followed(profile, &profile->series[i]))
-            series_clear_samples(&profile->series[i]);
-        series_condense(&profile->series[i]);
+        if (view_wants_named(settings, all[i].name, all[i].metric, &all[i].traits) ||
+            is_followed(profile, &all[i]))
+            kept[count++] = all[i];
+        else
+            free(all[i].points);
     }
-    profile_reindex(profile);
+    profile->series = xmemdup(kept, count, sizeof(*kept));
+    profile->series_count = count;
+    free(kept);
+    free(all);
 }
 
-void commit_range_condense(struct profile_list *profiles, const struct view_settings *settings)
+static void keep_wanted(struct commit_summary *summary, const struct commit_range_request *request)
 {
-    for (size_t i = 0; i < profiles->count; i++)
-        condense_profile(&profiles->items[i], settings);
+    size_t count = 0;
+    for (size_t i = 0; i < summary->count; i++) {
+        if (job_is_selected(request->job_globs, summary->profiles[i].job)) {
+            keep_wanted_series(&summary->profiles[i], request->settings);
+            summary->profiles[count++] = summary->profiles[i];
+        } else {
+            summary_free_profile(&summary->profiles[i]);
+        }
+    }
+    summary->count = count;
 }
 
-static void free_entry(struct commit_range_entry *entry)
+/* The cache has neither raw profiles, nor the public ones that a private one-off stands in front
+ * of. */
+static int read_summary(struct commit_summary *out, struct summary_cache *cache,
+                        const struct commit_range_request *request, const char *commit)
 {
-    commit_free(&entry->commit);
-    free(entry->tags);
-    acceptance_list_free(&entry->acceptances);
-    free(entry->view_acceptances);
-    profile_list_free(&entry->profiles);
+    bool needs_store = request->is_raw;
+    int result = needs_store ? 0 : summary_cache_get(out, cache, commit);
+    for (size_t i = 0; i < out->count; i++)
+        needs_store |= request->history->hides_private && out->profiles[i].is_one_off;
+    if (result < 0 || !needs_store)
+        return result;
+    struct profile_list profiles = {0};
+    result =
+        history_load(&profiles, request->history, commit,
+                     request->is_raw ? HISTORY_COLLECTED : HISTORY_CONFIGURED, request->job_globs);
+    summary_free(out);
+    summary_make(out, profiles.items, profiles.count);
+    profile_list_free(&profiles);
+    return result < 0 ? result : 0;
 }
 
-static int read_facts(struct commit_range_entry *entry, struct repo *repo, struct store *store,
-                      const struct commit_walk *walk)
+/* Reads the commits whose ids start with one digit, so that most of the cache stays on the disk. */
+static int read_summaries(struct commit_range *commits, const struct commit_range_request *request,
+                          char digit)
 {
-    int result = commit_read(&entry->commit, repo, &walk->id);
-    result = result ? result : acceptance_read(&entry->acceptances, store, &entry->commit);
-    replace_string(&entry->commit.message, NULL);
-    memcpy(entry->label, walk->id.hex, SHORT_ID_LENGTH);
-    entry->tags = read_tags(walk->decorations);
-    const struct acceptance_list *list = &entry->acceptances;
-    entry->view_acceptances = xcalloc(list->count, sizeof(*entry->view_acceptances));
-    for (size_t i = 0; i < list->count; i++)
-        entry->view_acceptances[i] =
-            (struct view_acceptance){list->items[i].job_glob, list->items[i].reason};
+    struct summary_cache *cache = summary_cache_open(request->history, request->cache_folder);
+    int result = 0;
+    for (size_t i = 0; i < commits->count; i++) {
+        if (*commits->sources[i].commit != digit)
+            continue;
+        result = read_summary(&commits->summaries[i], cache, request, commits->sources[i].commit);
+        if (result < 0)
+            break;
+        keep_wanted(&commits->summaries[i], request);
+        summary_intern(&commits->summaries[i], &commits->strings);
+    }
+    summary_cache_close(cache);
     return result;
 }
 
-static int add_commit(struct commit_range *commits, struct repo *repo,
-                      const struct history *history, const struct commit_range_request *request,
-                      const struct commit_walk *walk)
-{
-    if (request->starts_at_measured && !commits->count) {
-        struct store_entries stored = {0};
-        const int result = store_list(&stored, history->store, walk->id.hex);
-        free(stored.items);
-        if (result || !stored.count)
-            return result;
-    }
-    return read_facts(ARRAY_PUSH(commits->entries, commits->count, commits->capacity), repo,
-                      history->store, walk);
-}
-
-struct view_source commit_range_source(const struct commit_range_entry *entry)
-{
-    return (struct view_source){
-        .label = entry->label,
-        .commit = entry->commit.id.hex,
-        .subject = entry->commit.subject,
-        .author = entry->commit.author,
-        .time = entry->commit.author_time,
-        .profiles = entry->profiles.items,
-        .profile_count = entry->profiles.count,
-        .tags = entry->tags,
-        .acceptances = entry->view_acceptances,
-        .acceptance_count = entry->acceptances.count,
-    };
-}
-
-int commit_range_list(struct commit_range *out, struct repo *repo, const struct history *history,
-                      const struct commit_range_request *request)
+static int list_commits(struct commit_range *out, const struct commit_range_request *request)
 {
     const struct walk_spec spec = {.revisions = request->revisions,
                                    .limit = request->limit ? request->limit : -1,
-                                   .first_parent = !request->follows_merges,
+                                   .first_parent = true,
                                    .oldest_first = true,
-                                   .wants_decorations = true};
+                                   .wants_decorations = true,
+                                   .wants_facts = true};
+    struct summary_cache *cache = summary_cache_open(request->history, request->cache_folder);
     struct commit_walk walk;
-    *out = (struct commit_range){0};
-    int result = commit_walk_start(&walk, repo, &spec);
-    while (!result && (result = commit_walk_next(&walk)) > 0)
-        result = add_commit(out, repo, history, request, &walk);
+    bool has_started = !request->starts_at_measured;
+    int result = commit_walk_start(&walk, request->repo, &spec);
+    while (!result && (result = commit_walk_next(&walk)) > 0) {
+        struct commit_summary summary = {0};
+        result = has_started ? 0 : read_summary(&summary, cache, request, walk.id.hex);
+        for (size_t i = 0; !result && i < summary.count; i++)
+            has_started |= job_is_selected(request->job_globs, summary.profiles[i].job);
+        summary_free(&summary);
+        if (has_started)
+            result = add_source(out, request->history->store, &walk);
+    }
     commit_walk_end(&walk);
+    summary_cache_close(cache);
     return result;
 }
 
-void commit_range_finish(struct commit_range *commits, const struct commit_range_request *request)
+int commit_range_load(struct commit_range *out, const struct commit_range_request *request)
 {
-    size_t skipped = 0;
-    while (request->starts_at_measured && skipped < commits->count &&
-           !commits->entries[skipped].profiles.count)
-        free_entry(&commits->entries[skipped++]);
-    commits->count -= skipped;
-    commits->sources = xcalloc(commits->count, sizeof(*commits->sources));
-    for (size_t i = 0; i < commits->count; i++) {
-        commits->entries[i] = commits->entries[i + skipped];
-        commits->sources[i] = commit_range_source(&commits->entries[i]);
-    }
-}
-
-int commit_range_load(struct commit_range *out, struct repo *repo, const struct history *history,
-                      const struct commit_range_request *request)
-{
-    const enum history_form form = request->is_raw ? HISTORY_COLLECTED : HISTORY_CONFIGURED;
-    int result = commit_range_list(out, repo, history, request);
-    for (size_t i = 0; i < out->count && result >= 0; i++) {
-        struct commit_range_entry *entry = &out->entries[i];
-        result =
-            history_load(&entry->profiles, history, entry->commit.id.hex, form, request->job_globs);
-        commit_range_condense(&entry->profiles, request->settings);
-    }
-    commit_range_finish(out, request);
-    return result < 0 ? result : 0;
+    *out = (struct commit_range){0};
+    int result = list_commits(out, request);
+    out->summaries = xcalloc(out->count, sizeof(*out->summaries));
+    for (const char *digit = "0123456789abcdef"; *digit && !result; digit++)
+        result = read_summaries(out, request, *digit);
+    if (!result)
+        timeline_build(&out->timeline, out->summaries, out->count);
+    return result;
 }
 
 void commit_range_free(struct commit_range *commits)
 {
-    for (size_t i = 0; i < commits->count; i++)
-        free_entry(&commits->entries[i]);
-    free(commits->entries);
+    timeline_free(&commits->timeline);
+    for (size_t i = 0; i < commits->count; i++) {
+        free((struct view_acceptance *)commits->sources[i].acceptances);
+        summary_free(&commits->summaries[i]);
+    }
+    free(commits->summaries);
     free(commits->sources);
-    *commits = (struct commit_range){0};
+    names_free(&commits->strings);
 }

@@ -5,6 +5,7 @@
 #include "profile/one_off.h"
 #include "store/catalog.h"
 #include "util/error.h"
+#include "util/hash.h"
 #include "util/text.h"
 
 const struct pipeline *history_pipeline(const struct history *history, const char *full_name)
@@ -16,6 +17,19 @@ const struct pipeline *history_pipeline(const struct history *history, const cha
             return &history->pipelines[i];
     }
     return NULL;
+}
+
+uint64_t history_hash_pipelines(uint64_t hash, const struct history *history)
+{
+    struct strlist lines = {0};
+    for (size_t i = 0; i < history->job_names.count; i++) {
+        strlist_add(&lines, history->job_names.items[i]);
+        pipeline_describe(&lines, &history->pipelines[i]);
+    }
+    for (size_t i = 0; i < lines.count; i++)
+        hash = hash_text(hash, lines.items[i]);
+    strlist_free(&lines);
+    return hash;
 }
 
 static bool was_made_by(const struct profile_header *header, const struct pipeline *pipeline)

@@ -20,6 +20,9 @@ struct history {
 /* The pipeline that the config gives a job, or NULL. */
 const struct pipeline *history_pipeline(const struct history *history, const char *full_name);
 
+/* Changes when the postprocessors of any job do. */
+uint64_t history_hash_pipelines(uint64_t hash, const struct history *history);
+
 enum history_form {
     HISTORY_COLLECTED,  /* before any postprocessor */
     HISTORY_CONFIGURED, /* what log and check read */

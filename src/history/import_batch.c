@@ -48,7 +48,7 @@ static uint64_t hash_graph(uint64_t hash, const struct task_graph *graph)
     return hash;
 }
 
-/* Of what was measured, and not of when, from which file, or with which models. */
+/* The hash covers what was measured, but not the time, the file or the models. */
 static uint64_t hash_content(const struct profile *profile)
 {
     const struct call_tree *tree = &profile->tree;

@@ -1,6 +1,6 @@
 /*
  * Taking profiles from files into the store. Add the profiles of each file, with their commit and
- * machine set, and then store them all in one write. Start from a zeroed intake.
+ * machine set, and then store them all in one write. Start from a zeroed batch.
  */
 #ifndef PERF_HISTORY_IMPORT_BATCH_H
 #define PERF_HISTORY_IMPORT_BATCH_H

@@ -2,71 +2,20 @@
 
 #include <stdlib.h>
 
-#include "util/error.h"
-#include "util/hash.h"
-
 enum { CLOCK_SKEW_COMMITS = 8 }; /* commits may be dated before their parents */
-
-enum { LINK_SLOTS = 16384, LINK_HASHED_DIGITS = 8 };
-
-struct commit_link {
-    struct object_id id, parent;
-    int64_t commit_time;
-};
-
-struct commit_links {
-    struct commit_link slots[LINK_SLOTS]; /* a newcomer displaces what its slot held */
-};
-
-struct commit_links *commit_links_new(void)
-{
-    return xcalloc(1, sizeof(struct commit_links));
-}
-
-static struct commit_link *slot_of(struct commit_links *links, const struct object_id *id)
-{
-    return &links->slots[hash_bytes(HASH_START, id->hex, LINK_HASHED_DIGITS) % LINK_SLOTS];
-}
-
-static struct commit_link link_of(const struct commit *commit)
-{
-    return (struct commit_link){commit->id, commit->parent, commit->commit_time};
-}
-
-void commit_links_note(struct commit_links *links, const struct commit *commit)
-{
-    *slot_of(links, &commit->id) = link_of(commit);
-}
-
-static bool find_link(struct commit_link *out, const struct previous_search *search,
-                      const struct object_id *id)
-{
-    struct commit_link *slot = search->links ? slot_of(search->links, id) : NULL;
-    if (slot && memcmp(slot->id.hex, id->hex, OBJECT_ID_LENGTH) == 0) {
-        *out = *slot;
-        return true;
-    }
-    struct commit commit;
-    if (commit_read(&commit, search->repo, id) < 0)
-        return false;
-    *out = link_of(&commit);
-    if (slot)
-        *slot = *out;
-    commit_free(&commit);
-    return true;
-}
 
 int ancestry_next(struct commit_summary *out, struct ancestry *ancestry)
 {
     const struct previous_search *search = ancestry->search;
     *out = (struct commit_summary){0};
     if (!*ancestry->next.hex && *ancestry->id.hex) {
-        struct commit_link last;
-        if (!find_link(&last, search, &ancestry->id))
+        struct commit last;
+        if (commit_read(&last, search->repo, &ancestry->id) < 0)
             return 0; /* the edge of a shallow clone */
         const bool is_too_old = last.commit_time < store_earliest_commit_time(search->store);
         ancestry->too_old = is_too_old ? ancestry->too_old + 1 : 0;
         ancestry->next = last.parent;
+        commit_free(&last);
     }
     if (!*ancestry->next.hex || ancestry->too_old >= CLOCK_SKEW_COMMITS)
         return 0;

@@ -1,5 +1,4 @@
-/* For each of a commit's profiles, the comparable one of its nearest measured first-parent
- * ancestor. */
+/* Finds, for each profile of a commit, its like in the nearest measured first-parent ancestor. */
 #ifndef PERF_HISTORY_PREVIOUS_H
 #define PERF_HISTORY_PREVIOUS_H
 
@@ -17,16 +16,10 @@ struct previous {
     size_t held_count, held_capacity;
 };
 
-/* The parents and dates of commits seen lately, which spare a search from reading them again. */
-struct commit_links;
-NEVER_NULL struct commit_links *commit_links_new(void); /* end with free */
-void commit_links_note(struct commit_links *links, const struct commit *commit);
-
 struct previous_search {
     struct repo *repo;
     const struct store *store;
     struct summary_cache *cache;
-    struct commit_links *links; /* or NULL */
 };
 
 /* A job that none of so many measured ancestors has is new. */

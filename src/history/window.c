@@ -72,7 +72,7 @@ static bool find_commit(size_t *newer, const struct window *window, const struct
     return false;
 }
 
-/* Of the windows that hold the commit, the one that knows most of what came after it; or NULL. */
+/* Returns the window that holds the commit with the most newer ones, or NULL if none holds it. */
 static struct window *find_window(size_t *newer, struct windows *windows,
                                   const struct object_id *commit)
 {

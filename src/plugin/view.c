@@ -26,12 +26,27 @@ static const struct option_spec settings_specs[] = {
 
 const struct option_table view_settings_table = OPTION_TABLE(settings_specs, struct view_settings);
 
+bool view_wants_named(const struct view_settings *settings, const char *name, const char *metric,
+                      const struct traits *traits)
+{
+    if (settings->series.count && !strlist_matches(&settings->series, name))
+        return false;
+    return settings->metrics.count ? strlist_matches(&settings->metrics, metric)
+                                   : !traits->is_detail;
+}
+
 bool view_wants_series(const struct view_settings *settings, const struct series *series)
 {
-    if (settings->series.count && !strlist_matches(&settings->series, series->name))
-        return false;
-    return settings->metrics.count ? strlist_matches(&settings->metrics, series->metric)
-                                   : !series->traits.is_detail;
+    return view_wants_named(settings, series->name, series->metric, &series->traits);
+}
+
+const struct view_acceptance *view_find_acceptance(const struct view_source *source,
+                                                   const char *job)
+{
+    for (size_t i = 0; i < source->acceptance_count; i++)
+        if (job_name_matches(source->acceptances[i].job_glob, job))
+            return &source->acceptances[i];
+    return NULL;
 }
 
 bool view_wants_function(const struct view_settings *settings, const char *name)

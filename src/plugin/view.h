@@ -22,7 +22,7 @@ struct view_source {
     const char *subject;            /**< or NULL */
     const char *author;             /**< or NULL */
     int64_t time;                   /**< seconds since 1970, or 0 */
-    const struct profile *profiles; /**< what was measured there */
+    const struct profile *profiles; /**< what was measured there; none in a timeline */
     size_t profile_count;           /**< of `profiles` */
 
     const char *tags; /**< "v1.0, stable", or NULL; from here on, only a history has them */
@@ -56,6 +56,8 @@ struct view_focus {
     const char *metric;    /**< such as wall */
 };
 
+struct timeline;
+
 /** All that a view may draw from. */
 struct view_input {
     const struct view_source *sources;    /**< oldest first */
@@ -64,6 +66,7 @@ struct view_input {
     bool use_colour;                      /**< for text */
     size_t columns;                       /**< for text */
     struct view_focus focus;              /**< for a history: narrows what the settings ask for */
+    const struct timeline *timeline;      /**< for a history: the sources' series; or NULL */
 };
 
 /** The options of a view that wants a history start with these, which whoever loads it reads. */
@@ -86,6 +89,12 @@ struct view {
 
 /** Whether --series and --metric ask for this series. */
 bool view_wants_series(const struct view_settings *settings, const struct series *series);
+/** The same, for a series that is known by its names and traits. */
+bool view_wants_named(const struct view_settings *settings, const char *name, const char *metric,
+                      const struct traits *traits);
+/** The first acceptance of a commit that covers the job with this full name, or NULL. */
+const struct view_acceptance *view_find_acceptance(const struct view_source *source,
+                                                   const char *job);
 /** Whether --series asks for this function of a call tree. */
 bool view_wants_function(const struct view_settings *settings, const char *name);
 

@@ -38,27 +38,3 @@ double function_floor(const struct function_floors *floors, const struct series 
     return fmax(total > 0 ? value * FUNCTION_FLOOR_SHARE * floors->whole / total : 0,
                 series->traits.floor);
 }
-
-void function_floors_condense(struct profile *profile)
-{
-    struct function_floors floors;
-    struct call_tree few = {0};
-    function_floors_init(&floors, profile);
-    for (size_t i = 0; i < profile->series_count; i++) {
-        const char *name = profile->series[i].name;
-        const double total = total_of(&floors, name);
-        if (total > 0 && total < FUNCTION_FLOOR_SHARE * floors.whole) {
-            const uint32_t node = call_tree_child_named(&few, CALL_NONE, name);
-            few.nodes[node].self = total;
-        }
-    }
-    if (profile->tree.count) {
-        const double rest = fmax(floors.whole - call_tree_whole_cost(&few), 0);
-        const uint32_t node = call_tree_child_named(&few, CALL_NONE, "[the rest]");
-        few.nodes[node].self = rest;
-        call_tree_set_cost(&few, profile->tree.metric, profile->tree.unit);
-    }
-    function_floors_free(&floors);
-    call_tree_free(&profile->tree);
-    profile->tree = few;
-}

@@ -12,12 +12,8 @@ struct function_floors {
 
 void function_floors_init(struct function_floors *out, const struct profile *profile);
 void function_floors_free(struct function_floors *floors);
-/* The floor of one of the profile's series, whose median is `value`: at least that of its traits.
- */
+/* The floor of a series whose median is `value`. It is at least the floor in its traits. */
 double function_floor(const struct function_floors *floors, const struct series *series,
                       double value);
-
-/* Cuts the tree down to what tells which series are below their floors. */
-void function_floors_condense(struct profile *profile);
 
 #endif

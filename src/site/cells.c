@@ -19,7 +19,7 @@ void cell_commit(struct page *page, size_t commit, const struct profile_summary 
 {
     const struct view_source *source = &page->site->commits.sources[commit];
     svg_open(&page->html, "td", "id");
-    if (source->profile_count)
+    if (page->site->commits.summaries[commit].count)
         page_link(page, NULL, page_of_job(source->commit, job).text, source->label);
     else
         svg_content(&page->html, source->label);
@@ -47,36 +47,27 @@ void cell_value(struct page *page, const struct series_summary *series)
                    *series->class_name ? ", " : "", series->class_name);
 }
 
-static void add_remarks(struct strlist *remarks, const struct site *site,
-                        const struct timeline_series *line, const struct site_change *change)
+void cell_change(struct page *page, const struct timeline_point *point,
+                 struct timeline_change change)
 {
-    const struct timeline_point *point = change->point;
-    if (change->kind == CHANGE_STEP)
-        strlist_add(remarks, "step");
-    if (change->kind == CHANGE_DRIFT)
-        strlist_take(remarks, xformat("drift over %zu commits", point->marks.drift_span));
-    if (point->old_class)
-        strlist_take(remarks, xformat("was %s", point->old_class));
-    if (acceptance_find(&site->commits.entries[point->commit].acceptances, line->profile->job))
-        strlist_add(remarks, "accepted");
-}
-
-void cell_change(struct page *page, const struct timeline_series *line,
-                 const struct site_change *change)
-{
-    const enum verdict verdict =
-        change->kind == CHANGE_STEP ? change->point->step_verdict : change->point->drift_verdict;
-    const char *word = verdict == VERDICT_REGRESSION ? "worse" : "better";
-    const bool is_plain = change->kind == CHANGE_PLAIN || verdict == VERDICT_UNCHANGED;
+    const char *word = change.verdict == VERDICT_REGRESSION ? "worse" : "better";
+    const bool is_plain = change.verdict == VERDICT_UNCHANGED;
     svg_open(&page->html, "td", "number");
     page_text(page, is_plain ? "span" : "b", is_plain ? "grey" : word,
-              isinf(change->ratio) ? "from 0" : number_change(change->ratio).text);
+              isinf(change.ratio) ? "from 0" : number_change(change.ratio).text);
     page_close(page);
 
     struct strlist remarks = {0};
     if (!is_plain)
         strlist_add(&remarks, word);
-    add_remarks(&remarks, page->site, line, change);
+    if (change.kind == TIMELINE_STEP)
+        strlist_add(&remarks, "step");
+    if (change.kind == TIMELINE_DRIFT)
+        strlist_take(&remarks, xformat("drift over %zu commits", point->marks.drift_span));
+    if (point->old_class)
+        strlist_take(&remarks, xformat("was %s", point->old_class));
+    if (view_find_acceptance(&page->site->commits.sources[point->commit], point->profile->job))
+        strlist_add(&remarks, "accepted");
     char *text = strlist_join(&remarks, ", ");
     page_text(page, "td", "grey", text);
     free(text);

@@ -1,4 +1,4 @@
-/* The table cells that several pages have. A `commit` is a place in the site's chronicle. */
+/* The table cells that several pages have. A `commit` is a place in the site's range. */
 #ifndef PERF_SITE_CELLS_H
 #define PERF_SITE_CELLS_H
 
@@ -13,7 +13,7 @@ void cell_subject(struct page *page, size_t commit);
 /* Two cells: the value, and the size that it is of. */
 void cell_value(struct page *page, const struct series_summary *series);
 /* Two cells: the amount, and what kind of change it is. */
-void cell_change(struct page *page, const struct timeline_series *line,
-                 const struct site_change *change);
+void cell_change(struct page *page, const struct timeline_point *point,
+                 struct timeline_change change);
 
 #endif

@@ -5,6 +5,8 @@
 #include "site/cells.h"
 #include "site/figure.h"
 #include "site/pages.h"
+#include "site/workers.h"
+#include "util/error.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/number.h"
@@ -27,43 +29,40 @@ static const struct figure parts[] = {
     {.view = "scheme", .heading = "Scheme", .option = "limit", .value = "2000"},
 };
 
-static uint64_t hash_pipelines(uint64_t hash, const struct history *history)
-{
-    struct strlist lines = {0};
-    for (size_t i = 0; i < history->job_names.count; i++) {
-        strlist_add(&lines, history->job_names.items[i]);
-        pipeline_describe(&lines, &history->pipelines[i]);
-    }
-    for (size_t i = 0; i < lines.count; i++)
-        hash = hash_text(hash, lines.items[i]);
-    strlist_free(&lines);
-    return hash;
-}
+/* The commits whose pages are missing or out of date. */
+struct stale_pages {
+    const struct site *site;
+    uint64_t site_stamp;
+    size_t *commits;
+    size_t count, capacity;
+};
 
-int commit_page_stamp_site(uint64_t *out, const struct site *site)
+/* The hash covers the program, as another build may draw differently whatever its version says. */
+static int stamp_site(uint64_t *out, const struct site *site)
 {
-    /* Another build of this program may draw differently, whatever its version says. */
     char *path = NULL;
     struct buffer program = {0};
     int result = self_path(&path);
-    result = result ? result : file_read(&program, path, INT32_MAX);
+    if (!result)
+        result = file_read(&program, path, INT32_MAX);
     *out = hash_bytes(HASH_START, program.data, program.length);
     *out = hash_text(hash_text(*out, site->request->title), site->forge);
-    *out = hash_pipelines(*out, site->request->history);
+    *out = history_hash_pipelines(*out, site->request->range.history);
     buffer_free(&program);
     free(path);
     return result;
 }
 
-uint64_t commit_page_stamp(const struct view_source *source, uint64_t site_stamp)
+/* A page says nothing of other commits, so it lasts while the site's stamp and its profiles do. */
+static uint64_t stamp_page(const struct commit_summary *summary, uint64_t stamp)
 {
-    uint64_t stamp = site_stamp;
-    for (size_t i = 0; i < source->profile_count; i++)
-        stamp = hash_text(stamp, source->profiles[i].header.id);
+    for (size_t i = 0; i < summary->count; i++)
+        stamp = hash_bytes(stamp, &summary->profiles[i].stamp, sizeof(stamp));
     return stamp;
 }
 
-bool commit_page_keep(struct site_files *files, const char *commit, uint64_t stamp)
+/* If the page has this stamp and all its pictures, keeps them and returns true. */
+static bool keep_page(struct site_files *files, const char *commit, uint64_t stamp)
 {
     const struct page_path path = page_of_commit(commit);
     const struct page_path start = page_path_format(STAMP_START "%016" PRIx64, stamp);
@@ -175,7 +174,7 @@ static void add_heading(struct page *page, const struct profile *profile)
                                            : outcome_name(profile->outcome.kind));
 }
 
-static int add_profile(struct page *page, struct view_source source, const struct profile *profile)
+static void add_profile(struct page *page, struct view_source source, const struct profile *profile)
 {
     const uint64_t id = job_id_of(&profile->header);
     source.profiles = profile;
@@ -194,32 +193,61 @@ static int add_profile(struct page *page, struct view_source source, const struc
         page_close_table(page);
     }
     summary_free(&summary);
-    int result = 0;
-    for (size_t i = 0; i < COUNT_OF(parts) && !result; i++) {
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
         struct figure figure = parts[i];
         figure.stem = stem.text;
         figure.input = (struct view_input){.sources = &source, .source_count = 1};
-        result = figure_add(page, &figure);
+        figure_add(page, &figure);
     }
     page_close(page);
-    return result;
 }
 
-int commit_page_write(struct site_files *files, const struct site *site,
+static int write_page(struct site_files *files, const struct site *site,
                       const struct view_source *source, uint64_t stamp)
 {
     struct page page;
-    int result = 0;
     page_open(&page, site, files, page_of_commit(source->commit).text, source->label);
     add_facts(&page, source);
     if (source->profile_count > 1)
         add_contents(&page, source);
-    for (size_t i = 0; i < source->profile_count && !result; i++)
-        result = add_profile(&page, *source, &source->profiles[i]);
-    if (result < 0) {
-        page_free(&page);
-        return result;
-    }
+    for (size_t i = 0; i < source->profile_count; i++)
+        add_profile(&page, *source, &source->profiles[i]);
     add_stamp(&page, stamp);
     return page_save(&page);
+}
+
+static int draw_page(struct site_files *files, size_t number, const void *context)
+{
+    const struct stale_pages *stale = context;
+    const struct site *site = stale->site;
+    const struct commit_range_request *range = &site->request->range;
+    const size_t commit = stale->commits[number];
+    struct view_source source = site->commits.sources[commit];
+    struct profile_list profiles = {0};
+    int result = history_load(&profiles, range->history, source.commit, HISTORY_CONFIGURED,
+                              range->job_globs);
+    source.profiles = profiles.items;
+    source.profile_count = profiles.count;
+    if (result >= 0)
+        result = write_page(files, site, &source,
+                            stamp_page(&site->commits.summaries[commit], stale->site_stamp));
+    profile_list_free(&profiles);
+    return result;
+}
+
+int commit_pages_write(size_t *drawn_count, struct site_files *files, const struct site *site)
+{
+    struct stale_pages stale = {site};
+    if (stamp_site(&stale.site_stamp, site) < 0)
+        return ERROR_FAILED;
+    for (size_t i = 0; i < site->commits.count; i++) {
+        const struct commit_summary *summary = &site->commits.summaries[i];
+        if (summary->count && !keep_page(files, site->commits.sources[i].commit,
+                                         stamp_page(summary, stale.site_stamp)))
+            *ARRAY_PUSH(stale.commits, stale.count, stale.capacity) = i;
+    }
+    *drawn_count = stale.count;
+    const int result = site_workers_run(files, draw_page, stale.count, &stale);
+    free(stale.commits);
+    return result;
 }

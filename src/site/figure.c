@@ -4,9 +4,8 @@
 
 #include "util/error.h"
 #include "util/hash.h"
-#include "util/text.h"
 
-enum { TEXT_COLUMNS = 140, USUAL_PICTURE_BYTES = 96 << 10 };
+enum { TEXT_COLUMNS = 140 };
 
 /* As svg_embed writes them. Users' text is escaped, and so cannot hold either. */
 #define SCRIPT_START "<script><![CDATA[\n"
@@ -18,7 +17,7 @@ static bool fits_any(const struct view *view, const struct view_input *input)
         for (size_t j = 0; j < input->sources[i].profile_count; j++)
             if (view->fits(&input->sources[i].profiles[j]))
                 return true;
-    return false;
+    return view->wants_history;
 }
 
 static int draw(struct buffer *out, const struct view *view, const struct figure *figure)
@@ -33,64 +32,55 @@ static int draw(struct buffer *out, const struct view *view, const struct figure
     const struct option_spec *spec =
         figure->option ? options_find(options.table, figure->option) : NULL;
     int result = spec ? options_set(&options, spec, figure->value) : 0;
-    result = result ? result : view->draw(out, &input, options.values);
+    if (!result)
+        result = view->draw(out, &input, options.values);
     options_free(&options);
     options_free(&settings);
     return result;
 }
 
-static int add_script(struct site_files *files, const char *code)
+/* A shared script is written only once. */
+static void put_file(struct page *page, const char *path, struct buffer *content)
 {
-    const char *end = strstr(code, SCRIPT_END);
-    const size_t length = end ? (size_t)(end - code) : strlen(code);
-    const struct page_path path = page_path_format(PAGE_SCRIPTS_FOLDER "/%016" PRIx64 ".js",
-                                                   hash_bytes(HASH_START, code, length));
-    strlist_take(&files->scripts, xstrndup(code, length + strlen(SCRIPT_END)));
-    strlist_add(&files->script_paths, path.text);
-    struct buffer script = {0};
-    buffer_add(&script, code, length);
-    const int result = site_files_put(files, path.text, &script);
-    buffer_free(&script);
-    return result;
+    if (!page->has_failed && !names_has(&page->files->kept, path))
+        page->has_failed = site_files_put(page->files, path, content) < 0;
+    if (!strlist_has(&page->needs, path))
+        strlist_add(&page->needs, path);
+    buffer_free(content);
 }
 
 /* A script is most of a small picture's bytes, and is the same in thousands of them. */
-static int share_script(struct buffer *out, struct page *page, const char *path,
-                        const char *picture)
+static void share_script(struct buffer *out, struct page *page, const char *path,
+                         const char *picture)
 {
     const char *start = strstr(picture, SCRIPT_START);
-    if (!start) {
+    const char *end = start ? strstr(start, SCRIPT_END) : NULL;
+    if (!end) {
         buffer_add_text(out, picture);
-        return 0;
+        return;
     }
     const char *code = start + strlen(SCRIPT_START);
-    const struct strlist *known = &page->files->scripts;
-    size_t number = 0;
-    while (number < known->count && !text_after(code, known->items[number]))
-        number++;
-    const int result = number < known->count ? 0 : add_script(page->files, code);
-    const char *script = page->files->script_paths.items[number];
-    if (!strlist_has(&page->needs, script))
-        strlist_add(&page->needs, script);
+    struct buffer script = {0};
+    buffer_add(&script, code, (size_t)(end - code));
+    const struct page_path shared =
+        page_path_format(PAGE_SCRIPTS_FOLDER "/%016" PRIx64 ".js",
+                         hash_bytes(HASH_START, script.data, script.length));
+    put_file(page, shared.text, &script);
 
     struct svg svg = {.out = out};
     buffer_add(out, picture, (size_t)(start - picture));
     svg_open(&svg, "script", NULL);
-    svg_attribute(&svg, "href", page_address(path, script).text);
+    svg_attribute(&svg, "href", page_address(path, shared.text).text);
     svg_close(&svg);
-    buffer_add_text(out, code + strlen(known->items[number]));
-    return result;
+    buffer_add_text(out, end + strlen(SCRIPT_END));
 }
 
-static int add_picture(struct page *page, const struct figure *figure, const char *picture)
+static void add_picture(struct page *page, const struct figure *figure, const char *picture)
 {
     const struct page_path path = page_path_format("%s-%s.svg", figure->stem, figure->view);
     struct buffer file = {0};
-    buffer_reserve(&file, USUAL_PICTURE_BYTES);
-    int result = share_script(&file, page, path.text, picture);
-    result = result ? result : site_files_put(page->files, path.text, &file);
-    buffer_free(&file);
-    strlist_add(&page->needs, path.text);
+    share_script(&file, page, path.text, picture);
+    put_file(page, path.text, &file);
 
     svg_open(&page->html, "div", "scroll");
     svg_open(&page->html, "object", figure->view);
@@ -100,26 +90,22 @@ static int add_picture(struct page *page, const struct figure *figure, const cha
     page_link(page, NULL, path.text, figure->view);
     page_close(page);
     page_close(page);
-    return result;
 }
 
-int figure_add(struct page *page, const struct figure *figure)
+void figure_add(struct page *page, const struct figure *figure)
 {
     const struct view *view =
         (const struct view *)plugin_find(page->site->request->registry, PLUGIN_VIEW, figure->view);
-    if (!view || !fits_any(view, &figure->input))
-        return 0;
+    if (page->has_failed || !view || !fits_any(view, &figure->input))
+        return;
     if (figure->heading)
         page_text(page, "h3", NULL, figure->heading);
     struct buffer drawn = {0};
-    buffer_reserve(&drawn, USUAL_PICTURE_BYTES);
-    int result = 0;
     if (draw(&drawn, view, figure) < 0)
         page_textf(page, "p", "grey", "No %s: %s.", figure->view, error_message());
     else if (view->extension)
-        result = add_picture(page, figure, buffer_text(&drawn));
+        add_picture(page, figure, buffer_text(&drawn));
     else
         page_preformatted(page, buffer_text(&drawn));
     buffer_free(&drawn);
-    return result;
 }

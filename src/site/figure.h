@@ -16,6 +16,6 @@ struct figure {
  * Adds nothing if the view fits no profile, and the view's message if it refuses to draw. Text
  * stands in the page; a picture is a file of its own, whose script is shared with its like.
  */
-int figure_add(struct page *page, const struct figure *figure);
+void figure_add(struct page *page, const struct figure *figure);
 
 #endif

@@ -80,7 +80,8 @@ static int write_file(struct site_files *files, const char *path, const struct b
     char *full = path_join(files->folder, path);
     char *parent = path_parent(full);
     int result = file_is_folder(parent) ? 0 : folder_make(parent);
-    result = result ? result : file_replace(full, content->data, content->length, 0666);
+    if (!result)
+        result = file_replace(full, content->data, content->length, 0666);
     files->written += !result;
     free(parent);
     free(full);
@@ -134,11 +135,4 @@ int site_files_sweep(struct site_files *files, const char *subfolder)
     strlist_free(&names);
     free(full);
     return result;
-}
-
-void site_files_free(struct site_files *files)
-{
-    names_free(&files->kept);
-    strlist_free(&files->scripts);
-    strlist_free(&files->script_paths);
 }

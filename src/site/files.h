@@ -11,15 +11,12 @@
 #include "util/buffer.h"
 #include "util/names.h"
 
-/* Set `folder`, and zero the rest. */
+/* Set `folder`, and zero the rest. Free `kept` at the end. */
 struct site_files {
     const char *folder;
     struct names kept; /* the paths that belong to the site as it is now */
     size_t written, removed;
-    struct strlist scripts, script_paths; /* what the pictures share so far, and where each is */
 };
-
-void site_files_free(struct site_files *files);
 
 /* Fails if something that is not ours stands at `path`. */
 int site_files_check(const struct site_files *files, const char *path);

@@ -1,10 +1,10 @@
 #include "site/model.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "site/forge.h"
+#include "util/error.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -19,73 +19,21 @@ uint64_t site_series_id(const struct profile_summary *profile, const struct seri
     return hash_text(hash_text(job, series->name), series->metric);
 }
 
-const struct timeline_point *site_newest(const struct timeline_series *line)
-{
-    return &line->points[line->count - 1];
-}
-
 char *site_series_name(const struct profile_summary *profile, const struct series_summary *series)
 {
-    const char *rest = text_after(profile->job, series->name);
-    const bool is_job = rest && (!*rest || *rest == '[');
-    return is_job ? xstrdup(profile->job) : xformat("%s: %s", profile->job, series->name);
-}
-
-struct site_change site_change_at(const struct timeline_series *line, size_t point)
-{
-    const struct timeline_point *at = &line->points[point];
-    if (at->marks.is_step)
-        return (struct site_change){at, at->marks.step_ratio, CHANGE_STEP};
-    if (at->marks.drift_span)
-        return (struct site_change){at, at->marks.drift_ratio, CHANGE_DRIFT};
-    return (struct site_change){
-        at, point && !at->is_break ? summary_ratio(at[-1].series, at->series) : NAN, CHANGE_PLAIN,
-        point && at[-1].series->is_slight && at->series->is_slight};
-}
-
-double site_change_size(const struct site_change *change)
-{
-    const struct traits *traits = &change->point->series->traits;
-    return change->ratio >= 0 && !change->is_slight
-               ? policy_weight(policy_severity(traits, change->ratio, false),
-                               policy_evidence(traits, false))
-               : -1;
-}
-
-struct site_change site_recent_change(const struct site *site, const struct timeline_series *line)
-{
-    struct site_change best = {site_newest(line), NAN, CHANGE_PLAIN};
-    for (size_t i = line->count; i-- > 0 && line->points[i].commit >= site->first_recent;) {
-        const struct site_change change = site_change_at(line, i);
-        const bool is_larger =
-            best.kind == CHANGE_PLAIN || site_change_size(&change) > site_change_size(&best);
-        if (i == line->count - 1 || (change.kind != CHANGE_PLAIN && is_larger))
-            best = change;
-    }
-    return best;
-}
-
-static void summarise(struct site *site)
-{
-    site->summaries = xcalloc(site->commits.count, sizeof(*site->summaries));
-    for (size_t i = site->commits.count; i-- > 0;) {
-        const struct view_source *source = &site->commits.sources[i];
-        if (!source->profile_count)
-            continue;
-        if (++site->measured_count <= SITE_RECENT_COMMITS)
-            site->first_recent = i;
-        summary_make(&site->summaries[i], source->profiles, source->profile_count);
-    }
+    return summary_is_named_after_job(profile, series)
+               ? xstrdup(profile->job)
+               : xformat("%s: %s", profile->job, series->name);
 }
 
 static void group_series(struct site *site)
 {
     struct names ids = {0};
-    for (size_t i = 0; i < site->timeline.count; i++) {
-        const struct timeline_series *line = &site->timeline.series[i];
-        if (site_newest(line)->series->traits.is_detail)
+    for (size_t i = 0; i < site->commits.timeline.count; i++) {
+        const struct timeline_series *line = &site->commits.timeline.series[i];
+        if (timeline_newest(line)->series->traits.is_detail)
             continue;
-        const uint64_t id = site_series_id(line->profile, site_newest(line)->series);
+        const uint64_t id = site_series_id(line->profile, timeline_newest(line)->series);
         char *name = xformat("%" PRIx64, id);
         const size_t number = names_intern(&ids, name);
         struct site_series *series =
@@ -97,7 +45,7 @@ static void group_series(struct site *site)
                                       sizeof(struct timeline_series *));
         series->lines[series->count++] = line;
         site->has_machines |=
-            !text_equal(line->profile->machine, site->timeline.series[0].profile->machine);
+            !text_equal(line->profile->machine, site->commits.timeline.series[0].profile->machine);
         free(name);
     }
     names_free(&ids);
@@ -105,22 +53,17 @@ static void group_series(struct site *site)
 
 int site_open(struct site *out, const struct site_request *request)
 {
-    *out = (struct site){.request = request,
-                         .range = {.revisions = request->revisions,
-                                   .limit = request->limit,
-                                   .starts_at_measured = true}};
-    char *remote = repo_git_line(request->repo, GIT_ARGS("remote", "get-url", "origin"));
+    *out = (struct site){.request = request};
+    char *remote = repo_git_line(request->range.repo, GIT_ARGS("remote", "get-url", "origin"));
     out->forge = forge_commit_prefix(remote);
     free(remote);
-    return commit_range_list(&out->commits, request->repo, request->history, &out->range);
-}
-
-void site_trace_series(struct site *site)
-{
-    commit_range_finish(&site->commits, &site->range);
-    summarise(site);
-    timeline_build(&site->timeline, site->summaries, site->commits.count);
-    group_series(site);
+    if (commit_range_load(&out->commits, &request->range) < 0)
+        return ERROR_FAILED;
+    for (size_t i = out->commits.count; i-- > 0;)
+        if (out->commits.summaries[i].count && ++out->measured_count <= SITE_RECENT_COMMITS)
+            out->first_recent = i;
+    group_series(out);
+    return 0;
 }
 
 void site_free(struct site *site)
@@ -128,10 +71,6 @@ void site_free(struct site *site)
     for (size_t i = 0; i < site->series_count; i++)
         free(site->series[i].lines);
     free(site->series);
-    timeline_free(&site->timeline);
-    for (size_t i = 0; site->summaries && i < site->commits.count; i++)
-        summary_free(&site->summaries[i]);
-    free(site->summaries);
     commit_range_free(&site->commits);
     free(site->forge);
 }

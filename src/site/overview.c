@@ -17,7 +17,9 @@ enum { FRONT_COMMITS = 15 };
 struct row {
     const struct site_series *series;
     const struct timeline_series *line;
-    struct site_change change;
+    const struct timeline_point *point; /* where the change happened */
+    struct timeline_change change;
+    double weight; /* rows are ordered by it */
 };
 
 struct spark {
@@ -28,7 +30,8 @@ struct spark {
 static struct spark spark_of(const struct timeline_series *line)
 {
     const size_t count = line->count < SPARK_POINTS ? line->count : SPARK_POINTS;
-    struct spark spark = {.first = &line->points[line->count - count], .last = site_newest(line)};
+    struct spark spark = {.first = &line->points[line->count - count],
+                          .last = timeline_newest(line)};
     double low = INFINITY;
     double high = -INFINITY;
     for (const struct timeline_point *point = spark.first; point <= spark.last; point++) {
@@ -67,7 +70,7 @@ static void add_sparkline(struct svg *svg, const struct row *row)
     svg_open(svg, "path", NULL);
     svg_attribute(svg, "d", buffer_text(&path));
     svg_close(svg);
-    const struct point mark = spark_place(&spark, row->change.point);
+    const struct point mark = spark_place(&spark, row->point);
     svg_open(svg, "circle", NULL);
     svg_number(svg, "cx", mark.x);
     svg_number(svg, "cy", mark.y);
@@ -80,7 +83,7 @@ static void add_sparkline(struct svg *svg, const struct row *row)
 static void add_row(struct page *page, const struct row *row)
 {
     const struct profile_summary *profile = row->line->profile;
-    const struct series_summary *newest = site_newest(row->line)->series;
+    const struct series_summary *newest = timeline_newest(row->line)->series;
     const bool has_machines = page->site->has_machines;
     char *name = site_series_name(profile, newest);
     svg_open(&page->html, "tr", NULL);
@@ -94,8 +97,8 @@ static void add_row(struct page *page, const struct row *row)
     add_sparkline(&page->html, row);
     page_close(page);
     cell_value(page, newest);
-    cell_change(page, row->line, &row->change);
-    cell_commit(page, row->change.point->commit, profile);
+    cell_change(page, row->point, row->change);
+    cell_commit(page, row->point->commit, profile);
     page_close(page);
     free(name);
 }
@@ -105,32 +108,56 @@ static bool is_superseded(const struct site_series *series, const struct timelin
 {
     for (size_t i = 0; i < series->count; i++)
         if (text_equal(series->lines[i]->profile->machine, line->profile->machine) &&
-            site_newest(series->lines[i])->commit > site_newest(line)->commit)
+            timeline_newest(series->lines[i])->commit > timeline_newest(line)->commit)
             return true;
     return false;
+}
+
+/* Doubling and halving weigh the same. An unknown change, or one of a tiny function, weighs least.
+ */
+static double weigh_change(const struct timeline_point *point)
+{
+    const struct traits *traits = &point->series->traits;
+    if (!(point->change.ratio >= 0) || (point->change.kind == TIMELINE_PLAIN &&
+                                        point->series->is_slight && point[-1].series->is_slight))
+        return -1;
+    return policy_weight(policy_severity(traits, point->change.ratio, false),
+                         policy_evidence(traits, false));
+}
+
+/* A row shows the largest recent step or drift, or else the newest change if that is recent. */
+static struct row make_row(const struct site *site, const struct site_series *series,
+                           const struct timeline_series *line)
+{
+    struct row row = {series, line, timeline_newest(line), {.ratio = NAN}, -1};
+    for (size_t i = line->count; i-- > 0 && line->points[i].commit >= site->first_recent;) {
+        const struct timeline_point *point = &line->points[i];
+        const double weight = weigh_change(point);
+        const bool is_larger = row.change.kind == TIMELINE_PLAIN || weight > row.weight;
+        if (point == row.point || (point->change.kind != TIMELINE_PLAIN && is_larger))
+            row = (struct row){series, line, point, point->change, weight};
+    }
+    return row;
 }
 
 static int compare_rows(const void *left, const void *right)
 {
     const struct row *a = left;
     const struct row *b = right;
-    const double a_size = site_change_size(&a->change);
-    const double b_size = site_change_size(&b->change);
-    const int order = (a_size < b_size) - (a_size > b_size);
+    const int order = (a->weight < b->weight) - (a->weight > b->weight);
     return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 
 static void add_series(struct page *page)
 {
     const struct site *site = page->site;
-    struct row *rows = xcalloc(site->timeline.count, sizeof(*rows));
+    struct row *rows = xcalloc(site->commits.timeline.count, sizeof(*rows));
     size_t count = 0;
     for (size_t i = 0; i < site->series_count; i++) {
         const struct site_series *series = &site->series[i];
         for (size_t j = 0; j < series->count; j++)
             if (!is_superseded(series, series->lines[j]))
-                rows[count++] = (struct row){series, series->lines[j],
-                                             site_recent_change(site, series->lines[j])};
+                rows[count++] = make_row(site, series, series->lines[j]);
     }
     qsort(rows, count, sizeof(*rows), compare_rows);
     page_text(page, "h2", NULL, "Series");
@@ -172,7 +199,7 @@ static void add_commits(struct page *page, size_t limit)
         cell_commit(page, commit, NULL);
         cell_subject(page, commit);
         page_text(page, "td", "grey", number_date(commits->sources[commit].time).text);
-        add_outcomes(page, &page->site->summaries[commit]);
+        add_outcomes(page, &commits->summaries[commit]);
         page_close(page);
     }
     page_close_table(page);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "util/error.h"
 #include "util/text.h"
 
 struct page_path page_path_format(const char *format, ...)
@@ -173,18 +174,14 @@ void page_open(struct page *page, const struct site *site, struct site_files *fi
     svg_open(&page->html, "main", NULL);
 }
 
-void page_free(struct page *page)
-{
-    buffer_free(&page->text);
-    strlist_free(&page->needs);
-}
-
 int page_save(struct page *page)
 {
     while (page->html.depth && !page->html.failure)
         page_close(page);
-    int result = svg_finish(&page->html);
-    result = result ? result : site_files_put(page->files, page->path.text, &page->text);
-    page_free(page);
+    int result = page->has_failed ? ERROR_FAILED : svg_finish(&page->html);
+    if (!result)
+        result = site_files_put(page->files, page->path.text, &page->text);
+    buffer_free(&page->text);
+    strlist_free(&page->needs);
     return result;
 }

@@ -43,6 +43,7 @@ struct page {
     struct buffer text;
     struct svg html;
     struct strlist needs; /* the paths of its pictures and their scripts */
+    bool has_failed;      /* one of those could not be written, which page_save then reports */
 };
 
 /* `title` may be NULL, for the site's own. */
@@ -50,7 +51,6 @@ void page_open(struct page *page, const struct site *site, struct site_files *fi
                const char *path, const char *title);
 /* Closes what is open, writes the page and frees it. */
 int page_save(struct page *page);
-void page_free(struct page *page);
 
 /* Closes an element that may be empty, which HTML does not let end in "/>". */
 void page_close(struct page *page);
@@ -61,8 +61,7 @@ void page_textf(struct page *page, const char *tag, const char *classes, const c
 void page_link(struct page *page, const char *classes, const char *path, const char *text);
 /* Text whose lines and spaces count. */
 void page_preformatted(struct page *page, const char *text);
-/* A box that narrows the page's tables; with `offers_commits`, also a link to search all commits.
- */
+/* A search box for the page's tables. `offers_commits` adds a link to search all commits. */
 void page_search(struct page *page, const char *hint, bool offers_commits);
 
 /* `headings` ends in NULL. One that starts with '>' is set to the right, for numbers. */

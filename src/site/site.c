@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "site/commits.h"
 #include "site/pages.h"
 #include "site/workers.h"
 #include "util/error.h"
@@ -13,7 +12,7 @@ extern const char embedded_src_site_site_js[];
 extern const char embedded_src_svg_light_css[];
 extern const char embedded_src_svg_dark_css[];
 
-/* Before anything is written. The other files have hashes for names. */
+/* Only these names can clash with the user's files, as all others are hashes. */
 static int check_folder(const struct site_files *files)
 {
     static const char *const names[] = {SITE_FRONT_PAGE, PAGE_COMMITS, PAGE_STYLE, PAGE_SCRIPT};
@@ -25,10 +24,8 @@ static int check_folder(const struct site_files *files)
     return result;
 }
 
-static int draw_series(struct buffer *reply, struct site_files *files, size_t number,
-                       const void *context)
+static int draw_series(struct site_files *files, size_t number, const void *context)
 {
-    (void)reply;
     const struct site *site = context;
     return series_page_write(files, site, &site->series[number]);
 }
@@ -42,12 +39,13 @@ static int write_assets(struct site_files *files)
     int result = site_files_put(files, PAGE_STYLE, &text);
     buffer_resize(&text, 0);
     buffer_add_text(&text, embedded_src_site_site_js);
-    result = result ? result : site_files_put(files, PAGE_SCRIPT, &text);
+    if (!result)
+        result = site_files_put(files, PAGE_SCRIPT, &text);
     buffer_free(&text);
     return result;
 }
 
-static int sweep(struct site_files *files)
+static int sweep_commits(struct site_files *files)
 {
     char *folder = path_join(files->folder, PAGE_COMMITS_FOLDER);
     struct strlist commits = {0};
@@ -59,50 +57,49 @@ static int sweep(struct site_files *files)
             result = site_files_sweep(files, subfolder);
         free(subfolder);
     }
-    result = result ? result : site_files_sweep(files, PAGE_SERIES_FOLDER);
-    result = result ? result : site_files_sweep(files, PAGE_SCRIPTS_FOLDER);
     strlist_free(&commits);
     free(folder);
     return result;
 }
 
-/* The front page comes after what it links to, and old files go when nothing links to them. */
-static int write_pages(struct site_files *files, const struct site *site)
-{
-    int result = write_assets(files);
-    result = result ? result : site_workers_run(NULL, files, draw_series, site->series_count, site);
-    result = result ? result : commit_list_write(files, site);
-    result = result ? result : overview_write(files, site);
-    return result ? result : sweep(files);
-}
-
 static int refuse_empty(const struct site_request *request)
 {
-    if (request->job_globs->count)
+    if (request->range.job_globs->count)
         return error_set("none of these commits has a profile of a job %s; 'perf log' lists the "
                          "jobs that they have",
-                         strlist_quote_choices(request->job_globs).text);
+                         strlist_quote_choices(request->range.job_globs).text);
     return error_set("none of these commits has a profile; 'perf collect RANGE' measures them");
+}
+
+/* The front page comes after what it links to, and old files go when nothing links to them. */
+static int write_pages(size_t *drawn_commits, struct site_files *files, const struct site *site)
+{
+    if (!site->measured_count)
+        return refuse_empty(site->request);
+    if (commit_pages_write(drawn_commits, files, site) < 0 || write_assets(files) < 0 ||
+        site_workers_run(files, draw_series, site->series_count, site) < 0 ||
+        commit_list_write(files, site) < 0 || overview_write(files, site) < 0 ||
+        sweep_commits(files) < 0 || site_files_sweep(files, PAGE_SERIES_FOLDER) < 0)
+        return ERROR_FAILED;
+    return site_files_sweep(files, PAGE_SCRIPTS_FOLDER);
 }
 
 int site_write(struct site_report *out, const struct site_request *request)
 {
     struct site_files files = {.folder = request->folder};
-    struct site site = {0};
-    int result = check_folder(&files);
+    struct site site;
     size_t drawn_commits = 0;
-    result = result ? result : site_open(&site, request);
-    result = result ? result : site_update_commits(&drawn_commits, &site, &files);
-    if (!result) {
-        site_trace_series(&site);
-        result = site.measured_count ? write_pages(&files, &site) : refuse_empty(request);
-    }
+    if (check_folder(&files) < 0)
+        return ERROR_FAILED;
+    int result = site_open(&site, request);
+    if (!result)
+        result = write_pages(&drawn_commits, &files, &site);
     *out = (struct site_report){.commits = site.measured_count,
                                 .drawn_commits = drawn_commits,
                                 .series = site.series_count,
                                 .written = files.written,
                                 .removed = files.removed};
     site_free(&site);
-    site_files_free(&files);
+    names_free(&files.kept);
     return result;
 }

@@ -1,22 +1,15 @@
-/* The static site: an overview, a page for each series and one for each commit; see docs/site.md.
- */
+/* The static site: an overview, and a page for each series and commit. See docs/site.md. */
 #ifndef PERF_SITE_SITE_H
 #define PERF_SITE_SITE_H
 
-#include "history/history.h"
-#include "vcs/repo.h"
+#include "history/commit_range.h"
 
 #define SITE_FRONT_PAGE "index.html"
 
 struct site_request {
     const char *folder;
-    const char *cache_folder; /* for what a second run need not read again */
     const char *title;
-    const char *const *revisions; /* as for git log, ending in NULL */
-    int64_t limit;                /* only the newest so many commits; 0 for all */
-    const struct strlist *job_globs;
-    struct repo *repo;
-    const struct history *history;
+    struct commit_range_request range;
     const struct registry *registry; /* for its views */
 };
 

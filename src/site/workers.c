@@ -2,7 +2,6 @@
 
 #include <sched.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -18,13 +17,11 @@ struct work {
     site_task *task;
     const void *context;
     size_t count, workers;
-    struct buffer *replies;
 };
 
 struct worker {
     pid_t pid;
-    int report; /* a file in memory: the error or "", the replies, the files written, the paths kept
-                 */
+    int report; /* a file in memory: the error or "", the count written, and the paths kept */
 };
 
 static size_t count_workers(size_t tasks)
@@ -40,7 +37,7 @@ static int do_share(struct site_files *files, const struct work *work, size_t fi
 {
     int result = 0;
     for (size_t i = first; i < work->count && !result; i += work->workers)
-        result = work->task(&work->replies[i], files, i, work->context);
+        result = work->task(files, i, work->context);
     return result;
 }
 
@@ -49,16 +46,12 @@ static bool do_share_and_report(int fd, const char *folder, const struct work *w
     struct site_files files = {.folder = folder};
     struct buffer report = {0};
     bytes_add_string(&report, do_share(&files, work, first) ? error_message() : "");
-    for (size_t i = first; i < work->count; i += work->workers) {
-        bytes_add_varint(&report, work->replies[i].length);
-        buffer_add(&report, work->replies[i].data, work->replies[i].length);
-    }
     bytes_add_varint(&report, files.written);
     for (size_t i = 0; i < files.kept.list.count; i++)
         bytes_add_string(&report, files.kept.list.items[i]);
     const bool is_sent = file_write_fd(fd, report.data, report.length);
     buffer_free(&report);
-    site_files_free(&files);
+    names_free(&files.kept);
     return is_sent;
 }
 
@@ -74,23 +67,17 @@ static int start_worker(struct worker *out, const char *folder, const struct wor
     return out->pid < 0 ? error_set_errno("cannot start a process to draw pages") : 0;
 }
 
-static int take_report(struct site_files *files, const struct work *work, size_t first,
-                       const struct buffer *report)
+static int take_report(struct site_files *files, const struct buffer *report)
 {
     struct byte_reader reader = bytes_reader(buffer_text(report), report->length);
     const char *failure = bytes_read_string(&reader);
-    for (size_t i = first; i < work->count; i += work->workers) {
-        const size_t length = bytes_read_count(&reader);
-        buffer_add(&work->replies[i], bytes_read(&reader, length), length);
-    }
     files->written += bytes_read_varint(&reader);
     while (reader.left && !reader.failed)
         names_intern(&files->kept, bytes_read_string(&reader));
     return *failure ? error_set("%s", failure) : 0;
 }
 
-static int finish_worker(struct site_files *files, const struct work *work, size_t first,
-                         const struct worker *worker)
+static int finish_worker(struct site_files *files, const struct worker *worker)
 {
     const int status = child_wait(worker->pid);
     if (status != 0)
@@ -98,7 +85,8 @@ static int finish_worker(struct site_files *files, const struct work *work, size
     struct buffer report = {0};
     lseek(worker->report, 0, SEEK_SET);
     int result = file_read_fd(&report, worker->report, "the list of pages", PTRDIFF_MAX);
-    result = result ? result : take_report(files, work, first, &report);
+    if (!result)
+        result = take_report(files, &report);
     buffer_free(&report);
     return result;
 }
@@ -111,22 +99,15 @@ static int share_work(struct site_files *files, const struct work *work)
     for (; started < work->workers && !result; started++)
         result = start_worker(&workers[started], files->folder, work, started);
     for (size_t i = 0; i < started; i++) {
-        if (workers[i].pid > 0 && finish_worker(files, work, i, &workers[i]) < 0)
+        if (workers[i].pid > 0 && finish_worker(files, &workers[i]) < 0)
             result = ERROR_FAILED;
         file_close(&workers[i].report);
     }
     return result;
 }
 
-int site_workers_run(struct buffer *replies, struct site_files *files, site_task *task,
-                     size_t count, const void *context)
+int site_workers_run(struct site_files *files, site_task *task, size_t count, const void *context)
 {
-    struct buffer *unwanted = replies ? NULL : xcalloc(count, sizeof(*unwanted));
-    const struct work work = {task, context, count, count_workers(count),
-                              replies ? replies : unwanted};
-    const int result = work.workers == 1 ? do_share(files, &work, 0) : share_work(files, &work);
-    for (size_t i = 0; unwanted && i < count; i++)
-        buffer_free(&unwanted[i]);
-    free(unwanted);
-    return result;
+    const struct work work = {task, context, count, count_workers(count)};
+    return work.workers == 1 ? do_share(files, &work, 0) : share_work(files, &work);
 }

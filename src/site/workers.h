@@ -4,15 +4,10 @@
 
 #include "site/files.h"
 
-/* Of what a task changes in memory, only `reply` and `files` reach the caller. */
-typedef int site_task(struct buffer *reply, struct site_files *files, size_t number,
-                      const void *context);
+/* A task may run in another process, so only its changes to `files` reach the caller. */
+typedef int site_task(struct site_files *files, size_t number, const void *context);
 
-/*
- * Runs the tasks 0 to count - 1, in any order. A few are not worth a fork, and run here. `replies`
- * has an empty buffer for each, or is NULL.
- */
-int site_workers_run(struct buffer *replies, struct site_files *files, site_task *task,
-                     size_t count, const void *context);
+/* Runs the tasks 0 to count - 1, in any order. A few are not worth a fork, and run here. */
+int site_workers_run(struct site_files *files, site_task *task, size_t count, const void *context);
 
 #endif

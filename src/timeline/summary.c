@@ -1,11 +1,14 @@
 #include "timeline/summary.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "profile/conditions.h"
 #include "profile/function_floor.h"
 #include "util/bytes.h"
+#include "util/hash.h"
+#include "util/order.h"
 #include "util/text.h"
 
 static void encode_traits(struct buffer *out, const struct traits *traits)
@@ -31,7 +34,23 @@ static void decode_traits(struct traits *out, struct byte_reader *reader)
     text_copy_valid(out->follows, sizeof(out->follows), bytes_read_string(reader));
 }
 
-static void encode_series(struct buffer *out, const struct series *series,
+/* The quartiles are those of the samples at the largest size, as the median is. */
+static void encode_quartiles(struct buffer *out, const struct series *series)
+{
+    double *values =
+        xmemdup(series->sizes ? series->sizes : series->values, series->count, sizeof(*values));
+    const double least_size = order_quantile(
+        values, series->count, series_is_dense(series) ? SIZE_MEDIANS_DENSE_SHARE : 1);
+    size_t count = 0;
+    for (size_t i = 0; i < series->count; i++)
+        if (!series->sizes || series->sizes[i] >= least_size)
+            values[count++] = series->values[i];
+    bytes_add_double(out, order_quantile(values, count, 0.25));
+    bytes_add_double(out, order_quantile(values, count, 0.75));
+    free(values);
+}
+
+static void encode_series(struct buffer *out, uint64_t key, const struct series *series,
                           const struct function_floors *floors)
 {
     struct size_median points[SIZE_MEDIANS_MAX];
@@ -39,12 +58,18 @@ static void encode_series(struct buffer *out, const struct series *series,
     const double floor = count ? function_floor(floors, series, points[0].median) : 0;
     const bool is_slight =
         series->traits.scope == SCOPE_FUNCTION && floor > 0 && points[0].median < floor;
+    char *id =
+        xformat("%" PRIx64,
+                hash_text(hash_text(hash_text(key, series->name), series->metric), series->unit));
+    bytes_add_string(out, id);
+    free(id);
     bytes_add_string(out, series->name);
     bytes_add_string(out, series->metric);
     bytes_add_string(out, series->unit);
     bytes_add_string(out, series->growth.class_name);
     encode_traits(out, &series->traits);
     bytes_add_varint(out, is_slight);
+    encode_quartiles(out, series);
     bytes_add_varint(out, count);
     for (size_t i = 0; i < count; i++) {
         bytes_add_double(out, points[i].size);
@@ -59,7 +84,11 @@ static void encode_profile(struct buffer *out, const struct profile *profile)
     const char *const strings[] = {
         conditions,       header->job,    header->collector,      header->machine,
         header->compiler, header->kernel, profile->outcome.reason};
-    bytes_add_u64(out, profile_key(header));
+    const uint64_t key = profile_key(header);
+    bytes_add_u64(out, key);
+    bytes_add_u64(out, hash_text(HASH_START, header->id));
+    bytes_add_varint(out, header->is_one_off);
+    bytes_add_varint(out, header->commit != NULL);
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         bytes_add_string(out, strings[i]);
     free(conditions);
@@ -72,7 +101,7 @@ static void encode_profile(struct buffer *out, const struct profile *profile)
     function_floors_init(&floors, profile);
     for (size_t i = 0; i < profile->series_count; i++)
         if (profile->series[i].count)
-            encode_series(out, &profile->series[i], &floors);
+            encode_series(out, key, &profile->series[i], &floors);
     function_floors_free(&floors);
 }
 
@@ -85,12 +114,15 @@ void summary_encode(struct buffer *out, const struct profile *profiles, size_t c
 
 static void decode_series(struct series_summary *out, struct byte_reader *reader)
 {
+    out->id = bytes_read_string(reader);
     out->name = bytes_read_string(reader);
     out->metric = bytes_read_string(reader);
     out->unit = bytes_read_string(reader);
     out->class_name = bytes_read_string(reader);
     decode_traits(&out->traits, reader);
     out->is_slight = bytes_read_varint(reader);
+    out->lower_quartile = bytes_read_double(reader);
+    out->upper_quartile = bytes_read_double(reader);
     out->point_count = bytes_read_count(reader);
     out->points = xcalloc(out->point_count, sizeof(*out->points));
     reader->failed |= out->point_count == 0;
@@ -105,6 +137,9 @@ static void decode_profile(struct profile_summary *out, struct byte_reader *read
     const char **const strings[] = {&out->conditions, &out->job,    &out->collector, &out->machine,
                                     &out->compiler,   &out->kernel, &out->reason};
     out->key = bytes_read_u64(reader);
+    out->stamp = bytes_read_u64(reader);
+    out->is_one_off = bytes_read_varint(reader);
+    out->has_commit = bytes_read_varint(reader);
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         *strings[i] = bytes_read_string(reader);
     const uint64_t outcome = bytes_read_varint(reader);
@@ -134,26 +169,40 @@ void summary_make(struct commit_summary *out, const struct profile *profiles, si
     buffer_free(&bytes);
 }
 
-struct commit_summary summary_share(struct commit_summary *summary)
+static void intern_each(struct names *strings, const char **const *texts)
 {
-    if (!summary->owners)
-        summary->owners = xmemdup(&(size_t){1}, 1, sizeof(size_t));
-    ++*summary->owners;
-    return *summary;
+    for (; *texts; texts++)
+        **texts = names_keep(strings, **texts);
+}
+
+void summary_intern(struct commit_summary *summary, struct names *strings)
+{
+    for (size_t i = 0; i < summary->count; i++) {
+        struct profile_summary *profile = &summary->profiles[i];
+        intern_each(strings,
+                    (const char **const[]){&profile->conditions, &profile->job, &profile->collector,
+                                           &profile->machine, &profile->compiler, &profile->kernel,
+                                           &profile->reason, NULL});
+        for (size_t j = 0; j < profile->series_count; j++) {
+            struct series_summary *series = &profile->series[j];
+            intern_each(strings, (const char **const[]){&series->id, &series->name, &series->metric,
+                                                        &series->unit, &series->class_name, NULL});
+        }
+    }
+    replace_string(&summary->bytes, NULL);
+}
+
+void summary_free_profile(struct profile_summary *profile)
+{
+    for (size_t i = 0; i < profile->series_count; i++)
+        free(profile->series[i].points);
+    free(profile->series);
 }
 
 void summary_free(struct commit_summary *summary)
 {
-    if (summary->owners && --*summary->owners) {
-        *summary = (struct commit_summary){0};
-        return;
-    }
-    free(summary->owners);
-    for (size_t i = 0; i < summary->count; i++) {
-        for (size_t j = 0; j < summary->profiles[i].series_count; j++)
-            free(summary->profiles[i].series[j].points);
-        free(summary->profiles[i].series);
-    }
+    for (size_t i = 0; i < summary->count; i++)
+        summary_free_profile(&summary->profiles[i]);
     free(summary->profiles);
     free(summary->bytes);
     *summary = (struct commit_summary){0};
@@ -168,10 +217,11 @@ const struct profile_summary *summary_find_profile(const struct commit_summary *
     return NULL;
 }
 
-bool summary_is_same_series(const struct series_summary *a, const struct series_summary *b)
+bool summary_is_named_after_job(const struct profile_summary *profile,
+                                const struct series_summary *series)
 {
-    return strcmp(a->metric, b->metric) == 0 && strcmp(a->name, b->name) == 0 &&
-           strcmp(a->unit, b->unit) == 0;
+    const char *rest = text_after(profile->job, series->name);
+    return rest && (!*rest || *rest == '[');
 }
 
 const struct series_summary *summary_find_series(const struct profile_summary *profile,
@@ -181,7 +231,7 @@ const struct series_summary *summary_find_series(const struct profile_summary *p
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series_summary *series =
             &profile->series[(likely_place + i) % profile->series_count];
-        if (summary_is_same_series(series, like))
+        if (text_equal(series->id, like->id))
             return series;
     }
     return NULL;

@@ -3,46 +3,49 @@
 #define PERF_TIMELINE_SUMMARY_H
 
 #include "profile/profile.h"
+#include "util/names.h"
 
 /* In a summary, a string that is unknown is "". */
 struct series_summary {
+    const char *id; /* the same in every commit: a hash of the key, name, metric and unit */
     const char *name, *metric, *unit, *class_name;
     struct traits traits;
     bool is_slight;             /* a function's time that is below its floor */
     struct size_median *points; /* as from series_size_medians; at least one */
     size_t point_count;
+    double lower_quartile, upper_quartile; /* of the samples behind points[0] */
 };
 
 struct profile_summary {
     uint64_t key;
+    uint64_t stamp; /* a hash of its id in the store */
     const char *job, *collector, *machine, *compiler, *kernel;
     const char *conditions; /* as from conditions_text */
     enum outcome_kind outcome;
+    bool is_one_off, has_commit;
     const char *reason;
     struct series_summary *series;
     size_t series_count;
 };
 
 struct commit_summary {
-    char *bytes; /* what the strings point into */
+    char *bytes; /* what the strings point into, unless they are interned */
     struct profile_summary *profiles;
     size_t count;
-    size_t *owners; /* how many share it, once summary_share was used */
 };
 
 void summary_encode(struct buffer *out, const struct profile *profiles, size_t count);
 /* Free `out` whatever the result. */
 bool summary_decode(struct commit_summary *out, const void *bytes, size_t length);
-/* Both of those in one. */
+/* Encodes and decodes in one step. */
 void summary_make(struct commit_summary *out, const struct profile *profiles, size_t count);
-/* Another owner of the same data, which lasts until each has been freed. */
-struct commit_summary summary_share(struct commit_summary *summary);
+/* Moves its strings into a set that many summaries share, and that must outlive them. */
+void summary_intern(struct commit_summary *summary, struct names *strings);
 void summary_free(struct commit_summary *summary);
+void summary_free_profile(struct profile_summary *profile);
 
 const struct profile_summary *summary_find_profile(const struct commit_summary *summary,
                                                    uint64_t key);
-/* In name, metric and unit. */
-bool summary_is_same_series(const struct series_summary *a, const struct series_summary *b);
 /* The series that measures the same as `like`, looked for first at `likely_place`; or NULL. */
 const struct series_summary *summary_find_series(const struct profile_summary *profile,
                                                  const struct series_summary *like,
@@ -52,6 +55,9 @@ bool summary_is_unlike(const struct profile_summary *old, const struct profile_s
 /* The series that this one follows, by its traits; or NULL. */
 const struct series_summary *summary_find_leader(const struct profile_summary *profile,
                                                  const struct series_summary *series);
+/* Whether the series has the name of its job, which need not be said twice. */
+bool summary_is_named_after_job(const struct profile_summary *profile,
+                                const struct series_summary *series);
 /* New over old at the largest size that both have, or NaN. */
 double summary_ratio(const struct series_summary *old, const struct series_summary *new);
 

@@ -3,52 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "util/text.h"
-
-enum { FEW_SERIES = 8 }; /* comparing so many is quicker than hashing */
-
-static void write_identity(struct buffer *out, uint64_t key, const struct series_summary *series)
-{
-    const char *const parts[] = {series->name, series->metric, series->unit};
-    char digits[2 * sizeof(key)];
-    for (size_t i = 0; i < sizeof(digits); i++, key >>= 4)
-        digits[i] = (char)('a' + (key & 15));
-    buffer_resize(out, 0);
-    buffer_add(out, digits, sizeof(digits));
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        buffer_add_char(out, '\x1f');
-        buffer_add_text(out, parts[i]);
-    }
-}
-
-static bool is_line_of(const struct timeline_series *series, uint64_t key,
-                       const struct series_summary *like)
-{
-    return series->profile->key == key && summary_is_same_series(series->points[0].series, like);
-}
-
-/* Most commits have the same series in the same order, so a guess saves looking it up. */
-static size_t number_series(struct timeline *timeline, uint64_t key,
-                            const struct series_summary *like, size_t guess)
-{
-    if (guess < timeline->count && is_line_of(&timeline->series[guess], key, like))
-        return guess;
-    struct buffer identity = {0};
-    write_identity(&identity, key, like);
-    const size_t number = names_intern(&timeline->identities, buffer_text(&identity));
-    buffer_free(&identity);
-    return number;
-}
-
 static void add_points(struct timeline *timeline, const struct profile_summary *profile,
-                       size_t commit, size_t *guess)
+                       size_t commit)
 {
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series_summary *summary = &profile->series[i];
         if (!isfinite(summary->points[0].median))
             continue;
-        const size_t number = number_series(timeline, profile->key, summary, *guess);
-        *guess = number + 1;
+        const size_t number = names_intern(&timeline->ids, summary->id);
         struct timeline_series *series =
             number < timeline->count
                 ? &timeline->series[number]
@@ -58,7 +20,8 @@ static void add_points(struct timeline *timeline, const struct profile_summary *
             (struct timeline_point){.commit = commit,
                                     .profile = profile,
                                     .series = summary,
-                                    .value = summary->points[0].median};
+                                    .value = summary->points[0].median,
+                                    .change.ratio = NAN};
     }
 }
 
@@ -146,8 +109,7 @@ static void unmark_slight(struct timeline_series *series)
     }
 }
 
-/* How the series that another follows moved up to `point` from so many points before; NaN if that
- * is unknown. */
+/* The ratio of the followed series over the last `back` points, or NaN if that is unknown. */
 static double leader_ratio(const struct timeline_series *leader, const struct timeline_point *point,
                            size_t back)
 {
@@ -158,32 +120,38 @@ static double leader_ratio(const struct timeline_series *leader, const struct ti
     return back == 1 && new->marks.is_step ? new->marks.step_ratio : new->value / old->value;
 }
 
-static void judge_marks(struct timeline_series *series, const struct timeline *timeline)
+static void judge_changes(struct timeline_series *series, const struct timeline *timeline)
 {
     const struct series_summary *like =
         summary_find_leader(series->points[0].profile, series->points[0].series);
-    const struct timeline_series *leader =
-        like ? timeline_find(timeline, series->profile->key, like) : NULL;
+    const struct timeline_series *leader = like ? timeline_find(timeline, like) : NULL;
     for (size_t i = 1; i < series->count; i++) {
         struct timeline_point *point = &series->points[i];
         const struct step_marks *marks = &point->marks;
         const struct traits *traits = &point->series->traits;
-        if (marks->is_step)
-            point->step_verdict =
-                policy_judge_stored(traits, marks->step_ratio, 0, leader_ratio(leader, point, 1));
-        if (marks->drift_span)
+        if (!point->is_break)
+            point->change.ratio = summary_ratio(point[-1].series, point->series);
+        if (marks->drift_span) {
             point->drift_verdict = policy_judge_stored(
                 traits, marks->drift_ratio, 0, leader_ratio(leader, point, marks->drift_span));
+            point->change =
+                (struct timeline_change){TIMELINE_DRIFT, point->drift_verdict, marks->drift_ratio};
+        }
+        if (marks->is_step)
+            point->change = (struct timeline_change){
+                TIMELINE_STEP,
+                policy_judge_stored(traits, marks->step_ratio, 0, leader_ratio(leader, point, 1)),
+                marks->step_ratio};
     }
 }
 
 void timeline_build(struct timeline *out, const struct commit_summary *summaries, size_t count)
 {
-    *out = (struct timeline){0};
+    *out = (struct timeline){.commits = summaries};
     for (size_t commit = 0; commit < count; commit++)
-        for (size_t i = 0, guess = 0; i < summaries[commit].count; i++)
+        for (size_t i = 0; i < summaries[commit].count; i++)
             if (summaries[commit].profiles[i].outcome == OUTCOME_OK)
-                add_points(out, &summaries[commit].profiles[i], commit, &guess);
+                add_points(out, &summaries[commit].profiles[i], commit);
     for (size_t i = 0; i < out->count; i++) {
         const struct series_summary *first = out->series[i].points[0].series;
         join_sizes(&out->series[i]);
@@ -194,7 +162,7 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
         unmark_slight(&out->series[i]);
     }
     for (size_t i = 0; i < out->count; i++)
-        judge_marks(&out->series[i], out);
+        judge_changes(&out->series[i], out);
 }
 
 void timeline_free(struct timeline *timeline)
@@ -202,22 +170,20 @@ void timeline_free(struct timeline *timeline)
     for (size_t i = 0; i < timeline->count; i++)
         free(timeline->series[i].points);
     free(timeline->series);
-    names_free(&timeline->identities);
+    names_free(&timeline->ids);
     *timeline = (struct timeline){0};
 }
 
-const struct timeline_series *timeline_find(const struct timeline *timeline, uint64_t key,
+const struct timeline_series *timeline_find(const struct timeline *timeline,
                                             const struct series_summary *like)
 {
-    for (size_t i = 0; i < timeline->count && i < FEW_SERIES; i++)
-        if (is_line_of(&timeline->series[i], key, like))
-            return &timeline->series[i];
-    struct buffer identity = {0};
     size_t number = 0;
-    write_identity(&identity, key, like);
-    const bool is_known = names_find(&number, &timeline->identities, buffer_text(&identity));
-    buffer_free(&identity);
-    return is_known ? &timeline->series[number] : NULL;
+    return names_find(&number, &timeline->ids, like->id) ? &timeline->series[number] : NULL;
+}
+
+const struct timeline_point *timeline_newest(const struct timeline_series *series)
+{
+    return &series->points[series->count - 1];
 }
 
 static int compare_with_point(const void *key, const void *item)

@@ -16,14 +16,22 @@
 #include "timeline/summary.h"
 #include "util/names.h"
 
+/* What happened to a series at one commit. Every reader reports this; none judges for itself. */
+struct timeline_change {
+    enum { TIMELINE_PLAIN, TIMELINE_STEP, TIMELINE_DRIFT } kind;
+    enum verdict verdict; /* unchanged for a plain one, which may be noise */
+    double ratio;         /* a plain one is from the point before; NaN if that does not compare */
+};
+
 struct timeline_point {
     size_t commit; /* its place among the summaries */
     const struct profile_summary *profile;
     const struct series_summary *series;
     double value;  /* the median; where sizes have changed since, scaled to join the later ones */
     bool is_break; /* it does not compare with the point before: other conditions, or other sizes */
+    enum verdict drift_verdict; /* kept apart, as a drift may end at a step */
     struct step_marks marks;
-    enum verdict step_verdict, drift_verdict; /* of those marks */
+    struct timeline_change change;
     const char *old_class; /* where the class changes clearly and for good; else NULL */
 };
 
@@ -35,17 +43,19 @@ struct timeline_series {
 };
 
 struct timeline {
-    struct timeline_series *series; /* in order of first appearance */
+    const struct commit_summary *commits; /* what it was built from */
+    struct timeline_series *series;       /* in order of first appearance */
     size_t count, capacity;
-    struct names identities; /* one for each of those */
+    struct names ids; /* one for each series */
 };
 
 void timeline_build(struct timeline *out, const struct commit_summary *summaries, size_t count);
 void timeline_free(struct timeline *timeline);
 
 /* NULL if the timeline lacks it. `like` may be of any commit. */
-const struct timeline_series *timeline_find(const struct timeline *timeline, uint64_t key,
+const struct timeline_series *timeline_find(const struct timeline *timeline,
                                             const struct series_summary *like);
+const struct timeline_point *timeline_newest(const struct timeline_series *series);
 /* NULL if that commit has no point, or `series` is NULL. */
 const struct timeline_point *timeline_point_at(const struct timeline_series *series, size_t commit);
 

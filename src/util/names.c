@@ -58,6 +58,12 @@ size_t names_intern_key(struct names *names, const uint32_t parts[NAMES_KEY_PART
     return names_intern_bytes(names, key, length);
 }
 
+const char *names_keep(struct names *names, const char *name)
+{
+    const size_t number = names_intern(names, name);
+    return names->list.items[number];
+}
+
 bool names_find(size_t *number, const struct names *names, const char *name)
 {
     const uint32_t slot = names->slot_count ? *find_slot(names, name, strlen(name)) : 0;

@@ -22,6 +22,8 @@ size_t names_intern_bytes(struct names *names, const char *name, size_t length);
 /* The same for a few numbers, which a set then holds in place of names. */
 enum { NAMES_KEY_PARTS = 4 };
 size_t names_intern_key(struct names *names, const uint32_t parts[NAMES_KEY_PARTS]);
+/* The set's own copy of a name, which is added if it is new. */
+const char *names_keep(struct names *names, const char *name);
 bool names_find(size_t *number, const struct names *names, const char *name);
 /* `name` may be NULL, which no set has. */
 bool names_has(const struct names *names, const char *name);

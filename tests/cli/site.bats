@@ -71,7 +71,7 @@ page_of() {
     run_ok perf site --job calm
     run_ok perf site
     local cache
-    cache=$(find .perf .git -type d -path '*/cache/site')
+    cache=$(find .perf .git -type d -path '*/cache')
     rm -r "$cache"
     run_ok perf site -o fresh
     diff -r fresh perf-site

@@ -6,7 +6,6 @@
 #include "history/cache.h"
 #include "profile/encoding.h"
 #include "run/queue.h"
-#include "site/digest.h"
 #include "store/record.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -131,21 +130,6 @@ void fuzz_log_cache(const struct fuzz_input *input)
         damage_cache(input->bytes + 1, input->length - 1);
     else
         read_summary(input->bytes, input->length);
-}
-
-void fuzz_site_cache(const struct fuzz_input *input)
-{
-    struct profile_list profiles = {0};
-    struct profile_list again = {0};
-    struct buffer digest = {0};
-    if (digest_read(&profiles, "*", bytes_reader(input->bytes, input->length))) {
-        REQUIRE(digest_write(&digest, "*", &profiles) == 0);
-        REQUIRE(digest_read(&again, "*", bytes_reader(digest.data, digest.length)));
-        REQUIRE(again.count == profiles.count);
-    }
-    buffer_free(&digest);
-    profile_list_free(&again);
-    profile_list_free(&profiles);
 }
 
 void fuzz_queue(const struct fuzz_input *input)

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "plugin/view.h"
-#include "profile/spread.h"
 
 extern const struct view history_view;
 
@@ -122,27 +121,6 @@ static void a_focus_keeps_one_series(void **state)
     free(name);
 }
 
-static void condensing_keeps_the_spread_and_the_medians(void **state)
-{
-    (void)state;
-    for (size_t sizes = 1; sizes < 200; sizes += 9) {
-        struct series series = {0};
-        for (size_t i = 0; i < 1000; i++)
-            series_add_sized(&series, (double)(i % sizes), wobble(i + sizes));
-        struct size_median before[SIZE_MEDIANS_MAX];
-        struct size_median after[SIZE_MEDIANS_MAX];
-        const size_t count = series_size_medians(before, &series);
-        const struct spread whole = series_spread(&series);
-        series_condense(&series);
-        const struct spread condensed = series_spread(&series);
-        assert_int_equal(series.count, count + 4);
-        assert_int_equal(series_size_medians(after, &series), count);
-        assert_memory_equal(before, after, count * sizeof(*before));
-        assert_memory_equal(&whole, &condensed, sizeof(whole));
-        series_free(&series);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,7 +130,6 @@ int main(void)
         cmocka_unit_test(a_small_picture_says_what_it_leaves_out),
         cmocka_unit_test(a_narrow_heading_keeps_the_end_of_the_name),
         cmocka_unit_test(a_focus_keeps_one_series),
-        cmocka_unit_test(condensing_keeps_the_spread_and_the_medians),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

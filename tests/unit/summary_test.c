@@ -43,6 +43,26 @@ TEST(a_change_is_taken_at_a_shared_size)
     assert_true(isnan(ratio_between(100, 150)));
 }
 
+TEST(the_quartiles_are_those_of_the_largest_size)
+{
+    struct profile profile = {0};
+    struct series *series = profile_series(&profile, "sort", "wall", "ns");
+    for (size_t i = 0; i <= 100; i++) {
+        series_add_sized(series, 10, (double)i);
+        series_add_sized(series, 20, (double)(1100 - i));
+    }
+    struct commit_summary summary;
+    struct names strings = {0};
+    summary_make(&summary, &profile, 1);
+    summary_intern(&summary, &strings);
+    assert_string_equal(summary.profiles->series->metric, "wall");
+    assert_close(summary.profiles->series->lower_quartile, 1025, 1e-12);
+    assert_close(summary.profiles->series->upper_quartile, 1075, 1e-12);
+    summary_free(&summary);
+    names_free(&strings);
+    profile_free(&profile);
+}
+
 TEST(damaged_bytes_are_refused_or_read_safely)
 {
     struct buffer bytes = {0};
@@ -68,6 +88,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_change_is_taken_at_a_shared_size),
+        cmocka_unit_test(the_quartiles_are_those_of_the_largest_size),
         cmocka_unit_test(damaged_bytes_are_refused_or_read_safely),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -47,7 +47,7 @@ static struct row start_row(const struct commit_axis *axis, struct label label)
     return (struct row){label, axis->left - OVERHANG, axis->left + axis->width + OVERHANG};
 }
 
-/* Only the newest label gives way, to the picture's edge; the others are left out. */
+/* The newest label is moved to fit into the picture. Any other that does not fit is left out. */
 static bool add_to_row(struct svg *svg, struct row *row, double x, const char *text)
 {
     const double half = fmin(label_width(row->label.font, text), row->label.room) / 2;

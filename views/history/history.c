@@ -45,11 +45,11 @@ static bool has_samples(const struct profile *profile)
 
 static char *make_title(const struct chart *chart)
 {
-    const char *job = chart->panels->profile->header.job;
+    const char *job = chart->panels->newest->profile->job;
     if (chart->input->settings->title)
         return xstrdup(chart->input->settings->title);
     for (size_t i = 1; i < chart->panel_count; i++)
-        if (!text_equal(chart->panels[i].profile->header.job, job))
+        if (!text_equal(chart->panels[i].newest->profile->job, job))
             return xstrdup("Performance history");
     return xformat("History of %s", job);
 }
@@ -95,10 +95,9 @@ static void list_notices(struct layout *layout)
     for (const struct chart_job *job = chart->jobs; job < chart->jobs + chart->job_count; job++) {
         if (job->success_count)
             continue;
-        const struct profile *last = job->failures[job->failure_count - 1].profile;
-        strlist_take(notices, xformat("%s has only failed: %s", last->header.job,
-                                      last->outcome.reason ? last->outcome.reason
-                                                           : outcome_name(last->outcome.kind)));
+        const struct profile_summary *last = job->failures[job->failure_count - 1].profile;
+        strlist_take(notices, xformat("%s has only failed: %s", last->job,
+                                      *last->reason ? last->reason : outcome_name(last->outcome)));
     }
 }
 
@@ -197,16 +196,15 @@ static int draw_chart(struct buffer *out, struct layout *layout)
     (settings->height ? fit_height : choose_height)(layout);
     const int result = draw_layout(out, layout);
     for (size_t i = 0; i < chart->panel_count; i++)
-        history_panel_free(&layout->panels[i]);
+        free(layout->panels[i].lane.marks);
     strlist_free(&layout->document.notices);
     free(subtitle);
     free(title);
     return result;
 }
 
-static int draw_history(struct buffer *out, const struct view_input *input, const void *options)
+static int draw_timeline(struct buffer *out, const struct view_input *input)
 {
-    (void)options;
     struct layout layout = {0};
     history_chart_init(&layout.chart, input);
     const int result = layout.chart.panel_count
@@ -214,6 +212,27 @@ static int draw_history(struct buffer *out, const struct view_input *input, cons
                            : error_set("no series matches --series and --metric; 'perf show' "
                                        "lists those of a commit");
     history_chart_free(&layout.chart);
+    return result;
+}
+
+/* Files and compared revisions come as profiles, and so have no timeline yet. */
+static int draw_history(struct buffer *out, const struct view_input *input, const void *options)
+{
+    (void)options;
+    if (input->timeline)
+        return draw_timeline(out, input);
+    struct commit_summary *summaries = xcalloc(input->source_count, sizeof(*summaries));
+    for (size_t i = 0; i < input->source_count; i++)
+        summary_make(&summaries[i], input->sources[i].profiles, input->sources[i].profile_count);
+    struct timeline timeline;
+    struct view_input with_timeline = *input;
+    timeline_build(&timeline, summaries, input->source_count);
+    with_timeline.timeline = &timeline;
+    const int result = draw_timeline(out, &with_timeline);
+    timeline_free(&timeline);
+    for (size_t i = 0; i < input->source_count; i++)
+        summary_free(&summaries[i]);
+    free(summaries);
     return result;
 }
 

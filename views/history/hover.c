@@ -11,7 +11,7 @@ extern const char embedded_views_history_history_js[];
 
 enum { SUBJECT_PIXELS = 1600, NOTE_PIXELS = 480 };
 
-/* A mark adds its weight to the last of these. */
+/* A bin shows its most interesting commit. Among marked commits, the heavier mark wins. */
 enum { INTEREST_MEASURED = 1, INTEREST_TAGGED, INTEREST_FAILED, INTEREST_MARKED };
 
 struct hover {
@@ -28,10 +28,10 @@ static void raise_to(double *interest, double least)
 static void weigh_commits(double *interest, const struct panel *panel)
 {
     const struct chart_panel *data = panel->data;
-    const struct chart_job *job = &panel->chart->jobs[data->job];
+    const struct chart_job *job = data->job;
     for (size_t i = 0; i < data->line_count; i++)
         for (size_t j = 0; j < data->lines[i].count; j++)
-            raise_to(&interest[data->lines[i].points[j].commit], INTEREST_MEASURED);
+            raise_to(&interest[data->lines[i].points[j]->commit], INTEREST_MEASURED);
     for (size_t i = 0; i < job->failure_count; i++)
         raise_to(&interest[job->failures[i].commit], INTEREST_FAILED);
     for (size_t i = 0; i < panel->lane.count; i++)
@@ -90,19 +90,20 @@ static bool open_at_stop(struct hover *hover, size_t commit)
 }
 
 /* [stop, machine, median, lower quartile, upper quartile, size, what its marks mean...] */
-static void write_value(struct hover *hover, const struct chart_point *point, size_t machine)
+static void write_value(struct hover *hover, const struct chart_line *line, size_t number)
 {
+    const struct timeline_point *point = line->points[number];
     struct json *json = &hover->json;
-    const struct series_summary *series = point->joined->series;
+    const struct series_summary *series = point->series;
     if (!open_at_stop(hover, point->commit))
         return;
-    json_int(json, NULL, (int64_t)machine);
-    json_text(json, NULL, number_human(point->spread.median, series->unit).text);
-    json_text(json, NULL, number_human(point->spread.lower_quartile, series->unit).text);
-    json_text(json, NULL, number_human(point->spread.upper_quartile, series->unit).text);
+    json_int(json, NULL, (int64_t)line->machine);
+    json_text(json, NULL, number_human(series->points->median, series->unit).text);
+    json_text(json, NULL, number_human(series->lower_quartile, series->unit).text);
+    json_text(json, NULL, number_human(series->upper_quartile, series->unit).text);
     json_number(json, NULL, series->points->size);
     struct strlist marks = {0};
-    marks_describe(&marks, point);
+    marks_describe(&marks, line, number);
     for (size_t i = 0; i < marks.count; i++)
         json_text(json, NULL, marks.items[i]);
     strlist_free(&marks);
@@ -127,7 +128,7 @@ static void write_absences(struct hover *hover, const struct chart_panel *data,
     bool *is_told = xcalloc(hover->axis->count, sizeof(*is_told));
     for (size_t i = 0; i < data->line_count; i++)
         for (size_t j = 0; j < data->lines[i].count; j++)
-            is_told[data->lines[i].points[j].commit] = true;
+            is_told[data->lines[i].points[j]->commit] = true;
     for (size_t i = 0; i < job->success_count; i++) {
         if (!is_told[job->successes[i]])
             write_note(hover, job->successes[i], "measured, but without this series", NULL);
@@ -140,21 +141,20 @@ static void write_panel(struct hover *hover, const struct panel *panel)
 {
     struct json *json = &hover->json;
     const struct chart_panel *data = panel->data;
-    const struct chart_job *job = &panel->chart->jobs[data->job];
+    const struct chart_job *job = data->job;
     json_open_object(json, NULL);
     json_open_array(json, "values");
     for (size_t i = 0; i < data->line_count; i++)
         for (size_t j = 0; j < data->lines[i].count; j++)
-            write_value(hover, &data->lines[i].points[j], data->lines[i].machine);
+            write_value(hover, &data->lines[i], j);
     json_close_array(json);
     json_open_array(json, "notes");
     write_absences(hover, data, job);
     for (size_t i = 0; i < job->failure_count; i++)
-        write_note(hover, job->failures[i].commit, "failed",
-                   job->failures[i].profile->outcome.reason);
+        write_note(hover, job->failures[i].commit, "failed", job->failures[i].profile->reason);
     for (size_t bin = 0; bin < hover->axis->bin_count; bin++) {
-        const struct view_acceptance *acceptance =
-            chart_acceptance(panel->chart, data, hover->stops[bin]);
+        const struct view_acceptance *acceptance = view_find_acceptance(
+            &hover->axis->sources[hover->stops[bin]], data->newest->profile->job);
         if (acceptance)
             write_note(hover, hover->stops[bin], "accepted", acceptance->reason);
     }

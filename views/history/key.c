@@ -43,7 +43,7 @@ static void add_sign(struct key *key, enum sign sign, enum verdict verdict)
     static const char *const meanings[SIGN_COUNT] = {
         [SIGN_RISE] = "likely step up", [SIGN_FALL] = "likely step down",
         [SIGN_DRIFT] = "drift",         [SIGN_CLASS] = "change of class",
-        [SIGN_ACCEPTED] = "accepted",   [SIGN_RUPTURE] = "not comparable",
+        [SIGN_ACCEPTED] = "accepted",   [SIGN_BREAK] = "not comparable",
         [SIGN_FAILED] = "failed"};
     static const char *const endings[VERDICT_COUNT] = {[VERDICT_UNCHANGED] = "",
                                                        [VERDICT_REGRESSION] = ", worse",

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/conditions.h"
 #include "svg/label.h"
 
 enum { ROWS_MAX = 3, MARKS_MAX = 100, WORDED_MAX = 10, SIGN_RADIUS = 6, WORDS_GAP = 3 };
@@ -10,7 +11,7 @@ enum { ROWS_MAX = 3, MARKS_MAX = 100, WORDED_MAX = 10, SIGN_RADIUS = 6, WORDS_GA
 /* Steps and drifts weigh the logarithm of their ratio, up to 1. */
 static const double WEIGHT_CLASS = 3;
 static const double WEIGHT_ACCEPTED = 0.2;
-static const double WEIGHT_RUPTURE = 0.15;
+static const double WEIGHT_BREAK = 0.15;
 
 static const struct {
     const char *outline; /* around the origin */
@@ -22,7 +23,7 @@ static const struct {
     [SIGN_DRIFT] = {"M-5 1Q-2.5-4 0 0T5-1", "line strong drift", "grey"},
     [SIGN_CLASS] = {"M0-5.5L5.5 0L0 5.5L-5.5 0Z", "fill class-change", "purple"},
     [SIGN_ACCEPTED] = {"M-4.5 0L-1.5 3.5L4.5-4", "line strong accepted", "blue"},
-    [SIGN_RUPTURE] = {"M-4 4L-1-4M1 4L4-4", "line strong rupture", "grey"},
+    [SIGN_BREAK] = {"M-4 4L-1-4M1 4L4-4", "line strong rupture", "grey"},
     [SIGN_FAILED] = {"M-3-3L3 3M-3 3L3-3", "line strong failed", "vermilion"},
 };
 
@@ -39,60 +40,68 @@ void sign_draw(struct svg *svg, enum sign sign, enum verdict verdict, struct poi
     free(classes);
 }
 
-/* Returns how many marks the point has. */
-static size_t list_marks(struct mark out[SIGN_COUNT], const struct chart_point *point)
+static struct mark mark_of_ratio(enum sign sign, enum verdict verdict,
+                                 const struct timeline_point *point, double ratio)
 {
-    const struct step_marks *marks = &point->joined->marks;
-    const struct {
-        bool is_present;
-        enum sign sign;
-        double ratio;
-        enum verdict verdict;
-    } changes[] = {
-        {marks->is_step, marks->step_ratio > 1 ? SIGN_RISE : SIGN_FALL, marks->step_ratio,
-         point->joined->step_verdict},
-        {marks->drift_span > 0, SIGN_DRIFT, marks->drift_ratio, point->joined->drift_verdict},
-    };
+    return (struct mark){sign, verdict, point->commit, point, fmin(fabs(log(ratio)), 1)};
+}
+
+/* Returns how many marks the point has. */
+static size_t list_marks(struct mark out[SIGN_COUNT], const struct chart_line *line, size_t number)
+{
+    const struct timeline_point *point = line->points[number];
+    const struct timeline_change *change = &point->change;
     size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(changes); i++) {
-        if (changes[i].is_present)
-            out[count++] = (struct mark){changes[i].sign, changes[i].verdict, point->commit, point,
-                                         fmin(fabs(log(changes[i].ratio)), 1)};
-    }
-    if (point->joined->old_class)
+    if (change->kind == TIMELINE_STEP)
+        out[count++] = mark_of_ratio(change->ratio > 1 ? SIGN_RISE : SIGN_FALL, change->verdict,
+                                     point, change->ratio);
+    if (point->marks.drift_span)
+        out[count++] =
+            mark_of_ratio(SIGN_DRIFT, point->drift_verdict, point, point->marks.drift_ratio);
+    if (point->old_class)
         out[count++] =
             (struct mark){SIGN_CLASS, VERDICT_UNCHANGED, point->commit, point, WEIGHT_CLASS};
-    if (point->rupture)
-        out[count++] =
-            (struct mark){SIGN_RUPTURE, VERDICT_UNCHANGED, point->commit, point, WEIGHT_RUPTURE};
+    if (chart_is_break(line, number))
+        out[count++] = (struct mark){SIGN_BREAK, VERDICT_UNCHANGED, point->commit,
+                                     point,      WEIGHT_BREAK,      line->points[number - 1]};
     return count;
+}
+
+static char *explain_break(const struct profile_summary *old, const struct profile_summary *new)
+{
+    char *difference = conditions_difference(old->conditions, new->conditions);
+    char *text = xformat("%s changed", old->key != new->key ? "job"
+                                       : difference         ? difference
+                                                            : "sizes");
+    free(difference);
+    return text;
 }
 
 static char *words_of(const struct mark *mark)
 {
     if (!mark->point)
         return xstrdup("accepted");
-    const struct timeline_point *joined = mark->point->joined;
-    if (mark->sign == SIGN_RUPTURE)
-        return xstrdup(mark->point->rupture);
+    const struct timeline_point *point = mark->point;
+    if (mark->sign == SIGN_BREAK)
+        return explain_break(mark->before->profile, point->profile);
     if (mark->sign == SIGN_CLASS)
-        return xformat("%s, was %s", joined->series->class_name, joined->old_class);
+        return xformat("%s, was %s", point->series->class_name, point->old_class);
     if (mark->sign == SIGN_DRIFT)
-        return xformat("%s over %zu commits", number_change(joined->marks.drift_ratio).text,
-                       joined->marks.drift_span);
-    const double ratio = joined->marks.step_ratio;
+        return xformat("%s over %zu commits", number_change(point->marks.drift_ratio).text,
+                       point->marks.drift_span);
+    const double ratio = point->change.ratio;
     return xstrdup(isinf(ratio) ? "from zero" : ratio == 0 ? "to zero" : number_change(ratio).text);
 }
 
-void marks_describe(struct strlist *lines, const struct chart_point *point)
+void marks_describe(struct strlist *lines, const struct chart_line *line, size_t point)
 {
     static const char *const openings[SIGN_COUNT] = {[SIGN_RISE] = "likely step: ",
                                                      [SIGN_FALL] = "likely step: ",
                                                      [SIGN_DRIFT] = "drift: ",
                                                      [SIGN_CLASS] = "class: ",
-                                                     [SIGN_RUPTURE] = "not comparable: "};
+                                                     [SIGN_BREAK] = "not comparable: "};
     struct mark marks[SIGN_COUNT];
-    const size_t count = list_marks(marks, point);
+    const size_t count = list_marks(marks, line, point);
     for (size_t i = 0; i < count; i++) {
         char *words = words_of(&marks[i]);
         strlist_take(lines, xformat("%s%s", openings[marks[i].sign], words));
@@ -110,7 +119,8 @@ static int compare_marks(const void *left, const void *right)
         return a->commit < b->commit ? 1 : -1;
     if (a->sign != b->sign || !a->point)
         return (int)a->sign - (int)b->sign;
-    return (a->point->key > b->point->key) - (a->point->key < b->point->key);
+    return (a->point->profile->key > b->point->profile->key) -
+           (a->point->profile->key < b->point->profile->key);
 }
 
 void lane_init(struct lane *lane, const struct chart *chart, const struct chart_panel *panel)
@@ -120,11 +130,11 @@ void lane_init(struct lane *lane, const struct chart *chart, const struct chart_
         for (size_t j = 0; j < panel->lines[i].count; j++) {
             lane->marks = array_reserve(lane->marks, &lane->capacity, lane->count + SIGN_COUNT,
                                         sizeof(*lane->marks));
-            lane->count += list_marks(lane->marks + lane->count, &panel->lines[i].points[j]);
+            lane->count += list_marks(lane->marks + lane->count, &panel->lines[i], j);
         }
     }
     for (size_t commit = 0; commit < chart->input->source_count; commit++)
-        if (chart_acceptance(chart, panel, commit))
+        if (view_find_acceptance(&chart->input->sources[commit], panel->newest->profile->job))
             *ARRAY_PUSH(lane->marks, lane->count, lane->capacity) =
                 (struct mark){SIGN_ACCEPTED, VERDICT_UNCHANGED, commit, NULL, WEIGHT_ACCEPTED};
     if (lane->count)

@@ -14,7 +14,7 @@ enum sign {
     SIGN_DRIFT,
     SIGN_CLASS,
     SIGN_ACCEPTED,
-    SIGN_RUPTURE,
+    SIGN_BREAK,
     SIGN_FAILED,
     SIGN_COUNT,
 };
@@ -25,8 +25,9 @@ struct mark {
     enum sign sign;
     enum verdict verdict; /* neutral, unless it is a step or a drift */
     size_t commit;
-    const struct chart_point *point; /* NULL for an acceptance */
+    const struct timeline_point *point; /* NULL for an acceptance */
     double weight;
+    const struct timeline_point *before; /* for a break: the point before it in the line */
 
     /* Set by lane_place. */
     bool is_placed, has_words;
@@ -47,7 +48,7 @@ void lane_draw(struct svg *svg, const struct lane *lane, const struct commit_axi
                double bottom);
 
 /* Adds what the point's marks mean, a sentence each. */
-void marks_describe(struct strlist *lines, const struct chart_point *point);
+void marks_describe(struct strlist *lines, const struct chart_line *line, size_t point);
 void sign_draw(struct svg *svg, enum sign sign, enum verdict verdict, struct point centre);
 
 #endif

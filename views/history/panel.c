@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "picture/caption.h"
 #include "picture/style.h"
 #include "svg/label.h"
 #include "svg/palette.h"
@@ -30,21 +29,8 @@ struct column {
     bool is_break;
 };
 
-/* A machine's colour, after `classes`. */
-static char *machine_classes(const char *classes, size_t machine)
+static struct scale choose_scale(struct extent extent)
 {
-    return xformat("%s %s", classes, palette_hue(machine));
-}
-
-static struct scale choose_scale(const struct chart_panel *data)
-{
-    struct extent extent = {0};
-    for (const struct chart_line *line = data->lines; line < data->lines + data->line_count; line++)
-        for (const struct chart_point *at = line->points; at < line->points + line->count; at++)
-            extent_add(&extent,
-                       (double[]){chart_joined(at, at->spread.lower_quartile),
-                                  chart_joined(at, at->spread.upper_quartile)},
-                       2);
     const double middle = extent.min / 2 + extent.max / 2;
     const double least[] = {middle * (1 - SPAN_MIN / 2), middle * (1 + SPAN_MIN / 2)};
     const bool has_fractions = extent.has_fractions;
@@ -57,15 +43,24 @@ static struct scale choose_scale(const struct chart_panel *data)
 void history_panel_init(struct panel *panel, const struct chart *chart,
                         const struct chart_panel *data)
 {
-    *panel = (struct panel){
-        chart, data,
-        .y = {choose_scale(data), style_metric_title(data->series->metric), data->series->unit}};
+    struct extent extent = {0};
+    *panel = (struct panel){chart, data};
+    for (const struct chart_line *line = data->lines; line < data->lines + data->line_count;
+         line++) {
+        for (size_t i = 0; i < line->count; i++) {
+            const struct timeline_point *point = line->points[i];
+            const struct series_summary *series = point->series;
+            const double band[] = {chart_joined(point, series->lower_quartile),
+                                   chart_joined(point, series->upper_quartile)};
+            extent_add(&extent, band, COUNT_OF(band));
+            panel->has_spread |= series->lower_quartile < series->upper_quartile;
+            panel->has_scaled_points |= point->value != series->points[0].median;
+        }
+    }
+    const struct series_summary *newest = data->newest->series;
+    panel->y =
+        (struct axis){choose_scale(extent), style_metric_title(newest->metric), newest->unit};
     lane_init(&panel->lane, chart, data);
-}
-
-void history_panel_free(struct panel *panel)
-{
-    free(panel->lane.marks);
 }
 
 static struct plot place_plot(const struct panel *panel, double top, double height)
@@ -94,7 +89,7 @@ double history_panel_frame_height(const struct panel *panel)
 /* For each bin, whether a commit in it has a value or a failure. */
 static bool *find_tried_bins(const struct panel *panel, const struct commit_axis *axis)
 {
-    const struct chart_job *job = &panel->chart->jobs[panel->data->job];
+    const struct chart_job *job = panel->data->job;
     bool *is_tried = xcalloc(axis->bin_count, sizeof(*is_tried));
     for (size_t i = 0; i < job->success_count; i++)
         is_tried[commit_axis_bin(axis, job->successes[i])] = true;
@@ -106,16 +101,12 @@ static bool *find_tried_bins(const struct panel *panel, const struct commit_axis
 void history_panel_note_usage(struct usage *usage, const struct panel *panel,
                               const struct commit_axis *axis)
 {
-    const struct chart_panel *data = panel->data;
     for (size_t i = 0; i < panel->lane.count; i++) {
         const struct mark *mark = &panel->lane.marks[i];
         usage->signs[mark->sign][mark->verdict] |= mark->is_placed;
     }
-    usage->signs[SIGN_FAILED][VERDICT_UNCHANGED] |= panel->chart->jobs[data->job].failure_count > 0;
-    for (const struct chart_line *line = data->lines; line < data->lines + data->line_count; line++)
-        for (const struct chart_point *at = line->points; at < line->points + line->count; at++)
-            usage->spread |= at->spread.lower_quartile < at->spread.upper_quartile;
-    usage->spread |= axis->bin_count < axis->count;
+    usage->signs[SIGN_FAILED][VERDICT_UNCHANGED] |= panel->data->job->failure_count > 0;
+    usage->spread |= panel->has_spread || axis->bin_count < axis->count;
     bool *is_tried = find_tried_bins(panel, axis);
     for (size_t i = 0; i < axis->bin_count; i++)
         usage->gap |= !is_tried[i];
@@ -142,7 +133,7 @@ static void draw_strip(struct svg *svg, const struct panel *panel, const struct 
     svg_path_end(&gaps, "line grey unmeasured");
     free(is_tried);
 
-    const struct chart_job *job = &panel->chart->jobs[panel->data->job];
+    const struct chart_job *job = panel->data->job;
     double last_x = -INFINITY;
     for (size_t i = 0; i < job->failure_count; i++) {
         const double x = commit_axis_place(axis, (double)job->failures[i].commit);
@@ -160,24 +151,24 @@ static size_t list_columns(struct column *out, const struct chart_line *line,
     double *values = xcalloc(line->count, sizeof(*values));
     size_t count = 0;
     for (size_t end = 0; end < line->count;) {
-        const size_t bin = commit_axis_bin(axis, line->points[end].commit);
+        const size_t bin = commit_axis_bin(axis, line->points[end]->commit);
         size_t start = end;
-        for (; end < line->count && commit_axis_bin(axis, line->points[end].commit) == bin; end++)
-            start = line->points[end].rupture ? end : start;
+        for (; end < line->count && commit_axis_bin(axis, line->points[end]->commit) == bin; end++)
+            start = chart_is_break(line, end) ? end : start;
         double low = INFINITY;
         double high = -INFINITY;
         for (size_t i = start; i < end; i++) {
-            const struct chart_point *point = &line->points[i];
-            values[i] = point->joined->value;
-            low = fmin(low, chart_joined(point, point->spread.lower_quartile));
-            high = fmax(high, chart_joined(point, point->spread.upper_quartile));
+            const struct timeline_point *point = line->points[i];
+            values[i] = point->value;
+            low = fmin(low, chart_joined(point, point->series->lower_quartile));
+            high = fmax(high, chart_joined(point, point->series->upper_quartile));
         }
         const double middle =
-            (double)(line->points[start].commit + line->points[end - 1].commit) / 2;
+            (double)(line->points[start]->commit + line->points[end - 1]->commit) / 2;
         out[count] = (struct column){
             commit_axis_place(axis, middle),
             scale_place(y, order_quantile(values + start, end - start, 0.5)), scale_place(y, low),
-            scale_place(y, high), !count || line->points[start].rupture};
+            scale_place(y, high), !count || chart_is_break(line, start)};
         count++;
     }
     free(values);
@@ -186,12 +177,12 @@ static size_t list_columns(struct column *out, const struct chart_line *line,
 
 static void end_path(struct svg_path *path, const char *classes, size_t machine)
 {
-    char *all = machine_classes(classes, machine);
+    char *all = xformat("%s %s", classes, palette_hue(machine));
     svg_path_end(path, all);
     free(all);
 }
 
-/* There and back again; one column alone gets a little width. */
+/* Runs along the lower edge and back along the upper one. A single column gets a little width. */
 static void add_band(struct svg_path *band, const struct column *columns, size_t count)
 {
     const double half = count == 1 ? 4 : 0;
@@ -248,36 +239,18 @@ static void draw_guides(struct svg *svg, const struct panel *panel, const struct
         if (!mark->has_words || !mark->point)
             continue;
         const double x = commit_axis_place(axis, (double)mark->commit);
-        const double y = scale_place(&plot->y.scale, mark->point->joined->value);
+        const double y = scale_place(&plot->y.scale, mark->point->value);
         svg_line(svg, "line grey guide", (struct point){x, plot->area.y - 4}, (struct point){x, y});
         if (mark->sign != SIGN_DRIFT)
             continue;
-        const struct timeline_point *end = mark->point->joined;
+        const struct timeline_point *end = mark->point;
         const double from = commit_axis_place(axis, (double)(end - end->marks.drift_span)->commit);
         svg_rect(svg, "fill grey span",
                  (struct box){from, plot->area.y, x - from, plot->area.height});
     }
 }
 
-static const struct chart_point *newest_point(const struct chart_panel *data)
-{
-    const struct chart_point *newest = &data->lines->points[data->lines->count - 1];
-    for (const struct chart_line *line = data->lines; line < data->lines + data->line_count; line++)
-        if (line->points[line->count - 1].commit > newest->commit)
-            newest = &line->points[line->count - 1];
-    return newest;
-}
-
-static bool has_scaled_points(const struct chart_panel *data)
-{
-    for (const struct chart_line *line = data->lines; line < data->lines + data->line_count; line++)
-        for (const struct chart_point *at = line->points; at < line->points + line->count; at++)
-            if (at->joined->value != at->joined->series->points[0].median)
-                return true;
-    return false;
-}
-
-/* The name gives way before what follows it does: its end is what tells it from its neighbours. */
+/* The name is shortened before its ending is, since the ending tells similar panels apart. */
 static void draw_name(struct svg *svg, struct label label, const char *name, const char *ending)
 {
     char *whole = xformat("%s%s", name, ending);
@@ -298,10 +271,10 @@ static void draw_name(struct svg *svg, struct label label, const char *name, con
     free(whole);
 }
 
-static void draw_heading(struct svg *svg, const struct chart_panel *data, struct box box)
+static void draw_heading(struct svg *svg, const struct panel *panel, struct box box)
 {
-    const struct profile_header *header = &data->profile->header;
-    const struct series_summary *newest = newest_point(data)->joined->series;
+    const struct profile_summary *profile = panel->data->newest->profile;
+    const struct series_summary *newest = panel->data->newest->series;
     struct buffer facts = {0};
     buffer_printf(&facts, "latest %s", number_human(newest->points->median, newest->unit).text);
     if (!isnan(newest->points->size))
@@ -310,7 +283,7 @@ static void draw_heading(struct svg *svg, const struct chart_panel *data, struct
         buffer_printf(&facts, ", %s", newest->class_name);
     if (newest->traits.higher_is_better)
         buffer_add_text(&facts, "; higher is better");
-    if (has_scaled_points(data))
+    if (panel->has_scaled_points)
         buffer_add_text(&facts, "; other sizes scaled to join");
     const double room = fmin(label_width(FONT_BODY, buffer_text(&facts)) + 1, box.width * 0.6);
     const double y = box.y + 14;
@@ -320,12 +293,14 @@ static void draw_heading(struct svg *svg, const struct chart_panel *data, struct
         buffer_text(&facts));
     buffer_free(&facts);
 
-    const bool names_collector = header->collector && header->commit &&
-                                 !text_equal(header->collector, PROFILE_DEFAULT_COLLECTOR) &&
-                                 !text_equal(header->collector, newest->metric);
-    char *name = caption_name_series(header->job, data->profile, data->series);
+    const bool names_collector = *profile->collector && profile->has_commit &&
+                                 !text_equal(profile->collector, PROFILE_DEFAULT_COLLECTOR) &&
+                                 !text_equal(profile->collector, newest->metric);
+    char *name = summary_is_named_after_job(profile, newest)
+                     ? xstrdup(profile->job)
+                     : xformat("%s · %s", profile->job, newest->name);
     char *ending = xformat(": %s%s%s", newest->metric, names_collector ? ", by " : "",
-                           names_collector ? header->collector : "");
+                           names_collector ? profile->collector : "");
     draw_name(svg, (struct label){{box.x, y}, box.width - room - 16, FONT_HEADING}, name, ending);
     free(ending);
     free(name);
@@ -346,7 +321,7 @@ void history_panel_draw(struct svg *svg, const struct panel *panel, const struct
 
     svg_open_region(svg, "panel",
                     (struct box){whole.x, top, whole.width, whole.y + whole.height - top});
-    draw_heading(svg, panel->data, box);
+    draw_heading(svg, panel, box);
     plot_draw_axes(svg, &plot);
     commit_axis_draw(svg, axis, whole);
     draw_guides(svg, panel, axis, &plot);

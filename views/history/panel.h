@@ -16,11 +16,12 @@ struct panel {
     const struct chart_panel *data;
     struct lane lane;
     struct axis y;
+    bool has_spread, has_scaled_points;
 };
 
+/* The caller frees `lane.marks`. */
 void history_panel_init(struct panel *panel, const struct chart *chart,
                         const struct chart_panel *data);
-void history_panel_free(struct panel *panel);
 
 /* The pixels that the vertical axis needs on the left, for a plot this high. */
 double history_panel_margin(const struct panel *panel, double plot_height);
