@@ -131,7 +131,7 @@ static int select_jobs(struct collect *collect)
     const struct invocation *invocation = collect->invocation;
     struct job_list *all = &collect->project.jobs;
     const struct strlist *globs = invocation->program.count ? NULL : &collect->options->jobs;
-    if (globs && project_check_job_globs(&collect->project, globs, NULL) < 0)
+    if (!invocation->program.count && project_check_job_globs(&collect->project, globs, NULL) < 0)
         return ERROR_FAILED;
     collect->jobs = xcalloc(all->count, sizeof(struct job *));
     for (size_t i = 0; i < all->count; i++) {
