@@ -3,22 +3,22 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "profile/conditions.h"
 #include "util/text.h"
 
-static const struct profile_summary *previous_of(const struct results *results, size_t profile)
+const struct previous_profile *results_previous(const struct results *results, size_t profile)
 {
-    return results->context ? results->context->previous.profiles[profile].profile : NULL;
+    static const struct previous_profile none;
+    return results->context ? &results->context->previous.profiles[profile] : &none;
 }
 
 static const struct series_summary *find_old(const struct results *results, size_t profile,
                                              const struct series_summary *series)
 {
-    const struct profile_summary *older = previous_of(results, profile);
+    const struct previous_profile *older = results_previous(results, profile);
     const struct profile_summary *newer = &results->summary->profiles[profile];
-    if (!series || !older || summary_is_unlike(older, newer))
+    if (!series || !older->profile || older->difference)
         return NULL;
-    return summary_find_series(older, series, (size_t)(series - newer->series));
+    return summary_find_series(older->profile, series, (size_t)(series - newer->series));
 }
 
 struct result result_at(const struct results *results, size_t profile, size_t series)
@@ -44,7 +44,7 @@ struct result result_at(const struct results *results, size_t profile, size_t se
     const struct traits *traits = &result.series->traits;
     const double threshold = policy_threshold(traits, policy_evidence(traits, false), NULL);
     const double padding = result.old ? fmax(traits->floor - result.old->points[0].median, 0) : 0;
-    const double old = padding > 0 ? result.old->points[0].median : 1;
+    const double old = result.old && padding > 0 ? result.old->points[0].median : 1;
     result.verdict = policy_judge_stored(traits, (old * result.ratio + padding) / (old + padding),
                                          threshold, leader_ratio);
     return result;
@@ -62,39 +62,32 @@ bool results_want_series(const struct results *results, const struct series_summ
                                      : !series->traits.is_detail;
 }
 
-static void note_change(struct strlist *notes, const char *what, const char *old, const char *new)
+/* Takes the note over. */
+static void add_note(struct strlist *notes, char *note)
 {
-    if (!*old || !*new || text_equal(old, new))
-        return;
-    char *note = xformat("the %s changed from %s to %s", what, old, new);
     if (!strlist_has(notes, note))
         strlist_add(notes, note);
     free(note);
 }
 
-static void note_conditions(struct strlist *notes, const struct profile_summary *old,
-                            const struct profile_summary *new, const struct object_id *commit)
+static void note_change(struct strlist *notes, const char *what, const char *old, const char *new)
 {
-    char *difference = conditions_difference(old->conditions, new->conditions);
-    char *note = difference ? xformat("%s changed since %.*s was measured, so it is not compared",
-                                      difference, SHORT_ID_LENGTH, commit->hex)
-                            : NULL;
-    if (note && !strlist_has(notes, note))
-        strlist_add(notes, note);
-    free(note);
-    free(difference);
+    if (*old && *new && !text_equal(old, new))
+        add_note(notes, xformat("the %s changed from %s to %s", what, old, new));
 }
 
 void results_list_notes(struct strlist *notes, const struct results *results)
 {
     for (size_t i = 0; i < results->summary->count; i++) {
         const struct profile_summary *profile = &results->summary->profiles[i];
-        const struct profile_summary *older = previous_of(results, i);
-        if (!older || !results_want_profile(results, profile))
+        const struct previous_profile *older = results_previous(results, i);
+        if (!older->profile || !results_want_profile(results, profile))
             continue;
-        note_change(notes, "compiler", older->compiler, profile->compiler);
-        note_change(notes, "kernel", older->kernel, profile->kernel);
-        note_conditions(notes, older, profile, &results->context->previous.profiles[i].commit);
+        note_change(notes, "compiler", older->profile->compiler, profile->compiler);
+        note_change(notes, "kernel", older->profile->kernel, profile->kernel);
+        if (older->difference)
+            add_note(notes, xformat("%s changed since %.*s was measured, so it is not compared",
+                                    older->difference, SHORT_ID_LENGTH, older->commit.hex));
     }
 }
 

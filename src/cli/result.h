@@ -15,6 +15,8 @@ struct result {
     const struct timeline_point *point; /* in that line; without one, a point with no marks */
 };
 
+/* Its members are empty if no earlier commit has that profile. */
+const struct previous_profile *results_previous(const struct results *results, size_t profile);
 struct result result_at(const struct results *results, size_t profile, size_t series);
 
 /* Whether it bears on the jobs, or the metrics, that were asked for. */

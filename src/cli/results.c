@@ -5,7 +5,6 @@
 
 #include "cli/result.h"
 #include "cli/sparkline.h"
-#include "profile/conditions.h"
 #include "stats/model.h"
 #include "util/number.h"
 #include "util/table.h"
@@ -113,26 +112,18 @@ static void start_row(struct table *table, const struct results *results,
     free(label);
 }
 
-static void add_word(struct buffer *out, const char *word)
-{
-    buffer_add_char(out, ' ');
-    buffer_add_text(out, word);
-}
-
 /* A further metric of the same thing shares its row. */
 static void extend_row(struct table *table, const struct result *result)
 {
     const enum style style = is_marked(result) ? style_of_marks(result) : style_of_change(result);
     struct buffer cell = {0};
-    buffer_add_text(&cell, result->series->metric);
-    add_word(&cell, value_of(result).text);
+    char *marks = describe_marks(result);
+    buffer_printf(&cell, "%s %s", result->series->metric, value_of(result).text);
     if (style != STYLE_FAINT)
-        add_word(&cell, number_change(result->ratio).text);
-    if (is_marked(result)) {
-        char *marks = describe_marks(result);
-        add_word(&cell, marks);
-        free(marks);
-    }
+        buffer_printf(&cell, " %s", number_change(result->ratio).text);
+    if (*marks)
+        buffer_printf(&cell, " %s", marks);
+    free(marks);
     table_add(table, style, buffer_text(&cell));
     buffer_free(&cell);
 }
@@ -255,13 +246,10 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
     add_brief_marks(out, results, &result);
     const struct sparkline sparkline = sparkline_for(results, &result);
     if (*sparkline.text)
-        add_word(out, sparkline.text);
-    const struct profile_summary *older =
-        results->context ? results->context->previous.profiles[index].profile : NULL;
-    char *difference = older ? conditions_difference(older->conditions, profile->conditions) : NULL;
+        buffer_printf(out, " %s", sparkline.text);
+    const char *difference = results_previous(results, index)->difference;
     if (difference)
         terminal_addf(out, colour, STYLE_YELLOW, " (not compared: %s changed)", difference);
-    free(difference);
     add_brief_others(out, results, index, first);
 }
 

@@ -57,7 +57,7 @@ static void add_profile_json(struct json *json, const struct results *results, s
         json_text(json, "class", or_null(result.series->class_name));
         json_number(json, "ratio", result.ratio);
         json_text(json, "previous",
-                  result.old ? results->context->previous.profiles[index].commit.hex : NULL);
+                  result.old ? results_previous(results, index)->commit.hex : NULL);
         add_marks_json(json, &result);
         json_close_object(json);
     }

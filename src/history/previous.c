@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "profile/conditions.h"
+
 enum { CLOCK_SKEW_COMMITS = 8 }; /* commits may be dated before their parents */
 
 int ancestry_next(struct commit_summary *out, struct ancestry *ancestry)
@@ -36,7 +38,9 @@ static size_t match_profiles(struct previous *out, const struct commit_summary *
             continue;
         const struct profile_summary *match = summary_find_profile(older, summary->profiles[i].key);
         if (match && match->outcome == OUTCOME_OK) {
-            out->profiles[i] = (struct previous_profile){*commit, match};
+            out->profiles[i] = (struct previous_profile){
+                *commit, match,
+                conditions_difference(match->conditions, summary->profiles[i].conditions)};
             matched++;
         }
     }
@@ -46,7 +50,7 @@ static size_t match_profiles(struct previous *out, const struct commit_summary *
 int previous_find(struct previous *out, const struct previous_search *search,
                   const struct commit *commit, const struct commit_summary *summary)
 {
-    *out = (struct previous){.profiles = xcalloc(summary->count, sizeof(*out->profiles))};
+    *out = (struct previous){xcalloc(summary->count, sizeof(*out->profiles)), summary->count};
     size_t wanted = 0;
     for (size_t i = 0; i < summary->count; i++)
         wanted += summary->profiles[i].series_count > 0;
@@ -70,6 +74,8 @@ void previous_free(struct previous *previous)
 {
     for (size_t i = 0; i < previous->held_count; i++)
         summary_free(&previous->held[i]);
+    for (size_t i = 0; i < previous->count; i++)
+        free(previous->profiles[i].difference);
     free(previous->held);
     free(previous->profiles);
     *previous = (struct previous){0};

@@ -8,11 +8,14 @@
 struct previous_profile {
     struct object_id commit;
     const struct profile_summary *profile; /* NULL if there is none */
+    char *difference; /* the conditions that have changed since, so that it does not compare; or
+                         NULL */
 };
 
 struct previous {
     struct previous_profile *profiles; /* one for each profile of the summary */
-    struct commit_summary *held;       /* what they point into */
+    size_t count;
+    struct commit_summary *held; /* what they point into */
     size_t held_count, held_capacity;
 };
 

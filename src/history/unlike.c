@@ -2,24 +2,18 @@
 
 #include <stdlib.h>
 
-#include "profile/conditions.h"
 #include "util/error.h"
 #include "util/text.h"
 
-static void add_offer(struct strlist *offers, const struct profile_summary *profile,
-                      const struct previous_profile *previous)
+static void add_offer(struct strlist *offers, const struct previous_profile *previous)
 {
-    char *difference = conditions_difference(previous->profile->conditions, profile->conditions);
-    if (!difference)
-        return;
     const char *id = previous->commit.hex;
     char *offer = xformat("%s changed since %.*s was measured; to compare with it, run: "
                           "perf collect --force %.*s",
-                          difference, SHORT_ID_LENGTH, id, SHORT_ID_LENGTH, id);
+                          previous->difference, SHORT_ID_LENGTH, id, SHORT_ID_LENGTH, id);
     if (!strlist_has(offers, offer))
         strlist_add(offers, offer);
     free(offer);
-    free(difference);
 }
 
 int unlike_list_offers(struct strlist *offers, const struct previous_search *search,
@@ -32,8 +26,8 @@ int unlike_list_offers(struct strlist *offers, const struct previous_search *sea
                          summary_cache_get(&summary, search->cache, id->hex) == 0 &&
                          previous_find(&previous, search, &commit, &summary) == 0;
     for (size_t i = 0; is_read && i < summary.count; i++)
-        if (previous.profiles[i].profile && text_equal(summary.profiles[i].machine, machine))
-            add_offer(offers, &summary.profiles[i], &previous.profiles[i]);
+        if (previous.profiles[i].difference && text_equal(summary.profiles[i].machine, machine))
+            add_offer(offers, &previous.profiles[i]);
     previous_free(&previous);
     summary_free(&summary);
     commit_free(&commit);
