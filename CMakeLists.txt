@@ -33,8 +33,7 @@ target_compile_definitions(perf_core PRIVATE PERF_VERSION="${PROJECT_VERSION}")
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS hooks/* src/*.css src/*.js views/*.css views/*.js)
 perf_embed(perf_core ${embedded_files} "${PROJECT_SOURCE_DIR}/docs/config.md")
 
-# Nothing of ours refers to no_certificates.c, so the linker would not take it from the library.
-add_executable(perf src/cli/main.c src/vcs/no_certificates.c)
+add_executable(perf src/cli/main.c)
 target_link_libraries(perf PRIVATE perf_core)
 include(cmake/Support.cmake)
 include(cmake/Runtime.cmake)
