@@ -30,6 +30,37 @@ enum {
 #define CROWDED_SIZES 0.21
 #define CROWDED_VALUES 0.1
 
+/* `x` holds the series' sizes, or what stands in for them. */
+static void residuals_init(struct residuals *residuals, const struct series *series,
+                           const double *x, const struct legend *legend)
+{
+    *residuals = (struct residuals){xcalloc(series->count, sizeof(*residuals->x)),
+                                    xcalloc(series->count, sizeof(*residuals->y))};
+    const double median = series->sizes ? NAN : order_median(series->values, series->count);
+    for (size_t i = 0; i < series->count; i++) {
+        const double residual =
+            series->values[i] - (series->sizes ? legend_expect(legend, x[i]) : median);
+        if (!isfinite(residual))
+            continue;
+        residuals->x[residuals->count] = x[i];
+        residuals->y[residuals->count++] = residual;
+    }
+
+    struct extent extent = {0};
+    extent_add(&extent, residuals->y, residuals->count);
+    const double reach = fmax(fabs(extent.min), fabs(extent.max));
+    extent_add(&extent, (double[]){-reach, reach}, 2);
+    residuals->axis = (struct axis){scale_around(&extent, SCALE_LINEAR), "residual", series->unit};
+    residuals->axis.scale.low = -residuals->axis.scale.high;
+}
+
+static void residuals_free(struct residuals *residuals)
+{
+    free(residuals->x);
+    free(residuals->y);
+    *residuals = (struct residuals){0};
+}
+
 static const double *x_values(const struct panel *panel)
 {
     return panel->series->sizes ? panel->series->sizes : panel->run_numbers;

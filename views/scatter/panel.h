@@ -3,7 +3,13 @@
 #define PERF_VIEWS_SCATTER_PANEL_H
 
 #include "views/scatter/legend.h"
-#include "views/scatter/residuals.h"
+
+/* How far each sample lies from the curve that a panel draws first, or from the median. */
+struct residuals {
+    double *x, *y;
+    size_t count; /* samples that no curve covers are left out */
+    struct axis axis;
+};
 
 enum scale_choice { SCALE_CHOICE_AUTO, SCALE_CHOICE_LINEAR, SCALE_CHOICE_LOG };
 
