@@ -1,5 +1,4 @@
-#include "formats/folded.h"
-
+/* Folded stacks: lines such as `main;parse;read 12`. docs/formats.md has the rest. */
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,6 +6,11 @@
 #include "formats/format.h"
 #include "util/number.h"
 #include "util/text.h"
+
+enum {
+    FOLDED_PATHS_MAX = 10000000,
+    FOLDED_WRITTEN_BYTES_MAX = 1 << 30, /* each line repeats its path, so depth counts twice */
+};
 
 #define SAMPLES_METRIC "samples"
 #define UNKNOWN_FRAME "[unknown]"
