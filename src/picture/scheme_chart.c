@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "picture/route.h"
 #include "svg/label.h"
 #include "tasks/words.h"
 #include "util/text.h"
@@ -94,8 +93,8 @@ static void draw_shape(struct svg *svg, enum scheme_kind kind, struct box box)
     svg_close(svg);
     if (kind == SCHEME_CALL) {
         struct svg_path bars = {svg};
-        ROUTE_ADD(&bars, {box.x + 6, box.y}, {box.x + 6, bottom});
-        ROUTE_ADD(&bars, {right - 6, box.y}, {right - 6, bottom});
+        SVG_PATH_ROUTE(&bars, {box.x + 6, box.y}, {box.x + 6, bottom});
+        SVG_PATH_ROUTE(&bars, {right - 6, box.y}, {right - 6, bottom});
         svg_path_end(&bars, "line");
     }
 }
@@ -187,7 +186,7 @@ static void draw_detour(struct svg *svg, const struct scheme_chart *chart,
     const struct point to = {MIDDLE + side * target->width / 2, target->y + target->height / 2 - 4};
     struct svg_path path = {svg};
     svg_open(svg, "g", detour->edge ? "flow grey" : "flow call green");
-    ROUTE_ADD(&path, from, {x, from.y}, {x, to.y}, {to.x + side * 2, to.y});
+    SVG_PATH_ROUTE(&path, from, {x, from.y}, {x, to.y}, {to.x + side * 2, to.y});
     svg_path_end(&path, detour->edge ? "line" : "line dashed");
     draw_arrow(svg, to, (struct point){-side, 0});
     /* Below, as edges arrive above those that leave. */

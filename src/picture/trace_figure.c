@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "picture/route.h"
 #include "svg/label.h"
 #include "tasks/words.h"
 #include "util/number.h"
@@ -115,13 +114,13 @@ static void add_fork_edges(struct edges *edges, const struct trace_layout *layou
     const struct point fork = entry_of(&layout->steps[step]);
     const struct point left = {inner->box.x, inner->box.y + inner->entry};
     const struct point right = {left.x + inner->box.width, inner->box.y + inner->exit};
-    ROUTE_ADD(&edges->firm[is_critical[part->first]], fork, {fork.x, left.y}, left);
+    SVG_PATH_ROUTE(&edges->firm[is_critical[part->first]], fork, {fork.x, left.y}, left);
     if (layout->steps[step].join == TASK_NONE) {
-        ROUTE_ADD(&edges->loose[is_critical[part->last]], right, {part_width, right.y});
+        SVG_PATH_ROUTE(&edges->loose[is_critical[part->last]], right, {part_width, right.y});
         return;
     }
     const struct point join = entry_of(&layout->steps[layout->steps[step].join]);
-    ROUTE_ADD(&edges->firm[is_critical[part->last]], right, {join.x, right.y}, join);
+    SVG_PATH_ROUTE(&edges->firm[is_critical[part->last]], right, {join.x, right.y}, join);
 }
 
 static void draw_edges(struct svg *svg, const struct trace_layout *layout, uint32_t number)
@@ -132,8 +131,8 @@ static void draw_edges(struct svg *svg, const struct trace_layout *layout, uint3
     const uint32_t end = part->first_step + part->step_count;
     struct edges edges = {{{svg}, {svg}}, {{svg}, {svg}}};
     if (!place->is_flat)
-        ROUTE_ADD(&edges.firm[outline->path->is_critical[part->first]], {0, place->entry},
-                  entry_of(&layout->steps[part->first_step]));
+        SVG_PATH_ROUTE(&edges.firm[outline->path->is_critical[part->first]], {0, place->entry},
+                       entry_of(&layout->steps[part->first_step]));
     for (uint32_t i = part->first_step; i < end; i++) {
         const struct outline_step *step = &outline->steps[i];
         uint32_t last = step->vertex;
@@ -149,10 +148,10 @@ static void draw_edges(struct svg *svg, const struct trace_layout *layout, uint3
         const struct point turn = {layout->steps[i].end.x + TRACE_LANE,
                                    layout->steps[i].end.y + TRACE_LANE};
         if (i + 1 < end && layout->steps[i + 1].starts_line)
-            ROUTE_ADD(path, from, {turn.x, from.y}, turn, {TRACE_LANE, turn.y}, {TRACE_LANE, to.y},
-                      to);
+            SVG_PATH_ROUTE(path, from, {turn.x, from.y}, turn, {TRACE_LANE, turn.y},
+                           {TRACE_LANE, to.y}, to);
         else if (i + 1 < end || number)
-            ROUTE_ADD(path, from, to);
+            SVG_PATH_ROUTE(path, from, to);
         if (step->vertex != TASK_NONE && step->part != TASK_NONE)
             add_fork_edges(&edges, layout, i, place->box.width);
     }

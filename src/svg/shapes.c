@@ -1,5 +1,6 @@
 #include "svg/shapes.h"
 
+#include <math.h>
 #include <stdio.h>
 
 void svg_line(struct svg *svg, const char *classes, struct point from, struct point to)
@@ -57,13 +58,37 @@ void svg_open_clipped(struct svg *svg, struct box box)
     svg_attribute(svg, "clip-path", reference);
 }
 
-void svg_path_to(struct svg_path *path, struct point point)
+static void add_point(struct svg_path *path, char command, struct point point)
 {
-    buffer_add_char(&path->steps, path->is_pen_down ? 'L' : 'M');
+    buffer_add_char(&path->steps, command);
     svg_add_coordinate(path->svg, &path->steps, point.x);
     buffer_add_char(&path->steps, ' ');
     svg_add_coordinate(path->svg, &path->steps, point.y);
+}
+
+void svg_path_to(struct svg_path *path, struct point point)
+{
+    add_point(path, path->is_pen_down ? 'L' : 'M', point);
     path->is_pen_down = true;
+}
+
+static struct point towards(struct point from, struct point to)
+{
+    enum { BEND = 6 };
+    const double length = hypot(to.x - from.x, to.y - from.y);
+    const double share = length > 0 ? fmin(BEND / length, 0.5) : 0;
+    return (struct point){from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};
+}
+
+void svg_path_route(struct svg_path *path, const struct point *points, size_t count)
+{
+    add_point(path, 'M', points[0]);
+    for (size_t i = 1; i + 1 < count; i++) {
+        add_point(path, 'L', towards(points[i], points[i - 1]));
+        add_point(path, 'Q', points[i]);
+        add_point(path, ' ', towards(points[i], points[i + 1]));
+    }
+    add_point(path, 'L', points[count - 1]);
 }
 
 void svg_path_lift(struct svg_path *path)

@@ -36,6 +36,10 @@ struct svg_path {
 /* Draws to a point, or moves there at the start and after svg_path_lift. */
 void svg_path_to(struct svg_path *path, struct point point);
 void svg_path_lift(struct svg_path *path);
+/* Adds a stroke through the points, with its corners rounded. */
+void svg_path_route(struct svg_path *path, const struct point *points, size_t count);
+#define SVG_PATH_ROUTE(path, ...) \
+    svg_path_route(path, (struct point[]){__VA_ARGS__}, COUNT_OF(((struct point[]){__VA_ARGS__})))
 /* Writes the path unless it is empty, and frees it. */
 void svg_path_end(struct svg_path *path, const char *classes);
 
