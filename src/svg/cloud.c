@@ -11,7 +11,6 @@ enum {
     CELLS_MIN = 1500,
     /* A cell is an outlier when it and its eight neighbours hold no more samples than this. */
     OUTLIER_COMPANY_MAX = 3,
-    BATCH = 512, /* samples placed at once */
     SHADES = 6,
     OUTLIER = SHADES + 1,
 };
@@ -58,15 +57,10 @@ static struct grid count_samples(const struct plot *plot, const struct cloud *cl
     grid.rows = (size_t)ceil(area.height / grid.cell_pixels) + 2;
     grid.counts = xcalloc(grid.columns * grid.rows, sizeof(*grid.counts));
     grid.shades = xcalloc(grid.columns * grid.rows, sizeof(*grid.shades));
-    for (size_t done = 0; done < cloud->count; done += BATCH) {
-        const size_t count = cloud->count - done < BATCH ? cloud->count - done : BATCH;
-        double x[BATCH];
-        double y[BATCH];
-        scale_place_all(x, &plot->x.scale, cloud->x + done, count);
-        scale_place_all(y, &plot->y.scale, cloud->y + done, count);
-        for (size_t i = 0; i < count; i++)
-            grid.counts[cell_at(&grid, y[i] - area.y, grid.rows) * grid.columns +
-                        cell_at(&grid, x[i] - area.x, grid.columns)]++;
+    for (size_t i = 0; i < cloud->count; i++) {
+        const struct point at = plot_point(plot, cloud->x[i], cloud->y[i]);
+        grid.counts[cell_at(&grid, at.y - area.y, grid.rows) * grid.columns +
+                    cell_at(&grid, at.x - area.x, grid.columns)]++;
     }
     return grid;
 }

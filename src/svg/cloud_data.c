@@ -8,7 +8,6 @@ enum {
     LISTED_MAX = 20000,
     STEP_BITS = 9,
     STEPS = 1 << STEP_BITS,
-    LOG_SLOTS = 16 * STEPS, /* so that few hold the end of a step */
     OUTLIER_COMPANY_MAX = 3,
     BYTES_PER_OUTLIER = 160, /* of the budget, so that they take a quarter at most */
 };
@@ -34,63 +33,31 @@ static uint16_t step_of(double offset, double span)
     return (uint16_t)(step < STEPS ? step : STEPS - 1);
 }
 
-/* The steps of a log scale, found without a logarithm: a double's bits rise much as one does. */
-struct log_steps {
-    double ends[STEPS];         /* the least value of the next step */
-    uint16_t firsts[LOG_SLOTS]; /* the step in which each equal range of bits starts */
-    uint64_t least_bits;
-    unsigned shift;
-};
-
-union double_bits {
-    double value;
-    uint64_t bits;
-};
-
-static uint16_t climb_to(const struct log_steps *steps, uint16_t step, double value)
+/* `starts` holds the least value of each step, in rising order. */
+static uint16_t log_step_of(const double starts[STEPS], double value)
 {
-    while (value >= steps->ends[step])
-        step++;
-    return step;
-}
-
-static void log_steps_init(struct log_steps *out, double least, double most)
-{
-    const double span = log(most) - log(least);
-    for (size_t i = 0; i < STEPS; i++)
-        out->ends[i] =
-            span > 0 && i + 1 < STEPS ? exp(log(least) + span * (double)(i + 1) / STEPS) : INFINITY;
-    out->least_bits = (union double_bits){least}.bits;
-    const uint64_t width = (union double_bits){most}.bits - out->least_bits;
-    for (out->shift = 0; width >> out->shift >= LOG_SLOTS;)
-        out->shift++;
-    uint16_t step = 0;
-    for (uint64_t slot = 0; slot <= width >> out->shift; slot++) {
-        const union double_bits start = {.bits = out->least_bits + (slot << out->shift)};
-        out->firsts[slot] = step = climb_to(out, step, start.value);
-    }
-}
-
-static uint16_t log_step_of(const struct log_steps *steps, double value)
-{
-    const uint64_t slot = ((union double_bits){value}.bits - steps->least_bits) >> steps->shift;
-    return climb_to(steps, steps->firsts[slot], value);
+    size_t step = 0;
+    for (size_t stride = STEPS / 2; stride; stride /= 2)
+        step += value >= starts[step + stride] ? stride : 0;
+    return (uint16_t)step;
 }
 
 static struct bands place_values(const double *values, size_t count)
 {
     struct extent extent = {0};
-    extent_add_bounds(&extent, values, count);
-    struct log_steps steps = {0};
-    if (extent.max > 0)
-        log_steps_init(&steps, extent.min_positive, extent.max);
+    extent_add(&extent, values, count);
+    const double least = log(extent.min_positive);
+    const double span = log(extent.max) - least;
+    double starts[STEPS];
+    for (size_t i = 0; i < STEPS; i++)
+        starts[i] = span > 0 ? exp(least + span * (double)i / STEPS) : INFINITY;
     const double half_min = extent.min / 2;
     const double half_span = extent.max / 2 - half_min;
     const struct bands bands = {values, xrealloc(NULL, count, sizeof(*bands.places))};
     for (size_t i = 0; i < count; i++)
         bands.places[i] =
             (struct place){step_of(values[i] / 2 - half_min, half_span),
-                           (uint16_t)(values[i] > 0 ? STEPS + log_step_of(&steps, values[i]) : 0)};
+                           (uint16_t)(values[i] > 0 ? STEPS + log_step_of(starts, values[i]) : 0)};
     return bands;
 }
 
@@ -110,15 +77,8 @@ static size_t band_of(const struct bands *bands, size_t sample)
 static void write_bands(struct json *json, const char *key, const struct bands *bands, size_t count)
 {
     struct extent *extents = xcalloc(band_count(bands), sizeof(*extents));
-    for (size_t i = 0; i < count; i++) {
-        struct extent *extent = &extents[band_of(bands, i)];
-        const double value = bands->values[i];
-        if (!extent->count || value < extent->min)
-            extent->min = value;
-        if (!extent->count || value > extent->max)
-            extent->max = value;
-        extent->count++;
-    }
+    for (size_t i = 0; i < count; i++)
+        extent_add(&extents[band_of(bands, i)], &bands->values[i], 1);
     json_open_array(json, key);
     for (size_t i = 0; i < band_count(bands); i++) {
         json_open_array(json, NULL);

@@ -8,8 +8,6 @@
 
 #define ELLIPSIS "…"
 
-enum { USUAL_CLASSES_BYTES = 48 };
-
 /* The sizes are those in style.css. */
 static const struct {
     const char *class_name;
@@ -158,14 +156,9 @@ void label_draw(struct svg *svg, struct label label, const char *text)
     static const char *const anchors[] = {[ANCHOR_MIDDLE] = "middle", [ANCHOR_END] = "end"};
     const bool is_cut = label.room != 0 && label_width(label.font, text) > label.room;
     char *shortened = is_cut ? label_shorten(label.font, text, label.room) : NULL;
-    struct buffer classes = {0};
-    buffer_reserve(&classes, USUAL_CLASSES_BYTES);
-    buffer_add_text(&classes, fonts[label.font].class_name);
-    if (label.classes) {
-        buffer_add_char(&classes, ' ');
-        buffer_add_text(&classes, label.classes);
-    }
-    svg_open(svg, "text", classes.data);
+    char *classes = xformat("%s%s%s", fonts[label.font].class_name, label.classes ? " " : "",
+                            label.classes ? label.classes : "");
+    svg_open(svg, "text", classes);
     svg_number(svg, "x", label.at.x);
     svg_number(svg, "y", label.at.y);
     svg_attribute(svg, "text-anchor", anchors[label.anchor]);
@@ -175,7 +168,7 @@ void label_draw(struct svg *svg, struct label label, const char *text)
     if (is_cut)
         svg_tooltip(svg, text);
     svg_close(svg);
-    buffer_free(&classes);
+    free(classes);
     free(shortened);
 }
 

@@ -154,7 +154,7 @@ void plot_write_axis(struct json *json, const char *key, const struct axis *axis
                      const double *values, size_t count)
 {
     struct extent extent = {0};
-    extent_add_bounds(&extent, values, count);
+    extent_add(&extent, values, count);
     const struct scale other =
         scale_around(&extent, axis->scale.kind == SCALE_LOG ? SCALE_LINEAR : SCALE_LOG);
     json_open_object(json, key);

@@ -12,43 +12,18 @@
 /* How many of its own lengths beyond a scale a pixel may lie. */
 #define OVERSHOOT_MAX 100.0
 
-/* Two at a time, because each comparison with one bound would wait for the last. */
-static void widen_bounds(struct extent *extent, const double *values, size_t count)
-{
-    double min = extent->min;
-    double max = extent->max;
-    for (size_t i = 0; i < count; i += 2) {
-        const double one = values[i];
-        const double other = values[i + 1 < count ? i + 1 : i];
-        const double lesser = one < other ? one : other;
-        const double greater = one > other ? one : other;
-        min = lesser < min ? lesser : min;
-        max = greater > max ? greater : max;
-    }
-    extent->min = min;
-    extent->max = max;
-}
-
-void extent_add_bounds(struct extent *extent, const double *values, size_t count)
-{
-    if (count && !extent->count)
-        extent->min = extent->max = *values;
-    extent->count += count;
-    widen_bounds(extent, values, count);
-    if (extent->min > 0)
-        extent->min_positive = extent->min;
-    for (size_t i = 0; i < count && extent->min <= 0; i++)
-        if (values[i] > 0 && (extent->min_positive == 0 || values[i] < extent->min_positive))
-            extent->min_positive = values[i];
-}
-
 void extent_add(struct extent *extent, const double *values, size_t count)
 {
-    extent_add_bounds(extent, values, count);
-    size_t whole = 0;
-    while (whole < count && number_is_whole(values[whole]))
-        whole++;
-    extent->has_fractions = extent->has_fractions || whole < count;
+    for (size_t i = 0; i < count; i++, extent->count++) {
+        const double value = values[i];
+        if (!extent->count || value < extent->min)
+            extent->min = value;
+        if (!extent->count || value > extent->max)
+            extent->max = value;
+        if (value > 0 && (extent->min_positive == 0 || value < extent->min_positive))
+            extent->min_positive = value;
+        extent->has_fractions |= !number_is_whole(value);
+    }
 }
 
 double extent_ratio(const struct extent *extent)
@@ -110,27 +85,14 @@ static double straighten(const struct scale *scale, double value)
     return scale->kind == SCALE_LOG ? log(value > DBL_MIN ? value : DBL_MIN) : value / 2;
 }
 
-void scale_place_all(double *pixels, const struct scale *scale, const double *values, size_t count)
-{
-    const double first = scale_low_pixel(scale);
-    const double length = scale->end - first;
-    const double low = straighten(scale, scale->low);
-    const double span = straighten(scale, scale->high) - low;
-    for (size_t i = 0; i < count; i++) {
-        /* Not fmin and fmax, which are calls. */
-        double share = (straighten(scale, values[i]) - low) / span;
-        share = share > -OVERSHOOT_MAX ? share : -OVERSHOOT_MAX;
-        share = share < OVERSHOOT_MAX ? share : OVERSHOOT_MAX;
-        pixels[i] =
-            scale->strip && values[i] <= 0 ? (scale->start + first) / 2 : first + share * length;
-    }
-}
-
 double scale_place(const struct scale *scale, double value)
 {
-    double pixel;
-    scale_place_all(&pixel, scale, &value, 1);
-    return pixel;
+    const double first = scale_low_pixel(scale);
+    if (scale->strip && value <= 0)
+        return (scale->start + first) / 2;
+    const double low = straighten(scale, scale->low);
+    const double share = (straighten(scale, value) - low) / (straighten(scale, scale->high) - low);
+    return first + fmin(fmax(share, -OVERSHOOT_MAX), OVERSHOOT_MAX) * (scale->end - first);
 }
 
 double scale_between(const struct scale *scale, double from, double to, double share)

@@ -25,8 +25,6 @@ struct extent {
 
 /* Values must be finite. */
 void extent_add(struct extent *extent, const double *values, size_t count);
-/* The same, but quicker, as it leaves `has_fractions` alone. */
-void extent_add_bounds(struct extent *extent, const double *values, size_t count);
 /* The largest value over the smallest positive one; 1 if there is none, or if any is negative. */
 double extent_ratio(const struct extent *extent);
 /* Whether half of the values or more lie in the lowest `share` of their extent. */
@@ -52,7 +50,6 @@ struct scale scale_around(const struct extent *extent, enum scale_kind kind);
 
 /* The pixel of a value, which may lie outside the scale, but is always one that can be drawn. */
 double scale_place(const struct scale *scale, double value);
-void scale_place_all(double *pixels, const struct scale *scale, const double *values, size_t count);
 /* The pixel of `low`: the start, or the end of the strip. */
 double scale_low_pixel(const struct scale *scale);
 /* The value that lies `share` (0 to 1) of the way between two others, as the eye sees it. */

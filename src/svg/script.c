@@ -6,8 +6,6 @@ extern const char embedded_src_svg_number_js[];
 extern const char embedded_src_svg_label_js[];
 extern const char embedded_src_svg_tooltip_js[];
 
-enum { USUAL_SCRIPT_BYTES = 48 << 10 };
-
 void svg_open_region(struct svg *svg, const char *classes, struct box box)
 {
     svg_open(svg, "g", classes);
@@ -27,7 +25,6 @@ void svg_script(struct svg *svg, const char *const *sources)
     const char *const common[] = {"(() => {\n\"use strict\";\n", embedded_src_svg_elements_js,
                                   embedded_src_svg_number_js, embedded_src_svg_label_js,
                                   embedded_src_svg_tooltip_js};
-    buffer_reserve(&script, USUAL_SCRIPT_BYTES);
     for (size_t i = 0; i < COUNT_OF(common); i++)
         buffer_add_text(&script, common[i]);
     for (; *sources; sources++)
