@@ -124,8 +124,8 @@ static double limit_for(const struct limit *limit, const struct series *series, 
 
 static bool is_wanted(const struct filter_options *options, const struct series *series)
 {
-    return (!options->names.count || strlist_matches(&options->names, series->name)) &&
-           (!options->metrics.count || strlist_matches(&options->metrics, series->metric)) &&
+    return strlist_selects(&options->names, series->name) &&
+           strlist_selects(&options->metrics, series->metric) &&
            !strlist_matches(&options->excluded, series->name);
 }
 

@@ -116,10 +116,8 @@ static void divide_by_baseline(struct series *out, const struct series *series, 
         const double ratio =
             series->values[i] /
             (series->sizes ? median_at(medians, series->sizes[i]) : medians->values[0]);
-        if (isfinite(ratio) && series->sizes)
-            series_add_sized(out, series->sizes[i], ratio);
-        else if (isfinite(ratio))
-            series_add(out, ratio);
+        if (isfinite(ratio))
+            series_add_at(out, series->sizes ? &series->sizes[i] : NULL, ratio);
     }
     if (!out->count) {
         profile_warn(

@@ -58,10 +58,7 @@ int benchmark_check_name(const char *name)
 
 static const char *keep_text(struct benchmark_set *set, const char *text)
 {
-    if (!text)
-        return NULL;
-    const size_t number = names_intern(&set->texts, text);
-    return set->texts.list.items[number];
+    return text ? names_keep(&set->texts, text) : NULL;
 }
 
 size_t benchmark_set_add(struct benchmark_set *set, const struct benchmark_name *name)
@@ -198,13 +195,9 @@ static int join_series(struct profile *profile, const struct series *values,
     series->traits.higher_is_better = values->traits.higher_is_better;
     series->traits.is_detail = values->traits.is_detail;
     series->is_summary |= kind != VALUE_RUN;
-    for (size_t i = 0; i < values->count; i++) {
-        if (has_size)
-            series_add_sized(series, benchmark->name.numbers[benchmark->size].value,
-                             values->values[i]);
-        else
-            series_add(series, values->values[i]);
-    }
+    const double *size = has_size ? &benchmark->name.numbers[benchmark->size].value : NULL;
+    for (size_t i = 0; i < values->count; i++)
+        series_add_at(series, size, values->values[i]);
     return 0;
 }
 

@@ -31,9 +31,6 @@ struct csv_reader {
     struct omission missing, nameless;
 };
 
-#define row_error(reader, ...) \
-    (error_record(__VA_ARGS__), error_prefix("%s:%zu", (reader)->input->name, (reader)->row.line))
-
 static void note_omission(struct omission *omission, const struct csv_row *row)
 {
     if (omission->count++ == 0)

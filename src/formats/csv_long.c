@@ -110,9 +110,6 @@ struct long_reader {
     size_t missing, first_missing_line;
 };
 
-#define row_error(reader, ...) \
-    (error_record(__VA_ARGS__), error_prefix("%s:%zu", (reader)->input->name, (reader)->row.line))
-
 static bool is_header(size_t columns[FIELDS], const struct csv_row *row)
 {
     for (size_t field = 0; field < FIELDS; field++) {

@@ -24,4 +24,8 @@ struct csv_row {
 int csv_row_read(struct csv_row *row, struct input *input);
 void csv_row_free(struct csv_row *row);
 
+/* Sets an error at the row of a reader that has the members `input` and `row`. */
+#define row_error(reader, ...) \
+    (error_record(__VA_ARGS__), error_prefix("%s:%zu", (reader)->input->name, (reader)->row.line))
+
 #endif
