@@ -256,29 +256,18 @@ static void draw_pair(struct svg *svg, const struct series_pair *pair, struct bo
     free(across);
 }
 
-static double count_columns(const struct series_pairs *pairs, double width)
-{
-    return fmin(fmax(floor((width + PANEL_GAP) / (PANEL_WIDTH + PANEL_GAP)), 1),
-                (double)pairs->count);
-}
-
-static double measure(const void *content, struct box room)
+static double lay_out(struct svg *svg, const void *content, struct box room)
 {
     const struct series_pairs *pairs = content;
-    const double rows = ceil((double)pairs->count / count_columns(pairs, room.width));
-    return rows * (room.height + PANEL_GAP) - PANEL_GAP;
-}
-
-static void draw_pairs(struct svg *svg, const void *content, struct box room)
-{
-    const struct series_pairs *pairs = content;
-    const double columns = count_columns(pairs, room.width);
+    const double columns = fmin(
+        fmax(floor((room.width + PANEL_GAP) / (PANEL_WIDTH + PANEL_GAP)), 1), (double)pairs->count);
     const double pitch = (room.width + PANEL_GAP) / columns;
-    for (size_t i = 0; i < pairs->count; i++)
+    for (size_t i = 0; svg && i < pairs->count; i++)
         draw_pair(svg, &pairs->items[i],
                   (struct box){room.x + fmod((double)i, columns) * pitch,
                                room.y + floor((double)i / columns) * (room.height + PANEL_GAP),
                                pitch - PANEL_GAP, room.height});
+    return ceil((double)pairs->count / columns) * (room.height + PANEL_GAP) - PANEL_GAP;
 }
 
 static int refuse(const char *failure)
@@ -299,8 +288,7 @@ static int draw_groups(struct buffer *out, const struct view_input *input,
     for (size_t i = 0; i < groups->count; i++)
         add_series_group(&pairs, &groups->items[i]);
     strlist_add_list(&groups->caption.notices, &pairs.failures);
-    struct sheet sheet = {&groups->caption, LONE_WIDTH, LONE_HEIGHT, draw_pairs,
-                          measure,          &pairs,     KEY};
+    struct sheet sheet = {&groups->caption, LONE_WIDTH, LONE_HEIGHT, lay_out, &pairs, KEY};
     if (pairs.count > 1) {
         const double columns = pairs.count == 2 || pairs.count == 4 ? 2 : 3;
         sheet.width = columns * (PANEL_WIDTH + PANEL_GAP) + MARGINS;
@@ -321,11 +309,8 @@ static int draw(struct buffer *out, const struct view_input *input, const void *
 {
     (void)options;
     struct series_groups groups;
-    int result = series_groups_gather(&groups, input);
-    if (result < 0)
-        goto done;
-    result = draw_groups(out, input, &groups);
-done:
+    const int result =
+        series_groups_gather(&groups, input) < 0 ? ERROR_FAILED : draw_groups(out, input, &groups);
     series_groups_free(&groups);
     return result;
 }

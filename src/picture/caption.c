@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -52,9 +53,8 @@ static bool jobs_repeat_files(const struct caption *caption)
     for (size_t i = 0; i < caption->jobs.list.count; i++) {
         bool is_repeated = false;
         for (size_t j = 0; j < caption->sources.list.count && !is_repeated; j++) {
-            const char *path = caption->sources.list.items[j];
-            const char *slash = strrchr(path, '/');
-            const char *rest = text_after(slash ? slash + 1 : path, caption->jobs.list.items[i]);
+            const char *rest =
+                text_after(path_base(caption->sources.list.items[j]), caption->jobs.list.items[i]);
             is_repeated = rest && (*rest == '\0' || *rest == '.');
         }
         if (!is_repeated)

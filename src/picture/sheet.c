@@ -26,7 +26,8 @@ static double add_key(struct svg *svg, const struct sheet *sheet, struct point a
 
 static double measure(const struct sheet *sheet, double width, double plot_height)
 {
-    return sheet->measure(sheet->content, (struct box){.width = width, .height = plot_height}) +
+    return sheet->lay_out(NULL, sheet->content,
+                          (struct box){.width = width, .height = plot_height}) +
            add_key(NULL, sheet, (struct point){0}, width);
 }
 
@@ -66,9 +67,8 @@ int sheet_draw(struct buffer *out, const struct view_input *input, const struct 
     struct svg svg = {.out = out};
     struct box room = document_open(&svg, &document);
     room.height = plot_height;
-    sheet->draw(&svg, sheet->content, room);
-    add_key(&svg, sheet, (struct point){room.x, room.y + sheet->measure(sheet->content, room)},
-            room.width);
+    const double height = sheet->lay_out(&svg, sheet->content, room);
+    add_key(&svg, sheet, (struct point){room.x, room.y + height}, room.width);
     svg_script(&svg, (const char *[]){embedded_src_picture_sheet_js, NULL});
     free(subtitle);
     free(title);

@@ -11,10 +11,9 @@
 struct sheet {
     const struct caption *caption;
     double width, plot_height; /* unless the user chooses a size */
-    /* `room.height` is that of one plot. */
-    void (*draw)(struct svg *svg, const void *content, struct box room);
-    /* The height of all that `draw` would draw. */
-    double (*measure)(const void *content, struct box room);
+    /* `room.height` is that of one plot. Returns the whole height, and draws unless `svg` is NULL.
+     */
+    double (*lay_out)(struct svg *svg, const void *content, struct box room);
     const void *content;
     const char *key; /* what the marks mean, to stand under the plots; or NULL */
 };

@@ -64,26 +64,21 @@ static double height_of(const struct canvas *canvas, struct box room)
                                 : rows_height(canvas) + ROWS_SHARE * room.height;
 }
 
-static double measure(const void *content, struct box room)
+static double lay_out(struct svg *svg, const void *content, struct box room)
 {
     const struct canvases *canvases = content;
-    double height = -CANVAS_GAP;
-    for (size_t i = 0; i < canvases->count; i++)
-        height += height_of(&canvases->items[i], room) + CANVAS_GAP;
-    return height;
-}
-
-static void draw_canvases(struct svg *svg, const void *content, struct box room)
-{
-    const struct canvases *canvases = content;
+    double height = 0;
     for (size_t i = 0; i < canvases->count; i++) {
         const struct canvas *canvas = &canvases->items[i];
-        const struct box box = {room.x, room.y, room.width, height_of(canvas, room)};
-        svg_open(svg, "g", "canvas");
-        (canvas->plot.x.title ? lines_draw : rows_draw)(svg, canvas, box);
-        svg_close(svg);
-        room.y += box.height + CANVAS_GAP;
+        const struct box box = {room.x, room.y + height, room.width, height_of(canvas, room)};
+        if (svg) {
+            svg_open(svg, "g", "canvas");
+            (canvas->plot.x.title ? lines_draw : rows_draw)(svg, canvas, box);
+            svg_close(svg);
+        }
+        height += box.height + CANVAS_GAP;
     }
+    return height - CANVAS_GAP;
 }
 
 static int draw(struct buffer *out, const struct view_input *input, const void *options)
@@ -95,9 +90,9 @@ static int draw(struct buffer *out, const struct view_input *input, const void *
         struct canvases canvases = {.count = groups.count};
         for (size_t i = 0; i < groups.count; i++)
             prepare(&canvases.items[i], &groups.items[i], groups.count);
-        result = sheet_draw(out, input,
-                            &(struct sheet){&groups.caption, WIDTH, PLOT_HEIGHT, draw_canvases,
-                                            measure, &canvases, KEY});
+        result = sheet_draw(
+            out, input,
+            &(struct sheet){&groups.caption, WIDTH, PLOT_HEIGHT, lay_out, &canvases, KEY});
     }
     series_groups_free(&groups);
     return result;

@@ -78,25 +78,20 @@ static void make_caption(struct caption *caption, const struct readings *reading
     }
 }
 
-static double measure_charts(const void *content, struct box room)
+static double lay_out(struct svg *svg, const void *content, struct box room)
 {
     const struct picture *picture = content;
-    double height = -CHART_GAP;
-    for (size_t i = 0; i < picture->chart_count; i++)
-        height +=
-            chart_height(&picture->charts[i], room.width, room.height / PLOT_ROWS) + CHART_GAP;
-    return height;
-}
-
-static void draw_charts(struct svg *svg, const void *content, struct box room)
-{
-    const struct picture *picture = content;
-    const double pitch = fmin(room.height / PLOT_ROWS, PITCH_MAX);
-    svg_embed(svg, "style", embedded_views_bars_bars_css);
+    const double top = room.y;
+    /* The sheet needs a measure that grows evenly with the room, so only drawing is capped. */
+    const double pitch = fmin(room.height / PLOT_ROWS, svg ? (double)PITCH_MAX : HUGE_VAL);
+    if (svg)
+        svg_embed(svg, "style", embedded_views_bars_bars_css);
     for (size_t i = 0; i < picture->chart_count; i++) {
-        chart_draw(svg, &picture->charts[i], room, pitch);
+        if (svg)
+            chart_draw(svg, &picture->charts[i], room, pitch);
         room.y += chart_height(&picture->charts[i], room.width, pitch) + CHART_GAP;
     }
+    return room.y - CHART_GAP - top;
 }
 
 static int draw(struct buffer *out, const struct view_input *input, const void *values)
@@ -114,8 +109,8 @@ static int draw(struct buffer *out, const struct view_input *input, const void *
         make_charts(&picture, &readings, options);
         make_caption(&picture.caption, &readings, input);
         const double pitch = options->shows_distribution ? DISTRIBUTION_PITCH : USUAL_PITCH;
-        const struct sheet sheet = {&picture.caption, USUAL_WIDTH,    pitch * PLOT_ROWS,
-                                    draw_charts,      measure_charts, &picture};
+        const struct sheet sheet = {&picture.caption, USUAL_WIDTH, pitch * PLOT_ROWS, lay_out,
+                                    &picture};
         result = sheet_draw(out, input, &sheet);
     }
     for (size_t i = 0; i < picture.chart_count; i++)

@@ -273,11 +273,6 @@ static int read_subjects(struct readings *out, const struct subjects *subjects,
     return check_variable(out, "stack", options->stack);
 }
 
-static int refuse_empty_choice(void)
-{
-    return error_set("no series matches --series and --metric; the summary view lists them");
-}
-
 int readings_gather(struct readings *out, const struct view_input *input,
                     const struct bars_options *options)
 {
@@ -289,7 +284,9 @@ int readings_gather(struct readings *out, const struct view_input *input,
                          text_equal(options->stack, "metric"));
     }
     const int result =
-        subjects.count ? read_subjects(out, &subjects, options) : refuse_empty_choice();
+        subjects.count
+            ? read_subjects(out, &subjects, options)
+            : error_set("no series matches --series and --metric; the summary view lists them");
     for (size_t i = 0; i < subjects.count; i++)
         free(subjects.items[i].sizes.items);
     free(subjects.items);

@@ -146,8 +146,7 @@ static void add_warnings(struct panel *panel)
 void panel_init(struct panel *panel, const char *owner, const struct series *series,
                 const struct scatter_options *options)
 {
-    *panel = (struct panel){series, xformat("%s · %s", owner, series->metric),
-                            style_metric_title(series->metric)};
+    *panel = (struct panel){series, xformat("%s · %s", owner, series->metric)};
     if (series->sizes) {
         legend_init(&panel->legend, &series->growth, &options->models);
     } else {
@@ -157,8 +156,8 @@ void panel_init(struct panel *panel, const char *owner, const struct series *ser
     }
     panel->plot.x = (struct axis){choose_x_scale(panel, options->x_scale),
                                   series->sizes ? "size n" : "run", "count"};
-    panel->plot.y =
-        (struct axis){choose_y_scale(panel, options->y_scale), panel->y_title, series->unit};
+    panel->plot.y = (struct axis){choose_y_scale(panel, options->y_scale),
+                                  style_metric_title(series->metric), series->unit};
     if (options->has_residuals)
         residuals_init(&panel->residuals, series, x_values(panel), &panel->legend);
     add_warnings(panel);

@@ -22,7 +22,6 @@ struct scatter_options {
 struct panel {
     const struct series *series;
     char *heading;
-    const char *y_title;
     double *run_numbers; /* stand in for the sizes of a series that has none */
     struct plot plot;
     struct legend legend;

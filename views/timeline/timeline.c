@@ -97,33 +97,27 @@ static int gather(struct picture *picture, const struct view_input *input,
     return 0;
 }
 
-static double lay_out(struct svg *svg, const struct picture *picture, struct box room)
+static double lay_out(struct svg *svg, const void *content, struct box room)
 {
+    const struct picture *picture = content;
     const double top = room.y;
+    if (svg) {
+        svg_embed(svg, "style", embedded_views_timeline_timeline_css);
+        /* What has no hue takes the colour of text from this. */
+        svg_open(svg, "g", "field");
+    }
     for (size_t i = 0; i < picture->count; i++)
         room.y += timeline_panel_lay_out(svg, &picture->panels[i], room) + PANEL_GAP;
+    if (svg)
+        svg_close(svg);
     return room.y - PANEL_GAP - top;
-}
-
-static double measure_panels(const void *content, struct box room)
-{
-    return lay_out(NULL, content, room);
-}
-
-static void draw_panels(struct svg *svg, const void *content, struct box room)
-{
-    svg_embed(svg, "style", embedded_views_timeline_timeline_css);
-    /* What has no hue takes the colour of text from this. */
-    svg_open(svg, "g", "field");
-    lay_out(svg, content, room);
-    svg_close(svg);
 }
 
 static int draw(struct buffer *out, const struct view_input *input, const void *options)
 {
     struct picture picture = {.panels = xcalloc(PANELS_MAX, sizeof(*picture.panels))};
-    const struct sheet sheet = {&picture.caption, USUAL_WIDTH,    PANEL_PLOT_HEIGHT,
-                                draw_panels,      measure_panels, &picture};
+    const struct sheet sheet = {&picture.caption, USUAL_WIDTH, PANEL_PLOT_HEIGHT, lay_out,
+                                &picture};
     int result = gather(&picture, input, options);
     if (result < 0)
         goto done;
