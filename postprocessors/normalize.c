@@ -2,10 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "picture/levels.h"
 #include "plugin/postprocessor.h"
-#include "stats/sorted_samples.h"
 #include "util/error.h"
-#include "util/order.h"
 #include "util/text.h"
 
 struct normalize_options {
@@ -53,10 +52,10 @@ static void divide_by_size(struct series *out, const struct series *series, void
     take_unit(out, xformat("%s/element", series->unit));
 }
 
-/* One of the named series, as its median at each size in rising order. */
+/* One of the named series, with its median at each size. */
 struct baseline {
     const struct series *series;
-    struct series medians;
+    struct levels levels;
 };
 
 struct comparison {
@@ -66,44 +65,29 @@ struct comparison {
     size_t count, capacity;
 };
 
-static void find_medians(struct series *out, const struct series *series)
+static int compare_size(const void *key, const void *item)
 {
-    if (!series->sizes) {
-        series_add(out, order_median(series->values, series->count));
-        return;
-    }
-    struct sorted_samples sorted;
-    sorted_samples_init(&sorted, series->sizes, series->values, series->count);
-    for (size_t start = 0, end = 0; start < sorted.count; start = end) {
-        end = sorted_samples_next_size(&sorted, start);
-        series_add_sized(out, sorted.sizes[start],
-                         order_quantile(sorted.values + start, end - start, 0.5));
-    }
-    sorted_samples_free(&sorted);
+    const double size = *(const double *)key;
+    const struct level *level = item;
+    return (size > level->size) - (size < level->size);
 }
 
 /* NaN at a size that was not measured. */
-static double median_at(const struct series *medians, double size)
+static double median_at(const struct levels *levels, double size)
 {
-    size_t low = 0;
-    for (size_t high = medians->count - 1; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (medians->sizes[middle] < size)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return medians->sizes[low] == size ? medians->values[low] : NAN;
+    const struct level *level =
+        bsearch(&size, levels->items, levels->count, sizeof(*level), compare_size);
+    return level ? level->median : NAN;
 }
 
-static const struct series *medians_for(const struct comparison *comparison,
+static const struct levels *medians_for(const struct comparison *comparison,
                                         const struct series *series)
 {
     for (size_t i = 0; i < comparison->count; i++) {
         const struct series *other = comparison->baselines[i].series;
         if (text_equal(other->metric, series->metric) && text_equal(other->unit, series->unit) &&
             !other->sizes == !series->sizes)
-            return &comparison->baselines[i].medians;
+            return &comparison->baselines[i].levels;
     }
     return NULL;
 }
@@ -111,11 +95,10 @@ static const struct series *medians_for(const struct comparison *comparison,
 static void divide_by_baseline(struct series *out, const struct series *series, void *context)
 {
     const struct comparison *comparison = context;
-    const struct series *medians = medians_for(comparison, series);
+    const struct levels *medians = medians_for(comparison, series);
     for (size_t i = 0; medians && i < series->count; i++) {
         const double ratio =
-            series->values[i] /
-            (series->sizes ? median_at(medians, series->sizes[i]) : medians->values[0]);
+            series->values[i] / median_at(medians, series->sizes ? series->sizes[i] : 0);
         if (isfinite(ratio))
             series_add_at(out, series->sizes ? &series->sizes[i] : NULL, ratio);
     }
@@ -140,10 +123,8 @@ static int normalize_against(struct profile *profile, const char *name)
     for (size_t i = 0; i < profile->series_count; i++) {
         if (!text_equal(profile->series[i].name, name) || !profile->series[i].count)
             continue;
-        struct baseline *baseline =
-            ARRAY_PUSH(comparison.baselines, comparison.count, comparison.capacity);
-        baseline->series = &profile->series[i];
-        find_medians(&baseline->medians, baseline->series);
+        *ARRAY_PUSH(comparison.baselines, comparison.count, comparison.capacity) =
+            (struct baseline){&profile->series[i], levels_of(&profile->series[i])};
     }
     if (!comparison.count) {
         char *present = postprocessor_describe_series(profile);
@@ -153,7 +134,7 @@ static int normalize_against(struct profile *profile, const char *name)
     }
     postprocessor_rewrite(profile, divide_by_baseline, &comparison);
     for (size_t i = 0; i < comparison.count; i++)
-        series_free(&comparison.baselines[i].medians);
+        free(comparison.baselines[i].levels.items);
     free(comparison.baselines);
     return 0;
 }
