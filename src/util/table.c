@@ -5,7 +5,7 @@
 
 #include "util/text.h"
 
-enum { COLUMNS_MAX = 32, GAP = 2, FIRST_CELLS = 16 };
+enum { COLUMNS_MAX = 32, GAP = 2 };
 
 struct table_cell {
     size_t offset; /* in the table's text */
@@ -17,9 +17,6 @@ struct table_cell {
 
 void table_add(struct table *table, enum style style, const char *text)
 {
-    if (!table->cells)
-        table->cells =
-            array_reserve(NULL, &table->cell_capacity, FIRST_CELLS, sizeof(*table->cells));
     struct table_cell *cell = ARRAY_PUSH(table->cells, table->cell_count, table->cell_capacity);
     cell->offset = table->text.length;
     cell->column = table->column;

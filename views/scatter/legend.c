@@ -205,10 +205,8 @@ void legend_write_curves(struct json *json, const struct legend *legend)
         json_bool(json, "isDrawn", entry->is_drawn);
         json_number(json, "from", first_size(legend, entry));
         json_number(json, "to", entry->model->to);
-        json_open_array(json, "coefficients");
-        for (size_t j = 0; j < entry->kind->coefficient_count; j++)
-            json_number(json, NULL, entry->model->coefficients[j]);
-        json_close_array(json);
+        json_numbers(json, "coefficients", entry->model->coefficients,
+                     entry->kind->coefficient_count);
         if (entry->guide)
             write_guide(json, entry);
         json_close_object(json);
