@@ -237,7 +237,7 @@ static void draw_pair(struct svg *svg, const struct series_pair *pair, struct bo
     char *across = xformat("%s: %s", pair->sides[0]->label, style_metric_title(series->metric));
     char *up = xformat("%s: %s", pair->sides[1]->label, style_metric_title(series->metric));
     struct plot plot = {{scale, across, series->unit}, {scale, up, series->unit}};
-    svg_open(svg, "g", "pair");
+    svg_open(svg, "g", "duel");
     plot_place(&plot, draw_heading(svg, pair, box));
     struct placer placer = {plot.area};
     const struct point from = plot_point(&plot, scale.low, scale.low);
