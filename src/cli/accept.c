@@ -16,7 +16,7 @@ struct accept_options {
 
 struct accept {
     const struct accept_options *options;
-    struct project project;
+    struct project *project;
     struct commit commit;
     struct acceptance_list found;
 };
@@ -36,16 +36,16 @@ static int read_commit(struct accept *accept, const char *word)
                          "'Perf-Accept: JOB' in its message, or run 'perf accept' afterwards");
     if (strstr(word, "..") && !text_after(word, ":/"))
         return error_set("'%s' is a range; name the commit that made the change", word);
-    const int result = repo_resolve(&id, &accept->project.repo, word);
+    const int result = repo_resolve(&id, &accept->project->repo, word);
     if (result < 0)
         return result;
-    return commit_read(&accept->commit, &accept->project.repo, &id);
+    return commit_read(&accept->commit, &accept->project->repo, &id);
 }
 
 /* A job is one that the config names, or that the commit has a profile of, as after an import. */
 static int check_glob(const struct accept *accept, const char *glob)
 {
-    const struct project *project = &accept->project;
+    const struct project *project = accept->project;
     struct strlist names = {0};
     struct catalog catalog;
     bool matches = false;
@@ -71,7 +71,7 @@ static int check_glob(const struct accept *accept, const char *glob)
 /* Accepting the same jobs again replaces the reason, if there is a new one. */
 static int record_glob(struct accept *accept, const char *glob)
 {
-    struct store *store = accept->project.store;
+    struct store *store = accept->project->store;
     const char *reason = accept->options->reason;
     int result = 0;
     for (size_t i = 0; i < accept->found.count && !result; i++) {
@@ -108,7 +108,7 @@ static int undo(struct accept *accept)
         trailer = *acceptance->record ? trailer : acceptance;
         undone += *acceptance->record != '\0';
         if (*acceptance->record &&
-            acceptance_undo(accept->project.store, &accept->commit, acceptance) < 0)
+            acceptance_undo(accept->project->store, &accept->commit, acceptance) < 0)
             return ERROR_FAILED;
     }
     if (undone)
@@ -129,7 +129,7 @@ static int undo(struct accept *accept)
 static int change_store(struct accept *accept)
 {
     const struct accept_options *options = accept->options;
-    struct store *store = accept->project.store;
+    struct store *store = accept->project->store;
     for (size_t i = 0; i < options->jobs.count && !options->undo; i++)
         if (check_glob(accept, options->jobs.items[i]) < 0)
             return ERROR_FAILED;
@@ -147,7 +147,7 @@ static int change_store(struct accept *accept)
 
 static int find_listed(struct accept *accept, const char *word)
 {
-    struct project *project = &accept->project;
+    struct project *project = accept->project;
     if (!word || strstr(word, ".."))
         return acceptance_read_range(&accept->found, project->store, &project->repo,
                                      GIT_ARGS(word));
@@ -207,17 +207,17 @@ static void add_text(struct output *output, const struct accept *accept)
 static int run_accept(struct invocation *invocation)
 {
     const struct accept_options *options = invocation->options.values;
-    struct accept accept = {.options = options};
+    struct accept accept = {.options = options, .project = &invocation->project};
     if (options->list + options->undo + (options->reason != NULL) > 1)
         return error_set("--list, --undo and --reason do not go together; give one");
     int result = ERROR_FAILED;
-    if (project_find(&accept.project, &plugin_registry) < 0 ||
-        project_open_history(&accept.project) < 0)
+    if (project_find(accept.project, &plugin_registry) < 0 ||
+        project_open_history(accept.project) < 0)
         goto done;
     if (options->list)
         result = find_listed(&accept, invocation_word(invocation, 0, NULL));
     else if (read_commit(&accept, invocation_word(invocation, 0, "HEAD")) == 0 &&
-             project_prepare_store(&accept.project) == 0)
+             project_prepare_store(accept.project) == 0)
         result = change_store(&accept);
     if (!result && invocation->output.is_json)
         add_json(&invocation->output.json, &accept);
@@ -226,8 +226,7 @@ static int run_accept(struct invocation *invocation)
 done:
     acceptance_list_free(&accept.found);
     commit_free(&accept.commit);
-    maintenance_start_if_due(&accept.project);
-    project_free(&accept.project);
+    maintenance_start_if_due(accept.project);
     return result;
 }
 

@@ -206,6 +206,7 @@ int arguments_parse(struct invocation *out, const struct command *command,
 
 void invocation_free(struct invocation *invocation)
 {
+    project_free(&invocation->project);
     strlist_free(&invocation->words);
     strlist_free(&invocation->program);
     options_free(&invocation->common);

@@ -3,7 +3,6 @@
 #include "check/bisect.h"
 #include "check/bisect_log.h"
 #include "cli/command.h"
-#include "project/project.h"
 #include "run/measure_lock.h"
 #include "util/error.h"
 #include "util/interrupt.h"
@@ -48,8 +47,8 @@ static void print_json(struct json *json, const struct bisect_result *result,
     json_close_object(json);
 }
 
-static int print_result(struct output *output, struct repo *repo,
-                        const struct bisect_result *result)
+static void print_result(struct output *output, struct repo *repo,
+                         const struct bisect_result *result)
 {
     char before[SHORT_ID_LENGTH + 1] = "";
     char after[SHORT_ID_LENGTH + 1] = "";
@@ -60,7 +59,7 @@ static int print_result(struct output *output, struct repo *repo,
     struct buffer *out = &output->text;
     if (output->is_json) {
         print_json(&output->json, result, &report);
-        return 0;
+        return;
     }
     if (result->candidates.count <= 1) {
         verdict_report_add(&output->text, &report, output_wants_colour(output));
@@ -72,7 +71,6 @@ static int print_result(struct output *output, struct repo *repo,
     else
         buffer_printf(out, "No commit found: %s.\n", result->reason);
     add_commits(out, repo, "Candidates:", &result->candidates);
-    return 0;
 }
 
 static int find_ends(struct bisect_request *request, const struct strlist *words)
@@ -104,7 +102,7 @@ static int bisect_project(struct invocation *invocation, struct project *project
         result = find_ends(&request, &invocation->words) < 0 ? ERROR_FAILED
                                                              : bisect_run(&found, &request);
     if (result == 0)
-        result = print_result(&invocation->output, &project->repo, &found);
+        print_result(&invocation->output, &project->repo, &found);
     if (result == ERROR_INTERRUPTED)
         error_record("interrupted; the same command goes on from here");
     else if (!result && !*found.culprit.hex)
@@ -120,20 +118,17 @@ static int run_bisect(struct invocation *invocation)
 {
     if (invocation->words.count < 2)
         return error_set("name a good commit and a bad one, as in: perf bisect v1.0 HEAD");
-    struct project project;
+    struct project *project = &invocation->project;
+    if (project_find(project, &plugin_registry) < 0 || project_load_config(project) < 0)
+        return ERROR_FAILED;
+    if (!project->jobs.count)
+        return error_set("%s has no jobs; add one ('perf help config')", project->config.path);
+    interrupt_catch();
     struct measure_lock lock = {-1, -1};
     int result = ERROR_FAILED;
-    if (project_find(&project, &plugin_registry) < 0 || project_load_config(&project) < 0)
-        goto done;
-    interrupt_catch();
-    if (!project.jobs.count)
-        result = error_set("%s has no jobs; add one ('perf help config')", project.config.path);
-    else if (measure_lock_take(&lock, project.state, false) == 0 &&
-             project_open_store(&project) == 0)
-        result = bisect_project(invocation, &project);
-done:
+    if (measure_lock_take(&lock, project->state, false) == 0 && project_open_store(project) == 0)
+        result = bisect_project(invocation, project);
     measure_lock_release(&lock);
-    project_free(&project);
     return result;
 }
 

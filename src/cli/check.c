@@ -4,7 +4,6 @@
 #include "check/live.h"
 #include "check/stored_revisions.h"
 #include "cli/arguments.h"
-#include "project/project.h"
 #include "run/measure_lock.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -21,7 +20,7 @@ struct check_options {
 struct check {
     const struct invocation *invocation;
     const struct check_options *options;
-    struct project project;
+    struct project *project;
     struct target old, new; /* the old one has no name if there is nothing before the new */
     struct comparison comparison;
     bool lacks_damaged; /* a job is on one side only, and the other has damage */
@@ -29,7 +28,7 @@ struct check {
 
 static int find_target(struct target *out, struct check *check, const char *word)
 {
-    const struct run_context context = project_run_context(&check->project);
+    const struct run_context context = project_run_context(check->project);
     struct object_id id;
     if (text_equal(word, PROFILE_WORK) && check->options->stored) {
         *out = (struct target){.name = PROFILE_WORK, .label = PROFILE_WORK};
@@ -44,7 +43,7 @@ static int find_target(struct target *out, struct check *check, const char *word
 
 static int find_merge_base(struct check *check)
 {
-    const struct repo *repo = &check->project.repo;
+    const struct repo *repo = &check->project->repo;
     char *base =
         repo_git_line(repo, GIT_ARGS("merge-base", check->old.head.hex, check->new.head.hex));
     const int result =
@@ -59,7 +58,7 @@ static int find_merge_base(struct check *check)
 
 static int find_first_parent(struct check *check)
 {
-    const struct run_context context = project_run_context(&check->project);
+    const struct run_context context = project_run_context(check->project);
     struct commit commit;
     int result = commit_read(&commit, context.repo, &check->new.head);
     if (!result && *commit.parent.hex &&
@@ -93,14 +92,14 @@ static int find_targets(struct check *check)
 
 static int compare_stored(struct check *check, struct strlist *imported_jobs)
 {
-    const struct run_context context = project_run_context(&check->project);
+    const struct run_context context = project_run_context(check->project);
     const struct revisions_request request = {
         .context = &context,
-        .history = &check->project.history,
+        .history = &check->project->history,
         .old = &check->old,
         .new = &check->new,
         .job_globs = &check->options->jobs,
-        .rules = {.jobs = &check->project.jobs,
+        .rules = {.jobs = &check->project->jobs,
                   .gate = &check->invocation->gate_options,
                   .crosses_keys = check->options->across_keys},
         .imported_jobs = imported_jobs,
@@ -113,14 +112,14 @@ static int compare_live(struct check *check)
     const struct strlist *globs = &check->options->jobs;
     struct strlist imported = {0};
     const bool is_sound = compare_stored(check, &imported) == 0 &&
-                          project_check_job_globs(&check->project, globs, &imported) == 0;
+                          project_check_job_globs(check->project, globs, &imported) == 0;
     strlist_free(&imported);
     if (!is_sound)
         return ERROR_FAILED;
-    const struct run_context context = project_run_context(&check->project);
+    const struct run_context context = project_run_context(check->project);
     struct live_request request = {&context, &check->old, &check->new,
                                    .gate = &check->invocation->gate_options};
-    const struct job **jobs = project_select_jobs(&request.job_count, &check->project, globs);
+    const struct job **jobs = project_select_jobs(&request.job_count, check->project, globs);
     request.jobs = jobs;
     const int result = request.job_count ? live_compare(&check->comparison, &request) : 0;
     free(jobs);
@@ -155,19 +154,19 @@ static int print_report(struct output *output, const struct verdict_report *repo
 
 static int compare_and_report(struct check *check, struct output *output)
 {
-    if (project_open_store(&check->project) < 0 || find_targets(check) < 0)
+    if (project_open_store(check->project) < 0 || find_targets(check) < 0)
         return ERROR_FAILED;
     int result = 0;
     if (!*check->old.name)
         comparison_warn(&check->comparison,
                         "%s is the first commit, so there is nothing to compare it with",
                         check->new.label);
-    else if (check->options->stored || !check->project.jobs.count)
+    else if (check->options->stored || !check->project->jobs.count)
         result = compare_stored(check, NULL);
     else
         result = compare_live(check);
-    if (result < 0 || accepted_apply(&check->comparison, &check->project.repo, check->project.store,
-                                     check->old.name, check->new.name) < 0)
+    if (result < 0 || accepted_apply(&check->comparison, &check->project->repo,
+                                     check->project->store, check->old.name, check->new.name) < 0)
         return ERROR_FAILED;
     const struct verdict_report report = {
         &check->comparison,     *check->old.label ? check->old.label : NULL,
@@ -181,22 +180,24 @@ static int compare_and_report(struct check *check, struct output *output)
 
 static int run_check(struct invocation *invocation)
 {
-    struct check check = {.invocation = invocation, .options = invocation->options.values};
-    struct measure_lock lock = {-1, -1};
-    int result = ERROR_FAILED;
-    if (project_find(&check.project, &plugin_registry) < 0 ||
-        (project_has_config(&check.project) && project_load_config(&check.project) < 0))
-        goto done;
-    if (!check.project.jobs.count && !check.options->stored)
+    struct check check = {.invocation = invocation,
+                          .options = invocation->options.values,
+                          .project = &invocation->project};
+
+    if (project_find(check.project, &plugin_registry) < 0 ||
+        (project_has_config(check.project) && project_load_config(check.project) < 0))
+        return ERROR_FAILED;
+    if (!check.project->jobs.count && !check.options->stored)
         comparison_warn(&check.comparison, "no job is configured ('perf init' makes a config), so "
                                            "only what is stored is compared");
     interrupt_catch();
-    if (check.options->stored || measure_lock_take(&lock, check.project.state, false) == 0)
+    struct measure_lock lock = {-1, -1};
+    int result = ERROR_FAILED;
+    if (check.options->stored || measure_lock_take(&lock, check.project->state, false) == 0)
         result = compare_and_report(&check, &invocation->output);
-done:
+
     measure_lock_release(&lock);
     comparison_free(&check.comparison);
-    project_free(&check.project);
     return result;
 }
 

@@ -28,7 +28,7 @@ struct collect_options {
 struct collect {
     struct invocation *invocation;
     const struct collect_options *options;
-    struct project project;
+    struct project *project;
     const struct job **jobs;
     size_t job_count;
     struct target *targets;
@@ -66,7 +66,7 @@ static bool is_one_off(const struct collect *collect)
 static int define_program(struct collect *collect)
 {
     const struct collect_options *options = collect->options;
-    struct config *config = &collect->project.config;
+    struct config *config = &collect->project->config;
     const bool has_command = collect->invocation->program.count > 0;
     if (collect->invocation->words.count) {
         const char *word = collect->invocation->words.items[0];
@@ -102,13 +102,13 @@ static int define_program(struct collect *collect)
             "the command does not use $size; write it in single quotes, or your shell takes it");
     if (apply_limits(definition, options) < 0)
         return ERROR_FAILED;
-    return job_list_expand(&collect->project.jobs, config, &plugin_registry);
+    return job_list_expand(&collect->project->jobs, config, &plugin_registry);
 }
 
 static int load_config(struct collect *collect)
 {
-    struct config *config = &collect->project.config;
-    int result = project_load_config(&collect->project);
+    struct config *config = &collect->project->config;
+    int result = project_load_config(collect->project);
     if (!result && !config->job_count)
         return error_set("%s has no jobs; add one ('perf help config'), or measure a command with "
                          "'perf collect time -- CMD'",
@@ -129,9 +129,9 @@ static int load_config(struct collect *collect)
 static int select_jobs(struct collect *collect)
 {
     const struct invocation *invocation = collect->invocation;
-    struct job_list *all = &collect->project.jobs;
+    struct job_list *all = &collect->project->jobs;
     const struct strlist *globs = invocation->program.count ? NULL : &collect->options->jobs;
-    if (!invocation->program.count && project_check_job_globs(&collect->project, globs, NULL) < 0)
+    if (!invocation->program.count && project_check_job_globs(collect->project, globs, NULL) < 0)
         return ERROR_FAILED;
     collect->jobs = xcalloc(all->count, sizeof(struct job *));
     for (size_t i = 0; i < all->count; i++) {
@@ -150,7 +150,7 @@ static int select_jobs(struct collect *collect)
         return 0;
     return error_set("no %sjob in %s uses the collector %s; add it under 'collectors:', or "
                      "give a command after '--'",
-                     collect->options->jobs.count ? "such " : "", collect->project.config.path,
+                     collect->options->jobs.count ? "such " : "", collect->project->config.path,
                      invocation->plugin->name);
 }
 
@@ -203,7 +203,7 @@ static int add_targets(struct collect *collect, const struct run_context *contex
         return error_set("--every, --tags, --first-parent and --since choose among commits; "
                          "leave them out to measure your own tree");
     if (is_one_off(collect))
-        return target_in_place(add_target(collect), context, collect->project.here);
+        return target_in_place(add_target(collect), context, collect->project->here);
     if (collect->options->in_place && !text_equal(word, "HEAD") && !text_equal(word, PROFILE_WORK))
         return error_set("--in-place measures your tree as it is; leave it out to measure %s",
                          word);
@@ -243,7 +243,7 @@ static int plan(struct collect *collect, const struct run_context *context)
     result = plan_tasks(&collect->tasks, &request);
     if (result < 0)
         return result;
-    project_warn_of_unmatched_paths(&collect->project);
+    project_warn_of_unmatched_paths(collect->project);
     if (options->shard)
         terminal_say("shard %s takes %zu of %zu task%s", options->shard, collect->tasks.count,
                      request.target_count * request.job_count,
@@ -254,7 +254,7 @@ static int plan(struct collect *collect, const struct run_context *context)
 /* It is only a hint, so a commit that cannot be read gets none. */
 static void offer_unlike_neighbours(struct collect *collect)
 {
-    struct project *project = &collect->project;
+    struct project *project = collect->project;
     const struct previous_search search = {&project->repo, project->store,
                                            summary_cache_open(&project->history, NULL)};
     struct strlist offers = {0};
@@ -269,7 +269,7 @@ static void offer_unlike_neighbours(struct collect *collect)
 
 static int plan_and_run(struct collect *collect)
 {
-    const struct run_context context = project_run_context(&collect->project);
+    const struct run_context context = project_run_context(collect->project);
     int result = plan(collect, &context);
     if (result < 0)
         return result;
@@ -278,7 +278,7 @@ static int plan_and_run(struct collect *collect)
         return 0;
     }
     struct collect_report report;
-    collect_report_begin(&report, &collect->invocation->output, &collect->project,
+    collect_report_begin(&report, &collect->invocation->output, collect->project,
                          is_one_off(collect));
     result = collect_run(&context, &collect->tasks, collect_report_task, &report);
     if (!result && !is_one_off(collect))
@@ -289,20 +289,22 @@ static int plan_and_run(struct collect *collect)
 static int open_project(struct collect *collect)
 {
     const bool has_program = is_one_off(collect);
-    int result = project_find(&collect->project, &plugin_registry);
+    int result = project_find(collect->project, &plugin_registry);
     if (result == ERROR_NOT_FOUND && has_program) {
         warn_user("this is no git repository, so the result is not stored");
         return define_program(collect);
     }
     if (result < 0 || (has_program ? define_program(collect) : load_config(collect)) < 0)
         return ERROR_FAILED;
-    return collect->options->dry_run ? project_open_store(&collect->project)
-                                     : project_prepare_store(&collect->project);
+    return collect->options->dry_run ? project_open_store(collect->project)
+                                     : project_prepare_store(collect->project);
 }
 
 static int run_collect(struct invocation *invocation)
 {
-    struct collect collect = {.invocation = invocation, .options = invocation->options.values};
+    struct collect collect = {.invocation = invocation,
+                              .options = invocation->options.values,
+                              .project = &invocation->project};
     struct measure_lock lock = {-1, -1};
     int result = ERROR_FAILED;
     if (open_project(&collect) < 0 || select_jobs(&collect) < 0)
@@ -310,11 +312,11 @@ static int run_collect(struct invocation *invocation)
     interrupt_catch();
     if (!collect.options->dry_run) {
         /* The store is read again, since others may have written while we waited for the lock. */
-        if (measure_lock_take(&lock, collect.project.state, false) < 0 ||
-            (collect.project.state && project_open_store(&collect.project) < 0))
+        if (measure_lock_take(&lock, collect.project->state, false) < 0 ||
+            (collect.project->state && project_open_store(collect.project) < 0))
             goto done;
         if (!is_one_off(&collect))
-            approve_config(&collect.project);
+            approve_config(collect.project);
     }
     result = plan_and_run(&collect);
 done:
@@ -322,8 +324,7 @@ done:
     free(collect.tasks.items);
     free(collect.targets);
     free(collect.jobs);
-    maintenance_start_if_due(&collect.project);
-    project_free(&collect.project);
+    maintenance_start_if_due(collect.project);
     return result;
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/output.h"
 #include "plugin/plugin.h"
+#include "project/project.h"
 
 /* A command returns one of these, or a negative code with the error set, which exits with 2. */
 enum exit_code {
@@ -28,6 +29,7 @@ struct invocation {
     struct options plugin_options;
     struct options plugin_settings; /* those that all plug-ins of its kind share */
     struct output output;
+    struct project project; /* empty until the command finds it */
 };
 
 /* How a command takes a plug-in. */

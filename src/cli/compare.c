@@ -23,7 +23,7 @@ struct compare_options {
 struct compare {
     struct invocation *invocation;
     const struct compare_options *options;
-    struct project project;
+    struct project *project;
     struct source sources[SOURCES];
     struct comparison comparison;
 };
@@ -68,7 +68,7 @@ static int load_sources(struct compare *compare)
                                                &compare->options->file,
                                                .prints_warnings = true,
                                                .keeps_lone_job = is_file[OLD] != is_file[NEW]};
-        if (source_load(&sources[i], &compare->project, &request) < 0)
+        if (source_load(&sources[i], compare->project, &request) < 0)
             return ERROR_FAILED;
     }
     /* As with old/times.csv and new/times.csv. */
@@ -80,7 +80,7 @@ static int load_sources(struct compare *compare)
 
 static int judge(struct compare *compare)
 {
-    struct project *project = &compare->project;
+    struct project *project = compare->project;
     const struct source *old = &compare->sources[OLD];
     const struct source *new = &compare->sources[NEW];
     const bool has_file = old->is_file || new->is_file;
@@ -163,7 +163,9 @@ static int compare_sources(struct compare *compare)
 
 static int run_compare(struct invocation *invocation)
 {
-    struct compare compare = {.invocation = invocation, .options = invocation->options.values};
+    struct compare compare = {.invocation = invocation,
+                              .options = invocation->options.values,
+                              .project = &invocation->project};
     const struct view *view = (const struct view *)invocation->plugin;
     if (check_invocation(invocation) < 0 ||
         (compare.options->open &&
@@ -173,7 +175,6 @@ static int run_compare(struct invocation *invocation)
     comparison_free(&compare.comparison);
     for (size_t i = 0; i < SOURCES; i++)
         source_free(&compare.sources[i]);
-    project_free(&compare.project);
     return result;
 }
 

@@ -135,13 +135,11 @@ static int run_export(struct invocation *invocation)
     const struct format *format = choose_format(options);
     if (!format)
         return ERROR_FAILED;
-    struct project project = {0};
     struct source source = {0};
-    int result = load(&source, &project, invocation, format);
+    int result = load(&source, &invocation->project, invocation, format);
     if (result == 0)
         result = write_profiles(&invocation->output, path, format, &source.profiles);
     source_free(&source);
-    project_free(&project);
     return result;
 }
 

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "cli/arguments.h"
-#include "project/project.h"
 #include "store/repair.h"
 #include "util/error.h"
 #include "util/terminal.h"
@@ -139,18 +138,18 @@ static int run_fsck(struct invocation *invocation)
 {
     const struct fsck_options *options = invocation->options.values;
     const bool repairs = options->repair || options->drop;
-    struct project project;
+    struct project *project = &invocation->project;
     struct survey survey = {0};
-    const struct repair_request request = {&project.repo, invocation_word(invocation, 0, NULL),
+    const struct repair_request request = {&project->repo, invocation_word(invocation, 0, NULL),
                                            options->drop};
     if (request.remote && !repairs)
         return error_set("a remote is only used to repair; add --repair");
-    int result = project_find(&project, &plugin_registry);
-    if (!result) {
-        struct store *store = project_new_store(&project);
-        result = repairs ? repair_store(&survey, store, &request) : survey_store(&survey, store);
-        store_close(store);
-    }
+    if (project_find(project, &plugin_registry) < 0)
+        return ERROR_FAILED;
+    struct store *store = project_new_store(project);
+    const int result =
+        repairs ? repair_store(&survey, store, &request) : survey_store(&survey, store);
+    store_close(store);
     size_t remaining = 0;
     for (size_t i = 0; i < survey.count; i++)
         remaining += survey.items[i].state == DAMAGE_PRESENT;
@@ -159,7 +158,6 @@ static int run_fsck(struct invocation *invocation)
     else if (!result)
         add_text(&invocation->output, &survey, remaining, repairs);
     survey_free(&survey);
-    project_free(&project);
     return !result && remaining ? EXIT_ERROR : result;
 }
 

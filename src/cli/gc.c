@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "project/maintenance.h"
+#include "util/error.h"
 #include "util/interrupt.h"
 #include "util/number.h"
 #include "util/table.h"
@@ -85,17 +86,15 @@ static int run_gc(struct invocation *invocation)
     struct maintenance maintenance = {.days = options->keep_days,
                                       .is_dry_run = options->dry_run,
                                       .drops_unreachable = options->unreachable};
-    struct project project;
     interrupt_catch();
-    int result = project_find(&project, &plugin_registry);
-    if (result == 0)
-        result = maintenance_run(&maintenance, &project);
+    if (project_find(&invocation->project, &plugin_registry) < 0)
+        return ERROR_FAILED;
+    const int result = maintenance_run(&maintenance, &invocation->project);
     if (!result && invocation->output.is_json)
         add_json(&invocation->output.json, &maintenance);
     else if (!result)
         add_text(&invocation->output, &maintenance);
     maintenance_free(&maintenance);
-    project_free(&project);
     return result;
 }
 

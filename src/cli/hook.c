@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "cli/arguments.h"
-#include "project/project.h"
 #include "run/hook_event.h"
 #include "run/worker.h"
 #include "util/error.h"
@@ -56,14 +55,13 @@ static int run_hook(struct invocation *invocation)
         return error_set("name a hook: post-commit, post-rewrite or post-merge");
     if (text_equal(getenv("PERF_HOOK"), "0"))
         return EXIT_FINE;
-    struct project project;
-    int result = project_find_in_hook(&project);
+    struct project *project = &invocation->project;
+    int result = project_find_in_hook(project);
     const char *from = ((const struct hook_options *)invocation->options.values)->from;
-    if (result == 0 && (!from || projects_welcome_hook(&project.repo, from)))
-        result = queue_commits(&project, name, invocation_word(invocation, 1, ""));
+    if (result == 0 && (!from || projects_welcome_hook(&project->repo, from)))
+        result = queue_commits(project, name, invocation_word(invocation, 1, ""));
     if (result < 0)
         warn_user("perf will not measure this commit: %s", error_message());
-    project_free(&project);
     return EXIT_FINE;
 }
 

@@ -18,7 +18,7 @@ struct import_options {
 
 struct import {
     const struct import_options *options;
-    struct project project;
+    struct project *project;
     struct import_target target;
     struct import_batch batch;
     struct strlist failed_files, errors;
@@ -68,7 +68,7 @@ static int read_file(struct profile_list *profiles, struct import *import, const
         return ERROR_FAILED;
     /* A .perun folder keeps the profiles of commits that were rebased away. */
     if (!import->options->rev && perun_store_is_at(path))
-        import_drop_lost_commits(profiles, &import->project.repo, file);
+        import_drop_lost_commits(profiles, &import->project->repo, file);
     if (!profiles->count)
         return error_set("%s holds no results", file);
     if ((options.job && rename_jobs(profiles, options.job, file) < 0) ||
@@ -77,7 +77,7 @@ static int read_file(struct profile_list *profiles, struct import *import, const
     for (size_t i = 0; i < profiles->count; i++) {
         struct profile *profile = &profiles->items[i];
         if (!profile->header.machine)
-            profile->header.machine = xstrdup(import->project.machine);
+            profile->header.machine = xstrdup(import->project->machine);
         for (size_t j = 0; j < profile->warnings.count; j++)
             warn_of_file(file, profile->warnings.items[j]);
     }
@@ -108,7 +108,7 @@ static bool has_job(const struct catalog *catalog, const char *job)
 static void warn_of_new_name(struct import *import)
 {
     const struct profile_header *header = &import->batch.items->profile.header;
-    struct store *store = import->project.store;
+    struct store *store = import->project->store;
     const struct commit *commit = &import->target.commit;
     struct catalog before = {0};
     struct catalog now = {0};
@@ -132,11 +132,11 @@ static void warn_of_new_name(struct import *import)
 
 static int store_all(struct import *import)
 {
-    if (project_prepare_store(&import->project) < 0)
+    if (project_prepare_store(import->project) < 0)
         return ERROR_FAILED;
     struct pipeline fallback = {0};
     pipeline_init_default(&fallback, &plugin_registry);
-    const int result = import_batch_store(&import->batch, &import->project.history, &fallback);
+    const int result = import_batch_store(&import->batch, &import->project->history, &fallback);
     if (!result)
         warn_of_new_name(import);
     pipeline_free(&fallback);
@@ -201,9 +201,9 @@ static int check_invocation(const struct invocation *invocation)
 static int import_files(struct import *import, struct invocation *invocation)
 {
     struct output *output = &invocation->output;
-    if (check_invocation(invocation) < 0 || project_find(&import->project, &plugin_registry) < 0 ||
-        import_target_find(&import->target, &import->project.repo, import->options->rev) < 0 ||
-        project_open_history(&import->project) < 0)
+    if (check_invocation(invocation) < 0 || project_find(import->project, &plugin_registry) < 0 ||
+        import_target_find(&import->target, &import->project->repo, import->options->rev) < 0 ||
+        project_open_history(import->project) < 0)
         return ERROR_FAILED;
     for (size_t i = 0; i < invocation->words.count; i++)
         take_file(import, invocation->words.items[i]);
@@ -218,13 +218,12 @@ static int import_files(struct import *import, struct invocation *invocation)
 
 static int run_import(struct invocation *invocation)
 {
-    struct import import = {.options = invocation->options.values};
+    struct import import = {.options = invocation->options.values, .project = &invocation->project};
     const int result = import_files(&import, invocation);
     strlist_free(&import.failed_files);
     strlist_free(&import.errors);
     import_batch_free(&import.batch);
-    maintenance_start_if_due(&import.project);
-    project_free(&import.project);
+    maintenance_start_if_due(import.project);
     return result;
 }
 

@@ -5,7 +5,6 @@
 #include "cli/command.h"
 #include "cli/results.h"
 #include "cli/sparkline.h"
-#include "project/project.h"
 #include "run/queue.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -185,32 +184,32 @@ static int run_log(struct invocation *invocation)
         .wants_decorations = !invocation->output.is_json,
         .wants_facts = true,
     };
-    struct project project;
+    struct project *project = &invocation->project;
     struct commit_walk walk = {0};
     output_ask_colour(&invocation->output);
     int result = ERROR_FAILED;
-    if (project_find(&project, &plugin_registry) == 0 &&
-        commit_walk_start(&walk, &project.repo, &spec) == 0 &&
-        project_open_history(&project) == 0) {
-        char *folder = path_join(project.state, "cache");
+    if (project_find(project, &plugin_registry) == 0 &&
+        commit_walk_start(&walk, &project->repo, &spec) == 0 &&
+        project_open_history(project) == 0) {
+        char *folder = path_join(project->state, "cache");
         struct log log = {
             .options = options,
             .output = &invocation->output,
-            .style = {&options->jobs, &options->metrics, project.machine,
+            .style = {&options->jobs, &options->metrics, project->machine,
                       output_wants_colour(&invocation->output), wants_sparklines(invocation)},
-            .store = project.store,
-            .search = {&project.repo, project.store, summary_cache_open(&project.history, folder)},
+            .store = project->store,
+            .search = {&project->repo, project->store,
+                       summary_cache_open(&project->history, folder)},
         };
         log.windows = windows_open(&log.search);
         result = add_commits(&log, &walk);
         windows_close(log.windows);
         if (!result)
-            hint_if_empty(&log, &project);
+            hint_if_empty(&log, project);
         summary_cache_close(log.search.cache);
         free(folder);
     }
     commit_walk_end(&walk);
-    project_free(&project);
     return result;
 }
 

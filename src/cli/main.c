@@ -36,7 +36,7 @@ static int refuse_command(const char *name)
     else
         error_record("'%s' is not a command; 'perf help' lists them", name);
     strlist_free(&names);
-    return ERROR_FAILED;
+    return report_error();
 }
 
 static int run_command(const struct command *command, const char *const *arguments)
@@ -80,28 +80,21 @@ static int read_leading_options(struct strlist *moved, const char *const **argum
     return 0;
 }
 
-static int dispatch(const char *const *arguments)
+/* `rest` gathers the command's arguments. */
+static int dispatch(struct strlist *rest, const char *const *arguments)
 {
-    struct strlist rest = {0};
-    const struct command *command = NULL;
-    int result = read_leading_options(&rest, &arguments);
-    if (!result && linux_perf_owns(arguments)) {
-        result = linux_perf_exec(arguments);
-        if (result == ERROR_NOT_FOUND && text_equal(*arguments++, "version")) {
-            strlist_add(&rest, "--version");
-            result = 0;
-        }
+    if (read_leading_options(rest, &arguments) < 0)
+        return report_error();
+    if (linux_perf_owns(arguments)) {
+        if (linux_perf_exec(arguments) != ERROR_NOT_FOUND || !text_equal(*arguments++, "version"))
+            return report_error();
+        strlist_add(rest, "--version");
     }
-    if (!result) {
-        command = command_find(*arguments ? *arguments : "help");
-        result = command ? 0 : refuse_command(*arguments);
-    }
-    if (!result) {
-        strlist_add_array(&rest, *arguments ? arguments + 1 : NULL);
-        result = run_command(command, strlist_array(&rest));
-    }
-    strlist_free(&rest);
-    return result < 0 ? report_error() : result;
+    const struct command *command = command_find(*arguments ? *arguments : "help");
+    if (!command)
+        return refuse_command(*arguments);
+    strlist_add_array(rest, *arguments ? arguments + 1 : NULL);
+    return run_command(command, strlist_array(rest));
 }
 
 int main(int argc, char **argv)
@@ -111,7 +104,9 @@ int main(int argc, char **argv)
     const char *const *arguments = (const char *const *)argv + (argc > 0);
     /* A link passes nothing on to Linux perf, which would only call the link again. */
     const struct command *linked = argc > 0 ? links_find_command(argv[0]) : NULL;
-    const int status = linked ? run_command(linked, arguments) : dispatch(arguments);
+    struct strlist rest = {0};
+    const int status = linked ? run_command(linked, arguments) : dispatch(&rest, arguments);
+    strlist_free(&rest);
     interrupt_pass_on();
     return status;
 }

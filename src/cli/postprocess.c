@@ -98,17 +98,15 @@ static int run_postprocess(struct invocation *invocation)
                                            .skips_pipeline = true,
                                            .prints_warnings = invocation->output.is_json};
     struct pipeline pipeline = {0};
-    struct project project = {0};
     struct source source;
     options_override(pipeline_add(&pipeline, invocation->plugin), &invocation->plugin_options);
     int result = ERROR_FAILED;
-    if (source_load(&source, &project, &request) == 0 &&
+    if (source_load(&source, &invocation->project, &request) == 0 &&
         apply_to_all(&source.profiles, &pipeline) == 0 &&
-        (source.is_file || store_trials(project.store, &source.profiles) == 0))
+        (source.is_file || store_trials(invocation->project.store, &source.profiles) == 0))
         result = report_summary(&invocation->output, &source);
     source_free(&source);
-    maintenance_start_if_due(&project);
-    project_free(&project);
+    maintenance_start_if_due(&invocation->project);
     pipeline_free(&pipeline);
     return result;
 }

@@ -123,21 +123,21 @@ static int run_rm(struct invocation *invocation)
     const char *word = invocation_word(invocation, 0, NULL);
     if (!word && !options->jobs.count && !options->machines.count)
         return error_set("say what to remove: a revision, a range, --job or --machine");
-    struct project project;
+    struct project *project = &invocation->project;
     struct strlist commits = {0};
     struct removal_list found = {0};
     const struct removal_choice choice = {word ? &commits : NULL, &options->jobs,
                                           &options->machines};
-    int result = project_find(&project, &plugin_registry);
+    int result = project_find(project, &plugin_registry);
     if (!result && word)
-        result = list_commits(&commits, &project.repo, word);
+        result = list_commits(&commits, &project->repo, word);
     if (result < 0)
         goto done;
     if (options->dry_run)
-        result = project_open_store(&project) < 0 ? ERROR_FAILED
-                                                  : removal_find(&found, project.store, &choice);
+        result = project_open_store(project) < 0 ? ERROR_FAILED
+                                                 : removal_find(&found, project->store, &choice);
     else
-        result = remove_chosen(&found, &project, &choice);
+        result = remove_chosen(&found, project, &choice);
     if (!result && !found.count)
         result = refuse_nothing(word, options);
     if (!result && invocation->output.is_json)
@@ -147,8 +147,7 @@ static int run_rm(struct invocation *invocation)
 done:
     removal_list_free(&found);
     strlist_free(&commits);
-    maintenance_start_if_due(&project);
-    project_free(&project);
+    maintenance_start_if_due(project);
     return result;
 }
 

@@ -106,11 +106,11 @@ static int share(struct share_report *report, struct project *project,
 
 static int run(struct invocation *invocation, const struct direction *direction)
 {
-    struct project project;
+    struct project *project = &invocation->project;
     struct share_report report = {0};
-    int result = ERROR_FAILED;
-    if (project_find(&project, &plugin_registry) == 0 && project_prepare_store(&project) == 0)
-        result = share(&report, &project, invocation, direction->is_push);
+    if (project_find(project, &plugin_registry) < 0 || project_prepare_store(project) < 0)
+        return ERROR_FAILED;
+    const int result = share(&report, project, invocation, direction->is_push);
     if (!result && invocation->output.is_json)
         add_json(&invocation->output.json, &report, direction->is_push);
     else if (!result)
@@ -118,8 +118,7 @@ static int run(struct invocation *invocation, const struct direction *direction)
     if (!result && report.counts.left_out && direction->is_push)
         warn_user("'perf fsck' checks the store for damage");
     free(report.remote);
-    maintenance_start_if_due(&project);
-    project_free(&project);
+    maintenance_start_if_due(project);
     return result;
 }
 

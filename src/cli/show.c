@@ -34,15 +34,13 @@ static int show_source(char **path, struct invocation *invocation, struct source
 static int show_one(char **path, struct invocation *invocation,
                     const struct source_request *request)
 {
-    struct project project = {0};
     struct source source;
-    int result = source_load(&source, &project, request);
+    int result = source_load(&source, &invocation->project, request);
     if (result == ERROR_NOT_FOUND)
         result = source_suggest_plugin(invocation, request->word);
     if (result == 0)
         result = show_source(path, invocation, &source);
     source_free(&source);
-    project_free(&project);
     return result;
 }
 

@@ -104,17 +104,15 @@ int show_history(char **path, struct invocation *invocation, const struct source
     const bool is_json = invocation->output.is_json;
     if (is_json && text_equal(destination, "-"))
         return error_set("--json and '-o -' both want stdout; give -o a file");
-    struct project project = {0};
     struct commit_range commits = {0};
     struct source_request newest = {.form = request->form == HISTORY_COLLECTED ? HISTORY_COLLECTED
                                                                                : HISTORY_CONFIGURED,
                                     .job_globs = request->job_globs};
-    if (load_commits(&commits, &project, invocation, request) == 0)
+    if (load_commits(&commits, &invocation->project, invocation, request) == 0)
         newest.word = find_measured(&commits, request);
     int result = newest.word ? draw(path, invocation, &commits, destination) : ERROR_FAILED;
     if (!result && is_json)
-        result = add_json(invocation, &project, &newest, *path);
+        result = add_json(invocation, &invocation->project, &newest, *path);
     commit_range_free(&commits);
-    project_free(&project);
     return result;
 }

@@ -4,7 +4,6 @@
 
 #include "cli/command.h"
 #include "cli/opener.h"
-#include "project/project.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/terminal.h"
@@ -74,12 +73,10 @@ static int run_site(struct invocation *invocation)
     const struct site_options *options = invocation->options.values;
     if (!*options->output || text_equal(options->output, "-"))
         return error_set("a site is many files, so -o needs the name of a folder");
-    struct project project;
-    int result = ERROR_FAILED;
-    if (project_find(&project, &plugin_registry) == 0 && project_open_history(&project) == 0)
-        result = write_site(invocation, &project);
-    project_free(&project);
-    return result;
+    struct project *project = &invocation->project;
+    if (project_find(project, &plugin_registry) < 0 || project_open_history(project) < 0)
+        return ERROR_FAILED;
+    return write_site(invocation, project);
 }
 
 static const struct option_spec specs[] = {

@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/doctor.h"
 #include "cli/status_report.h"
-#include "project/project.h"
 #include "run/measure_lock.h"
 #include "run/queue.h"
 #include "run/worker.h"
@@ -104,17 +103,13 @@ static int run_status(struct invocation *invocation)
     const struct status_options *options = invocation->options.values;
     if (options->doctor)
         return run_doctor(&invocation->output, options);
-    struct project project;
-    size_t cancelled = 0;
-    int result = project_find(&project, &plugin_registry);
-    if (!result && options->cancel)
-        cancelled = worker_cancel(project.state);
-    if (!result && options->wait)
-        result = wait_for_queue(&project);
-    if (result == 0)
-        result = status_report(&invocation->output, &project, options->limit, cancelled);
-    project_free(&project);
-    return result;
+    struct project *project = &invocation->project;
+    if (project_find(project, &plugin_registry) < 0)
+        return ERROR_FAILED;
+    const size_t cancelled = options->cancel ? worker_cancel(project->state) : 0;
+    if (options->wait && wait_for_queue(project) < 0)
+        return ERROR_FAILED;
+    return status_report(&invocation->output, project, options->limit, cancelled);
 }
 
 static const struct option_spec specs[] = {
