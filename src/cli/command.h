@@ -68,4 +68,9 @@ void command_list_names(struct strlist *names);
             .value_name = "GLOB", .help = "only the jobs with this name or full name" \
     }
 
+/* Linux perf runs `perf-NAME` from PATH for a name that it lacks, so such links lead back to us. */
+
+/* The command that `program`, our argv[0], is a link for; or NULL. */
+const struct command *links_find_command(const char *program);
+
 #endif

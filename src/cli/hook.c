@@ -1,7 +1,13 @@
-/* What the git hooks call. A commit waits on it, so it only queues, and never opens the store. */
+/*
+ * perf hook, which the git hooks call, and perf worker, which it starts. A commit waits on the
+ * first, so that only queues, and never opens the store.
+ */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/arguments.h"
+#include "cli/command.h"
+#include "project/background.h"
 #include "run/hook_event.h"
 #include "run/worker.h"
 #include "util/error.h"
@@ -80,4 +86,20 @@ const struct command hook_command = {
     .options = &table,
     .most_words = 2,
     .run = run_hook,
+};
+
+static int run_worker(struct invocation *invocation)
+{
+    (void)invocation;
+    closefrom(STDERR_FILENO + 1); /* whoever ran git may be waiting for these to close */
+    return background_run(&plugin_registry);
+}
+
+const struct command worker_command = {
+    .name = "worker",
+    .usage = "[OPTIONS]",
+    .description =
+        "Measures the queued commits, packs the store if that is due, and ends. The hooks\n"
+        "start it in the background, and 'perf status' shows what it does.\n",
+    .run = run_worker,
 };

@@ -3,8 +3,8 @@
 #include <time.h>
 
 #include "cli/command.h"
+#include "cli/result.h"
 #include "cli/results.h"
-#include "cli/sparkline.h"
 #include "run/queue.h"
 #include "util/error.h"
 #include "util/file.h"

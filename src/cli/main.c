@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "cli/arguments.h"
+#include "cli/command.h"
 #include "cli/help.h"
-#include "cli/links.h"
 #include "cli/linux_perf.h"
 #include "util/error.h"
 #include "util/interrupt.h"

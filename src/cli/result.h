@@ -3,6 +3,7 @@
 #define PERF_CLI_RESULT_H
 
 #include "cli/results.h"
+#include "timeline/timeline.h"
 
 /* One series, and the same one in the previous measured commit. */
 struct result {
@@ -26,5 +27,18 @@ bool results_want_acceptance(const struct results *results, const struct accepta
 
 /* Notes each compiler, kernel and condition that changed since the previous measured commit. */
 void results_list_notes(struct strlist *notes, const struct results *results);
+
+/* A series' recent values as a row of block characters. */
+enum { SPARKLINE_VALUES = 10 };
+
+struct sparkline {
+    char text[SPARKLINE_VALUES * sizeof("█")];
+};
+
+/* The values up to `last`, which is one of the series' points. One value alone gives "". */
+struct sparkline sparkline_of(const struct timeline_series *series,
+                              const struct timeline_point *last);
+/* False for TERM=dumb, and for a locale that is set and is not UTF-8. */
+bool sparkline_suits_terminal(void);
 
 #endif

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "cli/result.h"
-#include "cli/sparkline.h"
 #include "stats/model.h"
 #include "util/number.h"
 #include "util/table.h"
