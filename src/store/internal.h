@@ -62,6 +62,7 @@ size_t store_record_kind_length(const char *name);
 /* These add a file to the open write or drop one, and take `path` over. */
 void store_plan_file(struct store_tip *tip, const char *path, const git_oid *blob);
 void store_forget_plan(struct store_tip *tip);
+void store_forget_tip(struct store_tip *tip);
 void store_plan_removal(struct store_tip *tip, const char *path);
 int store_plan_format(struct store *store, struct store_tip *tip);
 /* Writes the blob that states our format version. Fails as libgit2 does. */

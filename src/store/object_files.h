@@ -37,4 +37,14 @@ void object_files_free(struct object_files *files);
 int object_files_delete(const struct object_files *files, const struct store *store);
 void object_files_delete_leftovers(const struct store *store);
 
+/* Adding a pack to the store, and checking that its objects can be read. */
+
+/*
+ * Makes a pack of these objects. When it returns 0, each was read back and the pack is synced.
+ * `replaced` spares the pack if it has one of the same name.
+ */
+int pack_write(struct object_files *replaced, const struct store *store, const struct strlist *ids);
+/* Whether each object can be read from `objects`, and has the content its id says. */
+int pack_check_objects(git_odb *objects, const struct strlist *ids);
+
 #endif

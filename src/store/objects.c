@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/text.h"
 
 enum { HEAD_BYTES = 32, DEFLATE_RATIO_MAX = 1032 };
@@ -202,21 +202,17 @@ bool objects_index_is_safe(const char *path)
 /* Only the backend of all packs notices new ones, but it cannot leave one out. */
 static int add_packs(git_odb *objects, const char *folder)
 {
-    struct strlist names = {0};
+    struct strlist paths = {0};
     struct strlist safe = {0};
     git_odb_backend *packs = NULL;
     size_t index_count = 0;
     int result = 0;
-    char *pack_folder = path_join(folder, "pack");
-    folder_list(&names, pack_folder);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!text_ends_with(names.items[i], ".idx"))
-            continue;
-        char *path = path_join(pack_folder, names.items[i]);
-        index_count++;
-        if (objects_index_is_safe(path))
-            strlist_add(&safe, path);
-        free(path);
+    folder_list_paths(&paths, folder, "pack");
+    for (size_t i = 0; i < paths.count; i++) {
+        const bool is_index = text_ends_with(paths.items[i], ".idx");
+        index_count += is_index;
+        if (is_index && objects_index_is_safe(paths.items[i]))
+            strlist_add(&safe, paths.items[i]);
     }
     if (safe.count == index_count) {
         result = git_odb_backend_pack(&packs, folder);
@@ -227,9 +223,8 @@ static int add_packs(git_odb *objects, const char *folder)
             if (git_odb_backend_one_pack(&packs, safe.items[i]) == 0)
                 result = add_backend(objects, packs, PRIORITY_PACKS);
     }
-    free(pack_folder);
     strlist_free(&safe);
-    strlist_free(&names);
+    strlist_free(&paths);
     return result;
 }
 

@@ -5,8 +5,12 @@
 #include "util/error.h"
 #include "util/interrupt.h"
 
-struct id_stack {
-    git_oid *items;
+/* Commits and trees that are yet to be read. */
+struct pending {
+    struct unread {
+        git_oid id;
+        git_object_t type;
+    } * items;
     size_t count, capacity;
 };
 
@@ -25,40 +29,50 @@ static bool add_object(struct reach *reach, const git_oid *id)
     return !reach_has(reach->base, hex) && names_intern(&reach->ids, hex) == count;
 }
 
-static void push(struct id_stack *stack, const git_oid *id)
+static void meet(struct pending *pending, struct reach *reach, const git_oid *id, git_object_t type)
 {
-    *ARRAY_PUSH(stack->items, stack->count, stack->capacity) = *id;
+    if (add_object(reach, id) && type != GIT_OBJECT_BLOB)
+        *ARRAY_PUSH(pending->items, pending->count, pending->capacity) = (struct unread){*id, type};
 }
 
-static int fail_at(const struct reach *reach, const git_oid *id)
+static void meet_links(struct pending *pending, struct reach *reach, const git_object *object)
 {
-    return reach->is_lenient
-               ? 0
-               : error_set("the object %.12s is lost or damaged", git_oid_tostr_s(id));
+    if (git_object_type(object) == GIT_OBJECT_COMMIT) {
+        const git_commit *commit = (const git_commit *)object;
+        for (unsigned i = 0; i < git_commit_parentcount(commit); i++)
+            meet(pending, reach, git_commit_parent_id(commit, i), GIT_OBJECT_COMMIT);
+        meet(pending, reach, git_commit_tree_id(commit), GIT_OBJECT_TREE);
+        return;
+    }
+    for (size_t i = 0; i < git_tree_entrycount((const git_tree *)object); i++) {
+        const git_tree_entry *entry = git_tree_entry_byindex((const git_tree *)object, i);
+        if (git_tree_entry_type(entry) != GIT_OBJECT_COMMIT)
+            meet(pending, reach, git_tree_entry_id(entry), git_tree_entry_type(entry));
+    }
+}
+
+static int add_from(struct reach *reach, const git_oid *start, git_object_t type)
+{
+    struct pending pending = {0};
+    int result = 0;
+    meet(&pending, reach, start, type);
+    while (pending.count && !result) {
+        const struct unread next = pending.items[--pending.count];
+        git_object *object = NULL;
+        result = interrupt_check();
+        if (git_object_lookup(&object, reach->store->repository, &next.id, next.type) == 0)
+            meet_links(&pending, reach, object);
+        else if (!reach->is_lenient)
+            result = error_set("the object %.12s is lost or damaged", git_oid_tostr_s(&next.id));
+        git_object_free(object);
+    }
+    free(pending.items);
+    return result;
 }
 
 int reach_add_tree(struct reach *reach, const git_oid *tree)
 {
-    struct id_stack pending = {0};
-    int result = 0;
-    if (add_object(reach, tree))
-        push(&pending, tree);
-    while (pending.count && !result) {
-        const git_oid id = pending.items[--pending.count];
-        git_tree *folder = NULL;
-        result = git_tree_lookup(&folder, reach->store->repository, &id) < 0 ? fail_at(reach, &id)
-                                                                             : interrupt_check();
-        for (size_t i = 0; folder && i < git_tree_entrycount(folder); i++) {
-            const git_tree_entry *entry = git_tree_entry_byindex(folder, i);
-            const git_object_t type = git_tree_entry_type(entry);
-            if (type != GIT_OBJECT_COMMIT && add_object(reach, git_tree_entry_id(entry)) &&
-                type == GIT_OBJECT_TREE)
-                push(&pending, git_tree_entry_id(entry));
-        }
-        git_tree_free(folder);
-    }
-    free(pending.items);
-    return result;
+    return add_from(reach, tree, GIT_OBJECT_TREE);
 }
 
 int reach_add_commit(struct reach *reach, const git_commit *commit)
@@ -69,23 +83,7 @@ int reach_add_commit(struct reach *reach, const git_commit *commit)
 
 int reach_add_history(struct reach *reach, const git_oid *commit)
 {
-    struct id_stack pending = {0};
-    int result = 0;
-    if (add_object(reach, commit))
-        push(&pending, commit);
-    while (pending.count && !result) {
-        const git_oid id = pending.items[--pending.count];
-        git_commit *found = NULL;
-        result = git_commit_lookup(&found, reach->store->repository, &id) < 0
-                     ? fail_at(reach, &id)
-                     : reach_add_tree(reach, git_commit_tree_id(found));
-        for (unsigned i = 0; found && i < git_commit_parentcount(found); i++)
-            if (add_object(reach, git_commit_parent_id(found, i)))
-                push(&pending, git_commit_parent_id(found, i));
-        git_commit_free(found);
-    }
-    free(pending.items);
-    return result;
+    return add_from(reach, commit, GIT_OBJECT_COMMIT);
 }
 
 void reach_add_all(struct reach *reach, const struct reach *more)

@@ -350,11 +350,3 @@ int remote_read_tip(struct store_tip *out, const struct remote *remote)
                          remote->ref, remote->label);
     return 0;
 }
-
-void remote_tip_free(struct store_tip *tip)
-{
-    store_forget_plan(tip);
-    git_tree_free(tip->tree);
-    git_commit_free(tip->commit);
-    *tip = (struct store_tip){.earliest = INT64_MAX, .earliest_update = INT64_MAX};
-}

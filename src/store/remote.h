@@ -46,7 +46,6 @@ void remote_free(struct remote *remote);
 int remote_fetch(struct remote *remote);
 /* Reads what was fetched into the store's repository. Free `out` whatever the result. */
 int remote_read_tip(struct store_tip *out, const struct remote *remote);
-void remote_tip_free(struct store_tip *tip);
 
 /* Adds what `git ls-remote` prints. */
 int remote_list_refs(struct buffer *out, const struct remote *remote);

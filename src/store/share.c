@@ -26,7 +26,7 @@ enum {
 /* `out` stays empty if the remote has no store. */
 static int fetch_tip(struct store_tip *out, struct remote *remote)
 {
-    remote_tip_free(out);
+    store_forget_tip(out);
     const int result = remote_fetch(remote);
     if (result == ERROR_NOT_FOUND)
         return 0;
@@ -40,7 +40,7 @@ static void rewind_to_common(struct store_tip *tip)
 {
     git_commit *commit = tip->commit;
     tip->commit = NULL;
-    remote_tip_free(tip);
+    store_forget_tip(tip);
     while (commit && text_after(git_commit_message(commit), PUSH_SUBJECT)) {
         git_commit *parent = NULL;
         /* If gc has cut the history here, an earlier pull took what lay below. */
@@ -62,16 +62,14 @@ static int pull_ref(struct share_report *report, struct remote *remote, bool tak
     if (takes_only_common)
         rewind_to_common(&theirs);
     report->remote_has_store |= theirs.tree != NULL;
-    if (!result)
-        result = store_begin(store);
-    if (!result)
+    if (!result && (result = store_begin(store)) == 0)
         result = store_end(store, merge_plan(&counts, store, &store->tips[STORE_SHARED],
                                              theirs.tree, remote->label, NULL));
     report->counts.profiles += counts.profiles;
     report->counts.records += counts.records;
     report->counts.removed += counts.removed;
     report->counts.left_out += counts.left_out;
-    remote_tip_free(&theirs);
+    store_forget_tip(&theirs);
     return result;
 }
 
@@ -82,9 +80,7 @@ int share_pull(struct share_report *out, struct store *store, const struct repo 
     int result = remote_find(&remote, store, repo, word, REMOTE_FETCH);
     *out = (struct share_report){.remote = xstrdup(remote.label)};
     if (!result)
-        result = remote_lock(&remote);
-    if (!result)
-        result = pull_ref(out, &remote, false);
+        result = remote_lock(&remote) < 0 ? ERROR_FAILED : pull_ref(out, &remote, false);
     if (!result && store->project) {
         remote_use_top_ref(&remote);
         result = pull_ref(out, &remote, true);
@@ -126,19 +122,15 @@ static int attempt_push(struct push *push)
     push->attempts_on_tip = git_oid_equal(&tip, &push->tip) ? push->attempts_on_tip + 1 : 1;
     push->tip = tip;
     push->was_refused = false;
-    result = result
-                 ? result
-                 : merge_plan(&push->report->counts, store, &theirs, store->tips[STORE_SHARED].tree,
-                              push->attempts++ ? NULL : store->path, push->filter);
-    if (!result && theirs.update_count) {
-        result = write_union(&commit, store, &theirs);
-        if (!result) {
-            result = remote_send(push->remote, &commit);
-            push->was_refused = result == ERROR_FAILED;
-        }
+    if (!result)
+        result = merge_plan(&push->report->counts, store, &theirs, store->tips[STORE_SHARED].tree,
+                            push->attempts++ ? NULL : store->path, push->filter);
+    if (!result && theirs.update_count && (result = write_union(&commit, store, &theirs)) == 0) {
+        result = remote_send(push->remote, &commit);
+        push->was_refused = result == ERROR_FAILED;
     }
     push->report->remote_has_store = theirs.commit || theirs.update_count;
-    remote_tip_free(&theirs);
+    store_forget_tip(&theirs);
     return result;
 }
 

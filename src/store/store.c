@@ -8,7 +8,7 @@
 #include "profile/encoding.h"
 #include "store/objects.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -101,8 +101,9 @@ static int check_format(const struct store *store, const git_tree *tree)
     return 0;
 }
 
-static void forget_tip(struct store_tip *tip)
+void store_forget_tip(struct store_tip *tip)
 {
+    store_forget_plan(tip);
     git_tree_free(tip->recorded);
     git_tree_free(tip->tree);
     git_commit_free(tip->commit);
@@ -124,7 +125,7 @@ int store_read_tip(struct store *store, enum store_side side)
 {
     struct store_tip *tip = &store->tips[side];
     git_oid id;
-    forget_tip(tip);
+    store_forget_tip(tip);
     /* The witness is read before the ref, since a writer makes them in the other order. */
     char *witness = store_witness_path(store, side);
     tip->has_witness = file_exists(witness);
@@ -145,7 +146,7 @@ int store_read_tip(struct store *store, enum store_side side)
 void store_disconnect(struct store *store)
 {
     for (enum store_side side = 0; side < STORE_SIDES; side++)
-        forget_tip(&store->tips[side]);
+        store_forget_tip(&store->tips[side]);
     git_odb_free(store->objects);
     git_repository_free(store->repository);
     store->objects = NULL;
@@ -154,14 +155,12 @@ void store_disconnect(struct store *store)
 
 static uint64_t stamp_packs(const struct store *store)
 {
-    struct strlist names = {0};
-    char *folder = path_join(store->path, ".git/objects/pack");
+    struct strlist paths = {0};
     uint64_t stamp = HASH_START;
-    folder_list(&names, folder);
-    for (size_t i = 0; i < names.count; i++)
-        stamp = hash_text(stamp, names.items[i]);
-    strlist_free(&names);
-    free(folder);
+    folder_list_paths(&paths, store->path, ".git/objects/pack");
+    for (size_t i = 0; i < paths.count; i++)
+        stamp = hash_text(stamp, paths.items[i]);
+    strlist_free(&paths);
     return stamp;
 }
 
@@ -256,7 +255,7 @@ bool store_catch_up(struct store *store)
 int store_refresh(struct store *store)
 {
     for (enum store_side side = 0; side < STORE_SIDES; side++)
-        forget_tip(&store->tips[side]);
+        store_forget_tip(&store->tips[side]);
     int result = store_connect(store);
     for (enum store_side side = 0; store->repository && !result && side < STORE_SIDES; side++)
         result = read_latest_tip(store, side);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/file.h>
 
+#include "store/object_files.h"
 #include "store/objects.h"
 #include "store/record.h"
 #include "store/walk.h"
@@ -138,42 +139,19 @@ int survey_contents(struct survey *out, struct store *store)
     return check_sides(out, store);
 }
 
-static void list_in_store(struct strlist *names, const struct store *store, const char *folder)
-{
-    char *path = path_join(store->path, folder);
-    folder_list(names, path);
-    free(path);
-}
-
-static void check_loose_folder(struct survey *survey, const struct store *store, const char *digits)
-{
-    struct strlist names = {0};
-    char *folder = path_join(".git/objects", digits);
-    list_in_store(&names, store, folder);
-    for (size_t i = 0; i < names.count; i++) {
-        git_oid id;
-        char *hex = xformat("%s%s", digits, names.items[i]);
-        char *path = path_join(folder, names.items[i]);
-        char *full_path = path_join(store->path, path);
-        if (strlen(hex) == STORE_ID_LENGTH && git_oid_fromstr(&id, hex) == 0 &&
-            !objects_file_is_sound(full_path, &id))
-            add_damage(survey, DAMAGE_OBJECT, path, &id);
-        free(full_path);
-        free(path);
-        free(hex);
-    }
-    free(folder);
-    strlist_free(&names);
-}
-
 static void check_loose_files(struct survey *survey, const struct store *store)
 {
-    struct strlist names = {0};
-    list_in_store(&names, store, ".git/objects");
-    for (size_t i = 0; i < names.count; i++)
-        if (strlen(names.items[i]) == 2)
-            check_loose_folder(survey, store, names.items[i]);
-    strlist_free(&names);
+    struct object_files files;
+    object_files_list(&files, store);
+    for (size_t i = 0; i < files.loose.count; i++) {
+        git_oid id;
+        const char *hex = files.loose.items[i];
+        char *path = xformat("%s/.git/objects/%.2s/%s", store->path, hex, hex + 2);
+        if (git_oid_fromstr(&id, hex) == 0 && !objects_file_is_sound(path, &id))
+            add_damage(survey, DAMAGE_OBJECT, path + strlen(store->path) + 1, &id);
+        free(path);
+    }
+    object_files_free(&files);
 }
 
 /* A pack without an index may be left from a killed fetch; if not, its objects will be missed. */
@@ -181,7 +159,9 @@ static int check_packs(struct survey *survey, const struct store *store, const c
 {
     struct strlist names = {0};
     int result = 0;
-    list_in_store(&names, store, folder);
+    char *full_folder = path_join(store->path, folder);
+    folder_list(&names, full_folder);
+    free(full_folder);
     for (size_t i = 0; i < names.count && result >= 0; i++) {
         const char *name = names.items[i];
         if (*name == '.' || !text_ends_with(name, ".pack"))

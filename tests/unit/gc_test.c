@@ -6,7 +6,7 @@
 
 #include "store/drop.h"
 #include "store/gc.h"
-#include "store/packs.h"
+#include "store/object_files.h"
 #include "store/record.h"
 #include "util/file.h"
 
