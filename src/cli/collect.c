@@ -4,7 +4,7 @@
 #include "cli/collect_report.h"
 #include "cli/initial_config.h"
 #include "config/template.h"
-#include "history/unlike.h"
+#include "history/previous.h"
 #include "project/approve.h"
 #include "project/maintenance.h"
 #include "run/environment.h"

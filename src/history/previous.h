@@ -44,4 +44,13 @@ int previous_find(struct previous *out, const struct previous_search *search,
                   const struct commit *commit, const struct commit_summary *summary);
 void previous_free(struct previous *previous);
 
+/* Finding the neighbours that a commit's profiles cannot be compared with. */
+
+/*
+ * Adds a sentence, unless it is there, for each measured ancestor that the commit would be compared
+ * with but for its conditions. The sentence gives the command that measures the ancestor again.
+ */
+int unlike_list_offers(struct strlist *offers, const struct previous_search *search,
+                       const struct object_id *commit, const char *machine);
+
 #endif

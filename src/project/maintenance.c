@@ -11,7 +11,7 @@
 #include "util/interrupt.h"
 #include "util/number.h"
 #include "util/text.h"
-#include "vcs/reachable.h"
+#include "vcs/commit_walk.h"
 
 /* In the store's folder. It is there while the latest attempt was a failure. */
 #define FAILURE_MARK "gc.failed"

@@ -4,7 +4,9 @@
 
 #include <stdio.h>
 
+#include "util/names.h"
 #include "vcs/commit.h"
+#include "vcs/repo.h"
 
 struct walk_spec {
     const char *const *revisions; /* as for git log, ending in NULL; none means HEAD */
@@ -39,5 +41,13 @@ int commit_walk_next(struct commit_walk *walk);
  */
 void commit_walk_read(struct commit *out, struct commit_walk *walk);
 void commit_walk_end(struct commit_walk *walk);
+
+/* Which commits the user's repository can still get to. */
+
+/*
+ * Adds the id and the tree's id of each commit that a ref, a reflog or any working tree's HEAD
+ * leads to. It refuses a shallow clone, which cannot tell.
+ */
+int reachable_list(struct names *ids, const struct repo *repo);
 
 #endif

@@ -49,4 +49,10 @@ int scratch_check_out(const struct scratch *scratch, const char *checkout,
                       const struct object_id *tree, const struct object_id *head,
                       const struct strlist *kept);
 
+/* What making trees and checking them out share. */
+
+/* Runs git on our index and objects, without the settings that are about the user's own tree. */
+int scratch_git(struct buffer *out, const struct scratch *scratch, const char *index,
+                struct git_call call, const char *const *arguments);
+
 #endif

@@ -11,7 +11,6 @@
 #include "util/folder.h"
 #include "util/names.h"
 #include "util/text.h"
-#include "vcs/scratch_git.h"
 #include "vcs/submodule.h"
 
 enum { UNTRACKED_BYTES_MAX = 16 << 20 };
