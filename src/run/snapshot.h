@@ -11,7 +11,7 @@
 #include "vcs/scratch.h"
 
 struct snapshot {
-    int64_t stamp;  /* names the moment of queueing; see queued_environment.h */
+    int64_t stamp;  /* names the moment of queueing; see worker.c */
     char *config;   /* the path of the copy */
     char *prefix;   /* the project's folder, relative to the top of the tree */
     bool is_linked; /* see approval.h */

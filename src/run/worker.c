@@ -28,7 +28,7 @@
 enum {
     ENVIRONMENT_BYTES_MAX = 1 << 26,
     START_NS = 500000000, /* how long a hook's process may take to make its offer */
-    POLL_MS = 5,
+    OFFER_POLL_MS = 5,
 };
 
 /* Takes the stamp out of our environment; 0 if there is none. */
@@ -66,7 +66,7 @@ static pid_t find_offer(const char *state, int64_t stamp)
         const int64_t age = clock_epoch_ns() - stamp;
         if (pid || age < 0 || age > START_NS)
             break;
-        clock_sleep_ms(POLL_MS);
+        clock_sleep_ms(OFFER_POLL_MS);
     }
     file_close(&fd);
     return pid;

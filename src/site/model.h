@@ -23,7 +23,7 @@ struct site {
     struct site_series *series; /* without the details, such as cpu */
     size_t series_count, series_capacity;
     bool has_machines; /* more than one */
-    char *forge;       /* see forge.h; or NULL */
+    char *forge;       /* a commit's web address without its id; or NULL */
 };
 
 /* Free `out` whatever the result. */

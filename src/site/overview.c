@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "site/cells.h"
+#include "site/page.h"
 #include "site/pages.h"
 #include "svg/shapes.h"
 #include "util/number.h"

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "site/cells.h"
 #include "site/figure.h"
+#include "site/page.h"
 #include "site/pages.h"
 #include "util/number.h"
 

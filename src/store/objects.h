@@ -9,6 +9,8 @@
 #include <git2.h>
 #include <stdbool.h>
 
+#include "store/internal.h"
+
 /* `folder` is a repository's objects/. Returns libgit2's code. */
 int objects_open(git_odb **out, const char *folder);
 
@@ -16,5 +18,17 @@ int objects_open(git_odb **out, const char *folder);
 bool objects_file_is_sound(const char *path, const git_oid *id);
 /* libgit2 crashes on the index of a pack that points past the pack's end. */
 bool objects_index_is_safe(const char *path);
+
+/*
+ * Gathers the objects of a large write in memory and writes them as one pack, since syncing a file
+ * for each would take minutes.
+ */
+
+/* Starts gathering, if that many changed files are worth a pack and it has not started yet. */
+void batch_expect(struct store *store, size_t files);
+/* Writes and syncs what was gathered, if anything, and stops. Returns libgit2's code. */
+int batch_write(struct store *store);
+/* Stops, and forgets what was gathered. */
+void batch_drop(struct store *store);
 
 #endif

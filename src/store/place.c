@@ -8,8 +8,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "store/absorb.h"
 #include "store/damage.h"
+#include "store/share.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/folder.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "store/batch.h"
+#include "store/objects.h"
 #include "store/walk.h"
 #include "util/clock.h"
 #include "util/error.h"

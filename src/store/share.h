@@ -2,6 +2,8 @@
 #ifndef PERF_STORE_SHARE_H
 #define PERF_STORE_SHARE_H
 
+#include <stdbool.h>
+
 #include "store/store.h"
 #include "vcs/repo.h"
 
@@ -31,5 +33,11 @@ int share_pull(struct share_report *out, struct store *store, const struct repo 
  */
 int share_push(struct share_report *out, struct store *store, const struct repo *repo,
                const char *word, bool sends_all, const struct names *configured);
+
+/* Merging a second store of this machine into the first, with its failures and profiles of WORK. */
+
+/* `is_whole` says whether all of `other` was sound and was taken. `other` itself does not change.
+ */
+int store_absorb(bool *is_whole, const char *path, const char *other);
 
 #endif

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "profile/encoding.h"
-#include "store/batch.h"
+#include "store/objects.h"
 #include "store/removal.h"
 #include "util/error.h"
 #include "util/folder.h"

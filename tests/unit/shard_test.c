@@ -1,4 +1,4 @@
-#include "run/shard.h"
+#include "run/plan.h"
 #include "unit.h"
 
 enum { SHARDS = 12, COMMITS = 40 };
