@@ -135,14 +135,12 @@ static int change_store(struct accept *accept)
             return ERROR_FAILED;
     if (store_begin(store) < 0)
         return ERROR_FAILED;
-    int result = acceptance_read(&accept->found, store, &accept->commit);
-    if (result == 0)
-        result = (options->undo ? undo : record)(accept);
-    result = store_end(store, result);
+    acceptance_read(&accept->found, store, &accept->commit);
+    if (store_end(store, (options->undo ? undo : record)(accept)) < 0)
+        return ERROR_FAILED;
     acceptance_list_free(&accept->found);
-    if (result < 0)
-        return result;
-    return acceptance_read(&accept->found, store, &accept->commit);
+    acceptance_read(&accept->found, store, &accept->commit);
+    return 0;
 }
 
 static int find_listed(struct accept *accept, const char *word)
@@ -152,9 +150,9 @@ static int find_listed(struct accept *accept, const char *word)
         return acceptance_read_range(&accept->found, project->store, &project->repo,
                                      GIT_ARGS(word));
     const int result = read_commit(accept, word);
-    if (result < 0)
-        return result;
-    return acceptance_read(&accept->found, project->store, &accept->commit);
+    if (result == 0)
+        acceptance_read(&accept->found, project->store, &accept->commit);
+    return result;
 }
 
 static bool is_shown(const struct acceptance *acceptance, const struct accept_options *options)
@@ -210,10 +208,10 @@ static int run_accept(struct invocation *invocation)
     struct accept accept = {.options = options, .project = &invocation->project};
     if (options->list + options->undo + (options->reason != NULL) > 1)
         return error_set("--list, --undo and --reason do not go together; give one");
-    int result = ERROR_FAILED;
     if (project_find(accept.project, &plugin_registry) < 0 ||
         project_open_history(accept.project) < 0)
-        goto done;
+        return ERROR_FAILED;
+    int result = ERROR_FAILED;
     if (options->list)
         result = find_listed(&accept, invocation_word(invocation, 0, NULL));
     else if (read_commit(&accept, invocation_word(invocation, 0, "HEAD")) == 0 &&
@@ -223,7 +221,7 @@ static int run_accept(struct invocation *invocation)
         add_json(&invocation->output.json, &accept);
     else if (!result)
         add_text(&invocation->output, &accept);
-done:
+
     acceptance_list_free(&accept.found);
     commit_free(&accept.commit);
     maintenance_start_if_due(accept.project);

@@ -110,10 +110,11 @@ static int add_commit(struct log *log, struct commit_walk *walk)
     struct results_context context = {0};
     const struct results results = {&summary, &context, &log->style};
     commit_walk_read(&commit, walk);
+    acceptance_read(&context.acceptances, log->store, &commit);
     const bool is_read =
         summary_cache_get(&summary, log->search.cache, commit.id.hex) == 0 &&
         previous_find(&context.previous, &log->search, &commit, &summary) == 0 &&
-        acceptance_read(&context.acceptances, log->store, &commit) == 0 &&
+
         (!summary.count || windows_view(&context.view, log->windows, &commit.id) == 0);
     if (is_read && log->output->is_json)
         add_json(&log->output->json, &commit, &results);

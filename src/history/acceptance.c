@@ -33,11 +33,11 @@ static bool is_undone(const struct record_list *records, const char *id)
     return false;
 }
 
-static int add_records(struct acceptance_list *out, struct store *store,
-                       const struct commit *commit)
+static void add_records(struct acceptance_list *out, struct store *store,
+                        const struct commit *commit)
 {
     struct record_list records;
-    const int result = record_list_read(&records, store, commit->id.hex);
+    record_list_read(&records, store, commit->id.hex);
     for (size_t i = records.count; i-- > 0;) {
         const struct record *record = &records.items[i];
         const char *glob = strlist_lookup(&record->fields, "job");
@@ -48,7 +48,6 @@ static int add_records(struct acceptance_list *out, struct store *store,
         memcpy(added->record, record->id, sizeof(added->record));
     }
     record_list_free(&records);
-    return result;
 }
 
 /* A glob ends at a space or a comma, unless that is within quotes or a name's brackets. */
@@ -117,11 +116,10 @@ static void add_trailers(struct acceptance_list *out, const struct commit *commi
     }
 }
 
-int acceptance_read(struct acceptance_list *out, struct store *store, const struct commit *commit)
+void acceptance_read(struct acceptance_list *out, struct store *store, const struct commit *commit)
 {
-    const int result = add_records(out, store, commit);
+    add_records(out, store, commit);
     add_trailers(out, commit);
-    return result;
 }
 
 int acceptance_read_range(struct acceptance_list *out, struct store *store, struct repo *repo,
@@ -133,7 +131,7 @@ int acceptance_read_range(struct acceptance_list *out, struct store *store, stru
         struct commit commit;
         result = commit_read(&commit, repo, &walk.id);
         if (!result)
-            result = acceptance_read(out, store, &commit);
+            acceptance_read(out, store, &commit);
         commit_free(&commit);
     }
     commit_walk_end(&walk);
@@ -167,9 +165,7 @@ static int put(struct store *store, const struct commit *commit, const char *kin
                             .time_us = clock_epoch_ns() / 1000,
                             .fields = *fields};
     const int result = record_put(store, commit->id.hex, &record);
-    free(record.kind);
-    free(record.tree);
-    strlist_free(fields);
+    record_free(&record);
     return result;
 }
 

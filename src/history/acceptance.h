@@ -29,7 +29,7 @@ struct acceptance_list {
  * Adds those of a commit that stand: records first, the newest leading. It starts no process, and
  * reads nothing unless the commit has records.
  */
-int acceptance_read(struct acceptance_list *out, struct store *store, const struct commit *commit);
+void acceptance_read(struct acceptance_list *out, struct store *store, const struct commit *commit);
 /* The same for every commit that git log lists for `revisions`, which ends in NULL. */
 int acceptance_read_range(struct acceptance_list *out, struct store *store, struct repo *repo,
                           const char *const *revisions);

@@ -23,7 +23,7 @@ static const char *read_tags(struct names *strings, const char *decorations)
     return kept;
 }
 
-static int add_source(struct commit_range *commits, struct store *store, struct commit_walk *walk)
+static void add_source(struct commit_range *commits, struct store *store, struct commit_walk *walk)
 {
     struct names *strings = &commits->strings;
     struct commit commit;
@@ -31,7 +31,7 @@ static int add_source(struct commit_range *commits, struct store *store, struct 
     char label[SHORT_ID_LENGTH + 1] = "";
     commit_walk_read(&commit, walk);
     memcpy(label, commit.id.hex, SHORT_ID_LENGTH);
-    const int result = acceptance_read(&list, store, &commit);
+    acceptance_read(&list, store, &commit);
     struct view_acceptance *acceptances =
         list.count ? xcalloc(list.count, sizeof(*acceptances)) : NULL;
     for (size_t i = 0; i < list.count; i++)
@@ -49,7 +49,6 @@ static int add_source(struct commit_range *commits, struct store *store, struct 
     };
     acceptance_list_free(&list);
     commit_free(&commit);
-    return result;
 }
 
 /* A series that another follows is needed to judge that one, even if it is not shown itself. */
@@ -154,7 +153,7 @@ static int list_commits(struct commit_range *out, const struct commit_range_requ
             has_started |= job_is_selected(request->job_globs, summary.profiles[i].job);
         summary_free(&summary);
         if (has_started)
-            result = add_source(out, request->history->store, &walk);
+            add_source(out, request->history->store, &walk);
     }
     commit_walk_end(&walk);
     summary_cache_close(cache);

@@ -106,7 +106,8 @@ static int inherit_family(struct store *store, const struct catalog *from, const
 static int inherit_records(struct store *store, const char *from, const struct profile_header *to)
 {
     struct record_list records;
-    int result = record_list_read(&records, store, from);
+    int result = 0;
+    record_list_read(&records, store, from);
     for (size_t i = 0; i < records.count && !result; i++)
         if (text_equal(records.items[i].tree, to->tree) &&
             !text_equal(records.items[i].kind, REMOVAL_KIND))
@@ -123,9 +124,9 @@ int catalog_inherit(struct store *store, const char *from, const struct profile_
     int result = store_begin(store);
     if (result < 0)
         return result;
-    if (catalog_read(&old, store, from) < 0 || catalog_read(&present, store, to->commit) < 0 ||
-        removal_read_ids(&removed, store, to->commit) < 0)
+    if (catalog_read(&old, store, from) < 0 || catalog_read(&present, store, to->commit) < 0)
         result = ERROR_FAILED;
+    removal_read_ids(&removed, store, to->commit);
     /* A commit with removals inherits nothing, or a removed profile could come back as a copy. */
     for (size_t i = 0; i < old.count && !removed.list.count && !result; i++) {
         const struct catalog_item *item = &old.items[i];

@@ -92,7 +92,7 @@ static int find_folder_with_records(git_tree **out, struct store *store, const c
     return result;
 }
 
-int record_list_read(struct record_list *out, struct store *store, const char *commit)
+void record_list_read(struct record_list *out, struct store *store, const char *commit)
 {
     git_tree *tree = NULL;
     int result = 0;
@@ -107,7 +107,6 @@ int record_list_read(struct record_list *out, struct store *store, const char *c
     if (out->count)
         qsort(out->items, out->count, sizeof(*out->items), compare_ages);
     git_tree_free(tree);
-    return 0;
 }
 
 void record_list_free(struct record_list *list)

@@ -25,7 +25,7 @@ struct record_list {
  * A commit without records costs one search in memory. A damaged record is left out with a
  * warning. Free `out` whatever the result.
  */
-int record_list_read(struct record_list *out, struct store *store, const char *commit);
+void record_list_read(struct record_list *out, struct store *store, const char *commit);
 void record_list_free(struct record_list *list);
 
 struct git_oid;

@@ -143,12 +143,11 @@ void removal_note(struct names *removed, const struct record *record)
         names_intern(removed, id);
 }
 
-int removal_read_ids(struct names *removed, struct store *store, const char *commit)
+void removal_read_ids(struct names *removed, struct store *store, const char *commit)
 {
     struct record_list records;
-    const int result = record_list_read(&records, store, commit);
+    record_list_read(&records, store, commit);
     for (size_t i = 0; i < records.count; i++)
         removal_note(removed, &records.items[i]);
     record_list_free(&records);
-    return result;
 }

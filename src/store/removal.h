@@ -39,6 +39,6 @@ void removal_list_free(struct removal_list *list);
 /* Adds the id of the profile that the record removes, if it is of that kind. */
 void removal_note(struct names *removed, const struct record *record);
 /* Adds the ids of the profiles that were removed from a commit. */
-int removal_read_ids(struct names *removed, struct store *store, const char *commit);
+void removal_read_ids(struct names *removed, struct store *store, const char *commit);
 
 #endif

@@ -177,9 +177,8 @@ static int write_unremoved(git_oid *id, struct store *store, struct profile *pro
 {
     enum { TICK_NS = 1000 };
     struct names removed = {0};
-    int result = removal_read_ids(&removed, store, profile->header.commit);
-    if (result == 0)
-        result = write_profile(id, store, profile, parent);
+    removal_read_ids(&removed, store, profile->header.commit);
+    int result = write_profile(id, store, profile, parent);
     while (!result && names_has(&removed, git_oid_tostr_s(id))) {
         profile->header.time_ns += TICK_NS;
         result = write_profile(id, store, profile, parent);
