@@ -130,15 +130,12 @@ static void add_result_lines(struct collect_report *report, const struct source 
         buffer_add_char(out, '\n');
         report->target = task->target;
     }
-    struct buffer encoded = {0};
     struct commit_summary summary;
     const struct results_style style = {.machine = report->project->machine,
                                         .use_colour = report->use_colour};
-    summary_encode(&encoded, profile, 1);
-    if (summary_decode(&summary, encoded.data, encoded.length))
-        results_add_lines(out, &(struct results){&summary, NULL, &style});
+    summary_make(&summary, profile, 1);
+    results_add_lines(out, &(struct results){&summary, NULL, &style});
     summary_free(&summary);
-    buffer_free(&encoded);
 }
 
 static int print_text(struct collect_report *report, const struct task *task,

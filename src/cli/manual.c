@@ -238,9 +238,8 @@ static int finish_page(struct buffer *page, const char *folder, const char *name
         before = ",\n.BR ";
     }
     buffer_add_char(page, '\n');
-    char *path = xformat("%s/man%d/%s.%d", folder, section, name, section);
-    const int result =
-        folder_make_parent(path) < 0 ? ERROR_FAILED : file_write(path, page->data, page->length);
+    char *path = xformat("man%d/%s.%d", section, name, section);
+    const int result = folder_create_file(folder, path, "%s", page->data);
     free(path);
     buffer_free(page);
     return result;
@@ -299,9 +298,7 @@ static int run_manual(struct invocation *invocation)
         return ERROR_FAILED;
     struct buffer schema = {0};
     json_schema_add(&schema);
-    char *path = path_join(folder, "config.schema.json");
-    const int result = file_write(path, schema.data, schema.length);
-    free(path);
+    const int result = folder_write(folder, "config.schema.json", "%s", schema.data);
     buffer_free(&schema);
     return result;
 }

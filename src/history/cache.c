@@ -142,9 +142,8 @@ static void write_shard(const struct summary_cache *cache, const struct shard *s
     memcpy(entries, shard->renewed, count * sizeof(*entries));
     for (size_t i = 0; i < shard->record_count; i++) {
         char commit[STORE_ID_LENGTH + 1] = "";
-        size_t number = 0;
         memcpy(commit, shard->records[i].commit, STORE_ID_LENGTH);
-        if (!names_find(&number, &shard->renewed_commits, commit))
+        if (!names_has(&shard->renewed_commits, commit))
             count += read_record(&entries[count], shard, &shard->records[i]);
     }
     qsort(entries, count, sizeof(*entries), compare_commits);

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -37,11 +37,8 @@ static bool is_sealed(const char *path, const struct buffer *content)
 /* The kind of entry at `path`, following no link; 0 for none. */
 static mode_t kind_at(const struct site_files *files, const char *path)
 {
-    char *full = path_join(files->folder, path);
     struct stat status;
-    const mode_t kind = lstat(full, &status) == 0 ? status.st_mode & S_IFMT : 0;
-    free(full);
-    return kind;
+    return folder_stat(&status, files->folder, path) ? status.st_mode & S_IFMT : 0;
 }
 
 bool site_files_has(const struct site_files *files, const char *path)
@@ -51,11 +48,8 @@ bool site_files_has(const struct site_files *files, const char *path)
 
 bool site_files_read(struct buffer *out, const struct site_files *files, const char *path)
 {
-    char *full = path_join(files->folder, path);
-    const bool is_ours = kind_at(files, path) == S_IFREG &&
-                         file_read(out, full, FILE_BYTES_MAX) == 0 && is_sealed(path, out);
-    free(full);
-    return is_ours;
+    return kind_at(files, path) == S_IFREG &&
+           folder_read(out, files->folder, path, FILE_BYTES_MAX) == 0 && is_sealed(path, out);
 }
 
 static int read_unless_foreign(struct buffer *out, const struct site_files *files, const char *path)
@@ -78,12 +72,10 @@ int site_files_check(const struct site_files *files, const char *path)
 static int write_file(struct site_files *files, const char *path, const struct buffer *content)
 {
     char *full = path_join(files->folder, path);
-    char *parent = path_parent(full);
-    int result = file_is_folder(parent) ? 0 : folder_make(parent);
+    int result = folder_make_parent(full);
     if (!result)
         result = file_replace(full, content->data, content->length, 0666);
     files->written += !result;
-    free(parent);
     free(full);
     return result;
 }
@@ -105,13 +97,10 @@ int site_files_put(struct site_files *files, const char *path, struct buffer *co
 static int remove_if_stale(struct site_files *files, const char *path)
 {
     struct buffer content = {0};
-    size_t number = 0;
     int result = 0;
-    if (!names_find(&number, &files->kept, path) && site_files_read(&content, files, path)) {
-        char *full = path_join(files->folder, path);
-        result = unlink(full) == 0 ? 0 : error_set_errno("cannot remove %s", full);
+    if (!names_has(&files->kept, path) && site_files_read(&content, files, path)) {
+        result = folder_remove_entry(files->folder, "%s", path);
         files->removed += !result;
-        free(full);
     }
     buffer_free(&content);
     return result;
