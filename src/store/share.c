@@ -76,18 +76,25 @@ static int pull_ref(struct share_report *report, struct remote *remote, bool tak
     return result;
 }
 
+static int pull_refs(struct share_report *report, struct remote *remote)
+{
+    if (remote_lock(remote) < 0)
+        return ERROR_FAILED;
+    const int result = pull_ref(report, remote, false);
+    if (result < 0 || !remote->store->project)
+        return result;
+    remote_use_top_ref(remote);
+    return pull_ref(report, remote, true);
+}
+
 int share_pull(struct share_report *out, struct store *store, const struct repo *repo,
                const char *word)
 {
     struct remote remote;
     int result = remote_find(&remote, store, repo, word, REMOTE_FETCH);
     *out = (struct share_report){.remote = xstrdup(remote.label)};
-    if (!result)
-        result = remote_lock(&remote) < 0 ? ERROR_FAILED : pull_ref(out, &remote, false);
-    if (!result && store->project) {
-        remote_use_top_ref(&remote);
-        result = pull_ref(out, &remote, true);
-    }
+    if (result == 0)
+        result = pull_refs(out, &remote);
     remote_free(&remote);
     return result;
 }

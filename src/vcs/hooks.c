@@ -170,23 +170,27 @@ static int install_hook(const struct hook *hook, const char *stub, const char *p
     int result = file_read(&old, hook->path, HOOK_BYTES_MAX);
     if (result == ERROR_NOT_FOUND)
         result = folder_make_parent(hook->path);
+    if (result < 0)
+        goto done;
     ptrdiff_t room = cut_block(&old);
-    if (!result && room < 0 && strstr(buffer_text(&old), BLOCK_START))
+    if (room < 0 && strstr(buffer_text(&old), BLOCK_START)) {
         result = refuse_open_block(hook->path);
+        goto done;
+    }
     room = room < 0 ? find_room(hook->path, buffer_text(&old)) : room;
-    if (!result && room < 0) {
+    if (room < 0) {
         const bool exists = file_exists(hook->path);
-        result = exists ? move_aside(hook->path) : 0;
+        if (exists && (result = move_aside(hook->path)) < 0)
+            goto done;
         buffer_resize(&old, 0);
         buffer_add_text(&old, exists ? SHEBANG CALL_MOVED : SHEBANG);
         room = strlen(SHEBANG);
     }
-    if (!result) {
-        buffer_add(&text, old.data, (size_t)room);
-        add_block(&text, stub, program);
-        buffer_add(&text, old.data + room, old.length - (size_t)room);
-        result = write_hook(hook->path, &text);
-    }
+    buffer_add(&text, old.data, (size_t)room);
+    add_block(&text, stub, program);
+    buffer_add(&text, old.data + room, old.length - (size_t)room);
+    result = write_hook(hook->path, &text);
+done:
     buffer_free(&old);
     buffer_free(&text);
     return result;

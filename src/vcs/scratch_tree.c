@@ -1,6 +1,4 @@
 /* The trees that go into scratch checkouts: uncommitted work, and overlays. */
-#include "vcs/scratch.h"
-
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -9,8 +7,10 @@
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/folder.h"
+#include "util/interrupt.h"
 #include "util/names.h"
 #include "util/text.h"
+#include "vcs/scratch.h"
 #include "vcs/submodule.h"
 
 enum { UNTRACKED_BYTES_MAX = 16 << 20 };
@@ -68,13 +68,13 @@ static int compose_tree(struct object_id *out, const struct scratch *scratch,
 {
     struct buffer tree = {0};
     char *index = path_join(scratch->folder, "compose.index");
-    int result = read_tree(scratch, index, base);
-    if (!result)
-        result = scratch_git(NULL, scratch, index, (struct git_call){.input = changes}, update);
-    if (!result)
-        result = scratch_git(&tree, scratch, index, (struct git_call){0},
-                             GIT_ARGS("write-tree", "--missing-ok"));
-    if (!result && !object_id_parse(out, buffer_text(&tree)))
+    int result = 0;
+    if (read_tree(scratch, index, base) < 0 ||
+        scratch_git(NULL, scratch, index, (struct git_call){.input = changes}, update) < 0 ||
+        scratch_git(&tree, scratch, index, (struct git_call){0},
+                    GIT_ARGS("write-tree", "--missing-ok")) < 0)
+        result = interrupt_pending() ? ERROR_INTERRUPTED : ERROR_FAILED;
+    else if (!object_id_parse(out, buffer_text(&tree)))
         result = error_set("git write-tree printed no id");
     buffer_free(&tree);
     free(index);
@@ -235,17 +235,17 @@ static int recover_files(bool *is_outdated, const struct recovery *recovery, con
 /* Adds the index entries of one path of the overlay, without submodules. */
 static int recover_entries(struct buffer *out, const struct recovery *recovery, const char *overlay)
 {
-    struct strlist entries = {0};
-    int result = 0;
     for (bool is_outdated = true; is_outdated;) {
         is_outdated = false;
-        result = read_tree(recovery->scratch, recovery->index, &recovery->source->head);
-        if (!result)
+        int result = read_tree(recovery->scratch, recovery->index, &recovery->source->head);
+        if (result == 0)
             result = recover_files(&is_outdated, recovery, overlay);
+        if (result < 0 && !is_outdated)
+            return result;
     }
-    if (!result)
-        result =
-            list_index(&entries, recovery, GIT_ARGS("ls-files", "-z", "--stage", "--", overlay));
+    struct strlist entries = {0};
+    const int result =
+        list_index(&entries, recovery, GIT_ARGS("ls-files", "-z", "--stage", "--", overlay));
     for (size_t i = 0; i < entries.count; i++)
         if (!text_after(entries.items[i], "160000 "))
             buffer_add(out, entries.items[i], strlen(entries.items[i]) + 1);
