@@ -155,18 +155,13 @@ static int find_listed(struct accept *accept, const char *word)
     return result;
 }
 
-static bool is_shown(const struct acceptance *acceptance, const struct accept_options *options)
-{
-    return !options->list || is_chosen(acceptance, options);
-}
-
 static void add_json(struct json *json, const struct accept *accept)
 {
     json_open_object(json, NULL);
     json_open_array(json, "acceptances");
     for (size_t i = 0; i < accept->found.count; i++) {
         const struct acceptance *acceptance = &accept->found.items[i];
-        if (!is_shown(acceptance, accept->options))
+        if (accept->options->list && !is_chosen(acceptance, accept->options))
             continue;
         json_open_object(json, NULL);
         json_text(json, "commit", acceptance->commit.hex);
@@ -187,7 +182,7 @@ static void add_text(struct output *output, const struct accept *accept)
                       accept->commit.id.hex, accept->found.count ? "; these still stand:" : "");
     for (size_t i = 0; i < accept->found.count; i++) {
         const struct acceptance *acceptance = &accept->found.items[i];
-        if (!is_shown(acceptance, accept->options))
+        if (accept->options->list && !is_chosen(acceptance, accept->options))
             continue;
         const bool is_of_all = text_equal(acceptance->job_glob, ACCEPTANCE_EVERY_JOB);
         table_addf(&table, STYLE_YELLOW, "%.*s", SHORT_ID_LENGTH, acceptance->commit.hex);

@@ -271,7 +271,7 @@ static int write_plugins(const char *folder, enum plugin_kind kind)
 }
 
 /* Writes them to man1, man5 and man7 in `folder`, which it makes. */
-static int man_pages_write(const char *folder)
+static int write_pages(const char *folder)
 {
     struct buffer page = {0};
     begin_page(&page, PAGE, 1, "the performance history of a git repository");
@@ -294,7 +294,7 @@ static int run_manual(struct invocation *invocation)
     const char *folder = invocation_word(invocation, 0, NULL);
     if (!folder)
         return error_set("name the folder to write: perf manual DIR");
-    if (man_pages_write(folder) < 0)
+    if (write_pages(folder) < 0)
         return ERROR_FAILED;
     struct buffer schema = {0};
     json_schema_add(&schema);

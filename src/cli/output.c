@@ -35,17 +35,6 @@ void output_init(struct output *output, const struct output_settings *settings)
     output->json.out = &output->text;
 }
 
-static char *ask_git(const char *const *argv)
-{
-    struct buffer answer = {0};
-    if (child_run(&answer, NULL, &(struct child_spec){.argv = argv}) != 0) {
-        buffer_free(&answer);
-        return NULL;
-    }
-    buffer_trim(&answer);
-    return buffer_detach(&answer);
-}
-
 bool output_is_colour_choice(const char *word)
 {
     return word && text_is_one_of(word, colour_names);
@@ -103,7 +92,11 @@ void output_start_pager(struct output *output)
 {
     if (output->is_json || !output->settings->pager || !isatty(STDOUT_FILENO))
         return;
-    char *pager = ask_git((const char *const[]){"git", "var", "GIT_PAGER", NULL});
+    const struct child_spec git = {.argv = (const char *const[]){"git", "var", "GIT_PAGER", NULL}};
+    struct buffer answer = {0};
+    const bool has_answer = child_run(&answer, NULL, &git) == 0;
+    buffer_trim(&answer);
+    const char *pager = has_answer ? buffer_text(&answer) : NULL;
     int ends[2] = {-1, -1};
     if (is_usable_pager(pager) && pipe2(ends, O_CLOEXEC) == 0) {
         const struct child_spec spec = {
@@ -119,7 +112,7 @@ void output_start_pager(struct output *output)
         }
         file_close(&ends[0]);
     }
-    free(pager);
+    buffer_free(&answer);
 }
 
 void output_flush(struct output *output)

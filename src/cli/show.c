@@ -10,8 +10,6 @@
 #include "util/file.h"
 #include "util/text.h"
 
-/* `perf show` with a view that wants a history. */
-
 static void add_json(struct invocation *invocation, const struct source *source, const char *path)
 {
     struct json *json = &invocation->output.json;

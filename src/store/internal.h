@@ -43,7 +43,7 @@ struct store {
     struct store_tip tips[STORE_SIDES];
     uint64_t packs_stamp;         /* of the packs that `objects` was opened with */
     struct names planned_records; /* their paths, in the open write */
-    struct batch *batch;          /* see batch.h; `objects` owns it */
+    struct batch *batch;          /* see objects.h; `objects` owns it */
     int lock_fd;
     bool has_grown;
     bool is_write_unfinished;

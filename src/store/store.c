@@ -164,11 +164,8 @@ static uint64_t stamp_packs(const struct store *store)
     return stamp;
 }
 
-int store_renew_objects(struct store *store)
+static int attach_objects(struct store *store, uint64_t stamp)
 {
-    const uint64_t stamp = stamp_packs(store);
-    if (!store->repository || stamp == store->packs_stamp)
-        return 0;
     git_odb *objects = NULL;
     char *folder = path_join(store->path, ".git/objects");
     const bool failed = objects_open(&objects, folder) < 0 ||
@@ -180,6 +177,12 @@ int store_renew_objects(struct store *store)
     store->objects = objects;
     store->packs_stamp = stamp;
     return 0;
+}
+
+int store_renew_objects(struct store *store)
+{
+    const uint64_t stamp = stamp_packs(store);
+    return store->repository && stamp != store->packs_stamp ? attach_objects(store, stamp) : 0;
 }
 
 static int open_repository(struct store *store, const char *git_dir)
@@ -196,16 +199,11 @@ static int open_repository(struct store *store, const char *git_dir)
     /* A profile is read for its header first, and then whole. */
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_BLOB, (size_t)CACHED_OBJECT_BYTES);
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)CACHE_BYTES);
-    char *folder = path_join(git_dir, "objects");
-    int result = 0;
-    store->packs_stamp = stamp_packs(store);
-    if (git_repository_open_bare(&store->repository, git_dir) < 0 ||
-        objects_open(&store->objects, folder) < 0 ||
-        git_repository_set_odb(store->repository, store->objects) < 0) {
-        result = store_fail(store, "open");
+    const int result = git_repository_open_bare(&store->repository, git_dir) < 0
+                           ? store_fail(store, "open")
+                           : attach_objects(store, stamp_packs(store));
+    if (result < 0)
         store_disconnect(store);
-    }
-    free(folder);
     return result;
 }
 

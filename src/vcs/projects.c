@@ -35,20 +35,8 @@ int projects_add(const struct repo *repo, const char *prefix)
     return result;
 }
 
-static bool lies_in(const char *path, const char *folder)
-{
-    char *real = realpath(folder, NULL);
-    const char *rest = real ? text_after(path, real) : NULL;
-    free(real);
-    return rest && *rest == '/';
-}
-
 bool projects_welcome_hook(const struct repo *repo, const char *hook_file)
 {
-    if (folder_has(repo->common_dir, LIST_FILE))
-        return true;
-    char *path = realpath(hook_file, NULL);
-    const bool is_own = path && (lies_in(path, repo->common_dir) || lies_in(path, repo->top));
-    free(path);
-    return is_own;
+    return folder_has(repo->common_dir, LIST_FILE) || path_is_within(hook_file, repo->common_dir) ||
+           path_is_within(hook_file, repo->top);
 }
