@@ -3,7 +3,6 @@
 #include "cli/report_json.h"
 #include "formats/perun.h"
 #include "history/import_batch.h"
-#include "history/import_commits.h"
 #include "project/maintenance.h"
 #include "store/catalog.h"
 #include "util/error.h"

@@ -6,6 +6,8 @@
 #define PERF_HISTORY_IMPORT_BATCH_H
 
 #include "history/history.h"
+#include "profile/profile.h"
+#include "vcs/commit.h"
 
 enum import_batch_state {
     IMPORT_BATCH_NEW,
@@ -36,5 +38,19 @@ int import_batch_add(struct import_batch *batch, struct profile_list *profiles, 
 int import_batch_store(struct import_batch *batch, const struct history *history,
                        const struct pipeline *fallback);
 void import_batch_free(struct import_batch *batch);
+
+/* Decides which commit each imported profile belongs to. */
+struct import_target {
+    struct repo *repo;
+    const char *rev; /* as the user named it; with NULL, a file's own commit or else HEAD counts */
+    struct commit commit; /* that revision or HEAD, without its texts; zeroed for WORK */
+};
+
+int import_target_find(struct import_target *out, struct repo *repo, const char *rev);
+/* Drops, with a warning, the profiles of commits that the repository lacks. */
+void import_drop_lost_commits(struct profile_list *profiles, struct repo *repo, const char *file);
+/* Sets the commit, tree and commit time of each profile. */
+int import_assign_commits(struct profile_list *profiles, const struct import_target *target,
+                          const char *file);
 
 #endif
