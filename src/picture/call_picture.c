@@ -133,13 +133,13 @@ static void build_scene(struct panel *panel, const struct page *page)
         (wish == SINGLE_CALLS_ALWAYS ||
          (wish == SINGLE_CALLS_AUTO && profile->calls.count <= FEW_CALLS))) {
         call_log_as_tree(&panel->single_calls, &profile->calls, &profile->tree);
-        call_scene_init(&panel->scene, &panel->single_calls, CALLS_AS_MADE, bytes);
+        call_scene_init(&panel->scene, &panel->single_calls, NULL, CALLS_AS_MADE, bytes);
     } else {
         if (panel->old)
             call_changes_find(&panel->changes, &panel->old->tree, &profile->tree,
                               has_sampled_stacks(profile));
-        call_scene_init_compared(&panel->scene, &profile->tree, panel->changes.paths,
-                                 page->picture->order, bytes);
+        call_scene_init(&panel->scene, &profile->tree, panel->changes.paths, page->picture->order,
+                        bytes);
     }
 }
 

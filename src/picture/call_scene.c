@@ -218,9 +218,8 @@ static void add_calls(struct builder *builder, const struct candidate *paths, si
     free(places);
 }
 
-void call_scene_init_compared(struct call_scene *scene, const struct call_tree *tree,
-                              const struct path_change *changes, enum call_order order,
-                              size_t bytes)
+void call_scene_init(struct call_scene *scene, const struct call_tree *tree,
+                     const struct path_change *changes, enum call_order order, size_t bytes)
 {
     static int (*const comparisons[])(const void *, const void *) = {
         [CALLS_BY_COST] = compare_costs,
@@ -251,12 +250,6 @@ void call_scene_init_compared(struct call_scene *scene, const struct call_tree *
     free(paths);
     free(totals);
     free(builder.name_of);
-}
-
-void call_scene_init(struct call_scene *scene, const struct call_tree *tree, enum call_order order,
-                     size_t bytes)
-{
-    call_scene_init_compared(scene, tree, NULL, order, bytes);
 }
 
 void call_scene_free(struct call_scene *scene)

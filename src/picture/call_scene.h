@@ -38,13 +38,12 @@ struct call_scene {
     size_t listed_count, function_count;
 };
 
-/* `tree` is not empty, and outlives the scene. The scene's JSON takes at most about `bytes`. */
-void call_scene_init(struct call_scene *scene, const struct call_tree *tree, enum call_order order,
-                     size_t bytes);
-/* The same, with the `paths` of call_changes_find unless they are NULL. */
-void call_scene_init_compared(struct call_scene *scene, const struct call_tree *tree,
-                              const struct path_change *changes, enum call_order order,
-                              size_t bytes);
+/*
+ * `tree` is not empty, and outlives the scene. `changes` are the `paths` of call_changes_find, or
+ * NULL. The scene's JSON takes at most about `bytes`.
+ */
+void call_scene_init(struct call_scene *scene, const struct call_tree *tree,
+                     const struct path_change *changes, enum call_order order, size_t bytes);
 void call_scene_free(struct call_scene *scene);
 
 const char *call_scene_name(const struct call_scene *scene, uint32_t call);

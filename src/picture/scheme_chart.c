@@ -275,10 +275,8 @@ void scheme_chart_draw(struct svg *svg, const struct scheme_chart *chart)
         if (node_at(chart, row)->kind != SCHEME_START)
             continue;
         const double top = chart->rows[row].box.y - CARD_PADDING;
-        svg_open(svg, "rect", "procedure grey");
-        svg_box_attributes(svg, (struct box){0, top, SCHEME_CHART_WIDTH, bottom - top});
-        svg_number(svg, "rx", 8);
-        svg_close(svg);
+        svg_rounded_rect(svg, "procedure grey",
+                         (struct box){0, top, SCHEME_CHART_WIDTH, bottom - top}, 8);
         bottom = top - CARD_GAP;
     }
     draw_edges(svg, chart);

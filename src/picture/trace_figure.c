@@ -51,28 +51,13 @@ static void open_at(struct svg *svg, const char *classes, struct point at)
     svg_numbers(svg, "transform", "translate(# #)", (double[]){at.x, at.y});
 }
 
-static void draw_outline(struct svg *svg, const char *classes, const char *steps)
-{
-    svg_open(svg, "path", classes);
-    svg_attribute(svg, "d", steps);
-    svg_close(svg);
-}
-
-static void draw_rounded(struct svg *svg, const char *classes, struct box box, double radius)
-{
-    svg_open(svg, "rect", classes);
-    svg_box_attributes(svg, box);
-    svg_number(svg, "rx", radius);
-    svg_close(svg);
-}
-
 static void draw_mark(struct svg *svg, enum vertex_kind kind, double width)
 {
     if (kind == VERTEX_SEGMENT)
-        draw_rounded(svg, "mark",
-                     (struct box){-width / 2, -SEGMENT_HEIGHT / 2.0, width, SEGMENT_HEIGHT}, 2);
+        svg_rounded_rect(svg, "mark",
+                         (struct box){-width / 2, -SEGMENT_HEIGHT / 2.0, width, SEGMENT_HEIGHT}, 2);
     else
-        draw_outline(svg, "mark", trace_figure_shape(kind));
+        svg_outline(svg, "mark", trace_figure_shape(kind));
 }
 
 static struct point entry_of(const struct step_place *step)
@@ -170,10 +155,10 @@ static void draw_part(struct svg *svg, const struct trace_layout *layout, uint32
     char *classes = xformat("%s %s", lasting, place->is_open ? "open" : "closed");
     char *option = task_words_part_option(layout->outline, number);
     open_at(svg, classes, at);
-    draw_rounded(svg, "frame", (struct box){0, 0, place->box.width, place->box.height}, 6);
+    svg_rounded_rect(svg, "frame", (struct box){0, 0, place->box.width, place->box.height}, 6);
     svg_open(svg, "g", "head");
     svg_tooltip(svg, option);
-    draw_outline(svg, "muted", trace_figure_marker(place->is_open, part->step_count));
+    svg_outline(svg, "muted", trace_figure_marker(place->is_open, part->step_count));
     label_draw(svg, (struct label){{TRACE_LABEL_X, BASELINE}, .font = FONT_SMALL_BOLD},
                place->name);
     label_draw(svg,
@@ -223,7 +208,7 @@ double trace_figure_key(struct svg *svg, struct box room)
         if (svg) {
             open_at(svg, is_path ? "key" : name, (struct point){at.x + mark / 2, at.y});
             if (is_path)
-                draw_outline(svg, "edge critical", "M-10 0h20");
+                svg_outline(svg, "edge critical", "M-10 0h20");
             else
                 draw_mark(svg, kind, mark);
             svg_close(svg);

@@ -35,6 +35,21 @@ void svg_rect(struct svg *svg, const char *classes, struct box box)
     svg_close(svg);
 }
 
+void svg_rounded_rect(struct svg *svg, const char *classes, struct box box, double radius)
+{
+    svg_open(svg, "rect", classes);
+    svg_box_attributes(svg, box);
+    svg_number(svg, "rx", radius);
+    svg_close(svg);
+}
+
+void svg_outline(struct svg *svg, const char *classes, const char *steps)
+{
+    svg_open(svg, "path", classes);
+    svg_attribute(svg, "d", steps);
+    svg_close(svg);
+}
+
 void svg_tooltip(struct svg *svg, const char *text)
 {
     svg_open(svg, "title", NULL);
@@ -98,11 +113,8 @@ void svg_path_lift(struct svg_path *path)
 
 void svg_path_end(struct svg_path *path, const char *classes)
 {
-    if (path->steps.length) {
-        svg_open(path->svg, "path", classes);
-        svg_attribute(path->svg, "d", buffer_text(&path->steps));
-        svg_close(path->svg);
-    }
+    if (path->steps.length)
+        svg_outline(path->svg, classes, buffer_text(&path->steps));
     buffer_free(&path->steps);
     svg_path_lift(path);
 }

@@ -18,6 +18,8 @@ struct box {
 void svg_line(struct svg *svg, const char *classes, struct point from, struct point to);
 void svg_circle(struct svg *svg, const char *classes, struct point centre, double radius);
 void svg_rect(struct svg *svg, const char *classes, struct box box);
+void svg_rounded_rect(struct svg *svg, const char *classes, struct box box, double radius);
+void svg_outline(struct svg *svg, const char *classes, const char *steps);
 /* The attributes x, y, width and height, for an element that needs more than svg_rect gives. */
 void svg_box_attributes(struct svg *svg, struct box box);
 

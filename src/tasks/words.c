@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -47,8 +48,7 @@ char *task_words_place(const struct task_graph *graph, uint32_t site)
     const char *path = task_graph_name(graph, at->file);
     if (!*path)
         return task_words_name(graph, at->function);
-    const char *slash = strrchr(path, '/');
-    char *file = tidy(slash ? slash + 1 : path);
+    char *file = tidy(path_base(path));
     char *place = at->line ? xformat("%s:%" PRIu32, file, at->line) : xstrdup(file);
     free(file);
     return place;

@@ -84,7 +84,7 @@ TEST(scenes_keep_the_figures_of_random_trees)
         struct call_tree tree = {0};
         struct call_scene scene;
         grow_randomly(&tree, seed, seed, "f");
-        call_scene_init(&scene, &tree, (enum call_order)(seed % 3), seed % 2 ? 2000 : 100000);
+        call_scene_init(&scene, &tree, NULL, (enum call_order)(seed % 3), seed % 2 ? 2000 : 100000);
         assert_int_equal(scene.count - scene.has_many_roots + scene.left_out, tree.count);
         assert_int_equal(scene.calls[0].end, scene.count);
         for (uint32_t at = 0; at < scene.count; at++) {
