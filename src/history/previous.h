@@ -51,6 +51,6 @@ void previous_free(struct previous *previous);
  * with but for its conditions. The sentence gives the command that measures the ancestor again.
  */
 int unlike_list_offers(struct strlist *offers, const struct previous_search *search,
-                       const struct object_id *commit, const char *machine);
+                       const struct object_id *id, const char *machine);
 
 #endif
