@@ -23,7 +23,7 @@ include(cmake/Embed.cmake)
 
 # Everything but main(), so that tests can link it.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c collectors/*.c postprocessors/*.c views/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/instrument/shim/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/instrument/(shim/[^/]*|assembler/main\\.c)$")
 list(FILTER core_sources EXCLUDE REGEX "/(src/cli/main\\.c|src/util/runner/.*|collectors/runtime/.*)$")
 add_library(perf_core STATIC ${core_sources})
 target_include_directories(perf_core PUBLIC src "${PROJECT_SOURCE_DIR}")

@@ -97,8 +97,9 @@ const char *openmp_obstacle(const struct openmp_options *options)
                       "path with --libomp";
 }
 
-void openmp_examine(struct checkup *out, const void *options)
+void openmp_examine(struct checkup *out, const void *options, bool has_build)
 {
+    (void)has_build;
     char *libomp = find_libomp(options);
     if (!has_tool)
         checkup_add(out, "libomp", CHECKUP_NOTE, "install libomp-dev and build perf again",

@@ -20,7 +20,7 @@ void openmp_prepare(struct supervised_command *command, const struct openmp_opti
 /* Why no OpenMP program could be recorded, to follow another clause; or "". */
 const char *openmp_obstacle(const struct openmp_options *options);
 /* The same as a finding. It is no fault, as a program with <perf_parallel.h> needs no libomp. */
-void openmp_examine(struct checkup *out, const void *options);
+void openmp_examine(struct checkup *out, const void *options, bool has_build);
 
 void openmp_tell_gap(struct profile *profile, enum openmp_gap gap, const struct task_graph *graph,
                      uint32_t site);

@@ -106,7 +106,7 @@ static int prepare_size(struct paired_job *paired, size_t place)
 static int visit_sizes(struct paired_job *paired)
 {
     const size_t size_count = paired->job->definition->sizes.count;
-    const size_t rounds = paired->job->collector->repeat.most_rounds == 1 ? 1 : PAIRS_AT_EACH_SIZE;
+    const size_t rounds = job_method(paired->job).repeat.most_rounds == 1 ? 1 : PAIRS_AT_EACH_SIZE;
     int result = 0;
     for (size_t place = 0; (place < size_count || !place) && !result; place++) {
         if (place && !is_running(paired, SIDE_NEW))

@@ -200,11 +200,13 @@ static int print_stored(struct collect_report *report, const struct task *task)
     struct strlist names = {0};
     strlist_add(&names, task->job->full_name);
     const uint64_t key = job_key(task->job, report->project->machine);
+    const uint64_t fallback = job_fallback_key(task->job, report->project->machine);
     int result = history_load(&profiles, &report->project->history, task->target->name,
                               HISTORY_CONFIGURED, &names);
     const size_t failed = report->failed;
     for (size_t i = 0; i < profiles.count && result >= 0; i++)
-        if (profile_key(&profiles.items[i].header) == key)
+        if (profile_key(&profiles.items[i].header) == key ||
+            profile_key(&profiles.items[i].header) == fallback)
             result = print_profile(report, task, &profiles.items[i]);
     report->failed = failed + (task->state == TASK_FAILED_BEFORE);
     profile_list_free(&profiles);

@@ -167,7 +167,7 @@ static void examine_jobs(struct checkup *out, const struct job_list *jobs)
         out->job = job->definition->name;
         examine_build(out, job);
         if (job->collector->examine)
-            job->collector->examine(out, job->options.values);
+            job->collector->examine(out, job->options.values, job->definition->build != NULL);
     }
     out->job = NULL;
     bool has_build = false;

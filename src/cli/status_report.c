@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "run/collect.h"
 #include "run/measure_lock.h"
 #include "run/queue.h"
 #include "store/catalog.h"
@@ -46,7 +47,7 @@ static int examine_commit(struct status *status, const char *commit)
         if ((jobs->items[i].definition->runs_in_hook || !catalog.count) &&
             is_due(status, jobs->items[i].definition, commit))
             is_complete &=
-                catalog_find(&catalog, job_key(&jobs->items[i], status->project->machine)) != NULL;
+                collect_find_stored(&catalog, &jobs->items[i], status->project->machine) != NULL;
     for (size_t i = 0; i < catalog.count; i++) {
         const struct profile *profile = &catalog.items[i].profile;
         bool is_superseded = false; /* by a mended definition of the job */

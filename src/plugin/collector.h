@@ -49,6 +49,15 @@ struct repeat_rule {
     bool repeats_only_with_sizes;
 };
 
+/** One of a collector's ways to measure, whose numbers do not compare with those of another. */
+struct method {
+    const char *name;          /**< or NULL if none works here */
+    struct repeat_rule repeat; /**< in place of the collector's */
+    /** Or NULL. The one that a run may turn to, by setting the header's, if this one cannot serve.
+     */
+    const char *fallback;
+};
+
 /** A collector: its description, its needs and its steps. */
 struct collector {
     struct plugin about;       /**< its name, help and options */
@@ -57,9 +66,9 @@ struct collector {
     /** Or NULL. Refuses options that are missing or do not go together. */
     int (*check_options)(const void *options);
     /** Or NULL. Says whether this machine has what it needs, and changes nothing. */
-    void (*examine)(struct checkup *out, const void *options);
-    /** Or NULL. Names how it would measure here, if its ways give numbers that don't compare. */
-    const char *(*method)(const void *options);
+    void (*examine)(struct checkup *out, const void *options, bool has_build);
+    /** Or NULL. Says how it would measure here, for a job that has a build or has none. */
+    struct method (*choose_method)(const void *options, bool has_build);
     /** Or NULL. Asks for a special build, which never runs in the user's tree. */
     void (*describe_build)(struct special_build *out, const void *options);
     /**

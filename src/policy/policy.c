@@ -6,6 +6,7 @@
 
 #include "profile/function_floor.h"
 #include "stats/model.h"
+#include "stats/sorted_samples.h"
 #include "util/order.h"
 #include "util/text.h"
 
@@ -17,6 +18,9 @@ static const double STORED_TIME_THRESHOLD = 0.5;
 static const double STORED_LEVEL_THRESHOLD = 0.1;
 static const double MEMORY_THRESHOLD = 0.05;
 static const double EXACT_THRESHOLD = 0.01, EXACT_DRIFT_THRESHOLD = 0.03;
+
+/* A count this steady cannot cross its threshold by chance. */
+static const double EXACT_SPREAD_MAX = 0.001;
 
 /* A change of class counts if the ratio of new to old grows this much over the sizes. */
 static const double GROWTH_EVIDENCE = 2;
@@ -31,6 +35,27 @@ const char *evidence_name(enum evidence evidence)
 const char *verdict_name(enum verdict verdict)
 {
     return (const char *const[]){"unchanged", "improvement", "unknown", "regression"}[verdict];
+}
+
+double policy_learn_noise(struct series *series)
+{
+    struct sorted_samples sorted = {.values = series->values, .count = series->count};
+    double spread = 0;
+    if (series->sizes)
+        sorted_samples_init(&sorted, series->sizes, series->values, series->count);
+    for (size_t start = 0, end = 0; start < sorted.count; start = end) {
+        end = series->sizes ? sorted_samples_next_size(&sorted, start) : sorted.count;
+        const struct series_figures figures =
+            series_figures(&(struct series){.values = sorted.values + start, .count = end - start});
+        if (figures.max != figures.min)
+            spread = fmax(spread,
+                          (figures.max - figures.min) / fmax(fabs(figures.min), fabs(figures.max)));
+    }
+    if (series->sizes)
+        sorted_samples_free(&sorted);
+    if (traits_are_exact(&series->traits) && spread > EXACT_SPREAD_MAX)
+        series->traits.noise = NOISE_TIMING;
+    return spread;
 }
 
 enum evidence policy_evidence(const struct traits *traits, bool is_paired)

@@ -29,6 +29,11 @@ const char *evidence_name(enum evidence evidence);
 /* "unchanged", "improvement", "unknown" or "regression". */
 const char *verdict_name(enum verdict verdict);
 
+/*
+ * Takes a series that claims to be exact for a timing, if its samples of one size differ. Each must
+ * be of a whole run. Returns their largest difference, as a share.
+ */
+double policy_learn_noise(struct series *series);
 enum evidence policy_evidence(const struct traits *traits, bool is_paired);
 /* The least change that counts, as in 0.03 for 3%. `gate` may be NULL. */
 double policy_threshold(const struct traits *traits, enum evidence evidence,

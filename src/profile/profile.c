@@ -194,6 +194,7 @@ void profile_copy(struct profile *out, const struct profile *profile)
                 profile->outcome.output);
     strlist_add_list(&out->warnings, &profile->warnings);
     call_tree_copy(&out->tree, &profile->tree);
+    line_table_merge(&out->lines, &profile->lines);
     call_log_copy(&out->calls, &profile->calls);
     out->graph = task_graph_share(profile->graph);
     simulation_copy(&out->simulation, &profile->simulation);
@@ -214,6 +215,7 @@ void profile_free(struct profile *profile)
     free(profile->series);
     names_free(&profile->series_index);
     call_tree_free(&profile->tree);
+    line_table_free(&profile->lines);
     call_log_free(&profile->calls);
     task_graph_release(profile->graph);
     simulation_free(&profile->simulation);

@@ -8,6 +8,7 @@
 #define PERF_PROFILE_PROFILE_H
 
 #include "profile/call_log.h"
+#include "profile/line_table.h"
 #include "profile/series.h"
 #include "profile/simulation.h"
 #include "profile/task_graph.h"
@@ -74,8 +75,9 @@ struct profile {
     size_t series_count, series_capacity;
     struct names series_index; /* private to profile.c */
 
-    struct call_tree tree; /* may be empty */
-    struct call_log calls; /* all of the tree's, or none */
+    struct call_tree tree;   /* may be empty */
+    struct line_table lines; /* may be empty */
+    struct call_log calls;   /* all of the tree's, or none */
 
     struct task_graph *graph; /* of one run at the largest size; or NULL */
     struct simulation simulation;

@@ -54,11 +54,18 @@ static bool is_readable(struct store *store, const struct profile *stored)
     return is_read;
 }
 
+const struct profile *collect_find_stored(const struct catalog *catalog, const struct job *job,
+                                          const char *machine)
+{
+    const struct profile *stored = catalog_find(catalog, job_key(job, machine));
+    return stored ? stored : catalog_find(catalog, job_fallback_key(job, machine));
+}
+
 static int judge_task(struct task *task, struct workspaces *workspaces,
                       const struct catalog *catalog)
 {
     const struct profile *stored =
-        catalog_find(catalog, job_key(task->job, workspaces->context->machine));
+        collect_find_stored(catalog, task->job, workspaces->context->machine);
     if (!stored || !*task->target->tree.hex ||
         !text_equal(stored->header.tree, task->target->tree.hex) ||
         !is_readable(workspaces->context->store, stored))

@@ -5,6 +5,7 @@
 
 #include "run/job.h"
 #include "run/run_context.h"
+#include "store/catalog.h"
 
 enum task_state {
     TASK_TO_DO,
@@ -25,6 +26,9 @@ struct task_list {
     size_t count, capacity;
 };
 
+/* The header of the profile that counts for the job, or NULL. */
+const struct profile *collect_find_stored(const struct catalog *catalog, const struct job *job,
+                                          const char *machine);
 /* Adds a task for each of `jobs`, noting what is already stored unless `is_forced`. */
 int collect_plan(struct task_list *tasks, const struct run_context *context,
                  const struct target *target, const struct job *const *jobs, size_t job_count,

@@ -197,6 +197,14 @@ static char *bind_command(const char *command, const struct job *job)
     return command ? template_bind(command, &job->variables) : NULL;
 }
 
+struct method job_method(const struct job *job)
+{
+    const struct collector *collector = job->collector;
+    return collector->choose_method
+               ? collector->choose_method(job->options.values, job->definition->build != NULL)
+               : (struct method){.repeat = collector->repeat};
+}
+
 void job_describe(struct profile_header *header, const struct job *job, const char *machine)
 {
     const struct config_job *definition = job->definition;
@@ -206,8 +214,7 @@ void job_describe(struct profile_header *header, const struct job *job, const ch
     header->setup = bind_command(definition->setup, job);
     header->input = xstrdup(definition->input);
     header->collector = xstrdup(job->collector->about.name);
-    if (job->collector->method)
-        header->method = xstrdup(job->collector->method(job->options.values));
+    header->method = xstrdup(job_method(job).name);
     header->machine = xstrdup(machine);
     header->is_one_off = definition->is_one_off;
     strlist_add_list(&header->env, &definition->env);
@@ -226,11 +233,23 @@ void job_describe(struct profile_header *header, const struct job *job, const ch
             xformat("timeout=%ss", number_exact((double)definition->timeout_ns / 1e9).text));
 }
 
-uint64_t job_key(const struct job *job, const char *machine)
+static uint64_t key_with_method(const struct job *job, const char *machine, const char *method)
 {
     struct profile_header header = {0};
     job_describe(&header, job, machine);
+    if (method)
+        replace_string(&header.method, method);
     const uint64_t key = profile_key(&header);
     profile_header_free(&header);
     return key;
+}
+
+uint64_t job_key(const struct job *job, const char *machine)
+{
+    return key_with_method(job, machine, NULL);
+}
+
+uint64_t job_fallback_key(const struct job *job, const char *machine)
+{
+    return key_with_method(job, machine, job_method(job).fallback);
 }

@@ -50,8 +50,13 @@ void job_gate(struct options *out, const struct job *job, const struct options *
 void job_list_gate(struct options *out, const struct job_list *list, const char *full_name,
                    const struct options *overrides);
 
+/* How its collector would measure it here. The name is NULL for a collector that has one way. */
+struct method job_method(const struct job *job);
 /* Fills in the key and the options; `header` must be empty. */
 void job_describe(struct profile_header *header, const struct job *job, const char *machine);
 uint64_t job_key(const struct job *job, const char *machine);
+/* The same for a run that turned to the fallback of its method; equal to the other if there is
+ * none. */
+uint64_t job_fallback_key(const struct job *job, const char *machine);
 
 #endif

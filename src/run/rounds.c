@@ -12,6 +12,7 @@ struct block {
     size_t total; /* sizes in the whole job */
     struct random random;
     bool has_run;
+    struct repeat_rule rule;
 };
 
 static void show_round(const struct block *block, double share, const char *what, int64_t round)
@@ -47,7 +48,7 @@ static int64_t expected_rounds(const struct block *block, int64_t done, int64_t 
 {
     const struct job *job = block->measurement->job;
     const struct repeat_settings *settings = job->repeat.values;
-    const struct repeat_rule *rule = &job->collector->repeat;
+    const struct repeat_rule *rule = &block->rule;
     if (settings->runs)
         return settings->runs;
     if (rule->repeats_only_with_sizes && !job->definition->sizes.count)
@@ -64,7 +65,7 @@ static int measure_block(struct block *block)
     const struct job *job = block->measurement->job;
     const struct repeat_settings *settings = job->repeat.values;
     const int64_t warmups =
-        options_given(&job->repeat, "warmup") ? settings->warmup : job->collector->repeat.warmup;
+        options_given(&job->repeat, "warmup") ? settings->warmup : block->rule.warmup;
     int result = 0;
     for (size_t i = 0; job->definition->setup && i < block->count && !result; i++) {
         show_round(block, 0, "setup", (int64_t)(block->first + i));
@@ -91,8 +92,13 @@ int rounds_measure(struct measurement *measurement)
     const size_t together = job_needs_sizes_in_turn(measurement->job) ? 1 : total;
     int result = 0;
     for (size_t first = 0; first < measurement->open_sizes && !result; first += together) {
-        struct block block = {measurement, first, together, total, {(uint64_t)clock_epoch_ns()},
-                              false};
+        struct block block = {measurement,
+                              first,
+                              together,
+                              total,
+                              {(uint64_t)clock_epoch_ns()},
+                              false,
+                              job_method(measurement->job).repeat};
         result = measure_block(&block);
     }
     return result;

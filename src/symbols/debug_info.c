@@ -46,7 +46,7 @@ const char *debug_info_text(Dwarf_Die *die, unsigned attribute_name)
     return dwarf_formstring(dwarf_attr_integrate(die, attribute_name, &attribute));
 }
 
-static char *source_path(Dwarf_Die *unit, const char *file)
+char *debug_info_path(Dwarf_Die *unit, const char *file)
 {
     if (!file)
         return NULL;
@@ -75,7 +75,7 @@ static char *declaring_file(Dwarf_Die *die)
 {
     Dwarf_Die unit;
     const char *file = debug_info_file(&unit, die);
-    return source_path(&unit, file);
+    return debug_info_path(&unit, file);
 }
 
 static int compare_with_symbol(const void *key, const void *item)
@@ -156,7 +156,7 @@ static void read_lines(const struct module *module, Dwarf_Die *unit)
             continue;
         struct symbol *symbol = find_unplaced(module, address);
         if (symbol)
-            symbol->source = source_path(unit, dwarf_linesrc(line, NULL, NULL));
+            symbol->source = debug_info_path(unit, dwarf_linesrc(line, NULL, NULL));
     }
 }
 

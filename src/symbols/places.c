@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/checkout_path.h"
 #include "symbols/debug_info.h"
 #include "symbols/elf_file.h"
 #include "symbols/name.h"
@@ -114,23 +115,6 @@ static const struct place_module *find_module(struct places *places, const char 
     return &places->modules[number];
 }
 
-/* Just past the name of the scratch checkout that the path lies in; or NULL. */
-static const char *skip_checkout(const char *path)
-{
-    static const char checkouts[] = "/perf/checkouts/";
-    const char *found = strstr(path, checkouts);
-    return found ? strchr(found + strlen(checkouts), '/') : NULL;
-}
-
-/* An object from ccache names the checkout that first compiled it, which has moved on since. */
-static char *in_own_checkout(const char *source, const char *module)
-{
-    const char *rest = skip_checkout(source);
-    const char *own_end = skip_checkout(module);
-    return rest && own_end ? xformat("%.*s%s", (int)(own_end - module), module, rest)
-                           : xstrdup(source);
-}
-
 struct place places_find(struct places *places, const char *path, uint64_t address)
 {
     const struct place_module *module = find_module(places, path);
@@ -138,7 +122,7 @@ struct place places_find(struct places *places, const char *path, uint64_t addre
     if (module->dwarf)
         search_debug_info(&search, module->dwarf, address);
     return (struct place){search.name ? xstrdup(search.name) : symbol_at(&module->file, address),
-                          in_own_checkout(search.file ? search.file : "", path),
+                          checkout_path_beside(search.file ? search.file : "", path),
                           search.line > 0 ? (uint32_t)search.line : 0};
 }
 

@@ -187,9 +187,11 @@ static int start_runner(pid_t *pid, const struct supervised_command *command,
         return ERROR_FAILED;
     struct strlist argv = {0};
     strlist_take(&argv, runner);
-    strlist_take(&argv, xformat("%d", (command->has_low_priority ? RUNNER_LOW_PRIORITY : 0) |
-                                          (command->keepers ? RUNNER_KEEP_LEFTOVERS : 0) |
-                                          (command->is_measured ? 0 : RUNNER_ASK_LEFTOVERS)));
+    strlist_take(&argv,
+                 xformat("%d", (command->has_low_priority ? RUNNER_LOW_PRIORITY : 0) |
+                                   (command->has_fixed_addresses ? RUNNER_FIXED_ADDRESSES : 0) |
+                                   (command->keepers ? RUNNER_KEEP_LEFTOVERS : 0) |
+                                   (command->is_measured ? 0 : RUNNER_ASK_LEFTOVERS)));
     strlist_take(&argv, xformat("%lld", (long long)command->timeout_ns));
     strlist_take(&argv, command->counter ? xformat("%u:%llu", command->counter->type,
                                                    (unsigned long long)command->counter->config)

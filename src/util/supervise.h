@@ -41,6 +41,7 @@ struct supervised_command {
     char *input;        /* a file for stdin, relative to `folder`; or NULL */
     int64_t timeout_ns; /* 0 for none */
     bool has_low_priority;
+    bool has_fixed_addresses;      /* without randomisation, where the system allows that */
     bool keeps[OUTPUT_STREAMS];    /* the whole of that stream; more than OUTPUT_KEPT_MAX fails */
     bool discards[OUTPUT_STREAMS]; /* to /dev/null, unless it is kept */
     bool is_measured;

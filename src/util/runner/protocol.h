@@ -19,6 +19,7 @@ enum runner_flag {
     RUNNER_LOW_PRIORITY = 1,
     RUNNER_KEEP_LEFTOVERS = 2, /* after a success, what the command left lives until SIGTERM */
     RUNNER_ASK_LEFTOVERS = 4,  /* what it left gets SIGTERM and a second before SIGKILL */
+    RUNNER_FIXED_ADDRESSES = 8,
 };
 
 struct runner_report {

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -213,6 +214,8 @@ int main(int argc, char **argv)
         putenv(argv[FIXED_ARGUMENTS + i]);
     if (flags & RUNNER_LOW_PRIORITY)
         lower_priority();
+    if (flags & RUNNER_FIXED_ADDRESSES)
+        personality((unsigned)personality(UINT_MAX) | ADDR_NO_RANDOMIZE);
     catch_signals();
     /* In a group of our own we outlive a SIGKILL to perf's whole group, and can still clean up. */
     setpgid(0, 0);

@@ -1,0 +1,44 @@
+#include "instrument/counting.h"
+
+#include <stdlib.h>
+
+#include "util/error.h"
+#include "util/self.h"
+
+#define RUNTIME "libperf-counts"
+
+bool counting_is_available(void)
+{
+#ifdef __x86_64__
+    return true;
+#else
+    return false;
+#endif
+}
+
+void counting_describe_build(struct special_build *build, enum rewrite_mode mode)
+{
+    build->assembly_step = "perf-assembler";
+    build->assembly_mode = mode == REWRITE_CLOCK ? REWRITE_CLOCK_MODE : REWRITE_BLOCKS_MODE;
+    strlist_add(&build->runtimes, RUNTIME);
+    strlist_add(&build->static_link_flags, "-Wl,--wrap=pthread_create");
+    /* Without the comments, clang's inline assembly could not be told from its own. */
+    strlist_add_array(&build->clang_flags,
+                      (const char *const[]){"-fno-integrated-as", "-fverbose-asm",
+                                            "-fdebug-info-for-profiling", NULL});
+    /* Line tables with inlining are all that is needed, and they change no code. */
+    strlist_add_array(&build->overriding_flags, (const char *const[]){"-g1", "-fident", NULL});
+    if (mode == REWRITE_BLOCKS)
+        strlist_add(&build->flags, "-DPERF_COUNTING");
+}
+
+int counting_prepare_run(struct supervised_command *command, const char *scratch)
+{
+    char *runtime = NULL;
+    if (self_find_preload(&runtime, RUNTIME ".so", scratch) < 0)
+        return ERROR_FAILED;
+    supervised_command_preload(command, runtime);
+    command->has_fixed_addresses = true;
+    free(runtime);
+    return 0;
+}

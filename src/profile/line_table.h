@@ -1,0 +1,43 @@
+/* The exact cost of each source line that ran, at each size. Start from a zeroed table. */
+#ifndef PERF_PROFILE_LINE_TABLE_H
+#define PERF_PROFILE_LINE_TABLE_H
+
+#include "util/names.h"
+
+struct costed_line {
+    uint32_t file;   /* in `files`: relative to the project, or absolute if it lies outside */
+    uint32_t number; /* from 1; or 0 if it is unknown */
+    uint32_t
+        function; /* in `functions`: the one that it is written in, even where that is inlined */
+};
+
+/* The costs have the metric and unit of the profile's call tree. */
+struct line_table {
+    struct names files, functions;
+    double *sizes; /* ascending; one NaN for a job without sizes */
+    size_t size_count;
+    struct costed_line *lines;
+    double *costs; /* whole numbers; `size_count` for each line */
+    size_t count, capacity;
+
+    struct names index; /* private */
+};
+
+/* The place of `size` (NaN for none) among the sizes. A new one costs nothing at any line. */
+size_t line_table_add_size(struct line_table *table, double size);
+/* The place of a line, which is added without cost if it is new. */
+size_t line_table_add(struct line_table *table, const char *file, uint32_t number,
+                      const char *function);
+
+static inline double *line_table_costs(const struct line_table *table, size_t line)
+{
+    return table->costs + line * table->size_count;
+}
+
+/* Adds the costs of `other`, line by line and size by size. */
+void line_table_merge(struct line_table *table, const struct line_table *other);
+/* The sums over each function's lines, `size_count` for each function. The caller frees them. */
+NEVER_NULL double *line_table_function_costs(const struct line_table *table);
+void line_table_free(struct line_table *table);
+
+#endif
