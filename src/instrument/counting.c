@@ -30,6 +30,8 @@ void counting_describe_build(struct special_build *build, enum rewrite_mode mode
     strlist_add_array(&build->overriding_flags, (const char *const[]){"-g1", "-fident", NULL});
     if (mode == REWRITE_BLOCKS)
         strlist_add(&build->flags, "-DPERF_COUNTING");
+    else /* The clock sums a total in each module, so none may be unloaded. */
+        strlist_add(&build->link_flags, "-Wl,-z,nodelete");
 }
 
 int counting_prepare_run(struct supervised_command *command, const char *scratch)

@@ -15,6 +15,7 @@ struct special_build {
 
     /* For linking. */
     struct strlist runtimes;          /* each with .so and .a after it */
+    struct strlist link_flags;        /* for all programs and libraries */
     struct strlist static_link_flags; /* for static programs */
     const char *clang_cxx_script;     /* the text of a linker script for clang++; or NULL */
 

@@ -18,6 +18,7 @@
 #define SHIM_OVERRIDING_FLAG "overriding-flag"
 #define SHIM_SHARED_RUNTIME "shared-runtime"
 #define SHIM_STATIC_RUNTIME "static-runtime"
+#define SHIM_LINK_FLAG "link-flag"
 #define SHIM_STATIC_LINK_FLAG "static-link-flag"
 #define SHIM_ASSEMBLY_MODE "assembly-mode"
 

@@ -60,6 +60,7 @@ static void add_link_flags(struct strlist *argv, const struct call *call,
     /* -Wl would split a path at its commas. */
     add_values(argv, "-Xlinker", settings, is_static ? SHIM_STATIC_RUNTIME : SHIM_SHARED_RUNTIME);
     strlist_add(argv, "-Wl,--pop-state");
+    add_values(argv, NULL, settings, SHIM_LINK_FLAG);
     if (is_static)
         add_values(argv, NULL, settings, SHIM_STATIC_LINK_FLAG);
     /* mold does not read such scripts. */
