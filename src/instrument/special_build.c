@@ -144,6 +144,8 @@ static int install_shims(struct supervised_command *command, const struct shims 
     const char *search = compilers_search_path(&command->env);
     struct compilers compilers;
     compilers_redirect(&compilers, command, search);
+    if (build->assembly_step)
+        strlist_add(&compilers.names, SHIM_STRIP);
     strlist_take(&command->env, xformat("PATH=%s:%s", shims->folder, search));
     /* In front of a shim, ccache does not see the added flags. */
     if (!strlist_lookup(&command->env, "CCACHE_DISABLE") && !getenv("CCACHE_DISABLE"))

@@ -14,11 +14,12 @@ static bool leaves_function(const struct instruction *jump)
            !memmem(target.text, target.length, ".cold", strlen(".cold"));
 }
 
-/* What a line tells about the flags as they were before it. No flag lives across a call or a return. */
+/* What a line tells about the flags as they were before it. No flag lives across a call or a
+ * return. */
 static enum fate fate_at(const struct line *line, bool changes_carry)
 {
     const struct instruction *instruction = &line->instruction;
-    if (line->kind == LINE_DATA || line->kind == LINE_INLINE || line->kind == LINE_SECTION)
+    if (line->kind == LINE_DATA || line->kind == LINE_INLINE || line->kind == LINE_BARRIER)
         return FATE_NEEDED;
     if (line->kind != LINE_INSTRUCTION)
         return FATE_OPEN;
@@ -62,7 +63,7 @@ static bool is_code(const struct line *line)
 
 static bool ends_block(const struct line *line)
 {
-    return line->kind == LINE_SECTION || line->kind == LINE_INLINE ||
+    return line->kind == LINE_BARRIER || line->kind == LINE_INLINE ||
            (line->kind == LINE_INSTRUCTION && line->instruction.flow != FLOW_NEXT);
 }
 
@@ -80,7 +81,8 @@ static void find_end(struct block *block, const struct listing *listing)
 }
 
 /* Takes the line if it is the first that will do, and says whether none can be better. */
-static bool try_line(struct block *block, const struct listing *listing, size_t at, bool changes_carry)
+static bool try_line(struct block *block, const struct listing *listing, size_t at,
+                     bool changes_carry)
 {
     const bool is_free = are_flags_dead(listing, at, changes_carry);
     if (is_free || block->counter_line == SIZE_MAX) {
@@ -90,19 +92,33 @@ static bool try_line(struct block *block, const struct listing *listing, size_t 
     return is_free;
 }
 
+/* A naked function has no stack and rules of its own. The compiler writes no way out of it. */
+static bool may_be_naked(const struct listing *listing, size_t at)
+{
+    for (const size_t end = at + LOOK_AHEAD_MAX;
+         at < listing->count && listing->lines[at].kind != LINE_FUNCTION; at++) {
+        const struct line *line = &listing->lines[at];
+        if (at == end || (line->kind == LINE_INSTRUCTION && line->instruction.flow != FLOW_NEXT))
+            return at < end && line->instruction.flow == FLOW_TRAP;
+    }
+    return true;
+}
+
 struct block block_at(const struct listing *listing, size_t start, bool changes_carry)
 {
     struct block block = {start, .counter_line = SIZE_MAX};
     find_end(&block, listing);
     const struct line *last = &listing->lines[block.end - 1];
     const bool is_entry = listing->lines[start].kind == LINE_FUNCTION;
-    /* A function that begins with inline assembly may be naked, with no stack and rules of its own. */
-    if (is_entry ? !block.instructions && ends_block(last) : !block.instructions && last->kind != LINE_INLINE)
+    if (!block.instructions && last->kind == LINE_INLINE
+            ? may_be_naked(listing, block.end)
+            : !block.instructions && (!is_entry || ends_block(last)))
         return block;
     bool is_glued = false;
     for (size_t at = start; at < block.end; at++) {
         const struct line *line = &listing->lines[at];
-        if (is_code(line) && !is_glued && !line->instruction.must_be_first && try_line(&block, listing, at, changes_carry))
+        if (is_code(line) && !is_glued && !line->instruction.must_be_first &&
+            try_line(&block, listing, at, changes_carry))
             return block;
         if (is_code(line) || line->kind == LINE_DATA)
             is_glued = line->kind != LINE_INSTRUCTION || line->instruction.is_glued;

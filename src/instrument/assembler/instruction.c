@@ -5,21 +5,27 @@
 
 #define BLANKS " \t"
 
-static const char *const prefixes[] = {"rep", "repe", "repz", "repne", "repnz", "lock", "notrack", "bnd",
-    "data16", "rex64", "addr32", "cs", "ds", "xacquire", "xrelease", NULL};
+static const char *const prefixes[] = {"rep",     "repe",     "repz",     "repne", "repnz",  "lock",
+                                       "notrack", "bnd",      "data16",   "rex64", "addr32", "cs",
+                                       "ds",      "xacquire", "xrelease", NULL};
 
-/* All that read a flag besides the carry, as far as their first letters tell. `{nf}` begins APX's. */
-static const char *const flag_readers[] = {"set", "cmov", "cfcmov", "fcmov", "ccmp", "ctest", "pushf",
-    "lahf", "adox", "adcx", "rcl", "rcr", "cmc", "{", NULL};
+/* All that read a flag besides the carry, as far as their first letters tell. `{nf}` begins APX's.
+ */
+static const char *const flag_readers[] = {"set",   "cmov",  "cfcmov", "fcmov", "ccmp",
+                                           "ctest", "pushf", "lahf",   "adox",  "adcx",
+                                           "rcl",   "rcr",   "cmc",    "{",     NULL};
 
 /* These may have a size after them. A flag that is left undefined counts as written. */
-static const char *const flag_writers[] = {"add", "sub", "cmp", "test", "and", "or", "xor", "neg", "imul",
-    "mul", "div", "idiv", "popcnt", "lzcnt", "tzcnt", "bsf", "bsr", "xadd", "cmpxchg", "andn", "comiss",
-    "comisd", "ucomiss", "ucomisd", "vcomiss", "vcomisd", "vucomiss", "vucomisd", "ptest", "vptest", NULL};
+static const char *const flag_writers[] = {
+    "add",     "sub",     "cmp",      "test",     "and",    "or",     "xor",     "neg",
+    "imul",    "mul",     "div",      "idiv",     "popcnt", "lzcnt",  "tzcnt",   "bsf",
+    "bsr",     "xadd",    "cmpxchg",  "andn",     "comiss", "comisd", "ucomiss", "ucomisd",
+    "vcomiss", "vcomisd", "vucomiss", "vucomisd", "ptest",  "vptest", NULL};
 static const char *const shifts[] = {"shl", "shr", "sal", "sar", NULL};
 static const char *const counters[] = {"inc", "dec", NULL};
 static const char *const carriers[] = {"adc", "sbb", NULL};
-static const char *const stops[] = {"ret", "ud2", "hlt", NULL};
+static const char *const returns[] = {"ret", NULL};
+static const char *const traps[] = {"ud2", "hlt", NULL};
 
 bool is_symbol_character(char character)
 {
@@ -29,7 +35,8 @@ bool is_symbol_character(char character)
 
 bool span_is(struct span span, const char *text)
 {
-    return span.length && *span.text == *text && strncmp(span.text, text, span.length) == 0 && !text[span.length];
+    return span.length && *span.text == *text && strncmp(span.text, text, span.length) == 0 &&
+           !text[span.length];
 }
 
 bool span_starts_with(struct span span, const char *prefix)
@@ -95,7 +102,8 @@ static struct span read_target(struct span operands, bool is_intel)
     while (name.length < operands.length && is_symbol_character(name.text[name.length]))
         name.length++;
     const char *rest = name.text + name.length;
-    const bool is_plain = name.length + strspn(rest, BLANKS) >= operands.length || !strncmp(rest, "@PLT", strlen("@PLT"));
+    const bool is_plain = name.length + strspn(rest, BLANKS) >= operands.length ||
+                          !strncmp(rest, "@PLT", strlen("@PLT"));
     return is_plain && !(is_intel && may_be_register(name)) ? name : (struct span){"", 0};
 }
 
@@ -107,14 +115,18 @@ static enum flow read_flow(struct span mnemonic)
         return FLOW_CALL;
     if (*mnemonic.text == 'j' || span_starts_with(mnemonic, "loop") || span_is(mnemonic, "xbegin"))
         return FLOW_BRANCH;
-    return is_sized_one_of(mnemonic, stops) ? FLOW_STOP : FLOW_NEXT;
+    if (is_sized_one_of(mnemonic, returns))
+        return FLOW_RETURN;
+    return is_one_of(mnemonic, traps) ? FLOW_TRAP : FLOW_NEXT;
 }
 
 static enum repetition read_repetition(struct span mnemonic)
 {
     if (span_starts_with(mnemonic, "movs") || span_starts_with(mnemonic, "stos"))
         return REPEATS_IN_FULL;
-    return span_starts_with(mnemonic, "cmps") || span_starts_with(mnemonic, "scas") ? REPEATS_UNTIL_FOUND : REPEATS_NEVER;
+    return span_starts_with(mnemonic, "cmps") || span_starts_with(mnemonic, "scas")
+               ? REPEATS_UNTIL_FOUND
+               : REPEATS_NEVER;
 }
 
 struct instruction instruction_read(const char *text, bool is_intel)
@@ -128,14 +140,16 @@ struct instruction instruction_read(const char *text, bool is_intel)
     }
     if (!mnemonic.length)
         return (struct instruction){.is_prefix = true};
-    const char *rest = mnemonic.text + mnemonic.length + strspn(mnemonic.text + mnemonic.length, BLANKS);
+    const char *rest =
+        mnemonic.text + mnemonic.length + strspn(mnemonic.text + mnemonic.length, BLANKS);
     const struct span operands = {rest, strcspn(rest, "#")};
     struct instruction out = {.flow = read_flow(mnemonic), .target = {"", 0}};
     out.flags = out.flow == FLOW_NEXT ? read_flag_use(mnemonic, operands) : FLAGS_UNTOUCHED;
     out.repetition = repeats ? read_repetition(mnemonic) : REPEATS_NEVER;
     out.must_be_first = span_starts_with(mnemonic, "endbr");
-    out.is_glued = out.flow == FLOW_NEXT && (operands_have(operands, "@tls") || operands_have(operands, "@TLS"));
-    if (out.flow != FLOW_NEXT && out.flow != FLOW_STOP)
+    out.is_glued = out.flow == FLOW_NEXT &&
+                   (operands_have(operands, "@tls") || operands_have(operands, "@TLS"));
+    if (out.flow == FLOW_JUMP || out.flow == FLOW_CALL)
         out.target = read_target(operands, is_intel);
     return out;
 }

@@ -16,7 +16,7 @@ struct span {
 bool span_is(struct span span, const char *text);
 bool span_starts_with(struct span span, const char *prefix);
 
-enum flow { FLOW_NEXT, FLOW_BRANCH, FLOW_JUMP, FLOW_CALL, FLOW_STOP };
+enum flow { FLOW_NEXT, FLOW_BRANCH, FLOW_JUMP, FLOW_CALL, FLOW_RETURN, FLOW_TRAP };
 
 /* The carry flag is told apart because `inc` leaves it alone. */
 enum flag_use {
@@ -33,10 +33,10 @@ struct instruction {
     enum flow flow;
     enum flag_use flags;
     enum repetition repetition;
-    bool is_prefix;       /* the line holds only prefixes */
-    bool must_be_first;   /* indirect jumps may land only on it */
-    bool is_glued;        /* the linker rewrites it together with the next one */
-    struct span target;   /* the symbol that it jumps to or calls; empty if it is computed */
+    bool is_prefix;     /* the line holds only prefixes */
+    bool must_be_first; /* indirect jumps may land only on it */
+    bool is_glued;      /* the linker rewrites it together with the next one */
+    struct span target; /* the symbol that it jumps to or calls; empty if it is computed */
 };
 
 /* `text` starts at the mnemonic or its prefixes. */

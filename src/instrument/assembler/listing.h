@@ -9,11 +9,11 @@
 #include "util/names.h"
 
 enum line_kind {
-    LINE_INERT,    /* a comment, a directive that makes no code, or anything within inline assembly */
-    LINE_PLACE,    /* the source position may change here: a .loc, or a label that nothing jumps to */
-    LINE_LABEL,    /* something may jump here */
+    LINE_INERT, /* a comment, a directive that makes no code, or anything within inline assembly */
+    LINE_PLACE, /* the source position may change here: a .loc, or a label that nothing jumps to */
+    LINE_LABEL, /* something may jump here */
     LINE_FUNCTION, /* the label that callers come to */
-    LINE_SECTION,
+    LINE_BARRIER,  /* a change of section, or code outside the compiler's functions */
     LINE_DATA,
     LINE_PREFIX, /* of the next instruction */
     LINE_INSTRUCTION,
@@ -25,7 +25,7 @@ struct line {
     enum line_kind kind;
     struct span name; /* of a label */
     struct instruction instruction;
-    bool is_intel;       /* the syntax in force before it */
+    bool is_intel;        /* the syntax in force before it */
     bool has_stack_frame; /* before it, unwinding finds the frame from the stack pointer */
 };
 
@@ -35,7 +35,7 @@ struct listing {
     struct names labels;
     size_t *label_lines; /* one for each of those */
     size_t label_capacity;
-    bool is_compiled; /* a compiler wrote it, in a way that allows rewriting */
+    bool is_compiled; /* a compiler wrote what code it has, in a way that allows rewriting */
 };
 
 /* The listing points into `text`, whose line ends it overwrites. */

@@ -52,6 +52,9 @@ static void read_input(struct reading *reading, const char *path)
     const bool is_c = IS_ONE_OF(language, "c", "c-header", "cpp-output");
     const bool is_cxx = text_after(language, "c++") != NULL;
     reading->call->compiles |= is_c || is_cxx;
+    strlist_add(&reading->call->inputs, path);
+    if (is_c || is_cxx)
+        strlist_add(&reading->call->sources, path);
     reading->has_other_than_c |= is_cxx;
     reading->has_link_input |= !text_ends_with(language, "-header");
 }
@@ -90,6 +93,8 @@ static void read_option(struct reading *reading, const char *option, const char 
     if (IS_ONE_OF(option, "-m16", "-m32", "-mx32", "-m64"))
         reading->is_other_machine = !text_equal(option, "-m64");
     reading->call->uses_mold |= text_ends_with(option, "mold");
+    if (text_after(option, "-flto") || text_equal(option, "-fno-lto"))
+        reading->call->uses_lto = text_after(option, "-flto") != NULL;
     reading->is_query |= is_query(option);
     reading->stops_early |= IS_ONE_OF(option, "-c", "-S", "--compile", "--precompile");
     reading->has_output |= text_after(option, "-o") || text_after(option, "--output");
@@ -137,4 +142,11 @@ void call_read(struct call *out, const struct strlist *arguments)
     out->has_only_c = !reading.has_other_than_c;
     if (links && !reading.lacks_libc && !reading.is_other_machine)
         out->linking = reading.is_static && !reading.is_shared ? LINKING_STATIC : LINKING_DYNAMIC;
+}
+
+void call_free(struct call *call)
+{
+    strlist_free(&call->inputs);
+    strlist_free(&call->sources);
+    strlist_free(&call->unstripped);
 }

@@ -15,11 +15,14 @@ struct call {
     bool has_only_c; /* going by suffixes and -x; a C++ driver still takes it for C++ */
     enum linking linking;
     bool uses_mold;
+    bool uses_lto;
     bool strips;
-    struct strlist unstripped; /* the arguments, without those that strip symbols */
+    struct strlist inputs, sources; /* the files that it names; those of them that it compiles */
+    struct strlist unstripped;      /* the arguments, without those that strip symbols */
 };
 
-/* `arguments` has neither the compiler's name nor response files. Free `unstripped` afterwards. */
+/* `arguments` has neither the compiler's name nor response files.  */
 void call_read(struct call *out, const struct strlist *arguments);
+void call_free(struct call *call);
 
 #endif

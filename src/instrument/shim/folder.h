@@ -24,6 +24,7 @@
 
 /* Holds the assembly step, as `as`. The step finds its mode and the real assembler in variables. */
 #define SHIM_ASSEMBLER_FOLDER "assembler/"
+#define SHIM_STRIP "strip" /* such a build has a shim for it too */
 #define SHIM_MODE_VARIABLE "PERF_ASSEMBLY_MODE"
 #define SHIM_ASSEMBLER_VARIABLE "PERF_ASSEMBLER"
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "instrument/shim/bitcode.h"
 #include "instrument/shim/call.h"
 #include "instrument/shim/compiler.h"
 #include "instrument/shim/folder.h"
@@ -82,6 +83,7 @@ static void add_assembly_step(struct strlist *argv, const struct compiler *compi
     free(assembler);
 }
 
+/* Returns 1 if it has made the output already. */
 static int plan_call(struct strlist *argv, const struct strlist *given,
                      const struct compiler *compiler, const struct strlist *settings)
 {
@@ -98,17 +100,35 @@ static int plan_call(struct strlist *argv, const struct strlist *given,
         add_compile_flags(argv, &call, compiler, settings);
     if (call.linking != LINKING_NONE)
         add_link_flags(argv, &call, compiler, settings);
-    if (call.linking == LINKING_NONE || !call.strips)
+    const bool links_bitcode = mode && call.linking != LINKING_NONE && call.uses_lto &&
+                               compiler_family(compiler) == COMPILER_OTHER;
+    if (links_bitcode)
+        strlist_add_list(argv, &call.unstripped);
+    else if (call.linking == LINKING_NONE || !call.strips)
         strlist_add_list(argv, given);
     else if (has_response_file) /* its arguments may not fit on a command line */
         result = response_pack(argv, &call.unstripped);
     else
         strlist_add_list(argv, &call.unstripped);
-    if (call.compiles)
+    if (call.compiles || (call.linking != LINKING_NONE && call.uses_lto))
         add_values(argv, NULL, settings, SHIM_OVERRIDING_FLAG);
-    strlist_free(&call.unstripped);
+    if (links_bitcode) {
+        char *step = path_join(compiler->shims, SHIM_ASSEMBLER_FOLDER "as");
+        result = bitcode_link_through(step, argv, &call);
+        free(step);
+    }
+    call_free(&call);
     strlist_free(&expanded);
     return result;
+}
+
+/* What an assembly step has added is read from the debug information. */
+static void plan_strip(struct strlist *argv, const struct strlist *given,
+                       const struct compiler *strip)
+{
+    strlist_add(argv, strip->path);
+    strlist_add(argv, "--keep-section=.debug_*");
+    strlist_add_list(argv, given);
 }
 
 int main(int count, char **words)
@@ -121,16 +141,20 @@ int main(int count, char **words)
         strlist_add(&given, words[i]);
     if (text_equal(getenv("CCACHE_DISABLE"), SHIM_CCACHE_LATER))
         unsetenv("CCACHE_DISABLE");
-    if (compiler_find(&compiler, count ? words[0] : "") == 0 &&
-        read_settings(&settings, compiler.shims) == 0 &&
-        plan_call(&argv, &given, &compiler, &settings) == 0) {
+    int result = compiler_find(&compiler, count ? words[0] : "");
+    if (result == 0 && text_equal(path_base(words[0]), SHIM_STRIP))
+        plan_strip(&argv, &given, &compiler);
+    else if (result == 0 && (result = read_settings(&settings, compiler.shims)) == 0)
+        result = plan_call(&argv, &given, &compiler, &settings);
+    if (result == 0) {
         execvp(compiler.path, argv.items); /* unlike execv, it runs a script without #! */
-        error_record_errno("cannot run %s", compiler.path);
+        result = error_set_errno("cannot run %s", compiler.path);
     }
-    fprintf(stderr, "perf-shim: %s\n", error_message());
+    if (result < 0)
+        fprintf(stderr, "perf-shim: %s\n", error_message());
     strlist_free(&argv);
     strlist_free(&settings);
     strlist_free(&given);
     compiler_free(&compiler);
-    return EXIT_CANNOT_RUN;
+    return result < 0 ? EXIT_CANNOT_RUN : 0;
 }

@@ -1,0 +1,37 @@
+/* Each call takes a line of its own, and goes through `size` bytes. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SIZE_MAX_BYTES = 1 << 20 };
+
+static char text[SIZE_MAX_BYTES], copy[2 * SIZE_MAX_BYTES];
+static char *volatile source = text;
+static volatile size_t sink;
+
+__attribute__((noinline)) static size_t length_by_tail_call(const char *of)
+{
+    return strlen(of); /* tail */
+}
+
+int main(int count, char **words)
+{
+    const size_t size = count > 1 ? strtoul(words[1], NULL, 10) : 0;
+    char letter = 0;
+    memset(source, 'a', size); /* memset */
+    memmove(copy, source, size); /* memmove */
+    sink = strlen(source); /* strlen */
+    sink = length_by_tail_call(source);
+    sink = (size_t)strcmp(source, copy); /* strcmp */
+    sink = (size_t)memcmp(source, copy, size); /* memcmp */
+    sink = (size_t)memcmp(source, copy + size, size); /* early */
+    sink = (size_t)strchr(source, 'b'); /* strchr */
+    sink = (size_t)memchr(source, 'a', size); /* found */
+    sink = (size_t)sscanf(source, "%c", &letter); /* sscanf */
+    sink = (size_t)strncat(copy, source, 1); /* NOLINT strncat */
+    sink = (size_t)snprintf(copy, sizeof(copy), "%s%f", source, 0.5); /* snprintf */
+    void *block = realloc(malloc(1), size); /* realloc */
+    sink = (size_t)block;
+    free(block);
+    return letter != 'a' || strcmp(copy + size, "0.500000") != 0;
+}
