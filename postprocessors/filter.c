@@ -167,8 +167,10 @@ static int apply_filter(struct profile *profile, const void *values)
         parse_amount(&filter.min, "min", options->min, profile) < 0 ||
         parse_amount(&filter.max, "max", options->max, profile) < 0)
         return ERROR_FAILED;
-    if (postprocessor_rewrite(profile, filter_series, &filter))
+    if (postprocessor_rewrite(profile, filter_series, &filter)) {
+        line_table_keep_sizes(&profile->lines, filter.min_size.amount, filter.max_size.amount);
         return 0;
+    }
     char *present = postprocessor_describe_series(profile);
     error_record("no sample passes; the profile has %s", present);
     free(present);
@@ -181,7 +183,7 @@ const struct postprocessor filter_postprocessor = {
     .about.description =
         "Keeps what passes every test given. Limits include their ends. An amount with a\n"
         "unit applies only to the series that it suits, and a size range only to series\n"
-        "with sizes. A call tree is left as it is.\n"
+        "with sizes and to the costs of lines. A call tree is left as it is.\n"
         "\n"
         "Outliers are judged against the other runs of the same size, or else against\n"
         "the trend of the neighbouring sizes.\n",

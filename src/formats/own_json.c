@@ -4,6 +4,7 @@
 #include "formats/format.h"
 #include "formats/json_file.h"
 #include "formats/own_json_graph.h"
+#include "formats/own_json_lines.h"
 #include "formats/units.h"
 #include "profile/metadata.h"
 #include "util/error.h"
@@ -68,6 +69,8 @@ static void write_profile(struct json *json, const struct profile *profile)
         write_tree(json, &profile->tree, &profile->calls);
     else
         json_null(json, "call_tree");
+    if (profile->lines.count && profile->tree.count)
+        own_json_write_lines(json, "line_table", &profile->lines);
     if (profile->graph)
         own_json_write_graph(json, "task_graph", profile->graph);
     simulation_write(json, &profile->simulation);
@@ -264,6 +267,7 @@ static int read_tree(struct profile *profile, const struct json_file *file, cons
 static int read_profile(struct profile *profile, const struct json_file *file, const cJSON *object)
 {
     const cJSON *tree = json_member(object, "call_tree");
+    const cJSON *lines = json_member(object, "line_table");
     const cJSON *graph = json_member(object, "task_graph");
     const cJSON *simulation = json_member(object, "simulation");
     const cJSON *item = NULL;
@@ -278,6 +282,8 @@ static int read_profile(struct profile *profile, const struct json_file *file, c
             return ERROR_FAILED;
     profile_reindex(profile);
     if (!is_absent(tree) && read_tree(profile, file, tree) < 0)
+        return ERROR_FAILED;
+    if (!is_absent(lines) && own_json_read_lines(profile, file, lines) < 0)
         return ERROR_FAILED;
     if (!is_absent(graph) && own_json_read_graph(&profile->graph, file, graph) < 0)
         return ERROR_FAILED;

@@ -78,6 +78,8 @@ static int check_joinable(const struct import_batch_item *item, const struct pro
         (!text_equal(profile->tree.metric, more->tree.metric) ||
          !text_equal(profile->tree.unit, more->tree.unit)))
         what = "their call trees have different costs";
+    if (profile->tree.count && more->tree.count && (profile->lines.count || more->lines.count))
+        what = "the counts by line of one run cannot be added to another run";
     if (profile->graph && more->graph)
         what = "each has a task graph";
     for (size_t i = 0; i < more->series_count; i++) {
@@ -107,6 +109,7 @@ static void join(struct profile *profile, const struct profile *more)
     }
     if (more->tree.count) {
         profile_merge_calls(profile, more);
+        line_table_merge(&profile->lines, &more->lines);
         call_tree_set_cost(&profile->tree, more->tree.metric, more->tree.unit);
         profile->tree.lacks_calls |= more->tree.lacks_calls;
     }

@@ -6,6 +6,7 @@
 
 #include "profile/column.h"
 #include "profile/inferred_traits.h"
+#include "profile/line_encoding.h"
 #include "profile/metadata.h"
 #include "profile/task_encoding.h"
 #include "profile/tree_encoding.h"
@@ -60,6 +61,7 @@ int profile_encode(struct buffer *out, const struct profile *profile, const stru
     json_close_array(&json);
     tree_encode(&json, &columns, profile, parent);
     task_graph_encode(&json, &columns, profile, parent);
+    lines_encode(&json, &columns, profile, parent);
     simulation_write(&json, &profile->simulation);
     json_close_object(&json);
     buffer_add_char(out, '\n');
@@ -158,6 +160,7 @@ int profile_decode(struct profile *out, const void *blob, size_t length,
             goto done;
     if ((result = tree_decode(out, metadata, &columns, parent)) < 0 ||
         (result = task_graph_decode(out, metadata, &columns, parent)) < 0 ||
+        (result = lines_decode(out, metadata, &columns, parent)) < 0 ||
         (result = simulation_read(&out->simulation, metadata_member(metadata, "simulation"))) < 0)
         goto done;
     profile_infer_traits(out);
