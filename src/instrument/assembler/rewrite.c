@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "instrument/assembler/block.h"
+#include "instrument/assembler/hook_calls.h"
 #include "instrument/assembler/library_model.h"
 #include "util/hash.h"
 
@@ -100,7 +101,7 @@ static void add_keeping_flags(struct rewriter *rewriter, const struct line *line
 
 static void add_counter(struct rewriter *rewriter, const struct block *block, size_t counter)
 {
-    const size_t step = rewriter->mode == REWRITE_CLOCK ? block->instructions * COUNTS_EIGHTHS : 1;
+    const size_t step = rewriter->mode == REWRITE_CLOCK ? block_count_without_hooks(&rewriter->listing, block) * COUNTS_EIGHTHS : 1;
     const struct operand address = address_of(rewriter, counter);
     struct operand change;
     snprintf(change.text, sizeof(change.text), "leaq %zu(%%rax), %%rax", step);
