@@ -8,14 +8,14 @@ jobs:
     collectors:
       time: {budget: 2s}
 
-  # The size is the job's, and the source knows nothing of perf.
+  # The size is the job's, and the source knows nothing of perf. Counts make the class certain.
   list:
     build: make bin/list
     command: bin/list $size
     matrix:
       size: {from: 64, to: 2048, times: 2}
     collectors:
-      complexity: {functions: [list_find]}
+      complexity: {functions: [list_find], clock: instructions}
     hook: false
 
   # Each call states its size with PERF_SIZE.

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collectors/complexity/exclusion.h"
+#include "instrument/counting.h"
 
 /*
  * From C++20 on, libstdc++ has functions that are only ever inlined, yet clang hands their
@@ -27,5 +28,7 @@ void complexity_describe_build(struct special_build *out, const void *options)
                      xformat("-finstrument-functions-exclude-function-list=%s", functions));
     strlist_add(&out->runtimes, "libperf-runtime");
     out->clang_cxx_script = clang_cxx_script;
+    if (((const struct complexity_options *)options)->clock == CALL_CLOCK_INSTRUCTIONS)
+        counting_describe_build(out, REWRITE_CLOCK);
     free(functions);
 }

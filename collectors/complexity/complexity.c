@@ -1,8 +1,10 @@
-/* The complexity collector: each selected function's time against size, and the call tree. */
+/* The complexity collector: each selected function's cost against size, and the call tree. */
 #include <stdlib.h>
 
 #include "collectors/complexity/build.h"
 #include "collectors/complexity/result.h"
+#include "collectors/runtime/counts/layout.h"
+#include "instrument/counting.h"
 #include "symbols/module.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -11,6 +13,8 @@
 #include "util/text.h"
 
 enum { MODULE_LIST_BYTES_MAX = 1 << 26, ATTEMPTS_MAX = 4 };
+
+static const char *const clock_names[] = {"time", "instructions", NULL};
 
 struct complexity {
     struct selection selection;
@@ -24,6 +28,37 @@ struct complexity {
     double first_size;
     size_t rounds;
 };
+
+static bool counts_instructions(const struct complexity_options *options)
+{
+    return options->clock == CALL_CLOCK_INSTRUCTIONS;
+}
+
+static int check_options(const void *options)
+{
+    if (counts_instructions(options) && !counting_is_available())
+        return error_set("the clock 'instructions' needs x86-64; set clock: time");
+    return 0;
+}
+
+/* A second round tells whether the counts repeat, and a third would add nothing. */
+static struct method choose_method(const void *options, bool has_build)
+{
+    (void)has_build;
+    const bool counts = counts_instructions(options);
+    return (struct method){counts ? clock_names[CALL_CLOCK_INSTRUCTIONS] : NULL,
+                           {.least_rounds = counts ? 2 : 1,
+                            .most_rounds = counts ? 2 : 5,
+                            .repeats_only_with_sizes = true}};
+}
+
+static double find_ticks_per_ns(const struct complexity *state)
+{
+    if (!state->plan.uses_tsc)
+        return 1;
+    const uint64_t ticks = runtime_ticks(true) - state->first_ticks;
+    return (double)ticks / (double)(clock_steady_ns() - state->first_ns);
+}
 
 static void free_state(struct collection *collection)
 {
@@ -39,7 +74,8 @@ static int start(struct collection *collection)
 {
     struct complexity *state = collection->state = xcalloc(1, sizeof(*state));
     state->folder = path_join(collection->scratch, "run");
-    state->plan.uses_tsc = clock_has_invariant_tsc();
+    state->plan.counts_instructions = counts_instructions(collection->options);
+    state->plan.uses_tsc = !state->plan.counts_instructions && clock_has_invariant_tsc();
     state->first_ticks = runtime_ticks(state->plan.uses_tsc);
     state->first_ns = clock_steady_ns();
     if (selection_init(&state->selection, collection->options) == 0 &&
@@ -102,6 +138,7 @@ static int execute(struct collection *collection, const struct collector_run *ru
     for (size_t attempt = 1; !is_done; attempt++) {
         struct supervised_result result = {0};
         outcome_clear(&collection->failure);
+        state->plan.ticks_per_ns = find_ticks_per_ns(state);
         status = folder_remove(state->folder);
         status = status ? status : folder_make(state->folder);
         status =
@@ -140,6 +177,10 @@ static char *explain_silence(const struct collection *collection)
 static char *find_fault(const struct collection *collection, bool has_calls)
 {
     struct complexity *state = collection->state;
+    if (has_calls && state->plan.counts_instructions &&
+        call_tree_whole_cost(&state->tally.tree) == 0)
+        return xstrdup("no instruction was counted in the calls: they are empty, or the build "
+                       "escaped the compiler shims; use cc, gcc or $CC, or set clock: time");
     char *fault = selection_find_fault(&state->selection);
     if ((fault || !has_calls) && collection->was_built) {
         free(fault);
@@ -158,6 +199,17 @@ static int measure(struct collection *collection, const struct collector_run *ru
 {
     struct complexity *state = collection->state;
     const bool is_first = !state->has_run;
+    if (state->plan.counts_instructions && !collection->was_built) {
+        outcome_set(&collection->failure, OUTCOME_FAILED,
+                    "the clock 'instructions' needs a job with a build; give the job a 'build:' in "
+                    "the config, or set clock: time",
+                    NULL);
+        collection->failure_is_general = true;
+        return 0;
+    }
+    if (state->plan.counts_instructions &&
+        counting_prepare_run(run->command, collection->scratch) < 0)
+        return ERROR_FAILED;
     if (is_first)
         add_likely_modules(state, run->command);
     prepare_command(run->command, state);
@@ -169,11 +221,10 @@ static int measure(struct collection *collection, const struct collector_run *ru
     state->first_size = is_first ? run->size : state->first_size;
     state->rounds += run->size == state->first_size;
 
-    const uint64_t ticks = runtime_ticks(state->plan.uses_tsc) - state->first_ticks;
-    const double ns_per_tick =
-        state->plan.uses_tsc ? (double)(clock_steady_ns() - state->first_ns) / (double)ticks : 1;
+    const double ticks_per_unit =
+        state->plan.counts_instructions ? COUNTS_EIGHTHS : find_ticks_per_ns(state);
     const bool is_complete = collection->failure.kind == OUTCOME_OK;
-    const struct tallied_run tallied = {&state->plan, ns_per_tick, run->has_size, run->size,
+    const struct tallied_run tallied = {&state->plan, ticks_per_unit, run->has_size, run->size,
                                         is_complete};
     const int has_calls = tally_add_run(&state->tally, state->folder, &tallied);
     char *fault = has_calls < 0             ? xstrdup(error_message())
@@ -216,6 +267,8 @@ static const struct option_spec specs[] = {
      .help = "the most samples to keep of a function"},
     {"top", OPTION_INT, offsetof(struct complexity_options, top), .value_name = "N",
      .fallback = "10", .least = 1, .help = "without a list, how many functions get series"},
+    {"clock", OPTION_CHOICE, offsetof(struct complexity_options, clock), .fallback = "time",
+     .choices = clock_names, .help = "what calls are measured in"},
 };
 static const struct option_table options = OPTION_TABLE(specs, struct complexity_options);
 
@@ -228,7 +281,8 @@ const struct collector complexity_collector = {
                 "Builds the project with its own build command and compiler shims that add\n"
                 "-finstrument-functions, and times each call of the selected functions. The cost "
                 "of\n"
-                "the hooks is subtracted.\n"
+                "the hooks is subtracted. With --clock instructions, calls are measured in exact\n"
+                "counts of instructions, which no load on the machine can move.\n"
                 "\n"
                 "A call's size is what the function states with PERF_SIZE(n) or "
                 "perf_size_use(object)\n"
@@ -246,7 +300,8 @@ const struct collector complexity_collector = {
                 "then link libperf-runtime.a, from lib/perf-history, under -Wl,--whole-archive.\n",
             .options = &options,
         },
-    .repeat = {.least_rounds = 1, .most_rounds = 5, .repeats_only_with_sizes = true},
+    .check_options = check_options,
+    .choose_method = choose_method,
     .describe_build = complexity_describe_build,
     .start = start,
     .measure = measure,

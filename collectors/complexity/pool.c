@@ -93,6 +93,29 @@ void pool_add(struct pool *pool, double key, const struct pooled_sample *samples
         trim(pool, bound);
 }
 
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct pooled_sample *a = left;
+    const struct pooled_sample *b = right;
+    return a->size != b->size ? (a->size > b->size) - (a->size < b->size)
+                              : (a->value > b->value) - (a->value < b->value);
+}
+
+void pool_thin_evenly(struct pool *pool, size_t bound)
+{
+    const size_t quota = find_quota(pool, bound);
+    for (size_t i = 0; i < pool->stratum_count; i++) {
+        struct stratum *stratum = &pool->strata[i];
+        if (stratum->count <= quota)
+            continue;
+        qsort(stratum->samples, stratum->count, sizeof(*stratum->samples), compare_ranks);
+        for (size_t j = 0; j < quota; j++)
+            stratum->samples[j] = stratum->samples[(2 * j + 1) * stratum->count / (2 * quota)];
+        pool->sample_count -= stratum->count - quota;
+        stratum->count = quota;
+    }
+}
+
 void pool_fill_series(struct series *series, struct pool *pool, size_t bound, bool has_sizes)
 {
     trim(pool, bound);

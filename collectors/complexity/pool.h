@@ -31,6 +31,8 @@ struct pool {
 /* `samples` (without tickets) are a uniform sample of `calls` calls. About `bound` stay in all. */
 void pool_add(struct pool *pool, double key, const struct pooled_sample *samples, size_t count,
               double calls, size_t bound, struct random *random);
+/* Keeps about `bound`, evenly spaced by rank and not by chance, so that the medians stay. */
+void pool_thin_evenly(struct pool *pool, size_t bound);
 void pool_fill_series(struct series *series, struct pool *pool, size_t bound, bool has_sizes);
 void pool_free(struct pool *pool);
 

@@ -14,13 +14,34 @@
 
 enum { NAMES_IN_WARNING_MAX = 8 };
 
+/* The series of one function, in one clock. */
+struct call_metrics {
+    struct metric each, mean, worst, total;
+};
+
+static const struct call_metrics time_metrics = {
+    {"wall", "ns", TRAITS_FUNCTION_TIME},
+    {"wall_mean", "ns", TRAITS_FUNCTION_TIME},
+    {"wall_max", "ns", TRAITS_FUNCTION_TIME},
+    {"total", "ns", TRAITS_FUNCTION_TIME},
+};
+/* Other calls are kept once their number changes, which moves the median by a few percent. */
+static const struct call_metrics instruction_metrics = {
+    {"instructions", "count", {NOISE_NONE, SCOPE_FUNCTION, .threshold = 0.05}},
+    {"instructions_mean", "count", {NOISE_NONE, SCOPE_FUNCTION}},
+    {"instructions_max", "count", {NOISE_NONE, SCOPE_FUNCTION}},
+    {"total", "count", {NOISE_NONE, SCOPE_FUNCTION}},
+};
+static const struct metric call_count = {"calls", "count", TRAITS_FUNCTION_CALLS};
+
 struct result {
     struct profile *profile;
     struct tally *tally;
     const struct selection *selection;
+    const struct call_metrics *metrics;
     struct function_figures *figures; /* by number */
     char **labels;                    /* by number; NULL for a function never called */
-    struct strlist too_short, swamped, unfinished, partly_sized;
+    struct strlist too_short, swamped, unfinished, partly_sized, unsteady;
 };
 
 /* Functions that were called and share a name are told apart by their files. */
@@ -57,7 +78,7 @@ static void fill_tree(const struct result *result, size_t rounds)
     const struct call_tree *summed = &result->tally->tree;
     struct call_tree *tree = &result->profile->tree;
     uint32_t *places = xcalloc(summed->count, sizeof(*places));
-    call_tree_set_cost(tree, "wall", "ns");
+    call_tree_set_cost(tree, result->metrics->each.name, result->metrics->each.unit);
     for (size_t i = 0; i < summed->count; i++) {
         const struct call_node *node = &summed->nodes[i];
         const char *label = result->labels[node->function];
@@ -70,12 +91,6 @@ static void fill_tree(const struct result *result, size_t rounds)
     call_tree_average(tree, rounds);
     free(places);
 }
-
-static const struct metric each_call = {"wall", "ns", TRAITS_FUNCTION_TIME};
-static const struct metric mean_call = {"wall_mean", "ns", TRAITS_FUNCTION_TIME};
-static const struct metric worst_call = {"wall_max", "ns", TRAITS_FUNCTION_TIME};
-static const struct metric all_calls = {"total", "ns", TRAITS_FUNCTION_TIME};
-static const struct metric call_count = {"calls", "count", TRAITS_FUNCTION_CALLS};
 
 static void add_run_series(struct profile *profile, const char *label, const struct metric *metric,
                            const struct series *samples, bool is_detail)
@@ -93,28 +108,52 @@ static bool is_always_one(const struct series *series)
     return figures.min == 1 && figures.max == 1;
 }
 
+static bool repeats_at_each_size(const struct series *series)
+{
+    for (size_t i = 0; i < series->count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (series->sizes[i] == series->sizes[j] && series->values[i] != series->values[j])
+                return false;
+    return true;
+}
+
+static void make_noisy(struct call_metrics *metrics)
+{
+    struct metric *const all[] = {&metrics->each, &metrics->mean, &metrics->worst, &metrics->total};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        all[i]->traits.noise = NOISE_TIMING;
+}
+
 static void add_function(struct result *result, size_t number, bool job_has_sizes)
 {
     struct function_tally *function = &result->tally->functions[number];
     const char *label = result->labels[number];
     const bool states_size = function->sized.sample_count > 0;
     struct pool *pool = states_size ? &function->sized : &function->unsized;
+    struct call_metrics metrics = *result->metrics;
+    if (result->metrics == &instruction_metrics) {
+        pool_thin_evenly(pool, (size_t)result->selection->options->samples);
+        if (!repeats_at_each_size(&function->totals)) {
+            make_noisy(&metrics);
+            strlist_add(&result->unsteady, label);
+        }
+    }
     if (pool->sample_count) {
-        struct series *series = profile_metric_series(result->profile, label, &each_call);
+        struct series *series = profile_metric_series(result->profile, label, &metrics.each);
         struct size_median largest[SIZE_MEDIANS_MAX];
         pool_fill_series(series, pool, (size_t)result->selection->options->samples,
                          states_size || job_has_sizes);
         if (series_size_medians(largest, series) &&
-            largest[0].median < result->tally->timed_call_ns / 2)
+            largest[0].median < result->tally->timed_call_cost / 2)
             strlist_add(&result->too_short, label);
-        else if (function->overhead_ns > function->elapsed_ns)
+        else if (function->overhead > function->elapsed)
             strlist_add(&result->swamped, label);
     }
-    add_run_series(result->profile, label, &mean_call, &function->means, true);
-    add_run_series(result->profile, label, &worst_call, &function->worsts, true);
+    add_run_series(result->profile, label, &metrics.mean, &function->means, true);
+    add_run_series(result->profile, label, &metrics.worst, &function->worsts, true);
     /* For a function called once a run, these two say nothing new. */
     const bool are_details = states_size || is_always_one(&function->calls);
-    add_run_series(result->profile, label, &all_calls, &function->totals, are_details);
+    add_run_series(result->profile, label, &metrics.total, &function->totals, are_details);
     add_run_series(result->profile, label, &call_count, &function->calls, are_details);
     if (function->unfinished > 0)
         strlist_add(&result->unfinished, label);
@@ -172,12 +211,12 @@ static void add_warnings(struct result *result)
             strlist_has(patterns, result->selection->functions[i].name) &&
             !profile_find_series(profile,
                                  &(struct series){.name = result->selection->functions[i].name,
-                                                  .metric = (char *)"wall",
-                                                  .unit = (char *)"ns"}))
+                                                  .metric = (char *)result->metrics->each.name,
+                                                  .unit = (char *)result->metrics->each.unit}))
             strlist_add(&uncalled, result->selection->functions[i].name);
     char *too_short = xformat("too short to measure well, as timing a call costs %s; counts are "
                               "exact, but for times select a caller",
-                              number_human(round(result->tally->timed_call_ns), "ns").text);
+                              number_human(round(result->tally->timed_call_cost), "ns").text);
     warn_about(profile, &result->too_short, too_short);
     warn_about(profile, &result->swamped,
                "the hooks in its callees cost more than the call itself; they are subtracted, but "
@@ -186,6 +225,9 @@ static void add_warnings(struct result *result)
         profile, &result->unfinished,
         "some calls never returned (longjmp, an exception, exec or a crash), and gave no sample");
     warn_about(profile, &result->partly_sized, "some calls stated no size, and gave no sample");
+    warn_about(
+        profile, &result->unsteady,
+        "the count differs from run to run (a seed, a race or a clock), so it is judged as noisy");
     warn_about(profile, &uncalled, "never called");
     free(too_short);
     if (result->tally->stray_calls > 0)
@@ -204,8 +246,13 @@ void result_fill(struct profile *profile, struct tally *tally, const struct sele
 {
     if (!tally->tree.count)
         return;
-    struct result result = {profile, tally, selection, call_tree_functions(&tally->tree),
-                            xcalloc(tally->function_count, sizeof(char *))};
+    struct result result = {
+        profile,
+        tally,
+        selection,
+        selection->options->clock == CALL_CLOCK_INSTRUCTIONS ? &instruction_metrics : &time_metrics,
+        call_tree_functions(&tally->tree),
+        xcalloc(tally->function_count, sizeof(char *))};
     struct function_figures *order = xcalloc(tally->function_count, sizeof(*order));
     label_functions(&result);
     fill_tree(&result, rounds);

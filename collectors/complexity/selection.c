@@ -249,7 +249,8 @@ int selection_write_plan(struct runtime_plan *plan, const struct selection *sele
     plan->symbol_count = (uint32_t)(selection->symbols.length / sizeof(struct runtime_symbol));
     plan->function_count = (uint32_t)selection->function_count;
     plan->reservoir_capacity = (uint32_t)capacity;
-    plan->throttles = !selection->options->functions.count && !selection->options->every.count;
+    plan->throttles = !plan->counts_instructions && !selection->options->functions.count &&
+                      !selection->options->every.count;
 
     struct buffer file = {0};
     buffer_add(&file, plan, sizeof(*plan));

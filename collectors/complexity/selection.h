@@ -39,7 +39,7 @@ void selection_add_folder(struct selection *selection, const char *folder);
 /* Why a name in the options cannot be honoured, with the nearest symbols; NULL if all match. */
 char *selection_find_fault(const struct selection *selection);
 
-/* `plan` needs only `uses_tsc`; the rest is filled in. */
+/* `plan` needs only its clock; the rest is filled in. */
 int selection_write_plan(struct runtime_plan *plan, const struct selection *selection,
                          const char *folder);
 

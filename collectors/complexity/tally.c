@@ -5,9 +5,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "collectors/runtime/counts/layout.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
+
+/* Counts gather this many times the samples that stay, to be thinned evenly at the end. */
+enum { EXACT_SURPLUS = 16 };
 
 struct reading {
     struct tally *tally;
@@ -16,15 +20,15 @@ struct reading {
     int fd;
 };
 
-static double to_ns(const struct reading *reading, double fine_ticks)
+static double to_cost(const struct reading *reading, double fine_ticks)
 {
-    return fine_ticks * reading->run->ns_per_tick / (1 << RUNTIME_TICK_SHIFT);
+    return fine_ticks / reading->run->ticks_per_unit / (1 << RUNTIME_TICK_SHIFT);
 }
 
 /* Taking out the hooks can leave a very short call at or below zero. */
 static double to_sample(const struct reading *reading, double fine_ticks)
 {
-    return fmax(round(to_ns(reading, fine_ticks)), 1);
+    return fmax(round(to_cost(reading, fine_ticks)), 1);
 }
 
 /* Read, not mapped: a process that escaped the run may still be writing. */
@@ -49,7 +53,7 @@ static void add_nodes(struct reading *reading, const struct runtime_node *nodes,
     uint32_t *places = xcalloc(count, sizeof(*places));
     for (size_t i = count; i-- > 1;) {
         /* A call that never returned took at least what its callees did. */
-        self[i] = fmax(to_ns(reading, estimate_total(&nodes[i])) - below[i], 0);
+        self[i] = fmax(to_cost(reading, estimate_total(&nodes[i])) - below[i], 0);
         below[nodes[i].parent] += self[i] + below[i];
     }
     places[0] = CALL_NONE;
@@ -59,12 +63,26 @@ static void add_nodes(struct reading *reading, const struct runtime_node *nodes,
         reading->tree.nodes[places[i]].calls += (double)node->calls;
         reading->tree.nodes[places[i]].self += self[i];
         reading->tally->functions[node->function].unfinished +=
-            node->every == 1 && node->calls > node->timed ? (double)(node->calls - node->timed)
-                                                          : (double)node->abandoned;
+            node->every == 1 && !node->settled_calls && node->calls > node->timed
+                ? (double)(node->calls - node->timed)
+                : (double)node->abandoned;
     }
     free(places);
     free(self);
     free(below);
+}
+
+/* A root's hooks lie outside the tree. */
+static void add_hook_costs(struct reading *reading, const struct runtime_node *nodes, size_t count,
+                           const struct runtime_costs *costs)
+{
+    for (size_t i = 1; i < count; i++) {
+        const double calls = nodes[i].parent ? (double)nodes[i].calls : 0;
+        const double timed = fmin((double)nodes[i].timed, calls);
+        reading->tally->nested_calls += calls;
+        reading->tally->hook_cost += to_cost(reading, timed * (double)costs->timed +
+                                                          (calls - timed) * (double)costs->counted);
+    }
 }
 
 static bool read_nodes(struct reading *reading, const struct runtime_arena *arena)
@@ -81,8 +99,10 @@ static bool read_nodes(struct reading *reading, const struct runtime_arena *aren
         is_sound = nodes[i].parent < i && nodes[i].function < reading->run->plan->function_count &&
                    flag <= 1;
     }
-    if (is_sound)
+    if (is_sound) {
         add_nodes(reading, nodes, count);
+        add_hook_costs(reading, nodes, count, &arena->costs);
+    }
     free(nodes);
     return is_sound;
 }
@@ -109,9 +129,12 @@ static void add_samples(struct reading *reading, const struct runtime_reservoir 
     }
     pool_add(is_sized ? &function->sized : &function->unsized,
              is_sized ? reservoir->stratum : run->size, samples, reservoir->count,
-             (double)reservoir->seen, run->plan->reservoir_capacity, &reading->tally->random);
-    function->elapsed_ns += to_ns(reading, (double)reservoir->elapsed_sum);
-    function->overhead_ns += to_ns(reading, (double)reservoir->overhead_sum);
+             (double)reservoir->seen,
+             (size_t)run->plan->reservoir_capacity *
+                 (run->plan->counts_instructions ? EXACT_SURPLUS : 1),
+             &reading->tally->random);
+    function->elapsed += to_cost(reading, (double)reservoir->elapsed_sum);
+    function->overhead += to_cost(reading, (double)reservoir->overhead_sum);
     free(samples);
 }
 
@@ -157,11 +180,15 @@ static int read_arena(struct reading *reading, const char *path)
         return error_set_errno("cannot read %s", path);
     /* Without the magic number, the thread was ended before it recorded anything. */
     if (read_at(&arena, reading, 0, sizeof(arena)) && arena.magic) {
-        if (arena.magic != RUNTIME_MAGIC || !read_nodes(reading, &arena) ||
-            !read_reservoirs(reading, &arena) || !add_strays(reading, &arena))
+        if (arena.magic == RUNTIME_MAGIC && arena.lacks_clock)
+            result = error_set("a thread had no count of instructions of its own: over %d ran at "
+                               "once, or the program escaped the compiler shims; set clock: time",
+                               COUNTS_SLOTS - 1);
+        else if (arena.magic != RUNTIME_MAGIC || !read_nodes(reading, &arena) ||
+                 !read_reservoirs(reading, &arena) || !add_strays(reading, &arena))
             result = error_set("the program overwrote the runtime's records; look for a stray "
                                "write with a sanitizer");
-        reading->tally->timed_call_ns = to_ns(reading, (double)arena.costs.timed);
+        reading->tally->timed_call_cost = to_cost(reading, (double)arena.costs.timed);
         reading->tally->was_full |= arena.is_full != 0;
     }
     file_close(&reading->fd);

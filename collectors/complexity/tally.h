@@ -1,4 +1,5 @@
-/* What the runs have recorded so far, read from the runtime's arenas. */
+/* What the runs have recorded so far, read from the runtime's arenas. Costs are in the clock's
+ * unit: nanoseconds or instructions. */
 #ifndef PERF_COMPLEXITY_TALLY_H
 #define PERF_COMPLEXITY_TALLY_H
 
@@ -7,10 +8,10 @@
 #include "profile/call_tree.h"
 
 struct function_tally {
-    struct pool sized, unsized;     /* calls that stated a size, and the others */
-    struct series totals, calls;    /* for each run; they have samples alone */
-    struct series means, worsts;    /* for each run and power of two of its own sizes, likewise */
-    double elapsed_ns, overhead_ns; /* over a sample of its calls: their own, and nested hooks' */
+    struct pool sized, unsized;  /* calls that stated a size, and the others */
+    struct series totals, calls; /* for each run; they have samples alone */
+    struct series means, worsts; /* for each run and power of two of its own sizes, likewise */
+    double elapsed, overhead;    /* over a sample of its calls: their own, and nested hooks' */
     double unfinished;
 };
 
@@ -19,7 +20,9 @@ struct tally {
     struct function_tally *functions;
     size_t function_count, function_capacity;
     struct call_tree tree; /* summed over all runs */
-    double timed_call_ns;
+    double timed_call_cost;
+    double hook_cost;    /* of the calls that have a caller in the tree, as it was subtracted */
+    double nested_calls; /* how many of those there were */
     double stray_calls;
     bool was_full;
     struct random random;
@@ -27,7 +30,7 @@ struct tally {
 
 struct tallied_run {
     const struct runtime_plan *plan;
-    double ns_per_tick;
+    double ticks_per_unit;
     bool has_size;
     double size;
     bool is_complete; /* otherwise its totals mean nothing */

@@ -13,13 +13,12 @@ static void (*volatile exit_hook)(void *, void *) = __cyg_profile_func_exit;
 
 static __attribute__((noinline)) int64_t time_batch(void *function, size_t calls)
 {
-    const uint64_t begin = runtime_ticks(this_process.uses_tsc);
+    const uint64_t begin = process_ticks();
     for (size_t i = 0; i < calls; i++) {
         enter_hook(function, NULL);
         exit_hook(function, NULL);
     }
-    return (int64_t)((runtime_ticks(this_process.uses_tsc) - begin) << RUNTIME_TICK_SHIFT) /
-           BATCH_CALLS;
+    return (int64_t)((process_ticks() - begin) << RUNTIME_TICK_SHIFT) / BATCH_CALLS;
 }
 
 static void keep_least(int64_t *least, int64_t value)
@@ -52,6 +51,7 @@ void calibration_run(void)
     selection_remember((uintptr_t)dummy_functions[0], 0);
     selection_remember((uintptr_t)dummy_functions[1], NOT_SELECTED);
     thread_attach(recorder);
+    this_thread.next_check = UINT64_MAX;
     this_thread.busy = 0;
     time_batch(dummy_functions[0], 1);
 

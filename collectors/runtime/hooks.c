@@ -26,11 +26,27 @@ INLINE void leave_hook(void)
     this_thread.busy = 0;
 }
 
+SLOW_PATH void check_and_start(struct frame *frame)
+{
+    waits_check(frame->start);
+    frame->debt = this_thread.debt;
+    frame->start = process_ticks();
+    leave_hook();
+}
+
+INLINE void start_timed_call(struct frame *frame, uint64_t now)
+{
+    frame->start = now;
+    if (UNLIKELY(now >= this_thread.next_check))
+        check_and_start(frame);
+    else
+        leave_hook();
+}
+
 /* The clock's branches are apart, because calling clock_gettime makes a function save registers. */
 SLOW_PATH void start_portably(struct frame *frame)
 {
-    frame->start = runtime_ticks(false);
-    leave_hook();
+    start_timed_call(frame, process_ticks());
 }
 
 /* The clock is read last, so that as little as possible of the hook lies inside the call. */
@@ -50,8 +66,7 @@ INLINE void open_call(struct frame *frame, uintptr_t site)
         start_portably(frame);
         return;
     }
-    frame->start = runtime_ticks(true);
-    leave_hook();
+    start_timed_call(frame, runtime_ticks(true));
 }
 
 INLINE void open_other_call(struct frame *frame, struct runtime_node *node, struct call call)
@@ -71,7 +86,7 @@ SLOW_PATH void keep_and_close(struct frame *frame, size_t stratum, int64_t elaps
     leave_hook();
 }
 
-INLINE void close_timed_call(struct frame *frame, uint64_t now)
+INLINE void record_timed_call(struct frame *frame, uint64_t now)
 {
     const int64_t elapsed = (int64_t)((now - frame->start) << RUNTIME_TICK_SHIFT) -
                             (this_thread.debt - frame->debt) - this_process.costs.inner;
@@ -94,9 +109,26 @@ INLINE void close_timed_call(struct frame *frame, uint64_t now)
     leave_hook();
 }
 
+SLOW_PATH void check_and_close(struct frame *frame, uint64_t now)
+{
+    const int64_t cost = waits_check(now);
+    frame->debt += cost; /* the check came after the call's end */
+    if (now - frame->start >= this_process.check_period)
+        sampling_stop_throttling(frame->node);
+    record_timed_call(frame, now);
+}
+
+INLINE void close_timed_call(struct frame *frame, uint64_t now)
+{
+    if (UNLIKELY(now >= this_thread.next_check))
+        check_and_close(frame, now);
+    else
+        record_timed_call(frame, now);
+}
+
 SLOW_PATH void close_portably(struct frame *frame)
 {
-    close_timed_call(frame, runtime_ticks(false));
+    close_timed_call(frame, process_ticks());
 }
 
 /* `frame` is the top. A counted call needs no guard: a signal handler leaves the top as it was. */
@@ -150,7 +182,7 @@ static struct runtime_node *prepare_call(const struct call *call)
     const bool is_new = this_thread.busy == THREAD_NEW;
     this_thread.busy = call->stack;
     FENCE();
-    const uint64_t begin = is_new ? 0 : runtime_ticks(this_process.uses_tsc);
+    const uint64_t begin = is_new ? 0 : process_ticks();
     const int32_t number = selection_resolve(call->function);
     struct runtime_node *node = NULL;
     if (number != NOT_SELECTED && is_new && !thread_start()) {
@@ -164,9 +196,7 @@ static struct runtime_node *prepare_call(const struct call *call)
         node = find_node(call, (uint32_t)number);
     }
     if (begin)
-        this_thread.debt +=
-            (int64_t)((runtime_ticks(this_process.uses_tsc) - begin) << RUNTIME_TICK_SHIFT) +
-            this_process.costs.inner;
+        waits_excuse_slow_path(begin);
     this_thread.busy = node ? call->stack : this_thread.recorder ? 0 : THREAD_NEW;
     return node;
 }

@@ -35,7 +35,9 @@ struct runtime_plan {
     uint64_t arena_bytes;
     uint32_t module_count, symbol_count, function_count;
     uint32_t reservoir_capacity;
+    double ticks_per_ns;
     bool uses_tsc;
+    bool counts_instructions; /* a tick is then an eighth of one */
     bool throttles; /* time only some calls of a function that proves short and frequent */
 };
 
@@ -74,7 +76,7 @@ struct runtime_node {
     uint32_t first_child, next_sibling;
     bool is_folded;     /* stands for deeper calls too, so its time is already in an ancestor's */
     uint64_t abandoned; /* calls that a longjmp or an exception left unfinished */
-    uint64_t settled_calls; /* those before throttling, which were all timed */
+    uint64_t settled_calls; /* those before `every` last changed */
     int64_t settled_total;
     uintptr_t hook_caller;
 };
@@ -109,6 +111,7 @@ struct runtime_arena {
     struct runtime_stray strays[RUNTIME_STRAYS_MAX];
     struct runtime_costs costs;
     uint64_t is_full;
+    uint64_t lacks_clock; /* its thread had no count of instructions to itself */
     struct runtime_node nodes[];
 };
 

@@ -11,6 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A check costs about a microsecond, and a turn of another program lasts far longer than this. */
+enum { CHECK_PERIOD_NS = 100000 };
+
 static char folder[PATH_MAX - NAME_MAX];
 
 /* Early, since the program may change its environment before it calls a hook. */
@@ -50,6 +53,8 @@ static void map_plan(void)
         return;
     this_process.functions = (const void *)((const char *)plan + functions_offset(plan));
     this_process.uses_tsc = plan->uses_tsc;
+    this_process.counts_instructions = plan->counts_instructions && perf_counts_clock;
+    this_process.check_period = (uint64_t)(CHECK_PERIOD_NS * plan->ticks_per_ns);
     this_process.plan = plan;
 }
 

@@ -55,7 +55,8 @@ struct recorder *recorder_create(bool is_shared)
         is_shared ? map_arena_file(plan->arena_bytes) : runtime_reserve(plan->arena_bytes);
     if (!recorder->frames || !recorder->functions || !recorder->discarded || !recorder->arena)
         return NULL;
-    recorder->random = runtime_ticks(false);
+    /* Exact series repeat only if the same calls are kept. */
+    recorder->random = plan->counts_instructions ? 0 : runtime_ticks(false);
     recorder->frames[0] = (struct frame){.node = recorder->arena->nodes, .stack = UINTPTR_MAX};
     recorder->arena->node_count = 1;
     recorder->arena->costs = this_process.costs;
@@ -69,4 +70,6 @@ void thread_attach(struct recorder *recorder)
     this_thread.top = recorder ? recorder->frames : NULL;
     this_thread.last = recorder ? recorder->frames + FRAMES_MAX - 1 : NULL;
     this_thread.too_deep = 0;
+    this_thread.next_check = this_process.counts_instructions ? UINT64_MAX : 0;
+    this_thread.core_use.ticks = 0;
 }

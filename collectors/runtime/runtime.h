@@ -6,13 +6,19 @@
  * known path takes no lock, no allocation and no system call. Whatever the hooks cost is added to
  * the thread's `debt`, and a call's time is its ticks less the debt run up meanwhile, which takes
  * out nested hooks too. The rare slow paths time themselves into the debt, and keep errno.
+ * Waits for a core go there too.
  */
 #ifndef PERF_RUNTIME_RUNTIME_H
 #define PERF_RUNTIME_RUNTIME_H
 
 #include <stdatomic.h>
 
+#include "collectors/runtime/counts/clock.h"
 #include "collectors/runtime/layout.h"
+
+/* Only a program that was built for the clock of instructions has these. */
+#pragma weak perf_counts_clock
+#pragma weak perf_counts_claim_clock
 
 #define EXPORTED __attribute__((visibility("default")))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -68,26 +74,43 @@ struct recorder {
 /* Values of `busy` besides 0 and a stack address. */
 enum { THREAD_NEW = 1, THREAD_OFF = 2 };
 
+/* What the kernel had counted for a thread at some moment. */
+struct core_use {
+    uint64_t ticks; /* 0 before the first reading */
+    int64_t cpu_ns;
+    long sleeps, preemptions;
+};
+
 struct thread {
     /* Where the stack stood in the hook that is running, so that signal handlers keep out. */
     volatile uintptr_t busy;
     struct frame *top, *last;
     int64_t debt;
     struct recorder *recorder;
-    size_t too_deep; /* open calls beyond the last frame */
+    size_t too_deep;     /* open calls beyond the last frame */
+    uint64_t next_check; /* from this tick on, a timed hook calls waits_check */
+    struct core_use core_use;
 };
 
 struct process {
     const struct runtime_plan *plan; /* NULL when we do not run under perf */
     const struct runtime_function *functions;
     struct runtime_costs costs;
-    bool uses_tsc;
+    bool uses_tsc, counts_instructions;
+    uint64_t check_period; /* in ticks */
 };
 
 extern _Thread_local struct thread this_thread __attribute__((tls_model("initial-exec")));
 extern struct process this_process;
 /* Function addresses seen so far. An unselected one stands as it is, for the hooks to compare. */
 extern _Atomic uintptr_t known_addresses[ADDRESS_SLOTS];
+
+/* It is never 0, which as the start of a call means that it is not timed. */
+static inline uint64_t process_ticks(void)
+{
+    return this_process.counts_instructions ? perf_counts_clock() + 1
+                                            : runtime_ticks(this_process.uses_tsc);
+}
 
 static inline size_t address_slot(uintptr_t function)
 {
@@ -143,6 +166,13 @@ void unwind_all(bool is_stack_intact);
 
 /* sampling.c */
 void sampling_keep(const struct frame *frame, size_t stratum, int64_t elapsed);
+void sampling_stop_throttling(struct runtime_node *node);
+
+/* waits.c */
+/* Adds the wait since the last check to the debt, and then its own cost, which it returns. */
+int64_t waits_check(uint64_t now);
+/* Adds the time since `begin` to the debt. */
+void waits_excuse_slow_path(uint64_t begin);
 
 /* calibration.c */
 void calibration_run(void);

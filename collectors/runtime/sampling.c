@@ -70,10 +70,28 @@ static void throttle_if_short(struct runtime_node *node)
         node->total / (int64_t)node->timed >= THROTTLE_BELOW_HOOKS * this_process.costs.timed)
         return;
     node->settled_calls = node->calls;
-    node->settled_total = node->total;
+    node->settled_total += node->total;
     node->total = 0;
     node->timed = 0;
     node->every = THROTTLED_EVERY;
+}
+
+/*
+ * The open call has proved long. Whether it was interrupted or the function has changed its ways,
+ * it must not stand for the short calls that were only counted, so those are settled without it.
+ */
+void sampling_stop_throttling(struct runtime_node *node)
+{
+    if (!this_process.plan->throttles || node->every == 1)
+        return;
+    const double ended = (double)(node->calls - 1 - node->settled_calls) - (double)node->abandoned;
+    if (node->timed && ended > 0)
+        node->settled_total += (int64_t)((double)node->total * ended / (double)node->timed);
+    node->settled_calls = node->calls - 1;
+    node->total = 0;
+    node->timed = 0;
+    node->every = 1;
+    node->next_timed = node->calls + 1;
 }
 
 void sampling_keep(const struct frame *frame, size_t stratum, int64_t elapsed)
@@ -81,7 +99,7 @@ void sampling_keep(const struct frame *frame, size_t stratum, int64_t elapsed)
     struct recorder *recorder = this_thread.recorder;
     struct runtime_node *node = frame->node;
     const uint64_t capacity = this_process.plan->reservoir_capacity;
-    const uint64_t begin = runtime_ticks(this_process.uses_tsc);
+    const uint64_t begin = process_ticks();
     if (!node->strata[stratum])
         node->strata[stratum] = add_reservoir(recorder, node->function, stratum);
     struct runtime_reservoir *reservoir = node->strata[stratum];
@@ -105,7 +123,5 @@ void sampling_keep(const struct frame *frame, size_t stratum, int64_t elapsed)
         reservoir->next_kept = choose_next_kept(recorder, reservoir->seen, capacity);
     }
     throttle_if_short(node);
-    this_thread.debt +=
-        (int64_t)((runtime_ticks(this_process.uses_tsc) - begin) << RUNTIME_TICK_SHIFT) +
-        this_process.costs.inner;
+    waits_excuse_slow_path(begin);
 }

@@ -65,6 +65,8 @@ bool thread_start(void)
     struct recorder *recorder = take_recorder();
     if (recorder)
         pthread_setspecific(thread_end, recorder);
+    if (recorder && this_process.plan->counts_instructions)
+        recorder->arena->lacks_clock |= !perf_counts_claim_clock || !perf_counts_claim_clock();
     thread_attach(recorder);
     return recorder != NULL;
 }

@@ -133,7 +133,9 @@ void unwind_all(bool is_stack_intact)
     const struct frame *root = this_thread.recorder->frames;
     if (is_stack_intact)
         unwind_before_call(&(struct call){.stack = (uintptr_t)__builtin_dwarf_cfa()}, true);
-    const uint64_t now = runtime_ticks(this_process.uses_tsc);
+    if (process_ticks() >= this_thread.next_check)
+        waits_check(process_ticks());
+    const uint64_t now = process_ticks();
     for (struct frame *frame = this_thread.top; frame != root; frame--) {
         if (frame->start) {
             frame->node->total += (int64_t)((now - frame->start) << RUNTIME_TICK_SHIFT) -

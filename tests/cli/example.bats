@@ -67,9 +67,10 @@ copy_example() {
     run_ok perf init --no-hook
     run_ok perf collect complexity
     run_ok perf show --json
-    local timed='[.profiles[].series[] | select(.metric == "wall" and .class) | .name]'
+    local timed='[.profiles[].series[] | select((.metric == "wall" or .metric == "instructions") and .class) | .name]'
     assert_json "$timed | length" 9
     assert_json '.profiles[].series[] | select(.metric == "calls") | .class' linear
+    assert_json '.profiles[].series[] | select(.metric == "instructions") | .class' linear
     mapfile -t names < <(json "${timed}[]")
     run_ok perf show HEAD scatter -o -
     assert_output "${names[@]}"
