@@ -100,6 +100,12 @@ static void add_label(struct outline *outline, enum style style, const char *tex
     buffer_free(&label);
 }
 
+static void add_share(struct outline *outline, enum style style, double cost)
+{
+    text_view_add_share(&outline->table, style, cost,
+                        outline->tree->is_distorted ? 0 : outline->whole);
+}
+
 static void add_branch(struct outline *outline, size_t at, size_t level)
 {
     const struct call_tree *tree = outline->tree;
@@ -111,7 +117,7 @@ static void add_branch(struct outline *outline, size_t at, size_t level)
         table_add(table, STYLE_PLAIN, "");
     else
         text_view_add_cost(table, STYLE_PLAIN, tree, tree->nodes[branch->node].self);
-    text_view_add_share(table, STYLE_CYAN, branch->total, outline->whole);
+    add_share(outline, STYLE_CYAN, branch->total);
     add_label(outline, STYLE_PLAIN, call_tree_name(tree, branch->node), level,
               next_sibling(outline, at) == tree->count);
 }
@@ -129,7 +135,7 @@ static void add_hidden(struct outline *outline, size_t at, size_t level)
     table_add(&outline->table, STYLE_FAINT, "");
     text_view_add_cost(&outline->table, STYLE_FAINT, outline->tree, total);
     table_add(&outline->table, STYLE_FAINT, "");
-    text_view_add_share(&outline->table, STYLE_FAINT, total, outline->whole);
+    add_share(outline, STYLE_FAINT, total);
     add_label(outline, STYLE_FAINT, text, level, true);
     free(text);
 }

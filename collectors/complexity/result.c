@@ -12,6 +12,12 @@
 /* Without a list, a function must have this share of the time, with its callees, to be shown. */
 #define SHARE_LEAST 0.01
 
+/* The cost of the hooks is only known roughly, so it may be at most this share of what is left. */
+#define HOOK_SHARE_MOST 0.25
+/* Hooks cause some instructions that stay in each call's count: saved registers, and lost inlining.
+ */
+enum { MEAN_INSTRUCTIONS_LEAST = 80 };
+
 enum { NAMES_IN_WARNING_MAX = 8 };
 
 /* The series of one function, in one clock. */
@@ -201,11 +207,30 @@ static void warn_about(struct profile *profile, struct strlist *names, const cha
     strlist_free(names);
 }
 
+static bool is_distorted(const struct result *result)
+{
+    const struct tally *tally = result->tally;
+    const double whole = call_tree_whole_cost(&tally->tree);
+    if (result->metrics == &instruction_metrics)
+        return whole < MEAN_INSTRUCTIONS_LEAST * tally->nested_calls;
+    /* A list may leave out callees that have hooks all the same, and the tree does not count those.
+     */
+    const bool has_hidden_hooks = result->selection->options->functions.count &&
+                                  result->swamped.count && tally->tree.count > 1;
+    return has_hidden_hooks || tally->hook_cost > HOOK_SHARE_MOST * whole;
+}
+
 static void add_warnings(struct result *result)
 {
     struct profile *profile = result->profile;
     const struct strlist *patterns = &result->selection->options->functions;
     struct strlist uncalled = {0};
+    if (profile->tree.is_distorted)
+        profile_warn(
+            profile,
+            "hooks in very short functions have distorted the call tree, so it gives no shares, "
+            "and only its calls are true; for where the cost goes, use the collector "
+            "'instructions' and 'perf show lines', or name a few long 'functions'");
     for (size_t i = 0; i < result->tally->function_count; i++)
         if (result->figures[i].calls == 0 &&
             strlist_has(patterns, result->selection->functions[i].name) &&
@@ -260,6 +285,7 @@ void result_fill(struct profile *profile, struct tally *tally, const struct sele
     qsort_r(order, count, sizeof(*order), compare_labels, result.labels);
     for (size_t i = 0; i < count; i++)
         add_function(&result, order[i].function, job_has_sizes);
+    profile->tree.is_distorted = is_distorted(&result);
     add_warnings(&result);
     for (size_t i = 0; i < tally->function_count; i++)
         free(result.labels[i]);

@@ -91,7 +91,8 @@ static bool looks_like_wrapper(const struct call_tree *tree, const char *name)
 void culprits_name(struct change *change, const struct call_tree *old, const struct call_tree *new)
 {
     const enum scope scope = change->traits.scope;
-    if (!old->count || !new->count || !text_equal(change->unit, new->unit) || scope == SCOPE_NONE)
+    if (!old->count || !new->count || !text_equal(change->unit, new->unit) || scope == SCOPE_NONE ||
+        old->is_distorted || new->is_distorted)
         return;
     if (scope == SCOPE_FILE) {
         name_resized_symbols(change, old, new);

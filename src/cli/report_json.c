@@ -44,6 +44,7 @@ static void write_tree(struct json *json, const struct call_tree *tree,
     struct function_figures *figures = call_tree_functions_by(tree, settings->sort);
     json_text(json, "tree_metric", tree->metric);
     json_text(json, "tree_unit", tree->unit);
+    json_bool(json, "tree_distorted", tree->is_distorted);
     json_open_array(json, "functions");
     for (size_t i = 0; i < tree->functions.list.count; i++) {
         const char *name = tree->functions.list.items[figures[i].function];

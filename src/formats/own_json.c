@@ -32,6 +32,8 @@ static void write_tree(struct json *json, const struct call_tree *tree, const st
     json_text(json, "unit", tree->unit);
     json_bool(json, "lacks_calls", tree->lacks_calls);
     json_bool(json, "sampled", tree->is_sampled);
+    if (tree->is_distorted)
+        json_bool(json, "distorted", true);
     json_strings(json, "functions", &tree->functions.list);
     json_open_array(json, "nodes");
     for (size_t i = 0; i < tree->count; i++) {
@@ -250,6 +252,7 @@ static int read_tree(struct profile *profile, const struct json_file *file, cons
     call_tree_set_cost(&profile->tree, metric, unit);
     profile->tree.lacks_calls = cJSON_IsTrue(json_member(object, "lacks_calls"));
     profile->tree.is_sampled = cJSON_IsTrue(json_member(object, "sampled"));
+    profile->tree.is_distorted = cJSON_IsTrue(json_member(object, "distorted"));
     if (read_functions(&profile->tree, file, object) < 0 ||
         read_list_member(&item, file, object, "nodes") < 0)
         return ERROR_FAILED;

@@ -89,10 +89,14 @@ class CallPanel {
         group.addEventListener("mouseleave", hideTooltip);
     }
 
+    shareText(share) {
+        return this.scene.isDistorted ? "-" : percentText(share);
+    }
+
     // The lines of a tooltip, for a call or for a function.
     describe({ calls, self, total, change }) {
         const rootName = shortenLabel(FONT_BODY, this.nameOf(this.root), BAR.crumbWidth);
-        const share = (cost) => percentText(shareOf(this.root, cost));
+        const share = (cost) => this.shareText(shareOf(this.root, cost));
         const lines = [
             `total ${this.costText(total)}, ${share(total)} of ${rootName}`,
             ...(change ? [change.text] : []),
@@ -122,7 +126,7 @@ class CallPanel {
         if (!calls.length) {
             return this.root.isPartial ? "no match in the paths kept" : "no match";
         }
-        const share = percentText(shareOf(this.root, cost));
+        const share = this.shareText(shareOf(this.root, cost));
         return `matches: ${this.root.isPartial ? "≥ " : ""}${share}, ${this.costText(cost)}`;
     }
 

@@ -281,10 +281,12 @@ double call_scene_share(const struct call_scene *scene, double cost)
     return scene->calls[0].total > 0 ? fmin(fmax(cost / scene->calls[0].total, 0), 1) : 0;
 }
 
-struct number_text call_share_text(double share)
+struct number_text call_scene_share_text(const struct call_scene *scene, double cost)
 {
-    struct number_text out;
-    snprintf(out.text, sizeof(out.text), "%.1f%%", round(share * 1000) / 10);
+    struct number_text out = {"-"};
+    if (!scene->tree->is_distorted)
+        snprintf(out.text, sizeof(out.text), "%.1f%%",
+                 round(call_scene_share(scene, cost) * 1000) / 10);
     return out;
 }
 
@@ -295,7 +297,7 @@ char *call_scene_describe(const struct call_scene *scene, uint32_t call)
     struct buffer text = {0};
     buffer_printf(&text, "%s: %s (%s), self %s", call_scene_name(scene, call),
                   number_human(figures->total, unit).text,
-                  call_share_text(call_scene_share(scene, figures->total)).text,
+                  call_scene_share_text(scene, figures->total).text,
                   number_human(figures->self, unit).text);
     if (!scene->tree->lacks_calls && figures->calls > 0)
         buffer_printf(&text, ", %s call%s", number_human(figures->calls, "count").text,
@@ -336,6 +338,7 @@ void call_scene_write(struct json *json, const struct call_scene *scene)
     json_text(json, "unit", scene->tree->unit);
     json_text(json, "noun", size_tree_node_noun(scene->tree));
     json_bool(json, "lacksCalls", scene->tree->lacks_calls);
+    json_bool(json, "isDistorted", scene->tree->is_distorted);
     json_bool(json, "hasManyRoots", scene->has_many_roots);
     json_int(json, "functionCount", (int64_t)scene->function_count);
     json_strings(json, "names", &scene->names);

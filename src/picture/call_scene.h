@@ -55,7 +55,8 @@ unsigned call_scene_name_hash(const char *name);
 double call_scene_share(const struct call_scene *scene, double cost);
 /* "fact: 12 µs (40.0%), self 2 µs, 3 calls" */
 NEVER_NULL char *call_scene_describe(const struct call_scene *scene, uint32_t call);
-struct number_text call_share_text(double share);
+/* A percentage, or a dash in a distorted tree. */
+struct number_text call_scene_share_text(const struct call_scene *scene, double cost);
 
 /* Writes what call_scene.js reads. */
 void call_scene_write(struct json *json, const struct call_scene *scene);

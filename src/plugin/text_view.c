@@ -103,7 +103,7 @@ static void add_function(struct table *table, const struct call_tree *tree,
         table_add(table, STYLE_PLAIN, tree->lacks_calls ? "" : "-");
     else
         text_view_add_cost(table, STYLE_PLAIN, tree, function_figures_mean(figures));
-    text_view_add_share(table, STYLE_CYAN, figures->total, whole);
+    text_view_add_share(table, STYLE_CYAN, figures->total, tree->is_distorted ? 0 : whole);
     table_add(table, STYLE_PLAIN, tree->functions.list.items[figures->function]);
     table_end_row(table);
 }

@@ -4,7 +4,9 @@
 
 void call_cut_below(struct call_tree *tree, struct call_log *log, const bool *marks)
 {
-    struct call_tree cut = {.is_sampled = tree->is_sampled, .lacks_calls = tree->lacks_calls};
+    struct call_tree cut = {.is_sampled = tree->is_sampled,
+                            .is_distorted = tree->is_distorted,
+                            .lacks_calls = tree->lacks_calls};
     call_tree_set_cost(&cut, tree->metric, tree->unit);
     uint32_t *places = xcalloc(tree->count, sizeof(*places));
     for (uint32_t i = 0; i < tree->count; i++) {

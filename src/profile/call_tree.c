@@ -70,6 +70,7 @@ size_t call_tree_path(uint32_t *out, const struct call_tree *tree, uint32_t node
 void call_tree_merge(struct call_tree *tree, const struct call_tree *other)
 {
     uint32_t *places = xcalloc(other->count, sizeof(*places));
+    tree->is_distorted |= other->is_distorted;
     for (uint32_t i = 0; i < other->count; i++) {
         const struct call_node *node = &other->nodes[i];
         places[i] = call_tree_child_named(
@@ -84,6 +85,7 @@ void call_tree_merge(struct call_tree *tree, const struct call_tree *other)
 void call_tree_copy(struct call_tree *out, const struct call_tree *tree)
 {
     *out = (struct call_tree){.is_sampled = tree->is_sampled,
+                              .is_distorted = tree->is_distorted,
                               .lacks_calls = tree->lacks_calls,
                               .count = tree->count,
                               .capacity = tree->count};
@@ -96,6 +98,7 @@ void call_tree_copy(struct call_tree *out, const struct call_tree *tree)
 bool call_tree_equal(const struct call_tree *left, const struct call_tree *right)
 {
     bool is_equal = left->count == right->count && left->lacks_calls == right->lacks_calls &&
+                    left->is_distorted == right->is_distorted &&
                     text_equal(left->metric, right->metric) && text_equal(left->unit, right->unit);
     for (uint32_t i = 0; is_equal && i < left->count; i++) {
         const struct call_node *a = &left->nodes[i];

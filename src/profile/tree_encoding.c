@@ -54,6 +54,8 @@ void tree_encode(struct json *json, struct buffer *columns, const struct profile
         json_text(json, "unit", tree->unit);
         json_bool(json, "lacks_calls", tree->lacks_calls);
         json_bool(json, "sampled", tree->is_sampled);
+        if (tree->is_distorted)
+            json_bool(json, "distorted", true);
         write_nodes(columns, tree);
         write_calls(columns, &profile->calls);
     }
@@ -115,6 +117,7 @@ int tree_decode(struct profile *out, const cJSON *metadata, struct byte_reader *
     call_tree_set_cost(&out->tree, metadata_text(object, "metric"), metadata_text(object, "unit"));
     out->tree.lacks_calls = cJSON_IsTrue(metadata_member(object, "lacks_calls"));
     out->tree.is_sampled = cJSON_IsTrue(metadata_member(object, "sampled"));
+    out->tree.is_distorted = cJSON_IsTrue(metadata_member(object, "distorted"));
     read_nodes(&out->tree, columns);
     read_calls(&out->calls, &out->tree, columns);
     return columns->failed || !out->tree.metric || !out->tree.unit

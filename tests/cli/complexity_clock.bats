@@ -124,3 +124,48 @@ assert_walks() {
     trace
     assert_json "$(series tiny total).max | . >= 10e6 and . < 200e6"
 }
+
+assert_no_shares() {
+    assert_json '.profiles[0].tree_distorted' true
+    for view in summary table tree 'tree --callers tiny' 'tree --root chatter'; do
+        # shellcheck disable=SC2086
+        run_ok perf show HEAD $view
+        assert_output 'perf show lines' chatter
+        assert_equal "$(grep -c '[0-9]%' <<<"$output")" 0
+    done
+    for view in treemap flame; do
+        run_ok perf show HEAD "$view" -o -
+        assert_output distorted '"isDistorted":true' chatter
+        assert_equal "$(grep -cE '[>(][0-9]+\.[0-9]%[<)]' <<<"$output")" 0
+    done
+}
+
+@test "a tree that the hooks have made shows no share, in either clock" {
+    configure_counted 'gcc -O2' 'chatter 100000' ''
+    trace
+    assert_no_shares
+    sed -i 's/clock: instructions/clock: time, every: 1/' .perf/config.yml
+    commit
+    trace
+    assert_no_shares
+}
+
+@test "a tree of long calls keeps its shares" {
+    configure_counted 'gcc -O2' 'walk 10000' ''
+    trace
+    assert_json '.profiles[0].tree_distorted' false
+    run_ok perf show HEAD tree
+    assert_output 100.0%
+}
+
+@test "a distorted tree names no culprit, and a sound one does" {
+    for scene in walk chatter; do
+        configure_counted 'gcc -O2' "$scene 10000" 'functions: [main, walk, chatter, tiny]'
+        trace
+        sed -i 's/atol(argv\[2\])/4 * &/' counted.c
+        commit
+        trace
+        run_status 1 perf check --json
+        assert_json '[.changes[].functions[].name] | unique | join(" ")' "${scene#chatter}"
+    done
+}

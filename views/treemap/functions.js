@@ -1,6 +1,6 @@
 // The table of the functions under the current root, laid out as functions.c does.
 /* global addElement, addText, makeButton, findRegion, FONT_SMALL, shortenLabel, humanNumber,
-   percentText, showTooltip, hideTooltip, shareOf, functionsBelow */
+   showTooltip, hideTooltip, shareOf, functionsBelow */
 /* exported FunctionTable */
 
 const TABLE = { rowHeight: 18, baseline: 13, padding: 4, figureWidth: 54 };
@@ -9,13 +9,14 @@ const TABLE = { rowHeight: 18, baseline: 13, padding: 4, figureWidth: 54 };
 function tableColumns(panel) {
     const callsOf = (row) => row.calls;
     const cost = (value) => panel.costText(value);
+    const share = (value) => panel.shareText(value);
     const columns = [
         { heading: panel.scene.noun, value: (row) => panel.nameOf(row) },
         { heading: "calls", value: callsOf, format: (value) => humanNumber(value, "count") },
         { heading: "total", value: (row) => row.total, format: cost },
         { heading: "self", value: (row) => row.self, format: cost },
         { heading: "mean", value: (row) => row.total / callsOf(row), format: cost },
-        { heading: "share", value: (row) => shareOf(panel.root, row.total), format: percentText },
+        { heading: "share", value: (row) => shareOf(panel.root, row.total), format: share },
     ];
     const needsCalls = ({ heading }) => heading === "calls" || heading === "mean";
     return columns.filter((column) => !panel.scene.lacksCalls || !needsCalls(column));

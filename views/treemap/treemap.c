@@ -55,7 +55,7 @@ static void draw_function(struct svg *svg, const struct call_scene *scene, struc
         number_human(figures->total, unit),
         number_human(figures->self, unit),
         number_human(figures->total / calls, unit),
-        call_share_text(call_scene_share(scene, figures->total)),
+        call_scene_share_text(scene, figures->total),
     };
     const char *texts[1 + FIGURES] = {scene->names.items[figures->function]};
     for (size_t i = 0; i < FIGURES; i++)
