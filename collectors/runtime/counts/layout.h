@@ -29,6 +29,7 @@ enum {
     COUNTS_SLOTS = 64, /* slot 0 is shared by the threads that found no other */
     COUNTS_STRIDE_BYTES = COUNTS_SLOTS * COUNTS_PAGE_BYTES,
     COUNTS_EIGHTHS = 8, /* costs that vary are added in eighths of an instruction */
+    COUNTS_SHORT_BYTES = 32, /* a search or comparison that ends sooner has only its fixed cost */
     COUNTS_REGION_NAME_BYTES = 124,
     COUNTS_SAMPLES_MAX = 1 << 14,
     COUNTS_SAMPLE_NS = 1000000,

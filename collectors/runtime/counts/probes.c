@@ -13,6 +13,7 @@ __asm__(".text\n"
         ".globl perf_counts_probe\n"
         ".type perf_counts_probe, @function\n"
         "perf_counts_probe:\n"
+        ".Lfull_probe:\n"
         ".cfi_startproc\n"
         "pushq %rbp\n"
         ".cfi_def_cfa_offset 16\n"
@@ -32,9 +33,28 @@ __asm__(".text\n"
         ".cfi_endproc\n"
         ".size perf_counts_probe, .-perf_counts_probe\n");
 
+/*
+ * Most calls of strcmp and strchr end within 16 bytes, and so are short. These see that without a
+ * loop, whose end the processor could not predict, unless the bytes would cross into another page.
+ */
+#define QUICK_PROBE(name, addresses, find_ends) \
+    ".globl " name "\n.type " name ", @function\n" name ":\n" \
+    ".cfi_startproc\n" \
+    "movl %edi, %eax\n" addresses "andl $4095, %eax; cmpl $4080, %eax; ja .Lfull_probe\n" \
+    "movdqu (%rdi), %xmm0; pxor %xmm2, %xmm2\n" find_ends \
+    "pminub %xmm1, %xmm0; pcmpeqb %xmm2, %xmm0; pmovmskb %xmm0, %eax\n" \
+    "testl %eax, %eax; jz .Lfull_probe\n" \
+    "ret\n" \
+    ".cfi_endproc\n.size " name ", .-" name "\n"
+__asm__(".text\n"
+    QUICK_PROBE("perf_counts_probe_texts", "orl %esi, %eax\n", "movdqu (%rsi), %xmm1; pcmpeqb %xmm0, %xmm1\n")
+    QUICK_PROBE("perf_counts_probe_character", "",
+        "movd %esi, %xmm1; punpcklbw %xmm1, %xmm1; punpcklwd %xmm1, %xmm1\n"
+        "pshufd $0, %xmm1, %xmm1; pxor %xmm0, %xmm1\n"));
+
 /* In eighths of an instruction. A byte that vector code copies or scans costs 1. */
 enum { SEARCHED_BYTE = 4, FOLDED_BYTE = 4, SORT_STEP = 20 * COUNTS_EIGHTHS };
-enum { BLOCK_BYTES = 256, SHORT_BYTES = 24 };
+enum { BLOCK_BYTES = 128 };
 
 /* The start of libstdc++'s std::string. */
 struct string {
@@ -42,23 +62,27 @@ struct string {
     size_t size;
 };
 
+static size_t unless_short(size_t bytes)
+{
+    return bytes < COUNTS_SHORT_BYTES ? 0 : bytes;
+}
+
 static size_t distance(const void *found, const char *start, size_t otherwise)
 {
     return found ? (size_t)((const char *)found - start) : otherwise;
 }
 
-/* Most comparisons end within a few bytes, and the rest go a block at a time. */
+/* Whole blocks are left to the library, which is far quicker. */
 static size_t common_bytes(const char *a, const char *b, size_t most, bool ends_at_nul)
 {
-    for (size_t at = 0;;) {
-        for (const size_t stop = at + (at ? BLOCK_BYTES : SHORT_BYTES); at < stop; at++)
-            if (at == most || a[at] != b[at] || (ends_at_nul && !a[at]))
-                return at;
-        while (most - at >= BLOCK_BYTES &&
-               (ends_at_nul ? !strncmp(a + at, b + at, BLOCK_BYTES) && !memchr(a + at, 0, BLOCK_BYTES)
-                            : !memcmp(a + at, b + at, BLOCK_BYTES)))
-            at += BLOCK_BYTES;
-    }
+    size_t at = 0;
+    while (most - at >= BLOCK_BYTES &&
+           (ends_at_nul ? !strncmp(a + at, b + at, BLOCK_BYTES) && !memchr(a + at, 0, BLOCK_BYTES)
+                        : !memcmp(a + at, b + at, BLOCK_BYTES)))
+        at += BLOCK_BYTES;
+    while (at < most && a[at] == b[at] && (a[at] || !ends_at_nul))
+        at++;
+    return at;
 }
 
 static size_t common_letters(const char *a, const char *b, size_t most)
@@ -101,9 +125,9 @@ static uint64_t cost_of(const uintptr_t *words, enum counts_probe probe)
     case PROBE_BOUNDED_LENGTH:
         return strnlen(first, words[1]);
     case PROBE_FIND_CHARACTER:
-        return (size_t)(strchrnul(first, (int)words[1]) - first);
+        return unless_short((size_t)(strchrnul(first, (int)words[1]) - first));
     case PROBE_FIND_BYTE:
-        return distance(memchr(first, (int)words[1], words[2]), first, words[2]);
+        return unless_short(distance(memchr(first, (int)words[1], words[2]), first, words[2]));
     case PROBE_FIND_LAST_BYTE:
         return words[2] - distance(memrchr(first, (int)words[1], words[2]), first, 0);
     case PROBE_FIND_TEXT:
@@ -116,11 +140,11 @@ static uint64_t cost_of(const uintptr_t *words, enum counts_probe probe)
     case PROBE_COMPLEMENT_SPAN:
         return SEARCHED_BYTE * strcspn(first, second);
     case PROBE_COMPARE_TEXT:
-        return common_bytes(first, second, SIZE_MAX, true);
+        return unless_short(common_bytes(first, second, SIZE_MAX, true));
     case PROBE_COMPARE_BOUNDED:
-        return common_bytes(first, second, words[2], true);
+        return unless_short(common_bytes(first, second, words[2], true));
     case PROBE_COMPARE_BYTES:
-        return common_bytes(first, second, words[2], false);
+        return unless_short(common_bytes(first, second, words[2], false));
     case PROBE_COMPARE_FOLDED:
         return FOLDED_BYTE * common_letters(first, second, SIZE_MAX);
     case PROBE_COMPARE_FOLDED_BOUNDED:

@@ -16,6 +16,7 @@
 /* One of these is kept in each module. Without the runtime, the weak symbol is 0 and nothing happens. */
 static const char attachment[] =
     "\t.weak perf_counts_attach, perf_counts_probe\n"
+    "\t.weak perf_counts_probe_texts, perf_counts_probe_character\n"
     "\t.hidden __start_" COUNTS_SECTION ", __stop_" COUNTS_SECTION "\n"
     "\t.section .text.perf_counts_start,\"axG\",@progbits,perf_counts_start,comdat\n"
     "\t.weak perf_counts_start\n"
@@ -134,11 +135,15 @@ static void copy_repeated(struct rewriter *rewriter, const struct line *line)
 
 static void add_probe(struct rewriter *rewriter, const char *address, enum counts_probe probe)
 {
+    const size_t label = rewriter->label_count;
+    const char *quick = probe == PROBE_COMPARE_TEXT ? "_texts" : probe == PROBE_FIND_CHARACTER ? "_character" : "";
+    if (probe == PROBE_COMPARE_BYTES || probe == PROBE_COMPARE_BOUNDED || probe == PROBE_FIND_BYTE)
+        buffer_printf(&rewriter->added, "\tcmpq $%d, %%rdx\n\tjb .Lperf%zu_unprobed\n", COUNTS_SHORT_BYTES, label);
     buffer_printf(&rewriter->added,
                   "\tcmpq $0, perf_counts_probe@GOTPCREL(%%rip)\n\tje .Lperf%zu_unprobed\n"
-                  "\tleaq %s, %%r11\n\tmovl $%d, %%r10d\n\tcall *perf_counts_probe@GOTPCREL(%%rip)\n"
+                  "\tleaq %s, %%r11\n\tmovl $%d, %%r10d\n\tcall *perf_counts_probe%s@GOTPCREL(%%rip)\n"
                   ".Lperf%zu_unprobed:\n",
-                  rewriter->label_count, address, probe, rewriter->label_count);
+                  label, address, probe, quick, label);
 }
 
 /* Around a call of a library, the flags, r10 and r11 are free. The call itself stays as it is. */
