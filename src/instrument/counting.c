@@ -22,10 +22,12 @@ void counting_describe_build(struct special_build *build, enum rewrite_mode mode
     build->assembly_mode = mode == REWRITE_CLOCK ? REWRITE_CLOCK_MODE : REWRITE_BLOCKS_MODE;
     strlist_add(&build->runtimes, RUNTIME);
     strlist_add(&build->static_link_flags, "-Wl,--wrap=pthread_create");
-    /* Without the comments, clang's inline assembly could not be told from its own. */
+    /*
+     * Only comments tell clang's inline assembly from its own. With -g1 it names functions without
+     * their scopes, and -fdebug-info-for-profiling, which mends that, changes what it inlines.
+     */
     strlist_add_array(&build->clang_flags,
-                      (const char *const[]){"-fno-integrated-as", "-fverbose-asm",
-                                            "-fdebug-info-for-profiling", NULL});
+                      (const char *const[]){"-fno-integrated-as", "-fverbose-asm", "-g", NULL});
     /* Line tables with inlining are all that is needed, and they change no code. */
     strlist_add_array(&build->overriding_flags, (const char *const[]){"-g1", "-fident", NULL});
     if (mode == REWRITE_BLOCKS)

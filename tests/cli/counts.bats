@@ -131,6 +131,19 @@ assert_spins() {
     done
 }
 
+@test "the flags that are added change none of the compiler's instructions" {
+    configure 'cc shapes.c -o shapes' ./shapes
+    count
+    local shims compiler
+    shims=$(echo "$PWD"/.git/perf/tools/shims-*)
+    cp "$PROJECT_ROOT/src/util/options.c" .
+    for compiler in gcc clang; do
+        set -- "$compiler" -O2 -D_GNU_SOURCE -I"$PROJECT_ROOT/src" -S options.c -o -
+        diff <("$@" | grep -P '^\t[a-z]' | sed 's/\s*#.*//; s/\.L\w*//') \
+            <(PATH=$shims:$PATH "$@" | grep -P '^\t[a-z]' | sed 's/\s*#.*//; s/\.L\w*//')
+    done
+}
+
 @test "assembly passes through whole, and is reported" {
     printf '.globl from_file\nfrom_file: ret\n.section .note.GNU-stack,"",@progbits\n' >by_hand.S
     local compiler

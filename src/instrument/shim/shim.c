@@ -47,7 +47,8 @@ static void add_compile_flags(struct strlist *argv, const struct call *call,
 {
     const enum compiler_family family = compiler_family(compiler);
     add_values(argv, NULL, settings, SHIM_FLAG);
-    add_values(argv, NULL, settings, family == COMPILER_OTHER ? SHIM_CLANG_FLAG : SHIM_GCC_FLAG);
+    if (family != COMPILER_OTHER)
+        add_values(argv, NULL, settings, SHIM_GCC_FLAG);
     if (family == COMPILER_GCC && call->has_only_c)
         add_values(argv, NULL, settings, SHIM_GCC_C_FLAG);
 }
@@ -112,6 +113,8 @@ static int plan_call(struct strlist *argv, const struct strlist *given,
         strlist_add_list(argv, &call.unstripped);
     if (call.compiles || (call.linking != LINKING_NONE && call.uses_lto))
         add_values(argv, NULL, settings, SHIM_OVERRIDING_FLAG);
+    if (call.compiles && compiler_family(compiler) == COMPILER_OTHER)
+        add_values(argv, NULL, settings, SHIM_CLANG_FLAG);
     if (links_bitcode) {
         char *step = path_join(compiler->shims, SHIM_ASSEMBLER_FOLDER "as");
         result = bitcode_link_through(step, argv, &call);
