@@ -6,10 +6,10 @@ struct table_options {
 };
 
 static void add_table(struct buffer *out, const struct view_input *input,
-                      const struct call_tree *tree, const void *values)
+                      const struct profile *profile, const void *values)
 {
     const struct table_options *options = values;
-    if (!text_view_add_functions(out, input, tree, (size_t)options->limit))
+    if (!text_view_add_functions(out, input, profile, (size_t)options->limit))
         buffer_add_text(out, "    no function matches --series\n");
 }
 

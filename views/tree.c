@@ -184,8 +184,9 @@ static void add_outline(struct buffer *out, struct outline *outline)
 }
 
 static void add_tree(struct buffer *out, const struct view_input *input,
-                     const struct call_tree *tree, const void *values)
+                     const struct profile *profile, const void *values)
 {
+    const struct call_tree *tree = &profile->tree;
     const struct request *request = values;
     const double usual = tree->count > SMALL_TREE_NODES_MAX ? LARGE_TREE_THRESHOLD : 0;
     struct outline outline = {tree, request->depth,

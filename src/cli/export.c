@@ -165,6 +165,7 @@ const struct command export_command = {
                    "  csv          a row for each sample\n"
                    "  perun        a profile for Perun\n"
                    "  folded       stacks, for flame graph tools\n"
+                   "  callgrind    lines or calls, for callgrind_annotate and KCachegrind\n"
                    "  profile-log  single calls, where they were kept\n"
                    "  chrome       trace events, for Perfetto\n"
                    "  dot          a task graph and its scheme, for Graphviz\n"

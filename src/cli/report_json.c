@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/report_parallel.h"
+#include "plugin/line_list.h"
 #include "profile/metadata.h"
 
 static void write_series(struct json *json, const struct series *series)
@@ -38,9 +39,33 @@ static void write_figures(struct json *json, const struct call_tree *tree, const
     json_number(json, "self", figures.self);
 }
 
-static void write_tree(struct json *json, const struct call_tree *tree,
+static void write_lines(struct json *json, const struct profile *profile,
+                        const struct view_settings *settings)
+{
+    struct line_list lines;
+    line_list_make(&lines, profile, settings);
+    json_number(json, "lines_size", lines.size);
+    json_bool(json, "lines_unfinished", lines_are_unfinished(profile));
+    json_open_array(json, "lines");
+    for (const struct listed_line *line = lines.items; line < lines.items + lines.count; line++) {
+        json_open_object(json, NULL);
+        json_text(json, "file", line->file);
+        json_int(json, "line", line->number);
+        json_text(json, "function", line->function);
+        json_number(json, "cost", line->cost);
+        json_text(json, "class", line->growth.class_name);
+        json_number(json, "exponent", line->growth.class_name ? line->growth.exponent : NAN);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    free(lines.items);
+}
+
+static void write_tree(struct json *json, const struct profile *profile,
                        const struct view_settings *settings)
 {
+    const struct call_tree *tree = &profile->tree;
+    struct exact_growth *growths = lines_function_growths(profile);
     struct function_figures *figures = call_tree_functions_by(tree, settings->sort);
     json_text(json, "tree_metric", tree->metric);
     json_text(json, "tree_unit", tree->unit);
@@ -52,10 +77,12 @@ static void write_tree(struct json *json, const struct call_tree *tree,
             continue;
         json_open_object(json, NULL);
         write_figures(json, tree, name, figures[i]);
+        json_text(json, "class", growths[figures[i].function].class_name);
         json_close_object(json);
     }
     json_close_array(json);
     free(figures);
+    free(growths);
 
     double *totals = call_tree_totals(tree);
     json_open_array(json, "paths");
@@ -85,7 +112,8 @@ static void write_profile(struct json *json, const struct profile *profile,
             write_series(json, &profile->series[i]);
     json_close_array(json);
     if (profile->tree.count)
-        write_tree(json, &profile->tree, settings ? settings : &(struct view_settings){0});
+        write_tree(json, profile, settings ? settings : &(struct view_settings){0});
+    write_lines(json, profile, settings ? settings : &(struct view_settings){0});
     if (profile->graph)
         report_parallel_json(json, profile);
     json_close_object(json);

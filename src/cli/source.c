@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "cli/source_file.h"
 #include "run/queue.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -13,6 +14,7 @@ int source_init(struct source *out, struct project *project, const struct object
     *out = (struct source){.label = *id->hex ? xstrndup(id->hex, SHORT_ID_LENGTH)
                                              : xstrdup(PROFILE_WORK)};
     out->word = out->label;
+    out->project = project;
     return *id->hex ? commit_read(&out->commit, &project->repo, id) : 0;
 }
 
@@ -222,6 +224,8 @@ struct view_source source_as_view(const struct source *source)
         .time = source->commit.author_time,
         .profiles = source->profiles.items,
         .profile_count = source->profiles.count,
+        .read_file = source->project ? source_read_file : NULL,
+        .owner = source,
     };
 }
 

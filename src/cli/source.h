@@ -12,6 +12,7 @@ struct source {
     char *label;
     struct commit commit; /* without an id for WORK or a file */
     bool is_file;
+    const struct project *project; /* NULL for a file */
     struct profile_list profiles;
 };
 

@@ -339,4 +339,6 @@ const struct format callgrind_format = {
     .summary = "a call graph with costs, from valgrind's callgrind or Xdebug",
     .detect = detect_callgrind,
     .read = read_callgrind,
+    .write = callgrind_write,
+    .ending = ".callgrind",
 };

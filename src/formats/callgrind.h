@@ -8,6 +8,7 @@
 
 #include "formats/callgrind_graph.h"
 #include "formats/input.h"
+#include "profile/profile.h"
 
 enum { CALLGRIND_EVENTS_MAX = 64 };
 
@@ -20,5 +21,8 @@ struct callgrind {
 
 int callgrind_read(struct callgrind *sum, struct input *input);
 void callgrind_free(struct callgrind *sum);
+
+/* Writes one profile: its lines at the largest size, or else its calls. */
+int callgrind_write(struct buffer *out, const struct profile_list *profiles);
 
 #endif

@@ -48,6 +48,20 @@ static uint64_t hash_graph(uint64_t hash, const struct task_graph *graph)
     return hash;
 }
 
+static uint64_t hash_lines(uint64_t hash, const struct line_table *table)
+{
+    size_t *order = line_table_order(table);
+    for (size_t i = 0; i < table->count; i++) {
+        const struct costed_line *line = &table->lines[order[i]];
+        hash = hash_number(hash_text(hash, table->files.list.items[line->file]), line->number);
+        hash = hash_text(hash, table->functions.list.items[line->function]);
+        for (size_t j = 0; j < table->size_count; j++)
+            hash = hash_number(hash, line_table_costs(table, order[i])[j]);
+    }
+    free(order);
+    return hash;
+}
+
 /* The hash covers what was measured, but not the time, the file or the models. */
 static uint64_t hash_content(const struct profile *profile)
 {
@@ -66,6 +80,7 @@ static uint64_t hash_content(const struct profile *profile)
         hash = hash_number(hash_text(hash, call_tree_name(tree, i)), node->parent);
         hash = hash_number(hash_number(hash, node->calls), node->self);
     }
+    hash = hash_lines(hash, &profile->lines);
     return profile->graph ? hash_graph(hash, profile->graph) : hash;
 }
 

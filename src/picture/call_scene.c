@@ -354,6 +354,12 @@ void call_scene_write(struct json *json, const struct call_scene *scene)
     }
     json_close_array(json);
 
+    json_open_array(json, "inlined");
+    for (size_t i = 0; i < scene->listed_count; i++)
+        if (scene->functions[i].is_inlined && scene->functions[i].calls > 0)
+            json_int(json, NULL, scene->functions[i].function);
+    json_close_array(json);
+
     json_open_array(json, "calls");
     for (size_t i = 0; i < scene->count; i++) {
         const struct scene_call *call = &scene->calls[i];

@@ -172,6 +172,9 @@ int call_root_apply(struct profile_list *profiles, const char *path)
         bool *ends = call_root_find(&profile.tree, path);
         if (!ends)
             continue;
+        /* Once inlined code is merged with a function's real calls, those say nothing of it. */
+        for (size_t j = 0; profile.lines.count && j < profile.tree.count; j++)
+            profile.tree.lacks_calls |= ends[j] && profile.tree.nodes[j].parent != CALL_NONE;
         call_cut_below(&profile.tree, &profile.calls, ends);
         free(ends);
         profiles->items[i] = profiles->items[kept];

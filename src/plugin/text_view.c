@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "plugin/line_text.h"
 #include "profile/size_tree.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -42,6 +43,8 @@ void text_view_add_profile(struct buffer *out, const struct view_input *input,
         table_add_line(&lines, STYLE_YELLOW, "warning: %s", profile->warnings.items[i]);
     if (profile->outcome.kind != OUTCOME_OK)
         table_add_line(&lines, STYLE_RED, "failed: %s", profile->outcome.reason);
+    if (lines_are_unfinished(profile))
+        table_add_line(&lines, STYLE_YELLOW, "the counts by function and by line are those so far");
     table_render(out, &lines);
     if (profile->outcome.output)
         text_add_clean_lines(out, profile->outcome.output, "    | ");
@@ -63,7 +66,7 @@ void text_view_add_trees(struct buffer *out, const struct view_input *input, tex
                 continue;
             /* A file's warnings went to stderr as it was read. */
             text_view_add_profile(out, input, profile, profile->header.id != NULL);
-            add(out, input, &profile->tree, options);
+            add(out, input, profile, options);
         }
     }
 }
@@ -94,41 +97,48 @@ void text_view_add_share(struct table *table, enum style style, double part, dou
 }
 
 static void add_function(struct table *table, const struct call_tree *tree,
-                         const struct function_figures *figures, double whole)
+                         const struct function_figures *figures, const struct exact_growth *growth,
+                         double whole)
 {
     text_view_add_calls(table, tree, figures->calls);
     text_view_add_cost(table, STYLE_BOLD, tree, figures->total);
     text_view_add_cost(table, STYLE_PLAIN, tree, figures->self);
-    if (tree->lacks_calls || figures->calls <= 0)
+    if (tree->lacks_calls || figures->calls <= 0 || figures->is_inlined)
         table_add(table, STYLE_PLAIN, tree->lacks_calls ? "" : "-");
     else
         text_view_add_cost(table, STYLE_PLAIN, tree, function_figures_mean(figures));
     text_view_add_share(table, STYLE_CYAN, figures->total, tree->is_distorted ? 0 : whole);
+    line_text_add_class(table, growth);
     table_add(table, STYLE_PLAIN, tree->functions.list.items[figures->function]);
     table_end_row(table);
 }
 
 bool text_view_add_functions(struct buffer *out, const struct view_input *input,
-                             const struct call_tree *tree, size_t limit)
+                             const struct profile *profile, size_t limit)
 {
+    const struct call_tree *tree = &profile->tree;
+    struct exact_growth *growths = lines_function_growths(profile);
+    bool has_classes = false;
     const struct strlist *names = &tree->functions.list;
     struct function_figures *figures = call_tree_functions_by(tree, input->settings->sort);
     double whole = 0;
     size_t count = 0;
     for (size_t i = 0; i < names->count; i++) {
         whole += figures[i].self;
+        has_classes |= growths[i].class_name != NULL;
         if (view_wants_function(input->settings, names->items[figures[i].function]))
             figures[count++] = figures[i];
     }
     struct table table = text_view_table(input, "rrrrrl");
     const char *const headings[] = {
-        tree->lacks_calls ? "" : "calls", "total", "self", tree->lacks_calls ? "" : "mean", "share",
+        tree->lacks_calls ? "" : "calls", "total", "self",
+        tree->lacks_calls ? "" : "mean",  "share", has_classes ? "self class" : "",
         size_tree_node_noun(tree),        NULL};
     if (count)
         table_add_headings(&table, headings);
     const size_t shown = limit && limit < count ? limit : count;
     for (size_t i = 0; i < shown; i++)
-        add_function(&table, tree, &figures[i], whole);
+        add_function(&table, tree, &figures[i], &growths[figures[i].function], whole);
     double rest = 0;
     for (size_t i = shown; i < count; i++)
         rest += figures[i].self;
@@ -138,5 +148,6 @@ bool text_view_add_functions(struct buffer *out, const struct view_input *input,
                        number_human(rest, tree->unit).text);
     table_render(out, &table);
     free(figures);
+    free(growths);
     return count > 0;
 }

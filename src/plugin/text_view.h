@@ -14,7 +14,7 @@ void text_view_add_profile(struct buffer *out, const struct view_input *input,
                            const struct profile *profile, bool with_warnings);
 
 typedef void text_view_part(struct buffer *out, const struct view_input *input,
-                            const struct call_tree *tree, const void *options);
+                            const struct profile *profile, const void *options);
 bool text_view_has_tree(const struct profile *profile);
 /* Calls `add` for each call tree, below its headings. */
 void text_view_add_trees(struct buffer *out, const struct view_input *input, text_view_part *add,
@@ -31,6 +31,6 @@ void text_view_add_share(struct table *table, enum style style, double part, dou
  * first `limit`; 0 sets no limit. Returns false, and adds nothing, if it asks for none.
  */
 bool text_view_add_functions(struct buffer *out, const struct view_input *input,
-                             const struct call_tree *tree, size_t limit);
+                             const struct profile *profile, size_t limit);
 
 #endif

@@ -29,6 +29,12 @@ struct view_source {
     const struct view_acceptance *acceptances; /**< those recorded for this commit */
     size_t acceptance_count;                   /**< of `acceptances` */
     const char *link; /**< the address that a click on this commit leads to, or NULL */
+
+    /** Adds a file that a profile's lines name, as it was measured; false if it is not at hand.
+     * It is NULL where there are no files. */
+    bool (*read_file)(struct buffer *out, const void *owner, const struct profile *profile,
+                      const char *path);
+    const void *owner; /**< for `read_file` */
 };
 
 /** A picture's colours; auto follows the reader's setting. */
@@ -42,6 +48,7 @@ struct view_settings {
     enum view_theme theme;    /**< for pictures */
     struct strlist series;    /**< globs for names */
     struct strlist metrics;   /**< globs for metrics; none means all but the details */
+    struct strlist files;     /**< globs for the files of lines */
     char *root;               /**< already applied to the profiles that a view is given */
     enum function_order sort; /**< for call_tree_functions_by */
 };

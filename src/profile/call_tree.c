@@ -166,6 +166,7 @@ struct function_figures *call_tree_functions(const struct call_tree *tree)
         figures[node->function].calls += node->calls;
         figures[node->function].self += node->self;
         figures[node->function].total += open_calls[node->function]++ ? 0 : totals[at];
+        figures[node->function].is_inlined |= node->calls <= 0 && totals[at] > 0;
         uint32_t next = first_child[at];
         for (; next == CALL_NONE && at != CALL_NONE; at = tree->nodes[at].parent) {
             open_calls[tree->nodes[at].function]--;
@@ -195,7 +196,7 @@ void function_figures_sort(struct function_figures *figures, size_t count)
 
 double function_figures_mean(const struct function_figures *figures)
 {
-    return figures->calls > 0 ? figures->total / figures->calls : 0;
+    return figures->calls > 0 && !figures->is_inlined ? figures->total / figures->calls : 0;
 }
 
 struct ranked_function {

@@ -53,7 +53,8 @@ NEVER_NULL double *call_tree_totals(const struct call_tree *tree);
 struct function_figures {
     uint32_t function;
     double calls, self;
-    double total; /* counts each moment once, however deep the recursion */
+    double total;    /* counts each moment once, however deep the recursion */
+    bool is_inlined; /* some of the total is on a path without calls */
 };
 
 /* One for each of `functions`, by number. The caller frees the array. */
@@ -63,7 +64,7 @@ void function_figures_sort(struct function_figures *figures, size_t count);
 
 enum function_order { ORDER_TOTAL, ORDER_SELF, ORDER_CALLS, ORDER_MEAN, ORDER_NAME };
 
-/* The total for each call, or 0 without calls. */
+/* The total for each call, or 0 if there are no calls or they do not account for all of it. */
 double function_figures_mean(const struct function_figures *figures);
 /* Like call_tree_functions, but the largest first, or from A to Z. Ties go by total. */
 NEVER_NULL struct function_figures *call_tree_functions_by(const struct call_tree *tree,

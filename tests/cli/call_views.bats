@@ -35,7 +35,7 @@ setup() {
     refute_output main
     for path in main/parse/token 'parse;token' 'parse > token'; do
         run_ok perf show profile.log --root "$path" --json
-        assert_json '.profiles[0].functions == [{name: "token", calls: 2, total: 300000, self: 300000}]'
+        assert_json '.profiles[0].functions == [{name: "token", calls: 2, total: 300000, self: 300000, class: null}]'
     done
 }
 

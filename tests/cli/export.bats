@@ -69,8 +69,8 @@ validate() {
     [[ ! -e out.log ]]
     run_status 2 perf export --format chrome
     assert_stderr 'needs a call tree'
-    run_status 2 perf export --format callgrind
-    assert_stderr "writes no format 'callgrind'"
+    run_status 2 perf export --format hyperfine
+    assert_stderr "writes no format 'hyperfine'"
     run_status 2 perf export HEAD..HEAD --format folded
     assert_stderr 'holds one commit'
     run_status 2 perf export --format csv --json

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "parallel.h"
+#include "plugin/line_text.h"
 #include "plugin/speedup_text.h"
 #include "plugin/text_view.h"
 #include "stats/model.h"
@@ -175,20 +176,30 @@ static void add_series(const struct summary *summary, const struct profile *prof
 static void add_functions(const struct summary *summary, const struct profile *profile)
 {
     struct buffer text = {0};
-    if (text_view_add_functions(&text, summary->input, &profile->tree,
+    if (text_view_add_functions(&text, summary->input, profile,
                                 summary->options->verbose ? 0 : LISTED_FUNCTIONS_MAX)) {
         struct table hint = text_view_table(summary->input, NULL);
-        table_add_line(&hint, STYLE_FAINT, "the views table, tree, treemap and flame show more");
+        table_add_line(&hint, STYLE_FAINT, "the views %stable, tree, treemap and flame show more",
+                       profile->lines.count ? "lines, " : "");
         table_render(&text, &hint);
         buffer_printf(summary->out, "%s%s", profile->series_count ? "\n" : "", text.data);
     }
     buffer_free(&text);
 }
 
+static void add_superlinear_lines(const struct summary *summary, const struct profile *profile)
+{
+    struct line_list lines;
+    line_list_make(&lines, profile, summary->input->settings);
+    line_text_add_superlinear(summary->out, summary->input, &lines);
+    free(lines.items);
+}
+
 static void add_profile(const struct summary *summary, const struct profile *profile)
 {
     text_view_add_profile(summary->out, summary->input, profile, true);
     add_series(summary, profile);
+    add_superlinear_lines(summary, profile);
     add_functions(summary, profile);
     if (profile->graph)
         summary_add_parallel(summary->out, summary->input, profile, summary->options->verbose);

@@ -8,6 +8,8 @@ const TABLE = { rowHeight: 18, baseline: 13, padding: 4, figureWidth: 54 };
 // The name, and then the figures.
 function tableColumns(panel) {
     const callsOf = (row) => row.calls;
+    const inlined = new Set(panel.scene.inlined);
+    const meanOf = (row) => (inlined.has(row.name) ? NaN : row.total / row.calls);
     const cost = (value) => panel.costText(value);
     const share = (value) => panel.shareText(value);
     const columns = [
@@ -15,7 +17,7 @@ function tableColumns(panel) {
         { heading: "calls", value: callsOf, format: (value) => humanNumber(value, "count") },
         { heading: "total", value: (row) => row.total, format: cost },
         { heading: "self", value: (row) => row.self, format: cost },
-        { heading: "mean", value: (row) => row.total / callsOf(row), format: cost },
+        { heading: "mean", value: meanOf, format: cost },
         { heading: "share", value: (row) => shareOf(panel.root, row.total), format: share },
     ];
     const needsCalls = ({ heading }) => heading === "calls" || heading === "mean";

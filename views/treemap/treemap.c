@@ -54,7 +54,7 @@ static void draw_function(struct svg *svg, const struct call_scene *scene, struc
         number_human(calls, "count"),
         number_human(figures->total, unit),
         number_human(figures->self, unit),
-        number_human(figures->total / calls, unit),
+        number_human(figures->is_inlined ? NAN : figures->total / calls, unit),
         call_scene_share_text(scene, figures->total),
     };
     const char *texts[1 + FIGURES] = {scene->names.items[figures->function]};
