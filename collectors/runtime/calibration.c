@@ -7,16 +7,26 @@ enum { BATCHES = 8, BATCH_CALLS = 256 };
 /* Only their addresses matter, which must not share a slot in the hooks' cache. */
 static _Alignas(16) char dummy_functions[2][16];
 
-/* Through pointers, as the program's calls go through the PLT. */
 static void (*volatile enter_hook)(void *, void *) = __cyg_profile_func_enter;
 static void (*volatile exit_hook)(void *, void *) = __cyg_profile_func_exit;
+
+/* These two stand for the PLT, through which the program's calls go. */
+static __attribute__((noinline)) void call_enter_hook(void *function, void *site)
+{
+    enter_hook(function, site);
+}
+
+static __attribute__((noinline)) void call_exit_hook(void *function, void *site)
+{
+    exit_hook(function, site);
+}
 
 static __attribute__((noinline)) int64_t time_batch(void *function, size_t calls)
 {
     const uint64_t begin = process_ticks();
     for (size_t i = 0; i < calls; i++) {
-        enter_hook(function, NULL);
-        exit_hook(function, NULL);
+        call_enter_hook(function, NULL);
+        call_exit_hook(function, NULL);
     }
     return (int64_t)((process_ticks() - begin) << RUNTIME_TICK_SHIFT) / BATCH_CALLS;
 }
