@@ -7,6 +7,8 @@
 
 _Static_assert(MODEL_DEGREE_MAX + 1 <= MODEL_COEFFICIENTS_MAX, "a profile must hold every fit");
 
+static const double TREND_MISS_MAX = 0.05;
+
 static void start_part(struct part *out, const struct points *points)
 {
     *out = (struct part){.from = INFINITY, .to = -INFINITY};
@@ -22,6 +24,7 @@ void study_whole(struct part *out, const struct study *study)
     out->bins = *study->bins;
     out->kind = model_find(study->growth->class_name);
     out->runner_up = model_find(study->growth->runner_up);
+    out->exact = growth_classify(study->bins, study->models).exact;
 }
 
 void study_part(struct part *out, const struct study *study, const struct points *points)
@@ -31,6 +34,7 @@ void study_part(struct part *out, const struct study *study, const struct points
     const struct growth_verdict verdict = growth_classify(&out->bins, study->models);
     out->kind = verdict.winner;
     out->runner_up = verdict.runner_up;
+    out->exact = verdict.exact;
 }
 
 bool study_fit_one(struct fit *out, const struct study *study, const struct points *points,
@@ -57,11 +61,23 @@ void study_record_fit(const struct study *study, const struct fit *fit)
     model->to = fit->to;
 }
 
+/* A trend has few terms, so it may miss a sum that the class's least-squares model follows. */
+static bool misses_counts(const struct trend *trend, const struct part *part)
+{
+    for (size_t i = 0; i < part->bins.count && part->exact.class_name; i++) {
+        const struct bin *bin = &part->bins.items[i];
+        if (fabs(trend_at(trend, bin->size) / bin->value - 1) >
+            TREND_MISS_MAX + 3 * part->exact.error)
+            return trend->kind->degree > 1;
+    }
+    return false;
+}
+
 static void record_curve(struct growth *growth, const struct part *part,
                          const struct trend_data *data)
 {
     const struct trend trend = trend_fit_loosely(part->kind, data);
-    if (!isfinite(trend.loss))
+    if (!isfinite(trend.loss) || misses_counts(&trend, part))
         return;
     struct class_curve *curve =
         ARRAY_PUSH(growth->curves, growth->curve_count, growth->curve_capacity);
@@ -78,6 +94,8 @@ static struct estimate predict(const struct part *part, const struct trend_data 
 {
     if (!part->kind)
         return (struct estimate){NAN, NAN, NAN};
+    if (part->exact.class_name && part->exact.error <= EXACT_GROWTH_ERROR_CLOSE)
+        return prediction_of_counts(size, &part->exact, &part->bins);
     if (data->count)
         return prediction_at(size, data, part->kind, part->runner_up);
     /* Values that are not positive have a class only when they are all the same. */

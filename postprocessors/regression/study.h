@@ -22,6 +22,7 @@ struct study {
 struct part {
     struct bins bins;
     const struct model_kind *kind, *runner_up; /* each may be NULL */
+    struct exact_growth exact;                 /* the curve of counts, if it has a class */
     double from, to;
 };
 

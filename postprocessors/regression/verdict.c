@@ -6,10 +6,14 @@
 
 #include "stats/growth.h"
 #include "util/number.h"
+#include "util/order.h"
 #include "util/text.h"
 
 /* Starting a process takes about a millisecond, so a run this short may be little else. */
 static const double BRIEF_RUN_NS = 3e6;
+
+/* Values that fall by this factor over the upper half of the sizes have found no level. */
+static const double LEVEL_FALL_MAX = 1.5;
 
 /* NULL when there is nothing to say. */
 static char *describe_doubt(enum growth_doubt doubt, const struct bins *bins)
@@ -25,6 +29,9 @@ static char *describe_doubt(enum growth_doubt doubt, const struct bins *bins)
     case GROWTH_NO_CANDIDATE:
         return xstrdup("none of the chosen models is a class that suits these samples; "
                        "add others to --models");
+    case GROWTH_ERRATIC:
+        return xstrdup("the values follow no curve, so they have no class; measure more sizes, and "
+                       "give each size the same kind of input");
     case GROWTH_NARROW_SPAN:
         return xformat("sizes from %s to %s span too little to trust the class; "
                        "make the largest %d or more times the smallest",
@@ -66,6 +73,43 @@ static const struct series *find_sibling(const struct series *series, const stru
     return sibling && sibling->sizes ? sibling : NULL;
 }
 
+/* The median of the samples at the smallest size from `least` on. There must be one. */
+static struct bin pick_size(const struct points *points, double least, double *scratch)
+{
+    double size = INFINITY;
+    for (size_t i = 0; i < points->count; i++)
+        if (points->sizes[i] >= least && points->sizes[i] < size)
+            size = points->sizes[i];
+    size_t count = 0;
+    for (size_t i = 0; i < points->count; i++)
+        if (points->sizes[i] == size)
+            scratch[count++] = points->values[i];
+    return (struct bin){size, order_quantile(scratch, count, 0.5)};
+}
+
+/* A bin of several sizes blurs a small term, so counts that follow a formula keep single sizes. */
+static void sharpen_bins(struct bins *bins, const struct points *points)
+{
+    double sizes[BINS_MAX], values[BINS_MAX];
+    double *scratch = xcalloc(points->count, sizeof(*scratch));
+    size_t count = 0;
+    for (size_t i = 0; i < BINS_MAX; i++) {
+        const double least = bins->from * pow(bins->to / bins->from, (double)i / (BINS_MAX - 1));
+        const struct bin bin = pick_size(points, fmin(least, bins->to), scratch);
+        if (count && bin.size == sizes[count - 1])
+            continue;
+        sizes[count] = bin.size;
+        values[count++] = bin.value;
+    }
+    free(scratch);
+    if (count < bins->count / 2 ||
+        !(exact_growth_find(sizes, values, count).error <= EXACT_GROWTH_ERROR_CLOSE))
+        return;
+    bins->count = count;
+    for (size_t i = 0; i < count; i++)
+        bins->items[i] = (struct bin){sizes[i], values[i]};
+}
+
 void verdict_bin_points(struct bins *out, const struct series *series, const struct points *points,
                         enum statistic statistic)
 {
@@ -78,6 +122,9 @@ void verdict_bin_points(struct bins *out, const struct series *series, const str
                   series->traits.higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST);
     if (text_equal(series->unit, "ns"))
         bins_note_nanoseconds(out);
+    out->are_exact = traits_are_exact(&series->traits);
+    if (out->are_exact && statistic == STATISTIC_TYPICAL && out->count > BINS_MAX / 2)
+        sharpen_bins(out, points);
 }
 
 static void make_bins(struct bins *out, const struct series *series, const struct profile *profile,
@@ -110,6 +157,8 @@ static void add_notes(struct series *series, const struct growth_verdict *verdic
         strlist_add(&growth->notes, "judged by the mean (amortised) cost at each size");
     if (statistic == STATISTIC_MAX)
         strlist_add(&growth->notes, "judged by the max (worst) cost at each size");
+    if (verdict->winner && verdict->winner->form == MODEL_FORM_POWER)
+        strlist_take(&growth->notes, xformat("it grows as n^%.3g", verdict->exponent));
     if (verdict->winner && verdict->jump.factor > 0)
         strlist_take(&growth->notes, xformat("%s, %.1fx %s past n = %s", verdict->winner->name,
                                              verdict->jump.factor,
@@ -117,17 +166,30 @@ static void add_notes(struct series *series, const struct growth_verdict *verdic
                                              number_exact(two_digits(verdict->jump.from)).text));
 }
 
+/* A part of a range may be narrow, but the class of a whole series must rest on more. */
+static bool is_unsupported(const struct growth_verdict *verdict, const struct bins *bins)
+{
+    /* A cost that falls and then stays level, as an amortised one does, is constant. */
+    if (verdict->doubt == GROWTH_FALLING)
+        return bins->items[bins->count / 2].value >
+               LEVEL_FALL_MAX * bins->items[bins->count - 1].value;
+    return verdict->doubt == GROWTH_NARROW_SPAN && bins->to < EXACT_GROWTH_SPAN_MIN * bins->from;
+}
+
 void verdict_judge(struct bins *bins, struct series *series, const struct profile *profile,
                    const struct points *points, struct model_set models, enum statistic statistic)
 {
     make_bins(bins, series, profile, points, statistic);
-    const struct growth_verdict verdict = growth_classify(bins, models);
+    struct growth_verdict verdict = growth_classify(bins, models);
+    if (is_unsupported(&verdict, bins))
+        verdict = (struct growth_verdict){.doubt = verdict.doubt, .exponent = NAN};
 
     struct growth *growth = &series->growth;
     if (series->traits.higher_is_better && verdict.doubt == GROWTH_FALLING) {
         strlist_add(&growth->notes, "the rate falls as the size grows, so it has no class");
         return;
     }
+    growth->exponent = verdict.exponent;
     if (verdict.winner)
         snprintf(growth->class_name, sizeof(growth->class_name), "%s", verdict.winner->name);
     if (verdict.runner_up)

@@ -18,6 +18,7 @@ struct change *comparison_add_change(struct comparison *comparison,
     change->verdict = VERDICT_UNKNOWN;
     change->size = change->old_value = change->new_value = NAN;
     change->ratio = change->low = change->high = change->threshold = NAN;
+    change->from_exponent = change->to_exponent = NAN;
     return change;
 }
 
@@ -47,6 +48,11 @@ static void change_free(struct change *change)
     for (size_t i = 0; i < change->culprit_count; i++)
         free(change->culprits[i].name);
     free(change->culprits);
+    for (size_t i = 0; i < change->superlinear_count; i++) {
+        free(change->superlinear[i].function);
+        free(change->superlinear[i].file);
+    }
+    free(change->superlinear);
 }
 
 void comparison_free(struct comparison *comparison)

@@ -11,6 +11,16 @@ struct culprit {
     bool may_be_wrapper; /* of malloc, so that its callers are the ones to blame */
 };
 
+/* The dearest of the lines that turned superlinear in one function. The numbers are of them all. */
+struct superlinear_line {
+    char *function, *file;
+    uint32_t number;        /* or 0 if it is unknown */
+    const char *class_name; /* static */
+    double exponent;
+    double cost;                            /* at the largest size */
+    double projected_size, projected_share; /* what they would add there to the old side's run */
+};
+
 /* One series on both sides. A number that is unknown is NaN, and a string NULL. */
 struct change {
     char *job, *collector, *name, *metric, *unit;
@@ -23,13 +33,16 @@ struct change {
     double threshold;
     size_t samples; /* pairs of runs; or, of stored profiles, the smaller side's count */
     char from_class[MODEL_NAME_MAX], to_class[MODEL_NAME_MAX]; /* "" if unknown */
-    bool is_of_growth; /* the verdict rests on the change of class */
+    double from_exponent, to_exponent;
+    bool is_of_growth; /* the verdict rests on a change of class, in the whole or in a line */
     bool is_slight;    /* the old value is smaller than its padding */
     char *note;        /* why, where the numbers do not tell: "timed out after 2 s at size 64000" */
     char *accepted;    /* the reason, once a regression has been accepted; it then fails nothing */
     struct culprit *culprits; /* the largest share first, in the tree's unit */
     size_t culprit_count;
     char *culprit_unit;
+    struct superlinear_line *superlinear; /* the dearest first */
+    size_t superlinear_count;
 };
 
 enum job_fate {

@@ -103,17 +103,24 @@ static int prepare_size(struct paired_job *paired, size_t place)
     return result;
 }
 
+static bool needs_no_more_pairs(const struct paired_job *paired, size_t place)
+{
+    const struct pairs *pairs = &paired->pairs;
+    return pairs->mismatch || (pairs->place == place && pairs_have_repeated(pairs));
+}
+
 static int visit_sizes(struct paired_job *paired)
 {
     const size_t size_count = paired->job->definition->sizes.count;
     const size_t rounds = job_method(paired->job).repeat.most_rounds == 1 ? 1 : PAIRS_AT_EACH_SIZE;
     int result = 0;
     for (size_t place = 0; (place < size_count || !place) && !result; place++) {
-        if (place && !is_running(paired, SIDE_NEW))
+        if (paired->pairs.mismatch || (place && !is_running(paired, SIDE_NEW)))
             break;
         show_progress(paired, "size", place + 1);
         result = prepare_size(paired, place);
-        for (size_t round = 0; round < rounds && !result; round++)
+        for (size_t round = 0; round < rounds && !result && !needs_no_more_pairs(paired, place);
+             round++)
             result = take_pair(paired, place, STEP_RUN, true);
     }
     return result;
@@ -139,13 +146,17 @@ static int settle_largest_size(struct paired_job *paired)
     for (size_t attempts = 0;
          !result && is_running(paired, SIDE_OLD) && is_running(paired, SIDE_NEW); attempts++) {
         const bool has_stopped_giving_values = attempts > 2 * pairs->count;
-        if (is_out_of_time(paired) || has_stopped_giving_values ||
+        if (needs_no_more_pairs(paired, pairs->place) || is_out_of_time(paired) ||
+            has_stopped_giving_values ||
             (sequential_is_look(pairs->count) && pairs_look(pairs, false)))
             break;
         show_progress(paired, "pair", pairs->count + 1);
         result = take_pair(paired, pairs->place, STEP_RUN, pairs->count < KEPT_PAIRS_MAX);
     }
-    pairs_look(pairs, true);
+    if (pairs_have_repeated(pairs))
+        pairs_take_as_exact(pairs);
+    else
+        pairs_look(pairs, true);
     for (enum side side = 0; side < SIDES; side++) {
         if (is_running(paired, side))
             pairs->profiles[side].outcome = earlier[side];
@@ -202,7 +213,7 @@ static int run_pairs(struct comparison *out, struct paired_job *paired,
         return result;
     if (job->collector->needs_no_command)
         pairs_take_as_exact(&paired->pairs);
-    else if (paired->pairs.count)
+    else if (paired->pairs.count && !paired->pairs.mismatch)
         return settle_largest_size(paired);
     return 0;
 }

@@ -26,7 +26,9 @@ static void note_regressions(struct worst_change *worst, const struct comparison
         if (change.verdict != VERDICT_REGRESSION ||
             (worst->count++ && change_weight(&change) <= worst->weight))
             continue;
-        change.culprit_count = 0; /* they would not fit the line */
+        /* More would not fit the line. */
+        change.culprit_count = 0;
+        change.superlinear_count = change.superlinear_count > 0;
         free(worst->sentence);
         *worst = (struct worst_change){worst->count, change_weight(&change),
                                        verdict_sentence(&change), *base};

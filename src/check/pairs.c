@@ -5,6 +5,7 @@
 
 #include "check/culprits.h"
 #include "check/rules.h"
+#include "check/superlinear.h"
 #include "util/order.h"
 
 /* Stands for the logarithm of a ratio to or from zero, which ranks need only as "very far". */
@@ -17,8 +18,17 @@ static struct series *series_like(struct profile *profile, const struct series *
     return series;
 }
 
+static void keep_lines(struct line_table *kept, const struct line_table *lines)
+{
+    for (size_t i = 0; i < kept->size_count && lines->size_count; i++)
+        if (kept->sizes[i] == lines->sizes[0] || isnan(kept->sizes[i]))
+            return;
+    line_table_merge(kept, lines);
+}
+
 void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *run)
 {
+    keep_lines(&pairs->profiles[side].lines, &run->lines);
     for (size_t i = 0; i < run->series_count; i++) {
         const struct series *samples = &run->series[i];
         struct series *kept = series_like(&pairs->profiles[side], samples);
@@ -26,6 +36,26 @@ void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *r
              j++)
             series_add_from(kept, samples, j);
     }
+}
+
+/* Each value is of a whole run, so values that differ show that the count does not repeat. */
+static void learn_noise(struct paired_series *series, struct series *values[SIDES],
+                        const struct gate_settings *gate)
+{
+    struct traits *traits = &values[SIDE_NEW]->traits;
+    if (!traits_are_exact(traits))
+        return;
+    if (series->is_unsteady)
+        traits->noise = NOISE_TIMING;
+    for (enum side side = 0; side < SIDES; side++)
+        policy_learn_noise(values[side]);
+    policy_share_noise(&values[SIDE_OLD]->traits, traits);
+    if (traits_are_exact(traits))
+        return;
+    if (!series->is_unsteady)
+        series->shift = SHIFT_OPEN;
+    series->is_unsteady = true;
+    series->threshold = policy_threshold(traits, EVIDENCE_PAIRED, gate);
 }
 
 static bool add_values(struct pairs *pairs, size_t place, const struct profile runs[SIDES],
@@ -43,9 +73,11 @@ static bool add_values(struct pairs *pairs, size_t place, const struct profile r
         array_reserve(pairs->series, &pairs->series_capacity, index + 1, sizeof(*pairs->series));
     struct paired_series *series = &pairs->series[index];
     if (!values[SIDE_NEW]->count || series->place != place) {
+        const bool is_unsteady = values[SIDE_NEW]->count && series->is_unsteady;
         *series = (struct paired_series){
             place, medians[SIDE_NEW].size, INFINITY,
-            policy_threshold(&new->traits, policy_evidence(&new->traits, true), pairs->gate)};
+            policy_threshold(&new->traits, policy_evidence(&new->traits, true), pairs->gate),
+            .is_unsteady = is_unsteady};
         series_clear_samples(values[SIDE_OLD]);
         series_clear_samples(values[SIDE_NEW]);
     }
@@ -54,11 +86,17 @@ static bool add_values(struct pairs *pairs, size_t place, const struct profile r
         fmin(series->padding, policy_padding(&runs[SIDE_OLD], old, medians[SIDE_OLD]));
     for (enum side side = 0; side < SIDES && values[side]->count < RATIO_PAIRS_MAX; side++)
         series_add(values[side], medians[side].median);
+    values[SIDE_OLD]->traits.noise = old->traits.noise;
+    learn_noise(series, values, pairs->gate);
     return true;
 }
 
 void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDES])
 {
+    if (!pairs->mismatch)
+        pairs->mismatch = rules_describe_methods(&runs[SIDE_OLD].header, &runs[SIDE_NEW].header);
+    if (pairs->mismatch)
+        return;
     bool has_values = false;
     for (size_t i = 0; i < runs[SIDE_NEW].series_count; i++)
         has_values |= add_values(pairs, place, runs, &runs[SIDE_NEW].series[i]);
@@ -100,6 +138,15 @@ static size_t take_logs(double *logs, const struct pairs *pairs, size_t index, d
     return new->count;
 }
 
+bool pairs_have_repeated(const struct pairs *pairs)
+{
+    const struct profile *values = &pairs->values[SIDE_NEW];
+    for (size_t i = 0; i < values->series_count; i++)
+        if (is_regular(pairs, i) && !traits_are_exact(&values->series[i].traits))
+            return false;
+    return pairs->count > 1;
+}
+
 bool pairs_look(struct pairs *pairs, bool is_last)
 {
     const struct profile *values = &pairs->values[SIDE_NEW];
@@ -124,9 +171,10 @@ void pairs_take_as_exact(struct pairs *pairs)
 {
     for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++) {
         const struct series *new = &pairs->values[SIDE_NEW].series[i];
-        const double before = pairs->values[SIDE_OLD].series[i].values[0], after = new->values[0];
-        const enum verdict verdict = policy_judge(
-            &new->traits, after == before ? 1 : after / before, pairs->series[i].threshold);
+        double logs[RATIO_PAIRS_MAX] = {0};
+        take_logs(logs, pairs, i, pairs->series[i].padding);
+        const enum verdict verdict =
+            policy_judge(&new->traits, exp(logs[0]), pairs->series[i].threshold);
         pairs->series[i].shift = verdict == VERDICT_REGRESSION    ? SHIFT_UP
                                  : verdict == VERDICT_IMPROVEMENT ? SHIFT_DOWN
                                                                   : SHIFT_NONE;
@@ -162,12 +210,24 @@ static void add_change(struct comparison *out, const struct pairs *pairs, size_t
     if (old_samples && new_samples)
         rules_judge_growth(change, old_samples, new_samples);
     culprits_name(change, &pairs->profiles[SIDE_OLD].tree, &pairs->profiles[SIDE_NEW].tree);
+    superlinear_judge(change, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
 }
 
 void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pipeline *pipeline)
 {
+    if (pairs->mismatch) {
+        comparison_add_remark(out, &pairs->profiles[SIDE_NEW].header, JOB_INCOMPARABLE,
+                              pairs->mismatch, NULL);
+        return;
+    }
     for (enum side side = 0; side < SIDES; side++) {
         struct profile *profile = &pairs->profiles[side];
+        for (size_t i = 0; i < profile->series_count; i++) {
+            const struct series *values =
+                profile_find_series(&pairs->values[side], &profile->series[i]);
+            if (values)
+                profile->series[i].traits.noise = values->traits.noise;
+        }
         for (size_t i = 0; i < profile->tree.count; i++)
             profile->tree.nodes[i].self /= (double)pairs->count;
         /* The pipeline runs on a copy, since a step may rewrite the values that growth is judged
@@ -177,9 +237,10 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
         const bool is_fitted = pipeline_apply(&fitted, pipeline) == 0;
         for (size_t i = 0; is_fitted && i < profile->series_count; i++) {
             const struct series *series = profile_find_series(&fitted, &profile->series[i]);
-            if (series)
-                memcpy(profile->series[i].growth.class_name, series->growth.class_name,
-                       MODEL_NAME_MAX);
+            if (!series)
+                continue;
+            memcpy(profile->series[i].growth.class_name, series->growth.class_name, MODEL_NAME_MAX);
+            profile->series[i].growth.exponent = series->growth.exponent;
         }
         profile_free(&fitted);
     }
@@ -202,4 +263,5 @@ void pairs_free(struct pairs *pairs)
         profile_free(&pairs->values[side]);
     }
     free(pairs->series);
+    free(pairs->mismatch);
 }

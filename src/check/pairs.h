@@ -15,6 +15,7 @@ struct paired_series {
     double size;
     double padding, threshold;
     enum shift shift;
+    bool is_unsteady; /* it claims to be exact, but did not repeat at some size */
 };
 
 /* Set the first two fields, describe both profiles' headers, and zero the rest. */
@@ -22,21 +23,25 @@ struct pairs {
     const struct gate_settings *gate;
     size_t job_count; /* in the whole check, which shares one rate of false alarms */
 
-    /* A few runs of every size, for the classes; the trees of the largest; and the outcomes. */
+    /* A few runs of every size, for the classes; the trees of the largest; one run's lines at each
+     * size; and the outcomes. */
     struct profile profiles[SIDES];
     /* A value for each pair, at the largest size so far. Both list their series alike. */
     struct profile values[SIDES];
     struct paired_series *series;
     size_t series_capacity;
     size_t place, count; /* the largest size that gave values, and its pairs */
+    char *mismatch;      /* why the sides cannot be compared, or NULL */
 };
 
 /* Adds a run that has no partner, or is one of the first few at its size. */
 void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *run);
 void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDES]);
+/* Whether every series is a count that has repeated at the largest size so far. */
+bool pairs_have_repeated(const struct pairs *pairs);
 /* Returns whether every series is decided. */
 bool pairs_look(struct pairs *pairs, bool is_last);
-/* Stands for the last look where a second run could give no other value, so that the first pair
+/* Stands for the last look where a further run could give no other value, so that the first pair
  * decides. */
 void pairs_take_as_exact(struct pairs *pairs);
 /* After the last look. The pipeline gives the classes. */

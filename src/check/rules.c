@@ -16,13 +16,22 @@ void rules_judge_growth(struct change *change, const struct series *old, const s
 {
     memcpy(change->from_class, old->growth.class_name, MODEL_NAME_MAX);
     memcpy(change->to_class, new->growth.class_name, MODEL_NAME_MAX);
+    change->from_exponent = *change->from_class ? old->growth.exponent : NAN;
+    change->to_exponent = *change->to_class ? new->growth.exponent : NAN;
     if (!old->sizes || !new->sizes || !old->count || !new->count)
         return;
-    const enum verdict verdict = policy_judge_classes(
-        &(struct class_change){change->from_class, change->to_class, old, new, change->size,
-                               change->ratio, change->verdict, change->is_slight});
+    const enum verdict verdict = policy_judge_classes(&(struct class_change){
+        old, new, change->size, change->ratio, change->verdict, change->is_slight});
     change->is_of_growth = verdict != VERDICT_UNKNOWN;
     change->verdict = change->is_of_growth ? verdict : change->verdict;
+}
+
+char *rules_describe_methods(const struct profile_header *old, const struct profile_header *new)
+{
+    if (!old->method || !new->method || text_equal(old->method, new->method))
+        return NULL;
+    return xformat("the old side was measured with %s and the new side with %s", old->method,
+                   new->method);
 }
 
 void rules_judge_followers(struct comparison *comparison, size_t first)

@@ -11,6 +11,8 @@
 bool rules_judge(const struct series *series);
 /* Sets the classes, and lets a clear change of class decide the verdict, unless it is slight. */
 void rules_judge_growth(struct change *change, const struct series *old, const struct series *new);
+/* Why the two cannot be compared, if a collector measured them in different ways; or NULL. */
+char *rules_describe_methods(const struct profile_header *old, const struct profile_header *new);
 /* Among one profile's changes, from `first` on, settles those of series that follow another. */
 void rules_judge_followers(struct comparison *comparison, size_t first);
 /* Notes the sides' failures and the series that only one has. */

@@ -5,6 +5,7 @@
 
 #include "check/culprits.h"
 #include "check/rules.h"
+#include "check/superlinear.h"
 #include "profile/conditions.h"
 #include "profile/inferred_traits.h"
 #include "stats/ratio.h"
@@ -119,6 +120,7 @@ static bool compare_series(const struct pairing *pairing, const struct series *n
         judge(&direction, ratio_at(&change->samples, old, new, &point, padding), change->threshold);
     rules_judge_growth(change, old, new);
     culprits_name(change, &pairing->old->tree, &pairing->new->tree);
+    superlinear_judge(change, pairing->old, pairing->new);
     return true;
 }
 
@@ -132,6 +134,12 @@ static void note_difference(struct comparison *comparison, const char *what, con
 static void compare_profiles(struct comparison *comparison, const struct stored_request *request,
                              const struct profile *stored_old, const struct profile *stored_new)
 {
+    char *methods = rules_describe_methods(&stored_old->header, &stored_new->header);
+    if (methods) {
+        comparison_add_remark(comparison, &stored_new->header, JOB_INCOMPARABLE, methods, NULL);
+        free(methods);
+        return;
+    }
     struct profile old;
     struct profile new;
     struct options gate;
@@ -152,8 +160,12 @@ static void compare_profiles(struct comparison *comparison, const struct stored_
     };
     const size_t first = comparison->change_count;
     bool has_compared = false;
-    for (size_t i = 0; i < new.series_count; i++)
+    for (size_t i = 0; i < new.series_count; i++) {
+        const struct series *partner = find_partner(&pairing, new.series[i]);
+        if (partner)
+            policy_share_noise(&old.series[partner - old.series].traits, &new.series[i].traits);
         has_compared |= compare_series(&pairing, &new.series[i]);
+    }
     rules_judge_followers(comparison, first);
     const bool both_ran = old.outcome.kind == OUTCOME_OK && new.outcome.kind == OUTCOME_OK;
     if (!has_compared && both_ran)
@@ -197,6 +209,9 @@ static char *describe_mismatch(const struct profile_header *old, const struct pr
         return xformat("measured on different machines, %s and %s",
                        old->machine ? old->machine : "an unknown one",
                        new->machine ? new->machine : "an unknown one");
+    char *methods = rules_describe_methods(old, new);
+    if (methods)
+        return methods;
     return xstrdup(
         "measured with different definitions of the job (its command, build, env, input or setup)");
 }

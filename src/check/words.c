@@ -36,13 +36,60 @@ static void add_culprits(struct buffer *text, const struct change *change)
     }
 }
 
+static void add_class(struct buffer *text, const char *name, double exponent)
+{
+    buffer_add_text(text, name);
+    if (text_equal(name, "power") && isfinite(exponent))
+        buffer_printf(text, " (n^%.3g)", exponent);
+}
+
+static bool has_one_class(const struct change *change)
+{
+    return text_equal(change->from_class, change->to_class) &&
+           !policy_classes_differ(policy_class_order(change->from_class, change->from_exponent),
+                                  policy_class_order(change->to_class, change->to_exponent));
+}
+
+char *verdict_classes(const struct change *change, const char *arrow)
+{
+    struct buffer text = {0};
+    if (!has_one_class(change)) {
+        add_class(&text, *change->from_class ? change->from_class : "no class",
+                  change->from_exponent);
+        buffer_printf(&text, " %s ", arrow);
+        add_class(&text, *change->to_class ? change->to_class : "no class", change->to_exponent);
+    } else {
+        add_class(&text, change->to_class, change->to_exponent);
+    }
+    return buffer_detach(&text);
+}
+
+static void add_superlinear_lines(struct buffer *text, const struct change *change)
+{
+    for (size_t i = 0; i < change->superlinear_count; i++) {
+        const struct superlinear_line *line = &change->superlinear[i];
+        buffer_printf(text, "; %s at %s", line->function, line->file);
+        if (line->number)
+            buffer_printf(text, ":%u", (unsigned)line->number);
+        buffer_add_text(text, " turned ");
+        add_class(text, line->class_name, line->exponent);
+        if (isfinite(line->projected_share))
+            buffer_printf(text, ", which means %s at n = %s",
+                          number_change(1 + line->projected_share).text,
+                          number_exact(line->projected_size).text);
+    }
+}
+
 char *verdict_sentence(const struct change *change)
 {
     struct buffer text = {0};
     char *subject = verdict_subject(change);
     buffer_printf(&text, "%s: ", subject);
-    if (change->is_of_growth)
-        buffer_printf(&text, "%s -> %s, ", change->from_class, change->to_class);
+    if (change->is_of_growth && !has_one_class(change)) {
+        char *classes = verdict_classes(change, "->");
+        buffer_printf(&text, "%s, ", classes);
+        free(classes);
+    }
     if (isfinite(change->ratio))
         buffer_add_text(&text, number_change(change->ratio).text);
     else if (!isnan(change->new_value))
@@ -52,6 +99,7 @@ char *verdict_sentence(const struct change *change)
         buffer_printf(&text, " at n = %s", number_exact(change->size).text);
     if (change->note)
         buffer_printf(&text, "%s%s", isnan(change->new_value) ? "" : "; ", change->note);
+    add_superlinear_lines(&text, change);
     add_culprits(&text, change);
     if (change->accepted)
         buffer_printf(&text, "; accepted%s%s", *change->accepted ? ": " : "", change->accepted);

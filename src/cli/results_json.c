@@ -55,6 +55,7 @@ static void add_profile_json(struct json *json, const struct results *results, s
         json_number(json, "median", result.series->points[0].median);
         json_number(json, "size", result.series->points[0].size);
         json_text(json, "class", or_null(result.series->class_name));
+        json_number(json, "exponent", result.series->exponent);
         json_number(json, "ratio", result.ratio);
         json_text(json, "previous",
                   result.old ? results_previous(results, index)->commit.hex : NULL);

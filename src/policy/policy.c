@@ -27,6 +27,9 @@ static const double GROWTH_EVIDENCE = 2;
 /* Less will do where the code clearly got faster: start-up then hides most of the gain at first. */
 static const double GROWTH_EVIDENCE_IF_FASTER = 1.3;
 
+/* Two exponents that are nearer than this may be one cost, fitted twice. */
+static const double EXPONENT_GAP_MIN = 0.2;
+
 const char *evidence_name(enum evidence evidence)
 {
     return (const char *const[]){"stored", "paired", "exact"}[evidence];
@@ -56,6 +59,14 @@ double policy_learn_noise(struct series *series)
     if (traits_are_exact(&series->traits) && spread > EXACT_SPREAD_MAX)
         series->traits.noise = NOISE_TIMING;
     return spread;
+}
+
+void policy_share_noise(struct traits *old, struct traits *new)
+{
+    if (traits_are_exact(old) && new->noise == NOISE_TIMING)
+        old->noise = NOISE_TIMING;
+    if (traits_are_exact(new) && old->noise == NOISE_TIMING)
+        new->noise = NOISE_TIMING;
 }
 
 enum evidence policy_evidence(const struct traits *traits, bool is_paired)
@@ -161,15 +172,20 @@ double policy_weight(double severity, enum evidence evidence)
     return fabs(log(severity)) * (evidence == EVIDENCE_EXACT ? 2 : 1);
 }
 
-/* Caches turn linear and n log n into each other, so the two classes count as one. */
-static const char *family_of(const char *class_name)
+double policy_class_order(const char *class_name, double exponent)
 {
-    return text_equal(class_name, "linearithmic") ? "linear" : class_name;
+    const struct model_kind *kind = model_find(class_name);
+    if (!kind)
+        return NAN;
+    if (kind->form != MODEL_FORM_SUM)
+        return kind->form == MODEL_FORM_POWER ? exponent : FLT_MAX;
+    /* Caches turn linear and n log n into each other, so the two classes count as one. */
+    return kind->term == MODEL_TERM_LOG ? 0 : kind->degree ? (double)kind->degree : -1;
 }
 
-bool policy_classes_differ(const char *from, const char *to)
+bool policy_classes_differ(double from, double to)
 {
-    return !text_equal(family_of(from), family_of(to));
+    return fabs(to - from) >= EXPONENT_GAP_MIN;
 }
 
 bool policy_confirms_class(double ratio)
@@ -210,13 +226,13 @@ static double relative_growth(const struct class_change *change)
 
 enum verdict policy_judge_classes(const struct class_change *change)
 {
-    const struct model_kind *from = model_find(change->from);
-    const struct model_kind *to = model_find(change->to);
-    if (!from || !to || !policy_classes_differ(change->from, change->to) ||
-        change->new->traits.higher_is_better)
+    const struct growth *old = &change->old->growth, *new = &change->new->growth;
+    const double from = policy_class_order(old->class_name, old->exponent);
+    const double to = policy_class_order(new->class_name, new->exponent);
+    if (!policy_classes_differ(from, to) || change->new->traits.higher_is_better)
         return VERDICT_UNKNOWN;
     /* A shorter start-up uncovers growth that was there before. */
-    if (change->verdict == VERDICT_IMPROVEMENT && from == model_find("constant"))
+    if (change->verdict == VERDICT_IMPROVEMENT && text_equal(old->class_name, "constant"))
         return VERDICT_UNKNOWN;
     const double growth = relative_growth(change);
     const enum verdict verdict = to > from ? VERDICT_REGRESSION : VERDICT_IMPROVEMENT;

@@ -24,6 +24,9 @@ enum verdict { VERDICT_UNCHANGED, VERDICT_IMPROVEMENT, VERDICT_UNKNOWN, VERDICT_
 /* From this severity on, even stored timings leave no doubt. A worse class has at least this. */
 #define POLICY_PLAIN_SEVERITY 2.5
 
+/* A line that turns superlinear is judged by its cost at this many times the largest size. */
+#define POLICY_PROJECTION 10
+
 /* "stored", "paired" or "exact". */
 const char *evidence_name(enum evidence evidence);
 /* "unchanged", "improvement", "unknown" or "regression". */
@@ -34,6 +37,8 @@ const char *verdict_name(enum verdict verdict);
  * be of a whole run. Returns their largest difference, as a share.
  */
 double policy_learn_noise(struct series *series);
+/* Where only one side's count repeats, neither is exact. */
+void policy_share_noise(struct traits *old, struct traits *new);
 enum evidence policy_evidence(const struct traits *traits, bool is_paired);
 /* The least change that counts, as in 0.03 for 3%. `gate` may be NULL. */
 double policy_threshold(const struct traits *traits, enum evidence evidence,
@@ -60,15 +65,16 @@ double policy_severity(const struct traits *traits, double ratio, bool is_of_gro
 /* For choosing the change to name. An exact change weighs as much as a timing of its square. */
 double policy_weight(double severity, enum evidence evidence);
 
-/* Whether two growth classes differ by more than caches can make them. */
-bool policy_classes_differ(const char *from, const char *to);
+/* A number that is higher for a class that grows faster. NaN for none. */
+double policy_class_order(const char *class_name, double exponent);
+/* Whether two such orders differ by more than caches or rough counts can make them. */
+bool policy_classes_differ(double from, double to);
 /* Whether the value moved enough to believe a new class that only one commit shows. */
 bool policy_confirms_class(double ratio);
 
 /* What is known of a series whose two sides each have a growth class. */
 struct class_change {
-    const char *from, *to;
-    const struct series *old, *new; /* both with sizes */
+    const struct series *old, *new; /* both with sizes and classes */
     double size, ratio;             /* where the values were compared, and what that gave */
     enum verdict verdict;           /* likewise */
     bool is_slight;                 /* the old value is smaller than its padding */

@@ -255,6 +255,9 @@ void metadata_write_series(struct json *json, const struct series *series, bool 
 {
     const struct growth *growth = &series->growth;
     write_fields(json, series_fields, series, is_terse);
+    const double exponent = *growth->class_name ? growth->exponent : NAN;
+    if (!is_terse || isfinite(exponent))
+        json_number(json, "exponent", exponent);
     if (!is_terse || growth->curve_count)
         write_records(json, "curves", curve_fields, growth->curves, growth->curve_count,
                       sizeof(*growth->curves));
@@ -303,6 +306,7 @@ static const cJSON *first_item(const cJSON *object, const char *key)
 
 static void read_growth(struct growth *growth, const cJSON *object)
 {
+    growth->exponent = metadata_number(object, "exponent");
     for (const cJSON *item = first_item(object, "models"); item; item = item->next)
         read_model(growth, item);
     for (const cJSON *item = first_item(object, "curves"); item; item = item->next)

@@ -40,6 +40,7 @@ struct prediction {
 struct growth {
     char class_name[MODEL_NAME_MAX];
     char runner_up[MODEL_NAME_MAX];
+    double exponent; /* of the class, if there is one: see stats/exact_growth.h. It may be NaN. */
     struct strlist notes;    /* facts that refine the class */
     struct strlist warnings; /* why the class is missing or doubtful, and what to change */
     struct model *models;

@@ -31,6 +31,7 @@ struct bins {
     size_t count;
     double from, to; /* the smallest and largest size of any sample in them */
     bool are_brief;  /* too brief to include a program's start-up; see bins_note_nanoseconds */
+    bool are_exact;  /* they are of counts; for the caller to set */
 };
 
 void bins_make(struct bins *out, const struct points *points, struct band band);

@@ -55,7 +55,7 @@ enum {
 /* A count is a whole number, so no curve can be asked to come closer than this. */
 static const double ROUNDING = 0.3;
 /* The error of a fit that is close, one that is fair, and one that is still of use up to linear. */
-static const double ERROR_CLOSE = 0.002, ERROR_FAIR = 0.15, ERROR_MAX = 0.3;
+static const double ERROR_CLOSE = EXACT_GROWTH_ERROR_CLOSE, ERROR_FAIR = 0.15, ERROR_MAX = 0.3;
 /* A single size to spare is a weak test, so the fit must be better there. */
 static const double ERROR_MAX_WITH_ONE_SPARE = 0.05;
 /* At small sizes n log n is as steep as the first exponent, and with roughness as the second. */
@@ -63,7 +63,7 @@ static const double SUPERLINEAR_EXPONENT = 1.25, ROUGH_POWER_MIN = 1.38;
 /* How near to a named class a power may lie, if its fit is close and if it is not. */
 static const double POWER_GAP_CLOSE = 0.04, POWER_GAP = 0.15;
 static const double POWER_MAX = 12;
-static const double EXPONENTIAL_SPAN_MIN = 1.2;
+static const double EXPONENTIAL_SPAN_MIN = 1.2, ROUGH_SPAN_MIN = 4;
 /* An exponential must grow by e to this power over the sizes, or it could pass for a polynomial. */
 static const double EXPONENTIAL_RISE_MIN_CLOSE = 2, EXPONENTIAL_RISE_MIN = 4;
 /* The logarithms of the odds that a form needs to take over. A line among thousands is tried. */
@@ -203,8 +203,7 @@ static double exponent_of(const struct exact_growth *curve, const struct data *d
     const enum term term = fastest(curve->form);
     if (has_shape(curve->form))
         return curve->shape;
-    /* At tiny sizes a logarithm is steep, but it stays in its place among the classes. */
-    const double of_log = 1 / fmax(data->log_largest, 1 / (SUPERLINEAR_EXPONENT - 1));
+    const double of_log = exact_growth_slope_of_log(data->largest_size);
     return powers[term] + (term == LOG || term == LINE_LOG ? of_log : 0);
 }
 
@@ -343,9 +342,11 @@ static bool prepare(struct data *out, const double *sizes, const double *costs, 
 static bool is_supported(const struct exact_growth *curve, const struct data *data)
 {
     const enum term term = fastest(curve->form);
-    const double span = term == EXPONENTIAL ? EXPONENTIAL_SPAN_MIN : EXACT_GROWTH_SPAN_MIN;
+    const double span = term == EXPONENTIAL           ? EXPONENTIAL_SPAN_MIN
+                        : curve->error <= ERROR_CLOSE ? EXACT_GROWTH_SPAN_MIN
+                                                      : ROUGH_SPAN_MIN;
     const bool has_one_spare = data->count == free_numbers(curve->form) + 1;
-    return data->sizes[0] * span <= 1 &&
+    return data->sizes[0] * span <= 1 + 1e-9 &&
            curve->error <= (has_one_spare                      ? ERROR_MAX_WITH_ONE_SPARE
                             : term == LINE || term == LINE_LOG ? ERROR_MAX
                                                                : ERROR_FAIR);
@@ -370,19 +371,33 @@ struct exact_growth exact_growth_find(const double *sizes, const double *costs, 
     return is_supported(&best, &data) ? best : none;
 }
 
-double exact_growth_predict(const struct exact_growth *growth, double size)
+static double sum_terms(const struct exact_growth *growth, size_t first, double size)
 {
-    if (!growth->class_name)
-        return NAN;
     const double x = size / growth->largest_size;
     double cost = 0;
-    for (size_t i = 0; i < growth->form->count; i++)
+    for (size_t i = first; i < growth->form->count; i++)
         cost += growth->coefficients[i] * term_at(growth->form->terms[i], x, log(x),
                                                   log(growth->largest_size), growth->shape);
     return cost;
 }
 
+double exact_growth_predict(const struct exact_growth *growth, double size)
+{
+    return growth->class_name ? sum_terms(growth, 0, size) : NAN;
+}
+
+double exact_growth_predict_fastest(const struct exact_growth *growth, double size)
+{
+    return growth->class_name ? sum_terms(growth, growth->form->count - 1, size) : NAN;
+}
+
 bool exact_growth_is_superlinear(const struct exact_growth *growth)
 {
     return growth->exponent > SUPERLINEAR_EXPONENT;
+}
+
+/* At tiny sizes a logarithm is steep, but it must stay in its place among the classes. */
+double exact_growth_slope_of_log(double size)
+{
+    return 1 / fmax(log(size), 1 / (SUPERLINEAR_EXPONENT - 1));
 }

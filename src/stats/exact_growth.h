@@ -11,8 +11,11 @@
 
 enum {
     EXACT_GROWTH_TERMS_MAX = 4,
-    EXACT_GROWTH_SPAN_MIN = 4, /* largest size over smallest; an exponential needs less */
+    EXACT_GROWTH_SPAN_MIN = 2, /* largest size over smallest; an exponential needs less */
 };
+
+/* A curve that comes this close to the costs is their formula, and no mere trend. */
+#define EXACT_GROWTH_ERROR_CLOSE 0.002
 
 struct exact_growth {
     const char *class_name; /* static; NULL if the data supports none */
@@ -30,7 +33,11 @@ struct exact_growth {
 struct exact_growth exact_growth_find(const double *sizes, const double *costs, size_t count);
 /* The cost on the curve at any size above 0. NaN without a class; it may be infinite. */
 double exact_growth_predict(const struct exact_growth *growth, double size);
+/* The part of that cost which is due to the fastest term. */
+double exact_growth_predict_fastest(const struct exact_growth *growth, double size);
 /* Whether it grows clearly faster than n log n. */
 bool exact_growth_is_superlinear(const struct exact_growth *growth);
+/* What a factor of log n adds to the exponent at this size. */
+double exact_growth_slope_of_log(double size);
 
 #endif

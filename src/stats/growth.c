@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "stats/ranking.h"
+#include "stats/trend.h"
 
 /* Noise alone moves a constant cost by this factor over a range of sizes. */
 static const double RISE_MIN = 1.15;
@@ -24,6 +25,18 @@ static const double RIVAL_LAG_MAX = 5;
 static const double EXACT_ERROR_MAX = 1e-6;
 /* Over a narrower span of sizes than this, not even an exponential shows. */
 static const double EXPONENTIAL_SPAN_MIN = 1.2;
+
+/* Timings that follow a sum this closely are a formula, even with a slight rise. */
+static const double FORMULA_ERROR_MAX = 1e-5;
+/* Counts that follow a formula need no wider span of sizes than this. */
+static const double FORMULA_SPAN_MIN = 4;
+/* Caches bend a class by up to this much in its exponent, so a power of timings must lie further.
+ */
+static const double CACHE_BEND_MAX = 0.42, POWER_GAP_BELOW = 0.25;
+/* A cache bends a curve in one place, while a power keeps one slope within this error. */
+static const double TIMED_POWER_ERROR_MAX = 0.04;
+
+enum { TIMED_POWER_BINS_MIN = 5, UPPER_HALF_BINS_MIN = 10 };
 
 /* Fewer sizes than this can lie on a slight curve by chance, when values come in whole pages. */
 enum { EXACT_SLIGHT_SIZES_MIN = 5 };
@@ -201,7 +214,8 @@ static struct growth_verdict classify_positive(const struct bins *bins, struct m
     };
 }
 
-struct growth_verdict growth_classify(const struct bins *bins, struct model_set candidates)
+static struct growth_verdict classify_as_timings(const struct bins *bins,
+                                                 struct model_set candidates)
 {
     if (bins->count < GROWTH_SIZES_MIN)
         return (struct growth_verdict){.doubt = GROWTH_FEW_SIZES};
@@ -212,4 +226,80 @@ struct growth_verdict growth_classify(const struct bins *bins, struct model_set 
         if (is_flat(kind) && model_set_has(candidates, kind) && are_all_equal(bins))
             return (struct growth_verdict){.winner = kind};
     return (struct growth_verdict){.doubt = GROWTH_NOT_POSITIVE};
+}
+
+static struct exact_growth find_exact_growth(const struct bins *bins)
+{
+    double sizes[BINS_MAX] = {0}, values[BINS_MAX] = {0};
+    for (size_t i = 0; i < bins->count; i++) {
+        sizes[i] = bins->items[i].size;
+        values[i] = bins->items[i].value;
+    }
+    const struct exact_growth whole = exact_growth_find(sizes, values, bins->count);
+    if (whole.class_name || !bins->are_exact || bins->count < UPPER_HALF_BINS_MIN)
+        return whole;
+    /* The smallest sizes often take another path, such as a first allocation. */
+    const size_t half = bins->count / 2;
+    return exact_growth_find(sizes + half, values + half, bins->count - half);
+}
+
+/* Whether timings show beyond doubt a power or a hidden term, which no single named class can. */
+static bool overrules_timings(const struct exact_growth *exact, const struct bins *bins)
+{
+    const bool is_power = model_find(exact->class_name)->form == MODEL_FORM_POWER;
+    if (!is_power && !exact_growth_is_superlinear(exact))
+        return false;
+    if (exact->error <= FORMULA_ERROR_MAX)
+        return true;
+    if (bins->count < TIMED_POWER_BINS_MIN ||
+        bins->items[bins->count - 1].value < RISE_CLEAR * bins->items[0].value)
+        return false;
+    if (exact->error <= EXACT_GROWTH_ERROR_CLOSE / 2)
+        return true;
+    const double below = fmin(floor(exact->exponent), MODEL_DEGREE_MAX);
+    return is_power && exact->error <= TIMED_POWER_ERROR_MAX &&
+           bins->to >= GROWTH_SPAN_MIN * bins->from &&
+           bins->items[bins->count - 1].value >= 2 * RISE_CLEAR * bins->items[0].value &&
+           exact->exponent >= below + CACHE_BEND_MAX &&
+           (below == MODEL_DEGREE_MAX || exact->exponent <= below + 1 - POWER_GAP_BELOW);
+}
+
+static double exponent_of(const struct model_kind *kind, const struct bins *bins)
+{
+    if (kind->form == MODEL_FORM_EXPONENTIAL) {
+        const struct bins positive = positive_tail(bins);
+        const struct trend_data data = trend_data_of(positive.items, positive.count);
+        const struct trend trend = data.count ? trend_fit(kind, &data) : (struct trend){0};
+        return trend.shape > 0 ? trend.shape * trend.size : NAN;
+    }
+    const double of_log = exact_growth_slope_of_log(bins->to);
+    return kind->term == MODEL_TERM_SIZE ? (double)kind->degree
+                                         : of_log + (kind->term == MODEL_TERM_SIZE_LOG);
+}
+
+struct growth_verdict growth_classify(const struct bins *bins, struct model_set candidates)
+{
+    struct growth_verdict timed = classify_as_timings(bins, candidates);
+    timed.exponent = timed.winner ? exponent_of(timed.winner, bins) : NAN;
+    if (bins->count < GROWTH_SIZES_MIN || bins->items[0].value < 0)
+        return timed;
+    const struct exact_growth exact = find_exact_growth(bins);
+    const struct model_kind *kind = exact.class_name ? model_find(exact.class_name) : NULL;
+    if (!kind && bins->are_exact && timed.winner && timed.doubt != GROWTH_FALLING)
+        return (struct growth_verdict){.doubt = timed.doubt == GROWTH_NARROW_SPAN ? timed.doubt
+                                                                                  : GROWTH_ERRATIC,
+                                       .exponent = NAN};
+    if (!kind || !model_set_has(candidates, kind) ||
+        !(bins->are_exact || overrules_timings(&exact, bins)))
+        return timed;
+    const bool is_too_narrow = timed.doubt == GROWTH_NARROW_SPAN &&
+                               !(bins->are_exact && exact.error <= EXACT_GROWTH_ERROR_CLOSE &&
+                                 bins->to >= FORMULA_SPAN_MIN * bins->from);
+    return (struct growth_verdict){
+        .winner = kind,
+        .runner_up = kind == timed.winner ? timed.runner_up : timed.winner,
+        .doubt = is_too_narrow ? GROWTH_NARROW_SPAN : GROWTH_NO_DOUBT,
+        .exponent = exact.exponent,
+        .exact = exact,
+    };
 }

@@ -8,6 +8,7 @@
 #ifndef PERF_STATS_GROWTH_H
 #define PERF_STATS_GROWTH_H
 
+#include "stats/exact_growth.h"
 #include "stats/score.h"
 
 enum {
@@ -21,6 +22,7 @@ enum growth_doubt {
     GROWTH_FEW_SIZES,    /* no class */
     GROWTH_NOT_POSITIVE, /* no class: too few values are above zero */
     GROWTH_NO_CANDIDATE, /* no class: none of those offered can apply */
+    GROWTH_ERRATIC,      /* no class: the values follow no curve */
     GROWTH_NARROW_SPAN,
     GROWTH_FIXED_COST,  /* it outweighs the growing part, even at the largest size */
     GROWTH_SLIGHT_RISE, /* constant, but it may be the start of growth */
@@ -31,7 +33,9 @@ struct growth_verdict {
     const struct model_kind *winner;    /* or NULL */
     const struct model_kind *runner_up; /* or NULL */
     enum growth_doubt doubt;
-    struct jump jump; /* in the winner's cost per step, if it is large enough to mention */
+    struct jump jump;          /* in the winner's cost per step, if it is large enough to mention */
+    double exponent;           /* as in stats/exact_growth.h; NaN without a winner */
+    struct exact_growth exact; /* it has a class only if the winner is that one */
 };
 
 /* Chooses among the classes in `candidates`. */

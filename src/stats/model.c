@@ -18,11 +18,11 @@
     ROW("linearithmic", "n log n", "O(n log n)", MODEL_FORM_SUM, MODEL_TERM_SIZE_LOG, 1, 2) \
     ROW("quadratic", "n²", "O(n²)", MODEL_FORM_SUM, MODEL_TERM_SIZE, 2, 1)                  \
     ROW("cubic", "n³", "O(n³)", MODEL_FORM_SUM, MODEL_TERM_SIZE, 3, 1)                      \
-    ROW("power", "nᵏ", "", MODEL_FORM_POWER, MODEL_TERM_LOG, 1, 1)                          \
+    ROW("power", "nᵏ", "O(nᵏ)", MODEL_FORM_POWER, MODEL_TERM_LOG, 1, 1)                     \
     ROW("exponential", "cⁿ", "O(cⁿ)", MODEL_FORM_EXPONENTIAL, MODEL_TERM_SIZE, 1, 2)
 
 #define KIND_OF_ROW(name, label, class_label, form, term, degree, handicap) \
-    {name,    label, class_label, sizeof(class_label) > 1,                  \
+    {name,    label, class_label, (form) != MODEL_FORM_POWER,               \
      form,    term,  degree,      (degree) ? (degree) + 1 : 2,              \
      handicap},
 #define NAME_OF_ROW(name, ...) name,

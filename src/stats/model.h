@@ -33,8 +33,8 @@ enum model_form {
 struct model_kind {
     const char *name;        /* "linearithmic" */
     const char *label;       /* "n log n" */
-    const char *class_label; /* "O(n log n)", or "" for a model that is no class */
-    bool is_class;
+    const char *class_label; /* "O(n log n)" */
+    bool is_class;           /* a named one: power is the class only where none of those is */
     enum model_form form;
     enum model_term term;
     size_t degree;
@@ -42,7 +42,8 @@ struct model_kind {
     double handicap;          /* how many times better than its rivals a class must fit */
 };
 
-/* Classes stand in order of growth, so comparing two pointers tells which grows faster. */
+/* The named classes stand in order of growth, so comparing two pointers tells which grows faster.
+ */
 extern const struct model_kind model_kinds[MODEL_KIND_COUNT];
 /* Their names, ending in NULL. */
 extern const char *const model_names[MODEL_KIND_COUNT + 1];

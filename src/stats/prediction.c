@@ -86,3 +86,16 @@ struct estimate prediction_at(double size, const struct trend_data *data,
         finite_or_unknown(estimate.value), finite_or_unknown(estimate.low / exp(spread)),
         finite_or_unknown(estimate.high * exp(spread + UNSEEN_EXPONENT * distance))};
 }
+
+struct estimate prediction_of_counts(double size, const struct exact_growth *growth,
+                                     const struct bins *bins)
+{
+    /* A term that is too small to show at the largest size may grow as much faster as the size. */
+    const double reach = fmax(1, fmax(size / bins->to, bins->from / size));
+    const double spread = 1 + DEVIATIONS * growth->error * reach;
+    const double value = fmax(exact_growth_predict(growth, size), 0);
+    /* Timings that follow a formula can still outgrow a cache. */
+    const double unseen = bins->are_exact ? 1 : pow(reach, UNSEEN_EXPONENT);
+    return (struct estimate){finite_or_unknown(value), finite_or_unknown(value / spread),
+                             finite_or_unknown(value * spread * unseen)};
+}

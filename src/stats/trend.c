@@ -70,6 +70,8 @@ static double relative_term(const struct trend *trend, double n)
     const struct model_kind *kind = trend->kind;
     if (kind->form == MODEL_FORM_EXPONENTIAL)
         return exp(trend->shape * (n - trend->size));
+    if (kind->form == MODEL_FORM_POWER)
+        return pow(n / trend->size, trend->shape);
     const double ratio = model_term_at(kind->term, n) / model_term_at(kind->term, trend->size);
     double term = 1;
     for (size_t power = 0; power < kind->degree; power++)
@@ -146,33 +148,38 @@ static bool improve(struct trend *best, double shape, const struct trend_data *d
     return is_better;
 }
 
-/* Starts from the median step of the upper half, where a fixed cost matters least. */
-static struct trend fit_exponential(const struct model_kind *kind, const struct trend_data *data)
+/*
+ * Fits an exponential or a power. It starts from the median step of the upper half, where a fixed
+ * cost matters least.
+ */
+static struct trend fit_free_shape(const struct model_kind *kind, const struct trend_data *data)
 {
+    const bool is_power = kind->form == MODEL_FORM_POWER;
+    const double least = is_power ? 0 : log(BASE_MIN);
     double steps[TREND_BINS_MAX];
     size_t count = 0;
     for (size_t i = data->count / 2; i > 0 && i < data->count; i++) {
         const struct bin *bin = &data->bins[i];
-        const double step = (log(bin->value) - log(bin[-1].value)) / (bin->size - bin[-1].size);
+        const double step = (log(bin->value) - log(bin[-1].value)) /
+                            (is_power ? log(bin->size / bin[-1].size) : bin->size - bin[-1].size);
         if (isfinite(step))
             steps[count++] = step;
     }
     struct trend best = {.kind = kind, .loss = INFINITY};
     const double start = order_quantile(steps, count, 0.5);
-    if (!(start >= log(BASE_MIN)) || !improve(&best, start, data))
+    if (!(start >= least) || !improve(&best, start, data))
         return best;
     double stride = start / 4;
     for (int i = 0; i < BASES_TRIED; i++)
         if (!improve(&best, best.shape + stride, data) &&
-            !improve(&best, fmax(best.shape - stride, log(BASE_MIN)), data))
+            !improve(&best, fmax(best.shape - stride, least), data))
             stride /= 2;
     return best;
 }
 
 struct trend trend_fit(const struct model_kind *kind, const struct trend_data *data)
 {
-    return kind->form == MODEL_FORM_EXPONENTIAL ? fit_exponential(kind, data)
-                                                : fit_shape(kind, 0, data);
+    return kind->form != MODEL_FORM_SUM ? fit_free_shape(kind, data) : fit_shape(kind, 0, data);
 }
 
 struct trend trend_fit_loosely(const struct model_kind *kind, const struct trend_data *data)

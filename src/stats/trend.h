@@ -22,7 +22,7 @@ struct trend_data {
 struct trend {
     const struct model_kind *kind;
     double fixed, rise, size;
-    double shape; /* an exponential's ln base; else the weight of a term of the next lower order */
+    double shape; /* an exponential's ln base, a power's exponent, or a lower term's weight */
     double loss;  /* the sum of trend_loss over the bins; infinite if the class cannot apply */
 };
 

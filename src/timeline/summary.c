@@ -67,6 +67,7 @@ static void encode_series(struct buffer *out, uint64_t key, const struct series 
     bytes_add_string(out, series->metric);
     bytes_add_string(out, series->unit);
     bytes_add_string(out, series->growth.class_name);
+    bytes_add_double(out, *series->growth.class_name ? series->growth.exponent : NAN);
     encode_traits(out, &series->traits);
     bytes_add_varint(out, is_slight);
     encode_quartiles(out, series);
@@ -119,6 +120,7 @@ static void decode_series(struct series_summary *out, struct byte_reader *reader
     out->metric = bytes_read_string(reader);
     out->unit = bytes_read_string(reader);
     out->class_name = bytes_read_string(reader);
+    out->exponent = bytes_read_double(reader);
     decode_traits(&out->traits, reader);
     out->is_slight = bytes_read_varint(reader);
     out->lower_quartile = bytes_read_double(reader);

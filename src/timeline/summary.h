@@ -9,6 +9,7 @@
 struct series_summary {
     const char *id; /* the same in every commit: a hash of the key, name, metric and unit */
     const char *name, *metric, *unit, *class_name;
+    double exponent; /* of the class, or NaN */
     struct traits traits;
     bool is_slight;             /* a function's time that is below its floor */
     struct size_median *points; /* as from series_size_medians; at least one */

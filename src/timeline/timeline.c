@@ -50,7 +50,12 @@ static void mark_steps(struct timeline_series *series)
 {
     double *values = xcalloc(series->count, sizeof(*values));
     struct step_marks *marks = xcalloc(series->count, sizeof(*marks));
-    const struct step_rules rules = policy_step_rules(&series->points[0].series->traits);
+    struct traits traits = series->points[0].series->traits;
+    for (size_t i = 1; i < series->count; i++) {
+        struct traits later = series->points[i].series->traits;
+        policy_share_noise(&traits, &later);
+    }
+    const struct step_rules rules = policy_step_rules(&traits);
     for (size_t start = 0, end = 1; end <= series->count; end++) {
         values[end - 1] = series->points[end - 1].value;
         if (end < series->count && !series->points[end].is_break)
@@ -63,9 +68,14 @@ static void mark_steps(struct timeline_series *series)
     free(marks);
 }
 
+static double class_order(const struct timeline_point *point)
+{
+    return policy_class_order(point->series->class_name, point->series->exponent);
+}
+
 static bool classes_differ(const struct timeline_point *old, const struct timeline_point *new)
 {
-    return policy_classes_differ(old->series->class_name, new->series->class_name);
+    return policy_classes_differ(class_order(old), class_order(new));
 }
 
 static void mark_classes(struct timeline_series *series)
@@ -84,7 +94,9 @@ static void mark_classes(struct timeline_series *series)
             continue;
         }
         const bool has_moved = policy_confirms_class(point->value / settled->value);
-        const bool lasts = point + 1 < end ? classes_differ(settled, point + 1) : has_moved;
+        const bool lasts = point + 1 < end && *point[1].series->class_name
+                               ? classes_differ(settled, point + 1)
+                               : has_moved;
         if (!lasts)
             continue;
         point->old_class = is_repeated || has_moved ? settled->series->class_name : NULL;

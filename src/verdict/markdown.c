@@ -31,15 +31,13 @@ static void add_cell(struct buffer *out, char *text)
 
 static void add_row(struct buffer *out, const struct change *change)
 {
-    const bool is_one_class = text_equal(change->from_class, change->to_class);
     const char *bold = change->verdict == VERDICT_REGRESSION && !change->accepted ? "**" : "";
     add_cell(out, verdict_subject(change));
     add_cell(out, xstrdup(isnan(change->size) ? "" : number_exact(change->size).text));
     add_cell(out, xstrdup(number_human(change->old_value, change->unit).text));
     add_cell(out, xstrdup(number_human(change->new_value, change->unit).text));
     add_cell(out, verdict_amount(change));
-    add_cell(out, xformat("%s%s%s", change->from_class, is_one_class ? "" : " → ",
-                          is_one_class ? "" : change->to_class));
+    add_cell(out, verdict_classes(change, "→"));
     buffer_printf(out, "| %s%s%s |\n", bold,
                   change->accepted ? "accepted" : verdict_name(change->verdict), bold);
 }

@@ -9,6 +9,20 @@
 
 const char *const verdict_format_names[] = {"text", "markdown", "junit", NULL};
 
+static void add_superlinear_json(struct json *json, const struct superlinear_line *line)
+{
+    json_open_object(json, NULL);
+    json_text(json, "function", line->function);
+    json_text(json, "file", line->file);
+    json_number(json, "line", line->number ? (double)line->number : NAN);
+    json_text(json, "class", line->class_name);
+    json_number(json, "exponent", line->exponent);
+    json_number(json, "cost", line->cost);
+    json_number(json, "projected_size", line->projected_size);
+    json_number(json, "projected_share", line->projected_share);
+    json_close_object(json);
+}
+
 static void add_change_json(struct json *json, const struct change *change)
 {
     json_open_object(json, NULL);
@@ -29,6 +43,12 @@ static void add_change_json(struct json *json, const struct change *change)
     json_int(json, "samples", (int64_t)change->samples);
     json_text(json, "from_class", *change->from_class ? change->from_class : NULL);
     json_text(json, "to_class", *change->to_class ? change->to_class : NULL);
+    json_number(json, "from_exponent", change->from_exponent);
+    json_number(json, "to_exponent", change->to_exponent);
+    json_open_array(json, "superlinear");
+    for (size_t i = 0; i < change->superlinear_count; i++)
+        add_superlinear_json(json, &change->superlinear[i]);
+    json_close_array(json);
     json_text(json, "note", change->note);
     json_text(json, "accepted", change->accepted);
     json_open_array(json, "functions");
@@ -81,7 +101,7 @@ static enum style style_of(enum verdict verdict)
 static void add_row(struct table *table, const struct change *change)
 {
     const enum style style = change->accepted ? STYLE_PLAIN : style_of(change->verdict);
-    const bool is_one_class = text_equal(change->from_class, change->to_class);
+    char *classes = verdict_classes(change, "->");
     char *subject = verdict_subject(change);
     table_add(table, STYLE_PLAIN, subject);
     table_add(table, STYLE_PLAIN, number_human(change->old_value, change->unit).text);
@@ -90,12 +110,12 @@ static void add_row(struct table *table, const struct change *change)
     table_addf(table, STYLE_FAINT, isnan(change->low) ? "%.0s%.0s" : "%s to %s",
                number_change(change->low).text, number_change(change->high).text);
     table_add(table, style, change->accepted ? "accepted" : verdict_name(change->verdict));
-    table_addf(table, change->is_of_growth ? style : STYLE_FAINT, "%s%s%s", change->from_class,
-               is_one_class ? "" : " -> ", is_one_class ? "" : change->to_class);
+    table_add(table, change->is_of_growth ? style : STYLE_FAINT, classes);
     table_addf(table, STYLE_FAINT, isnan(change->size) ? "%.0s" : "n = %s",
                number_exact(change->size).text);
     table_end_row(table);
     free(subject);
+    free(classes);
 }
 
 static void add_line(struct buffer *out, bool colour, enum style style, const char *label,

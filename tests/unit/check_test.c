@@ -265,6 +265,106 @@ TEST(pairs_see_five_percent_and_admit_noise)
     assert_int_equal(judge_pairs(1, 0.5), VERDICT_UNKNOWN);
 }
 
+static void a_power_stands_among_the_classes_by_its_exponent(void **state)
+{
+    struct sides *sides = *state;
+    static const struct {
+        const char *from, *to;
+        double old_power, new_power;
+        bool is_worse;
+    } cases[] = {{"linear", "power", 1, 1.6, true},   {"power", "quadratic", 1.6, 2, true},
+                 {"cubic", "power", 3, 5, true},      {"power", "power", 1.4, 1.8, true},
+                 {"power", "power", 1.5, 1.6, false}, {"quadratic", "power", 2, 1.6, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        /* Both sides cost the same at the largest size. */
+        const double old = cases[i].old_power, new = cases[i].new_power;
+        set_curve(sides->old, cases[i].from, pow(64, 5 - old), old)->growth.exponent = old;
+        set_curve(sides->new, cases[i].to, pow(64, 5 - new), new)->growth.exponent = new;
+        assert_int_equal(compare(sides)->verdict == VERDICT_REGRESSION, cases[i].is_worse);
+    }
+}
+
+static void add_line(struct profile *profile, const char *function, uint32_t number, double linear,
+                     double square)
+{
+    struct series *series = profile_series(profile, "app", "instructions", "count");
+    series->traits.noise = NOISE_NONE;
+    call_tree_set_cost(&profile->tree, series->metric, series->unit);
+    const size_t line = line_table_add(&profile->lines, "app.c", number, function);
+    for (size_t i = 0; i < 6; i++) {
+        const double n = 1000 << i, cost = floor(linear * n + square * n * n);
+        line_table_add_size(&profile->lines, n);
+        line_table_costs(&profile->lines, line)[i] = cost;
+        if (series->count == i)
+            series_add_sized(series, n, 0);
+        series->values[i] += cost;
+    }
+}
+
+static void only_a_new_superlinear_line_that_will_matter_fails(void **state)
+{
+    struct sides *sides = *state;
+    add_line(sides->old, "main", 1, 10000, 0);
+    add_line(sides->old, "scan", 10, 0, 0.001);
+    add_line(sides->new, "main", 1, 10000, 0);
+    add_line(sides->new, "search", 20, 0, 0.0009);
+    add_line(sides->new, "search", 21, 0, 0.0004);
+    add_line(sides->new, "log", 30, 1, 0.00001);
+    assert_int_equal(compare(sides)->verdict, VERDICT_UNCHANGED);
+
+    add_line(sides->new, "merge", 40, 1, 0.0003);
+    add_line(sides->new, "merge", 41, 1, 0.0016);
+    const struct change *change = compare(sides);
+    assert_true(change->ratio < 1.01);
+    assert_int_equal(change->verdict, VERDICT_REGRESSION);
+    assert_int_not_equal(change->superlinear_count, 0);
+}
+
+static void a_second_quadratic_line_of_a_function_is_named(void **state)
+{
+    struct sides *sides = *state;
+    add_line(sides->old, "main", 1, 10000, 0);
+    add_line(sides->old, "main", 10, 0, 0.002);
+    add_line(sides->new, "main", 1, 10000, 0);
+    add_line(sides->new, "main", 10, 0, 0.001);
+    add_line(sides->new, "main", 15, 0, 0.002);
+    const struct change *change = compare(sides);
+    assert_int_equal(change->superlinear_count, 1);
+    assert_int_equal(change->superlinear->number, 10);
+    assert_close(change->superlinear->projected_share, 320.0 / 10640, 0.001);
+}
+
+static void one_noisy_side_makes_a_stored_count_noisy(void **state)
+{
+    struct sides *sides = *state;
+    set_value(sides->old, "app", "instructions", "count", 100)->traits.noise = NOISE_TIMING;
+    set_value(sides->new, "app", "instructions", "count", 105)->traits.noise = NOISE_NONE;
+    assert_int_equal(compare(sides)->evidence, EVIDENCE_STORED);
+    assert_int_equal(compare(sides)->verdict, VERDICT_UNCHANGED);
+}
+
+static void different_methods_are_not_compared(void **state)
+{
+    struct sides *sides = *state;
+    set_value(sides->old, "app", "instructions", "count", 100);
+    set_value(sides->new, "app", "instructions", "count", 200);
+    sides->old->header.method = xstrdup("compiler");
+    sides->new->header.method = xstrdup("valgrind");
+    sides->request.crosses_keys = true;
+    compare(sides);
+    struct pairs pairs = {.job_count = 1};
+    describe(&pairs.profiles[SIDE_NEW]);
+    pairs_add(&pairs, 0, (const struct profile[SIDES]){*sides->old, *sides->new});
+    pairs_conclude(&sides->result, &pairs, NULL);
+    pairs_free(&pairs);
+    assert_int_equal(sides->result.change_count, 0);
+    assert_int_equal(sides->result.remark_count, 2);
+    for (size_t i = 0; i < 2; i++) {
+        assert_int_equal(sides->result.remarks[i].fate, JOB_INCOMPARABLE);
+        assert_contains(sides->result.remarks[i].reason, "the new side with valgrind");
+    }
+}
+
 #define WITH_SIDES(test) cmocka_unit_test_setup_teardown(test, make_sides, free_sides)
 
 int main(void)
@@ -280,6 +380,11 @@ int main(void)
         WITH_SIDES(culprits_come_largest_first),
         WITH_SIDES(another_definition_is_never_compared_silently),
         WITH_SIDES(a_timeout_is_a_regression_only_if_the_old_side_got_further),
+        WITH_SIDES(a_power_stands_among_the_classes_by_its_exponent),
+        WITH_SIDES(only_a_new_superlinear_line_that_will_matter_fails),
+        WITH_SIDES(a_second_quadratic_line_of_a_function_is_named),
+        WITH_SIDES(one_noisy_side_makes_a_stored_count_noisy),
+        WITH_SIDES(different_methods_are_not_compared),
         cmocka_unit_test(pairs_see_five_percent_and_admit_noise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

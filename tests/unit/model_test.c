@@ -28,7 +28,7 @@ TEST(only_classes_have_a_class_label)
 {
     assert_string_equal(model_class_label("linearithmic"), "O(n log n)");
     assert_string_equal(model_class_label("exponential"), "O(cⁿ)");
-    assert_string_equal(model_class_label("power"), "");
+    assert_string_equal(model_class_label("power"), "O(nᵏ)");
     assert_string_equal(model_class_label("quartic"), "");
     assert_false(model_find("power")->is_class);
 }

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "plugin/postprocessor.h"
-#include "util/random.h"
 #include "profile/inferred_traits.h"
+#include "util/random.h"
 
 extern const struct postprocessor regression_postprocessor;
 
@@ -44,6 +44,54 @@ static struct growth *add_squares(struct profile *profile, int size_count)
     for (int i = 0; i < size_count; i++)
         series_add_sized(series, 100 << i, 3 * pow(100 << i, 2));
     return &series->growth;
+}
+
+static void check_sum(enum noise noise, double linear, double power, double wobble,
+                      const char *class_name, int size_count)
+{
+    struct profile profile = {0};
+    struct series *series = profile_series(&profile, "sort", "work", "count");
+    series->traits.noise = noise;
+    for (int i = 0; i < 3 * size_count; i++) {
+        const int place = i % size_count;
+        const double n = size_count > 10 ? 100 * (place + 1) : 1000 << place;
+        series_add_sized(
+            series, n,
+            round((linear * n + 1000 * pow(n / 100, power)) * (1 + wobble * sin(place * place))));
+    }
+    assert_ok(regress(&profile, NULL));
+    assert_string_equal(series->growth.class_name, class_name);
+    assert_close(series->growth.exponent, power, 0.03);
+    regress_and_predict(&profile, "full");
+    if (!wobble)
+        assert_close(series->growth.predictions[1].value, linear * 5 + 1000 * pow(0.05, power),
+                     0.2);
+    profile_free(&profile);
+}
+
+TEST(hidden_terms_and_powers_get_their_class_and_exponent)
+{
+    check_sum(NOISE_NONE, 1e6, 2, 0, "quadratic", 6);
+    check_sum(NOISE_NONE, 1e6, 2, 0, "quadratic", 300);
+    check_sum(NOISE_NONE, 0, 1.0 / 3, 0, "power", 6);
+    check_sum(NOISE_NONE, 0, 1.585, 0, "power", 300);
+    check_sum(NOISE_TIMING, 1e6, 2, 0, "quadratic", 6);
+    check_sum(NOISE_TIMING, 0, 1.585, 0.02, "power", 6);
+    check_sum(NOISE_TIMING, 0, 5, 0.02, "power", 6);
+    check_sum(NOISE_TIMING, 0, 2, 0.05, "quadratic", 6);
+}
+
+TEST(erratic_counts_have_no_class)
+{
+    struct profile profile = {0};
+    struct series *series = profile_series(&profile, "sort", "work", "count");
+    series->traits.noise = NOISE_NONE;
+    for (int i = 0; i < 6; i++)
+        series_add_sized(series, 1000 << i, i % 2 ? 9000 : 40);
+    assert_ok(regress(&profile, NULL));
+    assert_string_equal(series->growth.class_name, "");
+    assert_contains(series->growth.warnings.items[0], "follow no curve");
+    profile_free(&profile);
 }
 
 TEST(a_series_gets_every_model_and_its_class)
@@ -162,6 +210,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_series_gets_every_model_and_its_class),
+        cmocka_unit_test(hidden_terms_and_powers_get_their_class_and_exponent),
+        cmocka_unit_test(erratic_counts_have_no_class),
         cmocka_unit_test(chosen_models_replace_the_earlier_result),
         cmocka_unit_test(two_sizes_give_models_but_no_class),
         cmocka_unit_test(flat_times_of_brief_processes_are_put_down_to_start_up),

@@ -21,6 +21,9 @@ function relativeTerm({ form, term, degree, size, shape }, n) {
     if (form === "exponential") {
         return Math.exp(shape * (n - size));
     }
+    if (form === "power") {
+        return (n / size) ** shape;
+    }
     const ratio = (TERMS[term](n) / TERMS[term](size)) ** degree;
     const lowerOrder = (at) => 1 + shape / (term === "size" ? at : Math.log(at));
     return shape && ratio ? ratio * Math.max(0, lowerOrder(n)) / lowerOrder(size) : ratio;

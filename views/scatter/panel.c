@@ -212,6 +212,8 @@ static void add_verdict(struct buffer *out, const struct series *series, double 
     const struct growth *growth = &series->growth;
     if (!series->sizes)
         buffer_printf(out, "median %s", number_human(median, series->unit).text);
+    else if (text_equal(growth->class_name, "power") && isfinite(growth->exponent))
+        buffer_printf(out, "O(n^%.3g), power", growth->exponent);
     else if (*growth->class_name)
         buffer_printf(out, "%s, %s", model_class_label(growth->class_name), growth->class_name);
     else
