@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stats/model.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -38,9 +39,7 @@ static void add_culprits(struct buffer *text, const struct change *change)
 
 static void add_class(struct buffer *text, const char *name, double exponent)
 {
-    buffer_add_text(text, name);
-    if (text_equal(name, "power") && isfinite(exponent))
-        buffer_printf(text, " (n^%.3g)", exponent);
+    buffer_add_text(text, *name ? model_class_text(name, exponent).text : "no class");
 }
 
 static bool has_one_class(const struct change *change)
@@ -54,11 +53,10 @@ char *verdict_classes(const struct change *change, const char *arrow)
 {
     struct buffer text = {0};
     if (!has_one_class(change)) {
-        add_class(&text, *change->from_class ? change->from_class : "no class",
-                  change->from_exponent);
+        add_class(&text, change->from_class, change->from_exponent);
         buffer_printf(&text, " %s ", arrow);
-        add_class(&text, *change->to_class ? change->to_class : "no class", change->to_exponent);
-    } else {
+        add_class(&text, change->to_class, change->to_exponent);
+    } else if (*change->to_class) {
         add_class(&text, change->to_class, change->to_exponent);
     }
     return buffer_detach(&text);

@@ -7,7 +7,7 @@
 NEVER_NULL char *verdict_subject(const struct change *change);
 /* "+5.2% (+4.1% to +6.3%)" */
 NEVER_NULL char *verdict_amount(const struct change *change);
-/* "linear", or "linear -> power (n^1.58)" with that arrow. */
+/* "linear", or "linear -> power n^1.58" with that arrow. */
 char *verdict_classes(const struct change *change, const char *arrow);
 /* "parse: linear -> quadratic, 14x at n = 64000", with its note and its culprits. */
 NEVER_NULL char *verdict_sentence(const struct change *change);

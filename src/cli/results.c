@@ -60,6 +60,18 @@ static bool has_new_class(const struct result *result)
            !text_equal(result->old->class_name, result->series->class_name);
 }
 
+static struct class_text class_of(const struct result *result)
+{
+    return model_class_text(result->series->class_name, result->series->exponent);
+}
+
+static struct class_text old_class_of(const struct result *result)
+{
+    return result->point->old_class
+               ? model_class_text(result->point->old_class, result->point->old_exponent)
+               : model_class_text(result->old->class_name, result->old->exponent);
+}
+
 static struct number_text value_of(const struct result *result)
 {
     return number_human(result->series->points[0].median, result->series->unit);
@@ -95,10 +107,9 @@ static void start_row(struct table *table, const struct results *results,
     table_add(table, style_of_change(result), number_change(result->ratio).text);
     if (result->point->old_class || has_new_class(result))
         table_addf(table, result->point->old_class ? STYLE_YELLOW : STYLE_FAINT, "%s, was %s",
-                   result->series->class_name,
-                   result->point->old_class ? result->point->old_class : result->old->class_name);
+                   class_of(result).text, old_class_of(result).text);
     else
-        table_add(table, STYLE_CYAN, *class_label ? result->series->class_name : "");
+        table_add(table, STYLE_CYAN, *class_label ? class_of(result).text : "");
     if (isnan(size))
         table_add(table, STYLE_PLAIN, "");
     else
@@ -209,8 +220,8 @@ static void add_brief_others(struct buffer *out, const struct results *results, 
                       has_own_name ? result.series->name : "", has_own_name ? " " : "",
                       result.series->metric, number_change(result.ratio).text);
         if (result.point->old_class)
-            terminal_addf(out, colour, STYLE_YELLOW, " %s (was %s)", result.series->class_name,
-                          result.point->old_class);
+            terminal_addf(out, colour, STYLE_YELLOW, " %s (was %s)", class_of(&result).text,
+                          old_class_of(&result).text);
         add_brief_marks(out, results, &result);
     }
     if (marked > BRIEF_OTHERS_MAX)
@@ -239,9 +250,9 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
                       number_change(result.ratio).text);
     if (*result.series->class_name)
         terminal_addf(out, colour, result.point->old_class ? STYLE_YELLOW : STYLE_CYAN, " %s",
-                      result.series->class_name);
+                      class_of(&result).text);
     if (result.point->old_class)
-        terminal_addf(out, colour, STYLE_YELLOW, " (was %s)", result.point->old_class);
+        terminal_addf(out, colour, STYLE_YELLOW, " (was %s)", old_class_of(&result).text);
     add_brief_marks(out, results, &result);
     const struct sparkline sparkline = sparkline_for(results, &result);
     if (*sparkline.text)

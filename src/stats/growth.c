@@ -240,7 +240,9 @@ static struct exact_growth find_exact_growth(const struct bins *bins)
         return whole;
     /* The smallest sizes often take another path, such as a first allocation. */
     const size_t half = bins->count / 2;
-    return exact_growth_find(sizes + half, values + half, bins->count - half);
+    /* Where a run ends before a container's next doubling, the last bin lacks its dear call. */
+    const size_t end = bins->count - (values[bins->count - 1] < values[bins->count - 2] / FALL_MAX);
+    return exact_growth_find(sizes + half, values + half, end - half);
 }
 
 /* Whether timings show beyond doubt a power or a hidden term, which no single named class can. */

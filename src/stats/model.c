@@ -50,6 +50,16 @@ const char *model_class_label(const char *name)
     return kind ? kind->class_label : "";
 }
 
+struct class_text model_class_text(const char *name, double exponent)
+{
+    struct class_text out;
+    if (text_equal(name, "power") && isfinite(exponent))
+        snprintf(out.text, sizeof(out.text), "power n^%.3g", exponent);
+    else
+        snprintf(out.text, sizeof(out.text), "%s", name);
+    return out;
+}
+
 double model_term_at(enum model_term term, double n)
 {
     if (term == MODEL_TERM_LOG)

@@ -53,6 +53,12 @@ const struct model_kind *model_find(const char *name);
 /* "O(n²)"; "" when the name is no class. */
 NEVER_NULL const char *model_class_label(const char *name);
 
+/* A class as people read it: its name, and for a power the exponent too, as in "power n^1.58". */
+struct class_text {
+    char text[40];
+};
+struct class_text model_class_text(const char *name, double exponent);
+
 /* The term at size n. 0 ln 0 is 0; otherwise a logarithm is not finite unless n is positive. */
 double model_term_at(enum model_term term, double n);
 /* Not finite where the curve is undefined (ln 0) or overflows, so check before drawing. */

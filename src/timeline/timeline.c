@@ -100,6 +100,7 @@ static void mark_classes(struct timeline_series *series)
         if (!lasts)
             continue;
         point->old_class = is_repeated || has_moved ? settled->series->class_name : NULL;
+        point->old_exponent = settled->series->exponent;
         settled = point;
         is_repeated = false;
     }

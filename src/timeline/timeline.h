@@ -33,6 +33,7 @@ struct timeline_point {
     struct step_marks marks;
     struct timeline_change change;
     const char *old_class; /* where the class changes clearly and for good; else NULL */
+    double old_exponent;   /* of that class */
 };
 
 /* One key, name, metric and unit. */

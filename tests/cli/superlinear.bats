@@ -79,3 +79,21 @@ static long runs(void) { FILE *f = fopen("runs", "a"); fputc(0, f); return ftell
     [ "$status" -ne 1 ]
     assert_json '.changes[0].basis' paired
 }
+
+@test "the hook's notice names the line" {
+    perf init >/dev/null
+    commit_work dedupe 400
+    run_ok perf status --wait
+    commit_work dedupe i
+    run_ok perf status --wait
+    assert_output "looks worse" "dedupe at work.c:6 turned quadratic"
+}
+
+@test "the log and the scatter give a power's exponent" {
+    awk 'BEGIN { print "size,value"; for (n = 100; n < 9000; n *= 2) print n "," int(n ^ 1.585) }' >k.csv
+    run_ok perf import k.csv
+    run_ok perf log
+    assert_output "power n^1.5"
+    run_ok perf show scatter -o k.svg
+    grep -q 'O(n^1.5' k.svg
+}

@@ -81,6 +81,19 @@ TEST(hidden_terms_and_powers_get_their_class_and_exponent)
     check_sum(NOISE_TIMING, 0, 2, 0.05, "quadratic", 6);
 }
 
+TEST(the_dearest_appends_are_linear_though_the_run_ends_between_doublings)
+{
+    static const double sizes[] = {2, 6, 14, 16, 32, 64, 128, 256, 512, 1024, 2048, 4095};
+    struct profile profile = {0};
+    struct series *series = profile_series(&profile, "push", "work", "count");
+    series->traits.noise = NOISE_NONE;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        series_add_sized(series, sizes[i], i < 3 || i == 11 ? 15 : 152 + sizes[i]);
+    assert_ok(regress(&profile, NULL));
+    assert_string_equal(series->growth.class_name, "linear");
+    profile_free(&profile);
+}
+
 TEST(erratic_counts_have_no_class)
 {
     struct profile profile = {0};
@@ -211,6 +224,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_series_gets_every_model_and_its_class),
         cmocka_unit_test(hidden_terms_and_powers_get_their_class_and_exponent),
+        cmocka_unit_test(the_dearest_appends_are_linear_though_the_run_ends_between_doublings),
         cmocka_unit_test(erratic_counts_have_no_class),
         cmocka_unit_test(chosen_models_replace_the_earlier_result),
         cmocka_unit_test(two_sizes_give_models_but_no_class),

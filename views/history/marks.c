@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "profile/conditions.h"
+#include "stats/model.h"
 #include "svg/label.h"
 
 enum { ROWS_MAX = 3, MARKS_MAX = 100, WORDED_MAX = 10, SIGN_RADIUS = 6, WORDS_GAP = 3 };
@@ -85,7 +86,9 @@ static char *words_of(const struct mark *mark)
     if (mark->sign == SIGN_BREAK)
         return explain_break(mark->before->profile, point->profile);
     if (mark->sign == SIGN_CLASS)
-        return xformat("%s, was %s", point->series->class_name, point->old_class);
+        return xformat("%s, was %s",
+                       model_class_text(point->series->class_name, point->series->exponent).text,
+                       model_class_text(point->old_class, point->old_exponent).text);
     if (mark->sign == SIGN_DRIFT)
         return xformat("%s over %zu commits", number_change(point->marks.drift_ratio).text,
                        point->marks.drift_span);
