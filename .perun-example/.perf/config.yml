@@ -7,6 +7,7 @@ jobs:
       size: {from: 125, to: 8000, times: 2}
     collectors:
       time: {budget: 2s}
+      instructions:
 
   # The size is the job's, and the source knows nothing of perf. Counts make the class certain.
   list:

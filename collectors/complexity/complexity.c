@@ -139,11 +139,10 @@ static int execute(struct collection *collection, const struct collector_run *ru
         struct supervised_result result = {0};
         outcome_clear(&collection->failure);
         state->plan.ticks_per_ns = find_ticks_per_ns(state);
-        status = folder_remove(state->folder);
-        status = status ? status : folder_make(state->folder);
-        status =
-            status ? status : selection_write_plan(&state->plan, &state->selection, state->folder);
-        status = status ? status : collection_execute(&result, collection, run);
+        if (folder_remove(state->folder) < 0 || folder_make(state->folder) < 0 ||
+            selection_write_plan(&state->plan, &state->selection, state->folder) < 0)
+            return ERROR_FAILED;
+        status = collection_execute(&result, collection, run);
         is_done = status < 0 || !add_reported_modules(state) || result.end == SUPERVISED_TIMEOUT ||
                   attempt == ATTEMPTS_MAX;
         supervised_result_free(&result);

@@ -236,10 +236,10 @@ int tally_add_run(struct tally *tally, const char *folder, const struct tallied_
     if (!result && run->has_size && run->is_complete)
         add_run_totals(&reading);
     call_tree_merge(&tally->tree, &reading.tree);
-    result = result ? result : reading.tree.count > 0;
+    const bool has_calls = reading.tree.count > 0;
     call_tree_free(&reading.tree);
     strlist_free(&names);
-    return result;
+    return result < 0 ? result : has_calls;
 }
 
 void tally_free(struct tally *tally)

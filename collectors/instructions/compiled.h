@@ -12,8 +12,9 @@ struct compiled_counts {
 };
 
 /*
- * Runs the command, and records its series and the first run's lines at each size, also if it
- * fails. Returns 1 and leaves `failure` alone if the run used no code with counters.
+ * Runs the command, and records its series, also if it fails. The first run at each size gives the
+ * lines, and at the largest the tree. Returns 1 and leaves `failure` alone if the run used no code
+ * with counters.
  */
 int compiled_count(struct compiled_counts *counts, struct collection *collection,
                    const struct collector_run *run);

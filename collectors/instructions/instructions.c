@@ -138,6 +138,8 @@ static int count_any_program(struct collection *collection, const struct collect
     double count = 0;
     int status = 0;
     run->command->has_fixed_addresses = true;
+    /* libc picks its routines by the processor, and these sources count what it picked. */
+    collection->is_bound_to_processor = true;
     if (!method)
         fail_without_source(collection);
     else if (text_equal(method, source_names[SOURCE_VALGRIND]))

@@ -74,6 +74,7 @@ static void examine_support(struct checkup *out)
         "libperf-memory.so",     "libperf-parallel.so",
         "include/perf_size.h",   "include/perf_parallel.h",
         "include/profile_api.h", "include/macro_profiler.h",
+        "include/perf_region.h", "perf-assembler",
     };
     struct strlist missing = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++) {

@@ -5,6 +5,7 @@
 
 #include "config/config.h"
 #include "config/template.h"
+#include "instrument/counting.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -116,13 +117,17 @@ static char *command_from_root(const char *root, const char *here, const struct 
     return command;
 }
 
-static void add_job(struct buffer *out, const char *command)
+static void add_job(struct buffer *out, const char *command, bool can_count)
 {
     char *name = initial_config_job_name(command);
     buffer_add_text(out, "  ");
     add_scalar(out, name);
     buffer_add_text(out, ":\n    command: ");
     add_scalar(out, command);
+    if (can_count)
+        buffer_add_text(
+            out, "\n    # Counts are exact on a busy machine too, and tell each line's cost.\n"
+                 "    collectors: [time, instructions]");
     if (template_uses(command, "size"))
         buffer_add_text(out, "\n    matrix:\n"
                              "      # The x axis. The largest size should take 50 ms or more, to "
@@ -142,6 +147,7 @@ int initial_config_write(struct buffer *out, const char *root, const char *here,
                          const struct strlist *program)
 {
     build = build ? build : guess_build(root);
+    const bool can_count = build && *build && counting_is_available();
     buffer_add_text(
         out, "# What perf measures at each commit. `perf help config` explains every key.\n\n"
              "# Runs in a scratch checkout of the commit, as the jobs do.\n");
@@ -150,11 +156,12 @@ int initial_config_write(struct buffer *out, const char *root, const char *here,
     buffer_add_text(out, "\n\njobs:\n");
     if (program->count) {
         char *command = command_from_root(root, here, program);
-        add_job(out, command);
+        add_job(out, command, can_count);
         free(command);
     } else {
         buffer_add_text(out, "  # sort:\n"
                              "  #   command: ./sort $size\n"
+                             "  #   collectors: [time, instructions]\n"
                              "  #   matrix:\n"
                              "  #     size: {from: 1000, to: 64000, times: 2}\n");
     }

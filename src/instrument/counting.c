@@ -25,9 +25,11 @@ void counting_describe_build(struct special_build *build, enum rewrite_mode mode
     /*
      * Only comments tell clang's inline assembly from its own. With -g1 it names functions without
      * their scopes, and -fdebug-info-for-profiling, which mends that, changes what it inlines.
+     * GNU's assembler refuses the DWARF 5 that it writes after link-time optimisation.
      */
-    strlist_add_array(&build->clang_flags,
-                      (const char *const[]){"-fno-integrated-as", "-fverbose-asm", "-g", NULL});
+    strlist_add_array(
+        &build->clang_flags,
+        (const char *const[]){"-fno-integrated-as", "-fverbose-asm", "-gdwarf-4", NULL});
     /* Line tables with inlining are all that is needed, and they change no code. */
     strlist_add_array(&build->overriding_flags, (const char *const[]){"-g1", "-fident", NULL});
     if (mode == REWRITE_BLOCKS)

@@ -11,6 +11,7 @@
 /* The names in a header's `conditions`. The last three begin a name. */
 #define CONDITION_CHECKOUT "checkout" /* every profile that records conditions has this one */
 #define CONDITION_OVERLAY "overlay"
+#define CONDITION_PROCESSOR "processor"
 #define CONDITION_OPTIONS "collector's options"
 #define CONDITION_VARIABLE "$"
 #define CONDITION_FILE "file "

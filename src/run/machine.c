@@ -78,6 +78,18 @@ char *machine_name(void)
     return name;
 }
 
+void machine_add_processor(struct strlist *conditions)
+{
+    static const char *const fields[] = {"vendor_id", "cpu family", "model", "CPU part"};
+    uint64_t digest = HASH_START;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        char *value = read_field("/proc/cpuinfo", fields[i], ':');
+        digest = hash_text(digest, value);
+        free(value);
+    }
+    strlist_take(conditions, xformat(CONDITION_PROCESSOR "=%08" PRIx64, digest >> 32));
+}
+
 char *machine_kernel(void)
 {
     struct utsname system;

@@ -10,6 +10,8 @@
  */
 char *machine_name(void);
 char *machine_kernel(void);
+/* Adds the kind of processor, whatever $PERF_MACHINE says. */
+void machine_add_processor(struct strlist *conditions);
 /* The first line that $CC or cc prints for --version, or NULL. `env` is what the build adds. */
 char *machine_compiler(const struct strlist *env);
 /* Adds a condition for each compiler that the build may call, and returns a digest of them all. */

@@ -4,6 +4,7 @@
 
 #include "config/template.h"
 #include "run/libraries.h"
+#include "run/machine.h"
 #include "run/workspace.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -235,6 +236,8 @@ int measurement_end(struct measurement *measurement, int result)
     struct collection *collection = &measurement->collection;
     char *first_error = result < 0 ? xstrdup(error_message()) : NULL;
     const int finished = collector->finish ? collector->finish(collection) : 0;
+    if (collection->is_bound_to_processor)
+        machine_add_processor(&collection->profile->header.conditions);
     if (collection->profile->outcome.kind == OUTCOME_OK)
         note_failure(measurement, 0, NULL);
     outcome_clear(&collection->failure);

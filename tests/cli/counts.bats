@@ -169,7 +169,7 @@ assert_spins() {
 
 @test "a call of libc costs its line by the bytes that it goes through, on any processor" {
     local flags mark
-    for flags in 'gcc -O2 -fno-builtin' 'clang -O2 -fno-builtin -fno-plt'; do
+    for flags in 'gcc -O2 -fno-builtin -fno-plt' 'clang -O2 -fno-builtin'; do
         configure "$flags library.c -o program" './program 800000'
         count
         for mark in memset=1 memmove=1 strlen=1 tail=1 strcmp=1 memcmp=1 early=0 strchr=1 found=0 sscanf=1 \
@@ -227,4 +227,50 @@ assert_spins() {
     assert_stderr "ran no code that the build compiled with counters"
     run_status 2 perf collect instructions --source compiler -- true
     assert_stderr "needs a job with a build"
+}
+
+@test "a NUL in one of clang's comments does not keep a file from being counted" {
+    write_file main.c <<'E'
+__attribute__((noinline)) double half(double x) { return x / 2; }
+int main(int count, char **words) {
+    double sum = 0;
+    for (int i = 0; i < 1000 * count; i++) sum += half(i);
+    return sum < 0;
+}
+E
+    clang -O2 -gdwarf-4 -fverbose-asm -S main.c -o - | grep -aqP '# \x00' || skip "this clang writes none"
+    configure 'clang -O2 main.c -o main' ./main
+    count
+    assert_json '.profiles[0].warnings' '[]'
+}
+
+@test "init gives counts beside time to a project with a build, and to no other" {
+    write_file main.c <<<'int main(void) { return 0; }'
+    commit
+    run_ok perf init --no-hook -- true
+    refute_contains "$(cat .perf/config.yml)" instructions
+    rm .perf/config.yml
+    run_ok perf init --no-hook --build 'cc main.c -o main' -- ./main
+    run_ok perf collect --runs 2 --json
+    assert_json '[.profiles[] | [.collector, .method]]' '[["time",null],["instructions","compiler"]]'
+}
+
+@test "valgrind's counts are not compared between processors, and the compiler's are" {
+    command -v valgrind >/dev/null || skip "valgrind is not installed"
+    write_file main.c <<<'int main(void) { return 0; }'
+    write_config <<'E'
+build: cc main.c -o main
+jobs:
+  compiler: {command: ./main, collectors: instructions}
+  valgrind: {command: ./main, collectors: {instructions: {source: valgrind}}}
+E
+    commit
+    run_ok perf collect
+    run_ok perf export -o "$TMPDIR/first.json"
+    commit_file README Words
+    sed 's/processor\(=\|": *"\)/&other/' "$TMPDIR/first.json" >"$TMPDIR/second.json"
+    run_ok perf import --rev HEAD "$TMPDIR/second.json"
+    run --separate-stderr perf check --stored
+    assert_output "valgrind instructions: not compared" "the processor"
+    refute_output "compiler instructions: not compared"
 }

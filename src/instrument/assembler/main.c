@@ -1,6 +1,6 @@
 /*
- * perf-assembler: compilers call it as `as`. It adds counters to the assembly, and hands that to the
- * real assembler. Whatever it cannot rewrite, it passes on as it is.
+ * perf-assembler: compilers call it as `as`. It adds counters to the assembly, and hands that to
+ * the real assembler. Whatever it cannot rewrite, it passes on as it is.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +23,8 @@ struct call {
 
 static void read_call(struct call *out, const char *assembler, char **words)
 {
-    static const char *const with_value[] = {"-o", "-I", "--defsym", "--MD", "--debug-prefix-map", NULL};
+    static const char *const with_value[] = {"-o", "-I", "--defsym", "--MD", "--debug-prefix-map",
+                                             NULL};
     size_t inputs = 0;
     *out = (struct call){0};
     strlist_add(&out->options, assembler);
@@ -37,15 +38,16 @@ static void read_call(struct call *out, const char *assembler, char **words)
         if (text_is_one_of(*words, with_value) && words[1])
             strlist_add(&out->options, *++words);
     }
-    out->is_plain = inputs <= 1 && strlist_has(&out->options, "--64") && strlist_has(&out->options, "-o") &&
-                    !strlist_has(&out->options, "--version");
+    out->is_plain = inputs <= 1 && strlist_has(&out->options, "--64") &&
+                    strlist_has(&out->options, "-o") && !strlist_has(&out->options, "--version");
 }
 
 /* Only a success has its messages shown, unless it is the last try. */
 static int assemble(const struct strlist *argv, const struct buffer *text, bool is_last_try)
 {
     struct buffer messages = {0};
-    const int status = child_run(&messages, &messages, &(struct child_spec){.argv = strlist_array(argv), .input = text});
+    const int status = child_run(&messages, &messages,
+                                 &(struct child_spec){.argv = strlist_array(argv), .input = text});
     if (messages.length && (status == 0 || is_last_try))
         fprintf(stderr, "%s\n", messages.data);
     buffer_free(&messages);
@@ -56,23 +58,39 @@ static int assemble(const struct strlist *argv, const struct buffer *text, bool 
 static char *name_source(const char *text, const char *input)
 {
     const char *quote = memchr(text, '"', strcspn(text, "\n"));
-    const bool is_named = quote && (text_after(text, "# ") || strstr(text, ".file") == text + strspn(text, " \t"));
-    char *path = is_named ? xstrndup(quote + 1, strcspn(quote + 1, "\"\n")) : xstrdup(input ? input : "stdin");
+    const bool is_named =
+        quote && (text_after(text, "# ") || strstr(text, ".file") == text + strspn(text, " \t"));
+    char *path = is_named ? xstrndup(quote + 1, strcspn(quote + 1, "\"\n"))
+                          : xstrdup(input ? input : "stdin");
     char *name = xstrdup(path_base(path));
     free(path);
     return name;
 }
 
-static int assemble_counted(struct call *call, const struct buffer *original, enum rewrite_mode mode)
+/* clang comments on some bytes of its debug information with the byte itself, even NUL. */
+static void blank_commented_nuls(struct buffer *text)
 {
+    static const char comment[] = {' ', '#', ' ', '\0', '\n'};
+    char *end = text->data + text->length;
+    for (char *at = text->data;
+         at && (at = memmem(at, (size_t)(end - at), comment, sizeof(comment)));)
+        at[strlen(at)] = ' ';
+}
+
+static int assemble_counted(struct call *call, struct buffer *original, enum rewrite_mode mode)
+{
+    blank_commented_nuls(original);
     const char *text = buffer_text(original);
     struct buffer changed = {0};
     const bool is_text = strlen(text) == original->length;
-    int status = is_text && rewrite_assembly(&changed, text, mode) ? assemble(&call->options, &changed, false) : 1;
-    if (status != 0 && is_text) {
+    int status = is_text && rewrite_assembly(&changed, text, mode)
+                     ? assemble(&call->options, &changed, false)
+                     : 1;
+    if (status != 0) {
         char *name = name_source(text, call->input);
         buffer_resize(&changed, 0);
-        rewrite_note_foreign(&changed, text, name);
+        buffer_add(&changed, text, original->length);
+        rewrite_note_foreign(&changed, name);
         status = assemble(&call->options, &changed, false);
         free(name);
     }

@@ -13,7 +13,8 @@
 #define COUNTERS ".Lperf_counters"
 #define CLOCK "perf_counts_total"
 
-/* One of these is kept in each module. Without the runtime, the weak symbol is 0 and nothing happens. */
+/* One of these is kept in each module. Without the runtime, the weak symbol is 0 and nothing
+ * happens. */
 static const char attachment[] =
     "\t.weak perf_counts_attach, perf_counts_probe\n"
     "\t.weak perf_counts_probe_texts, perf_counts_probe_character\n"
@@ -55,7 +56,8 @@ static struct operand address_of(const struct rewriter *rewriter, size_t counter
     struct operand operand = {CLOCK "(%rip)"};
     if (rewriter->mode == REWRITE_BLOCKS)
         snprintf(operand.text, sizeof(operand.text), COUNTERS "+%zu(%%rip)",
-                 counter / COUNTS_PER_PAGE * COUNTS_STRIDE_BYTES + counter % COUNTS_PER_PAGE * sizeof(uint64_t));
+                 counter / COUNTS_PER_PAGE * COUNTS_STRIDE_BYTES +
+                     counter % COUNTS_PER_PAGE * sizeof(uint64_t));
     return operand;
 }
 
@@ -71,7 +73,8 @@ static void flush_added(struct rewriter *rewriter, const struct line *line)
 }
 
 /* It stands for the latest label. */
-static void add_record(struct rewriter *rewriter, enum counts_record kind, size_t counter, uint64_t weight)
+static void add_record(struct rewriter *rewriter, enum counts_record kind, size_t counter,
+                       uint64_t weight)
 {
     buffer_printf(&rewriter->map, ".byte %d;.quad .Lperf%zu;.uleb128 %zu,%" PRIu64 "\n", kind,
                   rewriter->label_count, counter, weight);
@@ -82,7 +85,8 @@ static void add_label(struct rewriter *rewriter)
     buffer_printf(&rewriter->added, ".Lperf%zu:\n", ++rewriter->label_count);
 }
 
-static void move_stack(struct rewriter *rewriter, const struct line *line, const char *instruction, int bytes)
+static void move_stack(struct rewriter *rewriter, const struct line *line, const char *instruction,
+                       int bytes)
 {
     buffer_printf(&rewriter->added, "\t%s\n", instruction);
     if (line->has_stack_frame)
@@ -90,24 +94,29 @@ static void move_stack(struct rewriter *rewriter, const struct line *line, const
 }
 
 /* `change` works on rax. A function may keep data in the 128 bytes below its stack pointer. */
-static void add_keeping_flags(struct rewriter *rewriter, const struct line *line, size_t counter, const char *change)
+static void add_keeping_flags(struct rewriter *rewriter, const struct line *line, size_t counter,
+                              const char *change)
 {
     const struct operand address = address_of(rewriter, counter);
     move_stack(rewriter, line, "leaq -128(%rsp), %rsp", 128);
     move_stack(rewriter, line, "pushq %rax", 8);
-    buffer_printf(&rewriter->added, "\tmovq %%gs:%s, %%rax\n\t%s\n\tmovq %%rax, %%gs:%s\n", address.text, change, address.text);
+    buffer_printf(&rewriter->added, "\tmovq %%gs:%s, %%rax\n\t%s\n\tmovq %%rax, %%gs:%s\n",
+                  address.text, change, address.text);
     move_stack(rewriter, line, "popq %rax", -8);
     move_stack(rewriter, line, "leaq 128(%rsp), %rsp", -128);
 }
 
 static void add_counter(struct rewriter *rewriter, const struct block *block, size_t counter)
 {
-    const size_t step = rewriter->mode == REWRITE_CLOCK ? block_count_without_hooks(&rewriter->listing, block) * COUNTS_EIGHTHS : 1;
+    const size_t step = rewriter->mode == REWRITE_CLOCK
+                            ? block_count_without_hooks(&rewriter->listing, block) * COUNTS_EIGHTHS
+                            : 1;
     const struct operand address = address_of(rewriter, counter);
     struct operand change;
     snprintf(change.text, sizeof(change.text), "leaq %zu(%%rax), %%rax", step);
     if (block->must_keep_flags)
-        add_keeping_flags(rewriter, &rewriter->listing.lines[block->counter_line], counter, change.text);
+        add_keeping_flags(rewriter, &rewriter->listing.lines[block->counter_line], counter,
+                          change.text);
     else if (rewriter->mode == REWRITE_BLOCKS)
         buffer_printf(&rewriter->added, "\tincq %%gs:%s\n", address.text);
     else if (step)
@@ -129,38 +138,47 @@ static void copy_repeated(struct rewriter *rewriter, const struct line *line)
     add_keeping_flags(rewriter, line, counter, "leaq (%rax,%rcx,8), %rax");
     copy_line(rewriter, line);
     if (line->instruction.repetition == REPEATS_UNTIL_FOUND)
-        add_keeping_flags(rewriter, line, counter, "notq %rcx; leaq 8(%rax,%rcx,8), %rax; notq %rcx");
+        add_keeping_flags(rewriter, line, counter,
+                          "notq %rcx; leaq 8(%rax,%rcx,8), %rax; notq %rcx");
     flush_added(rewriter, line);
 }
 
 static void add_probe(struct rewriter *rewriter, const char *address, enum counts_probe probe)
 {
     const size_t label = rewriter->label_count;
-    const char *quick = probe == PROBE_COMPARE_TEXT ? "_texts" : probe == PROBE_FIND_CHARACTER ? "_character" : "";
+    const char *quick = probe == PROBE_COMPARE_TEXT     ? "_texts"
+                        : probe == PROBE_FIND_CHARACTER ? "_character"
+                                                        : "";
     if (probe == PROBE_COMPARE_BYTES || probe == PROBE_COMPARE_BOUNDED || probe == PROBE_FIND_BYTE)
-        buffer_printf(&rewriter->added, "\tcmpq $%d, %%rdx\n\tjb .Lperf%zu_unprobed\n", COUNTS_SHORT_BYTES, label);
-    buffer_printf(&rewriter->added,
-                  "\tcmpq $0, perf_counts_probe@GOTPCREL(%%rip)\n\tje .Lperf%zu_unprobed\n"
-                  "\tleaq %s, %%r11\n\tmovl $%d, %%r10d\n\tcall *perf_counts_probe%s@GOTPCREL(%%rip)\n"
-                  ".Lperf%zu_unprobed:\n",
-                  label, address, probe, quick, label);
+        buffer_printf(&rewriter->added, "\tcmpq $%d, %%rdx\n\tjb .Lperf%zu_unprobed\n",
+                      COUNTS_SHORT_BYTES, label);
+    buffer_printf(
+        &rewriter->added,
+        "\tcmpq $0, perf_counts_probe@GOTPCREL(%%rip)\n\tje .Lperf%zu_unprobed\n"
+        "\tleaq %s, %%r11\n\tmovl $%d, %%r10d\n\tcall *perf_counts_probe%s@GOTPCREL(%%rip)\n"
+        ".Lperf%zu_unprobed:\n",
+        label, address, probe, quick, label);
 }
 
 /* Around a call of a library, the flags, r10 and r11 are free. The call itself stays as it is. */
-static void copy_library_call(struct rewriter *rewriter, const struct line *line, const struct library_cost *cost, size_t block_counter)
+static void copy_library_call(struct rewriter *rewriter, const struct line *line,
+                              const struct library_cost *cost, size_t block_counter)
 {
     const bool returns = line->instruction.flow == FLOW_CALL;
     const size_t counter = rewriter->counter_count;
     const struct operand address = address_of(rewriter, counter);
     add_record(rewriter, COUNTS_LIBRARY, block_counter, cost->instructions);
     if (rewriter->mode == REWRITE_CLOCK)
-        buffer_printf(&rewriter->added, "\taddq $%u, %%gs:%s\n", cost->instructions * COUNTS_EIGHTHS, address.text);
+        buffer_printf(&rewriter->added, "\taddq $%u, %%gs:%s\n",
+                      cost->instructions * COUNTS_EIGHTHS, address.text);
     if (cost->amount != AMOUNT_NONE)
         add_record(rewriter, COUNTS_BYTES, rewriter->counter_count++, 0);
     if (cost->amount == AMOUNT_SECOND_ARGUMENT || cost->amount == AMOUNT_THIRD_ARGUMENT)
-        buffer_printf(&rewriter->added, "\taddq %%%s, %%gs:%s\n", cost->amount == AMOUNT_THIRD_ARGUMENT ? "rdx" : "rsi", address.text);
+        buffer_printf(&rewriter->added, "\taddq %%%s, %%gs:%s\n",
+                      cost->amount == AMOUNT_THIRD_ARGUMENT ? "rdx" : "rsi", address.text);
     if (cost->amount == AMOUNT_PROBED || (cost->amount == AMOUNT_LENGTH && !returns))
-        add_probe(rewriter, address.text, cost->amount == AMOUNT_PROBED ? cost->probe : PROBE_LENGTH);
+        add_probe(rewriter, address.text,
+                  cost->amount == AMOUNT_PROBED ? cost->probe : PROBE_LENGTH);
     copy_line(rewriter, line);
     if (cost->amount == AMOUNT_LENGTH && returns)
         buffer_printf(&rewriter->added, "\taddq %%rax, %%gs:%s\n", address.text);
@@ -177,14 +195,17 @@ static uint64_t hash_name(struct span name)
     return hash_bytes(HASH_START, name.text, name.length) >> 8;
 }
 
-static void copy_instruction(struct rewriter *rewriter, const struct line *line, size_t counter, bool is_glued)
+static void copy_instruction(struct rewriter *rewriter, const struct line *line, size_t counter,
+                             bool is_glued)
 {
     const struct instruction *instruction = &line->instruction;
     const bool calls = (instruction->flow == FLOW_CALL || instruction->flow == FLOW_JUMP) &&
                        instruction->target.length && !span_starts_with(instruction->target, ".L");
-    /* A function of this object is counted itself, and the compiler may rely on the registers that it spares. */
+    /* A function of this object is counted itself, and the compiler may rely on the registers that
+     * it spares. */
     const struct library_cost *cost =
-        calls && !is_glued && listing_find_label(&rewriter->listing, instruction->target) == SIZE_MAX
+        calls && !is_glued &&
+                listing_find_label(&rewriter->listing, instruction->target) == SIZE_MAX
             ? library_model_find(instruction->target)
             : NULL;
     if (calls && !cost)
@@ -245,13 +266,17 @@ static void add_counters_and_map(const struct rewriter *rewriter)
     if (rewriter->mode == REWRITE_CLOCK) {
         buffer_printf(out,
                       "\t.section " COUNTS_SECTION ",\"awG\",@nobits,perf_counts_start,comdat\n"
-                      "\t.weak " CLOCK "\n\t.hidden " CLOCK "\n\t.balign %d\n" CLOCK ":\n\t.zero %d\n",
+                      "\t.weak " CLOCK "\n\t.hidden " CLOCK "\n\t.balign %d\n" CLOCK
+                      ":\n\t.zero %d\n",
                       COUNTS_PAGE_BYTES, COUNTS_STRIDE_BYTES);
         return;
     }
-    buffer_printf(out, "\t.section " COUNTS_SECTION ",\"aw\",@nobits\n\t.balign %d\n" COUNTERS ":\n\t.zero %zu\n",
+    buffer_printf(out,
+                  "\t.section " COUNTS_SECTION ",\"aw\",@nobits\n\t.balign %d\n" COUNTERS
+                  ":\n\t.zero %zu\n",
                   COUNTS_PAGE_BYTES, pages * COUNTS_STRIDE_BYTES);
-    buffer_printf(out, MAP_SECTION ".byte %d;.quad " COUNTERS "\n%s", COUNTS_OBJECT, buffer_text(&rewriter->map));
+    buffer_printf(out, MAP_SECTION ".byte %d;.quad " COUNTERS "\n%s", COUNTS_OBJECT,
+                  buffer_text(&rewriter->map));
 }
 
 bool rewrite_assembly(struct buffer *out, const char *text, enum rewrite_mode mode)
@@ -277,9 +302,9 @@ bool rewrite_assembly(struct buffer *out, const char *text, enum rewrite_mode mo
     return is_compiled;
 }
 
-void rewrite_note_foreign(struct buffer *out, const char *text, const char *name)
+void rewrite_note_foreign(struct buffer *out, const char *name)
 {
-    buffer_printf(out, "%s\n" MAP_SECTION ".byte %d", text, COUNTS_FOREIGN);
+    buffer_printf(out, "\n" MAP_SECTION ".byte %d", COUNTS_FOREIGN);
     for (; *name; name++)
         buffer_printf(out, ",%d", (unsigned char)*name);
     buffer_add_text(out, ",0\n");

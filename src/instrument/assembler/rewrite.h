@@ -20,7 +20,7 @@ enum rewrite_mode {
 
 /* Returns false, and adds nothing, if the text is not for us to rewrite. */
 bool rewrite_assembly(struct buffer *out, const char *text, enum rewrite_mode mode);
-/* Adds the text unchanged, and a note in the map that the file of this name is not counted. */
-void rewrite_note_foreign(struct buffer *out, const char *text, const char *name);
+/* Adds a note in the map that the file of this name is not counted. */
+void rewrite_note_foreign(struct buffer *out, const char *name);
 
 #endif
