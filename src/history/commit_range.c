@@ -127,6 +127,7 @@ static int read_summaries(struct commit_range *commits, const struct commit_rang
         result = read_summary(&commits->summaries[i], cache, request, commits->sources[i].commit);
         if (result < 0)
             break;
+        memcpy(commits->summaries[i].id, commits->sources[i].commit, SUMMARY_ID_LENGTH);
         keep_wanted(&commits->summaries[i], request);
         summary_intern(&commits->summaries[i], &commits->strings);
     }

@@ -40,6 +40,11 @@ const char *verdict_name(enum verdict verdict)
     return (const char *const[]){"unchanged", "improvement", "unknown", "regression"}[verdict];
 }
 
+bool policy_is_change(enum verdict verdict)
+{
+    return verdict == VERDICT_REGRESSION || verdict == VERDICT_IMPROVEMENT;
+}
+
 double policy_learn_noise(struct series *series)
 {
     struct sorted_samples sorted = {.values = series->values, .count = series->count};

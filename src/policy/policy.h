@@ -31,6 +31,8 @@ enum verdict { VERDICT_UNCHANGED, VERDICT_IMPROVEMENT, VERDICT_UNKNOWN, VERDICT_
 const char *evidence_name(enum evidence evidence);
 /* "unchanged", "improvement", "unknown" or "regression". */
 const char *verdict_name(enum verdict verdict);
+/* Whether it is a regression or an improvement. */
+bool policy_is_change(enum verdict verdict);
 
 /*
  * Takes a series that claims to be exact for a timing, if its samples of one size differ. Each must

@@ -5,6 +5,8 @@
 #include "profile/profile.h"
 #include "util/names.h"
 
+enum { SUMMARY_ID_LENGTH = 40 };
+
 /* In a summary, a string that is unknown is "". */
 struct series_summary {
     const char *id; /* the same in every commit: a hash of the key, name, metric and unit */
@@ -33,6 +35,9 @@ struct commit_summary {
     char *bytes; /* what the strings point into, unless they are interned */
     struct profile_summary *profiles;
     size_t count;
+    /* These two are not encoded. Whoever lists the commits sets them. */
+    char id[SUMMARY_ID_LENGTH + 1];
+    uint32_t left_out; /* commits between this one and the one before it in the list */
 };
 
 void summary_encode(struct buffer *out, const struct profile *profiles, size_t count);

@@ -17,7 +17,7 @@ static void add_points(struct timeline *timeline, const struct profile_summary *
                 : ARRAY_PUSH(timeline->series, timeline->count, timeline->capacity);
         series->profile = profile;
         *ARRAY_PUSH(series->points, series->count, series->capacity) =
-            (struct timeline_point){.commit = commit,
+            (struct timeline_point){.commit = commit, .id = timeline->commits[commit].id,
                                     .profile = profile,
                                     .series = summary,
                                     .value = summary->points[0].median,
@@ -142,19 +142,21 @@ static void judge_changes(struct timeline_series *series, const struct timeline 
         struct timeline_point *point = &series->points[i];
         const struct step_marks *marks = &point->marks;
         const struct traits *traits = &point->series->traits;
+        const enum evidence evidence = policy_evidence(traits, false);
+        const size_t unmeasured = point->commit - point[-1].commit - 1;
         if (!point->is_break)
-            point->change.ratio = summary_ratio(point[-1].series, point->series);
+            point->change = (struct timeline_change){TIMELINE_PLAIN, VERDICT_UNCHANGED, evidence, summary_ratio(point[-1].series, point->series), point - 1, unmeasured};
         if (marks->drift_span) {
             point->drift_verdict = policy_judge_stored(
                 traits, marks->drift_ratio, 0, leader_ratio(leader, point, marks->drift_span));
             point->change =
-                (struct timeline_change){TIMELINE_DRIFT, point->drift_verdict, marks->drift_ratio};
+                (struct timeline_change){TIMELINE_DRIFT, point->drift_verdict, evidence, marks->drift_ratio, point - marks->drift_span};
         }
         if (marks->is_step)
             point->change = (struct timeline_change){
                 TIMELINE_STEP,
                 policy_judge_stored(traits, marks->step_ratio, 0, leader_ratio(leader, point, 1)),
-                marks->step_ratio};
+                evidence, marks->step_ratio, point - 1, unmeasured};
     }
 }
 
@@ -168,6 +170,8 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
     for (size_t i = 0; i < out->count; i++) {
         const struct series_summary *first = out->series[i].points[0].series;
         join_sizes(&out->series[i]);
+        for (size_t j = 0; j < out->series[i].count; j++)
+            out->series[i].points[j].level = out->series[i].points[j].value;
         if (!traits_are_judged(&first->traits))
             continue;
         mark_steps(&out->series[i]);

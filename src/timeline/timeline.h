@@ -19,15 +19,21 @@
 /* What happened to a series at one commit. Every reader reports this; none judges for itself. */
 struct timeline_change {
     enum { TIMELINE_PLAIN, TIMELINE_STEP, TIMELINE_DRIFT } kind;
-    enum verdict verdict; /* unchanged for a plain one, which may be noise */
-    double ratio;         /* a plain one is from the point before; NaN if that does not compare */
+    enum verdict verdict;   /* unchanged or unknown for a plain one */
+    enum evidence evidence; /* a stored ratio is a hint, and is not to be shown as a number */
+    double ratio;           /* NaN if nothing compares */
+    /* The point that it was compared with, or where a drift began; NULL if nothing compares. */
+    const struct timeline_point *base;
+    size_t unmeasured; /* commits between the two, any of which may be the cause; 0 for a drift */
 };
 
 struct timeline_point {
     size_t commit; /* its place among the summaries */
+    const char *id; /* of that commit; "" if it is unknown */
     const struct profile_summary *profile;
     const struct series_summary *series;
     double value;  /* the median; where sizes have changed since, scaled to join the later ones */
+    double level; /* the value without its noise, on the same scale; only a change moves it */
     bool is_break; /* it does not compare with the point before: other conditions, or other sizes */
     enum verdict drift_verdict; /* kept apart, as a drift may end at a step */
     struct step_marks marks;

@@ -1,0 +1,42 @@
+#include "timeline/change_words.h"
+
+#include <stdio.h>
+
+#include "util/number.h"
+
+enum { SHORT_ID = 7 };
+
+struct change_words change_words_amount(enum verdict verdict, enum evidence evidence, double ratio)
+{
+    static const char *const phrases[] = {"unchanged", "looks better", "not known", "looks worse"};
+    const struct number_text number = number_change(ratio);
+    const bool is_number = policy_is_change(verdict) && evidence != EVIDENCE_STORED && *number.text;
+    struct change_words words = {0};
+    snprintf(words.amount, sizeof(words.amount), "%.*s", (int)sizeof(words.amount) - 1,
+             is_number ? number.text : phrases[verdict]);
+    return words;
+}
+
+struct change_words change_words_of(const struct timeline_point *point)
+{
+    const struct timeline_change *change = &point->change;
+    if (!change->base)
+        return (struct change_words){0};
+    struct change_words words =
+        change_words_amount(change->verdict, change->evidence, change->ratio);
+    const bool has_ids = *point->id && *change->base->id;
+    const bool is_in_gap = policy_is_change(change->verdict) && change->unmeasured;
+    const bool is_in_doubt =
+        change->verdict == VERDICT_UNKNOWN ||
+        (change->verdict != VERDICT_UNCHANGED && change->evidence == EVIDENCE_STORED);
+    if (change->kind == TIMELINE_DRIFT)
+        snprintf(words.place, sizeof(words.place), "over %zu commits", point->marks.drift_span);
+    else if (is_in_gap && has_ids)
+        snprintf(words.place, sizeof(words.place), "somewhere in %.*s..%.*s, %zu not measured",
+                 SHORT_ID, change->base->id, SHORT_ID, point->id, change->unmeasured);
+    const char *bisect = change->verdict == VERDICT_IMPROVEMENT ? "bisect --better" : "bisect";
+    if (has_ids && (is_in_gap || is_in_doubt))
+        snprintf(words.command, sizeof(words.command), "perf %s %.*s %.*s",
+                 is_in_gap ? bisect : "check", SHORT_ID, change->base->id, SHORT_ID, point->id);
+    return words;
+}
