@@ -71,7 +71,7 @@ static bool find_shared_point(struct shared_point *out, const struct series *old
     return true;
 }
 
-struct pairing {
+struct matching {
     struct comparison *comparison;
     const struct profile *old, *new;
     const struct gate_settings *gate;
@@ -80,7 +80,7 @@ struct pairing {
 };
 
 /* A job's own threshold is meant for paired runs, so it can only widen that of stored timings. */
-static double find_threshold(const struct pairing *pairing, const struct change *change)
+static double find_threshold(const struct matching *pairing, const struct change *change)
 {
     const double threshold = policy_threshold(&change->traits, change->evidence, pairing->gate);
     if (pairing->has_threshold_flag || change->traits.noise != NOISE_TIMING)
@@ -88,14 +88,14 @@ static double find_threshold(const struct pairing *pairing, const struct change 
     return fmax(threshold, policy_threshold(&change->traits, change->evidence, NULL));
 }
 
-static const struct series *find_partner(const struct pairing *pairing, struct series like)
+static const struct series *find_partner(const struct matching *pairing, struct series like)
 {
     if (pairing->ignores_names)
         like.name = pairing->old->series[0].name;
     return profile_find_series(pairing->old, &like);
 }
 
-static bool compare_series(const struct pairing *pairing, const struct series *new)
+static bool compare_series(const struct matching *pairing, const struct series *new)
 {
     const struct series *old = find_partner(pairing, *new);
     struct shared_point point;
@@ -150,7 +150,7 @@ static void compare_profiles(struct comparison *comparison, const struct stored_
     job_list_gate(&gate, request->jobs, new.header.job, request->gate);
     const bool has_lone_names =
         old.series_count && profile_has_one_name(&old) && profile_has_one_name(&new);
-    const struct pairing pairing = {
+    const struct matching pairing = {
         .comparison = comparison,
         .old = &old,
         .new = &new,

@@ -35,11 +35,6 @@ const char *evidence_name(enum evidence evidence)
     return (const char *const[]){"stored", "paired", "exact"}[evidence];
 }
 
-const char *verdict_name(enum verdict verdict)
-{
-    return (const char *const[]){"unchanged", "improvement", "unknown", "regression"}[verdict];
-}
-
 bool policy_is_change(enum verdict verdict)
 {
     return verdict == VERDICT_REGRESSION || verdict == VERDICT_IMPROVEMENT;

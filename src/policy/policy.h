@@ -17,10 +17,6 @@ enum evidence {
     EVIDENCE_EXACT,
 };
 
-/* Where several apply, the later one wins. */
-enum verdict { VERDICT_UNCHANGED, VERDICT_IMPROVEMENT, VERDICT_UNKNOWN, VERDICT_REGRESSION };
-#define VERDICT_COUNT (VERDICT_REGRESSION + 1)
-
 /* From this severity on, even stored timings leave no doubt. A worse class has at least this. */
 #define POLICY_PLAIN_SEVERITY 2.5
 
@@ -29,8 +25,6 @@ enum verdict { VERDICT_UNCHANGED, VERDICT_IMPROVEMENT, VERDICT_UNKNOWN, VERDICT_
 
 /* "stored", "paired" or "exact". */
 const char *evidence_name(enum evidence evidence);
-/* "unchanged", "improvement", "unknown" or "regression". */
-const char *verdict_name(enum verdict verdict);
 /* Whether it is a regression or an improvement. */
 bool policy_is_change(enum verdict verdict);
 

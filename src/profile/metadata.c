@@ -255,6 +255,7 @@ void metadata_write_series(struct json *json, const struct series *series, bool 
 {
     const struct growth *growth = &series->growth;
     write_fields(json, series_fields, series, is_terse);
+    pairings_write(json, series);
     const double exponent = *growth->class_name ? growth->exponent : NAN;
     if (!is_terse || isfinite(exponent))
         json_number(json, "exponent", exponent);
@@ -335,5 +336,5 @@ struct series *metadata_read_series(struct profile *profile, const cJSON *object
     }
     read_fields(series, series_fields, object);
     read_growth(&series->growth, object);
-    return series;
+    return pairings_read(series, metadata_member(object, "pairings")) < 0 ? NULL : series;
 }

@@ -93,6 +93,10 @@ void series_copy(struct series *out, const struct series *series)
     out->values = out->sizes = NULL;
     series_copy_samples(out, series);
     growth_copy(&out->growth, &series->growth);
+    out->pairings = NULL;
+    out->pairing_count = out->pairing_capacity = 0;
+    for (size_t i = 0; i < series->pairing_count; i++)
+        series_add_pairing(out, &series->pairings[i]);
 }
 
 void series_free(struct series *series)
@@ -102,6 +106,7 @@ void series_free(struct series *series)
     free(series->unit);
     series_clear_samples(series);
     growth_clear(&series->growth);
+    free(series->pairings);
     *series = (struct series){0};
 }
 

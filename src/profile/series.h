@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "profile/pairing.h"
 #include "profile/traits.h"
 #include "util/strlist.h"
 
@@ -63,6 +64,8 @@ struct series {
     size_t count, capacity;
 
     struct growth growth;
+    struct pairing *pairings; /* none unless it was measured against earlier commits */
+    size_t pairing_count, pairing_capacity;
 };
 
 /* A series takes either kind of sample, never both. */
