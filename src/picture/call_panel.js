@@ -2,7 +2,7 @@
 // A view passes startCallPanels a function that takes a panel and returns its way to draw it.
 /* global picture, addElement, addText, addSearchField, makeButton, findRegion, readData,
    FONT_BODY, labelWidth, shortenLabel, humanNumber, percentText, showTooltip, hideTooltip,
-   readScene, pathTo, shareOf, findMatches */
+   readScene, pathTo, shareOf, findMatches, reveal */
 /* exported startCallPanels */
 
 const BAR = { searchWidth: 180, resultWidth: 190, crumbWidth: 160, gap: 16, baseline: 16 };
@@ -32,8 +32,14 @@ class CallPanel {
     }
 
     zoom(call) {
+        if (call === this.root) {
+            return;
+        }
         this.root = call;
         this.draw();
+        // A flame graph's root is at its foot, which may be far from the call that was clicked.
+        const cell = this.cells.group.firstChild;
+        reveal(cell.querySelector("text") || cell);
     }
 
     // Highlights just this function, and not those whose names contain its name.
@@ -78,9 +84,17 @@ class CallPanel {
     listenToCells() {
         const { group } = this.cells;
         const callAt = (event) => this.callOfCell.get(event.target.closest(".cell"));
+        // A finger cannot hover, so its first tap only shows the tooltip.
+        let isTouch = false;
+        let tapped;
+        group.addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"));
         group.addEventListener("click", (event) => {
             const call = callAt(event);
-            this.zoom(call === this.root ? call.caller || call : call);
+            const isFirstTap = isTouch && call !== tapped;
+            tapped = isFirstTap ? call : undefined;
+            if (!isFirstTap) {
+                this.zoom(call === this.root ? call.caller || call : call);
+            }
         });
         group.addEventListener("mousemove", (event) => {
             const call = callAt(event);
@@ -89,22 +103,19 @@ class CallPanel {
         group.addEventListener("mouseleave", hideTooltip);
     }
 
-    shareText(share) {
-        return this.scene.isDistorted ? "-" : percentText(share);
-    }
-
     // The lines of a tooltip, for a call or for a function.
-    describe({ calls, self, total, change }) {
+    describe({ calls, self, total, change, isInlined }) {
         const rootName = shortenLabel(FONT_BODY, this.nameOf(this.root), BAR.crumbWidth);
-        const share = (cost) => this.shareText(shareOf(this.root, cost));
+        const share = (cost, whole = "") =>
+            (this.scene.isDistorted ? "" : `, ${percentText(shareOf(this.root, cost))}${whole}`);
         const lines = [
-            `total ${this.costText(total)}, ${share(total)} of ${rootName}`,
+            `total ${this.costText(total)}${share(total, ` of ${rootName}`)}`,
             ...(change ? [change.text] : []),
-            `self ${this.costText(self)}, ${share(self)}`,
+            `self ${this.costText(self)}${share(self)}`,
         ];
         if (!this.scene.lacksCalls && calls > 0) {
-            lines.push(calls === 1 ? "1 call"
-                : `${humanNumber(calls, "count")} calls, mean ${this.costText(total / calls)}`);
+            const mean = isInlined ? "" : `, mean ${this.costText(total / calls)}`;
+            lines.push(calls === 1 ? "1 call" : `${humanNumber(calls, "count")} calls${mean}`);
         }
         return lines;
     }
@@ -126,8 +137,8 @@ class CallPanel {
         if (!calls.length) {
             return this.root.isPartial ? "no match in the paths kept" : "no match";
         }
-        const share = this.shareText(shareOf(this.root, cost));
-        return `matches: ${this.root.isPartial ? "≥ " : ""}${share}, ${this.costText(cost)}`;
+        const share = this.scene.isDistorted ? "" : `${percentText(shareOf(this.root, cost))}, `;
+        return `matches: ${this.root.isPartial ? "≥ " : ""}${share}${this.costText(cost)}`;
     }
 
     // The top, and as many of the nearest callers as fit. "…" stands for the others.

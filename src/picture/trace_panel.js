@@ -1,9 +1,10 @@
 // A trace in the browser: parts that open and close, the selection, and its link to the scheme.
 /* global picture, addElement, addText, makeButton, findRegion, readRegion, readData, FONT_BODY,
    labelWidth, shortenLabel, humanNumber, percentText, showTooltip, hideTooltip, TRACE, placePart,
-   routesOf, routeSteps */
+   routesOf, routeSteps, visibleBox, watchScreen, measureScreen, reveal */
 
 const OPENED_STEPS_MAX = 3000;
+const SCREEN_POLL_MS = 150;
 // Whether critical and whether loose, in the order of drawing.
 const EDGE_STYLES = [[false, false], [false, true], [true, false], [true, true]];
 const FONT_SOURCE = '12px Menlo, Consolas, "DejaVu Sans Mono", monospace';
@@ -94,7 +95,17 @@ class TracePanel {
             }
         }
         this.draw();
+        this.revealStart();
         this.onResize();
+    }
+
+    // Shows the first box, and above it the room that the bar needs.
+    revealStart() {
+        const { x, y } = this.trace.box;
+        const start = addElement(this.element, "rect",
+            { x, width: this.parts[0].labelWidth, height: y + TRACE.row });
+        reveal(start);
+        start.remove();
     }
 
     toggle(part) {
@@ -102,12 +113,17 @@ class TracePanel {
         part.isOpen = !part.isOpen && part.steps.length > 0;
         this.draw();
         this.onResize();
-        part.element.querySelector(".head").focus({ preventScroll: true });
+        const head = part.element.querySelector(".head");
+        head.focus({ preventScroll: true });
+        reveal(head);
     }
 
     select(thing) {
         this.selected = thing === this.selected ? null : thing;
-        hideTooltip();
+        // Where the bar is wider than the screen, only the tooltip shows all of the details.
+        if (!this.selected || visibleBox(this.element).width >= this.bar.box.width) {
+            hideTooltip();
+        }
         this.highlight();
     }
 
@@ -260,12 +276,14 @@ class TracePanel {
         this.highlight();
     }
 
-    // The details stay in sight while a tall trace is scrolled.
+    // The details stay in sight while a large trace is scrolled. On a narrow screen the bar moves
+    // only once its right end, which has the buttons, has come into view.
     followScroll() {
         const { group, box } = this.bar;
-        const corner = new DOMPoint(0, 0).matrixTransform(this.element.getScreenCTM().inverse());
-        const down = Math.min(Math.max(corner.y - box.y, 0), this.height - box.y - box.height);
-        group.setAttribute("transform", `translate(${Math.max(corner.x, 0)} ${down})`);
+        const view = visibleBox(this.element);
+        const across = Math.max(Math.min(view.left, view.right - box.x - box.width), 0);
+        const down = Math.min(Math.max(view.top - box.y, 0), this.height - box.y - box.height);
+        group.setAttribute("transform", `translate(${across} ${down})`);
     }
 }
 
@@ -292,9 +310,19 @@ function startTracePanels() {
             picture.setAttribute(name, value * scale);
             picture.querySelector(".background").setAttribute(name, value);
         }
+        follow();
     }
 
-    document.addEventListener("scroll", () => panels.forEach((panel) => panel.followScroll()));
+    function follow() {
+        panels.forEach((panel) => panel.followScroll());
+    }
+
+    watchScreen(follow);
+    document.addEventListener("scroll", follow);
+    // No event tells a picture that the page around it has scrolled.
+    if (window.parent !== window) {
+        setInterval(measureScreen, SCREEN_POLL_MS);
+    }
     document.addEventListener("keydown", (event) => {
         if (event.key === "Escape") {
             panels.forEach((panel) => panel.select(null));

@@ -58,6 +58,16 @@ static void add_styles(struct svg *svg, const struct document *document)
     buffer_free(&css);
 }
 
+/* Without this a phone shrinks the whole picture to its own width, and the text with it. */
+static void add_viewport(struct svg *svg)
+{
+    svg_open(svg, "meta", NULL);
+    svg_attribute(svg, "xmlns", "http://www.w3.org/1999/xhtml");
+    svg_attribute(svg, "name", "viewport");
+    svg_attribute(svg, "content", "width=device-width, initial-scale=1");
+    svg_close(svg);
+}
+
 struct box document_open(struct svg *svg, const struct document *document)
 {
     const struct box canvas = canvas_of(document);
@@ -67,6 +77,7 @@ struct box document_open(struct svg *svg, const struct document *document)
     svg_number(svg, "height", document->height);
     svg_numbers(svg, "viewBox", "0 0 # #", (double[]){canvas.width, canvas.height});
     svg_tooltip(svg, document->title);
+    add_viewport(svg);
     add_styles(svg, document);
     svg_rect(svg, "background", canvas);
     return lay_out_header(svg, document);

@@ -42,14 +42,18 @@ function shortenLabel(font, text, room) {
     return count ? keep(count) : "";
 }
 
-// Breaks anywhere, as names have few spaces.
+// Breaks at spaces. A word longer than a line breaks after punctuation, or else anywhere.
 function wrapLabel(font, text, room) {
-    const letters = [...text];
-    const start = (count) => letters.slice(0, count).join("");
     const lines = [];
-    while (letters.length) {
+    for (let rest = text; rest;) {
+        const letters = [...rest];
+        const start = (count) => letters.slice(0, count).join("");
         const count = Math.max(countThatFits(font, room, letters.length, start), 1);
-        lines.push(letters.splice(0, count).join(""));
+        const [line] = count === letters.length ? [rest]
+            : start(count + 1).match(/^.*\S(?= )/u) || start(count).match(/^.+[_:,/(<.-]/u)
+                || [start(count)];
+        lines.push(line);
+        rest = rest.slice(line.length).trimStart();
     }
     return lines;
 }

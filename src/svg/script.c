@@ -4,6 +4,7 @@ extern const char embedded_src_svg_controls_css[];
 extern const char embedded_src_svg_elements_js[];
 extern const char embedded_src_svg_number_js[];
 extern const char embedded_src_svg_label_js[];
+extern const char embedded_src_svg_screen_js[];
 extern const char embedded_src_svg_tooltip_js[];
 
 void svg_open_region(struct svg *svg, const char *classes, struct box box)
@@ -23,8 +24,8 @@ void svg_script(struct svg *svg, const char *const *sources)
 {
     struct buffer script = {0};
     const char *const common[] = {"(() => {\n\"use strict\";\n", embedded_src_svg_elements_js,
-                                  embedded_src_svg_number_js, embedded_src_svg_label_js,
-                                  embedded_src_svg_tooltip_js};
+                                  embedded_src_svg_number_js,    embedded_src_svg_label_js,
+                                  embedded_src_svg_screen_js,    embedded_src_svg_tooltip_js};
     for (size_t i = 0; i < COUNT_OF(common); i++)
         buffer_add_text(&script, common[i]);
     for (; *sources; sources++)

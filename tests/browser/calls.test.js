@@ -167,3 +167,57 @@ browserTest("treemap: many small callees become tiles with areas by time", async
     assert.equal(areas.length, 400);
     assert.ok(Math.abs(areas[0] / areas[399] - 1.399) < 0.01);
 });
+
+browserTest("treemap: a search brings its matches to the top of the table", async (page) => {
+    await page.open(show(wideLog(), "treemap"));
+    const start = await namesOf(page);
+    await page.click(".functions .link", "next");
+    await page.click("input");
+    await page.type("part_7");
+    assert.deepEqual((await namesOf(page)).slice(9, 12), ["part_70", "part_7", "main"]);
+    assert.equal((await page.texts(".row.match")).length, 11);
+    await page.press("Escape");
+    assert.deepEqual(await namesOf(page), start);
+    await page.click(".row", start[5]);
+    assert.deepEqual(await namesOf(page), start);
+});
+
+// `step` is called twice from main, and is inlined into `loop`, where it has no calls.
+const writeTree = (distorted) => writeFile("json", JSON.stringify({
+    version: 1,
+    profiles: [{
+        job: "job", collector: "complexity", outcome: "ok", series: [],
+        call_tree: {
+            metric: "time", unit: "ns", distorted, functions: ["main", "loop", "step"],
+            nodes: [[null, 0, 1, 100], [0, 1, 4, 300], [1, 2, 0, 500], [0, 2, 2, 100]]
+                .map(([parent, name, calls, self]) => ({ parent, function: name, calls, self })),
+        },
+    }],
+}));
+
+for (const view of ["treemap", "flame"]) {
+    browserTest(`${view}: a distorted tree shows no shares`, async (page) => {
+        await page.open(show(writeTree(true), view));
+        await page.click("input");
+        await page.type("loop");
+        assert.deepEqual(await page.texts(".result"), ["matches: 800 ns"]);
+        await page.hover(".cell text", "loop");
+        assert.deepEqual(await page.texts(".tooltip text"),
+            ["loop", "total 800 ns", "self 300 ns", "4 calls, mean 200 ns"]);
+        if (view === "treemap") {
+            assert.equal((await rowsOf(page))[0], "loop|4|800 ns|300 ns|200 ns|-");
+            await page.hover(".row", "main");
+            assert.deepEqual(await page.texts(".tooltip text"),
+                ["main", "total 1.00 µs", "self 100 ns", "1 call"]);
+        }
+    });
+}
+
+browserTest("treemap: an inlined function has no mean", async (page) => {
+    await page.open(show(writeTree(false), "treemap"));
+    assert.deepEqual((await rowsOf(page)).slice(1),
+        ["loop|4|800 ns|300 ns|200 ns|80.0%", "step|2|600 ns|600 ns|-|60.0%"]);
+    await page.hover(".row", "step");
+    assert.deepEqual(await page.texts(".tooltip text"),
+        ["step", "total 600 ns, 60.0% of main", "self 600 ns, 60.0%", "2 calls"]);
+});

@@ -1,15 +1,10 @@
 // The controls of each panel: zoom, pan, the kinds of scale, and which models are drawn.
 /* global picture, addElement, addText, makeButton, readRegion, FONT_SMALL */
-/* global shortenLabel, Pane, plotArea, leftMargin, lowPixel, rangeBetween */
+/* global shortenLabel, Pane, plotArea, leftMargin, lowPixel, rangeBetween, pointOf */
 
 const DRAG_PIXELS_MIN = 6;
 const CONTROL = { width: 38, height: 17, step: 42 };
 const HINT = "Drag to zoom · Shift-drag to pan · click a model to toggle it";
-
-function pointOf(event) {
-    return new DOMPoint(event.clientX, event.clientY)
-        .matrixTransform(picture.getScreenCTM().inverse());
-}
 
 // The range that a drag between two pixels selects. A short one leaves the axis alone.
 function zoomedRange(scale, from, to) {
@@ -175,7 +170,6 @@ class Panel {
             if (event.button === 0) {
                 const isPan = event.shiftKey || this.element.classList.contains("panning");
                 pane.surface.setPointerCapture(event.pointerId);
-                pane.leave();
                 drag = { plot: pane.plot, from: pointOf(event), isPan };
             }
         });
@@ -188,16 +182,24 @@ class Panel {
                 drag.to = this.select(pane, drag, pointOf(event));
             }
         });
-        on("pointerup", () => {
-            if (drag && drag.to) {
-                this.zoom(pane, drag);
-            }
+        on("pointerup", (event) => {
+            const ended = drag;
             stop();
+            if (ended && ended.to) {
+                this.zoom(pane, ended);
+            } else {
+                pane.hover(event, pointOf(event));
+            }
         });
-        // The browser would select text, and then drag the selection.
-        on("mousedown", (event) => event.preventDefault());
+        // The browser would select text, and then drag the selection. Preventing that also keeps
+        // the keyboard with the page around the picture, so take it.
+        on("mousedown", (event) => {
+            event.preventDefault();
+            window.focus();
+        });
         on("pointercancel", stop);
         on("pointerleave", stop);
+        document.addEventListener("pointerdown", () => pane.leave(), true);
         on("dblclick", () => this.reset());
     }
 }

@@ -1,6 +1,6 @@
 // The table of the functions under the current root, laid out as functions.c does.
 /* global addElement, addText, makeButton, findRegion, FONT_SMALL, shortenLabel, humanNumber,
-   showTooltip, hideTooltip, shareOf, functionsBelow */
+   percentText, showTooltip, hideTooltip, shareOf, functionsBelow */
 /* exported FunctionTable */
 
 const TABLE = { rowHeight: 18, baseline: 13, padding: 4, figureWidth: 54 };
@@ -8,10 +8,9 @@ const TABLE = { rowHeight: 18, baseline: 13, padding: 4, figureWidth: 54 };
 // The name, and then the figures.
 function tableColumns(panel) {
     const callsOf = (row) => row.calls;
-    const inlined = new Set(panel.scene.inlined);
-    const meanOf = (row) => (inlined.has(row.name) ? NaN : row.total / row.calls);
+    const meanOf = (row) => (row.isInlined ? NaN : row.total / row.calls);
     const cost = (value) => panel.costText(value);
-    const share = (value) => panel.shareText(value);
+    const share = (value) => (panel.scene.isDistorted ? "-" : percentText(value));
     const columns = [
         { heading: panel.scene.noun, value: (row) => panel.nameOf(row) },
         { heading: "calls", value: callsOf, format: (value) => humanNumber(value, "count") },
@@ -68,10 +67,18 @@ class FunctionTable {
     }
 
     draw() {
-        const { scene, root } = this.panel;
+        const { scene, root, matches, exactName, search } = this.panel;
         if (root !== this.root) {
             this.root = root;
-            this.rows = functionsBelow(scene, root);
+            const inlined = new Set(scene.inlined);
+            this.rows = functionsBelow(scene, root)
+                .map((row) => ({ ...row, isInlined: inlined.has(row.name) }));
+            this.first = 0;
+        }
+        // What is typed brings its matches to the top. A row that is clicked stays where it is.
+        if (exactName < 0 && search.value !== this.query) {
+            this.query = search.value;
+            this.leading = matches.names;
             this.first = 0;
         }
         this.columns.forEach((column, i) => {
@@ -79,7 +86,8 @@ class FunctionTable {
             this.headings[i].textContent =
                 column.heading + (column === this.sortColumn ? arrow : "");
         });
-        this.rows.sort((left, right) => this.compare(left, right));
+        this.rows.sort((left, right) =>
+            this.leading[right.name] - this.leading[left.name] || this.compare(left, right));
         const shown = this.rows.slice(this.first, this.first + this.pageRows);
         this.body.replaceChildren();
         shown.forEach((row, i) => this.drawRow(row, i + 1));
@@ -101,9 +109,12 @@ class FunctionTable {
             const text = format ? format(value(row)) : shortenLabel(FONT_SMALL, value(row), room);
             addText(element, text, { class: "small", ...this.place(line, i) });
         });
-        element.addEventListener("click", () => panel.toggleFunction(row.name));
-        element.addEventListener("mousemove", (event) =>
-            showTooltip(event, panel.nameOf(row), panel.describe(row)));
+        const tell = (event) => showTooltip(event, panel.nameOf(row), panel.describe(row));
+        element.addEventListener("click", (event) => {
+            panel.toggleFunction(row.name);
+            tell(event);
+        });
+        element.addEventListener("mousemove", tell);
     }
 
     drawFooter(shown) {
