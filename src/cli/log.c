@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/result.h"
 #include "cli/results.h"
+#include "history/lineage.h"
 #include "run/queue.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -17,6 +18,8 @@ struct log_options {
     int64_t limit;
     struct strlist jobs;
     struct strlist metrics;
+    struct strlist machines;
+    bool measured;
     bool oneline;
     bool first_parent;
     bool sparklines;
@@ -29,7 +32,8 @@ struct log {
     struct previous_search search;
     struct store *store;
     struct windows *windows;
-    size_t shown, with_results;
+    int64_t limit; /* of commits shown; negative for none */
+    size_t walked, shown, with_results;
 };
 
 /* The date is in the author's own zone, as git prints it. */
@@ -103,29 +107,50 @@ static void add_json(struct json *json, const struct commit *commit, const struc
     json_close_object(json);
 }
 
+/* A job that is measured far less often than the others needs a timeline of its own. */
+static int read_context(struct results_context *out, struct lineage *lineage, struct log *log,
+                        const struct commit *commit, const struct commit_summary *summary)
+{
+    acceptance_read(&out->acceptances, log->store, commit);
+    if (!summary->count)
+        return 0;
+    if (previous_find(&out->previous, &log->search, commit, summary) < 0 ||
+        windows_view(&out->view, log->windows, &commit->id) < 0)
+        return ERROR_FAILED;
+    if (!results_lack_context(&(struct results){summary, out, &log->style}))
+        return 0;
+    const int result = lineage_load(lineage, &log->search, &commit->id);
+    out->view = lineage_view(lineage);
+    return result;
+}
+
 static int add_commit(struct log *log, struct commit_walk *walk)
 {
     struct commit commit;
     struct commit_summary summary = {0};
     struct results_context context = {0};
+    struct lineage lineage = {0};
     const struct results results = {&summary, &context, &log->style};
     commit_walk_read(&commit, walk);
-    acceptance_read(&context.acceptances, log->store, &commit);
-    const bool is_read =
-        summary_cache_get(&summary, log->search.cache, commit.id.hex) == 0 &&
-        previous_find(&context.previous, &log->search, &commit, &summary) == 0 &&
-
-        (!summary.count || windows_view(&context.view, log->windows, &commit.id) == 0);
-    if (is_read && log->output->is_json)
+    log->walked++;
+    int result = summary_cache_get(&summary, log->search.cache, commit.id.hex);
+    if (result < 0 || (log->options->measured && !results_has_any(&results)))
+        goto done;
+    result = read_context(&context, &lineage, log, &commit, &summary);
+    if (result < 0)
+        goto done;
+    if (log->output->is_json)
         add_json(&log->output->json, &commit, &results);
-    else if (is_read)
+    else
         (log->options->oneline ? add_oneline : add_full)(log, &commit, walk->decorations, &results);
     log->shown++;
+done:
+    lineage_free(&lineage);
     acceptance_list_free(&context.acceptances);
     previous_free(&context.previous);
     summary_free(&summary);
     commit_free(&commit);
-    return is_read ? 0 : ERROR_FAILED;
+    return result;
 }
 
 static int add_commits(struct log *log, struct commit_walk *walk)
@@ -138,7 +163,7 @@ static int add_commits(struct log *log, struct commit_walk *walk)
         json_open_object(&output->json, NULL);
         json_open_array(&output->json, "commits");
     }
-    while (result > 0 && !output->is_closed) {
+    while (result > 0 && !output->is_closed && (int64_t)log->shown != log->limit) {
         result = add_commit(log, walk) < 0 ? ERROR_FAILED : commit_walk_next(walk);
         if (output->text.length >= FLUSH_BYTES)
             output_flush(output);
@@ -152,10 +177,13 @@ static int add_commits(struct log *log, struct commit_walk *walk)
 
 static void hint_if_empty(const struct log *log, const struct project *project)
 {
-    if (!log->shown || log->with_results || log->output->is_json || log->output->pager)
+    if (!log->walked || log->with_results || log->output->is_json || log->output->pager)
         return;
     output_flush(log->output);
-    if (log->options->jobs.count)
+    if (log->options->machines.count)
+        terminal_say("hint: none of these commits has such a profile from a machine %s",
+                     strlist_quote_choices(&log->options->machines).text);
+    else if (log->options->jobs.count)
         terminal_say("hint: none of these commits has a profile of a job %s",
                      strlist_quote_choices(&log->options->jobs).text);
     else if (queue_length(project->state))
@@ -178,9 +206,10 @@ static bool wants_sparklines(const struct invocation *invocation)
 static int run_log(struct invocation *invocation)
 {
     const struct log_options *options = invocation->options.values;
+    const int64_t limit = options_given(&invocation->options, "max-count") ? options->limit : -1;
     const struct walk_spec spec = {
         .revisions = strlist_array(&invocation->words),
-        .limit = options_given(&invocation->options, "max-count") ? options->limit : -1,
+        .limit = options->measured ? -1 : limit,
         .first_parent = options->first_parent,
         .wants_decorations = !invocation->output.is_json,
         .wants_facts = true,
@@ -197,7 +226,9 @@ static int run_log(struct invocation *invocation)
             .options = options,
             .output = &invocation->output,
             .style = {&options->jobs, &options->metrics, project->machine,
-                      output_wants_colour(&invocation->output), wants_sparklines(invocation)},
+                      output_wants_colour(&invocation->output), wants_sparklines(invocation),
+                      &options->machines},
+            .limit = limit,
             .store = project->store,
             .search = {&project->repo, project->store,
                        summary_cache_open(&project->history, folder)},
@@ -220,11 +251,15 @@ static const struct option_spec specs[] = {
     JOB_OPTION(struct log_options),
     {"metric", OPTION_LIST, offsetof(struct log_options, metrics), .value_name = "GLOB",
      .help = "a line for each of these metrics; '*' includes details such as cpu"},
+    {"machine", OPTION_LIST, offsetof(struct log_options, machines), .value_name = "GLOB",
+     .help = "only the results of these machines"},
+    {"measured", OPTION_FLAG, offsetof(struct log_options, measured),
+     .help = "only commits with results"},
     {"oneline", OPTION_FLAG, offsetof(struct log_options, oneline), .help = "one line a commit"},
     {"first-parent", OPTION_FLAG, offsetof(struct log_options, first_parent),
      .help = "leave out the commits of merged branches"},
     {"sparklines", OPTION_FLAG, offsetof(struct log_options, sparklines), .fallback = "true",
-     .help = "draw each row's last ten values in block characters"},
+     .help = "draw each row's last ten levels in block characters"},
 };
 static const struct option_table table = OPTION_TABLE(specs, struct log_options);
 
@@ -234,12 +269,12 @@ const struct command log_command = {
     .summary = "list commits with their values, changes and growth classes",
     .description =
         "A value is the median, at the largest size if there are sizes. Its change is from\n"
-        "the nearest first-parent ancestor with a comparable profile, at the largest size\n"
-        "that both have. Timings taken at different moments differ by some percent for no\n"
-        "reason, so read small changes as noise.\n"
+        "the nearest measured first-parent ancestor, and is a number only for a count, or\n"
+        "for timings taken in pairs. Timings taken at different moments are held against\n"
+        "the level of several commits, and at most look worse or better.\n"
         "\n"
-        "'step' marks a likely lasting change, and 'drift' many small ones that add up.\n"
-        "Both are hints, which 'perf check' can confirm.\n",
+        "'step' marks a change, and 'drift' many small ones that add up. Where the log\n"
+        "cannot tell, or commits were not measured, it gives the command that would.\n",
     .options = &table,
     .most_words = SIZE_MAX,
     .run = run_log,

@@ -27,7 +27,6 @@ struct result result_at(const struct results *results, size_t profile, size_t se
     struct result result = {.profile = &results->summary->profiles[profile], .point = &unmarked};
     result.series = &result.profile->series[series];
     result.old = find_old(results, profile, result.series);
-    result.ratio = result.old ? summary_ratio(result.old, result.series) : NAN;
 
     const struct window_view *view = results->context ? &results->context->view : NULL;
     const struct timeline_series *line =
@@ -37,22 +36,37 @@ struct result result_at(const struct results *results, size_t profile, size_t se
         result.line = line;
         result.point = point;
     }
-
-    const struct series_summary *leader = summary_find_leader(result.profile, result.series);
-    const struct series_summary *old_leader = find_old(results, profile, leader);
-    const double leader_ratio = old_leader ? summary_ratio(old_leader, leader) : NAN;
-    const struct traits *traits = &result.series->traits;
-    const double threshold = policy_threshold(traits, policy_evidence(traits, false), NULL);
-    const double padding = result.old ? fmax(traits->floor - result.old->points[0].median, 0) : 0;
-    const double old = result.old && padding > 0 ? result.old->points[0].median : 1;
-    result.verdict = policy_judge_stored(traits, (old * result.ratio + padding) / (old + padding),
-                                         threshold, leader_ratio);
     return result;
 }
 
 bool results_want_profile(const struct results *results, const struct profile_summary *profile)
 {
-    return job_is_selected(results->style->job_globs, profile->job);
+    const struct strlist *machines = results->style->machine_globs;
+    return job_is_selected(results->style->job_globs, profile->job) &&
+           (!machines || !machines->count || strlist_matches(machines, profile->machine));
+}
+
+bool results_has_any(const struct results *results)
+{
+    for (size_t i = 0; i < results->summary->count; i++)
+        if (results_want_profile(results, &results->summary->profiles[i]))
+            return true;
+    return false;
+}
+
+bool results_lack_context(const struct results *results)
+{
+    const struct window_view *view = &results->context->view;
+    for (size_t i = 0; i < results->summary->count; i++) {
+        const struct previous_profile *older = results_previous(results, i);
+        bool is_held = !older->profile;
+        for (size_t back = 1; view->timeline && back <= view->commit && !is_held; back++)
+            is_held =
+                text_equal(view->timeline->commits[view->commit - back].id, older->commit.hex);
+        if (!is_held)
+            return true;
+    }
+    return false;
 }
 
 bool results_want_series(const struct results *results, const struct series_summary *series)
@@ -102,7 +116,7 @@ bool results_want_acceptance(const struct results *results, const struct accepta
     return bears;
 }
 
-/* The full height stands for at least this share of the values, so that noise looks flat. */
+/* The full height stands for at least this share of the levels, so that a small change looks it. */
 static const double SPAN_MIN = 0.25;
 
 struct sparkline sparkline_of(const struct timeline_series *series,
@@ -112,17 +126,17 @@ struct sparkline sparkline_of(const struct timeline_series *series,
     const size_t highest = COUNT_OF(blocks) - 1;
     struct sparkline line = {""};
     const struct timeline_point *first = last;
-    double low = last->value;
-    double high = last->value;
+    double low = last->level;
+    double high = last->level;
     while (first > series->points && !first->is_break && last - first + 1 < SPARKLINE_VALUES) {
         first--;
-        low = fmin(low, first->value);
-        high = fmax(high, first->value);
+        low = fmin(low, first->level);
+        high = fmax(high, first->level);
     }
     const double span = fmax(high - low, SPAN_MIN * fabs(high));
     char *end = line.text;
     for (const struct timeline_point *point = first; first < last && point <= last; point++) {
-        const double share = isnormal(span) ? (point->value - low) / span : 0;
+        const double share = isnormal(span) ? (point->level - low) / span : 0;
         end = stpcpy(end, blocks[lround(share * (double)highest)]);
     }
     return line;

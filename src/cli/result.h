@@ -3,15 +3,13 @@
 #define PERF_CLI_RESULT_H
 
 #include "cli/results.h"
-#include "timeline/timeline.h"
+#include "timeline/change_words.h"
 
 /* One series, and the same one in the previous measured commit. */
 struct result {
     const struct profile_summary *profile;
     const struct series_summary *series;
     const struct series_summary *old;   /* or NULL */
-    double ratio;                       /* or NaN */
-    enum verdict verdict;               /* on that ratio alone */
     const struct timeline_series *line; /* NULL outside a history */
     const struct timeline_point *point; /* in that line; without one, a point with no marks */
 };
@@ -19,6 +17,11 @@ struct result {
 /* Its members are empty if no earlier commit has that profile. */
 const struct previous_profile *results_previous(const struct results *results, size_t profile);
 struct result result_at(const struct results *results, size_t profile, size_t series);
+
+/* Whether the commit has a profile of the jobs and machines that were asked for. */
+bool results_has_any(const struct results *results);
+/* Whether the timeline ends too soon to hold a profile that this commit is compared with. */
+bool results_lack_context(const struct results *results);
 
 /* Whether it bears on the jobs, or the metrics, that were asked for. */
 bool results_want_profile(const struct results *results, const struct profile_summary *profile);

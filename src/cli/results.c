@@ -20,16 +20,21 @@ static struct sparkline sparkline_for(const struct results *results, const struc
 
 static enum style style_of_verdict(enum verdict verdict)
 {
-    return verdict == VERDICT_UNCHANGED     ? STYLE_PLAIN
-           : verdict == VERDICT_IMPROVEMENT ? STYLE_GREEN
-                                            : STYLE_RED;
+    static const enum style styles[VERDICT_COUNT] = {[VERDICT_UNCHANGED] = STYLE_FAINT,
+                                                     [VERDICT_IMPROVEMENT] = STYLE_GREEN,
+                                                     [VERDICT_UNKNOWN] = STYLE_YELLOW,
+                                                     [VERDICT_REGRESSION] = STYLE_RED};
+    return styles[verdict];
 }
 
 static enum style style_of_change(const struct result *result)
 {
-    const bool is_notable =
-        result->verdict == VERDICT_REGRESSION || result->verdict == VERDICT_IMPROVEMENT;
-    return is_notable ? style_of_verdict(result->verdict) : STYLE_FAINT;
+    return style_of_verdict(result->point->own.verdict);
+}
+
+static struct change_words words_of(const struct result *result)
+{
+    return change_words_at(result->point, &result->point->own);
 }
 
 static bool is_marked(const struct result *result)
@@ -42,20 +47,47 @@ static enum style style_of_marks(const struct result *result)
     return style_of_verdict(result->point->change.verdict);
 }
 
-/* "step", "drift +22% over 10 commits", both, or "". */
+/* "step", "drift +22% over 10 commits", both, or "". A step in a gap says where it may be. */
 static char *describe_marks(const struct result *result)
 {
-    const struct step_marks *marks = &result->point->marks;
+    const struct timeline_change drift = timeline_drift(result->point);
     struct buffer text = {0};
-    buffer_add_text(&text, marks->is_step ? "step" : "");
-    if (marks->drift_span)
-        buffer_printf(&text, "%sdrift %s over %zu commits", marks->is_step ? ", " : "",
-                      number_change(marks->drift_ratio).text, marks->drift_span);
+    if (result->point->marks.is_step) {
+        const struct change_words words = words_of(result);
+        buffer_printf(&text, "step%s%s", *words.place ? " " : "", words.place);
+    }
+    if (drift.base) {
+        const struct change_words words = change_words_at(result->point, &drift);
+        buffer_printf(&text, "%sdrift %s %s", text.length ? ", " : "", words.amount, words.place);
+    }
     return buffer_detach(&text);
+}
+
+/* The commands that would tell more of this commit's results, each once. */
+static void list_commands(struct strlist *commands, const struct results *results)
+{
+    for (size_t i = 0; results->context && i < results->summary->count; i++) {
+        const struct profile_summary *profile = &results->summary->profiles[i];
+        if (!results_want_profile(results, profile))
+            continue;
+        for (size_t j = 0; j < profile->series_count; j++) {
+            if (!results_want_series(results, &profile->series[j]))
+                continue;
+            const struct timeline_point *point = result_at(results, i, j).point;
+            if (point->change.verdict == VERDICT_UNCHANGED)
+                continue;
+            const struct change_words words = change_words_of(point);
+            if (*words.command && !strlist_has(commands, words.command))
+                strlist_add(commands, words.command);
+        }
+    }
 }
 
 static bool has_new_class(const struct result *result)
 {
+    const struct timeline_change *own = &result->point->own;
+    if (own->evidence == EVIDENCE_PAIRED && own->kind == TIMELINE_PLAIN)
+        return false;
     return result->old && *result->old->class_name && *result->series->class_name &&
            !text_equal(result->old->class_name, result->series->class_name);
 }
@@ -104,7 +136,7 @@ static void start_row(struct table *table, const struct results *results,
     table_end_row(table);
     table_add(table, STYLE_PLAIN, label);
     table_add(table, STYLE_BOLD, value_of(result).text);
-    table_add(table, style_of_change(result), number_change(result->ratio).text);
+    table_add(table, style_of_change(result), words_of(result).amount);
     if (result->point->old_class || has_new_class(result))
         table_addf(table, result->point->old_class ? STYLE_YELLOW : STYLE_FAINT, "%s, was %s",
                    class_of(result).text, old_class_of(result).text);
@@ -129,8 +161,8 @@ static void extend_row(struct table *table, const struct result *result)
     struct buffer cell = {0};
     char *marks = describe_marks(result);
     buffer_printf(&cell, "%s %s", result->series->metric, value_of(result).text);
-    if (style != STYLE_FAINT)
-        buffer_printf(&cell, " %s", number_change(result->ratio).text);
+    if (result->point->own.verdict != VERDICT_UNCHANGED)
+        buffer_printf(&cell, " %s", words_of(result).amount);
     if (*marks)
         buffer_printf(&cell, " %s", marks);
     free(marks);
@@ -171,7 +203,12 @@ void results_add_lines(struct buffer *out, const struct results *results)
     results_list_notes(&notes, results);
     for (size_t i = 0; i < notes.count; i++)
         table_add_line(&table, STYLE_YELLOW, "note: %s", notes.items[i]);
+    struct strlist commands = {0};
+    list_commands(&commands, results);
+    for (size_t i = 0; i < commands.count; i++)
+        table_add_line(&table, STYLE_FAINT, "to tell more: %s", commands.items[i]);
     table_render(out, &table);
+    strlist_free(&commands);
     strlist_free(&notes);
 }
 
@@ -218,7 +255,7 @@ static void add_brief_others(struct buffer *out, const struct results *results, 
         const bool has_own_name = !text_equal(result.series->name, profile->series[first].name);
         terminal_addf(out, colour, STYLE_FAINT, ", %s%s%s %s",
                       has_own_name ? result.series->name : "", has_own_name ? " " : "",
-                      result.series->metric, number_change(result.ratio).text);
+                      result.series->metric, words_of(&result).amount);
         if (result.point->old_class)
             terminal_addf(out, colour, STYLE_YELLOW, " %s (was %s)", class_of(&result).text,
                           old_class_of(&result).text);
@@ -245,9 +282,9 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
     }
     const struct result result = result_at(results, index, first);
     terminal_add(out, colour, STYLE_BOLD, value_of(&result).text);
-    if (!isnan(result.ratio))
-        terminal_addf(out, colour, style_of_change(&result), " %s",
-                      number_change(result.ratio).text);
+    const struct change_words words = words_of(&result);
+    if (*words.amount)
+        terminal_addf(out, colour, style_of_change(&result), " %s", words.amount);
     if (*result.series->class_name)
         terminal_addf(out, colour, result.point->old_class ? STYLE_YELLOW : STYLE_CYAN, " %s",
                       class_of(&result).text);
@@ -268,6 +305,12 @@ void results_add_brief(struct buffer *out, const struct results *results)
     for (size_t i = 0; i < results->summary->count; i++)
         if (results_want_profile(results, &results->summary->profiles[i]))
             add_brief_profile(out, results, i);
+    struct strlist commands = {0};
+    list_commands(&commands, results);
+    for (size_t i = 0; i < commands.count; i++)
+        terminal_addf(out, results->style->use_colour, STYLE_FAINT, " | try: %s",
+                      commands.items[i]);
+    strlist_free(&commands);
 }
 
 void results_add_acceptances(struct buffer *out, const struct results *results, bool is_brief)

@@ -12,6 +12,7 @@ struct results_style {
     const char *machine;             /* ours, which goes without saying */
     bool use_colour;
     bool has_sparklines;
+    const struct strlist *machine_globs; /* or NULL */
 };
 
 /* What the commit's place in the history adds. */

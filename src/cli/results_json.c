@@ -1,4 +1,6 @@
 /* A commit's results as `log --json` prints them. */
+#include <math.h>
+
 #include "cli/result.h"
 
 static const char *or_null(const char *text)
@@ -20,6 +22,24 @@ static bool open_if(struct json *json, const char *key, bool is_present)
 {
     (is_present ? json_open_object : json_null)(json, key);
     return is_present;
+}
+
+static void add_change_json(struct json *json, const struct result *result)
+{
+    const struct timeline_change *own = &result->point->own;
+    const bool has_verdict = own->base && traits_are_judged(&result->series->traits);
+    /* The ratio of a step in stored values is that of two levels, which "step" has. */
+    json_number(json, "ratio",
+                !own->base ? NAN
+                : own->evidence == EVIDENCE_PAIRED
+                    ? own->ratio
+                    : summary_ratio(own->base->series, result->series));
+    json_text(json, "previous", own->base ? own->base->id : NULL);
+    json_text(json, "verdict", has_verdict ? verdict_name(own->verdict) : NULL);
+    json_text(
+        json, "basis",
+        evidence_name(own->base ? own->evidence : policy_evidence(&result->series->traits, false)));
+    json_int(json, "unmeasured", own->base ? (int64_t)own->unmeasured : 0);
 }
 
 static void add_marks_json(struct json *json, const struct result *result)
@@ -56,9 +76,7 @@ static void add_profile_json(struct json *json, const struct results *results, s
         json_number(json, "size", result.series->points[0].size);
         json_text(json, "class", or_null(result.series->class_name));
         json_number(json, "exponent", result.series->exponent);
-        json_number(json, "ratio", result.ratio);
-        json_text(json, "previous",
-                  result.old ? results_previous(results, index)->commit.hex : NULL);
+        add_change_json(json, &result);
         add_marks_json(json, &result);
         json_close_object(json);
     }

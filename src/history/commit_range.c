@@ -72,7 +72,7 @@ static void keep_wanted_series(struct profile_summary *profile,
             is_followed(profile, &all[i]))
             kept[count++] = all[i];
         else
-            free(all[i].points);
+            summary_free_series(&all[i]);
     }
     profile->series = xmemdup(kept, count, sizeof(*kept));
     profile->series_count = count;

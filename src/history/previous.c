@@ -30,6 +30,17 @@ int ancestry_next(struct commit_summary *out, struct ancestry *ancestry)
     return result < 0 ? result : 1;
 }
 
+int ancestry_next_listed(struct commit_summary *out, struct ancestry *ancestry,
+                         struct commit_summary *newer)
+{
+    const int result = ancestry_next(out, ancestry);
+    memcpy(out->id, ancestry->id.hex, SUMMARY_ID_LENGTH);
+    if (newer)
+        newer->left_out = ancestry->unmeasured;
+    ancestry->unmeasured = out->count ? 0 : ancestry->unmeasured + 1;
+    return result;
+}
+
 /* Returns how many profiles found their match here. */
 static size_t match_profiles(struct previous *out, const struct commit_summary *summary,
                              const struct commit_summary *older, const struct object_id *commit)

@@ -34,10 +34,18 @@ struct ancestry {
     struct object_id next; /* set these two, and zero the rest */
     struct object_id id;   /* of the commit that ancestry_next reached */
     size_t measured, too_old;
+    uint32_t unmeasured; /* since the last measured one */
 };
 
 /* 1 for a commit, 0 at the end, or a negative code. Free `out` whatever the result. */
 int ancestry_next(struct commit_summary *out, struct ancestry *ancestry);
+
+/*
+ * The same for a list of measured commits, which is filled from its end. `newer` is the one that
+ * was found last, or NULL; it learns how many commits were left out before it.
+ */
+int ancestry_next_listed(struct commit_summary *out, struct ancestry *ancestry,
+                         struct commit_summary *newer);
 
 /* Failed profiles are passed over. Free `out` whatever the result. */
 int previous_find(struct previous *out, const struct previous_search *search,

@@ -51,7 +51,8 @@ static int fill(struct window *window, size_t wanted)
     int result = 1;
     for (size_t walked = 0; result > 0 && window->count < wanted && walked < WALK_MAX; walked++) {
         const size_t place = CAPACITY - 1 - window->count;
-        result = ancestry_next(&window->summaries[place], &window->ancestry);
+        result = ancestry_next_listed(&window->summaries[place], &window->ancestry,
+                                      window->count ? &window->summaries[place + 1] : NULL);
         window->ids[place] = window->ancestry.id;
         if (result > 0 && window->summaries[place].count)
             window->count++;

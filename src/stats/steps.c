@@ -9,7 +9,8 @@
 /* Standard deviations of the logarithms. */
 static const double EXACT_NOISE_MAX = 0.003, NOISE_MIN = 0.005, GUESSED_NOISE_MAX = 0.05;
 /* In units of the noise, or for the penalty its square. */
-static const double PENALTY = 12, STEP_NOISES = 2.5, STEP_ERRORS = 5.5, DRIFT_NOISES = 5;
+static const double PENALTY = 12, STEP_NOISES = 2.5, STEP_ERRORS = 5.5, DRIFT_NOISES = 5,
+                    STRAY_NOISES = 3.5;
 /* Shares of a whole change: a step makes this much at once, a drift never does. */
 static const double STEP_JUMP_MIN = 0.4, DRIFT_JUMP_MAX = 0.34;
 /* How much further than the straight way a drift may wander. */
@@ -17,7 +18,8 @@ static const double DRIFT_DETOUR_MAX = 1.3;
 
 enum {
     MEDIAN_RADIUS = 2,
-    LEVEL_VALUES = 10,   /* on each side of a step, that tell its levels */
+    LEVEL_VALUES = 10, /* on each side of a step, that tell its levels */
+    USUAL_VALUES = 2 * MEDIAN_RADIUS + 1,
     NOISE_VALUES = 8,    /* fewer say little about the noise */
     CANDIDATES_MAX = 32, /* PELT alone is quadratic where nothing changes */
     DRIFT_SPAN_MIN = 5,
@@ -178,6 +180,19 @@ static void find_noisy_steps(struct step_marks *marks, const struct signal *sign
     free(starts);
 }
 
+/* Each value is held against the ones before it, back to the latest step. */
+static void find_strays(struct step_marks *marks, const struct signal *signal)
+{
+    const double least = fmax(log(signal->rules.confirmed_step), STRAY_NOISES * signal->noise);
+    for (size_t start = 0, i = 1; i < signal->count; i++) {
+        start = marks[i].is_step ? i : start;
+        const size_t before = smaller(i - start, USUAL_VALUES);
+        marks[i].is_stray =
+            before && fabs(signal->logs[i] - signal->logs[i - 1]) >= least &&
+            fabs(signal->logs[i] - median_of(signal->logs + i - before, before)) >= least;
+    }
+}
+
 static void find_exact_steps(struct step_marks *marks, const struct signal *signal)
 {
     for (size_t i = 1; i < signal->count; i++) {
@@ -246,13 +261,13 @@ static void find_drifts(struct step_marks *marks, const struct signal *signal)
     }
 }
 
-void steps_find(struct step_marks *marks, const double *values, size_t count,
+bool steps_find(struct step_marks *marks, const double *values, size_t count,
                 struct step_rules rules)
 {
     for (size_t i = 0; i < count; i++)
         marks[i] = (struct step_marks){0};
     if (count < 2)
-        return;
+        return rules.is_exact;
     struct signal signal = {.rules = rules,
                             .values = values,
                             .logs = xcalloc(count, sizeof(double)),
@@ -266,7 +281,23 @@ void steps_find(struct step_marks *marks, const double *values, size_t count,
     for (size_t i = 0; i < count; i++)
         signal.smooth[i] = running_median(signal.logs, count, i);
     (signal.is_exact ? find_exact_steps : find_noisy_steps)(marks, &signal);
+    if (!signal.is_exact)
+        find_strays(marks, &signal);
     find_drifts(marks, &signal);
     free(signal.logs);
     free(signal.smooth);
+    return signal.is_exact;
+}
+
+struct usual_level steps_usual_level(const double *values, size_t count, struct step_rules rules)
+{
+    /* Two values cannot outvote each other. */
+    const size_t used = count > 2 ? smaller(count, USUAL_VALUES) : 1;
+    double *logs = xcalloc(count, sizeof(*logs));
+    for (size_t i = 0; i < count; i++)
+        logs[i] = log(fmax(values[i], rules.floor));
+    const double noise = count >= NOISE_VALUES ? estimate_noise(logs, count) : 0;
+    free(logs);
+    return (struct usual_level){median_of(values + count - used, used), exp(STRAY_NOISES * noise),
+                                exp(STEP_ERRORS * noise)};
 }

@@ -26,13 +26,26 @@ struct step_rules {
 /* What is found at one value. */
 struct step_marks {
     bool is_step;
+    bool is_stray;     /* far from the values before it, and yet no step */
     double step_ratio; /* the level from here on over the level before; infinite from zero */
     size_t drift_span; /* a drift that ends here began so many values earlier; 0 for none */
     double drift_ratio;
 };
 
-/* Fills one mark for each of `values`, which are finite and oldest first. */
-void steps_find(struct step_marks *marks, const double *values, size_t count,
+/*
+ * Fills one mark for each of `values`, which are finite and oldest first. Returns whether they were
+ * taken as exact.
+ */
+bool steps_find(struct step_marks *marks, const double *values, size_t count,
                 struct step_rules rules);
+
+/* What the last few of some noisy values agree on, and how far the next may be from that. */
+struct usual_level {
+    double value;
+    double stray, step; /* the least ratios that noise seldom makes, and that it never does */
+};
+
+/* `count` is at least 1. */
+struct usual_level steps_usual_level(const double *values, size_t count, struct step_rules rules);
 
 #endif

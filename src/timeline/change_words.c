@@ -1,5 +1,6 @@
 #include "timeline/change_words.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "util/number.h"
@@ -9,18 +10,28 @@ enum { SHORT_ID = 7 };
 struct change_words change_words_amount(enum verdict verdict, enum evidence evidence, double ratio)
 {
     static const char *const phrases[] = {"unchanged", "looks better", "not known", "looks worse"};
-    const struct number_text number = number_change(ratio);
-    const bool is_number = policy_is_change(verdict) && evidence != EVIDENCE_STORED && *number.text;
     struct change_words words = {0};
-    snprintf(words.amount, sizeof(words.amount), "%.*s", (int)sizeof(words.amount) - 1,
-             is_number ? number.text : phrases[verdict]);
+    if (!policy_is_change(verdict) || evidence == EVIDENCE_STORED)
+        strcpy(words.amount, phrases[verdict]);
+    else if (isnan(ratio)) /* as after a timeout */
+        strcpy(words.amount, verdict == VERDICT_REGRESSION ? "worse" : "better");
+    else
+        snprintf(words.amount, sizeof(words.amount), "%.*s", (int)sizeof(words.amount) - 1,
+                 isinf(ratio) ? "from zero"
+                 : ratio == 0 ? "to zero"
+                              : number_change(ratio).text);
     return words;
 }
 
 struct change_words change_words_of(const struct timeline_point *point)
 {
-    const struct timeline_change *change = &point->change;
-    if (!change->base)
+    return change_words_at(point, &point->change);
+}
+
+struct change_words change_words_at(const struct timeline_point *point,
+                                    const struct timeline_change *change)
+{
+    if (!change->base || !traits_are_judged(&point->series->traits))
         return (struct change_words){0};
     struct change_words words =
         change_words_amount(change->verdict, change->evidence, change->ratio);

@@ -1,4 +1,5 @@
-/* How the log, the notices, the picture and the site word what happened at a point of a timeline. */
+/* How the log, the notices, the picture and the site word what happened at a point of a timeline.
+ */
 #ifndef PERF_TIMELINE_CHANGE_WORDS_H
 #define PERF_TIMELINE_CHANGE_WORDS_H
 
@@ -15,7 +16,11 @@ struct change_words {
     char command[64]; /* that would tell more: "perf bisect 1a2b3c4 5d6e7f8", or "perf check ..." */
 };
 
+/* Of `point->change`. */
 struct change_words change_words_of(const struct timeline_point *point);
+/* Of any change that ends at the point: its own, or its drift. */
+struct change_words change_words_at(const struct timeline_point *point,
+                                    const struct timeline_change *change);
 /* The amount alone, for any ratio: that of two levels, say. */
 struct change_words change_words_amount(enum verdict verdict, enum evidence evidence, double ratio);
 

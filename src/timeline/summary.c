@@ -50,6 +50,38 @@ static void encode_quartiles(struct buffer *out, const struct series *series)
     free(values);
 }
 
+static void encode_pairings(struct buffer *out, const struct series *series)
+{
+    bytes_add_varint(out, series->pairing_count);
+    for (size_t i = 0; i < series->pairing_count; i++) {
+        const struct pairing *pairing = &series->pairings[i];
+        const double error = log(pairing->high / pairing->low) / 2;
+        bytes_add_string(out, pairing->base);
+        bytes_add_varint(out, pairing->verdict);
+        bytes_add_varint(out, pairing->is_identical);
+        bytes_add_varint(out, pairing->is_tie);
+        bytes_add_double(out, pairing->ratio);
+        bytes_add_double(out, pairing->threshold);
+        bytes_add_double(out, isfinite(error) ? fabs(error) : 0);
+    }
+}
+
+static void decode_pairings(struct series_summary *out, struct byte_reader *reader)
+{
+    out->pairing_count = bytes_read_count(reader);
+    out->pairings = out->pairing_count ? xcalloc(out->pairing_count, sizeof(*out->pairings)) : NULL;
+    for (size_t i = 0; i < out->pairing_count; i++) {
+        struct pairing_summary *pairing = &out->pairings[i];
+        pairing->base = bytes_read_string(reader);
+        pairing->verdict = (enum verdict)(bytes_read_varint(reader) % VERDICT_COUNT);
+        pairing->is_identical = bytes_read_varint(reader);
+        pairing->is_tie = bytes_read_varint(reader);
+        pairing->ratio = bytes_read_double(reader);
+        pairing->threshold = bytes_read_double(reader);
+        pairing->error = bytes_read_double(reader);
+    }
+}
+
 static void encode_series(struct buffer *out, uint64_t key, const struct series *series,
                           const struct function_floors *floors)
 {
@@ -71,6 +103,7 @@ static void encode_series(struct buffer *out, uint64_t key, const struct series 
     encode_traits(out, &series->traits);
     bytes_add_varint(out, is_slight);
     encode_quartiles(out, series);
+    encode_pairings(out, series);
     bytes_add_varint(out, count);
     for (size_t i = 0; i < count; i++) {
         bytes_add_double(out, points[i].size);
@@ -125,6 +158,7 @@ static void decode_series(struct series_summary *out, struct byte_reader *reader
     out->is_slight = bytes_read_varint(reader);
     out->lower_quartile = bytes_read_double(reader);
     out->upper_quartile = bytes_read_double(reader);
+    decode_pairings(out, reader);
     out->point_count = bytes_read_count(reader);
     out->points = xcalloc(out->point_count, sizeof(*out->points));
     reader->failed |= out->point_count == 0;
@@ -189,15 +223,23 @@ void summary_intern(struct commit_summary *summary, struct names *strings)
             struct series_summary *series = &profile->series[j];
             intern_each(strings, (const char **const[]){&series->id, &series->name, &series->metric,
                                                         &series->unit, &series->class_name, NULL});
+            for (size_t k = 0; k < series->pairing_count; k++)
+                series->pairings[k].base = names_keep(strings, series->pairings[k].base);
         }
     }
     replace_string(&summary->bytes, NULL);
 }
 
+void summary_free_series(struct series_summary *series)
+{
+    free(series->points);
+    free(series->pairings);
+}
+
 void summary_free_profile(struct profile_summary *profile)
 {
     for (size_t i = 0; i < profile->series_count; i++)
-        free(profile->series[i].points);
+        summary_free_series(&profile->series[i]);
     free(profile->series);
 }
 

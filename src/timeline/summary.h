@@ -7,6 +7,15 @@
 
 enum { SUMMARY_ID_LENGTH = 40 };
 
+/* See profile/pairing.h. */
+struct pairing_summary {
+    const char *base;
+    enum verdict verdict;
+    bool is_identical, is_tie;
+    double ratio, threshold;
+    double error; /* half the width of its confidence interval, as a logarithm; 0 if unknown */
+};
+
 /* In a summary, a string that is unknown is "". */
 struct series_summary {
     const char *id; /* the same in every commit: a hash of the key, name, metric and unit */
@@ -17,6 +26,8 @@ struct series_summary {
     struct size_median *points; /* as from series_size_medians; at least one */
     size_t point_count;
     double lower_quartile, upper_quartile; /* of the samples behind points[0] */
+    struct pairing_summary *pairings;
+    size_t pairing_count;
 };
 
 struct profile_summary {
@@ -49,6 +60,7 @@ void summary_make(struct commit_summary *out, const struct profile *profiles, si
 void summary_intern(struct commit_summary *summary, struct names *strings);
 void summary_free(struct commit_summary *summary);
 void summary_free_profile(struct profile_summary *profile);
+void summary_free_series(struct series_summary *series);
 
 const struct profile_summary *summary_find_profile(const struct commit_summary *summary,
                                                    uint64_t key);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "timeline/levels.h"
+
 static void add_points(struct timeline *timeline, const struct profile_summary *profile,
                        size_t commit)
 {
@@ -17,11 +19,12 @@ static void add_points(struct timeline *timeline, const struct profile_summary *
                 : ARRAY_PUSH(timeline->series, timeline->count, timeline->capacity);
         series->profile = profile;
         *ARRAY_PUSH(series->points, series->count, series->capacity) =
-            (struct timeline_point){.commit = commit, .id = timeline->commits[commit].id,
+            (struct timeline_point){.commit = commit,
+                                    .id = timeline->commits[commit].id,
                                     .profile = profile,
                                     .series = summary,
                                     .value = summary->points[0].median,
-                                    .change.ratio = NAN};
+                                    .own.ratio = NAN};
     }
 }
 
@@ -60,9 +63,13 @@ static void mark_steps(struct timeline_series *series)
         values[end - 1] = series->points[end - 1].value;
         if (end < series->count && !series->points[end].is_break)
             continue;
-        steps_find(marks + start, values + start, end - start, rules);
-        for (; start < end; start++)
-            series->points[start].marks = marks[start];
+        const bool is_exact = steps_find(marks + start, values + start, end - start, rules);
+        for (; start < end; start++) {
+            struct timeline_point *point = &series->points[start];
+            point->marks = marks[start];
+            point->own.evidence = point->drift_evidence =
+                is_exact ? EVIDENCE_EXACT : EVIDENCE_STORED;
+        }
     }
     free(values);
     free(marks);
@@ -114,7 +121,7 @@ static void unmark_slight(struct timeline_series *series)
         if (!point->series->is_slight)
             continue;
         if (point[-1].series->is_slight) {
-            point->marks.is_step = false;
+            point->marks.is_step = point->marks.is_stray = false;
             point->old_class = NULL;
         }
         if ((point - point->marks.drift_span)->series->is_slight)
@@ -133,31 +140,58 @@ static double leader_ratio(const struct timeline_series *leader, const struct ti
     return back == 1 && new->marks.is_step ? new->marks.step_ratio : new->value / old->value;
 }
 
-static void judge_changes(struct timeline_series *series, const struct timeline *timeline)
+/* By the values alone. Where there are pairings, levels_follow has the last word. */
+static void judge_changes(struct timeline_series *series, const struct timeline *timeline,
+                          const size_t *depths)
 {
     const struct series_summary *like =
         summary_find_leader(series->points[0].profile, series->points[0].series);
     const struct timeline_series *leader = like ? timeline_find(timeline, like) : NULL;
     for (size_t i = 1; i < series->count; i++) {
         struct timeline_point *point = &series->points[i];
+        struct timeline_change *own = &point->own;
         const struct step_marks *marks = &point->marks;
         const struct traits *traits = &point->series->traits;
-        const enum evidence evidence = policy_evidence(traits, false);
-        const size_t unmeasured = point->commit - point[-1].commit - 1;
-        if (!point->is_break)
-            point->change = (struct timeline_change){TIMELINE_PLAIN, VERDICT_UNCHANGED, evidence, summary_ratio(point[-1].series, point->series), point - 1, unmeasured};
-        if (marks->drift_span) {
+        own->unmeasured = depths[point->commit] - depths[point[-1].commit] - 1;
+        if (point->is_break)
+            continue;
+        own->base = point - 1;
+        own->ratio =
+            marks->is_step ? marks->step_ratio : summary_ratio(point[-1].series, point->series);
+        own->verdict = marks->is_stray ? VERDICT_UNKNOWN : VERDICT_UNCHANGED;
+        if (marks->is_step) {
+            own->kind = TIMELINE_STEP;
+            own->verdict =
+                policy_judge_stored(traits, own->ratio, 0, leader_ratio(leader, point, 1));
+        }
+        if (marks->drift_span)
             point->drift_verdict = policy_judge_stored(
                 traits, marks->drift_ratio, 0, leader_ratio(leader, point, marks->drift_span));
-            point->change =
-                (struct timeline_change){TIMELINE_DRIFT, point->drift_verdict, evidence, marks->drift_ratio, point - marks->drift_span};
-        }
-        if (marks->is_step)
-            point->change = (struct timeline_change){
-                TIMELINE_STEP,
-                policy_judge_stored(traits, marks->step_ratio, 0, leader_ratio(leader, point, 1)),
-                evidence, marks->step_ratio, point - 1, unmeasured};
     }
+}
+
+struct timeline_change timeline_drift(const struct timeline_point *point)
+{
+    const size_t span = point->marks.drift_span;
+    return (struct timeline_change){TIMELINE_DRIFT, point->drift_verdict, point->drift_evidence,
+                                    point->marks.drift_ratio, span ? point - span : NULL};
+}
+
+static void choose_changes(struct timeline_series *series)
+{
+    for (struct timeline_point *point = series->points; point < series->points + series->count;
+         point++)
+        point->change =
+            point->marks.drift_span && !point->marks.is_step ? timeline_drift(point) : point->own;
+}
+
+/* How many commits, listed or left out, lie before each. */
+static size_t *list_depths(const struct commit_summary *summaries, size_t count)
+{
+    size_t *depths = xcalloc(count, sizeof(*depths));
+    for (size_t i = 1; i < count; i++)
+        depths[i] = depths[i - 1] + 1 + summaries[i].left_out;
+    return depths;
 }
 
 void timeline_build(struct timeline *out, const struct commit_summary *summaries, size_t count)
@@ -171,15 +205,36 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
         const struct series_summary *first = out->series[i].points[0].series;
         join_sizes(&out->series[i]);
         for (size_t j = 0; j < out->series[i].count; j++)
-            out->series[i].points[j].level = out->series[i].points[j].value;
+            out->series[i].points[j].own.evidence = policy_evidence(&first->traits, false);
         if (!traits_are_judged(&first->traits))
             continue;
         mark_steps(&out->series[i]);
         mark_classes(&out->series[i]);
         unmark_slight(&out->series[i]);
     }
+    size_t *depths = list_depths(summaries, count);
     for (size_t i = 0; i < out->count; i++)
-        judge_changes(&out->series[i], out);
+        judge_changes(&out->series[i], out, depths);
+    free(depths);
+    for (size_t i = 0; i < out->count; i++) {
+        levels_follow(&out->series[i]);
+        choose_changes(&out->series[i]);
+    }
+}
+
+struct usual_level timeline_usual_level(const struct timeline_series *series,
+                                        const struct timeline_point *last)
+{
+    double values[STEPS_DRIFT_SPAN_MAX];
+    const struct timeline_point *first = last;
+    /* A step that is known, and not merely likely, makes the older values irrelevant. */
+    while (first > series->points && (size_t)(last - first) + 1 < COUNT_OF(values) &&
+           !first->is_break && !(first->marks.is_step && first->own.evidence != EVIDENCE_STORED))
+        first--;
+    for (const struct timeline_point *point = first; point <= last; point++)
+        values[point - first] = point->value;
+    return steps_usual_level(values, (size_t)(last - first) + 1,
+                             policy_step_rules(&last->series->traits));
 }
 
 void timeline_free(struct timeline *timeline)

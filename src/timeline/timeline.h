@@ -28,18 +28,20 @@ struct timeline_change {
 };
 
 struct timeline_point {
-    size_t commit; /* its place among the summaries */
+    size_t commit;  /* its place among the summaries */
     const char *id; /* of that commit; "" if it is unknown */
     const struct profile_summary *profile;
     const struct series_summary *series;
     double value;  /* the median; where sizes have changed since, scaled to join the later ones */
-    double level; /* the value without its noise, on the same scale; only a change moves it */
+    double level;  /* the value without its noise, on the same scale; only a change moves it */
     bool is_break; /* it does not compare with the point before: other conditions, or other sizes */
     enum verdict drift_verdict; /* kept apart, as a drift may end at a step */
+    enum evidence drift_evidence;
     struct step_marks marks;
-    struct timeline_change change;
-    const char *old_class; /* where the class changes clearly and for good; else NULL */
-    double old_exponent;   /* of that class */
+    struct timeline_change change; /* its step, or else the drift that ends here, or else `own` */
+    struct timeline_change own;    /* from the point before, whatever has drifted */
+    const char *old_class;         /* where the class changes clearly and for good; else NULL */
+    double old_exponent;           /* of that class */
 };
 
 /* One key, name, metric and unit. */
@@ -49,15 +51,32 @@ struct timeline_series {
     size_t count, capacity;
 };
 
+/* A measured commit of a merged branch. It is no part of any line, and is judged in the log. */
+struct merged_commit {
+    size_t merge; /* the place of the commit that brought it in */
+    const char *subject;
+    const char *link;              /* the address that a click on it leads to, or NULL */
+    struct commit_summary summary; /* with its id */
+};
+
 struct timeline {
     const struct commit_summary *commits; /* what it was built from */
     struct timeline_series *series;       /* in order of first appearance */
     size_t count, capacity;
     struct names ids; /* one for each series */
+    /* In the order of their merges, and then oldest first. Whoever lists the commits sets them. */
+    const struct merged_commit *merged;
+    size_t merged_count;
 };
 
 void timeline_build(struct timeline *out, const struct commit_summary *summaries, size_t count);
 void timeline_free(struct timeline *timeline);
+
+/* The drift that ends at a point. It has no base if none does. */
+struct timeline_change timeline_drift(const struct timeline_point *point);
+/* What the values up to this point agree on; for judging a stored one against it. */
+struct usual_level timeline_usual_level(const struct timeline_series *series,
+                                        const struct timeline_point *last);
 
 /* NULL if the timeline lacks it. `like` may be of any commit. */
 const struct timeline_series *timeline_find(const struct timeline *timeline,

@@ -1,0 +1,254 @@
+#include "timeline/levels.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/order.h"
+#include "util/text.h"
+
+/* A ratio that is worked out from others must be this many of their joint 95% errors from 1. */
+static const double DERIVED_ERRORS = 1.5;
+/* The error of a step in stored values, and the least share of a drift that a commit takes. */
+static const double STORED_ERROR = 0.1, WEIGHT_MIN = 0.001;
+
+enum {
+    BASE_REACH = 1000,   /* points that are searched for a pairing's base */
+    STORED_RUN_MAX = 64, /* stored values that share one level, so that it follows slow change */
+};
+
+/* A logarithm of a ratio, with the square of its error. */
+struct move {
+    double size, variance;
+};
+
+/* From one point to the next. */
+struct link {
+    struct move move;  /* of the level; its size is NaN if the two levels have no ratio */
+    double measured;   /* the logarithm of the paired ratio, even if it was too small to count */
+    bool is_identical; /* so it has no part in any drift */
+    /* What the ties that end here have found, and was too little to mark; and since which point. */
+    struct move pending;
+    size_t pending_since;
+};
+
+struct line {
+    struct timeline_point *points;
+    struct link *links; /* each ends at the point of its number */
+    size_t count;
+};
+
+static bool find_base(size_t *base, const struct line *line, size_t at,
+                      const struct pairing_summary *pairing)
+{
+    for (*base = at; *base > 0 && at - *base < BASE_REACH;)
+        if (text_equal(line->points[--*base].id, pairing->base))
+            return true;
+    return false;
+}
+
+static struct move sum_moves(const struct line *line, size_t from, size_t to)
+{
+    struct move sum = {0};
+    for (size_t i = from + 1; i <= to; i++) {
+        sum.size += line->links[i].move.size;
+        sum.variance += line->links[i].move.variance;
+    }
+    return sum;
+}
+
+/* The part of a pairing's ratio that some known moves do not explain. */
+static struct move subtract(const struct pairing_summary *pairing, struct move known)
+{
+    return (struct move){log(pairing->ratio) - known.size,
+                         pairing->error * pairing->error + known.variance};
+}
+
+static bool is_clear(struct move move)
+{
+    return fabs(move.size) > DERIVED_ERRORS * sqrt(move.variance);
+}
+
+static enum verdict judge_derived(const struct traits *traits, struct move move,
+                                  const struct pairing_summary *pairing)
+{
+    const double threshold = pairing->threshold > 0
+                                 ? pairing->threshold
+                                 : policy_threshold(traits, EVIDENCE_PAIRED, NULL);
+    const enum verdict verdict = policy_judge(traits, exp(move.size), threshold);
+    return policy_is_change(verdict) && !is_clear(move) ? VERDICT_UNKNOWN : verdict;
+}
+
+static void link_by_values(struct line *line, size_t at)
+{
+    const struct timeline_point *point = &line->points[at];
+    const double error = point->own.evidence == EVIDENCE_EXACT ? 0 : STORED_ERROR;
+    if (point->is_break)
+        line->links[at].move.size = NAN;
+    else if (point->marks.is_step)
+        line->links[at].move = (struct move){log(point->marks.step_ratio), error * error};
+}
+
+/* Where commits between the two were measured later, this one made what they did not. */
+static void link_by_pairing(struct line *line, size_t at, size_t base,
+                            const struct pairing_summary *pairing)
+{
+    struct timeline_point *point = &line->points[at];
+    const struct traits *traits = &point->series->traits;
+    const struct move known = sum_moves(line, base, at - 1);
+    if (!isfinite(known.size))
+        return;
+    const struct move move = subtract(pairing, known);
+    const enum verdict verdict =
+        known.size == 0 ? pairing->verdict : judge_derived(traits, move, pairing);
+    const bool is_step = policy_is_change(verdict);
+    point->own = (struct timeline_change){
+        is_step ? TIMELINE_STEP : TIMELINE_PLAIN, verdict,   policy_evidence(traits, true),
+        pairing->ratio / exp(known.size),         point - 1, point->own.unmeasured};
+    point->marks.is_step = is_step;
+    point->marks.is_stray = false;
+    point->marks.step_ratio = is_step ? point->own.ratio : 0;
+    if (!is_step && point->own.evidence == EVIDENCE_PAIRED)
+        point->old_class = NULL;
+    line->links[at] = (struct link){is_step ? move : (struct move){0}, move.size,
+                                    pairing->is_identical && known.size == 0};
+}
+
+/* Stored values cannot show a drift across commits that were measured in pairs. */
+static void drop_stored_drift(struct timeline_point *point)
+{
+    for (size_t back = 0; back < point->marks.drift_span; back++)
+        if ((point - back)->own.evidence != point->drift_evidence)
+            point->marks.drift_span = 0;
+    if (!point->marks.drift_span)
+        point->drift_verdict = VERDICT_UNCHANGED;
+}
+
+/* The commits whose own ratios lean the same way take most of a drift. */
+static double weigh(const struct link *link, double drift)
+{
+    return link->is_identical ? 0 : fmax(drift > 0 ? link->measured : -link->measured, WEIGHT_MIN);
+}
+
+static void mark_drift(struct line *line, size_t from, size_t to, double drift,
+                       enum verdict verdict)
+{
+    struct timeline_point *point = &line->points[to];
+    while (from + 1 < to && line->links[from + 1].is_identical)
+        from++;
+    double total = 0;
+    for (size_t i = from + 1; i <= to; i++)
+        total += weigh(&line->links[i], drift);
+    if (!(total > 0))
+        return;
+    for (size_t i = from + 1; i <= to; i++)
+        line->links[i].move.size += drift * weigh(&line->links[i], drift) / total;
+    point->marks.drift_span = to - from;
+    point->marks.drift_ratio = exp(drift);
+    point->drift_verdict = verdict;
+    point->drift_evidence = EVIDENCE_PAIRED;
+}
+
+/* Each step takes a share of the difference as large as its own doubt, so errors do not add up. */
+static void correct_steps(struct line *line, size_t from, size_t to, struct move rest)
+{
+    for (size_t i = from + 1; i <= to && rest.variance > 0; i++)
+        line->links[i].move.size += rest.size * line->links[i].move.variance / rest.variance;
+}
+
+static void follow_tie(struct line *line, size_t at, size_t base, const struct pairing_summary *tie)
+{
+    const struct move known = sum_moves(line, base, at);
+    const struct move rest = subtract(tie, known);
+    if (!isfinite(rest.size))
+        return;
+    /* Ties that follow each other, and all lean clearly one way, add up. */
+    const struct link *before = &line->links[base];
+    const bool goes_on = is_clear(rest) && before->pending.size * rest.size > 0;
+    const size_t since = goes_on ? before->pending_since : base;
+    const struct move whole = goes_on ? (struct move){rest.size + before->pending.size,
+                                                      rest.variance + before->pending.variance}
+                                      : rest;
+    const enum verdict verdict = known.size == 0 && !goes_on
+                                     ? tie->verdict
+                                     : judge_derived(&line->points[at].series->traits, whole, tie);
+    if (policy_is_change(verdict)) {
+        mark_drift(line, since, at, whole.size, verdict);
+        for (size_t i = since; i < at; i++)
+            line->links[i].pending = (struct move){0};
+    } else if (is_clear(rest) && known.variance == 0) {
+        line->links[at].pending = whole;
+        line->links[at].pending_since = since;
+    } else {
+        correct_steps(line, base, at, rest);
+    }
+}
+
+static void link_point(struct line *line, size_t at)
+{
+    struct timeline_point *point = &line->points[at];
+    const struct series_summary *series = point->series;
+    const size_t count = traits_are_judged(&series->traits) ? series->pairing_count : 0;
+    size_t base = 0;
+    link_by_values(line, at);
+    for (size_t i = 0; i < count; i++)
+        if (!series->pairings[i].is_tie && find_base(&base, line, at, &series->pairings[i]))
+            link_by_pairing(line, at, base, &series->pairings[i]);
+    drop_stored_drift(point);
+    for (size_t back = 0; back < point->marks.drift_span; back++)
+        if (!(point - back)->marks.is_step)
+            line->links[at - back].move.size +=
+                log(point->marks.drift_ratio) / (double)point->marks.drift_span;
+    /* Counts lose nothing, so they need no ties. */
+    for (size_t i = 0; i < count && point->own.evidence != EVIDENCE_EXACT; i++)
+        if (series->pairings[i].is_tie && find_base(&base, line, at, &series->pairings[i]))
+            follow_tie(line, at, base, &series->pairings[i]);
+}
+
+/* The points' levels hold their shape. This puts it where half of the values lie above it. */
+static void place_run(struct timeline_point *points, size_t count, double *scratch)
+{
+    for (size_t i = 0; i < count; i++)
+        scratch[i] = points[i].value / points[i].level;
+    const double scale = order_quantile(scratch, count, 0.5);
+    for (size_t i = 0; i < count; i++)
+        points[i].level =
+            isfinite(points[i].level * scale) ? points[i].level * scale : points[i].value;
+}
+
+/* A run is a stretch whose levels are tied to each other by known ratios. */
+static void set_levels(struct line *line)
+{
+    double *scratch = xcalloc(line->count, sizeof(*scratch));
+    size_t start = 0;
+    size_t stored = 0;
+    line->points[0].level = 1;
+    for (size_t i = 1; i < line->count; i++) {
+        struct timeline_point *point = &line->points[i];
+        const bool is_stored = point->own.evidence == EVIDENCE_STORED;
+        stored += is_stored;
+        point->level = point[-1].level * exp(line->links[i].move.size);
+        if (isnormal(point->level) && !point->is_break && point->own.evidence != EVIDENCE_EXACT &&
+            !(is_stored && (point->marks.is_step ||
+                            (stored >= STORED_RUN_MAX && line->count - i >= STORED_RUN_MAX / 2))))
+            continue;
+        place_run(line->points + start, i - start, scratch);
+        point->level = 1;
+        start = i;
+        stored = 0;
+    }
+    place_run(line->points + start, line->count - start, scratch);
+    free(scratch);
+}
+
+void levels_follow(struct timeline_series *series)
+{
+    struct line line = {series->points, xcalloc(series->count, sizeof(struct link)), series->count};
+    for (size_t i = 1; i < line.count; i++)
+        link_point(&line, i);
+    set_levels(&line);
+    free(line.links);
+    /* Nothing says when such a series has moved, so its values are all that there is. */
+    for (size_t i = 0; i < line.count; i++)
+        if (!traits_are_judged(&line.points[i].series->traits))
+            line.points[i].level = line.points[i].value;
+}
