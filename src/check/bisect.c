@@ -8,6 +8,7 @@
 #include "check/live.h"
 #include "check/stored.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/hash.h"
 #include "util/number.h"
 #include "util/terminal.h"
@@ -23,8 +24,19 @@ struct bisection {
     struct bisect_result *result;
     struct bisect_log log;
     const struct job *job;
-    bool trusts_store;
+    bool trusts_store, has_used_store;
+    enum verdict sought; /* a regression, or an improvement */
 };
+
+/* How many times worse it got, or how many times better if that is sought. */
+static double extent_of(const struct bisection *bisection, const struct change *change)
+{
+    if (bisection->sought == VERDICT_REGRESSION)
+        return change_severity(change);
+    struct traits turned = change->traits;
+    turned.higher_is_better = !turned.higher_is_better;
+    return policy_severity(&turned, change->ratio, change->is_of_growth);
+}
 
 static void start_comparison(struct bisect_result *result, const struct object_id *before,
                              const struct object_id *after)
@@ -70,9 +82,17 @@ static int compare_stored(struct bisection *bisection, const struct object_id *b
     struct profile_list new = {0};
     start_comparison(bisection->result, before, after);
     const bool is_loaded = load_stored(&old, request, before) && load_stored(&new, request, after);
+    char *folder = path_join(request->context->state, "cache");
+    const struct previous_search search = {request->context->repo, request->context->store,
+                                           summary_cache_open(request->history, folder)};
+    struct stored_history history = {&search};
     if (is_loaded)
         stored_compare(&bisection->result->comparison,
-                       &(struct stored_request){&old, &new, request->all_jobs, request->gate});
+                       &(struct stored_request){&old, &new, request->all_jobs, request->gate,
+                                                .history = &history});
+    stored_history_free(&history);
+    summary_cache_close(search.cache);
+    free(folder);
     profile_list_free(&old);
     profile_list_free(&new);
     return is_loaded ? 0 : ERROR_FAILED;
@@ -84,7 +104,7 @@ static bool is_of_job(const struct change *change, const struct job *job)
            text_equal(change->collector, job->collector->about.name);
 }
 
-/* Follows the weightiest regression of the latest comparison, if one is at least that severe. */
+/* Follows the weightiest sought change of the latest comparison, if one is at least that severe. */
 static bool choose_series(struct bisection *bisection, double least)
 {
     const struct bisect_request *request = bisection->request;
@@ -94,11 +114,12 @@ static bool choose_series(struct bisection *bisection, double least)
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
         for (size_t j = 0; j < request->job_count; j++) {
-            if (change->verdict != VERDICT_REGRESSION || !is_of_job(change, request->jobs[j]) ||
-                change_severity(change) <= least || change_weight(change) <= heaviest)
+            if (change->verdict != bisection->sought || !is_of_job(change, request->jobs[j]) ||
+                extent_of(bisection, change) <= least ||
+                policy_weight(extent_of(bisection, change), change->evidence) <= heaviest)
                 continue;
-            heaviest = change_weight(change);
-            log->ratio = change_severity(change);
+            heaviest = policy_weight(extent_of(bisection, change), change->evidence);
+            log->ratio = extent_of(bisection, change);
             bisection->job = request->jobs[j];
             log->job_key = job_key(bisection->job, request->context->machine);
             replace_string(&log->name, change->name);
@@ -133,15 +154,21 @@ static double step_threshold(const struct bisection *bisection)
 static int judge_stored(enum finding *finding, struct bisection *bisection,
                         const struct object_id *base, const struct object_id *commit)
 {
-    if (!bisection->trusts_store || bisection->log.ratio < POLICY_PLAIN_SEVERITY)
+    if (!bisection->trusts_store)
         return 0;
     if (compare_stored(bisection, base, commit) < 0)
         return ERROR_FAILED;
     const struct change *change = followed_change(bisection);
     if (!change || comparison_has_error(&bisection->result->comparison))
         return 0;
-    *finding = change->verdict == VERDICT_REGRESSION ? FINDING_BAD : FINDING_GOOD;
-    return *finding == FINDING_BAD || change_severity(change) < 1 + step_threshold(bisection);
+    if (change->evidence == EVIDENCE_STORED ? bisection->log.ratio < POLICY_PLAIN_SEVERITY
+                                            : change->verdict == VERDICT_UNKNOWN)
+        return 0;
+    const bool is_small = extent_of(bisection, change) < 1 + step_threshold(bisection);
+    *finding = change->verdict == bisection->sought && !is_small ? FINDING_BAD : FINDING_GOOD;
+    const bool can_tell = *finding == FINDING_BAD || is_small;
+    bisection->has_used_store |= can_tell;
+    return can_tell;
 }
 
 static int judge_live(enum finding *finding, struct bisection *bisection,
@@ -155,15 +182,16 @@ static int judge_live(enum finding *finding, struct bisection *bisection,
     const int result = compare_live(bisection, base, commit, &gate);
     const struct change *change = followed_change(bisection);
     options_free(&gate);
-    if (change && change->verdict == VERDICT_REGRESSION)
+    if (change && change->verdict == bisection->sought)
         *finding = FINDING_BAD;
     else if (!change || comparison_has_error(&bisection->result->comparison))
         *finding = FINDING_SKIPPED;
     else if (change->verdict ==
              VERDICT_UNKNOWN) /* then the nearer end; the confirmation checks it */
-        *finding = change_severity(change) > fmin(sqrt(bisection->log.ratio), POLICY_PLAIN_SEVERITY)
-                       ? FINDING_BAD
-                       : FINDING_GOOD;
+        *finding =
+            extent_of(bisection, change) > fmin(sqrt(bisection->log.ratio), POLICY_PLAIN_SEVERITY)
+                ? FINDING_BAD
+                : FINDING_GOOD;
     else
         *finding = FINDING_GOOD;
     return result;
@@ -185,7 +213,10 @@ static struct object_id base_of(const struct bisection *bisection, const struct 
 
 static int test_commit(struct bisection *bisection, const struct object_id *commit, size_t left)
 {
-    static const char *const words[] = {"good", "bad", "skipped, as it does not build or run"};
+    const bool seeks_better = bisection->request->seeks_better;
+    const char *const words[] = {seeks_better ? "not better yet" : "good",
+                                 seeks_better ? "better" : "bad",
+                                 "skipped, as it does not build or run"};
     const struct object_id *good = &bisection->request->good;
     const struct object_id base = base_of(bisection, commit);
     struct tested_commit tested = {*commit};
@@ -286,7 +317,7 @@ static int confirm(struct bisection *bisection)
     }
     commit_free(&commit);
     const struct change *change = followed_change(bisection);
-    return result < 0 ? result : change && change->verdict == VERDICT_REGRESSION;
+    return result < 0 ? result : change && change->verdict == bisection->sought;
 }
 
 static int search(struct bisection *bisection)
@@ -330,7 +361,7 @@ static int compare_ends(struct bisection *bisection)
 
 static bool has_used_store(const struct bisection *bisection)
 {
-    return bisection->trusts_store && bisection->log.ratio >= POLICY_PLAIN_SEVERITY;
+    return bisection->has_used_store || bisection->log.ratio >= POLICY_PLAIN_SEVERITY;
 }
 
 static const char *explain(const struct bisection *bisection)
@@ -339,9 +370,13 @@ static const char *explain(const struct bisection *bisection)
     if (!bisection->job && comparison_verdict(&result->comparison) == VERDICT_UNKNOWN)
         return "the two ends could not be told apart";
     if (!bisection->job)
-        return "the bad commit is no worse than the good one";
+        return bisection->request->seeks_better ? "the newer commit is no better than the older one"
+                                                : "the bad commit is no worse than the good one";
     if (result->candidates.count > 1)
         return "commits that do not build or run hide the answer";
+    if (bisection->request->seeks_better)
+        return "the search ended at a commit that is not clearly better than its parent; the cost "
+               "may have fallen in small steps";
     return "the search ended at a commit that is not clearly worse than its parent; the cost may "
            "have crept up in small steps";
 }
@@ -351,6 +386,8 @@ static uint64_t hash_question(const struct bisect_request *request)
     struct strlist settings = {0};
     uint64_t hash = hash_text(hash_text(HASH_START, request->good.hex), request->bad.hex);
     options_describe(&settings, request->gate);
+    if (request->seeks_better)
+        strlist_add(&settings, "better");
     for (size_t i = 0; i < request->job_count; i++) {
         struct profile_header header = {0};
         job_describe(&header, request->jobs[i], request->context->machine);
@@ -373,7 +410,11 @@ static int compare_and_search(struct bisection *bisection)
 
 int bisect_run(struct bisect_result *out, const struct bisect_request *request)
 {
-    struct bisection bisection = {.request = request, .result = out, .trusts_store = true};
+    struct bisection bisection = {.request = request,
+                                  .result = out,
+                                  .trusts_store = true,
+                                  .sought = request->seeks_better ? VERDICT_IMPROVEMENT
+                                                                  : VERDICT_REGRESSION};
     *out = (struct bisect_result){0};
     bisect_log_read(&bisection.log, request->context->state, hash_question(request));
     int result = compare_and_search(&bisection);

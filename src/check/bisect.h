@@ -1,8 +1,8 @@
 /*
  * Finds the first commit that made a job worse, inside merged branches too. It follows the series
- * that suffers most between the two ends. Stored profiles steer it where the change is too large
- * for noise; the culprit is always confirmed against its parent by running both. It needs the
- * measure lock.
+ * that suffers most between the two ends. Stored counts and pairings steer it, and so do other
+ * timings where the change is too large for noise. The culprit is always confirmed against its
+ * parent by running both. It needs the measure lock.
  */
 #ifndef PERF_CHECK_BISECT_H
 #define PERF_CHECK_BISECT_H
@@ -20,6 +20,7 @@ struct bisect_request {
     const struct job *const *jobs;
     size_t job_count;
     const struct options *gate;
+    bool seeks_better; /* the commit that made it better, where `good` is only the older end */
 };
 
 struct bisect_result {

@@ -8,85 +8,156 @@
 #include "history/acceptance.h"
 #include "history/previous.h"
 #include "run/queue.h"
+#include "timeline/change_words.h"
 #include "util/file.h"
 #include "util/terminal.h"
+#include "util/text.h"
+
+/* The commit that a job is compared with. */
+struct base {
+    struct object_id id;
+    size_t unmeasured; /* commits in between */
+};
 
 struct worst_change {
     size_t count;
     double weight; /* the rest is of the worst one */
     char *sentence;
-    struct object_id base;
+    struct base base;
 };
 
+/* What is needed to judge any profile of one commit. */
+struct judging {
+    const struct run_context *context;
+    const struct history *history;
+    const struct object_id *commit;
+    struct stored_history stored;
+    struct worst_change worst;
+};
+
+/* Takes the sentence over. */
+static void note_change(struct worst_change *worst, double weight, char *sentence,
+                        const struct base *base)
+{
+    if (worst->count++ && weight <= worst->weight) {
+        free(sentence);
+        return;
+    }
+    free(worst->sentence);
+    *worst = (struct worst_change){worst->count, weight, sentence, *base};
+}
+
 static void note_regressions(struct worst_change *worst, const struct comparison *comparison,
-                             const struct object_id *base)
+                             const struct base *base)
 {
     for (size_t i = 0; i < comparison->change_count; i++) {
         struct change change = comparison->changes[i];
-        if (change.verdict != VERDICT_REGRESSION ||
-            (worst->count++ && change_weight(&change) <= worst->weight))
+        if (change.verdict != VERDICT_REGRESSION)
             continue;
+        const double weight = change_weight(&change);
         /* More would not fit the line. */
         change.culprit_count = 0;
         change.superlinear_count = change.superlinear_count > 0;
-        free(worst->sentence);
-        *worst = (struct worst_change){worst->count, change_weight(&change),
-                                       verdict_sentence(&change), *base};
+        /* Two stored values are facts, and their ratio is none. */
+        change.ratio = change.evidence == EVIDENCE_STORED ? NAN : change.ratio;
+        note_change(worst, weight, verdict_sentence(&change), base);
     }
 }
 
 /* The nearest ancestor where the job ran, to its end or its timeout. 0 if there is none. */
-static int find_base(struct object_id *base, const struct previous_search *search,
+static int find_base(struct base *base, const struct previous_search *search,
                      const struct commit *commit, uint64_t key)
 {
     struct ancestry ancestry = {.search = search, .next = commit->parent};
     bool has_run = false;
     int result = 1;
+    *base = (struct base){0};
     while (!has_run && result > 0 && ancestry.measured < PREVIOUS_MEASURED_MAX) {
         struct commit_summary summary;
         result = ancestry_next(&summary, &ancestry);
         const struct profile_summary *old = result > 0 ? summary_find_profile(&summary, key) : NULL;
         has_run = old && (old->outcome == OUTCOME_OK || old->outcome == OUTCOME_TIMEOUT);
+        base->unmeasured += !has_run;
         summary_free(&summary);
     }
-    *base = ancestry.id;
+    base->id = ancestry.id;
     return result < 0 ? result : has_run;
 }
 
-/* The jobs' own thresholds are meant for runs side by side, so they are not used. */
-static int judge_profile(struct worst_change *worst, const struct run_context *context,
-                         const struct history *history, const struct object_id *base,
-                         const struct object_id *commit, struct profile *profile)
+/* Returns whether a commit since the base accepts a change of the job. */
+static int is_accepted(const struct judging *judging, const struct base *base, const char *job)
 {
-    char *range = xformat("%s..%s", base->hex, commit->hex);
+    char *range = xformat("%s..%s", base->id.hex, judging->commit->hex);
     struct acceptance_list acceptances = {0};
+    const int result = acceptance_read_range(&acceptances, judging->context->store,
+                                             judging->context->repo, GIT_ARGS(range));
+    const bool is_found = acceptance_find(&acceptances, job) != NULL;
+    acceptance_list_free(&acceptances);
+    free(range);
+    return result < 0 ? result : is_found;
+}
+
+/* A pairing brings the job's own threshold. Stored values need a wider one. */
+static int judge_profile(struct judging *judging, const struct base *base, struct profile *profile)
+{
     struct profile_list old = {0};
     const struct profile_list new = {.items = profile, .count = 1};
     struct comparison comparison = {0};
-    int result = history_load(&old, history, base->hex, HISTORY_CONFIGURED, NULL);
-    stored_compare(&comparison, &(struct stored_request){.old = &old, .new = &new});
-    if (result >= 0 && comparison_verdict(&comparison) == VERDICT_REGRESSION)
-        result =
-            acceptance_read_range(&acceptances, context->store, context->repo, GIT_ARGS(range));
-    if (result >= 0 && !acceptance_find(&acceptances, profile->header.job))
-        note_regressions(worst, &comparison, base);
-    acceptance_list_free(&acceptances);
-    free(range);
+    int result = history_load(&old, judging->history, base->id.hex, HISTORY_CONFIGURED, NULL);
+    stored_compare(&comparison,
+                   &(struct stored_request){.old = &old, .new = &new, .history = &judging->stored});
+    if (result >= 0 && comparison_verdict(&comparison) == VERDICT_REGRESSION) {
+        result = is_accepted(judging, base, profile->header.job);
+        if (!result)
+            note_regressions(&judging->worst, &comparison, base);
+    }
     comparison_free(&comparison);
     profile_list_free(&old);
     return result;
 }
 
+/* Only a drift that a tie has found. One in counts would end at each new commit again. */
+static int judge_drifts(struct judging *judging)
+{
+    const struct lineage *lineage = stored_history_of_new(&judging->stored, judging->commit->hex);
+    for (size_t i = 0; i < lineage->timeline.count; i++) {
+        const struct timeline_point *point = timeline_newest(&lineage->timeline.series[i]);
+        const struct timeline_change drift = timeline_drift(point);
+        struct base base = {0};
+        if (point->commit + 1 < lineage->count || drift.verdict != VERDICT_REGRESSION ||
+            drift.evidence != EVIDENCE_PAIRED || !object_id_parse(&base.id, drift.base->id))
+            continue;
+        const int result = is_accepted(judging, &base, point->profile->job);
+        if (result < 0)
+            return result;
+        const struct change_words words = change_words_at(point, &drift);
+        const bool has_name = !summary_is_named_after_job(point->profile, point->series);
+        if (!result)
+            note_change(&judging->worst, policy_weight(drift.ratio, drift.evidence),
+                        xformat("%s%s%s %s: drift %s %s", point->profile->job, has_name ? " " : "",
+                                has_name ? point->series->name : "", point->series->metric,
+                                words.amount, words.place),
+                        &base);
+    }
+    return 0;
+}
+
 static void leave_notice(const struct run_context *context, const struct commit *commit,
                          const struct worst_change *worst)
 {
+    const char *old = worst->base.id.hex;
+    const char *new = commit->id.hex;
     struct buffer line = {0};
-    terminal_addf(&line, false, STYLE_PLAIN, "%.*s looks worse: %s", SHORT_ID_LENGTH,
-                  commit->id.hex, worst->sentence);
+    terminal_addf(&line, false, STYLE_PLAIN, "%.*s looks worse: %s", SHORT_ID_LENGTH, new,
+                  worst->sentence);
     if (worst->count > 1)
         buffer_printf(&line, ", and %zu more", worst->count - 1);
-    buffer_printf(&line, "; confirm with 'perf check %.*s %.*s'", SHORT_ID_LENGTH, worst->base.hex,
-                  SHORT_ID_LENGTH, commit->id.hex);
+    if (worst->base.unmeasured)
+        buffer_printf(&line, "; %s; find it with 'perf bisect",
+                      change_words_gap(old, new, worst->base.unmeasured).place);
+    else
+        buffer_add_text(&line, "; confirm with 'perf check");
+    buffer_printf(&line, " %.*s %.*s'", SHORT_ID_LENGTH, old, SHORT_ID_LENGTH, new);
     queue_add_notice(context->state, buffer_text(&line));
     buffer_free(&line);
 }
@@ -100,19 +171,22 @@ int notice_if_worse(const struct run_context *context, const struct history *his
                                            .cache = summary_cache_open(history, folder)};
     struct commit commit;
     struct profile_list profiles = {0};
-    struct worst_change worst = {0};
+    struct judging judging = {context, history, id, {&search}};
     int result = commit_read(&commit, context->repo, id);
     if (!result)
         result = history_load(&profiles, history, id->hex, HISTORY_CONFIGURED, NULL);
     for (size_t i = 0; i < profiles.count && result >= 0; i++) {
-        struct object_id base;
+        struct base base;
         result = find_base(&base, &search, &commit, profile_key(&profiles.items[i].header));
         if (result > 0)
-            result = judge_profile(&worst, context, history, &base, id, &profiles.items[i]);
+            result = judge_profile(&judging, &base, &profiles.items[i]);
     }
-    if (worst.count)
-        leave_notice(context, &commit, &worst);
-    free(worst.sentence);
+    if (result >= 0)
+        result = judge_drifts(&judging);
+    if (judging.worst.count)
+        leave_notice(context, &commit, &judging.worst);
+    free(judging.worst.sentence);
+    stored_history_free(&judging.stored);
     profile_list_free(&profiles);
     commit_free(&commit);
     summary_cache_close(search.cache);

@@ -52,16 +52,6 @@ static struct ratio ratio_at(size_t *samples, const struct series *old, const st
     return ratio;
 }
 
-/* A single sample has no confidence interval, so its ratio alone decides. */
-static enum verdict judge(const struct traits *traits, struct ratio ratio, double threshold)
-{
-    const enum verdict verdict = policy_judge(traits, ratio.estimate, threshold);
-    const bool may_be_noise = isfinite(ratio.high) && ratio.low <= 1 && ratio.high >= 1;
-    if (!may_be_noise || verdict == VERDICT_UNKNOWN)
-        return verdict;
-    return verdict == VERDICT_REGRESSION ? VERDICT_UNKNOWN : VERDICT_UNCHANGED;
-}
-
 static bool find_shared_point(struct shared_point *out, const struct series *old,
                               const struct series *new)
 {
@@ -75,6 +65,7 @@ struct matching {
     struct comparison *comparison;
     const struct profile *old, *new;
     const struct gate_settings *gate;
+    struct stored_history *history;
     bool ignores_names;
     bool has_threshold_flag;
 };
@@ -116,9 +107,13 @@ static bool compare_series(const struct matching *pairing, const struct series *
     /* Between negative values, a ratio above 1 is a fall. */
     const struct traits direction = {.higher_is_better =
                                          new->traits.higher_is_better != (change->old_value < 0)};
-    change->verdict =
-        judge(&direction, ratio_at(&change->samples, old, new, &point, padding), change->threshold);
+    const struct ratio padded = ratio_at(&change->samples, old, new, &point, padding);
+    change->verdict = policy_judge_interval(&direction, padded.estimate, padded.low, padded.high,
+                                            change->threshold);
     rules_judge_growth(change, old, new);
+    stored_evidence_apply(change,
+                          &(struct evidence_request){pairing->history, &pairing->old->header,
+                                                     &pairing->new->header, new, pairing->gate});
     culprits_name(change, &pairing->old->tree, &pairing->new->tree);
     superlinear_judge(change, pairing->old, pairing->new);
     return true;
@@ -155,6 +150,7 @@ static void compare_profiles(struct comparison *comparison, const struct stored_
         .old = &old,
         .new = &new,
         .gate = gate.values,
+        .history = request->history,
         .ignores_names = request->ignores_names &&has_lone_names,
         .has_threshold_flag = request->gate &&options_given(request->gate, "threshold"),
     };

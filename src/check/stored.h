@@ -2,7 +2,7 @@
 #ifndef PERF_CHECK_STORED_H
 #define PERF_CHECK_STORED_H
 
-#include "check/comparison.h"
+#include "check/stored_evidence.h"
 #include "run/job.h"
 
 struct stored_request {
@@ -12,6 +12,7 @@ struct stored_request {
     bool crosses_keys;           /* compares other machines and definitions too, with a warning */
     bool ignores_names; /* for files: a lone profile, or a lone thing measured, pairs with the other
                          */
+    struct stored_history *history; /* NULL judges the two sides by themselves */
 };
 
 /* Adds to `out`. */

@@ -1,6 +1,9 @@
 #include "check/stored_revisions.h"
 
+#include <stdlib.h>
+
 #include "check/inherited_profiles.h"
+#include "util/file.h"
 #include "util/text.h"
 
 /* Keeps the profiles that came from `perf import`, and that no job can measure again. */
@@ -44,6 +47,25 @@ static int load_side(struct profile_list *profiles, struct comparison *compariso
     return result < 0 ? result : damaged;
 }
 
+static void compare_in_history(struct comparison *out, struct stored_request sides,
+                               const struct revisions_request *request)
+{
+    const struct run_context *context = request->context;
+    char *folder = path_join(context->state, "cache");
+    const struct previous_search search = {context->repo, context->store,
+                                           summary_cache_open(request->history, folder)};
+    struct stored_history history = {&search};
+    sides.history = &history;
+    stored_compare(out, &sides);
+    if (sides.new->count)
+        stored_evidence_tell_gaps(out, &history, request->old->name, request->new->name,
+                                  request->imported_jobs ? request->imported_jobs
+                                                         : request->job_globs);
+    stored_history_free(&history);
+    summary_cache_close(search.cache);
+    free(folder);
+}
+
 int stored_revisions_compare(struct comparison *out, bool *lacks_damaged,
                              const struct revisions_request *request)
 {
@@ -57,7 +79,7 @@ int stored_revisions_compare(struct comparison *out, bool *lacks_damaged,
         old_damaged < 0 ? old_damaged : load_side(&new, out, request, request->new);
     if (new_damaged < 0)
         goto done;
-    stored_compare(out, &sides);
+    compare_in_history(out, sides, request);
     for (size_t i = 0; i < out->remark_count; i++) {
         const struct job_remark *remark = &out->remarks[i];
         if ((remark->fate == JOB_NEW && old_damaged) || (remark->fate == JOB_GONE && new_damaged)) {

@@ -11,7 +11,7 @@
 
 struct bisect_options {
     struct strlist jobs;
-    bool restart;
+    bool restart, better;
 };
 
 static void add_commit(struct buffer *out, struct repo *repo, const char *lead, const char *id)
@@ -48,7 +48,7 @@ static void print_json(struct json *json, const struct bisect_result *result,
 }
 
 static void print_result(struct output *output, struct repo *repo,
-                         const struct bisect_result *result)
+                         const struct bisect_result *result, bool is_better)
 {
     char before[SHORT_ID_LENGTH + 1] = "";
     char after[SHORT_ID_LENGTH + 1] = "";
@@ -67,7 +67,10 @@ static void print_result(struct output *output, struct repo *repo,
     }
     add_commits(out, repo, "Skipped:", &result->skipped);
     if (*result->culprit.hex)
-        add_commit(out, repo, "The first commit that made it worse: ", result->culprit.hex);
+        add_commit(out, repo,
+                   is_better ? "The first commit that made it better: "
+                             : "The first commit that made it worse: ",
+                   result->culprit.hex);
     else
         buffer_printf(out, "No commit found: %s.\n", result->reason);
     add_commits(out, repo, "Candidates:", &result->candidates);
@@ -91,7 +94,8 @@ static int bisect_project(struct invocation *invocation, struct project *project
     const struct bisect_options *options = invocation->options.values;
     const struct run_context context = project_run_context(project);
     struct bisect_request request = {&context, &project->history, .all_jobs = &project->jobs,
-                                     .gate = &invocation->gate_options};
+                                     .gate = &invocation->gate_options,
+                                     .seeks_better = options->better};
     struct bisect_result found = {0};
     const struct job **jobs = project_select_jobs(&request.job_count, project, &options->jobs);
     int result = project_check_job_globs(project, &options->jobs, NULL);
@@ -102,7 +106,7 @@ static int bisect_project(struct invocation *invocation, struct project *project
         result = find_ends(&request, &invocation->words) < 0 ? ERROR_FAILED
                                                              : bisect_run(&found, &request);
     if (result == 0)
-        print_result(&invocation->output, &project->repo, &found);
+        print_result(&invocation->output, &project->repo, &found, options->better);
     if (result == ERROR_INTERRUPTED)
         error_record("interrupted; the same command goes on from here");
     else if (!result && !*found.culprit.hex)
@@ -134,6 +138,8 @@ static int run_bisect(struct invocation *invocation)
 
 static const struct option_spec specs[] = {
     JOB_OPTION(struct bisect_options),
+    {"better", OPTION_FLAG, offsetof(struct bisect_options, better),
+     .help = "find the commit that made it better; name the older commit first"},
     {"restart", OPTION_FLAG, offsetof(struct bisect_options, restart),
      .help = "forget an interrupted search"},
 };

@@ -4,6 +4,7 @@
 
 #include "history/acceptance.h"
 #include "history/cache.h"
+#include "history/merged.h"
 #include "util/text.h"
 #include "vcs/commit_walk.h"
 
@@ -23,7 +24,8 @@ static const char *read_tags(struct names *strings, const char *decorations)
     return kept;
 }
 
-static void add_source(struct commit_range *commits, struct store *store, struct commit_walk *walk)
+/* Returns whether the commit is a merge. */
+static bool add_source(struct commit_range *commits, struct store *store, struct commit_walk *walk)
 {
     struct names *strings = &commits->strings;
     struct commit commit;
@@ -47,8 +49,10 @@ static void add_source(struct commit_range *commits, struct store *store, struct
         .acceptances = acceptances,
         .acceptance_count = list.count,
     };
+    const bool is_merge = *commit.merged_parent.hex;
     acceptance_list_free(&list);
     commit_free(&commit);
+    return is_merge;
 }
 
 /* A series that another follows is needed to judge that one, even if it is not shown itself. */
@@ -115,27 +119,54 @@ static int read_summary(struct commit_summary *out, struct summary_cache *cache,
     return result < 0 ? result : 0;
 }
 
+static int read_wanted(struct commit_summary *out, struct commit_range *commits,
+                       struct summary_cache *cache, const struct commit_range_request *request,
+                       const char *commit)
+{
+    char id[SUMMARY_ID_LENGTH + 1] = "";
+    memcpy(id, commit, SUMMARY_ID_LENGTH); /* `commit` may lie in `out` */
+    const int result = read_summary(out, cache, request, id);
+    if (result < 0)
+        return result;
+    memcpy(out->id, id, sizeof(id));
+    keep_wanted(out, request);
+    summary_intern(out, &commits->strings);
+    return 0;
+}
+
 /* Reads the commits whose ids start with one digit, so that most of the cache stays on the disk. */
 static int read_summaries(struct commit_range *commits, const struct commit_range_request *request,
                           char digit)
 {
     struct summary_cache *cache = summary_cache_open(request->history, request->cache_folder);
     int result = 0;
-    for (size_t i = 0; i < commits->count; i++) {
-        if (*commits->sources[i].commit != digit)
-            continue;
-        result = read_summary(&commits->summaries[i], cache, request, commits->sources[i].commit);
-        if (result < 0)
-            break;
-        memcpy(commits->summaries[i].id, commits->sources[i].commit, SUMMARY_ID_LENGTH);
-        keep_wanted(&commits->summaries[i], request);
-        summary_intern(&commits->summaries[i], &commits->strings);
+    for (size_t i = 0; i < commits->count && !result; i++)
+        if (*commits->sources[i].commit == digit)
+            result = read_wanted(&commits->summaries[i], commits, cache, request,
+                                 commits->sources[i].commit);
+    for (size_t i = 0; i < commits->merged_count && !result; i++) {
+        struct commit_summary *summary = &commits->merged[i].summary;
+        if (*summary->id == digit)
+            result = read_wanted(summary, commits, cache, request, summary->id);
     }
     summary_cache_close(cache);
     return result;
 }
 
-static int list_commits(struct commit_range *out, const struct commit_range_request *request)
+static void drop_unmeasured_merged(struct commit_range *commits)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < commits->merged_count; i++) {
+        if (commits->merged[i].summary.count)
+            commits->merged[kept++] = commits->merged[i];
+        else
+            summary_free(&commits->merged[i].summary);
+    }
+    commits->merged_count = kept;
+}
+
+static int list_commits(struct commit_range *out, bool *has_merges,
+                        const struct commit_range_request *request)
 {
     const struct walk_spec spec = {.revisions = request->revisions,
                                    .limit = request->limit ? request->limit : -1,
@@ -154,7 +185,7 @@ static int list_commits(struct commit_range *out, const struct commit_range_requ
             has_started |= job_is_selected(request->job_globs, summary.profiles[i].job);
         summary_free(&summary);
         if (has_started)
-            add_source(out, request->history->store, &walk);
+            *has_merges |= add_source(out, request->history->store, &walk);
     }
     commit_walk_end(&walk);
     summary_cache_close(cache);
@@ -164,13 +195,20 @@ static int list_commits(struct commit_range *out, const struct commit_range_requ
 int commit_range_load(struct commit_range *out, const struct commit_range_request *request)
 {
     *out = (struct commit_range){0};
-    int result = list_commits(out, request);
+    bool has_merges = false;
+    int result = list_commits(out, &has_merges, request);
+    if (!result && has_merges)
+        result = merged_list(out, request->repo);
     out->summaries = xcalloc(out->count, sizeof(*out->summaries));
     for (const char *digit = "0123456789abcdef"; *digit && !result; digit++)
         result = read_summaries(out, request, *digit);
-    if (!result)
-        timeline_build(&out->timeline, out->summaries, out->count);
-    return result;
+    if (result < 0)
+        return result;
+    drop_unmeasured_merged(out);
+    timeline_build(&out->timeline, out->summaries, out->count);
+    out->timeline.merged = out->merged;
+    out->timeline.merged_count = out->merged_count;
+    return 0;
 }
 
 void commit_range_free(struct commit_range *commits)
@@ -180,6 +218,9 @@ void commit_range_free(struct commit_range *commits)
         free((struct view_acceptance *)commits->sources[i].acceptances);
         summary_free(&commits->summaries[i]);
     }
+    for (size_t i = 0; i < commits->merged_count; i++)
+        summary_free(&commits->merged[i].summary);
+    free(commits->merged);
     free(commits->summaries);
     free(commits->sources);
     names_free(&commits->strings);

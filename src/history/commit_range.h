@@ -27,6 +27,8 @@ struct commit_range {
     struct view_source *sources;      /* the unmeasured commits too */
     struct commit_summary *summaries; /* one for each source */
     size_t count, capacity;
+    struct merged_commit *merged; /* the measured commits of the branches that they merge */
+    size_t merged_count, merged_capacity;
     struct timeline timeline;
     struct names strings; /* what the sources and the summaries point to */
 };

@@ -140,6 +140,27 @@ enum verdict policy_judge(const struct traits *traits, double ratio, double thre
     return (ratio > 1) == traits->higher_is_better ? VERDICT_IMPROVEMENT : VERDICT_REGRESSION;
 }
 
+enum verdict policy_judge_interval(const struct traits *traits, double ratio, double low,
+                                   double high, double threshold)
+{
+    const enum verdict verdict = policy_judge(traits, ratio, threshold);
+    const bool may_be_noise = isfinite(high) && low <= 1 && high >= 1;
+    if (!may_be_noise || verdict == VERDICT_UNKNOWN)
+        return verdict;
+    return verdict == VERDICT_REGRESSION ? VERDICT_UNKNOWN : VERDICT_UNCHANGED;
+}
+
+enum verdict policy_judge_level(const struct traits *traits, enum verdict verdict, double ratio,
+                                double threshold, struct usual_level usual)
+{
+    const enum verdict way = verdict == VERDICT_UNKNOWN ? VERDICT_REGRESSION : verdict;
+    if (policy_judge(traits, ratio, fmax(threshold, usual.stray - 1)) != way)
+        return VERDICT_UNCHANGED;
+    if (policy_judge(traits, ratio, usual.step - 1) == way)
+        return verdict;
+    return way == VERDICT_REGRESSION ? VERDICT_UNKNOWN : VERDICT_UNCHANGED;
+}
+
 /* Parallelism is work over span, so less work alone lowers it, and that is no loss. */
 enum verdict policy_follow(enum verdict own, enum verdict leader)
 {

@@ -50,6 +50,15 @@ struct step_rules policy_step_rules(const struct traits *traits);
 
 /* The verdict on a ratio of new to old that is taken at its word. It is unknown for NaN. */
 enum verdict policy_judge(const struct traits *traits, double ratio, double threshold);
+/* The same with a confidence interval, which may be NaN. One that holds 1 shows no change. */
+enum verdict policy_judge_interval(const struct traits *traits, double ratio, double low,
+                                   double high, double threshold);
+/*
+ * What remains of a verdict on two stored values, given the new one's ratio to the level that is
+ * usual for the old one. The old one alone may have been lucky.
+ */
+enum verdict policy_judge_level(const struct traits *traits, enum verdict verdict, double ratio,
+                                double threshold, struct usual_level usual);
 /* The verdict of a series that follows another, given that one's. */
 enum verdict policy_follow(enum verdict own, enum verdict leader);
 /* Both in one, for stored values. `leader_ratio` is NaN unless the series follows another. */

@@ -23,6 +23,14 @@ struct change_words change_words_amount(enum verdict verdict, enum evidence evid
     return words;
 }
 
+struct change_words change_words_gap(const char *old, const char *new, size_t unmeasured)
+{
+    struct change_words words = {0};
+    snprintf(words.place, sizeof(words.place), "somewhere in %.*s..%.*s, %zu not measured",
+             SHORT_ID, old, SHORT_ID, new, unmeasured);
+    return words;
+}
+
 struct change_words change_words_of(const struct timeline_point *point)
 {
     return change_words_at(point, &point->change);
@@ -43,8 +51,8 @@ struct change_words change_words_at(const struct timeline_point *point,
     if (change->kind == TIMELINE_DRIFT)
         snprintf(words.place, sizeof(words.place), "over %zu commits", point->marks.drift_span);
     else if (is_in_gap && has_ids)
-        snprintf(words.place, sizeof(words.place), "somewhere in %.*s..%.*s, %zu not measured",
-                 SHORT_ID, change->base->id, SHORT_ID, point->id, change->unmeasured);
+        memcpy(words.place, change_words_gap(change->base->id, point->id, change->unmeasured).place,
+               sizeof(words.place));
     const char *bisect = change->verdict == VERDICT_IMPROVEMENT ? "bisect --better" : "bisect";
     if (has_ids && (is_in_gap || is_in_doubt))
         snprintf(words.command, sizeof(words.command), "perf %s %.*s %.*s",

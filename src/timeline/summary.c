@@ -50,6 +50,12 @@ static void encode_quartiles(struct buffer *out, const struct series *series)
     free(values);
 }
 
+char *summary_series_id(uint64_t key, const struct series *series)
+{
+    return xformat("%" PRIx64, hash_text(hash_text(hash_text(key, series->name), series->metric),
+                                         series->unit));
+}
+
 static void encode_pairings(struct buffer *out, const struct series *series)
 {
     bytes_add_varint(out, series->pairing_count);
@@ -90,9 +96,7 @@ static void encode_series(struct buffer *out, uint64_t key, const struct series 
     const double floor = count ? function_floor(floors, series, points[0].median) : 0;
     const bool is_slight =
         series->traits.scope == SCOPE_FUNCTION && floor > 0 && points[0].median < floor;
-    char *id =
-        xformat("%" PRIx64,
-                hash_text(hash_text(hash_text(key, series->name), series->metric), series->unit));
+    char *id = summary_series_id(key, series);
     bytes_add_string(out, id);
     free(id);
     bytes_add_string(out, series->name);

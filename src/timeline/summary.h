@@ -51,6 +51,9 @@ struct commit_summary {
     uint32_t left_out; /* commits between this one and the one before it in the list */
 };
 
+/* The id that a series of a profile with this key has in a summary. The caller frees it. */
+char *summary_series_id(uint64_t key, const struct series *series);
+
 void summary_encode(struct buffer *out, const struct profile *profiles, size_t count);
 /* Free `out` whatever the result. */
 bool summary_decode(struct commit_summary *out, const void *bytes, size_t length);

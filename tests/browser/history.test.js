@@ -43,7 +43,7 @@ browserTest("history: hovering gives the subject and the value", async (page) =>
     await page.open(writeFile("svg", PICTURE));
     assert.match(await pointAt(page, 0), /First\n1\.00 ms/);
     assert.match(await pointAt(page, 1), /Second\nnot measured/);
-    assert.ok((await pointAt(page, 2)).includes(`${SUBJECT}\n4.00 ms\nlikely step: 4.0x`));
+    assert.ok((await pointAt(page, 2)).includes(`${SUBJECT}\n4.00 ms\nlikely step: looks worse`));
 });
 
 browserTest("history: a click follows the commit's link, if it has one", async (page) => {

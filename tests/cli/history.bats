@@ -62,7 +62,7 @@ measure() {
 @test "log: sparklines end at each commit, and can be left out" {
     measure 100 100 400
     LC_ALL=C.UTF-8 TERM=xterm run_ok perf log --oneline
-    assert_matches "${lines[0]}" ' ▁▁█$'
+    assert_matches "${lines[0]}" ' ▁▁█ \| try: perf check '
     assert_matches "${lines[1]}" ' ▁▁$'
     LC_ALL=C.UTF-8 TERM=xterm run_ok perf log --no-sparklines
     refute_output ▁

@@ -46,9 +46,10 @@ assert_marked() {
     assert_marked drift 158.5 -n 3
     assert_marked step 130 HEAD~16..HEAD
     run_ok perf log
-    assert_output step "drift +22% over 10 commits"
+    assert_output step "drift looks worse over 10 commits" "to tell more: perf check"
     run_ok perf log --oneline
-    assert_output "+30% step" "drift +22% over 10 commits"
+    assert_output "130 ms looks worse step" "drift looks worse over 10 commits" "300 ms not known"
+    refute_output %
 }
 
 @test "marks survive the seams between windows" {
@@ -98,7 +99,7 @@ assert_marked() {
     costs 390
     worse=$(git rev-parse --short=7 HEAD)
     run_ok perf status --wait
-    assert_output "$worse looks worse: work" 3.0x "perf check $(git rev-parse --short=7 HEAD~) $worse"
+    assert_output "$worse looks worse: work" "130 ms -> 390 ms" "perf check $(git rev-parse --short=7 HEAD~) $worse"
     run_ok commit
     assert_stderr "$worse looks worse"
     run_ok perf status --wait

@@ -196,7 +196,7 @@ static int draw_chart(struct buffer *out, struct layout *layout)
     (settings->height ? fit_height : choose_height)(layout);
     const int result = draw_layout(out, layout);
     for (size_t i = 0; i < chart->panel_count; i++)
-        free(layout->panels[i].lane.marks);
+        history_panel_free(&layout->panels[i]);
     strlist_free(&layout->document.notices);
     free(subtitle);
     free(title);
@@ -249,9 +249,10 @@ const struct view history_view = {
             .summary = "each series across commits, with its steps, tags and failures",
             .description =
                 "It follows first parents back from REV to the first measured commit, or over a\n"
-                "range such as v1.0..HEAD. A line is the median on one machine, at the largest\n"
-                "size, and its band holds the middle half of the runs. Marks are those of\n"
-                "'perf log'. In a browser, hovering names the commit.\n",
+                "range such as v1.0..HEAD. A line is the level on one machine, at the largest\n"
+                "size, and only a change moves it. Behind it are the medians as measured, in a\n"
+                "band that holds the middle half of the runs. Rings are commits of merged\n"
+                "branches. Marks are those of 'perf log'. In a browser, hovering names the commit.\n",
             .options = &options,
         },
     .extension = "svg",

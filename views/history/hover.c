@@ -9,7 +9,7 @@
 
 extern const char embedded_views_history_history_js[];
 
-enum { SUBJECT_PIXELS = 1600, NOTE_PIXELS = 480 };
+enum { SUBJECT_PIXELS = 1600, NOTE_PIXELS = 480, MERGED_NOTES_MAX = 8 };
 
 /* A bin shows its most interesting commit. Among marked commits, the heavier mark wins. */
 enum { INTEREST_MEASURED = 1, INTEREST_TAGGED, INTEREST_FAILED, INTEREST_MARKED };
@@ -137,6 +137,30 @@ static void write_absences(struct hover *hover, const struct chart_panel *data,
     free(is_told);
 }
 
+/* A merge's note names the newest commits of its branch, and the command that lists them all. */
+static void write_merged(struct hover *hover, const struct panel *panel)
+{
+    const struct rings *rings = &panel->rings;
+    const char *unit = panel->data->newest->series->unit;
+    for (size_t start = 0, end = 1; end <= rings->count; end++) {
+        const size_t merge = rings->items[start].commit->merge;
+        if (end < rings->count && rings->items[end].commit->merge == merge)
+            continue;
+        const bool is_stop = hover->stops[commit_axis_bin(hover->axis, merge)] == merge;
+        for (size_t i = end - start > MERGED_NOTES_MAX ? end - MERGED_NOTES_MAX : start; is_stop && i < end; i++) {
+            const struct ring *ring = &rings->items[i];
+            char *text = xformat("%s at %.7s %s", number_human(ring->value, unit).text, ring->commit->summary.id, ring->commit->subject);
+            write_note(hover, merge, "merged", text);
+            free(text);
+        }
+        const char *label = hover->axis->sources[merge].label;
+        char *command = xformat("perf log %s^..%s", label, label);
+        write_note(hover, merge, "the whole branch", command);
+        free(command);
+        start = end;
+    }
+}
+
 static void write_panel(struct hover *hover, const struct panel *panel)
 {
     struct json *json = &hover->json;
@@ -150,6 +174,7 @@ static void write_panel(struct hover *hover, const struct panel *panel)
     json_close_array(json);
     json_open_array(json, "notes");
     write_absences(hover, data, job);
+    write_merged(hover, panel);
     for (size_t i = 0; i < job->failure_count; i++)
         write_note(hover, job->failures[i].commit, "failed", job->failures[i].profile->reason);
     for (size_t bin = 0; bin < hover->axis->bin_count; bin++) {

@@ -38,17 +38,17 @@ static void add_stroke(struct key *key, const char *classes, struct point reach,
                  (struct point){at.x + reach.x, at.y + reach.y});
 }
 
-static void add_sign(struct key *key, enum sign sign, enum verdict verdict)
+static void add_sign(struct key *key, enum sign sign, enum verdict verdict, bool is_likely)
 {
     static const char *const meanings[SIGN_COUNT] = {
-        [SIGN_RISE] = "likely step up", [SIGN_FALL] = "likely step down",
+        [SIGN_RISE] = "step up", [SIGN_FALL] = "step down",
         [SIGN_DRIFT] = "drift",         [SIGN_CLASS] = "change of class",
         [SIGN_ACCEPTED] = "accepted",   [SIGN_BREAK] = "not comparable",
         [SIGN_FAILED] = "failed"};
     static const char *const endings[VERDICT_COUNT] = {[VERDICT_UNCHANGED] = "",
                                                        [VERDICT_REGRESSION] = ", worse",
                                                        [VERDICT_IMPROVEMENT] = ", better"};
-    char *words = xformat("%s%s", meanings[sign], endings[verdict]);
+    char *words = xformat("%s%s%s", is_likely ? "likely " : "", meanings[sign], endings[verdict]);
     const struct point at = add_item(key, words);
     if (key->svg)
         sign_draw(key->svg, sign, verdict, (struct point){at.x + 4, at.y});
@@ -61,7 +61,7 @@ static void add_machines(struct key *key, const struct strlist *machines)
         char *classes = xformat("line median %s %s", palette_dash(i), palette_hue(i));
         const char *name = *machines->items[i] ? machines->items[i] : "unknown machine";
         add_stroke(key, classes, (struct point){SAMPLE_WIDTH / 2.0, 0},
-                   machines->count == 1 ? "median" : name);
+                   machines->count == 1 ? "level" : name);
         free(classes);
     }
     if (machines->count > MACHINES_MAX) {
@@ -76,13 +76,20 @@ double history_key_draw(struct svg *svg, const struct chart *chart, const struct
 {
     struct key key = {svg, box, {box.x, box.y}};
     add_machines(&key, &chart->machines.list);
+    if (usage->raw)
+        add_stroke(&key, "line blue points", (struct point){0.01, 0}, "median as measured");
+    if (usage->merged) {
+        const struct point at = add_item(&key, "in a merged branch");
+        if (svg)
+            ring_draw(svg, 0, at);
+    }
     if (usage->spread)
         add_stroke(&key, "line blue spread-sample", (struct point){SAMPLE_WIDTH / 2.0, 0},
                    "middle half of the runs");
     for (enum sign sign = 0; sign < SIGN_COUNT; sign++)
         for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
             if (usage->signs[sign][verdict])
-                add_sign(&key, sign, verdict);
+                add_sign(&key, sign, verdict, usage->stored_step && (sign == SIGN_RISE || sign == SIGN_FALL));
     if (usage->gap)
         add_stroke(&key, "line grey unmeasured", (struct point){8, 0}, "not measured");
     if (usage->tag)

@@ -6,6 +6,7 @@
 #include "profile/conditions.h"
 #include "stats/model.h"
 #include "svg/label.h"
+#include "timeline/change_words.h"
 
 enum { ROWS_MAX = 3, MARKS_MAX = 100, WORDED_MAX = 10, SIGN_RADIUS = 6, WORDS_GAP = 3 };
 
@@ -78,6 +79,12 @@ static char *explain_break(const struct profile_summary *old, const struct profi
     return text;
 }
 
+static struct change_words change_of(const struct mark *mark)
+{
+    const struct timeline_change change = mark->sign == SIGN_DRIFT ? timeline_drift(mark->point) : mark->point->own;
+    return change_words_at(mark->point, &change);
+}
+
 static char *words_of(const struct mark *mark)
 {
     if (!mark->point)
@@ -89,27 +96,33 @@ static char *words_of(const struct mark *mark)
         return xformat("%s, was %s",
                        model_class_text(point->series->class_name, point->series->exponent).text,
                        model_class_text(point->old_class, point->old_exponent).text);
-    if (mark->sign == SIGN_DRIFT)
-        return xformat("%s over %zu commits", number_change(point->marks.drift_ratio).text,
-                       point->marks.drift_span);
-    const double ratio = point->change.ratio;
-    return xstrdup(isinf(ratio) ? "from zero" : ratio == 0 ? "to zero" : number_change(ratio).text);
+    const struct change_words words = change_of(mark);
+    return xformat("%s%s%s", words.amount, *words.place ? " " : "", words.place);
 }
 
 void marks_describe(struct strlist *lines, const struct chart_line *line, size_t point)
 {
-    static const char *const openings[SIGN_COUNT] = {[SIGN_RISE] = "likely step: ",
-                                                     [SIGN_FALL] = "likely step: ",
+    static const char *const openings[SIGN_COUNT] = {[SIGN_RISE] = "step: ",
+                                                     [SIGN_FALL] = "step: ",
                                                      [SIGN_DRIFT] = "drift: ",
                                                      [SIGN_CLASS] = "class: ",
                                                      [SIGN_BREAK] = "not comparable: "};
+    const struct timeline_point *at = line->points[point];
     struct mark marks[SIGN_COUNT];
     const size_t count = list_marks(marks, line, point);
     for (size_t i = 0; i < count; i++) {
+        const bool is_step = marks[i].sign == SIGN_RISE || marks[i].sign == SIGN_FALL;
         char *words = words_of(&marks[i]);
-        strlist_take(lines, xformat("%s%s", openings[marks[i].sign], words));
+        strlist_take(lines, xformat("%s%s%s", is_step && at->own.evidence == EVIDENCE_STORED ? "likely " : "", openings[marks[i].sign], words));
         free(words);
     }
+    if (at->change.verdict == VERDICT_UNCHANGED)
+        return;
+    const struct change_words words = change_words_of(at);
+    if (at->change.verdict == VERDICT_UNKNOWN && *words.amount)
+        strlist_add(lines, "whether it changed is not known");
+    if (*words.command)
+        strlist_take(lines, xformat("to tell more: %s", words.command));
 }
 
 static int compare_marks(const void *left, const void *right)

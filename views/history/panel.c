@@ -25,7 +25,7 @@ static const double SPAN_MIN = 0.3;
 
 /* The points of one line in one bin. */
 struct column {
-    double x, value, low, high;
+    double x, level, value, low, high;
     bool is_break;
 };
 
@@ -51,16 +51,26 @@ void history_panel_init(struct panel *panel, const struct chart *chart,
             const struct timeline_point *point = line->points[i];
             const struct series_summary *series = point->series;
             const double band[] = {chart_joined(point, series->lower_quartile),
-                                   chart_joined(point, series->upper_quartile)};
+                                   chart_joined(point, series->upper_quartile), point->level};
+            panel->has_noise |= point->level != point->value;
             extent_add(&extent, band, COUNT_OF(band));
             panel->has_spread |= series->lower_quartile < series->upper_quartile;
             panel->has_scaled_points |= point->value != series->points[0].median;
         }
     }
+    rings_list(&panel->rings, chart, data);
+    for (size_t i = 0; i < panel->rings.count; i++)
+        extent_add(&extent, &panel->rings.items[i].value, 1);
     const struct series_summary *newest = data->newest->series;
     panel->y =
         (struct axis){choose_scale(extent), style_metric_title(newest->metric), newest->unit};
     lane_init(&panel->lane, chart, data);
+}
+
+void history_panel_free(struct panel *panel)
+{
+    free(panel->lane.marks);
+    free(panel->rings.items);
 }
 
 static struct plot place_plot(const struct panel *panel, double top, double height)
@@ -104,7 +114,10 @@ void history_panel_note_usage(struct usage *usage, const struct panel *panel,
     for (size_t i = 0; i < panel->lane.count; i++) {
         const struct mark *mark = &panel->lane.marks[i];
         usage->signs[mark->sign][mark->verdict] |= mark->is_placed;
+        usage->stored_step |= (mark->sign == SIGN_RISE || mark->sign == SIGN_FALL) && mark->point->own.evidence == EVIDENCE_STORED;
     }
+    usage->raw |= panel->has_noise;
+    usage->merged |= panel->rings.count > 0;
     usage->signs[SIGN_FAILED][VERDICT_UNCHANGED] |= panel->data->job->failure_count > 0;
     usage->spread |= panel->has_spread || axis->bin_count < axis->count;
     bool *is_tried = find_tried_bins(panel, axis);
@@ -163,11 +176,14 @@ static size_t list_columns(struct column *out, const struct chart_line *line,
             low = fmin(low, chart_joined(point, point->series->lower_quartile));
             high = fmax(high, chart_joined(point, point->series->upper_quartile));
         }
+        const double value = order_quantile(values + start, end - start, 0.5);
+        for (size_t i = start; i < end; i++)
+            values[i] = line->points[i]->level;
         const double middle =
             (double)(line->points[start]->commit + line->points[end - 1]->commit) / 2;
         out[count] = (struct column){
             commit_axis_place(axis, middle),
-            scale_place(y, order_quantile(values + start, end - start, 0.5)), scale_place(y, low),
+            scale_place(y, order_quantile(values + start, end - start, 0.5)), scale_place(y, value), scale_place(y, low),
             scale_place(y, high), !count || chart_is_break(line, start)};
         count++;
     }
@@ -198,7 +214,7 @@ static void add_band(struct svg_path *band, const struct column *columns, size_t
 }
 
 static void draw_line(struct svg *svg, const struct chart_line *line,
-                      const struct commit_axis *axis, const struct scale *y)
+                      const struct commit_axis *axis, const struct scale *y, bool has_noise)
 {
     struct column *columns = xcalloc(line->count, sizeof(*columns));
     const size_t count = list_columns(columns, line, axis, y);
@@ -206,6 +222,7 @@ static void draw_line(struct svg *svg, const struct chart_line *line,
     struct svg_path band = {svg};
     struct svg_path median = {svg};
     struct svg_path dots = {svg};
+    struct svg_path raw = {svg}; /* in place of dots that would run together */
     for (size_t start = 0, end = 1; end <= count; end++) {
         if (end < count && !columns[end].is_break)
             continue;
@@ -213,7 +230,12 @@ static void draw_line(struct svg *svg, const struct chart_line *line,
         svg_path_lift(&median);
         for (size_t i = start; i < end; i++) {
             const struct point point = {columns[i].x, columns[i].value};
-            svg_path_to(&median, point);
+            svg_path_to(&median, (struct point){point.x, columns[i].level});
+            if (!has_dots && has_noise) {
+                if (i == start)
+                    svg_path_lift(&raw);
+                svg_path_to(&raw, point);
+            }
             if (!has_dots && end - start > 1)
                 continue;
             svg_path_lift(&dots);
@@ -224,13 +246,14 @@ static void draw_line(struct svg *svg, const struct chart_line *line,
     }
     char *classes = xformat("line median %s", palette_dash(line->machine));
     end_path(&band, "fill spread", line->machine);
-    end_path(&median, classes, line->machine);
+    end_path(&raw, "line raw", line->machine);
     end_path(&dots, "line points", line->machine);
+    end_path(&median, classes, line->machine);
     free(classes);
     free(columns);
 }
 
-/* From each sign that has words down to its point. A drift shades the commits that it spans. */
+/* From each sign that has words down to its point. A drift or a gap shades its commits. */
 static void draw_guides(struct svg *svg, const struct panel *panel, const struct commit_axis *axis,
                         const struct plot *plot)
 {
@@ -239,12 +262,13 @@ static void draw_guides(struct svg *svg, const struct panel *panel, const struct
         if (!mark->has_words || !mark->point)
             continue;
         const double x = commit_axis_place(axis, (double)mark->commit);
-        const double y = scale_place(&plot->y.scale, mark->point->value);
+        const double y = scale_place(&plot->y.scale, mark->point->level);
         svg_line(svg, "line grey guide", (struct point){x, plot->area.y - 4}, (struct point){x, y});
-        if (mark->sign != SIGN_DRIFT)
-            continue;
         const struct timeline_point *end = mark->point;
-        const double from = commit_axis_place(axis, (double)(end - end->marks.drift_span)->commit);
+        const bool is_in_gap = (mark->sign == SIGN_RISE || mark->sign == SIGN_FALL) && end->own.unmeasured;
+        if (mark->sign != SIGN_DRIFT && !is_in_gap)
+            continue;
+        const double from = commit_axis_place(axis, (double)(end - (is_in_gap ? 1 : end->marks.drift_span))->commit);
         svg_rect(svg, "fill grey span",
                  (struct box){from, plot->area.y, x - from, plot->area.height});
     }
@@ -276,7 +300,7 @@ static void draw_heading(struct svg *svg, const struct panel *panel, struct box 
     const struct profile_summary *profile = panel->data->newest->profile;
     const struct series_summary *newest = panel->data->newest->series;
     struct buffer facts = {0};
-    buffer_printf(&facts, "latest %s", number_human(newest->points->median, newest->unit).text);
+    buffer_printf(&facts, "latest %s", number_human(panel->data->newest->level, newest->unit).text);
     if (!isnan(newest->points->size))
         buffer_printf(&facts, " at n = %s", number_exact(newest->points->size).text);
     if (*newest->class_name)
@@ -327,7 +351,8 @@ void history_panel_draw(struct svg *svg, const struct panel *panel, const struct
     draw_guides(svg, panel, axis, &plot);
     draw_strip(svg, panel, axis, whole.y + whole.height);
     for (size_t i = 0; i < panel->data->line_count; i++)
-        draw_line(svg, &panel->data->lines[i], axis, &plot.y.scale);
+        draw_line(svg, &panel->data->lines[i], axis, &plot.y.scale, panel->has_noise);
+    rings_draw(svg, &panel->rings, axis, &plot.y.scale);
     lane_draw(svg, &panel->lane, axis, lane_bottom);
     svg_close(svg);
 }

@@ -1,0 +1,10 @@
+/* The commits that the merges of a first-parent line brought in. */
+#ifndef PERF_HISTORY_MERGED_H
+#define PERF_HISTORY_MERGED_H
+
+#include "history/commit_range.h"
+
+/* Fills `merged` from the sources, which are at least one. Each summary gets only its id. */
+int merged_list(struct commit_range *commits, struct repo *repo);
+
+#endif
