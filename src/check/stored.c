@@ -113,7 +113,8 @@ static bool compare_series(const struct matching *pairing, const struct series *
     rules_judge_growth(change, old, new);
     stored_evidence_apply(change,
                           &(struct evidence_request){pairing->history, &pairing->old->header,
-                                                     &pairing->new->header, new, pairing->gate});
+                                                     &pairing->new->header, new, pairing->gate,
+                                                     pairing->comparison});
     culprits_name(change, &pairing->old->tree, &pairing->new->tree);
     superlinear_judge(change, pairing->old, pairing->new);
     return true;

@@ -107,23 +107,25 @@ static bool take_chain(struct change *change, const struct timeline_point *old,
     return true;
 }
 
-static void hold_against_level(struct change *change, const struct timeline_series *line,
+/* Returns whether that changed the verdict. */
+static bool hold_against_level(struct change *change, const struct timeline_series *line,
                                const struct timeline_point *old)
 {
     const struct usual_level usual = timeline_usual_level(line, old);
     const double luck = old->value / usual.value;
     if (!(luck > 0 && isfinite(luck) && old->value > 0))
-        return;
+        return false;
     const enum verdict verdict = policy_judge_level(&change->traits, change->verdict,
                                                     change->ratio * luck, change->threshold, usual);
     if (verdict == change->verdict)
-        return;
+        return false;
     change->verdict = verdict;
     change->is_of_growth = false;
     change->old_value /= luck;
     change->ratio *= luck;
     change->low = change->high = NAN;
     change->threshold = fmax(change->threshold, usual.step - 1);
+    return true;
 }
 
 void stored_evidence_apply(struct change *change, const struct evidence_request *request)
@@ -151,8 +153,11 @@ void stored_evidence_apply(struct change *change, const struct evidence_request 
     const struct timeline_series *line =
         find_line(reach(&history->old, history->search, old_commit), request->old, request->series);
     const struct timeline_point *old = find_point(line, old_commit);
-    if (old)
-        hold_against_level(change, line, old);
+    if (old && hold_against_level(change, line, old))
+        comparison_warn(request->comparison,
+                        "%s is judged against the usual level and noise of the commits up to %.*s, "
+                        "not against that one alone",
+                        change->job, SHORT_ID_LENGTH, old_commit);
 }
 
 void stored_evidence_tell_gaps(struct comparison *comparison, struct stored_history *history,

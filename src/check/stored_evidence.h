@@ -20,6 +20,7 @@ struct evidence_request {
     const struct profile_header *old, *new;
     const struct series *series; /* the new side's */
     const struct gate_settings *gate;
+    struct comparison *comparison; /* for warnings */
 };
 
 /*

@@ -33,7 +33,7 @@ measure() {
     measure 400
     PERF_MACHINE=laptop perf collect &>/dev/null
     run_ok perf show history -o -
-    assert_output "6 commits" "4 measured" ">4.0x<" ">v1.0<" ">accepted<" ">job changed<" \
+    assert_output "6 commits" "4 measured" ">looks worse somewhere in " ", 1 not measured<" "to tell more: perf bisect" ">v1.0<" ">accepted<" ">job changed<" \
         ">laptop<" ">failed<" ">not measured<" "accepted: simpler"
     assert_equal "$(perf show history -o -)" "$output"
 

@@ -79,7 +79,7 @@ static void one_commit_and_equal_values_are_drawn(void **state)
 {
     (void)state;
     assert_drawn((struct shape){1, 1}, "latest 1.00 ms");
-    assert_drawn((struct shape){20, 1}, ">3.0x<");
+    assert_drawn((struct shape){20, 1}, ">looks worse<");
 }
 
 static void the_key_shows_the_marks_as_they_are_drawn(void **state)
@@ -94,7 +94,7 @@ static void the_key_shows_the_marks_as_they_are_drawn(void **state)
 static void long_and_wide_histories_stay_small(void **state)
 {
     (void)state;
-    assert_drawn((struct shape){10000, 2, 0.05}, ">3.0x<");
+    assert_drawn((struct shape){10000, 2, 0.05}, ">looks worse<");
     assert_drawn((struct shape){250, 61, 0.05}, "Showing 60 of 61 series");
 }
 
