@@ -4,6 +4,8 @@
 
 #include "cli/command.h"
 #include "cli/opener.h"
+#include "cli/source.h"
+#include "cli/source_file.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/terminal.h"
@@ -14,6 +16,7 @@ struct site_options {
     int64_t limit;
     struct strlist jobs;
     char *title;
+    bool all_pictures;
     bool open;
 };
 
@@ -38,6 +41,19 @@ static void print_report(struct output *output, const char *path, const struct s
     json_close_object(json);
 }
 
+static bool read_file(struct buffer *out, const void *owner, const struct profile *profile,
+                      const char *path)
+{
+    const struct site_file_owner *asker = owner;
+    struct source source = {0};
+    struct object_id id;
+    const bool is_read = object_id_parse(&id, asker->commit) &&
+                         source_init(&source, asker->owner, &id) == 0 &&
+                         source_read_file(out, &source, profile, path);
+    source_free(&source);
+    return is_read;
+}
+
 static int write_site(struct invocation *invocation, struct project *project)
 {
     const struct site_options *options = invocation->options.values;
@@ -55,6 +71,9 @@ static int write_site(struct invocation *invocation, struct project *project)
                   .settings = &(const struct view_settings){0},
                   .starts_at_measured = true},
         .registry = &plugin_registry,
+        .draws_all = options->all_pictures,
+        .read_file = read_file,
+        .owner = project,
     };
     struct site_report report;
     int result = site_write(&report, &request);
@@ -87,6 +106,8 @@ static const struct option_spec specs[] = {
     JOB_OPTION(struct site_options),
     {"title", OPTION_TEXT, offsetof(struct site_options, title), .value_name = "TEXT",
      .help = "the site's name, instead of the project folder's"},
+    {"all-pictures", OPTION_FLAG, offsetof(struct site_options, all_pictures),
+     .help = "draw pictures also for old commits where nothing changed"},
     OPEN_OPTION(struct site_options),
 };
 static const struct option_table table = OPTION_TABLE(specs, struct site_options);
@@ -96,8 +117,8 @@ const struct command site_command = {
     .usage = "[RANGE] [OPTIONS]",
     .summary = "write the history as a static web site",
     .description =
-        "The site has an overview, a page for each series, and a page for each measured\n"
-        "commit along first parents. It works from the disk and on any pages host.\n"
+        "The front page says what is worse now, and since which commit. Each series and\n"
+        "each measured commit has a page. It works from the disk and on any pages host.\n"
         "\n"
         "A second run rewrites only what has changed. Files that it did not write itself\n"
         "are never replaced or removed.\n",

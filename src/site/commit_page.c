@@ -1,9 +1,10 @@
-/* A commit's page: for each profile, every view that fits it. */
+/* A commit's page: what it changed, and for each profile its values and the views that fit. */
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "history/acceptance.h"
+#include "site/cells.h"
 #include "site/figure.h"
-#include "site/page.h"
 #include "site/pages.h"
 #include "site/workers.h"
 #include "util/error.h"
@@ -17,23 +18,30 @@
 #define STAMP_ATTRIBUTE "data-stamp"
 #define STAMP_START " " STAMP_ATTRIBUTE "=\""
 
+enum { OPEN_CHANGES = 10 };
+
 static const struct figure parts[] = {
+    {.view = "lines", .heading = "Costly lines"},
     /* Curves are most of a scatter's cost, and a click on its legend draws the others. */
-    {.view = "scatter", .option = "models", .value = "class"},
+    {.view = "scatter", .heading = "Samples", .option = "models", .value = "class"},
     {.view = "table", .heading = "Functions"},
     {.view = "treemap", .heading = "Treemap"},
     {.view = "flame", .heading = "Flame graph"},
     {.view = "timeline", .heading = "Simulated schedule"},
-    /* A site has these for every commit, so they keep a tenth of their usual detail. */
+    /* A site has these for many commits, so they keep a tenth of their usual detail. */
     {.view = "graph", .heading = "Trace graph", .option = "limit", .value = "2000"},
     {.view = "scheme", .heading = "Scheme", .option = "limit", .value = "2000"},
+};
+
+struct stale_page {
+    size_t commit;
+    uint64_t stamp;
 };
 
 /* The commits whose pages are missing or out of date. */
 struct stale_pages {
     const struct site *site;
-    uint64_t site_stamp;
-    size_t *commits;
+    struct stale_page *pages;
     size_t count, capacity;
 };
 
@@ -46,19 +54,10 @@ static int stamp_site(uint64_t *out, const struct site *site)
     if (!result)
         result = file_read(&program, path, INT32_MAX);
     *out = hash_bytes(HASH_START, program.data, program.length);
-    *out = hash_text(hash_text(*out, site->request->title), site->forge);
     *out = history_hash_pipelines(*out, site->request->range.history);
     buffer_free(&program);
     free(path);
     return result;
-}
-
-/* A page says nothing of other commits, so it lasts while the site's stamp and its profiles do. */
-static uint64_t stamp_page(const struct commit_summary *summary, uint64_t stamp)
-{
-    for (size_t i = 0; i < summary->count; i++)
-        stamp = hash_bytes(stamp, &summary->profiles[i].stamp, sizeof(stamp));
-    return stamp;
 }
 
 /* If the page has this stamp and all its pictures, keeps them and returns true. */
@@ -87,7 +86,7 @@ static bool keep_page(struct site_files *files, const char *commit, uint64_t sta
 
 static void add_stamp(struct page *page, uint64_t stamp)
 {
-    char *needs = strlist_join(&page->needs, " ");
+    char *needs = strlist_join(&page->needs.list, " ");
     char *value = xformat("%016" PRIx64 " %s", stamp, needs);
     svg_open(&page->html, "div", NULL);
     svg_attribute(&page->html, STAMP_ATTRIBUTE, value);
@@ -96,10 +95,26 @@ static void add_stamp(struct page *page, uint64_t stamp)
     free(needs);
 }
 
+static void add_neighbour(struct page *page, const char *relation, const char *word, size_t commit)
+{
+    if (commit == SIZE_MAX)
+        return;
+    const struct view_source *source = &page->site->commits.sources[commit];
+    svg_open(&page->html, "a", NULL);
+    svg_attribute(&page->html, "rel", relation);
+    svg_attribute(&page->html, "href",
+                  page_address(page->path.text, page_of_commit(source->commit).text).text);
+    page_textf(page, "span", NULL, "%s: %s", word,
+               *source->subject ? source->subject : source->label);
+    page_close(page);
+}
+
 static void add_facts(struct page *page, const struct view_source *source)
 {
     page_text(page, "h1", NULL, *source->subject ? source->subject : source->label);
     svg_open(&page->html, "p", "grey");
+    if (source->tags)
+        page_textf(page, "b", NULL, "(%s)", source->tags);
     page_text(page, "span", "id", source->commit);
     page_textf(page, "span", NULL, "· %.*s · %s", (int)strcspn(source->author, "<"), source->author,
                number_date(source->time).text);
@@ -115,122 +130,245 @@ static void add_facts(struct page *page, const struct view_source *source)
     page_close(page);
 }
 
-/* Each series leads back to its history. A profile that failed has no part in one. */
-static void add_values(struct page *page, const struct profile_summary *profile)
+static void add_acceptances(struct page *page, const struct view_source *source)
 {
+    for (size_t i = 0; i < source->acceptance_count; i++) {
+        const struct view_acceptance *acceptance = &source->acceptances[i];
+        const bool is_for_all = text_equal(acceptance->job_glob, ACCEPTANCE_EVERY_JOB);
+        page_textf(page, "p", NULL, "Accepted%s%s%s%s", is_for_all ? "" : " for ",
+                   is_for_all ? "" : acceptance->job_glob, *acceptance->reason ? ": " : "",
+                   acceptance->reason);
+    }
+}
+
+static const struct timeline_point *point_of(const struct site *site, size_t commit,
+                                             const struct series_summary *series)
+{
+    return timeline_point_at(timeline_find(&site->commits.timeline, series), commit);
+}
+
+/* What the commit's series come to, besides their events. */
+struct tally {
+    size_t failed, unchanged, unknown, new;
+};
+
+static struct tally tally_commit(const struct site *site, size_t commit)
+{
+    const struct commit_summary *summary = &site->commits.summaries[commit];
+    struct tally tally = {0};
+    for (size_t i = 0; i < summary->count; i++) {
+        const struct profile_summary *profile = &summary->profiles[i];
+        tally.failed += profile->outcome != OUTCOME_OK;
+        for (size_t j = 0; j < profile->series_count; j++) {
+            const struct timeline_point *point = point_of(site, commit, &profile->series[j]);
+            if (!point || point->series->traits.is_detail)
+                continue;
+            tally.new += !point->change.base;
+            tally.unknown += point->change.base && point->change.verdict == VERDICT_UNKNOWN;
+            tally.unchanged += point->change.base && point->change.verdict == VERDICT_UNCHANGED;
+        }
+    }
+    return tally;
+}
+
+static void add_tally(struct page *page, struct tally tally)
+{
+    struct strlist words = {0};
+    if (tally.failed)
+        page_textf(page, "p", "worse", "%zu job%s failed.", tally.failed,
+                   text_plural(tally.failed));
+    if (tally.unchanged)
+        strlist_take(&words, xformat("%zu unchanged", tally.unchanged));
+    if (tally.unknown)
+        strlist_take(&words, xformat("%zu not known", tally.unknown));
+    if (tally.new)
+        strlist_take(&words, xformat("%zu with nothing to compare with", tally.new));
+    char *text = strlist_join(&words, ", ");
+    if (words.count)
+        page_textf(page, "p", "grey", "Series: %s.", text);
+    free(text);
+    strlist_free(&words);
+}
+
+static void add_changes(struct page *page, size_t commit)
+{
+    const struct site_commit *own = &page->site->pages[commit];
+    page_text(page, "h2", NULL, "What changed");
+    for (size_t i = 0; i < own->event_count; i++) {
+        if (i == OPEN_CHANGES) {
+            page_close_table(page);
+            page_open_fold(page, NULL, page_path_format("%zu more", own->event_count - i).text,
+                           false);
+        }
+        if (i == 0 || i == OPEN_CHANGES)
+            events_open_table(page, EVENTS_OF_COMMIT);
+        events_add_row(page, own->events[i], EVENTS_OF_COMMIT);
+    }
+    if (own->event_count)
+        page_close_table(page);
+    if (own->event_count > OPEN_CHANGES)
+        page_close(page);
+    add_tally(page, tally_commit(page->site, commit));
+}
+
+static void add_values(struct page *page, size_t commit, const struct profile_summary *profile)
+{
+    page_open_table(page, "values",
+                    (const char *const[]){"Series", ">Value", "", ">Change", "", NULL});
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series_summary *series = &profile->series[i];
+        const struct timeline_point *point = point_of(page->site, commit, series);
         if (series->traits.is_detail)
             continue;
-        char *name = site_series_name(profile, series);
         svg_open(&page->html, "tr", NULL);
-        svg_open(&page->html, "td", "name");
-        page_text(page, "span", NULL, name);
-        page_text(page, "span", "grey", series->metric);
-        page_close(page);
+        cell_series(page, profile, series);
         cell_value(page, series);
-        svg_open(&page->html, "td", NULL);
-        page_link(page, NULL, page_of_series(site_series_id(profile, series)).text, "History");
-        page_close(page);
-        page_close(page);
-        free(name);
-    }
-}
-
-static uint64_t job_id_of(const struct profile_header *header)
-{
-    return site_job_id(header->job, header->collector, header->machine);
-}
-
-static void add_contents(struct page *page, const struct view_source *source)
-{
-    svg_open(&page->html, "ul", "jobs");
-    for (size_t i = 0; i < source->profile_count; i++) {
-        const struct profile *profile = &source->profiles[i];
-        const struct page_path anchor = page_anchor(job_id_of(&profile->header));
-        svg_open(&page->html, "li", NULL);
-        svg_open(&page->html, "a", NULL);
-        svg_attribute(&page->html, "href", page_path_format("#%s", anchor.text).text);
-        svg_content(&page->html, profile->header.job);
-        page_close(page);
-        if (profile->outcome.kind == OUTCOME_OK)
-            page_text(page, "span", "grey", profile->header.collector);
-        else
-            page_text(page, "span", "worse", "failed");
+        if (point)
+            cell_change(page, point);
         page_close(page);
     }
-    page_close(page);
+    page_close_table(page);
 }
 
-static void add_heading(struct page *page, const struct profile *profile)
+static const struct profile *find_profile(const struct profile_list *profiles, uint64_t job_id)
 {
-    const struct profile_header *header = &profile->header;
-    page_text(page, "h2", NULL, header->job);
-    page_textf(page, "p", "grey", "%s%s%s", header->collector, header->machine ? " on " : "",
-               header->machine ? header->machine : "");
-    if (profile->outcome.kind != OUTCOME_OK)
-        page_textf(page, "p", "worse", "Failed: %s",
-                   profile->outcome.reason ? profile->outcome.reason
-                                           : outcome_name(profile->outcome.kind));
+    for (size_t i = 0; i < profiles->count; i++) {
+        const struct profile_header *header = &profiles->items[i].header;
+        if (site_job_id(header->job, header->collector, header->machine) == job_id)
+            return &profiles->items[i];
+    }
+    return NULL;
 }
 
-static void add_profile(struct page *page, struct view_source source, const struct profile *profile)
+/* Only the first part is open, so that a job's page is short and loads one picture at most. */
+static void add_figures(struct page *page, struct view_source source, const struct profile *profile,
+                        uint64_t job_id)
 {
-    const uint64_t id = job_id_of(&profile->header);
+    const struct page_path stem =
+        page_path_format(PAGE_COMMITS_FOLDER "/%s/%016" PRIx64, source.commit, job_id);
     source.profiles = profile;
     source.profile_count = 1;
-    const struct page_path stem =
-        page_path_format(PAGE_COMMITS_FOLDER "/%s/%016" PRIx64, source.commit, id);
-
-    svg_open(&page->html, "section", NULL);
-    svg_attribute(&page->html, "id", page_anchor(id).text);
-    add_heading(page, profile);
-    struct commit_summary summary;
-    summary_make(&summary, profile, 1);
-    if (summary.profiles->series_count && profile->outcome.kind == OUTCOME_OK) {
-        page_open_table(page, "values", (const char *const[]){"Series", ">Value", "", "", NULL});
-        add_values(page, summary.profiles);
-        page_close_table(page);
-    }
-    summary_free(&summary);
+    source.read_file = page->site->request->read_file;
+    source.owner = &(struct site_file_owner){page->site->request->owner, source.commit};
+    bool has_any = false;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         struct figure figure = parts[i];
         figure.stem = stem.text;
+        figure.is_open = !has_any;
         figure.input = (struct view_input){.sources = &source, .source_count = 1};
-        figure_add(page, &figure);
+        has_any |= figure_add(page, &figure);
     }
+}
+
+/* The job with the commit's heaviest change, or else its first. */
+static const struct profile_summary *leading_job(const struct site *site, size_t commit)
+{
+    const struct site_commit *own = &site->pages[commit];
+    return own->event_count ? own->events[0]->point->profile
+                            : site->commits.summaries[commit].profiles;
+}
+
+static void open_job(struct page *page, size_t commit, const struct profile_summary *job,
+                     uint64_t id)
+{
+    svg_open(&page->html, "details", "job");
+    svg_attribute(&page->html, "id", page_anchor(id).text);
+    if (job == leading_job(page->site, commit))
+        svg_attribute(&page->html, "open", "");
+    svg_open(&page->html, "summary", NULL);
+    page_text(page, "b", NULL, job->job);
+    page_textf(page, "span", "grey", "%s%s%s", job->collector, *job->machine ? " on " : "",
+               job->machine);
+    if (job->outcome != OUTCOME_OK)
+        page_textf(page, "span", "worse", "Failed: %s", job_failure(job));
     page_close(page);
 }
 
-static int write_page(struct site_files *files, const struct site *site,
-                      const struct view_source *source, uint64_t stamp)
+/* Without `profiles`, it writes all of the page but its figures. */
+static void fill_page(struct page *page, size_t commit, const struct profile_list *profiles)
 {
+    const struct view_source *source = &page->site->commits.sources[commit];
+    const struct commit_summary *summary = &page->site->commits.summaries[commit];
+    const struct site_commit *own = &page->site->pages[commit];
+    add_facts(page, source);
+    add_acceptances(page, source);
+    svg_open(&page->html, "p", "neighbours");
+    add_neighbour(page, "prev", "Older", own->older);
+    add_neighbour(page, "next", "Newer", own->newer);
+    page_close(page);
+    add_changes(page, commit);
+    page_text(page, "h2", NULL, "Jobs");
+    if (memchr(own->has_pictures, false, summary->count))
+        page_textf(page, "p", "grey",
+                   "An older commit has pictures only next to a change. 'perf show %s scatter', "
+                   "or another view, draws the others.",
+                   source->label);
+    for (size_t i = 0; i < summary->count; i++) {
+        const struct profile_summary *job = &summary->profiles[i];
+        const uint64_t id = site_job_id(job->job, job->collector, job->machine);
+        open_job(page, commit, job, id);
+        if (job->series_count && job->outcome == OUTCOME_OK)
+            add_values(page, commit, job);
+        const struct profile *profile =
+            profiles && own->has_pictures[i] ? find_profile(profiles, id) : NULL;
+        if (profile)
+            add_figures(page, *source, profile, id);
+        page_close(page);
+    }
+}
+
+static void open_page(struct page *page, struct site_files *files, const struct site *site,
+                      size_t commit)
+{
+    const struct view_source *source = &site->commits.sources[commit];
+    page_open(page, site, files, page_of_commit(source->commit).text, source->label);
+}
+
+/* A page lasts while its text, the choice of its pictures and the profiles behind those do. */
+static uint64_t stamp_page(const struct site *site, size_t commit, uint64_t stamp)
+{
+    const struct commit_summary *summary = &site->commits.summaries[commit];
     struct page page;
-    page_open(&page, site, files, page_of_commit(source->commit).text, source->label);
-    add_facts(&page, source);
-    if (source->profile_count > 1)
-        add_contents(&page, source);
-    for (size_t i = 0; i < source->profile_count; i++)
-        add_profile(&page, *source, &source->profiles[i]);
-    add_stamp(&page, stamp);
-    return page_save(&page);
+    open_page(&page, NULL, site, commit);
+    fill_page(&page, commit, NULL);
+    stamp = hash_bytes(stamp, page.text.data, page.text.length);
+    page_discard(&page);
+    for (size_t i = 0; i < summary->count; i++)
+        stamp = hash_bytes(stamp, &summary->profiles[i].stamp, sizeof(stamp));
+    return hash_bytes(stamp, site->pages[commit].has_pictures, summary->count);
+}
+
+/* Reads only the profiles that get pictures. */
+static int load_profiles(struct profile_list *out, const struct site *site, size_t commit)
+{
+    const struct commit_range_request *range = &site->request->range;
+    const struct commit_summary *summary = &site->commits.summaries[commit];
+    struct strlist jobs = {0};
+    for (size_t i = 0; i < summary->count; i++)
+        if (site->pages[commit].has_pictures[i])
+            strlist_add(&jobs, summary->profiles[i].job);
+    int result = 0;
+    if (jobs.count)
+        result = history_load(out, range->history, site->commits.sources[commit].commit,
+                              HISTORY_CONFIGURED,
+                              jobs.count == summary->count ? range->job_globs : &jobs);
+    strlist_free(&jobs);
+    return result;
 }
 
 static int draw_page(struct site_files *files, size_t number, const void *context)
 {
     const struct stale_pages *stale = context;
-    const struct site *site = stale->site;
-    const struct commit_range_request *range = &site->request->range;
-    const size_t commit = stale->commits[number];
-    struct view_source source = site->commits.sources[commit];
+    const struct stale_page *own = &stale->pages[number];
     struct profile_list profiles = {0};
-    int result = history_load(&profiles, range->history, source.commit, HISTORY_CONFIGURED,
-                              range->job_globs);
-    source.profiles = profiles.items;
-    source.profile_count = profiles.count;
-    if (result >= 0)
-        result = write_page(files, site, &source,
-                            stamp_page(&site->commits.summaries[commit], stale->site_stamp));
+    int result = load_profiles(&profiles, stale->site, own->commit);
+    if (result >= 0) {
+        struct page page;
+        open_page(&page, files, stale->site, own->commit);
+        fill_page(&page, own->commit, &profiles);
+        add_stamp(&page, own->stamp);
+        result = page_save(&page);
+    }
     profile_list_free(&profiles);
     return result;
 }
@@ -238,16 +376,18 @@ static int draw_page(struct site_files *files, size_t number, const void *contex
 int commit_pages_write(size_t *drawn_count, struct site_files *files, const struct site *site)
 {
     struct stale_pages stale = {site};
-    if (stamp_site(&stale.site_stamp, site) < 0)
+    uint64_t site_stamp = 0;
+    if (stamp_site(&site_stamp, site) < 0)
         return ERROR_FAILED;
     for (size_t i = 0; i < site->commits.count; i++) {
-        const struct commit_summary *summary = &site->commits.summaries[i];
-        if (summary->count && !keep_page(files, site->commits.sources[i].commit,
-                                         stamp_page(summary, stale.site_stamp)))
-            *ARRAY_PUSH(stale.commits, stale.count, stale.capacity) = i;
+        if (!site_has_page(site, i))
+            continue;
+        const uint64_t stamp = stamp_page(site, i, site_stamp);
+        if (!keep_page(files, site->commits.sources[i].commit, stamp))
+            *ARRAY_PUSH(stale.pages, stale.count, stale.capacity) = (struct stale_page){i, stamp};
     }
     *drawn_count = stale.count;
     const int result = site_workers_run(files, draw_page, stale.count, &stale);
-    free(stale.commits);
+    free(stale.pages);
     return result;
 }

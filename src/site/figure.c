@@ -5,9 +5,13 @@
 #include "util/error.h"
 #include "util/hash.h"
 
+extern const char embedded_src_site_picture_js[];
+
 enum { TEXT_COLUMNS = 140 };
 
-/* As svg_embed writes them. Users' text is escaped, and so cannot hold either. */
+/* As svg_embed writes them. Users' text is escaped, and so cannot hold any of them. */
+#define STYLE_START "<style><![CDATA[\n"
+#define STYLE_END "]]></style>\n"
 #define SCRIPT_START "<script><![CDATA[\n"
 #define SCRIPT_END "]]></script>\n"
 
@@ -39,67 +43,97 @@ static int draw(struct buffer *out, const struct view *view, const struct figure
     return result;
 }
 
-/* A shared script is written only once. */
+/* A shared file is written only once. */
 static void put_file(struct page *page, const char *path, struct buffer *content)
 {
     if (!page->has_failed && !names_has(&page->files->kept, path))
         page->has_failed = site_files_put(page->files, path, content) < 0;
-    if (!strlist_has(&page->needs, path))
-        strlist_add(&page->needs, path);
+    names_intern(&page->needs, path);
     buffer_free(content);
 }
 
-/* A script is most of a small picture's bytes, and is the same in thousands of them. */
-static void share_script(struct buffer *out, struct page *page, const char *path,
-                         const char *picture)
+/* Writes code under the hash of its text, and returns its address as seen from `from`. */
+static struct page_path share_code(struct page *page, const char *from, const char *extension,
+                                   const char *code, size_t length)
 {
-    const char *start = strstr(picture, SCRIPT_START);
-    const char *end = start ? strstr(start, SCRIPT_END) : NULL;
-    if (!end) {
-        buffer_add_text(out, picture);
-        return;
-    }
-    const char *code = start + strlen(SCRIPT_START);
-    struct buffer script = {0};
-    buffer_add(&script, code, (size_t)(end - code));
-    const struct page_path shared =
-        page_path_format(PAGE_SCRIPTS_FOLDER "/%016" PRIx64 ".js",
-                         hash_bytes(HASH_START, script.data, script.length));
-    put_file(page, shared.text, &script);
-
-    struct svg svg = {.out = out};
-    buffer_add(out, picture, (size_t)(start - picture));
-    svg_open(&svg, "script", NULL);
-    svg_attribute(&svg, "href", page_address(path, shared.text).text);
-    svg_close(&svg);
-    buffer_add_text(out, end + strlen(SCRIPT_END));
+    const struct page_path path = page_path_format(
+        PAGE_SCRIPTS_FOLDER "/%016" PRIx64 ".%s", hash_bytes(HASH_START, code, length), extension);
+    struct buffer file = {0};
+    buffer_add(&file, code, length);
+    put_file(page, path.text, &file);
+    return page_address(from, path.text);
 }
 
+static void add_script(struct buffer *out, struct page *page, const char *path, const char *code,
+                       size_t length)
+{
+    struct svg svg = {.out = out};
+    svg_open(&svg, "script", NULL);
+    svg_attribute(&svg, "href", share_code(page, path, "js", code, length).text);
+    svg_close(&svg);
+}
+
+/* Copies what is before an embedded part, and returns the part's text; or NULL if there is none. */
+static const char *take_part(struct buffer *out, const char **rest, size_t *length,
+                             const char *opening, const char *closing)
+{
+    const char *start = strstr(*rest, opening);
+    const char *end = start ? strstr(start, closing) : NULL;
+    if (!end)
+        return NULL;
+    buffer_add(out, *rest, (size_t)(start - *rest));
+    *rest = end + strlen(closing);
+    *length = (size_t)(end - start) - strlen(opening);
+    return start + strlen(opening);
+}
+
+/* Styles and scripts are most of a small picture's bytes, and are the same in thousands of them. */
+static void write_picture(struct page *page, const char *path, const char *picture)
+{
+    struct buffer file = {0};
+    size_t length = 0;
+    const char *code = take_part(&file, &picture, &length, STYLE_START, STYLE_END);
+    if (code)
+        buffer_printf(&file, "<style>@import \"%s\";</style>\n",
+                      share_code(page, path, "css", code, length).text);
+    code = take_part(&file, &picture, &length, SCRIPT_START, SCRIPT_END);
+    if (code)
+        add_script(&file, page, path, code, length);
+    const char *closing = strrchr(picture, '<');
+    buffer_add(&file, picture, (size_t)(closing - picture));
+    add_script(&file, page, path, embedded_src_site_picture_js,
+               strlen(embedded_src_site_picture_js));
+    buffer_add_text(&file, closing);
+    put_file(page, path, &file);
+}
+
+/* The link becomes a frame once it can be seen; site.js does that. */
 static void add_picture(struct page *page, const struct figure *figure, const char *picture)
 {
     const struct page_path path = page_path_format("%s-%s.svg", figure->stem, figure->view);
-    struct buffer file = {0};
-    share_script(&file, page, path.text, picture);
-    put_file(page, path.text, &file);
-
-    svg_open(&page->html, "div", "scroll");
-    svg_open(&page->html, "object", figure->view);
+    write_picture(page, path.text, picture);
+    svg_open(&page->html, "figure", figure->view);
+    svg_open(&page->html, "noscript", NULL);
+    svg_open(&page->html, "object", NULL);
     svg_attribute(&page->html, "type", "image/svg+xml");
     svg_attribute(&page->html, "data", page_address(page->path.text, path.text).text);
-    svg_attribute(&page->html, "aria-label", figure->view);
-    page_link(page, NULL, path.text, figure->view);
+    page_close(page);
+    page_close(page);
+    svg_open(&page->html, "figcaption", NULL);
+    page_text(page, "span", "cue grey", "Scroll sideways for the rest.");
+    page_link(page, NULL, path.text, "Open the picture");
     page_close(page);
     page_close(page);
 }
 
-void figure_add(struct page *page, const struct figure *figure)
+bool figure_add(struct page *page, const struct figure *figure)
 {
     const struct view *view =
         (const struct view *)plugin_find(page->site->request->registry, PLUGIN_VIEW, figure->view);
     if (page->has_failed || !view || !fits_any(view, &figure->input))
-        return;
+        return false;
     if (figure->heading)
-        page_text(page, "h3", NULL, figure->heading);
+        page_open_fold(page, NULL, figure->heading, figure->is_open);
     struct buffer drawn = {0};
     if (draw(&drawn, view, figure) < 0)
         page_textf(page, "p", "grey", "No %s: %s.", figure->view, error_message());
@@ -107,5 +141,8 @@ void figure_add(struct page *page, const struct figure *figure)
         add_picture(page, figure, buffer_text(&drawn));
     else
         page_preformatted(page, buffer_text(&drawn));
+    if (figure->heading)
+        page_close(page);
     buffer_free(&drawn);
+    return true;
 }

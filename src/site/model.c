@@ -1,104 +1,16 @@
 #include "site/model.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "site/forge.h"
+#include "site/range.h"
 #include "util/error.h"
 #include "util/hash.h"
 #include "util/text.h"
 
-/* From a remote's URL to the pages where its forge shows commits. */
-
-#define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789.-_"
-#define PATH_CHARACTERS HOST_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ/~%+"
-
-struct forge {
-    const char *host;     /* a glob */
-    const char *web_host; /* NULL if it is the same */
-    const char *commits;
-};
-
-/* The first match counts. "github.com-work" is the usual form of an alias in ssh's settings. */
-static const struct forge forges[] = {
-    {"ssh.github.com", "github.com", "commit"},
-    {"github.com-*", "github.com", "commit"},
-    {"github.*", NULL, "commit"},
-    {"altssh.gitlab.com", "gitlab.com", "-/commit"},
-    {"gitlab.com-*", "gitlab.com", "-/commit"},
-    {"gitlab.*", NULL, "-/commit"},
-    {"altssh.bitbucket.org", "bitbucket.org", "commits"},
-    {"bitbucket.org", NULL, "commits"},
-    {"codeberg.org", NULL, "commit"},
-    {"gitea.*", NULL, "commit"},
-    {"forgejo.*", NULL, "commit"},
-    {"git.sr.ht", NULL, "commit"},
-};
-
-/* It points into the URL, which has been cut up. */
-struct address {
-    const char *scheme, *host, *port, *path;
-};
-
-static bool is_made_of(const char *text, const char *characters)
-{
-    return *text && !text[strspn(text, characters)];
-}
-
-static char *trim_path(char *path)
-{
-    size_t length = strcspn(path, "?#");
-    while (length && path[length - 1] == '/')
-        length--;
-    path[length] = '\0';
-    if (text_ends_with(path, ".git"))
-        path[length - strlen(".git")] = '\0';
-    return path + strspn(path, "/");
-}
-
-/* Takes scheme://user@host:port/path and user@host:path. */
-static bool split_url(struct address *out, char *url)
-{
-    const bool is_plain = text_after(url, "http://") != NULL;
-    const bool is_web = is_plain || text_after(url, "https://");
-    char *slashes = strstr(url, "://");
-    char *host = slashes ? slashes + strlen("://") : url;
-    char *path = strchr(host, slashes ? '/' : ':');
-    if (!path)
-        return false;
-    *path++ = '\0';
-    char *user_end = strrchr(host, '@');
-    host = user_end ? user_end + 1 : host;
-    char *port = strchr(host, ':');
-    if (port)
-        *port++ = '\0';
-    for (char *at = host; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    *out =
-        (struct address){is_plain ? "http" : "https", host, is_web ? port : NULL, trim_path(path)};
-    return is_made_of(host, HOST_CHARACTERS) && is_made_of(out->path, PATH_CHARACTERS) &&
-           (!port || is_made_of(port, "0123456789"));
-}
-
-/*
- * What to put before a commit's id, such as "https://github.com/owner/name/commit/"; or NULL if
- * the URL names no known forge. It never holds the URL's user name, password or query.
- */
-static char *forge_commit_prefix(const char *remote_url)
-{
-    char *url = xstrdup(remote_url ? remote_url : "");
-    char *prefix = NULL;
-    struct address address;
-    const bool is_sound = split_url(&address, url);
-    for (size_t i = 0; is_sound && !prefix && i < COUNT_OF(forges); i++)
-        if (text_matches(forges[i].host, address.host))
-            prefix = xformat("%s://%s%s%s/%s/%s/", address.scheme,
-                             forges[i].web_host ? forges[i].web_host : address.host,
-                             address.port ? ":" : "", address.port ? address.port : "",
-                             address.path, forges[i].commits);
-    free(url);
-    return prefix;
-}
+/* The newest commits have all their pictures, as far as so many profiles go. */
+enum { RECENT_PROFILES = 200 };
 
 uint64_t site_job_id(const char *job, const char *collector, const char *machine)
 {
@@ -118,29 +30,109 @@ char *site_series_name(const struct profile_summary *profile, const struct serie
                : xformat("%s: %s", profile->job, series->name);
 }
 
+int site_compare_points(const void *left, const void *right)
+{
+    const struct timeline_point *a = *(const struct timeline_point *const *)left;
+    const struct timeline_point *b = *(const struct timeline_point *const *)right;
+    return (a->commit > b->commit) - (a->commit < b->commit);
+}
+
+bool site_has_page(const struct site *site, size_t commit)
+{
+    return commit >= site->first && site->commits.summaries[commit].count;
+}
+
+static char *series_key(const struct timeline_point *point)
+{
+    return xformat("%" PRIx64, site_series_id(point->profile, point->series));
+}
+
 static void group_series(struct site *site)
 {
     struct names ids = {0};
-    for (size_t i = 0; i < site->commits.timeline.count; i++) {
-        const struct timeline_series *line = &site->commits.timeline.series[i];
-        if (timeline_newest(line)->series->traits.is_detail)
-            continue;
-        const uint64_t id = site_series_id(line->profile, timeline_newest(line)->series);
-        char *name = xformat("%" PRIx64, id);
-        const size_t number = names_intern(&ids, name);
+    for (size_t i = 0; i < site->status.track_count; i++) {
+        const struct track *track = &site->status.tracks[i];
+        const struct timeline_point *newest = track_newest(track);
+        char *key = series_key(newest);
+        const size_t number = names_intern(&ids, key);
         struct site_series *series =
             number < site->series_count
                 ? &site->series[number]
                 : ARRAY_PUSH(site->series, site->series_count, site->series_capacity);
-        series->id = id;
-        series->lines = array_reserve(series->lines, &series->capacity, series->count + 1,
-                                      sizeof(struct timeline_series *));
-        series->lines[series->count++] = line;
-        site->has_machines |=
-            !text_equal(line->profile->machine, site->commits.timeline.series[0].profile->machine);
-        free(name);
+        series->id = site_series_id(newest->profile, newest->series);
+        series->tracks = array_reserve(series->tracks, &series->track_capacity,
+                                       series->track_count + 1, sizeof(struct track *));
+        series->tracks[series->track_count++] = track;
+        free(key);
+    }
+    for (size_t i = 0; i < site->commits.timeline.count; i++) {
+        const struct timeline_series *line = &site->commits.timeline.series[i];
+        char *key = series_key(timeline_newest(line));
+        size_t number = 0;
+        if (names_find(&number, &ids, key)) {
+            struct site_series *series = &site->series[number];
+            series->lines = array_reserve(series->lines, &series->capacity, series->count + 1,
+                                          sizeof(struct timeline_series *));
+            series->lines[series->count++] = line;
+        }
+        free(key);
     }
     names_free(&ids);
+}
+
+/* Pictures are nearly all of a site's bytes, so old commits where nothing happened get none. */
+static void plan_pages(struct site *site)
+{
+    const struct commit_range *commits = &site->commits;
+    size_t newer = SIZE_MAX;
+    size_t profiles = 0;
+    site->pages = xcalloc(commits->count, sizeof(*site->pages));
+    for (size_t commit = commits->count; commit-- > 0;) {
+        const struct commit_summary *summary = &commits->summaries[commit];
+        struct site_commit *page = &site->pages[commit];
+        page->has_pictures = xcalloc(summary->count, sizeof(*page->has_pictures));
+        if (!site_has_page(site, commit))
+            continue;
+        site->measured_count++;
+        page->older = SIZE_MAX;
+        page->newer = newer;
+        if (newer != SIZE_MAX)
+            site->pages[newer].older = commit;
+        newer = commit;
+        profiles += summary->count;
+        for (size_t i = 0; i < summary->count; i++)
+            page->has_pictures[i] =
+                site->request->draws_all || profiles <= RECENT_PROFILES ||
+                commits->sources[commit].tags ||
+                status_of_job(&site->status, &summary->profiles[i])->newest_success == commit;
+    }
+}
+
+static void give_pictures(struct site *site, const struct timeline_point *point)
+{
+    const struct commit_summary *summary = &site->commits.summaries[point->commit];
+    site->pages[point->commit].has_pictures[point->profile - summary->profiles] = true;
+}
+
+static void add_event(struct site *site, const struct event *event)
+{
+    struct site_commit *page = &site->pages[event->point->commit];
+    page->events = array_reserve(page->events, &page->event_capacity, page->event_count + 1,
+                                 sizeof(struct event *));
+    page->events[page->event_count++] = event;
+    give_pictures(site, event->point);
+    give_pictures(site, event->before);
+}
+
+static void hand_out_events(struct site *site)
+{
+    for (size_t i = 0; i < site->status.track_count; i++)
+        for (size_t j = 0; j < site->status.tracks[i].event_count; j++)
+            add_event(site, &site->status.tracks[i].events[j]);
+    for (size_t i = 0; i < site->commits.count; i++)
+        if (site->pages[i].event_count)
+            qsort(site->pages[i].events, site->pages[i].event_count, sizeof(struct event *),
+                  event_compare_weights);
 }
 
 int site_open(struct site *out, const struct site_request *request)
@@ -149,20 +141,28 @@ int site_open(struct site *out, const struct site_request *request)
     char *remote = repo_git_line(request->range.repo, GIT_ARGS("remote", "get-url", "origin"));
     out->forge = forge_commit_prefix(remote);
     free(remote);
-    if (commit_range_load(&out->commits, &request->range) < 0)
+    if (site_range_load(&out->commits, &out->first, &request->range) < 0)
         return ERROR_FAILED;
-    for (size_t i = out->commits.count; i-- > 0;)
-        if (out->commits.summaries[i].count && ++out->measured_count <= SITE_RECENT_COMMITS)
-            out->first_recent = i;
+    status_build(&out->status, &out->commits, out->first, request->range.history);
     group_series(out);
+    plan_pages(out);
+    hand_out_events(out);
     return 0;
 }
 
 void site_free(struct site *site)
 {
-    for (size_t i = 0; i < site->series_count; i++)
+    for (size_t i = 0; i < site->series_count; i++) {
         free(site->series[i].lines);
+        free(site->series[i].tracks);
+    }
     free(site->series);
+    for (size_t i = 0; site->pages && i < site->commits.count; i++) {
+        free(site->pages[i].events);
+        free(site->pages[i].has_pictures);
+    }
+    free(site->pages);
+    status_free(&site->status);
     commit_range_free(&site->commits);
     free(site->forge);
 }

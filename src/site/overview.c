@@ -1,181 +1,211 @@
 /* The front page, and the list of all commits. */
-#include <math.h>
 #include <stdlib.h>
 
-#include "site/page.h"
+#include "site/cells.h"
 #include "site/pages.h"
-#include "svg/shapes.h"
+#include "site/sparkline.h"
+#include "timeline/change_words.h"
 #include "util/number.h"
 #include "util/text.h"
 
-enum { SPARK_WIDTH = 150, SPARK_HEIGHT = 28, SPARK_MARGIN = 4, SPARK_POINTS = 60 };
 enum { FRONT_COMMITS = 15 };
+/* One commit's series leave room for other commits, and old news leaves room for the rest. */
+enum { ROWS_PER_COMMIT = 3, SETTLED_COMMITS = 8, OPEN_JOBS = 10 };
 
-/* A sparkline spans at least this share of its values, so that noise looks flat. */
-#define SPARK_LEAST_SPAN 0.25
-
-struct row {
-    const struct site_series *series;
-    const struct timeline_series *line;
-    const struct timeline_point *point; /* where the change happened */
-    struct timeline_change change;
-    double weight; /* rows are ordered by it */
-};
-
-struct spark {
-    const struct timeline_point *first, *last;
-    double middle, half_span;
-};
-
-static struct spark spark_of(const struct timeline_series *line)
+static const struct event *heaviest_of(const struct site_commit *commit, enum event_kind kind)
 {
-    const size_t count = line->count < SPARK_POINTS ? line->count : SPARK_POINTS;
-    struct spark spark = {.first = &line->points[line->count - count],
-                          .last = timeline_newest(line)};
-    double low = INFINITY;
-    double high = -INFINITY;
-    for (const struct timeline_point *point = spark.first; point <= spark.last; point++) {
-        low = fmin(low, point->value);
-        high = fmax(high, point->value);
+    for (size_t i = 0; i < commit->event_count; i++)
+        if (commit->events[i]->kind == kind)
+            return commit->events[i];
+    return NULL;
+}
+
+static void add_events_of_commit(struct page *page, size_t commit, enum event_kind kind)
+{
+    const struct site_commit *own = &page->site->pages[commit];
+    size_t count = 0;
+    for (size_t i = 0; i < own->event_count; i++)
+        if (own->events[i]->kind == kind && ++count <= ROWS_PER_COMMIT)
+            events_add_row(page, own->events[i], EVENTS_TODAY);
+    if (count <= ROWS_PER_COMMIT)
+        return;
+    cell_open_commit_row(page, commit);
+    svg_open(&page->html, "td", "grey");
+    svg_attribute(&page->html, "colspan", "5");
+    page_textf(page, "span", NULL, "and %zu more series at", count - ROWS_PER_COMMIT);
+    link_commit(page, commit, NULL);
+    page_close(page);
+    page_close(page);
+}
+
+static void open_section(struct page *page, const char *id, const char *heading)
+{
+    svg_open(&page->html, "section", NULL);
+    svg_attribute(&page->html, "id", id);
+    page_text(page, "h2", NULL, heading);
+}
+
+/* All live regressions are listed, the worst first. Of other events, the newest are. */
+static size_t add_events(struct page *page, enum event_kind kind, const char *id,
+                         const char *heading)
+{
+    const struct site *site = page->site;
+    const struct event **leaders = xcalloc(site->commits.count, sizeof(struct event *));
+    size_t count = 0;
+    for (size_t commit = site->commits.count; commit-- > site->first;) {
+        const struct event *leader = heaviest_of(&site->pages[commit], kind);
+        if (leader)
+            leaders[count++] = leader;
     }
-    spark.middle = low / 2 + high / 2;
-    spark.half_span = fmax(high / 2 - low / 2, fabs(spark.middle) * SPARK_LEAST_SPAN / 2);
-    return spark;
-}
-
-static struct point spark_place(const struct spark *spark, const struct timeline_point *point)
-{
-    const double steps = (double)(spark->last - spark->first);
-    const double along = steps > 0 ? (double)(point - spark->first) / steps : 1;
-    const double up = spark->half_span > 0 ? (point->value - spark->middle) / spark->half_span : 0;
-    return (struct point){SPARK_MARGIN + along * (SPARK_WIDTH - 2 * SPARK_MARGIN),
-                          SPARK_HEIGHT / 2.0 - up * (SPARK_HEIGHT / 2.0 - SPARK_MARGIN)};
-}
-
-static void add_sparkline(struct svg *svg, const struct row *row)
-{
-    const struct spark spark = spark_of(row->line);
-    struct buffer path = {0};
-    for (const struct timeline_point *point = spark.first; point <= spark.last; point++) {
-        const struct point at = spark_place(&spark, point);
-        buffer_add_char(&path, point == spark.first || point->is_break ? 'M' : 'L');
-        svg_add_coordinate(svg, &path, at.x);
-        buffer_add_char(&path, ' ');
-        svg_add_coordinate(svg, &path, at.y);
+    if (kind == EVENT_WORSE)
+        qsort(leaders, count, sizeof(struct event *), event_compare_weights);
+    const size_t shown = kind == EVENT_WORSE || count < SETTLED_COMMITS ? count : SETTLED_COMMITS;
+    if (count) {
+        open_section(page, id, heading);
+        events_open_table(page, EVENTS_TODAY);
+        for (size_t i = 0; i < shown; i++)
+            add_events_of_commit(page, leaders[i]->point->commit, kind);
+        page_close_table(page);
+        if (shown < count)
+            page_textf(page, "p", "grey", "The series' pages list those of %zu older commit%s.",
+                       count - shown, text_plural(count - shown));
+        page_close(page);
     }
-    svg_open(svg, "svg", "spark blue");
-    svg_number(svg, "width", SPARK_WIDTH);
-    svg_number(svg, "height", SPARK_HEIGHT);
-    svg_attribute(svg, "aria-hidden", "true");
-    svg_open(svg, "path", NULL);
-    svg_attribute(svg, "d", buffer_text(&path));
-    svg_close(svg);
-    const struct point mark = spark_place(&spark, row->point);
-    svg_open(svg, "circle", NULL);
-    svg_number(svg, "cx", mark.x);
-    svg_number(svg, "cy", mark.y);
-    svg_number(svg, "r", 2.5);
-    svg_close(svg);
-    svg_close(svg);
-    buffer_free(&path);
+    free(leaders);
+    return count;
 }
 
-static void add_row(struct page *page, const struct row *row)
+static void add_job(struct page *page, const struct job_status *job)
 {
-    const struct profile_summary *profile = row->line->profile;
-    const struct series_summary *newest = timeline_newest(row->line)->series;
-    const bool has_machines = page->site->has_machines;
-    char *name = site_series_name(profile, newest);
+    const struct site *site = page->site;
+    const struct profile_summary *profile = job->profile;
+    const bool has_machines = site->status.machine_count > 1 && *profile->machine;
+    const bool is_failing = job->state == JOB_FAILING;
     svg_open(&page->html, "tr", NULL);
-    svg_attribute(&page->html, "data-words", profile->collector);
     svg_open(&page->html, "td", "name");
-    page_link(page, NULL, page_of_series(row->series->id).text, name);
-    page_textf(page, "span", "grey", "%s%s%s", newest->metric, has_machines ? " on " : "",
+    page_text(page, "span", NULL, profile->job);
+    page_textf(page, "span", "grey", "%s%s%s", profile->collector, has_machines ? " on " : "",
                has_machines ? profile->machine : "");
     page_close(page);
-    svg_open(&page->html, "td", NULL);
-    add_sparkline(&page->html, row);
+    svg_open(&page->html, "td", "cause");
+    job_add_state(page, job);
+    svg_content(&page->html,
+                site->commits.sources[is_failing ? job->first_failure : job->newest].subject);
     page_close(page);
-    cell_value(page, newest);
-    cell_change(page, row->point, row->change);
-    cell_commit(page, row->point->commit, profile);
+    page_text(page, "td", "remarks grey", is_failing ? job_failure(profile) : "");
     page_close(page);
-    free(name);
 }
 
-/* Whether the job was defined anew, so that another line goes on where this one ends. */
-static bool is_superseded(const struct site_series *series, const struct timeline_series *line)
+static bool is_listed(const struct site *site, const struct job_status *job, bool wants_failing)
 {
-    for (size_t i = 0; i < series->count; i++)
-        if (text_equal(series->lines[i]->profile->machine, line->profile->machine) &&
-            timeline_newest(series->lines[i])->commit > timeline_newest(line)->commit)
-            return true;
-    return false;
+    return job->state != JOB_CURRENT && job->newest >= site->first &&
+           (job->state == JOB_FAILING) == wants_failing;
 }
 
-/* Doubling and halving weigh the same. An unknown change, or one of a tiny function, weighs least.
- */
-static double weigh_change(const struct timeline_point *point)
+static void add_jobs(struct page *page, bool wants_failing, const char *id, const char *heading)
 {
-    const struct traits *traits = &point->series->traits;
-    if (!(point->change.ratio >= 0) || (point->change.kind == TIMELINE_PLAIN &&
-                                        point->series->is_slight && point[-1].series->is_slight))
-        return -1;
-    return policy_weight(policy_severity(traits, point->change.ratio, false),
-                         policy_evidence(traits, false));
-}
-
-/* A row shows the largest recent step or drift, or else the newest change if that is recent. */
-static struct row make_row(const struct site *site, const struct site_series *series,
-                           const struct timeline_series *line)
-{
-    struct row row = {series, line, timeline_newest(line), {.ratio = NAN}, -1};
-    for (size_t i = line->count; i-- > 0 && line->points[i].commit >= site->first_recent;) {
-        const struct timeline_point *point = &line->points[i];
-        const double weight = weigh_change(point);
-        const bool is_larger = row.change.kind == TIMELINE_PLAIN || weight > row.weight;
-        if (point == row.point || (point->change.kind != TIMELINE_PLAIN && is_larger))
-            row = (struct row){series, line, point, point->change, weight};
+    const struct status *status = &page->site->status;
+    const char *const headings[] = {"Job", "State", "", NULL};
+    size_t count = 0;
+    for (size_t i = 0; i < status->job_count; i++) {
+        if (!is_listed(page->site, &status->jobs[i], wants_failing))
+            continue;
+        if (count == 0) {
+            open_section(page, id, heading);
+            page_open_table(page, "jobs", headings);
+        } else if (count == OPEN_JOBS) {
+            page_close_table(page);
+            page_open_fold(page, "more", "More jobs", false);
+            page_open_table(page, "jobs", headings);
+        }
+        add_job(page, &status->jobs[i]);
+        count++;
     }
-    return row;
+    if (!count)
+        return;
+    page_close_table(page);
+    if (count > OPEN_JOBS)
+        page_close(page);
+    page_close(page);
 }
 
-static int compare_rows(const void *left, const void *right)
+static void add_track_state(struct page *page, const struct track *track)
 {
-    const struct row *a = left;
-    const struct row *b = right;
-    const int order = (a->weight < b->weight) - (a->weight > b->weight);
-    return order ? order : (a->line > b->line) - (a->line < b->line);
+    svg_open(&page->html, "td", "remarks");
+    job_add_state(page, track->job);
+    if (track->job->state == JOB_CURRENT && track_has_ended(track)) {
+        svg_content(&page->html, "last seen at ");
+        link_commit(page, track_newest(track)->commit, track->job->profile);
+    }
+    const struct event *worst = NULL;
+    const struct event *unlike = NULL;
+    for (size_t i = 0; i < track->event_count; i++) {
+        const struct event *event = &track->events[i];
+        if (event->kind == EVENT_WORSE && (!worst || event->weight > worst->weight))
+            worst = event;
+        if (event->kind == EVENT_UNLIKE)
+            unlike = event;
+    }
+    if (worst) {
+        events_add_amount(page, worst);
+        events_add_place(page, worst);
+    }
+    if (unlike) {
+        page_text(page, "span", "grey", "job changed at");
+        link_commit(page, unlike->point->commit, NULL);
+    }
+    page_close(page);
+}
+
+static void add_track(struct page *page, const struct track *track)
+{
+    const struct timeline_point *newest = track_newest(track);
+    svg_open(&page->html, "tr", NULL);
+    svg_attribute(&page->html, "data-words", newest->profile->collector);
+    cell_series(page, newest->profile, newest->series);
+    svg_open(&page->html, "td", NULL);
+    sparkline_add(&page->html, track, page->site->first);
+    page_close(page);
+    if (track->job->state == JOB_FAILING || track_has_ended(track)) {
+        page_text(page, "td", "number grey", "none");
+        page_text(page, "td", NULL, "");
+    } else {
+        cell_value(page, newest->series);
+    }
+    add_track_state(page, track);
+    page_close(page);
 }
 
 static void add_series(struct page *page)
 {
-    const struct site *site = page->site;
-    struct row *rows = xcalloc(site->commits.timeline.count, sizeof(*rows));
-    size_t count = 0;
-    for (size_t i = 0; i < site->series_count; i++) {
-        const struct site_series *series = &site->series[i];
-        for (size_t j = 0; j < series->count; j++)
-            if (!is_superseded(series, series->lines[j]))
-                rows[count++] = make_row(site, series, series->lines[j]);
-    }
-    qsort(rows, count, sizeof(*rows), compare_rows);
-    page_text(page, "h2", NULL, "Series");
-    page_textf(page, "p", "grey",
-               "The largest recent changes come first: a step or a drift within the last %d "
-               "measured commits, or else, in grey, the newest change, which may be noise.",
-               SITE_RECENT_COMMITS);
-    page_open_table(
-        page, "series",
-        (const char *const[]){"Series", "Trend", ">Newest", "", ">Change", "", "Commit", NULL});
-    for (size_t i = 0; i < count; i++)
-        add_row(page, &rows[i]);
+    const struct status *status = &page->site->status;
+    open_section(page, "series", "Series");
+    page_open_table(page, "series",
+                    (const char *const[]){"Series", "Trend", ">Newest", "", "", NULL});
+    for (size_t i = 0; i < status->track_count; i++)
+        add_track(page, &status->tracks[i]);
     page_close_table(page);
-    free(rows);
+    page_close(page);
 }
 
-static void add_outcomes(struct page *page, const struct commit_summary *summary)
+static void add_news(struct page *page)
 {
+    if (!add_events(page, EVENT_WORSE, "worse", "Worse now")) {
+        open_section(page, "worse", "Worse now");
+        page_text(page, "p", NULL, "No regression in these commits is open.");
+        page_close(page);
+    }
+    add_jobs(page, true, "failing", "Failing");
+    add_events(page, EVENT_UNLIKE, "changed", "Changed jobs");
+    add_jobs(page, false, "ended", "No longer measured");
+    add_events(page, EVENT_MENDED, "mended", "Mended");
+    add_events(page, EVENT_ACCEPTED, "accepted", "Accepted");
+    add_events(page, EVENT_BETTER, "better", "Better");
+}
+
+static void add_outcomes(struct page *page, size_t commit)
+{
+    const struct commit_summary *summary = &page->site->commits.summaries[commit];
     size_t failed = 0;
     for (size_t i = 0; i < summary->count; i++)
         failed += summary->profiles[i].outcome != OUTCOME_OK;
@@ -188,18 +218,36 @@ static void add_outcomes(struct page *page, const struct commit_summary *summary
         page_text(page, "td", "grey", "not measured");
 }
 
+static void add_heaviest_change(struct page *page, const struct site_commit *commit)
+{
+    svg_open(&page->html, "td", "remarks");
+    for (size_t i = 0; i < commit->event_count; i++) {
+        const struct timeline_point *point = commit->events[i]->point;
+        if (commit->events[i]->kind == EVENT_UNLIKE)
+            continue;
+        const struct change_words words = change_words_of(point);
+        page_textf(page, "span", point->change.verdict == VERDICT_REGRESSION ? "worse" : "better",
+                   "%s %s", point->profile->job, words.amount);
+        page_text(page, "span", "grey", words.place);
+        break;
+    }
+    page_close(page);
+}
+
 static void add_commits(struct page *page, size_t limit)
 {
     const struct commit_range *commits = &page->site->commits;
-    page_open_table(page, "commits",
-                    (const char *const[]){"Commit", "Subject", "Date", "Results", NULL});
-    for (size_t shown = 0; shown < commits->count && shown < limit; shown++) {
+    page_open_table(
+        page, "commits",
+        (const char *const[]){"Commit", "Subject", "Date", "Results", "Largest change", NULL});
+    for (size_t shown = 0; shown < commits->count - page->site->first && shown < limit; shown++) {
         const size_t commit = commits->count - 1 - shown;
         cell_open_commit_row(page, commit);
         cell_commit(page, commit, NULL);
         cell_subject(page, commit);
         page_text(page, "td", "grey", number_date(commits->sources[commit].time).text);
-        add_outcomes(page, &commits->summaries[commit]);
+        add_outcomes(page, commit);
+        add_heaviest_change(page, &page->site->pages[commit]);
         page_close(page);
     }
     page_close_table(page);
@@ -213,12 +261,13 @@ int overview_write(struct site_files *files, const struct site *site)
     page_text(&page, "h1", NULL, site->request->title);
     page_textf(&page, "p", "grey", "%zu series over %zu measured commit%s, from %s to %s.",
                site->series_count, site->measured_count, text_plural(site->measured_count),
-               number_date(commits->sources[0].time).text,
+               number_date(commits->sources[site->first].time).text,
                number_date(commits->sources[commits->count - 1].time).text);
     page_search(&page, "Search series and commits", true);
+    add_news(&page);
     if (site->series_count)
         add_series(&page);
-    page_text(&page, "h2", NULL, "Newest commits");
+    open_section(&page, "commits", "Newest commits");
     add_commits(&page, FRONT_COMMITS);
     return page_save(&page);
 }

@@ -1,12 +1,10 @@
 #include "site/page.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "util/error.h"
-#include "util/number.h"
 #include "util/text.h"
 
 struct page_path page_path_format(const char *format, ...)
@@ -108,16 +106,21 @@ static void open_with(struct page *page, const char *tag, const char *const *att
 void page_search(struct page *page, const char *hint, bool offers_commits)
 {
     OPEN_WITH(page, "p", "class", "search", "hidden", "");
-    OPEN_WITH(page, "input", "class", "field", "type", "search", "placeholder", hint, "aria-label",
-              hint);
+    OPEN_WITH(page, "input", "class", "field", "type", "search", "placeholder", hint, "aria-label", hint, "autocomplete", "off");
     svg_close(&page->html);
     OPEN_WITH(page, "span", "class", "grey", "role", "status");
     page_close(page);
     if (offers_commits)
         page_link(page, NULL, PAGE_COMMITS, "Search all commits");
     page_close(page);
-    OPEN_WITH(page, "script", "defer", "", "src", page_address(page->path.text, PAGE_SCRIPT).text);
-    page_close(page);
+}
+
+void page_open_fold(struct page *page, const char *classes, const char *summary, bool is_open)
+{
+    svg_open(&page->html, "details", classes);
+    if (is_open)
+        svg_attribute(&page->html, "open", "");
+    page_text(page, "summary", NULL, summary);
 }
 
 void page_open_table(struct page *page, const char *classes, const char *const *headings)
@@ -154,6 +157,8 @@ static void add_head(struct page *page, const char *title)
     OPEN_WITH(page, "link", "rel", "stylesheet", "href",
               page_address(page->path.text, PAGE_STYLE).text);
     svg_close(&page->html);
+    OPEN_WITH(page, "script", "defer", "", "src", page_address(page->path.text, PAGE_SCRIPT).text);
+    page_close(page);
     OPEN_WITH(page, "link", "rel", "icon", "href", "data:,"); /* or browsers ask the host for one */
     svg_close(&page->html);
     page_close(page);
@@ -183,76 +188,12 @@ int page_save(struct page *page)
     int result = page->has_failed ? ERROR_FAILED : svg_finish(&page->html);
     if (!result)
         result = site_files_put(page->files, page->path.text, &page->text);
-    buffer_free(&page->text);
-    strlist_free(&page->needs);
+    page_discard(page);
     return result;
 }
 
-void cell_open_commit_row(struct page *page, size_t commit)
+void page_discard(struct page *page)
 {
-    const struct view_source *source = &page->site->commits.sources[commit];
-    char *words =
-        xformat("%s %.*s", source->commit, (int)strcspn(source->author, "<"), source->author);
-    svg_open(&page->html, "tr", NULL);
-    svg_attribute(&page->html, "data-words", words);
-    free(words);
-}
-
-void cell_commit(struct page *page, size_t commit, const struct profile_summary *job)
-{
-    const struct view_source *source = &page->site->commits.sources[commit];
-    svg_open(&page->html, "td", "id");
-    if (page->site->commits.summaries[commit].count)
-        page_link(page, NULL, page_of_job(source->commit, job).text, source->label);
-    else
-        svg_content(&page->html, source->label);
-    page_close(page);
-}
-
-void cell_subject(struct page *page, size_t commit)
-{
-    const struct view_source *source = &page->site->commits.sources[commit];
-    svg_open(&page->html, "td", "name");
-    if (source->tags)
-        page_textf(page, "b", NULL, "(%s)", source->tags);
-    svg_content(&page->html, source->subject);
-    page_close(page);
-}
-
-void cell_value(struct page *page, const struct series_summary *series)
-{
-    const struct size_median *top = &series->points[0];
-    page_text(page, "td", "number", number_human(top->median, series->unit).text);
-    if (isnan(top->size))
-        page_text(page, "td", NULL, "");
-    else
-        page_textf(page, "td", "grey", "at %s%s%s", number_exact(top->size).text,
-                   *series->class_name ? ", " : "", series->class_name);
-}
-
-void cell_change(struct page *page, const struct timeline_point *point,
-                 struct timeline_change change)
-{
-    const char *word = change.verdict == VERDICT_REGRESSION ? "worse" : "better";
-    const bool is_plain = change.verdict == VERDICT_UNCHANGED;
-    svg_open(&page->html, "td", "number");
-    page_text(page, is_plain ? "span" : "b", is_plain ? "grey" : word,
-              isinf(change.ratio) ? "from 0" : number_change(change.ratio).text);
-    page_close(page);
-
-    struct strlist remarks = {0};
-    if (!is_plain)
-        strlist_add(&remarks, word);
-    if (change.kind == TIMELINE_STEP)
-        strlist_add(&remarks, "step");
-    if (change.kind == TIMELINE_DRIFT)
-        strlist_take(&remarks, xformat("drift over %zu commits", point->marks.drift_span));
-    if (point->old_class)
-        strlist_take(&remarks, xformat("was %s", point->old_class));
-    if (view_find_acceptance(&page->site->commits.sources[point->commit], point->profile->job))
-        strlist_add(&remarks, "accepted");
-    char *text = strlist_join(&remarks, ", ");
-    page_text(page, "td", "grey", text);
-    free(text);
-    strlist_free(&remarks);
+    buffer_free(&page->text);
+    names_free(&page->needs);
 }

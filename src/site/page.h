@@ -42,7 +42,7 @@ struct page {
     struct page_path path;
     struct buffer text;
     struct svg html;
-    struct strlist needs; /* the paths of its pictures and their scripts */
+    struct names needs; /* the paths of its pictures, and of their scripts and styles */
     bool has_failed;      /* one of those could not be written, which page_save then reports */
 };
 
@@ -51,6 +51,7 @@ void page_open(struct page *page, const struct site *site, struct site_files *fi
                const char *path, const char *title);
 /* Closes what is open, writes the page and frees it. */
 int page_save(struct page *page);
+void page_discard(struct page *page);
 
 /* Closes an element that may be empty, which HTML does not let end in "/>". */
 void page_close(struct page *page);
@@ -64,22 +65,11 @@ void page_preformatted(struct page *page, const char *text);
 /* A search box for the page's tables. `offers_commits` adds a link to search all commits. */
 void page_search(struct page *page, const char *hint, bool offers_commits);
 
+/* Opens a part that a click on its summary shows or hides. */
+void page_open_fold(struct page *page, const char *classes, const char *summary, bool is_open);
+
 /* `headings` ends in NULL. One that starts with '>' is set to the right, for numbers. */
 void page_open_table(struct page *page, const char *classes, const char *const *headings);
 void page_close_table(struct page *page);
-
-/* The table cells that several pages have. A `commit` is a place in the site's range. */
-
-/* Opens a row that a search finds by the commit's full id and its author, too. */
-void cell_open_commit_row(struct page *page, size_t commit);
-/* The short id, which leads to the job in the commit's page, or to its top if `job` is NULL. */
-void cell_commit(struct page *page, size_t commit, const struct profile_summary *job);
-/* With its tags. */
-void cell_subject(struct page *page, size_t commit);
-/* Two cells: the value, and the size that it is of. */
-void cell_value(struct page *page, const struct series_summary *series);
-/* Two cells: the amount, and what kind of change it is. */
-void cell_change(struct page *page, const struct timeline_point *point,
-                 struct timeline_change change);
 
 #endif

@@ -6,11 +6,22 @@
 
 #define SITE_FRONT_PAGE "index.html"
 
+/* The owner that a site gives to `read_file`. */
+struct site_file_owner {
+    void *owner; /* the request's */
+    const char *commit;
+};
+
 struct site_request {
     const char *folder;
     const char *title;
     struct commit_range_request range;
     const struct registry *registry; /* for its views */
+    bool draws_all; /* the pictures of every profile, also where nothing changed */
+    /* As in a view_source, for the costly lines. */
+    bool (*read_file)(struct buffer *out, const void *owner, const struct profile *profile,
+                      const char *path);
+    void *owner;
 };
 
 struct site_report {

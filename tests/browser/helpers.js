@@ -15,6 +15,7 @@ const os = require("node:os");
 const path = require("node:path");
 const { test } = require("node:test");
 const { Chromium } = require("./chromium");
+const { FirefoxPage } = require("./firefox");
 const { Page } = require("./page");
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "perf-browser-"));
@@ -48,6 +49,20 @@ function browserTest(name, body) {
     });
 }
 
+// Firefox is slow to start, so all of `bodies`, which are by name, share one.
+function firefoxTests(bodies) {
+    test("Firefox", { timeout: 600000 }, async (context) => {
+        const page = await FirefoxPage.start(path.join(folder, "firefox"));
+        try {
+            for (const [name, body] of Object.entries(bodies)) {
+                await context.test(name, () => body(page));
+            }
+        } finally {
+            await page.close();
+        }
+    });
+}
+
 function writeFile(extension, text) {
     const file = path.join(folder, `${++fileCount}.${extension}`);
     fs.writeFileSync(file, text);
@@ -73,4 +88,4 @@ function show(...words) {
         { cwd: folder, maxBuffer: 1e8 }));
 }
 
-module.exports = { browserTest, writeFile, logLine, writeLog, show };
+module.exports = { browserTest, firefoxTests, writeFile, logLine, writeLog, show };

@@ -2,6 +2,7 @@
 // anything but the opened file gather in `problems`.
 "use strict";
 const fs = require("node:fs");
+const { setTimeout: sleep } = require("node:timers/promises");
 const { pathToFileURL } = require("node:url");
 
 const KEY_CODES = { Enter: 13, Escape: 27 };
@@ -18,9 +19,13 @@ class Page {
         browser.on(sessionId, (method, params) => page.notice(method, params));
         await Promise.all(["Page", "Runtime", "Log", "Network"]
             .map((domain) => page.send(`${domain}.enable`)));
-        await page.send("Emulation.setDeviceMetricsOverride",
-            { width: 1280, height: 1400, deviceScaleFactor: 1, mobile: false });
+        await page.resize(1280, 1400);
         return page;
+    }
+
+    resize(width, height) {
+        return this.send("Emulation.setDeviceMetricsOverride",
+            { width, height, deviceScaleFactor: 1, mobile: false });
     }
 
     notice(method, params) {
@@ -46,6 +51,38 @@ class Page {
         const loaded = new Promise((resolve) => (this.onLoad = resolve));
         await this.send("Page.navigate", { url: this.url });
         await loaded;
+    }
+
+    back() {
+        return this.evaluate(() => history.back());
+    }
+
+    // Gives a page that looks into a frame, and whose mouse is moved by the frame's place.
+    async enter(selector) {
+        const url = await this.evaluate((wanted) => document.querySelector(wanted).src, selector);
+        const { frameTree } = await this.send("Page.getFrameTree");
+        const frameId = frameTree.childFrames.find(({ frame }) => frame.url === url).frame.id;
+        const { executionContextId: contextId } =
+            await this.send("Page.createIsolatedWorld", { frameId });
+        return Object.assign(Object.create(this), {
+            send: (method, params) => this.send(method, { ...params, contextId }),
+            mouse: async (type, at) => {
+                const { x, y } = await this.evaluate((wanted) =>
+                    document.querySelector(wanted).getBoundingClientRect().toJSON(), selector);
+                await this.mouse(type, { ...at, x: at.x + x, y: at.y + y });
+            },
+        });
+    }
+
+    // Waits until `action` gives something true, also across the loading of another page.
+    async until(action, ...values) {
+        for (let tries = 0; tries < 300; tries++) {
+            if (await this.evaluate(action, ...values).catch(() => false)) {
+                return;
+            }
+            await sleep(50);
+        }
+        throw new Error(`never true: ${action} for ${values}`);
     }
 
     // Calls `action` inside the page. The arguments and the result travel as JSON.

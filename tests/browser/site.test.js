@@ -5,13 +5,26 @@ const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const { pathToFileURL } = require("node:url");
-const { browserTest, writeFile, writeLog } = require("./helpers");
+const { browserTest, firefoxTests, writeFile, writeLog } = require("./helpers");
 
 const SUBJECT = '<script>console.error("run")</script> ]]> Slow the parser';
 const CONFIG = `jobs:
   parse: {command: cp parse.log profile.log, collectors: {macro-log: {}}}
   sort: {command: cp sort.log profile.log, collectors: {macro-log: {}}}
 `;
+
+// Its graph is several windows tall, as no two of its forks are alike.
+function writeTrace() {
+    const sites = Array.from({ length: 40 }, (_, i) =>
+        ({ function: `f${i}`, file: "f.c", line: i + 1 }));
+    const vertices = [...sites.flatMap((_, i) => [`fork ${i} ${i}`, `segment ${i} 9`, `end ${i}`,
+        `wait ${i}`]), "segment 0 100", "end 0"];
+    const profile = {
+        job: "trace", collector: "parallel", outcome: "ok", series: [],
+        task_graph: { sites, root: 0, vertices },
+    };
+    return writeFile("json", JSON.stringify({ version: 1, profiles: [profile] }));
+}
 
 // The step is at the middle commit. Nine are enough for several processes to draw the pages.
 function makeSite() {
@@ -31,6 +44,7 @@ function makeSite() {
     }
     run("perf", "collect", "HEAD~8..HEAD");
     run("perf", "collect", "HEAD~8");
+    run("perf", "import", writeTrace());
     run("perf", "site", "--title", "Parser");
     return path.join(cwd, "perf-site");
 }
@@ -57,53 +71,156 @@ async function follow(page, click) {
     await loaded;
 }
 
-// Pictures are documents of their own. This scrolls to the first one of a view, and gives a page
-// that looks into it, and whose mouse is moved by the picture's place.
-async function enterPicture(page, view) {
-    const { url, left, top } = await page.evaluate((name) => {
-        const object = document.querySelector(`object.${name}`);
-        object.scrollIntoView();
-        const box = object.getBoundingClientRect();
-        return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() =>
-            resolve({ url: object.data, left: box.left, top: box.top }))));
-    }, view);
-    const { frameTree } = await page.send("Page.getFrameTree");
-    const frameId = frameTree.childFrames.find(({ frame }) => frame.url === url).frame.id;
-    const { executionContextId } = await page.send("Page.createIsolatedWorld", { frameId });
-    return Object.assign(Object.create(page), {
-        send: (method, params) => page.send(method, { ...params, contextId: executionContextId }),
-        mouse: (type, at) => page.mouse(type, { ...at, x: at.x + left, y: at.y + top }),
-    });
+const reach = (page, heading) => page.until((wanted) => document.readyState === "complete" &&
+    document.querySelector("h1").textContent === wanted, heading);
+
+const scrollTo = (page, selector, start = "") => page.evaluate((wanted, prefix) => {
+    [...document.querySelectorAll(wanted)].find((node) => node.textContent.startsWith(prefix))
+        .scrollIntoView({ block: "nearest" });
+    return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+}, selector, start);
+
+async function click(page, selector, start) {
+    await scrollTo(page, selector, start);
+    await page.click(selector, start);
 }
 
+// A frame gets its height once its picture has started.
+async function enterPicture(page, view) {
+    const selector = `figure.${view} iframe[height]`;
+    await page.until((wanted) => document.querySelector(wanted) !== null, selector);
+    await scrollTo(page, selector);
+    return page.enter(selector);
+}
+
+const count = (page, selector) =>
+    page.evaluate((wanted) => document.querySelectorAll(wanted).length, selector);
 const shownRows = async (page, table) => (await page.texts(`.${table} tr:not([hidden]) .name`))
     .map((text) => text.trim().replace(/\s+/g, " "));
 
-siteTest("clicks from the overview through a history to a treemap", {}, async (page) => {
-    await follow(page, () => page.click(".series a"));
-    assert.deepEqual(await page.texts("h1"), ["parse"]);
-    const history = await enterPicture(page, "history");
-    await follow(page, () => history.click(".hover-area"));
-    assert.deepEqual(await page.texts("h1"), [SUBJECT]);
-    const treemap = await enterPicture(page, "treemap");
-    await treemap.click(".cell text", "parse");
-    assert.deepEqual(await treemap.texts(".crumb"), ["main", "parse"]);
-});
+async function openRegression(page) {
+    await click(page, "#worse .cause a");
+    await reach(page, SUBJECT);
+}
 
-siteTest("searches series and commits", { scheme: "dark" }, async (page) => {
+const IN_BOTH_BROWSERS = {
+    async "clicks from the overview through a history to a treemap"(page) {
+        await click(page, "#worse a");
+        await reach(page, "parse");
+        await (await enterPicture(page, "history")).click(".hover-area");
+        await reach(page, SUBJECT);
+        await click(page, "summary", "Treemap");
+        const treemap = await enterPicture(page, "treemap");
+        await treemap.click(".cell text", "parse");
+        assert.deepEqual(await treemap.texts(".crumb"), ["main", "parse"]);
+    },
+
+    async "after Back, the search box and the rows agree"(page) {
+        await page.click("input");
+        await page.type("slow");
+        await click(page, ".search a");
+        await reach(page, "Commits");
+        await page.click("input");
+        await page.evaluate(() => document.querySelector("input").select());
+        await page.type("change 7");
+        const rows = await shownRows(page, "commits");
+        assert.ok(rows.includes("Change 7") && !rows.includes(SUBJECT));
+        await click(page, "tbody tr:not([hidden]) a");
+        await reach(page, rows[0]);
+        const query = () => page.evaluate(() => document.querySelector("input").value);
+        await page.back();
+        await reach(page, "Commits");
+        assert.deepEqual([await query(), await shownRows(page, "commits")], ["change 7", rows]);
+        await page.back();
+        await reach(page, "Parser");
+        assert.deepEqual([await query(), await shownRows(page, "commits")], ["slow", [SUBJECT]]);
+    },
+
+    async "a commit's page loads one picture, and Escape reaches it"(page) {
+        await openRegression(page);
+        const scatter = await enterPicture(page, "scatter");
+        assert.equal(await count(page, "iframe"), 1);
+        assert.ok(await page.evaluate(() => document.body.scrollHeight < 2500));
+        const ticks = () => scatter.texts(".y-axis .muted");
+        const whole = await ticks();
+        await page.evaluate(() => document.querySelector("summary").focus({ preventScroll: true }));
+        const from = await scatter.hover(".panel");
+        const button = { button: "left", buttons: 1, clickCount: 1 };
+        const to = { x: from.x + 60, y: from.y + 60 };
+        await scatter.mouse("mousePressed", { ...from, ...button });
+        await scatter.mouse("mouseMoved", { ...to, ...button });
+        await scatter.mouse("mouseReleased", { ...to, ...button });
+        assert.notDeepEqual(await ticks(), whole);
+        await page.press("Escape");
+        await scatter.until((first) =>
+            document.querySelector(".y-axis .muted").textContent === first, whole[0]);
+        assert.deepEqual(await ticks(), whole);
+    },
+
+    async "the details of a vertex far down a trace are in the window"(page) {
+        await click(page, ".commits a");
+        await reach(page, "Change 8");
+        await click(page, "summary b", "trace");
+        await click(page, ".job[open] summary", "Trace graph");
+        const graph = await enterPicture(page, "graph");
+        await graph.evaluate(() => {
+            const vertex = [...document.querySelectorAll(".trace .vertex")].pop();
+            vertex.id = "last";
+            vertex.scrollIntoView({ block: "center" });
+        });
+        await scrollTo(page, "figure.graph iframe");
+        await graph.click("#last");
+        const frame = await page.evaluate(() => ({
+            top: document.querySelector("figure.graph iframe").getBoundingClientRect().top,
+            bottom: innerHeight,
+        }));
+        await graph.until(({ top, bottom }) => {
+            const details = document.querySelector(".details");
+            const box = details.getBoundingClientRect();
+            return scrollY > 500 && /f\.c/.test(details.textContent) && box.top >= 0 &&
+                top + box.top >= 0 && top + box.bottom < bottom;
+        }, frame);
+    },
+};
+
+for (const [name, body] of Object.entries(IN_BOTH_BROWSERS)) {
+    siteTest(name, {}, body);
+}
+
+siteTest("searches series", { scheme: "dark" }, async (page) => {
     await page.click("input");
     await page.type("SWAP wall");
     assert.deepEqual(await shownRows(page, "series"), ["sort: swap wall"]);
-    await page.evaluate(() => document.querySelector("input").select());
-    await page.type("slow");
-    await follow(page, () => page.click(".search a"));
-    assert.deepEqual(await page.texts("h1"), ["Commits"]);
-    assert.deepEqual(await shownRows(page, "commits"), [SUBJECT]);
+    assert.equal(await count(page, "section:not([hidden])"), 1);
+});
+
+siteTest("at 390 px no cell is off screen, and a picture keeps its size", {}, async (page) => {
+    const hiddenCells = () => page.evaluate(() => [...document.querySelectorAll("td, h1, nav a")]
+        .filter((cell) => cell.getBoundingClientRect().right > innerWidth).length);
+    await page.resize(390, 844);
+    assert.equal(await hiddenCells(), 0);
+    await openRegression(page);
+    assert.equal(await hiddenCells(), 0);
+    const scatter = await enterPicture(page, "scatter");
+    assert.ok(await scatter.evaluate(() =>
+        document.querySelector("text.small").getBoundingClientRect().height >= 11));
+    assert.ok(await page.evaluate(() => document.querySelector(".cue").offsetWidth > 0));
+    await click(page, ".events a");
+    await reach(page, "parse");
+    assert.equal(await hiddenCells(), 0);
+    await (await enterPicture(page, "history")).until(() => scrollX > 500);
 });
 
 siteTest("reads without scripts", { scripts: false }, async (page) => {
     assert.equal(await page.evaluate(() => document.querySelector("input").offsetParent), null);
     await follow(page, () => page.click(".series a"));
+    assert.ok(await page.evaluate(() => document.querySelector("object").offsetHeight > 200));
     await follow(page, () => page.click(".values a"));
     assert.deepEqual(await page.texts("h1"), ["Change 8"]);
 });
+
+firefoxTests(Object.fromEntries(Object.entries(IN_BOTH_BROWSERS).map(([name, body]) =>
+    [`site: ${name}`, async (page) => {
+        await page.open(path.join(SITE, "index.html"));
+        await body(page);
+    }])));

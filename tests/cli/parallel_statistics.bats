@@ -114,12 +114,12 @@ verdicts() {
     assert_output 'likely step down'
     refute_output ', worse'
     run_ok perf site -o "$TMPDIR/site"
-    refute_contains "$(<"$TMPDIR/site/index.html")" 'worse, step'
+    assert_contains "$(<"$TMPDIR/site/index.html")" 'No regression'
     for _ in 1 2 3; do import_figures 16000 16000; done
     run_ok perf show history --metric parallelism -o -
     assert_output 'likely step down, worse'
     run_ok perf site -o "$TMPDIR/site"
-    assert_equal "$(grep -o 'worse, step' "$TMPDIR/site/index.html" | wc -l)" 2
+    assert_equal "$(xmllint --xpath 'count(//*[@id="worse"]//tbody/tr)' "$TMPDIR/site/index.html")" 2
 }
 
 @test "collect and show report races, reads after free and leaks with their lines" {

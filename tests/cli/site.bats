@@ -27,12 +27,162 @@ page_of() {
     echo "perf-site/commits/$(git rev-parse "$1")/index.html"
 }
 
-@test "the largest change comes first, users' text stays text, and every link holds" {
+# The text of one section of the front page.
+section() {
+    xmllint --xpath "normalize-space(//section[@id='$1'])" perf-site/index.html
+}
+
+text_of() {
+    xmllint --xpath 'normalize-space(//main)' "$1"
+}
+
+short() {
+    git rev-parse --short=7 ":/$1"
+}
+
+# A repository whose jobs each report the exact count in the file of their name, and fail for 0.
+new_counted_repo() {
+    new_repo "$BATS_TEST_TMPDIR/counted"
+    write_script count <<'EOF'
+read -r value <"$1"
+echo '{"version": 1, "profiles": [{"job": "'"$1"'", "collector": "c", "outcome": "ok", "series": [
+    {"name": "'"$1"'", "metric": "instructions", "unit": "count", "noise": "none",
+     "values": ['$((value * ${2-1}))']}]}]}'
+[ "$value" != 0 ]
+EOF
+    configure "$@"
+    local job
+    for job; do
+        echo 100 >"$job"
+    done
+    change "Start"
+}
+
+configure() {
+    local job
+    for job; do
+        echo "  ${job%% *}: {command: ./count $job, collectors: import}"
+    done | sed '1i jobs:' | write_config
+}
+
+# change SUBJECT [JOB=COUNT]...; with $SKIP set, the commit is not measured.
+change() {
+    local setting
+    for setting in "${@:2}"; do
+        echo "${setting#*=}" >"${setting%=*}"
+    done
+    git add -A -- . ':!perf-site'
+    git commit -q --allow-empty -m "$1"
+    [[ ${SKIP-} ]] || perf collect &>/dev/null || true
+}
+
+@test "the front page leads with the regressions that still hold" {
+    new_counted_repo parse sort index half
+    change "Parse in place" parse=30
+    change "Sort by insertion" sort=900
+    change "Scan twice" half=600
+    change "Revert the sort" sort=100
+    change "Check tokens" parse=60
+    change "Scan less" half=300
+    change $'Index comments\n\nPerf-Accept: index -- users asked' index=500
+    change "Edit the README"
+    run_ok perf site
+    assert_matches "$(section worse)" \
+        'half .* 3\.0x .* Scan twice at first 6\.0x; partly .* parse .* 2\.0x 30 → 60 .* Check tokens'
+    refute_contains "$(section worse)" sort index README
+    assert_matches "$(section mended)" 'sort .* Sort by insertion mended by .* Revert the sort'
+    assert_matches "$(section accepted)" 'index .* 5\.0x .* users asked'
+    assert_matches "$(section better)" 'parse .* -70%'
+    refute_contains "$(section better)" sort half
+    assert_matches "$(<perf-site/index.html)" 'Worse now.*Mended.*Accepted.*Better'
+}
+
+@test "failing, removed and changed jobs do not look healthy" {
+    new_counted_repo broken old query
+    change "Slow the old one" old=300
+    configure broken query
+    change "Break it" broken=0
+    configure broken 'query 3'
+    change "Query more"
+    run_ok perf site
+    assert_matches "$(section failing)" "broken .* failing for 2 commits, since $(short Break) Break it"
+    assert_matches "$(section ended)" "old .* removed after $(short Slow)"
+    assert_matches "$(section changed)" 'query .* not known 100 → 300 .* Query more .* definition changed'
+    assert_contains "$(section worse)" "No regression"
+    assert_matches "$(section series)" 'broken instructions none .* old instructions none .* 300'
+}
+
+@test "a gap is told, and a range keeps the change of its first commit" {
+    new_counted_repo load
+    git tag v1
+    SKIP=1 change "Load eagerly" load=400
+    SKIP=1 change "Tidy"
+    change "Fix a typo"
+    local range
+    for range in HEAD v1.. -n1; do
+        run_ok perf site "$range"
+        assert_contains "$(section worse)" 4.0x \
+            "somewhere in $(short Start)..$(short Fix), 2 not measured" \
+            "perf bisect $(short Start) $(short Fix) --job load"
+        refute_contains "$(section worse)" typo
+        assert_contains "$(text_of "$(page_of HEAD)")" "2 not measured"
+    done
+    [[ ! -e $(page_of v1) ]]
+    refute_contains "$(text_of perf-site/commits.html)" "Load eagerly" Tidy
+}
+
+@test "a commit's page leads with what changed, and has its tag, acceptance and neighbours" {
+    new_counted_repo a b
+    change $'Slow b\n\nPerf-Accept: b -- simpler' b=300
+    git tag v2
+    change "Later"
+    run_ok perf site
+    assert_matches "$(text_of "$(page_of v2)")" \
+        '\(v2\) .* Accepted for b: simpler .* Start .* Later What changed .* 3\.0x 100 → 300 .*exact.* 1 unchanged\. Jobs'
+    assert_contains "$(<"$(page_of v2)")" "$(git rev-parse v2~)/index" "$(git rev-parse HEAD)/index"
+}
+
+@test "old commits have pictures only at a change or a tag" {
+    new_repo "$BATS_TEST_TMPDIR/wide"
+    local number
+    for number in {1..6}; do
+        commit "Commit $number"
+        jq -n --argjson n "$number" '{version: 1, profiles: [range(101) | {job: "j\(.)",
+            collector: "c", outcome: "ok", series: [{name: "s", metric: "instructions", unit: "count",
+            noise: "none", values: [if . == 7 and $n > 2 then 900 else 300 end]}]}]}' |
+            perf import - &>/dev/null
+    done
+    git tag v4 HEAD~2
+    count_pictures() {
+        for number in {5..0}; do
+            find "$(dirname "$(page_of "HEAD~$number")")" -name '*.svg' | wc -l
+        done | xargs
+    }
+    run_ok perf site
+    assert_equal "$(count_pictures)" "0 1 1 101 0 101"
+    run_ok perf site --all-pictures
+    assert_equal "$(count_pictures)" "101 101 101 101 101 101"
+}
+
+@test "a commit's page shows the costly lines amid their source" {
+    [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
+    new_repo "$BATS_TEST_TMPDIR/lines"
+    printf 'volatile int sum;\nint main(void)\n{\n    for (int i = 0; i < 9999; i++) sum += i;\n}\n' >w.c
+    write_config <<<$'build: cc -g w.c -o w\njobs: {w: {command: ./w, collectors: instructions}}'
+    change "Add the loop"
+    rm w.c
+    run_ok perf site
+    assert_matches "$(text_of "$(page_of HEAD)")" 'Costly lines .* 4 for \(int i = 0; i < 9999'
+}
+
+@test "stored timings give no number, users' text stays text, and every link holds" {
     local page link
     measure 4 $'<script>alert("x")</script> ]]> \e[31m'
     run_ok perf site --title $'<b>&\xff'
     assert_equal "$output" perf-site/index.html
-    assert_matches "$(<perf-site/index.html)" '>wild: main<.*>4\.0x<.*>calm: main<'
+    assert_matches "$(section worse)" 'wild: main .* looks worse .* perf check [0-9a-f ]+ --job wild'
+    refute_contains "$(section worse)" calm
+    run_status 1 grep -rlF --include='*.html' 4.0x perf-site
     assert_contains "$(<"$(page_of HEAD)")" '&lt;script&gt;alert(&quot;x' '&lt;b&gt;&amp;' \
         -treemap.svg -flame.svg -scatter.svg '<pre>'
     run_status 1 grep -rlE -e '<script>alert' -e $'\e' perf-site
@@ -44,14 +194,16 @@ page_of() {
 }
 
 @test "a second run rewrites only what changed, and removes only its own files" {
+    measure 1 "Again"
     run_ok perf site
     run_ok perf site --json
     assert_json '[.drawn_commits, .written, .removed]' '[0,0,0]'
-    touch -d 2001-01-01 "$(page_of HEAD)"
+    touch -d 2001-01-01 "$(page_of HEAD~)" "$(dirname "$(page_of HEAD)")"/*.svg
     measure 2 "Second"
     run_ok perf site --json
-    assert_json '[.commits, .drawn_commits]' '[2,1]'
-    assert_equal "$(date -r "$(page_of HEAD~)" +%Y)" 2001
+    assert_json '[.commits, .drawn_commits]' '[3,2]' # the one before gains a link to it
+    assert_equal "$(date -r "$(page_of HEAD~2)" +%Y)" 2001
+    assert_equal "$(find "$(dirname "$(page_of HEAD~)")" -name '*.svg' -newermt 2002-01-01)" ""
 
     local old pictures
     old=$(dirname "$(page_of HEAD~)")

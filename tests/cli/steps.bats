@@ -130,10 +130,10 @@ END
     run_ok perf show history -o -
     refute_output 'likely step'
     run_ok perf site -o "$TMPDIR/site"
-    refute_contains "$(<"$TMPDIR/site/index.html")" 'worse, step'
+    assert_contains "$(<"$TMPDIR/site/index.html")" 'No regression'
     costs 500000
     run_ok perf collect
     assert_marked step 500000
     run_ok perf site -o "$TMPDIR/site"
-    assert_contains "$(<"$TMPDIR/site/index.html")" 'worse, step'
+    assert_contains "$(<"$TMPDIR/site/index.html")" 'looks worse'
 }

@@ -90,7 +90,7 @@ write_trace() {
     run_ok perf site
     local view
     for view in timeline graph scheme; do
-        grep -rq "<object class=\"$view\"" perf-site
+        grep -rq "<figure class=\"$view\"" perf-site
         xmllint --noout perf-site/*/*/*-"$view".svg
     done
 }
