@@ -17,6 +17,8 @@ struct live_request {
     const struct job *const *jobs;
     size_t job_count;
     const struct options *gate; /* what the command line gave, over gate_settings_table; or NULL */
+    /* Counts the jobs whose stored pairings answered, and that did not run. With NULL, all run. */
+    size_t *reused_count;
 };
 
 /* Adds to `out`. A job that fails is a remark, and no error. */

@@ -1,223 +1,60 @@
 #include "check/pairs.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "check/culprits.h"
 #include "check/rules.h"
 #include "check/superlinear.h"
-#include "util/order.h"
 
-/* Stands for the logarithm of a ratio to or from zero, which ranks need only as "very far". */
-static const double LOG_RATIO_MAX = 20;
-
-static struct series *series_like(struct profile *profile, const struct series *like)
+static void add_change(struct comparison *out, const struct profile profiles[SIDES],
+                       const struct series *new, const struct pairing *pairing, double padding)
 {
-    struct series *series = profile_series(profile, like->name, like->metric, like->unit);
-    series->traits = like->traits;
-    return series;
-}
-
-static void keep_lines(struct line_table *kept, const struct line_table *lines)
-{
-    for (size_t i = 0; i < kept->size_count && lines->size_count; i++)
-        if (kept->sizes[i] == lines->sizes[0] || isnan(kept->sizes[i]))
-            return;
-    line_table_merge(kept, lines);
-}
-
-void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *run)
-{
-    keep_lines(&pairs->profiles[side].lines, &run->lines);
-    for (size_t i = 0; i < run->series_count; i++) {
-        const struct series *samples = &run->series[i];
-        struct series *kept = series_like(&pairs->profiles[side], samples);
-        for (size_t j = 0; j < samples->count && (!kept->count || !kept->sizes == !samples->sizes);
-             j++)
-            series_add_from(kept, samples, j);
-    }
-}
-
-/* Each value is of a whole run, so values that differ show that the count does not repeat. */
-static void learn_noise(struct paired_series *series, struct series *values[SIDES],
-                        const struct gate_settings *gate)
-{
-    struct traits *traits = &values[SIDE_NEW]->traits;
-    if (!traits_are_exact(traits))
-        return;
-    if (series->is_unsteady)
-        traits->noise = NOISE_TIMING;
-    for (enum side side = 0; side < SIDES; side++)
-        policy_learn_noise(values[side]);
-    policy_share_noise(&values[SIDE_OLD]->traits, traits);
-    if (traits_are_exact(traits))
-        return;
-    if (!series->is_unsteady)
-        series->shift = SHIFT_OPEN;
-    series->is_unsteady = true;
-    series->threshold = policy_threshold(traits, EVIDENCE_PAIRED, gate);
-}
-
-static bool add_values(struct pairs *pairs, size_t place, const struct profile runs[SIDES],
-                       const struct series *new)
-{
-    const struct series *old = profile_find_series(&runs[SIDE_OLD], new);
-    struct size_median medians[SIDES];
-    if (!rules_judge(new) || !old ||
-        !series_shared_medians(&medians[SIDE_OLD], &medians[SIDE_NEW], old, new))
-        return false;
-    struct series *values[SIDES] = {series_like(&pairs->values[SIDE_OLD], new),
-                                    series_like(&pairs->values[SIDE_NEW], new)};
-    const size_t index = (size_t)(values[SIDE_NEW] - pairs->values[SIDE_NEW].series);
-    pairs->series =
-        array_reserve(pairs->series, &pairs->series_capacity, index + 1, sizeof(*pairs->series));
-    struct paired_series *series = &pairs->series[index];
-    if (!values[SIDE_NEW]->count || series->place != place) {
-        const bool is_unsteady = values[SIDE_NEW]->count && series->is_unsteady;
-        *series = (struct paired_series){
-            place, medians[SIDE_NEW].size, INFINITY,
-            policy_threshold(&new->traits, policy_evidence(&new->traits, true), pairs->gate),
-            .is_unsteady = is_unsteady};
-        series_clear_samples(values[SIDE_OLD]);
-        series_clear_samples(values[SIDE_NEW]);
-    }
-    /* It takes the least value, so that one slow run does not make the test less sensitive. */
-    series->padding =
-        fmin(series->padding, policy_padding(&runs[SIDE_OLD], old, medians[SIDE_OLD]));
-    for (enum side side = 0; side < SIDES && values[side]->count < RATIO_PAIRS_MAX; side++)
-        series_add(values[side], medians[side].median);
-    values[SIDE_OLD]->traits.noise = old->traits.noise;
-    learn_noise(series, values, pairs->gate);
-    return true;
-}
-
-void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDES])
-{
-    if (!pairs->mismatch)
-        pairs->mismatch = rules_describe_methods(&runs[SIDE_OLD].header, &runs[SIDE_NEW].header);
-    if (pairs->mismatch)
-        return;
-    bool has_values = false;
-    for (size_t i = 0; i < runs[SIDE_NEW].series_count; i++)
-        has_values |= add_values(pairs, place, runs, &runs[SIDE_NEW].series[i]);
-    if (!has_values)
-        return;
-    pairs->count = pairs->place == place ? pairs->count + 1 : 1;
-    pairs->place = place;
-    for (enum side side = 0; side < SIDES; side++) {
-        struct call_tree *tree = &pairs->profiles[side].tree;
-        if (pairs->count == 1)
-            call_tree_free(tree);
-        call_tree_set_cost(tree, runs[side].tree.metric, runs[side].tree.unit);
-        call_tree_merge(tree, &runs[side].tree);
-    }
-}
-
-/* A function may make a collector's top list in one run and miss it in the next. */
-static bool is_regular(const struct pairs *pairs, size_t index)
-{
-    return pairs->series[index].place == pairs->place &&
-           pairs->values[SIDE_NEW].series[index].count * 2 > pairs->count;
-}
-
-/* Fills `logs`, which has room for RATIO_PAIRS_MAX, and returns their number. */
-static size_t take_logs(double *logs, const struct pairs *pairs, size_t index, double padding)
-{
-    const struct series *old = &pairs->values[SIDE_OLD].series[index];
-    const struct series *new = &pairs->values[SIDE_NEW].series[index];
-    for (size_t i = 0; i < new->count; i++) {
-        const double before = old->values[i] + padding;
-        const double after = new->values[i] + padding;
-        if (before > 0 && after > 0)
-            logs[i] = log(after / before);
-        else if (before < 0 && after < 0)
-            logs[i] = log(before / after);
-        else
-            logs[i] = LOG_RATIO_MAX * ((after > before) - (after < before));
-    }
-    return new->count;
-}
-
-bool pairs_have_repeated(const struct pairs *pairs)
-{
-    const struct profile *values = &pairs->values[SIDE_NEW];
-    for (size_t i = 0; i < values->series_count; i++)
-        if (is_regular(pairs, i) && !traits_are_exact(&values->series[i].traits))
-            return false;
-    return pairs->count > 1;
-}
-
-bool pairs_look(struct pairs *pairs, bool is_last)
-{
-    const struct profile *values = &pairs->values[SIDE_NEW];
-    bool is_decided = true;
-    for (size_t i = 0; i < values->series_count; i++) {
-        struct paired_series *series = &pairs->series[i];
-        if (series->shift != SHIFT_OPEN || !is_regular(pairs, i))
-            continue;
-        double logs[RATIO_PAIRS_MAX];
-        const size_t count = take_logs(logs, pairs, i, series->padding);
-        for (size_t j = 0; j < count && values->series[i].traits.higher_is_better; j++)
-            logs[j] = -logs[j];
-        const struct sequential_test test = {series->threshold,
-                                             values->series_count * pairs->job_count};
-        series->shift = sequential_decide(&test, logs, count, is_last);
-        is_decided &= series->shift != SHIFT_OPEN;
-    }
-    return is_decided;
-}
-
-void pairs_take_as_exact(struct pairs *pairs)
-{
-    for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++) {
-        const struct series *new = &pairs->values[SIDE_NEW].series[i];
-        double logs[RATIO_PAIRS_MAX] = {0};
-        take_logs(logs, pairs, i, pairs->series[i].padding);
-        const enum verdict verdict =
-            policy_judge(&new->traits, exp(logs[0]), pairs->series[i].threshold);
-        pairs->series[i].shift = verdict == VERDICT_REGRESSION    ? SHIFT_UP
-                                 : verdict == VERDICT_IMPROVEMENT ? SHIFT_DOWN
-                                                                  : SHIFT_NONE;
-    }
-}
-
-static void add_change(struct comparison *out, const struct pairs *pairs, size_t index)
-{
-    static const enum verdict verdicts[] = {[SHIFT_OPEN] = VERDICT_UNKNOWN,
-                                            [SHIFT_NONE] = VERDICT_UNCHANGED,
-                                            [SHIFT_UP] = VERDICT_REGRESSION,
-                                            [SHIFT_DOWN] = VERDICT_IMPROVEMENT};
-    const struct series *old = &pairs->values[SIDE_OLD].series[index];
-    const struct series *new = &pairs->values[SIDE_NEW].series[index];
-    struct change *change = comparison_add_change(out, &pairs->profiles[SIDE_NEW].header, new);
-    double logs[RATIO_PAIRS_MAX];
-    change->samples = take_logs(logs, pairs, index, 0);
-    const struct ratio ratio = ratio_of_pairs(logs, change->samples, RULES_REPORTED_ALPHA);
+    struct change *change = comparison_add_change(out, &profiles[SIDE_NEW].header, new);
+    change->samples = pairing->pairs;
     change->evidence = policy_evidence(&new->traits, true);
-    change->verdict = verdicts[pairs->series[index].shift];
-    change->size = pairs->series[index].size;
-    change->threshold = pairs->series[index].threshold;
-    change->old_value = order_median(old->values, old->count);
-    change->is_slight = pairs->series[index].padding > change->old_value;
-    change->new_value = order_median(new->values, new->count);
-    if (change->old_value > 0 || change->old_value == change->new_value) {
-        change->ratio = ratio.estimate;
-        change->low = isfinite(ratio.high) ? ratio.low : NAN;
-        change->high = isfinite(ratio.high) ? ratio.high : NAN;
-    }
-    const struct series *old_samples = profile_find_series(&pairs->profiles[SIDE_OLD], new);
-    const struct series *new_samples = profile_find_series(&pairs->profiles[SIDE_NEW], new);
+    change->verdict = pairing->verdict;
+    change->size = pairing->size;
+    change->threshold = pairing->threshold;
+    change->old_value = pairing->old_value;
+    change->new_value = pairing->new_value;
+    change->is_slight = padding > change->old_value;
+    change->ratio = pairing->ratio;
+    change->low = pairing->low;
+    change->high = pairing->high;
+    if (pairing->is_identical)
+        return;
+    const struct series *old_samples = profile_find_series(&profiles[SIDE_OLD], new);
+    const struct series *new_samples = profile_find_series(&profiles[SIDE_NEW], new);
     if (old_samples && new_samples)
         rules_judge_growth(change, old_samples, new_samples);
-    culprits_name(change, &pairs->profiles[SIDE_OLD].tree, &pairs->profiles[SIDE_NEW].tree);
-    superlinear_judge(change, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
+    culprits_name(change, &profiles[SIDE_OLD].tree, &profiles[SIDE_NEW].tree);
+    superlinear_judge(change, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
+}
+
+/* The pipeline runs on a copy, since a step may rewrite the values that growth is judged by. */
+static void add_classes(struct profile *profile, const struct pipeline *pipeline)
+{
+    struct profile fitted;
+    profile_copy(&fitted, profile);
+    const bool is_fitted = pipeline_apply(&fitted, pipeline) == 0;
+    for (size_t i = 0; is_fitted && i < profile->series_count; i++) {
+        const struct series *series = profile_find_series(&fitted, &profile->series[i]);
+        if (!series)
+            continue;
+        memcpy(profile->series[i].growth.class_name, series->growth.class_name, MODEL_NAME_MAX);
+        profile->series[i].growth.exponent = series->growth.exponent;
+    }
+    profile_free(&fitted);
 }
 
 void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pipeline *pipeline)
 {
-    if (pairs->mismatch) {
-        comparison_add_remark(out, &pairs->profiles[SIDE_NEW].header, JOB_INCOMPARABLE,
-                              pairs->mismatch, NULL);
+    if (pairs->is_mismatched) {
+        char *reason = rules_describe_methods(&pairs->profiles[SIDE_OLD].header,
+                                              &pairs->profiles[SIDE_NEW].header);
+        comparison_add_remark(out, &pairs->profiles[SIDE_NEW].header, JOB_INCOMPARABLE, reason,
+                              NULL);
+        free(reason);
         return;
     }
     for (enum side side = 0; side < SIDES; side++) {
@@ -230,25 +67,15 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
         }
         for (size_t i = 0; i < profile->tree.count; i++)
             profile->tree.nodes[i].self /= (double)pairs->count;
-        /* The pipeline runs on a copy, since a step may rewrite the values that growth is judged
-         * by. */
-        struct profile fitted;
-        profile_copy(&fitted, profile);
-        const bool is_fitted = pipeline_apply(&fitted, pipeline) == 0;
-        for (size_t i = 0; is_fitted && i < profile->series_count; i++) {
-            const struct series *series = profile_find_series(&fitted, &profile->series[i]);
-            if (!series)
-                continue;
-            memcpy(profile->series[i].growth.class_name, series->growth.class_name, MODEL_NAME_MAX);
-            profile->series[i].growth.exponent = series->growth.exponent;
-        }
-        profile_free(&fitted);
+        add_classes(profile, pipeline);
     }
     const size_t before = out->change_count + out->remark_count;
     const size_t first = out->change_count;
+    struct pairing pairing;
     for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++)
-        if (is_regular(pairs, i))
-            add_change(out, pairs, i);
+        if (pairs_describe(&pairing, pairs, i))
+            add_change(out, pairs->profiles, &pairs->values[SIDE_NEW].series[i], &pairing,
+                       pairs->series[i].padding);
     rules_judge_followers(out, first);
     rules_judge_outcomes(out, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
     if (out->change_count + out->remark_count == before)
@@ -256,12 +83,65 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
                               "its runs gave no samples to compare", NULL);
 }
 
-void pairs_free(struct pairs *pairs)
+/* The gate believes a count only once it has seen it repeat. */
+static bool has_repeated(const struct series *series)
 {
-    for (enum side side = 0; side < SIDES; side++) {
-        profile_free(&pairs->profiles[side]);
-        profile_free(&pairs->values[side]);
+    struct size_median medians[SIZE_MEDIANS_MAX];
+    return series->count >= 2 * series_size_medians(medians, series);
+}
+
+/* "Unchanged" also holds under a wider threshold, and a change under a narrower one. */
+static bool answers(const struct pairing *pairing, const struct series *old,
+                    const struct series *new, const struct gate_settings *gate)
+{
+    if (!pairing || pairing->verdict == VERDICT_UNKNOWN || pairing->is_by_counts)
+        return false;
+    if (pairing->is_identical)
+        return true;
+    if (!pairing->pairs && !(has_repeated(old) && has_repeated(new)))
+        return false;
+    const double asked = policy_threshold(&new->traits, policy_evidence(&new->traits, true), gate);
+    return pairing->verdict == VERDICT_UNCHANGED ? pairing->threshold <= asked
+                                                 : pairing->threshold >= asked;
+}
+
+static bool answers_all(const struct profile profiles[SIDES], const struct gate_settings *gate)
+{
+    size_t answered = 0;
+    for (size_t i = 0; i < profiles[SIDE_NEW].series_count; i++) {
+        const struct series *new = &profiles[SIDE_NEW].series[i];
+        const struct series *old = profile_find_series(&profiles[SIDE_OLD], new);
+        if (!rules_judge(new))
+            continue;
+        if (!old ||
+            !answers(series_find_pairing(new, profiles[SIDE_OLD].header.commit), old, new, gate))
+            return false;
+        answered++;
     }
-    free(pairs->series);
-    free(pairs->mismatch);
+    return answered > 0;
+}
+
+bool pairs_conclude_stored(struct comparison *out, struct profile profiles[SIDES],
+                           const struct gate_settings *gate, const struct pipeline *pipeline)
+{
+    for (enum side side = 0; side < SIDES; side++)
+        pipeline_select(&profiles[side], pipeline);
+    if (!answers_all(profiles, gate))
+        return false;
+    for (enum side side = 0; side < SIDES; side++)
+        add_classes(&profiles[side], pipeline);
+    const size_t first = out->change_count;
+    for (size_t i = 0; i < profiles[SIDE_NEW].series_count; i++) {
+        const struct series *new = &profiles[SIDE_NEW].series[i];
+        if (!rules_judge(new))
+            continue;
+        const struct pairing *pairing = series_find_pairing(new, profiles[SIDE_OLD].header.commit);
+        const double padding =
+            policy_padding(&profiles[SIDE_OLD], profile_find_series(&profiles[SIDE_OLD], new),
+                           (struct size_median){pairing->size, pairing->old_value});
+        add_change(out, profiles, new, pairing, padding);
+    }
+    rules_judge_followers(out, first);
+    rules_judge_outcomes(out, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
+    return true;
 }

@@ -1,51 +1,18 @@
-/* One job's runs on two sides, gathered pair by pair, and the verdict that they add up to. */
+/* Turning what runs in pairs showed into the changes of a comparison. */
 #ifndef PERF_CHECK_PAIRS_H
 #define PERF_CHECK_PAIRS_H
 
 #include "check/comparison.h"
 #include "plugin/postprocessor.h"
-#include "policy/gate.h"
-#include "stats/sequential.h"
+#include "run/pairs.h"
 
-enum side { SIDE_OLD, SIDE_NEW, SIDES };
-
-/* Beside each series of `values`. */
-struct paired_series {
-    size_t place; /* of the job's size that its values are from */
-    double size;
-    double padding, threshold;
-    enum shift shift;
-    bool is_unsteady; /* it claims to be exact, but did not repeat at some size */
-};
-
-/* Set the first two fields, describe both profiles' headers, and zero the rest. */
-struct pairs {
-    const struct gate_settings *gate;
-    size_t job_count; /* in the whole check, which shares one rate of false alarms */
-
-    /* A few runs of every size, for the classes; the trees of the largest; one run's lines at each
-     * size; and the outcomes. */
-    struct profile profiles[SIDES];
-    /* A value for each pair, at the largest size so far. Both list their series alike. */
-    struct profile values[SIDES];
-    struct paired_series *series;
-    size_t series_capacity;
-    size_t place, count; /* the largest size that gave values, and its pairs */
-    char *mismatch;      /* why the sides cannot be compared, or NULL */
-};
-
-/* Adds a run that has no partner, or is one of the first few at its size. */
-void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *run);
-void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDES]);
-/* Whether every series is a count that has repeated at the largest size so far. */
-bool pairs_have_repeated(const struct pairs *pairs);
-/* Returns whether every series is decided. */
-bool pairs_look(struct pairs *pairs, bool is_last);
-/* Stands for the last look where a further run could give no other value, so that the first pair
- * decides. */
-void pairs_take_as_exact(struct pairs *pairs);
 /* After the last look. The pipeline gives the classes. */
 void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pipeline *pipeline);
-void pairs_free(struct pairs *pairs);
+/*
+ * The same from two commits' collected profiles, which it changes. Returns false and adds nothing
+ * unless the new one's pairings with the old commit answer all that `gate` asks.
+ */
+bool pairs_conclude_stored(struct comparison *out, struct profile profiles[SIDES],
+                           const struct gate_settings *gate, const struct pipeline *pipeline);
 
 #endif

@@ -4,9 +4,6 @@
 
 #include "check/comparison.h"
 
-/* The chance left on each side of the intervals that are reported. */
-#define RULES_REPORTED_ALPHA 0.025
-
 /* A series without samples is not judged, whatever its traits. */
 bool rules_judge(const struct series *series);
 /* Sets the classes, and lets a clear change of class decide the verdict, unless it is slight. */

@@ -43,7 +43,7 @@ static struct ratio ratio_at(size_t *samples, const struct series *old, const st
     const size_t new_count =
         gather_values(new_values, new, point->new.size, point->is_dense, padding);
     struct ratio ratio =
-        ratio_of_groups(old_values, old_count, new_values, new_count, RULES_REPORTED_ALPHA);
+        ratio_of_groups(old_values, old_count, new_values, new_count, RATIO_REPORTED_ALPHA);
     if (point->old.median == point->new.median && isnan(ratio.estimate))
         ratio = (struct ratio){1, 1, 1}; /* zero on both sides */
     *samples = old_count < new_count ? old_count : new_count;

@@ -8,12 +8,13 @@
 #include "util/error.h"
 #include "util/file.h"
 #include "util/interrupt.h"
+#include "util/terminal.h"
 #include "util/text.h"
 #include "verdict/report.h"
 
 struct check_options {
     struct strlist jobs;
-    bool stored, across_keys;
+    bool stored, across_keys, force;
     enum verdict_format format;
 };
 
@@ -120,8 +121,13 @@ static int compare_live(struct check *check)
     struct live_request request = {&context, &check->old, &check->new,
                                    .gate = &check->invocation->gate_options};
     const struct job **jobs = project_select_jobs(&request.job_count, check->project, globs);
+    size_t reused = 0;
     request.jobs = jobs;
+    request.reused_count = check->options->force ? NULL : &reused;
     const int result = request.job_count ? live_compare(&check->comparison, &request) : 0;
+    if (reused)
+        terminal_say("took the stored verdict of %zu job%s; --force measures again", reused,
+                     text_plural(reused));
     free(jobs);
     return result;
 }
@@ -205,6 +211,8 @@ static const struct option_spec specs[] = {
     JOB_OPTION(struct check_options),
     {"stored", OPTION_FLAG, offsetof(struct check_options, stored),
      .help = "run nothing, and compare the stored profiles"},
+    {"force", OPTION_FLAG, offsetof(struct check_options, force), 'f',
+     .help = "run the jobs even where a verdict on these two commits is stored"},
     {"across-keys", OPTION_FLAG, offsetof(struct check_options, across_keys),
      .help = "with --stored, also compare other machines and job definitions"},
     {"format", OPTION_CHOICE, offsetof(struct check_options, format), .value_name = "NAME",

@@ -22,7 +22,7 @@ struct collect_options {
     int64_t timeout_ns;
     char *shard;
     struct thinning thinning;
-    bool force, in_place, in_order, dry_run;
+    bool force, in_place, in_order, coarse_first, dry_run;
 };
 
 struct collect {
@@ -236,7 +236,7 @@ static int plan(struct collect *collect, const struct run_context *context)
         .job_count = collect->job_count,
         .has_gaps = options->thinning.every > 1 || options->thinning.tags,
         .is_forced = options->force || is_one_off(collect),
-        .is_in_order = options->in_order,
+        .is_coarse_first = options->coarse_first && !options->in_order,
     };
     if (options->shard && shard_parse(&request.shard, options->shard) < 0)
         return ERROR_FAILED;
@@ -357,7 +357,9 @@ static const struct option_spec specs[] = {
     {"since", OPTION_TEXT, offsetof(struct collect_options, thinning.since), .value_name = "DATE",
      .help = "only commits from then on: 2024-03-01 (UTC) or '6 months ago'"},
     {"in-order", OPTION_FLAG, offsetof(struct collect_options, in_order),
-     .help = "oldest first, which compiles least, rather than coarse first"},
+     .help = "oldest first, which builds each commit once (default)"},
+    {"coarse-first", OPTION_FLAG, offsetof(struct collect_options, coarse_first),
+     .help = "a range's ends first, then its middle, its quarters and so on"},
     {"in-place", OPTION_FLAG, offsetof(struct collect_options, in_place),
      .help = "build and run in your own tree"},
     {"dry-run", OPTION_FLAG, offsetof(struct collect_options, dry_run),
@@ -377,7 +379,8 @@ const struct command collect_command = {
         "that fails is stored with the tail of its output, the others go on, and the exit\n"
         "code is 2. Ctrl-C keeps the jobs that have finished.\n"
         "\n"
-        "A range is measured coarse first: its ends, its middle, its quarters and so on.\n"
+        "A commit also runs in turns with its nearest measured ancestor, which gives the\n"
+        "change between them. A range is measured oldest first.\n"
         "With --every, --tags, --first-parent or --since, REV stands for its whole history.\n"
         "\n"
         "A command after '--', like --in-place, runs in your own tree. It is stored under\n"

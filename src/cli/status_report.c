@@ -47,7 +47,7 @@ static int examine_commit(struct status *status, const char *commit)
         if ((jobs->items[i].definition->runs_in_hook || !catalog.count) &&
             is_due(status, jobs->items[i].definition, commit))
             is_complete &=
-                collect_find_stored(&catalog, &jobs->items[i], status->project->machine) != NULL;
+                job_find_stored(&catalog, &jobs->items[i], status->project->machine) != NULL;
     for (size_t i = 0; i < catalog.count; i++) {
         const struct profile *profile = &catalog.items[i].profile;
         bool is_superseded = false; /* by a mended definition of the job */

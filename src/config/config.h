@@ -65,6 +65,7 @@ struct config_job {
     struct config_plugins check; /* none, or one item that holds the options under `check:` */
     int64_t timeout_ns;          /* for each run; 0 when the file gives none */
     bool runs_in_hook;
+    bool is_paired;
     bool is_one_off; /* from the command line, and named after its command */
 };
 

@@ -81,16 +81,26 @@ static int read_timeout(struct reading *reading, const struct node *value)
     return node_mismatch(value, "timeout", "a duration above zero, such as 500ms, 30s or 2m");
 }
 
-static int read_hook(struct reading *reading, const struct node *value)
+static int read_flag(bool *out, const struct node *value, const char *key)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strcasecmp(words[i], value->text) == 0) {
-            reading->job->runs_in_hook = i % 2;
+            *out = i % 2;
             return 0;
         }
     }
-    return node_mismatch(value, "hook", "true or false");
+    return node_mismatch(value, key, "true or false");
+}
+
+static int read_hook(struct reading *reading, const struct node *value)
+{
+    return read_flag(&reading->job->runs_in_hook, value, "hook");
+}
+
+static int read_pairs(struct reading *reading, const struct node *value)
+{
+    return read_flag(&reading->job->is_paired, value, "pairs");
 }
 
 static int read_paths(struct reading *reading, const struct node *value)
@@ -141,6 +151,7 @@ static const struct schema_key job_keys[] = {
     {"check", schema_read_check, "the thresholds and the time budget of perf check", SHAPE_CHECK},
     {"paths", read_paths, "skip the commits that touch none of these", SHAPE_PATHS},
     {"hook", read_hook, "whether to measure the job after each commit", SHAPE_FLAG},
+    {"pairs", read_pairs, "whether to run each commit in turns with an earlier one", SHAPE_FLAG},
 };
 
 const struct schema schema_job = {job_keys, COUNT_OF(job_keys), NULL, find_home};
@@ -199,7 +210,8 @@ int schema_read_job(struct reading *reading, const struct entry *entry)
         return ERROR_FAILED;
     struct config *config = reading->config;
     struct config_job *job = ARRAY_PUSH(config->jobs, config->job_count, config->job_capacity);
-    *job = (struct config_job){xstrdup(entry->key->text), entry->key->line, .runs_in_hook = true};
+    *job = (struct config_job){xstrdup(entry->key->text), entry->key->line, .runs_in_hook = true,
+                               .is_paired = true};
     reading->job = job;
     names_intern(&reading->variables, "root");
 

@@ -65,6 +65,8 @@ void pairings_write(struct json *json, const struct series *series)
         json_int(json, "pairs", (int64_t)pairing->pairs);
         if (pairing->is_identical)
             json_bool(json, "identical", true);
+        if (pairing->is_by_counts)
+            json_bool(json, "by_counts", true);
         if (pairing->is_tie)
             json_bool(json, "tie", true);
         json_close_object(json);
@@ -85,6 +87,7 @@ static int read_pairing(struct series *series, const cJSON *item)
         .old_value = metadata_number(item, "old"),
         .new_value = metadata_number(item, "new"),
         .is_identical = cJSON_IsTrue(metadata_member(item, "identical")),
+        .is_by_counts = cJSON_IsTrue(metadata_member(item, "by_counts")),
         .is_tie = cJSON_IsTrue(metadata_member(item, "tie")),
     };
     if (!base || strspn(base, "0123456789abcdef") != PAIRING_BASE_LENGTH ||

@@ -29,6 +29,7 @@ struct pairing {
     double old_value, new_value; /* the medians of those runs */
     size_t pairs;
     bool is_identical; /* both read the same bytes, so the ratio is 1 and no pairs were run */
+    bool is_by_counts; /* the pairs left it open, and it is unchanged as the instructions are */
     bool is_tie;       /* the base is older than the nearest measured ancestor */
 };
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "profile/conditions.h"
+#include "run/ancestors.h"
+#include "run/baseline.h"
 #include "run/environment.h"
 #include "run/machine.h"
 #include "run/measure_lock.h"
@@ -13,6 +15,7 @@
 #include "store/catalog.h"
 #include "util/clock.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/hash.h"
 #include "util/interrupt.h"
 #include "util/text.h"
@@ -54,18 +57,11 @@ static bool is_readable(struct store *store, const struct profile *stored)
     return is_read;
 }
 
-const struct profile *collect_find_stored(const struct catalog *catalog, const struct job *job,
-                                          const char *machine)
-{
-    const struct profile *stored = catalog_find(catalog, job_key(job, machine));
-    return stored ? stored : catalog_find(catalog, job_fallback_key(job, machine));
-}
-
 static int judge_task(struct task *task, struct workspaces *workspaces,
                       const struct catalog *catalog)
 {
     const struct profile *stored =
-        collect_find_stored(catalog, task->job, workspaces->context->machine);
+        job_find_stored(catalog, task->job, workspaces->context->machine);
     if (!stored || !*task->target->tree.hex ||
         !text_equal(stored->header.tree, task->target->tree.hex) ||
         !is_readable(workspaces->context->store, stored))
@@ -100,7 +96,7 @@ int collect_plan(struct task_list *tasks, const struct run_context *context,
 }
 
 /* A file that the job itself changes is its output, and no condition. */
-static int run_job(struct profile *profile, const struct run_context *context,
+static int run_job(struct profile *profile, size_t *round_count, const struct run_context *context,
                    const struct job *job, const char *folder)
 {
     char *warning = job_find_unused_library(job, context, folder);
@@ -114,6 +110,7 @@ static int run_job(struct profile *profile, const struct run_context *context,
     struct strlist after = {0};
     outside_files_digest(&before, job, context, folder);
     const int result = measurement_end(&measurement, rounds_measure(&measurement));
+    *round_count = measurement.round_count;
     if (!result && before.count)
         outside_files_digest(&after, job, context, folder);
     for (size_t i = 0; i < after.count; i++)
@@ -136,14 +133,49 @@ static void add_options_condition(struct strlist *conditions, const struct job *
     strlist_free(&options);
 }
 
-static int measure_job(struct profile *profile, struct workspaces *workspaces,
-                       const struct job *job)
+static bool has_todays_conditions(const struct profile_header *stored,
+                                  struct workspaces *workspaces, const struct job *job)
 {
+    struct strlist today = {0};
+    /* No checkout has this name, so only the files outside of one are found. */
+    char *folder = path_join(workspaces->context->state, "checkouts/none");
+    bool is_same = workspaces_list_conditions(&today, workspaces, job) == 0;
+    environment_add_conditions(&today, job);
+    add_options_condition(&today, job);
+    outside_files_digest(&today, job, workspaces->context, folder);
+    if (strlist_lookup(&stored->conditions, CONDITION_PROCESSOR))
+        machine_add_processor(&today);
+    is_same = is_same && same_options(&today, &stored->conditions, true);
+    free(folder);
+    strlist_free(&today);
+    return is_same;
+}
+
+bool collect_read_current(struct profile *out, struct workspaces *workspaces, const struct job *job)
+{
+    const struct run_context *context = workspaces->context;
+    struct profile_header wanted = {0};
+    const bool is_current = ancestors_read_profile(out, context, workspaces->target->name, job) &&
+                            describe_task(&wanted, workspaces, job, false) == 0 &&
+                            same_options(&wanted.options, &out->header.options, false) &&
+                            has_todays_conditions(&out->header, workspaces, job);
+    profile_header_free(&wanted);
+    return is_current;
+}
+
+static int measure_job(struct profile *profile, struct baselines *baselines, const struct job *job)
+{
+    struct workspaces *workspaces = &baselines->own;
+    struct baseline baseline;
+    size_t round_count = 0;
     const struct workspace *workspace = NULL;
     struct profile_header *header = &profile->header;
     int result = describe_task(header, workspaces, job, true);
-    if (result < 0 || (result = workspaces_prepare(&workspace, workspaces, job)) < 0)
+    if (result < 0)
         return result;
+    baseline_find(&baseline, baselines, job);
+    if ((result = workspaces_prepare(&workspace, workspaces, job)) < 0)
+        goto done;
     header->compiler = xstrdup(workspace->compiler);
     header->kernel = machine_kernel();
     strlist_add_list(&header->conditions, &workspace->conditions);
@@ -151,10 +183,16 @@ static int measure_job(struct profile *profile, struct workspaces *workspaces,
     add_options_condition(&header->conditions, job);
     const struct outcome *built = &workspace->outcome;
     outcome_set(&profile->outcome, built->kind, built->reason, built->output);
-    if (built->kind == OUTCOME_OK)
-        result = run_job(profile, workspaces->context, job, workspace->folder);
+    if (built->kind == OUTCOME_OK &&
+        ((result = baseline_watch(&baseline, workspace)) < 0 ||
+         (result = run_job(profile, &round_count, workspaces->context, job, workspace->folder)) <
+             0 ||
+         (result = baseline_pair(&baseline, profile, round_count)) < 0))
+        goto done;
     environment_hide_values(profile, job);
     header->time_ns = clock_epoch_ns();
+done:
+    baseline_free(&baseline);
     return result;
 }
 
@@ -184,16 +222,16 @@ static int postprocess_and_store(struct profile *profile, struct store *store,
     return result;
 }
 
-static int run_task(struct workspaces *workspaces, const struct task *task,
-                    collect_observer *observe, void *payload)
+static int run_task(struct baselines *baselines, const struct task *task, collect_observer *observe,
+                    void *payload)
 {
-    const struct run_context *context = workspaces->context;
+    const struct run_context *context = baselines->own.context;
     const struct job *job = task->job;
     struct profile profile = {0};
     progress_begin_task(context->progress, "%s %s %s", task->target->label, job->full_name,
                         job->collector->about.name);
     measure_lock_announce(context->state, task->target->name, job->full_name);
-    int result = measure_job(&profile, workspaces, job);
+    int result = measure_job(&profile, baselines, job);
     progress_end_task(context->progress);
     if (result < 0)
         goto done;
@@ -205,27 +243,43 @@ done:
     return result;
 }
 
+/* A job's counts go before its timings, since they decide how many pairs those need. */
+static int run_target(struct baselines *baselines, const struct task *tasks, size_t count,
+                      collect_observer *observe, void *payload)
+{
+    bool *is_early = xcalloc(count, sizeof(*is_early));
+    int result = 0;
+    baselines_begin_target(baselines, tasks->target);
+    for (size_t i = 1; i < count; i++)
+        is_early[i] = tasks[i].state == TASK_TO_DO &&
+                      text_equal(tasks[i].job->full_name, tasks[i - 1].job->full_name) &&
+                      baselines_expect_counts(baselines, tasks[i].job);
+    for (size_t turn = 0; turn < 2 * count && !result; turn++) {
+        const struct task *task = &tasks[turn % count];
+        if (is_early[turn % count] != (turn < count) || (result = interrupt_check()) < 0)
+            continue;
+        result = task->state == TASK_TO_DO ? run_task(baselines, task, observe, payload)
+                                           : observe(payload, task, NULL);
+    }
+    free(is_early);
+    return result;
+}
+
 int collect_run(const struct run_context *context, const struct task_list *tasks,
                 collect_observer *observe, void *payload)
 {
-    struct workspaces workspaces = {0};
+    struct baselines baselines = {.context = context};
     size_t to_do = 0;
     int result = 0;
     for (size_t i = 0; i < tasks->count; i++)
         to_do += tasks->items[i].state == TASK_TO_DO;
     progress_start(context->progress, to_do);
-    for (size_t i = 0; i < tasks->count && !result; i++) {
-        const struct task *task = &tasks->items[i];
-        if (i == 0 || task->target != workspaces.target) {
-            workspaces_free(&workspaces);
-            workspaces =
-                (struct workspaces){.context = context, .target = task->target, .side = 'a'};
-        }
-        result = interrupt_check();
-        if (!result)
-            result = task->state == TASK_TO_DO ? run_task(&workspaces, task, observe, payload)
-                                               : observe(payload, task, NULL);
+    for (size_t first = 0, end = 0; first < tasks->count && !result; first = end) {
+        while (end < tasks->count && tasks->items[end].target == tasks->items[first].target)
+            end++;
+        baselines.job_count = end - first;
+        result = run_target(&baselines, &tasks->items[first], end - first, observe, payload);
     }
-    workspaces_free(&workspaces);
+    baselines_free(&baselines);
     return result;
 }

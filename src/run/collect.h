@@ -5,7 +5,7 @@
 
 #include "run/job.h"
 #include "run/run_context.h"
-#include "store/catalog.h"
+#include "run/workspace.h"
 
 enum task_state {
     TASK_TO_DO,
@@ -26,15 +26,19 @@ struct task_list {
     size_t count, capacity;
 };
 
-/* The header of the profile that counts for the job, or NULL. */
-const struct profile *collect_find_stored(const struct catalog *catalog, const struct job *job,
-                                          const char *machine);
 /* Adds a task for each of `jobs`, noting what is already stored unless `is_forced`. */
 int collect_plan(struct task_list *tasks, const struct run_context *context,
                  const struct target *target, const struct job *const *jobs, size_t job_count,
                  bool is_forced);
 
-/* Told of each task in order: `profile` is what was just stored, or NULL if it was skipped. */
+/*
+ * Reads the target's successful profile of the job, if it was collected with today's options and
+ * under today's conditions. Free `out` whatever the result.
+ */
+bool collect_read_current(struct profile *out, struct workspaces *workspaces,
+                          const struct job *job);
+
+/* Told of each task: `profile` is what was just stored, or NULL if it was skipped. */
 typedef int collect_observer(void *payload, const struct task *task, const struct profile *profile);
 
 /* Each profile is stored as soon as it is done. A job that fails is stored too, and is no error. */

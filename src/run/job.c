@@ -253,3 +253,10 @@ uint64_t job_fallback_key(const struct job *job, const char *machine)
 {
     return key_with_method(job, machine, job_method(job).fallback);
 }
+
+const struct profile *job_find_stored(const struct catalog *catalog, const struct job *job,
+                                      const char *machine)
+{
+    const struct profile *stored = catalog_find(catalog, job_key(job, machine));
+    return stored ? stored : catalog_find(catalog, job_fallback_key(job, machine));
+}

@@ -6,6 +6,7 @@
 #include "plugin/collector.h"
 #include "plugin/postprocessor.h"
 #include "policy/gate.h"
+#include "store/catalog.h"
 
 #define JOB_DEFAULT_TIMEOUT_NS (INT64_C(600) * 1000000000)
 
@@ -58,5 +59,9 @@ uint64_t job_key(const struct job *job, const char *machine);
 /* The same for a run that turned to the fallback of its method; equal to the other if there is
  * none. */
 uint64_t job_fallback_key(const struct job *job, const char *machine);
+
+/* The header of the profile that counts for the job, or NULL. */
+const struct profile *job_find_stored(const struct catalog *catalog, const struct job *job,
+                                      const char *machine);
 
 #endif

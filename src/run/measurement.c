@@ -222,6 +222,7 @@ int measurement_run(struct measurement *measurement, size_t place, bool is_warmu
         attempt.may_pause_itself = count >= OWN_PAUSES_MAX;
         result = try_run(measurement, &attempt);
     }
+    measurement->round_count += place + 1 == measurement->open_sizes;
     measurement->state->floods_stderr |= attempt.trace.printed_bytes > FLOOD_BYTES;
     if (!result && collection->failure.kind != OUTCOME_OK && !collection->failure_is_general &&
         attempt.trace.has_lost_output)

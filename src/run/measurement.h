@@ -30,7 +30,8 @@ struct measurement {
     char *scratch;
     struct job_state *state; /* `own_state`, unless the caller puts one here that lasts longer */
     struct job_state own_state;
-    size_t open_sizes; /* the places below this one may still be run */
+    size_t round_count; /* the runs at the largest size, with the warm-up */
+    size_t open_sizes;  /* the places below this one may still be run */
 };
 
 /* Results go into `profile`. After success, measurement_end must follow. */

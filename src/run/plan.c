@@ -125,7 +125,7 @@ static int add_in_order(struct task_list *tasks, const struct plan *plan)
     }
     shard_order_coarse_first(order, busy_count);
     for (size_t i = 0; i < busy_count && !result; i++)
-        result = add_tasks(tasks, plan, busy[request->is_in_order ? i : order[i]]);
+        result = add_tasks(tasks, plan, busy[request->is_coarse_first ? order[i] : i]);
     free(order);
     free(busy);
     return result;

@@ -41,7 +41,7 @@ struct plan_request {
     bool has_gaps;
     struct object_id base;
     bool is_forced;
-    bool is_in_order; /* oldest first, rather than coarse first */
+    bool is_coarse_first; /* rather than oldest first */
 };
 
 int plan_tasks(struct task_list *tasks, const struct plan_request *request);

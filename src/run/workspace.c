@@ -7,14 +7,19 @@
 #include "config/template.h"
 #include "instrument/ccache.h"
 #include "profile/conditions.h"
+#include "run/built_files.h"
 #include "run/environment.h"
 #include "run/machine.h"
 #include "run/overlay.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/folder.h"
 #include "util/hash.h"
 #include "util/text.h"
 #include "vcs/scratch.h"
+
+/* Beside the built mark, this says what was built: the commit's id, a space and a digest. */
+#define HELD_MARK ".git/perf-holds"
 
 static int plan_build(struct supervised_command *command, const struct run_context *context,
                       const struct job *job)
@@ -105,6 +110,7 @@ static int build(struct workspace *workspace, struct supervised_command *command
 struct checkout {
     char *path;
     char *mark;
+    char *label;              /* what its HELD_MARK is to say */
     struct object_id tree;    /* what is to go into it */
     const struct job *editor; /* whose collector edits it; or NULL */
 };
@@ -135,16 +141,32 @@ static bool can_reuse(const struct checkout *checkout)
     return is_usable;
 }
 
+static void list_kept(struct strlist *kept, const struct run_context *context)
+{
+    for (size_t i = 0; i < context->keep->count; i++)
+        strlist_take(kept, path_join(context->prefix, context->keep->items[i]));
+}
+
+static bool restore(const char *checkout, const struct run_context *context)
+{
+    struct strlist kept = {0};
+    list_kept(&kept, context);
+    const bool is_restored = built_files_restore(checkout, &kept);
+    strlist_free(&kept);
+    return is_restored;
+}
+
 static int check_out_and_build(struct workspace *workspace, const struct workspaces *workspaces,
                                struct supervised_command *command, const struct checkout *checkout)
 {
     const struct run_context *context = workspaces->context;
     progress_step(context->progress, 0, "checking out");
     unlink(checkout->mark);
+    if (folder_has(checkout->path, HELD_MARK) && folder_remove_entry(checkout->path, HELD_MARK) < 0)
+        return ERROR_FAILED;
     outcome_clear(&workspace->outcome);
     struct strlist kept = {0};
-    for (size_t i = 0; i < context->keep->count; i++)
-        strlist_take(&kept, path_join(context->prefix, context->keep->items[i]));
+    list_kept(&kept, context);
     int result = scratch_check_out(&(struct scratch){context->repo, context->state}, checkout->path,
                                    &checkout->tree, &workspaces->target->head, &kept);
     strlist_free(&kept);
@@ -154,7 +176,11 @@ static int check_out_and_build(struct workspace *workspace, const struct workspa
     result = build(workspace, command, context);
     if (result == 0 || result == ERROR_INTERRUPTED)
         result = file_replace_text(checkout->mark, checkout->path) < 0 ? ERROR_FAILED : result;
-    return result;
+    if (result < 0 || workspace->outcome.kind != OUTCOME_OK)
+        return result;
+    if (built_files_record(checkout->path) < 0)
+        return ERROR_FAILED;
+    return folder_write(checkout->path, HELD_MARK, "%s\n", checkout->label);
 }
 
 /* For a target in the user's own tree, a checkout gets a snapshot of it. */
@@ -186,20 +212,86 @@ static int build_in_checkout(struct workspace *workspace, const struct workspace
     return check_out_and_build(workspace, workspaces, command, checkout);
 }
 
+/* The checkout's path stands for the build command, the compilers and their variables. */
+static char *label_build(const struct workspaces *workspaces, const struct checkout *checkout,
+                         const struct job *job)
+{
+    struct strlist variables = {0};
+    uint64_t digest = hash_text(HASH_START, checkout->tree.hex);
+    environment_add_conditions(&variables, job);
+    for (size_t i = 0; i < variables.count; i++)
+        digest = hash_text(digest, variables.items[i]);
+    strlist_free(&variables);
+    return xformat("%s %016" PRIx64, workspaces->target->head.hex, digest);
+}
+
+static bool holds(const char *checkout, const char *label_start)
+{
+    char *path = path_join(checkout, HELD_MARK);
+    char *label = file_read_trimmed(path);
+    const bool is_held = label && *label_start && text_after(label, label_start);
+    free(label);
+    free(path);
+    return is_held;
+}
+
+static bool is_taken(const struct workspaces *partner, const char *checkout)
+{
+    for (size_t i = 0; partner && i < partner->count; i++)
+        if (text_equal(partner->items[i]->checkout, checkout))
+            return true;
+    return false;
+}
+
+static char *choose_slot(const struct workspaces *workspaces, const char *label, uint64_t kind)
+{
+    enum { TAKEN, SPARED, FREE, KEPT } best_rank = TAKEN, rank = TAKEN;
+    char *best = NULL;
+    for (const char *slot = workspaces->slots; *slot; slot++) {
+        char *path =
+            xformat("%s/checkouts/%c-%012" PRIx64, workspaces->context->state, *slot, kind);
+        if (is_taken(workspaces->partner, path))
+            rank = TAKEN;
+        else if (workspaces->takes_kept && holds(path, label))
+            rank = KEPT;
+        else
+            rank = holds(path, workspaces->spared.hex) ? SPARED : FREE;
+        if (!best || rank > best_rank) {
+            replace_string(&best, path);
+            best_rank = rank;
+        }
+        free(path);
+    }
+    return best;
+}
+
+/* Nothing tells whether the user's files that a build read are still the same. */
+static bool take_kept(const struct workspaces *workspaces, const struct checkout *checkout,
+                      const struct job *job)
+{
+    return workspaces->takes_kept && !template_uses(job->definition->build, "root") &&
+           holds(checkout->path, checkout->label) && can_reuse(checkout) &&
+           restore(checkout->path, workspaces->context);
+}
+
 static int prepare_scratch(struct workspace *workspace, struct workspaces *workspaces,
                            struct request *request, uint64_t compilers)
 {
     const struct run_context *context = workspaces->context;
     struct checkout checkout = {.editor = request->special.edits.count ? request->job : NULL};
+    int result = choose_tree(&checkout.tree, workspaces);
+    if (result < 0)
+        return result;
+    checkout.label = label_build(workspaces, &checkout, request->job);
     /* What `keep` spares must not outlive the compiler that made it. */
-    checkout.path = xformat("%s/checkouts/%c-%012" PRIx64, context->state, workspaces->side,
-                            hash_bytes(workspace->kind, &compilers, sizeof(compilers)) >> 16);
+    checkout.path = workspace->checkout =
+        choose_slot(workspaces, checkout.label,
+                    hash_bytes(workspace->kind, &compilers, sizeof(compilers)) >> 16);
     checkout.mark = path_join(checkout.path, WORKSPACE_BUILT_MARK);
     workspace->folder = path_join(checkout.path, context->prefix);
     char *tools = path_join(context->state, "tools");
     struct supervised_command *command = &request->command;
-    int result = choose_tree(&checkout.tree, workspaces);
-    if (result < 0)
+    if (take_kept(workspaces, &checkout, request->job))
         goto done;
     if (command->argv.count && (ccache_offer(&command->env, tools, checkout.path, compilers) < 0 ||
                                 special_build_install(command, &request->special, tools) < 0))
@@ -209,7 +301,7 @@ static int prepare_scratch(struct workspace *workspace, struct workspaces *works
 done:
     free(tools);
     free(checkout.mark);
-    free(checkout.path);
+    free(checkout.label);
     return result;
 }
 
@@ -227,18 +319,18 @@ int workspaces_tree(const struct object_id **tree, struct workspaces *workspaces
 }
 
 /* A build outside a checkout of ours may be configured in any way, and may be out of date. */
-static int list_conditions(struct workspace *workspace, const struct workspaces *workspaces,
+static int list_conditions(struct strlist *conditions, const struct workspaces *workspaces,
                            bool is_own_build)
 {
     const struct run_context *context = workspaces->context;
-    strlist_add(&workspace->conditions,
+    strlist_add(conditions,
                 is_own_build ? CONDITION_CHECKOUT "=in-place" : CONDITION_CHECKOUT "=clean");
     if (workspaces->target->place || !context->overlay->count)
         return 0;
     struct object_id overlay;
     const int result = overlay_apply(&overlay, context, &(struct object_id){""});
     if (result == 0)
-        strlist_take(&workspace->conditions, xformat(CONDITION_OVERLAY "=%.12s", overlay.hex));
+        strlist_take(conditions, xformat(CONDITION_OVERLAY "=%.12s", overlay.hex));
     return result;
 }
 
@@ -253,7 +345,8 @@ static int make_workspace(struct workspace *workspace, struct workspaces *worksp
         compilers = machine_list_compilers(&workspace->conditions, command);
     }
     run_context_offer_headers(&command->env);
-    const int result = list_conditions(workspace, workspaces, is_in_place && command->argv.count);
+    const int result =
+        list_conditions(&workspace->conditions, workspaces, is_in_place && command->argv.count);
     if (result < 0)
         return result;
     if (!is_in_place)
@@ -262,44 +355,84 @@ static int make_workspace(struct workspace *workspace, struct workspaces *worksp
     return build(workspace, command, workspaces->context);
 }
 
+static void workspace_clear(struct workspace *workspace)
+{
+    free(workspace->folder);
+    free(workspace->checkout);
+    free(workspace->compiler);
+    strlist_free(&workspace->conditions);
+    outcome_clear(&workspace->outcome);
+    *workspace = (struct workspace){.kind = workspace->kind};
+}
+
+/* After an error it is forgotten, so that no later job takes it for built. */
 static int find_or_make(const struct workspace **out, struct workspaces *workspaces,
-                        struct request *request)
+                        struct request *request, bool renews)
 {
     uint64_t kind = kind_of_build(&request->command, workspaces->context);
     if (request->is_special && special_build_digest(&kind, &request->special) < 0)
         return ERROR_FAILED;
-    for (size_t i = 0; i < workspaces->count; i++) {
-        *out = workspaces->items[i];
-        if ((*out)->kind == kind)
-            return 0;
+    struct workspace *workspace = NULL;
+    for (size_t i = 0; i < workspaces->count; i++)
+        if (workspaces->items[i]->kind == kind)
+            workspace = workspaces->items[i];
+    if (!workspace) {
+        workspace = xcalloc(1, sizeof(*workspace));
+        workspaces->items = array_reserve(workspaces->items, &workspaces->capacity,
+                                          workspaces->count + 1, sizeof(struct workspace *));
+        workspaces->items[workspaces->count++] = workspace;
+        workspace->kind = kind;
     }
-    struct workspace *workspace = xcalloc(1, sizeof(*workspace));
-    workspaces->items = array_reserve(workspaces->items, &workspaces->capacity,
-                                      workspaces->count + 1, sizeof(struct workspace *));
-    *out = workspaces->items[workspaces->count++] = workspace;
-    workspace->kind = kind;
-    return make_workspace(workspace, workspaces, request);
+    *out = workspace;
+    if (workspace->folder && (!renews || workspace->outcome.kind != OUTCOME_OK ||
+                              restore(workspace->checkout, workspaces->context)))
+        return 0;
+    workspace_clear(workspace);
+    const int result = make_workspace(workspace, workspaces, request);
+    if (result < 0)
+        workspace_clear(workspace);
+    return result;
 }
 
-int workspaces_prepare(const struct workspace **out, struct workspaces *workspaces,
-                       const struct job *job)
+static int prepare(const struct workspace **out, struct workspaces *workspaces,
+                   const struct job *job, bool renews)
 {
     struct request request;
     int result = plan_request(&request, workspaces->context, job);
     if (result == 0)
-        result = find_or_make(out, workspaces, &request);
+        result = find_or_make(out, workspaces, &request, renews);
     special_build_free(&request.special);
     supervised_command_free(&request.command);
     return result;
 }
 
+int workspaces_prepare(const struct workspace **out, struct workspaces *workspaces,
+                       const struct job *job)
+{
+    return prepare(out, workspaces, job, false);
+}
+
+int workspaces_renew(const struct workspace **out, struct workspaces *workspaces,
+                     const struct job *job)
+{
+    return prepare(out, workspaces, job, true);
+}
+
+int workspaces_list_conditions(struct strlist *conditions, struct workspaces *workspaces,
+                               const struct job *job)
+{
+    struct supervised_command command;
+    const int result = plan_build(&command, workspaces->context, job);
+    if (!result && command.argv.count)
+        machine_list_compilers(conditions, &command);
+    supervised_command_free(&command);
+    return result < 0 ? result : list_conditions(conditions, workspaces, false);
+}
+
 void workspaces_free(struct workspaces *workspaces)
 {
     for (size_t i = 0; i < workspaces->count; i++) {
-        free(workspaces->items[i]->folder);
-        free(workspaces->items[i]->compiler);
-        strlist_free(&workspaces->items[i]->conditions);
-        outcome_clear(&workspaces->items[i]->outcome);
+        workspace_clear(workspaces->items[i]);
         free(workspaces->items[i]);
     }
     free(workspaces->items);

@@ -14,6 +14,9 @@ struct ratio {
 
 enum { RATIO_PAIRS_MAX = 1024 };
 
+/* The chance left on each side of the intervals that are reported. */
+#define RATIO_REPORTED_ALPHA 0.025
+
 /* Of runs made in pairs: `logs` holds ln(new / old) for each, at most RATIO_PAIRS_MAX. */
 struct ratio ratio_of_pairs(const double *logs, size_t count, double alpha);
 /* Of the medians of two independent groups of positive values, which it reorders. */

@@ -79,12 +79,14 @@ assert_seen() {
     write_script main <<<'for f in out/deps/a out/b c.o d; do wc -l <$f; done'
     commit
     commit
-    perf collect HEAD~
+    commit
+    perf collect HEAD~2
+    perf collect HEAD~ # in the other checkout
     perf collect
-    assert_seen "1 1 1 1 2 1 2 1"
+    assert_seen "1 1 1 1 1 1 1 1 2 1 2 1"
     configure "$build" 'keep: .'
     perf collect --force
-    assert_seen "1 1 1 1 2 1 2 1 3 2 3 2"
+    assert_seen "1 1 1 1 1 1 1 1 2 1 2 1 3 2 3 2"
 }
 
 @test "a build that fails on what was kept is tried again without it" {

@@ -16,8 +16,9 @@ tasks() {
     perf collect --dry-run "$@" 2>/dev/null | awk '/^[^ ]/ { print $1, $2 }'
 }
 
-@test "coarse commits come first" {
-    assert_planned '1 9 5 3 7 2 4 6 8' --every 1
+@test "the oldest commits come first, or on request the coarse ones" {
+    assert_planned '1 2 3 4 5 6 7 8 9' --every 1
+    assert_planned '1 9 5 3 7 2 4 6 8' --every 1 --coarse-first
     assert_planned '5 6 7 8 9' HEAD~5.. --in-order
 }
 
@@ -25,7 +26,7 @@ tasks() {
     git tag light HEAD~7
     git tag -a -m Release annotated HEAD~2
     git tag not-a-commit 'HEAD^{tree}'
-    assert_planned '1 9 5' --every 4
+    assert_planned '1 5 9' --every 4
     assert_planned '2 7' --tags
     TZ=XXX-14 assert_planned '8 9' --since 2020-03-08
     assert_planned '7' --tags --since 2020-03-03
@@ -38,7 +39,7 @@ tasks() {
 
 @test "the complexity collector keeps its own --every" {
     write_config <<<'jobs: {a: {command: ./a, build: make, collectors: complexity}}'
-    assert_planned '7 9 8' complexity HEAD~3.. --every 2
+    assert_planned '7 8 9' complexity HEAD~3.. --every 2
     assert_planned '7 9' complexity HEAD~3.. --every-commit 2
     assert_planned '7 9' HEAD~3.. --every 2
 }
