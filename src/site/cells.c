@@ -10,7 +10,7 @@
 
 void link_commit(struct page *page, size_t commit, const struct profile_summary *job)
 {
-    const struct view_source *source = &page->site->commits.sources[commit];
+    const struct view_source *source = &page->site->pages[commit].source;
     if (site_has_page(page->site, commit))
         page_link(page, "id", page_of_job(source->commit, job).text, source->label);
     else
@@ -26,7 +26,7 @@ void cell_commit(struct page *page, size_t commit, const struct profile_summary 
 
 void cell_open_commit_row(struct page *page, size_t commit)
 {
-    const struct view_source *source = &page->site->commits.sources[commit];
+    const struct view_source *source = &page->site->pages[commit].source;
     char *words =
         xformat("%s %.*s", source->commit, (int)strcspn(source->author, "<"), source->author);
     svg_open(&page->html, "tr", NULL);
@@ -36,10 +36,12 @@ void cell_open_commit_row(struct page *page, size_t commit)
 
 void cell_subject(struct page *page, size_t commit)
 {
-    const struct view_source *source = &page->site->commits.sources[commit];
+    const struct view_source *source = &page->site->pages[commit].source;
     svg_open(&page->html, "td", "name");
     if (source->tags)
         page_textf(page, "b", NULL, "(%s)", source->tags);
+    if (page->site->pages[commit].merge != SIZE_MAX)
+        page_text(page, "span", "grey", "↳ merged:");
     svg_content(&page->html, source->subject);
     page_close(page);
 }
@@ -50,8 +52,7 @@ void cell_series(struct page *page, const struct profile_summary *profile,
     const bool has_machines = page->site->status.machine_count > 1 && *profile->machine;
     char *name = site_series_name(profile, series);
     svg_open(&page->html, "td", "name");
-    /* A series without one finite value has no history. */
-    if (timeline_find(&page->site->commits.timeline, series) && isfinite(series->points[0].median))
+    if (site_has_series(page->site, profile, series))
         page_link(page, NULL, page_of_series(site_series_id(profile, series)).text, name);
     else
         page_text(page, "span", NULL, name);
@@ -194,7 +195,7 @@ static void add_mender(struct page *page, const struct event *event)
         page_textf(page, "span", NULL, "at first %s; partly mended by",
                    change_words_of(event->point).amount);
     link_commit(page, event->mender->commit, NULL);
-    svg_content(&page->html, page->site->commits.sources[event->mender->commit].subject);
+    svg_content(&page->html, page->site->pages[event->mender->commit].source.subject);
     page_close(page);
 }
 
@@ -226,7 +227,7 @@ static void cell_cause(struct page *page, const struct event *event)
     svg_open(&page->html, "td", "cause");
     events_add_place(page, event);
     if (!is_spread(event))
-        svg_content(&page->html, page->site->commits.sources[event->point->commit].subject);
+        svg_content(&page->html, page->site->pages[event->point->commit].source.subject);
     if (event->mender)
         add_mender(page, event);
     page_close(page);

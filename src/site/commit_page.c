@@ -99,7 +99,7 @@ static void add_neighbour(struct page *page, const char *relation, const char *w
 {
     if (commit == SIZE_MAX)
         return;
-    const struct view_source *source = &page->site->commits.sources[commit];
+    const struct view_source *source = &page->site->pages[commit].source;
     svg_open(&page->html, "a", NULL);
     svg_attribute(&page->html, "rel", relation);
     svg_attribute(&page->html, "href",
@@ -154,7 +154,7 @@ struct tally {
 
 static struct tally tally_commit(const struct site *site, size_t commit)
 {
-    const struct commit_summary *summary = &site->commits.summaries[commit];
+    const struct commit_summary *summary = site->pages[commit].summary;
     struct tally tally = {0};
     for (size_t i = 0; i < summary->count; i++) {
         const struct profile_summary *profile = &summary->profiles[i];
@@ -188,6 +188,29 @@ static void add_tally(struct page *page, struct tally tally)
         page_textf(page, "p", "grey", "Series: %s.", text);
     free(text);
     strlist_free(&words);
+}
+
+static void add_merge(struct page *page, const struct site_commit *own)
+{
+    svg_open(&page->html, "p", NULL);
+    svg_content(&page->html, "It is on a branch that was merged by ");
+    link_commit(page, own->merge, NULL);
+    page_textf(page, "span", NULL, "%s. 'perf log %s' shows its changes within that branch.",
+               page->site->pages[own->merge].source.subject, own->source.label);
+    page_close(page);
+}
+
+static void add_merged(struct page *page, const struct site_commit *own)
+{
+    page_text(page, "h2", NULL, "Merged commits");
+    page_open_table(page, "commits", (const char *const[]){"Commit", "Subject", NULL});
+    for (size_t i = own->first_merged + own->merged_count; i-- > own->first_merged;) {
+        cell_open_commit_row(page, i);
+        cell_commit(page, i, NULL);
+        page_text(page, "td", "name", page->site->pages[i].source.subject);
+        page_close(page);
+    }
+    page_close_table(page);
 }
 
 static void add_changes(struct page *page, size_t commit)
@@ -265,7 +288,7 @@ static const struct profile_summary *leading_job(const struct site *site, size_t
 {
     const struct site_commit *own = &site->pages[commit];
     return own->event_count ? own->events[0]->point->profile
-                            : site->commits.summaries[commit].profiles;
+                            : own->summary->profiles;
 }
 
 static void open_job(struct page *page, size_t commit, const struct profile_summary *job,
@@ -287,8 +310,8 @@ static void open_job(struct page *page, size_t commit, const struct profile_summ
 /* Without `profiles`, it writes all of the page but its figures. */
 static void fill_page(struct page *page, size_t commit, const struct profile_list *profiles)
 {
-    const struct view_source *source = &page->site->commits.sources[commit];
-    const struct commit_summary *summary = &page->site->commits.summaries[commit];
+    const struct view_source *source = &page->site->pages[commit].source;
+    const struct commit_summary *summary = page->site->pages[commit].summary;
     const struct site_commit *own = &page->site->pages[commit];
     add_facts(page, source);
     add_acceptances(page, source);
@@ -296,7 +319,12 @@ static void fill_page(struct page *page, size_t commit, const struct profile_lis
     add_neighbour(page, "prev", "Older", own->older);
     add_neighbour(page, "next", "Newer", own->newer);
     page_close(page);
-    add_changes(page, commit);
+    if (own->merge == SIZE_MAX)
+        add_changes(page, commit);
+    else
+        add_merge(page, own);
+    if (own->merged_count)
+        add_merged(page, own);
     page_text(page, "h2", NULL, "Jobs");
     if (memchr(own->has_pictures, false, summary->count))
         page_textf(page, "p", "grey",
@@ -320,14 +348,14 @@ static void fill_page(struct page *page, size_t commit, const struct profile_lis
 static void open_page(struct page *page, struct site_files *files, const struct site *site,
                       size_t commit)
 {
-    const struct view_source *source = &site->commits.sources[commit];
+    const struct view_source *source = &site->pages[commit].source;
     page_open(page, site, files, page_of_commit(source->commit).text, source->label);
 }
 
 /* A page lasts while its text, the choice of its pictures and the profiles behind those do. */
 static uint64_t stamp_page(const struct site *site, size_t commit, uint64_t stamp)
 {
-    const struct commit_summary *summary = &site->commits.summaries[commit];
+    const struct commit_summary *summary = site->pages[commit].summary;
     struct page page;
     open_page(&page, NULL, site, commit);
     fill_page(&page, commit, NULL);
@@ -342,14 +370,14 @@ static uint64_t stamp_page(const struct site *site, size_t commit, uint64_t stam
 static int load_profiles(struct profile_list *out, const struct site *site, size_t commit)
 {
     const struct commit_range_request *range = &site->request->range;
-    const struct commit_summary *summary = &site->commits.summaries[commit];
+    const struct commit_summary *summary = site->pages[commit].summary;
     struct strlist jobs = {0};
     for (size_t i = 0; i < summary->count; i++)
         if (site->pages[commit].has_pictures[i])
             strlist_add(&jobs, summary->profiles[i].job);
     int result = 0;
     if (jobs.count)
-        result = history_load(out, range->history, site->commits.sources[commit].commit,
+        result = history_load(out, range->history, site->pages[commit].source.commit,
                               HISTORY_CONFIGURED,
                               jobs.count == summary->count ? range->job_globs : &jobs);
     strlist_free(&jobs);
@@ -379,11 +407,11 @@ int commit_pages_write(size_t *drawn_count, struct site_files *files, const stru
     uint64_t site_stamp = 0;
     if (stamp_site(&site_stamp, site) < 0)
         return ERROR_FAILED;
-    for (size_t i = 0; i < site->commits.count; i++) {
+    for (size_t i = 0; i < site->page_count; i++) {
         if (!site_has_page(site, i))
             continue;
         const uint64_t stamp = stamp_page(site, i, site_stamp);
-        if (!keep_page(files, site->commits.sources[i].commit, stamp))
+        if (!keep_page(files, site->pages[i].source.commit, stamp))
             *ARRAY_PUSH(stale.pages, stale.count, stale.capacity) = (struct stale_page){i, stamp};
     }
     *drawn_count = stale.count;

@@ -21,7 +21,7 @@ static int compare_jobs(const struct profile_summary *a, const struct profile_su
 }
 
 /* A commit's profiles are in the order of their jobs and collectors. */
-static void keep_job(struct commit_summary *summary, const struct profile_summary *like)
+void excerpt_keep_job(struct commit_summary *summary, const struct profile_summary *like)
 {
     size_t low = 0;
     for (size_t high = summary->count; low < high;) {
@@ -50,6 +50,8 @@ static void add_line(struct excerpt *excerpt, struct timeline_point *copies,
         copies[i].commit = point->commit < excerpt->start ? 0 : point->commit - excerpt->start;
         if (point->change.base)
             copies[i].change.base = copies + (point->change.base - line->points);
+        if (point->own.base)
+            copies[i].own.base = copies + (point->own.base - line->points);
     }
     if (skipped == line->count)
         return;
@@ -57,6 +59,22 @@ static void add_line(struct excerpt *excerpt, struct timeline_point *copies,
     *copy = *line;
     copy->points = copies + skipped;
     copy->count -= skipped;
+}
+
+static void add_merged(struct excerpt *excerpt, const struct site *site,
+                       const struct profile_summary *like)
+{
+    const struct timeline *whole = &site->commits.timeline;
+    excerpt->timeline.merged = excerpt->merged =
+        xcalloc(whole->merged_count, sizeof(*excerpt->merged));
+    for (size_t i = 0; i < whole->merged_count; i++) {
+        struct merged_commit copy = whole->merged[i];
+        excerpt_keep_job(&copy.summary, like);
+        if (copy.merge < site->first || !copy.summary.count)
+            continue;
+        copy.merge -= excerpt->start;
+        excerpt->merged[excerpt->timeline.merged_count++] = copy;
+    }
 }
 
 void excerpt_make(struct excerpt *out, const struct site *site, const struct site_series *series)
@@ -77,7 +95,8 @@ void excerpt_make(struct excerpt *out, const struct site *site, const struct sit
     };
     out->timeline.commits = out->summaries;
     for (size_t i = 0; i < count; i++)
-        keep_job(&out->summaries[i], series->lines[0]->profile);
+        excerpt_keep_job(&out->summaries[i], series->lines[0]->profile);
+    add_merged(out, site, series->lines[0]->profile);
     for (size_t i = 0, used = 0; i < series->count; used += series->lines[i++]->count)
         add_line(out, out->points + used, series->lines[i]);
 }
@@ -87,5 +106,6 @@ void excerpt_free(struct excerpt *excerpt)
     free(excerpt->sources);
     free(excerpt->summaries);
     free(excerpt->timeline.series);
+    free(excerpt->merged);
     free(excerpt->points);
 }

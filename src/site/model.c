@@ -8,6 +8,7 @@
 #include "util/error.h"
 #include "util/hash.h"
 #include "util/text.h"
+#include "vcs/commit.h"
 
 /* The newest commits have all their pictures, as far as so many profiles go. */
 enum { RECENT_PROFILES = 200 };
@@ -39,7 +40,17 @@ int site_compare_points(const void *left, const void *right)
 
 bool site_has_page(const struct site *site, size_t commit)
 {
-    return commit >= site->first && site->commits.summaries[commit].count;
+    const struct site_commit *own = &site->pages[commit];
+    return (own->merge == SIZE_MAX ? commit : own->merge) >= site->first && own->summary->count;
+}
+
+bool site_has_series(const struct site *site, const struct profile_summary *profile,
+                     const struct series_summary *series)
+{
+    char *key = xformat("%" PRIx64, site_series_id(profile, series));
+    const bool has = names_has(&site->series_ids, key);
+    free(key);
+    return has;
 }
 
 static char *series_key(const struct timeline_point *point)
@@ -49,12 +60,11 @@ static char *series_key(const struct timeline_point *point)
 
 static void group_series(struct site *site)
 {
-    struct names ids = {0};
     for (size_t i = 0; i < site->status.track_count; i++) {
         const struct track *track = &site->status.tracks[i];
         const struct timeline_point *newest = track_newest(track);
         char *key = series_key(newest);
-        const size_t number = names_intern(&ids, key);
+        const size_t number = names_intern(&site->series_ids, key);
         struct site_series *series =
             number < site->series_count
                 ? &site->series[number]
@@ -69,7 +79,7 @@ static void group_series(struct site *site)
         const struct timeline_series *line = &site->commits.timeline.series[i];
         char *key = series_key(timeline_newest(line));
         size_t number = 0;
-        if (names_find(&number, &ids, key)) {
+        if (names_find(&number, &site->series_ids, key)) {
             struct site_series *series = &site->series[number];
             series->lines = array_reserve(series->lines, &series->capacity, series->count + 1,
                                           sizeof(struct timeline_series *));
@@ -77,34 +87,81 @@ static void group_series(struct site *site)
         }
         free(key);
     }
-    names_free(&ids);
 }
 
-/* Pictures are nearly all of a site's bytes, so old commits where nothing happened get none. */
-static void plan_pages(struct site *site)
+static int add_merged(struct site *site, const struct merged_commit *merged)
+{
+    struct names *strings = &site->commits.strings;
+    struct object_id id;
+    struct commit commit = {0};
+    object_id_parse(&id, merged->summary.id);
+    if (commit_read(&commit, site->request->range.repo, &id) < 0)
+        return ERROR_FAILED;
+    id.hex[SHORT_ID_LENGTH] = '\0';
+    struct site_commit *merge = &site->pages[merged->merge];
+    if (merge->merged_count++ == 0)
+        merge->first_merged = site->page_count;
+    site->pages[site->page_count++] = (struct site_commit){
+        .source = {.label = names_keep(strings, id.hex),
+                   .commit = merged->summary.id,
+                   .subject = merged->subject,
+                   .author = names_keep(strings, commit.author),
+                   .time = commit.author_time},
+        .summary = &merged->summary,
+        .merge = merged->merge,
+    };
+    commit_free(&commit);
+    return 0;
+}
+
+static int list_commits(struct site *site)
 {
     const struct commit_range *commits = &site->commits;
-    size_t newer = SIZE_MAX;
+    site->pages = xcalloc(commits->count + commits->timeline.merged_count, sizeof(*site->pages));
+    for (size_t i = 0; i < commits->count; i++)
+        site->pages[site->page_count++] =
+            (struct site_commit){commits->sources[i], &commits->summaries[i], SIZE_MAX};
+    for (size_t i = 0; i < commits->timeline.merged_count; i++)
+        if (add_merged(site, &commits->timeline.merged[i]) < 0)
+            return ERROR_FAILED;
+    return 0;
+}
+
+/*
+ * Pictures are nearly all of a site's bytes, so old commits where nothing happened get none.
+ * `profiles` counts those of the newer pages, and `newer` is the last of these on the same line.
+ */
+static void plan_page(struct site *site, size_t commit, size_t *profiles, size_t *newer)
+{
+    struct site_commit *page = &site->pages[commit];
+    const struct commit_summary *summary = page->summary;
+    page->has_pictures = xcalloc(summary->count, sizeof(*page->has_pictures));
+    if (!site_has_page(site, commit))
+        return;
+    site->measured_count++;
+    page->older = SIZE_MAX;
+    page->newer = *newer;
+    if (*newer != SIZE_MAX)
+        site->pages[*newer].older = commit;
+    *newer = commit;
+    *profiles += summary->count;
+    for (size_t i = 0; i < summary->count; i++)
+        page->has_pictures[i] =
+            site->request->draws_all || *profiles <= RECENT_PROFILES || page->source.tags ||
+            (page->merge == SIZE_MAX &&
+             status_of_job(&site->status, &summary->profiles[i])->newest_success == commit);
+}
+
+static void plan_pages(struct site *site)
+{
     size_t profiles = 0;
-    site->pages = xcalloc(commits->count, sizeof(*site->pages));
-    for (size_t commit = commits->count; commit-- > 0;) {
-        const struct commit_summary *summary = &commits->summaries[commit];
-        struct site_commit *page = &site->pages[commit];
-        page->has_pictures = xcalloc(summary->count, sizeof(*page->has_pictures));
-        if (!site_has_page(site, commit))
-            continue;
-        site->measured_count++;
-        page->older = SIZE_MAX;
-        page->newer = newer;
-        if (newer != SIZE_MAX)
-            site->pages[newer].older = commit;
-        newer = commit;
-        profiles += summary->count;
-        for (size_t i = 0; i < summary->count; i++)
-            page->has_pictures[i] =
-                site->request->draws_all || profiles <= RECENT_PROFILES ||
-                commits->sources[commit].tags ||
-                status_of_job(&site->status, &summary->profiles[i])->newest_success == commit;
+    size_t newer = SIZE_MAX;
+    for (size_t commit = site->commits.count; commit-- > 0;) {
+        const struct site_commit *page = &site->pages[commit];
+        size_t newer_merged = SIZE_MAX;
+        plan_page(site, commit, &profiles, &newer);
+        for (size_t i = page->merged_count; i-- > 0;)
+            plan_page(site, page->first_merged + i, &profiles, &newer_merged);
     }
 }
 
@@ -144,6 +201,8 @@ int site_open(struct site *out, const struct site_request *request)
     if (site_range_load(&out->commits, &out->first, &request->range) < 0)
         return ERROR_FAILED;
     status_build(&out->status, &out->commits, out->first, request->range.history);
+    if (list_commits(out) < 0)
+        return ERROR_FAILED;
     group_series(out);
     plan_pages(out);
     hand_out_events(out);
@@ -157,11 +216,12 @@ void site_free(struct site *site)
         free(site->series[i].tracks);
     }
     free(site->series);
-    for (size_t i = 0; site->pages && i < site->commits.count; i++) {
+    for (size_t i = 0; i < site->page_count; i++) {
         free(site->pages[i].events);
         free(site->pages[i].has_pictures);
     }
     free(site->pages);
+    names_free(&site->series_ids);
     status_free(&site->status);
     commit_range_free(&site->commits);
     free(site->forge);

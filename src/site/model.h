@@ -16,6 +16,10 @@ struct site_series {
 };
 
 struct site_commit {
+    struct view_source source;
+    const struct commit_summary *summary;
+    size_t merge;                      /* that brought it in; SIZE_MAX for one of the line itself */
+    size_t first_merged, merged_count; /* the measured commits that it brings in */
     const struct event **events; /* the heaviest first */
     size_t event_count, event_capacity;
     bool *has_pictures;  /* for each of its profiles */
@@ -26,10 +30,12 @@ struct site {
     const struct site_request *request;
     struct commit_range commits;
     size_t first;               /* the commits before this one only serve to compare with */
-    struct site_commit *pages;  /* one for each of the commits */
+    struct site_commit *pages;  /* one for each of the commits, and then of the merged ones */
+    size_t page_count;
     size_t measured_count;      /* of commits with a page */
     struct site_series *series; /* without the details, such as cpu */
     size_t series_count, series_capacity;
+    struct names series_ids;
     struct status status;
     char *forge; /* a commit's web address without its id; or NULL */
 };
@@ -39,6 +45,8 @@ int site_open(struct site *out, const struct site_request *request);
 void site_free(struct site *site);
 
 bool site_has_page(const struct site *site, size_t commit);
+bool site_has_series(const struct site *site, const struct profile_summary *profile,
+                     const struct series_summary *series);
 
 /* These stand for users' names in paths and anchors. */
 uint64_t site_series_id(const struct profile_summary *profile, const struct series_summary *series);

@@ -205,7 +205,7 @@ static void add_news(struct page *page)
 
 static void add_outcomes(struct page *page, size_t commit)
 {
-    const struct commit_summary *summary = &page->site->commits.summaries[commit];
+    const struct commit_summary *summary = page->site->pages[commit].summary;
     size_t failed = 0;
     for (size_t i = 0; i < summary->count; i++)
         failed += summary->profiles[i].outcome != OUTCOME_OK;
@@ -234,21 +234,30 @@ static void add_heaviest_change(struct page *page, const struct site_commit *com
     page_close(page);
 }
 
+static void add_commit(struct page *page, size_t commit)
+{
+    const struct site_commit *own = &page->site->pages[commit];
+    cell_open_commit_row(page, commit);
+    cell_commit(page, commit, NULL);
+    cell_subject(page, commit);
+    page_text(page, "td", "grey", number_date(own->source.time).text);
+    add_outcomes(page, commit);
+    add_heaviest_change(page, own);
+    page_close(page);
+}
+
 static void add_commits(struct page *page, size_t limit)
 {
-    const struct commit_range *commits = &page->site->commits;
+    const struct site *site = page->site;
+    size_t shown = 0;
     page_open_table(
         page, "commits",
         (const char *const[]){"Commit", "Subject", "Date", "Results", "Largest change", NULL});
-    for (size_t shown = 0; shown < commits->count - page->site->first && shown < limit; shown++) {
-        const size_t commit = commits->count - 1 - shown;
-        cell_open_commit_row(page, commit);
-        cell_commit(page, commit, NULL);
-        cell_subject(page, commit);
-        page_text(page, "td", "grey", number_date(commits->sources[commit].time).text);
-        add_outcomes(page, commit);
-        add_heaviest_change(page, &page->site->pages[commit]);
-        page_close(page);
+    for (size_t commit = site->commits.count; commit-- > site->first && shown++ < limit;) {
+        const struct site_commit *own = &site->pages[commit];
+        add_commit(page, commit);
+        for (size_t i = own->merged_count; i-- > 0 && shown++ < limit;)
+            add_commit(page, own->first_merged + i);
     }
     page_close_table(page);
 }

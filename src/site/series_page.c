@@ -7,6 +7,36 @@
 #include "site/figure.h"
 #include "site/pages.h"
 #include "util/number.h"
+#include "util/text.h"
+
+static void open_value_row(struct page *page, size_t commit, const struct profile_summary *profile,
+                           const struct series_summary *series)
+{
+    cell_open_commit_row(page, commit);
+    cell_commit(page, commit, profile);
+    cell_subject(page, commit);
+    page_text(page, "td", "grey", number_date(page->site->pages[commit].source.time).text);
+    cell_value(page, series);
+}
+
+static void add_merged_value(struct page *page, size_t commit, const struct track *track)
+{
+    const struct timeline_point *like = track_newest(track);
+    const uint64_t id = site_series_id(like->profile, like->series);
+    struct commit_summary summary = *page->site->pages[commit].summary;
+    excerpt_keep_job(&summary, like->profile);
+    for (size_t i = 0; i < summary.count; i++) {
+        const struct profile_summary *profile = &summary.profiles[i];
+        if (profile->outcome != OUTCOME_OK || !text_equal(profile->machine, like->profile->machine))
+            continue;
+        for (size_t j = 0; j < profile->series_count; j++) {
+            if (site_series_id(profile, &profile->series[j]) != id)
+                continue;
+            open_value_row(page, commit, profile, &profile->series[j]);
+            page_close(page);
+        }
+    }
+}
 
 static void add_values(struct page *page, const struct track *track)
 {
@@ -17,15 +47,16 @@ static void add_values(struct page *page, const struct track *track)
     page_open_table(
         page, "values",
         (const char *const[]){"Commit", "Subject", "Date", ">Value", "", ">Change", "", NULL});
-    for (size_t i = track->count; i-- > 0 && track->points[i]->commit >= site->first;) {
-        const struct timeline_point *point = track->points[i];
-        cell_open_commit_row(page, point->commit);
-        cell_commit(page, point->commit, point->profile);
-        cell_subject(page, point->commit);
-        page_text(page, "td", "grey", number_date(site->commits.sources[point->commit].time).text);
-        cell_value(page, point->series);
-        cell_change(page, point);
-        page_close(page);
+    size_t left = track->count;
+    for (size_t commit = site->commits.count; commit-- > site->first;) {
+        while (left && track->points[left - 1]->commit == commit) {
+            const struct timeline_point *point = track->points[--left];
+            open_value_row(page, commit, point->profile, point->series);
+            cell_change(page, point);
+            page_close(page);
+        }
+        for (size_t i = site->pages[commit].merged_count; i-- > 0;)
+            add_merged_value(page, site->pages[commit].first_merged + i, track);
     }
     page_close_table(page);
     page_close(page);
@@ -66,19 +97,27 @@ static void add_events(struct page *page, const struct site_series *series)
 }
 
 /* A click on a commit leads to this job in the commit's page. */
+static const char *link_of(struct strlist *links, const struct page *page, const char *commit,
+                           const struct commit_summary *summary)
+{
+    const struct page_path path = page_of_job(commit, summary->count ? summary->profiles : NULL);
+    strlist_add(links, page_address(page->path.text, path.text).text);
+    return links->items[links->count - 1];
+}
+
 static void add_history(struct page *page, const struct site_series *series,
                         struct view_focus focus)
 {
     struct excerpt excerpt;
+    struct strlist links = {0};
     excerpt_make(&excerpt, page->site, series);
-    struct page_path *links = xcalloc(excerpt.count, sizeof(*links));
-    for (size_t i = 0; i < excerpt.count; i++) {
-        const struct commit_summary *summary = &excerpt.summaries[i];
-        const struct page_path path =
-            page_of_job(excerpt.sources[i].commit, summary->count ? summary->profiles : NULL);
-        links[i] = page_address(page->path.text, path.text);
+    for (size_t i = 0; i < excerpt.count; i++)
         if (site_has_page(page->site, excerpt.start + i))
-            excerpt.sources[i].link = links[i].text;
+            excerpt.sources[i].link =
+                link_of(&links, page, excerpt.sources[i].commit, &excerpt.summaries[i]);
+    for (size_t i = 0; i < excerpt.timeline.merged_count; i++) {
+        struct merged_commit *merged = &excerpt.merged[i];
+        merged->link = link_of(&links, page, merged->summary.id, &merged->summary);
     }
     const struct page_path stem = page_path_format(PAGE_SERIES_FOLDER "/%016" PRIx64, series->id);
     const struct figure history = {
@@ -90,7 +129,7 @@ static void add_history(struct page *page, const struct site_series *series,
                   .timeline = &excerpt.timeline},
     };
     figure_add(page, &history);
-    free(links);
+    strlist_free(&links);
     excerpt_free(&excerpt);
 }
 

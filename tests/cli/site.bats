@@ -142,6 +142,26 @@ change() {
     assert_contains "$(<"$(page_of v2)")" "$(git rev-parse v2~)/index" "$(git rev-parse HEAD)/index"
 }
 
+@test "the measured commits of a merged branch have pages, which the others lead to" {
+    new_counted_repo load
+    local trunk page
+    trunk=$(git branch --show-current)
+    git checkout -q -b side
+    change "Side one" load=222
+    change "Side two" load=333
+    git checkout -q "$trunk"
+    git merge -q --no-ff side -m "Merge side"
+    run_ok perf site
+    assert_matches "$(text_of "$(page_of side~)")" 'Side one .* Side two .* merged by .* Merge side.* 222'
+    assert_matches "$(text_of perf-site/series/*.html)" 'Side two .* 333 .* Side one .* 222 .* Start'
+    run_ok perf collect
+    run_ok perf site -n 1
+    for page in perf-site/commits.html perf-site/series/*.html "$(page_of HEAD)"; do
+        assert_contains "$(<"$page")" "$(git rev-parse side~)/index.html"
+    done
+    [[ -f $(page_of side~) ]]
+}
+
 @test "old commits have pictures only at a change or a tag" {
     new_repo "$BATS_TEST_TMPDIR/wide"
     local number
