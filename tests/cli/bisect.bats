@@ -141,3 +141,15 @@ END
     run_ok perf bisect HEAD~1 HEAD
     assert_stderr "following calls of f"
 }
+
+@test "bisect --better finds the commit that made it better" {
+    slow_down
+    harmless 1
+    commit_file delay 0.005 "Speed up"
+    mended=$(git rev-parse HEAD)
+    harmless 2
+    run_ok perf bisect --better "$CULPRIT" HEAD
+    assert_output "made it better: $mended"
+    run_status 3 perf bisect --better good "$CULPRIT"
+    assert_output "no better"
+}
