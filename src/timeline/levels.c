@@ -10,6 +10,8 @@
 static const double DERIVED_ERRORS = 1.5;
 /* The error of a step in stored values, and the least share of a drift that a commit takes. */
 static const double STORED_ERROR = 0.1, WEIGHT_MIN = 0.001;
+/* A tie that saw less than this share of a drift came before it. */
+static const double DRIFT_SHARE_BEFORE = 0.15;
 
 enum {
     BASE_REACH = 1000,   /* points that are searched for a pairing's base */
@@ -26,9 +28,6 @@ struct link {
     struct move move;  /* of the level; its size is NaN if the two levels have no ratio */
     double measured;   /* the logarithm of the paired ratio, even if it was too small to count */
     bool is_identical; /* so it has no part in any drift */
-    /* What the ties that end here have found, and was too little to mark; and since which point. */
-    struct move pending;
-    size_t pending_since;
 };
 
 struct line {
@@ -155,32 +154,36 @@ static void correct_steps(struct line *line, size_t from, size_t to, struct move
         line->links[i].move.size += rest.size * line->links[i].move.variance / rest.variance;
 }
 
-static void follow_tie(struct line *line, size_t at, size_t base, const struct pairing_summary *tie)
+/* Ties keep their base until one finds a change. It began after the last that saw little of it. */
+static size_t find_drift_start(const struct line *line, size_t from, size_t at,
+                               const struct pairing_summary *tie, double drift)
 {
+    for (size_t i = at - 1; i > from; i--) {
+        const struct series_summary *series = line->points[i].series;
+        for (size_t j = 0; j < series->pairing_count; j++)
+            if (text_equal(series->pairings[j].base, tie->base) &&
+                subtract(&series->pairings[j], sum_moves(line, from, i)).size / drift <
+                    DRIFT_SHARE_BEFORE)
+                return i;
+    }
+    return from;
+}
+
+static void follow_tie(struct line *line, size_t at, const struct pairing_summary *tie)
+{
+    size_t base = 0;
+    const bool has_base = find_base(&base, line, at, tie);
     const struct move known = sum_moves(line, base, at);
     const struct move rest = subtract(tie, known);
-    if (!isfinite(rest.size))
+    /* A base beyond the line's start will do, as long as nothing else has moved the line. */
+    if (!isfinite(rest.size) || (!has_base && known.size != 0))
         return;
-    /* Ties that follow each other, and all lean clearly one way, add up. */
-    const struct link *before = &line->links[base];
-    const bool goes_on = is_clear(rest) && before->pending.size * rest.size > 0;
-    const size_t since = goes_on ? before->pending_since : base;
-    const struct move whole = goes_on ? (struct move){rest.size + before->pending.size,
-                                                      rest.variance + before->pending.variance}
-                                      : rest;
-    const enum verdict verdict = known.size == 0 && !goes_on
-                                     ? tie->verdict
-                                     : judge_derived(&line->points[at].series->traits, whole, tie);
-    if (policy_is_change(verdict)) {
-        mark_drift(line, since, at, whole.size, verdict);
-        for (size_t i = since; i < at; i++)
-            line->links[i].pending = (struct move){0};
-    } else if (is_clear(rest) && known.variance == 0) {
-        line->links[at].pending = whole;
-        line->links[at].pending_since = since;
-    } else {
+    const enum verdict verdict =
+        known.size == 0 ? tie->verdict : judge_derived(&line->points[at].series->traits, rest, tie);
+    if (policy_is_change(verdict))
+        mark_drift(line, find_drift_start(line, base, at, tie, rest.size), at, rest.size, verdict);
+    else
         correct_steps(line, base, at, rest);
-    }
 }
 
 static void link_point(struct line *line, size_t at)
@@ -200,8 +203,8 @@ static void link_point(struct line *line, size_t at)
                 log(point->marks.drift_ratio) / (double)point->marks.drift_span;
     /* Counts lose nothing, so they need no ties. */
     for (size_t i = 0; i < count && point->own.evidence != EVIDENCE_EXACT; i++)
-        if (series->pairings[i].is_tie && find_base(&base, line, at, &series->pairings[i]))
-            follow_tie(line, at, base, &series->pairings[i]);
+        if (series->pairings[i].is_tie)
+            follow_tie(line, at, &series->pairings[i]);
 }
 
 /* The points' levels hold their shape. This puts it where half of the values lie above it. */

@@ -107,9 +107,9 @@ short() {
 }
 
 @test "a count is a number, and stored timings are none" {
-    NOISE=exact store 100
+    NOISE=none store 100
     commit more
-    NOISE=exact store 102
+    NOISE=none store 102
     MACHINE=other stored 100 300
     run_ok perf log --oneline --no-sparklines
     assert_output "102 ms +2.0% step" "300 ms looks worse step"
@@ -128,7 +128,7 @@ short() {
 }
 
 @test "stored timings are judged against their own noise" {
-    stored 100 160 90 130 180 95 140 110 170 105 190
+    stored 100 130 160 120 90 95 140 180 150 105 200
     run_ok perf check --stored
     run_ok perf log --json
     assert_json '[.commits[].results[].verdict | values] | unique' '["unchanged"]'
