@@ -11,7 +11,7 @@
 #include "util/hash.h"
 
 /* Change this whenever a summary's encoding or meaning does. */
-#define CACHE_VERSION "summaries 8, perf " PERF_VERSION
+#define CACHE_VERSION "summaries 9, perf " PERF_VERSION
 
 enum { SHARDS = 256, UNSAVED_BYTES_MAX = 1 << 20 };
 

@@ -59,7 +59,7 @@ static struct move sum_moves(const struct line *line, size_t from, size_t to)
 static struct move subtract(const struct pairing_summary *pairing, struct move known)
 {
     return (struct move){log(pairing->ratio) - known.size,
-                         pairing->error * pairing->error + known.variance};
+                         (double)pairing->error * pairing->error + known.variance};
 }
 
 static bool is_clear(struct move move)
@@ -161,7 +161,7 @@ static size_t find_drift_start(const struct line *line, size_t from, size_t at,
     for (size_t i = at - 1; i > from; i--) {
         const struct series_summary *series = line->points[i].series;
         for (size_t j = 0; j < series->pairing_count; j++)
-            if (text_equal(series->pairings[j].base, tie->base) &&
+            if (series->pairings[j].is_tie && text_equal(series->pairings[j].base, tie->base) &&
                 subtract(&series->pairings[j], sum_moves(line, from, i)).size / drift <
                     DRIFT_SHARE_BEFORE)
                 return i;

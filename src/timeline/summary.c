@@ -56,10 +56,9 @@ char *summary_series_id(uint64_t key, const struct series *series)
                                          series->unit));
 }
 
-static void encode_pairings(struct buffer *out, const struct series *series)
+static void encode_pairings(struct buffer *out, const struct series *series, size_t count)
 {
-    bytes_add_varint(out, series->pairing_count);
-    for (size_t i = 0; i < series->pairing_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct pairing *pairing = &series->pairings[i];
         const double error = log(pairing->high / pairing->low) / 2;
         bytes_add_string(out, pairing->base);
@@ -74,8 +73,6 @@ static void encode_pairings(struct buffer *out, const struct series *series)
 
 static void decode_pairings(struct series_summary *out, struct byte_reader *reader)
 {
-    out->pairing_count = bytes_read_count(reader);
-    out->pairings = out->pairing_count ? xcalloc(out->pairing_count, sizeof(*out->pairings)) : NULL;
     for (size_t i = 0; i < out->pairing_count; i++) {
         struct pairing_summary *pairing = &out->pairings[i];
         pairing->base = bytes_read_string(reader);
@@ -83,8 +80,8 @@ static void decode_pairings(struct series_summary *out, struct byte_reader *read
         pairing->is_identical = bytes_read_varint(reader);
         pairing->is_tie = bytes_read_varint(reader);
         pairing->ratio = bytes_read_double(reader);
-        pairing->threshold = bytes_read_double(reader);
-        pairing->error = bytes_read_double(reader);
+        pairing->threshold = (float)bytes_read_double(reader);
+        pairing->error = (float)bytes_read_double(reader);
     }
 }
 
@@ -107,8 +104,11 @@ static void encode_series(struct buffer *out, uint64_t key, const struct series 
     encode_traits(out, &series->traits);
     bytes_add_varint(out, is_slight);
     encode_quartiles(out, series);
-    encode_pairings(out, series);
+    const size_t pairing_count =
+        series->pairing_count < UINT16_MAX ? series->pairing_count : UINT16_MAX;
     bytes_add_varint(out, count);
+    bytes_add_varint(out, pairing_count);
+    encode_pairings(out, series, pairing_count);
     for (size_t i = 0; i < count; i++) {
         bytes_add_double(out, points[i].size);
         bytes_add_double(out, points[i].median);
@@ -162,9 +162,12 @@ static void decode_series(struct series_summary *out, struct byte_reader *reader
     out->is_slight = bytes_read_varint(reader);
     out->lower_quartile = bytes_read_double(reader);
     out->upper_quartile = bytes_read_double(reader);
+    out->point_count = (uint32_t)bytes_read_count(reader);
+    out->pairing_count = (uint16_t)bytes_read_count(reader);
+    out->points = xcalloc(1, out->point_count * sizeof(*out->points) +
+                                 out->pairing_count * sizeof(*out->pairings));
+    out->pairings = (void *)(out->points + out->point_count);
     decode_pairings(out, reader);
-    out->point_count = bytes_read_count(reader);
-    out->points = xcalloc(out->point_count, sizeof(*out->points));
     reader->failed |= out->point_count == 0;
     for (size_t i = 0; i < out->point_count; i++) {
         out->points[i].size = bytes_read_double(reader);
@@ -237,7 +240,6 @@ void summary_intern(struct commit_summary *summary, struct names *strings)
 void summary_free_series(struct series_summary *series)
 {
     free(series->points);
-    free(series->pairings);
 }
 
 void summary_free_profile(struct profile_summary *profile)

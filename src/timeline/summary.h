@@ -12,8 +12,9 @@ struct pairing_summary {
     const char *base;
     enum verdict verdict;
     bool is_identical, is_tie;
-    double ratio, threshold;
-    double error; /* half the width of its confidence interval, as a logarithm; 0 if unknown */
+    double ratio;
+    float threshold;
+    float error; /* half the width of its confidence interval, as a logarithm; 0 if unknown */
 };
 
 /* In a summary, a string that is unknown is "". */
@@ -22,12 +23,12 @@ struct series_summary {
     const char *name, *metric, *unit, *class_name;
     double exponent; /* of the class, or NaN */
     struct traits traits;
-    bool is_slight;             /* a function's time that is below its floor */
-    struct size_median *points; /* as from series_size_medians; at least one */
-    size_t point_count;
+    bool is_slight; /* a function's time that is below its floor */
+    uint16_t pairing_count;
+    uint32_t point_count;
+    struct size_median *points;       /* as from series_size_medians; at least one */
+    struct pairing_summary *pairings; /* in the memory of `points`, as a long history has many */
     double lower_quartile, upper_quartile; /* of the samples behind points[0] */
-    struct pairing_summary *pairings;
-    size_t pairing_count;
 };
 
 struct profile_summary {
