@@ -137,3 +137,15 @@ END
     run_ok perf site -o "$TMPDIR/site"
     assert_contains "$(<"$TMPDIR/site/index.html")" 'looks worse'
 }
+
+@test "a notice after unmeasured commits names the gap" {
+    perf init >/dev/null
+    costs 100
+    run_ok perf status --wait
+    old=$(git rev-parse --short=7 HEAD)
+    PERF_HOOK=0 costs 400 401
+    costs 402
+    new=$(git rev-parse --short=7 HEAD)
+    run_ok perf status --wait
+    assert_output "somewhere in $old..$new, 2 not measured" "perf bisect $old $new"
+}
