@@ -10,16 +10,14 @@ enum { SHORT_ID = 7 };
 struct change_words change_words_amount(enum verdict verdict, enum evidence evidence, double ratio)
 {
     static const char *const phrases[] = {"unchanged", "looks better", "not known", "looks worse"};
-    struct change_words words = {0};
+    const struct number_text number = number_change(ratio);
+    const char *text = isinf(ratio) ? "from zero" : ratio == 0 ? "to zero" : number.text;
     if (!policy_is_change(verdict) || evidence == EVIDENCE_STORED)
-        strcpy(words.amount, phrases[verdict]);
+        text = phrases[verdict];
     else if (isnan(ratio)) /* as after a timeout */
-        strcpy(words.amount, verdict == VERDICT_REGRESSION ? "worse" : "better");
-    else
-        snprintf(words.amount, sizeof(words.amount), "%.*s", (int)sizeof(words.amount) - 1,
-                 isinf(ratio) ? "from zero"
-                 : ratio == 0 ? "to zero"
-                              : number_change(ratio).text);
+        text = verdict == VERDICT_REGRESSION ? "worse" : "better";
+    struct change_words words = {0};
+    snprintf(words.amount, sizeof(words.amount), "%.*s", (int)sizeof(words.amount) - 1, text);
     return words;
 }
 
