@@ -31,6 +31,12 @@ collect_all() {
     perf collect "$(git rev-list --max-parents=0 HEAD)..HEAD" &>/dev/null
 }
 
+# Newest first, so that no commit has a measured ancestor to be paired with.
+collect_unpaired() {
+    local id
+    for id in $(git rev-list HEAD); do perf collect "$id" &>/dev/null || true; done
+}
+
 # assert_marked MARK SUBJECTS [ARGUMENT...]
 assert_marked() {
     run_ok perf log --json "${@:3}"
@@ -40,7 +46,7 @@ assert_marked() {
 @test "log marks a step and a drift but no spike, whatever the range" {
     costs 100 100 100 300 100 100 100 130 130 130 130 132.6 135.3 138 140.7 143.5 146.4 149.3 \
         152.3 155.4 158.5 158.5 158.5
-    collect_all
+    collect_unpaired
     assert_marked step 130
     assert_marked drift 158.5
     assert_marked drift 158.5 -n 3
@@ -56,7 +62,7 @@ assert_marked() {
     for level in 100 120 101 121 102 122 103; do
         for _ in {1..15}; do costs $level; done
     done
-    collect_all
+    collect_unpaired
     assert_marked step 103,122,102,121,101,120
 }
 
