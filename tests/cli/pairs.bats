@@ -85,7 +85,7 @@ assert_pairs_ran() {
 
 @test "a program that names its checkout is identical, and one with a changed library is not" {
     echo 'int cost(void) { return 1000; }' >cost.c
-    echo 'int cost(void), printf(const char *, ...); int main(void) { printf("took %d\n", cost()); }' >main.c
+    write_file main.c <<<'int cost(void), printf(const char *, ...); int main(void) { printf("took %d\n", cost()); }'
     echo 'export CCACHE_DISABLE=1; cc -g -shared -fPIC cost.c -o libcost.so &&
         cc -g main.c -o program -L. -lcost -Wl,-rpath,"$PWD"' >build.sh
     commit
