@@ -5,11 +5,12 @@
 load helpers
 
 # configure COMMAND [JOB'S KEYS] [TOP-LEVEL LINE]: the job's result is the number that it prints.
+# It is not paired, so that only the stored profiles can be compared.
 configure() {
     write_config <<END
 ${3-}
 jobs:
-  a: {command: '$1', collectors: {regex: {pattern: '(?<steps>\d+)', runs: 1}}, ${2-}}
+  a: {command: '$1', collectors: {regex: {pattern: '(?<steps>\d+)', runs: 1}}, pairs: false, ${2-}}
 END
 }
 
@@ -50,6 +51,16 @@ assert_not_blamed() {
     first_commit
     echo 90 >bench
     assert_not_blamed "the overlay"
+}
+
+@test "a paired commit is compared across a change of conditions" {
+    configure 'echo $STEPS'
+    sed -i 's/pairs: false/pairs: true/' .perf/config.yml
+    STEPS=10 first_commit
+    commit
+    STEPS=90 perf collect
+    run_ok perf log --json
+    assert_json '.commits[0].results[0] | [.median, .ratio, .step]' '[90,1,null]'
 }
 
 @test "an untracked input" {
