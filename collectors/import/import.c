@@ -140,10 +140,8 @@ static int read_file(struct profile_list *out, const struct collection *collecti
     reading.job = collection->name;
     int result = input_open(&input, path);
     input.name = name;
-    if (result < 0)
-        goto done;
-    result = format_read_input(out, &input, &reading);
-done:
+    if (result == 0)
+        result = format_read_input(out, &input, &reading);
     input_close(&input);
     return result;
 }

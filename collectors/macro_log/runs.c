@@ -59,12 +59,6 @@ bool logged_runs_add(struct logged_runs *runs, const struct profile *log,
     return true;
 }
 
-static void add_sample(struct series *series, const struct logged_runs *runs, double size,
-                       double value)
-{
-    series_add_at(series, runs->has_sizes ? &size : NULL, value);
-}
-
 /* A run that never called the function gives no time, but a count of 0. */
 static void add_series(struct profile *profile, const struct logged_runs *runs, const char *name)
 {
@@ -74,15 +68,16 @@ static void add_series(struct profile *profile, const struct logged_runs *runs, 
     bool is_called_once = true;
     for (size_t i = 0; i < runs->complete_count; i++) {
         const struct run_figures *run = &runs->complete[i];
+        const double *size = runs->has_sizes ? &run->size : NULL;
         const struct function_figures figures =
             number < run->count ? run->functions[number] : (struct function_figures){0};
         struct series *wall = profile_metric_series(
             profile, name, &(struct metric){"wall", "ns", TRAITS_FUNCTION_TIME});
         if (figures.calls > 0)
-            add_sample(wall, runs, run->size, figures.total);
+            series_add_at(wall, size, figures.total);
         struct series *calls = profile_metric_series(
             profile, name, &(struct metric){"calls", "count", TRAITS_FUNCTION_CALLS});
-        add_sample(calls, runs, run->size, figures.calls);
+        series_add_at(calls, size, figures.calls);
         is_called_once &= figures.calls == 1;
         calls->traits.is_detail = is_called_once;
     }

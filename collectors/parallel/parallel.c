@@ -86,10 +86,8 @@ static int read_recording(struct profile *recorded, struct parallel *state,
             openmp_obstacle(options));
     struct buffer bytes = {0};
     int result = file_read(&bytes, path, EVENTS_BYTES_MAX);
-    if (result < 0)
-        goto done;
-    result = events_read(recorded, bytes.data, bytes.length, &state->sources);
-done:
+    if (result == 0)
+        result = events_read(recorded, bytes.data, bytes.length, &state->sources);
     buffer_free(&bytes);
     free(path);
     return result;

@@ -158,28 +158,19 @@ static int list_files(struct strlist *names, struct collection *collection,
         return size_files_of_command(names, collection, run);
     struct strlist patterns = {0};
     int result = 0;
-    for (size_t i = 0; i < given->count; i++)
-        if ((result = expand_pattern(&patterns, given->items[i], run->variables)) < 0)
-            goto done;
-    result = size_files_match(names, collection->folder, &patterns);
-done:
+    for (size_t i = 0; i < given->count && !result; i++)
+        result = expand_pattern(&patterns, given->items[i], run->variables);
+    if (result == 0)
+        result = size_files_match(names, collection->folder, &patterns);
     strlist_free(&patterns);
     return result;
 }
 
-static bool has_glob(const void *options)
-{
-    const struct strlist *files = &((const struct size_options *)options)->files;
-    for (size_t i = 0; i < files->count; i++)
-        if (size_files_is_glob(files->items[i]))
-            return true;
-    return false;
-}
-
-/* It goes by the patterns and not by their matches, so that it is there at every commit. */
+/* The patterns decide, not their matches, so that every commit has a sum or none has. */
 static bool wants_sum(const struct size_options *options)
 {
-    return options->files.count > 1 || has_glob(options);
+    const struct strlist *files = &options->files;
+    return files->count > 1 || (files->count && size_files_is_glob(files->items[0]));
 }
 
 static void prepend_sum(struct profile *profile, const struct totals *all)

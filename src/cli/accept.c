@@ -49,7 +49,8 @@ static int check_glob(const struct accept *accept, const char *glob)
     struct strlist names = {0};
     struct catalog catalog;
     bool matches = false;
-    int result = catalog_read(&catalog, project->store, accept->commit.id.hex);
+    int result = 0;
+    catalog_read(&catalog, project->store, accept->commit.id.hex);
     for (size_t i = 0; i < project->jobs.count + catalog.count; i++) {
         const char *name = i < catalog.count ? catalog.items[i].profile.header.job
                                              : project->jobs.items[i - catalog.count].full_name;
@@ -57,7 +58,7 @@ static int check_glob(const struct accept *accept, const char *glob)
         if (!strlist_has(&names, name))
             strlist_add(&names, name);
     }
-    if (!result && !matches) {
+    if (!matches) {
         char *hint = names.count ? text_suggest(glob, strlist_array(&names))
                                  : xstrdup("none is configured, or stored for that commit");
         result = error_set("no job matches '%s'; %s", glob, hint);

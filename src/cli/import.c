@@ -112,10 +112,11 @@ static void warn_of_new_name(struct import *import)
     struct catalog before = {0};
     struct catalog now = {0};
     if (!import->options->job && import->batch.items->state == IMPORT_BATCH_NEW &&
-        text_equal(header->commit, commit->id.hex) && *commit->parent.hex &&
-        catalog_read(&before, store, commit->parent.hex) == 0 &&
-        catalog_read(&now, store, header->commit) == 0 && !has_job(&before, header->job)) {
-        for (size_t i = 0; i < before.count; i++) {
+        text_equal(header->commit, commit->id.hex) && *commit->parent.hex) {
+        catalog_read(&before, store, commit->parent.hex);
+        catalog_read(&now, store, header->commit);
+        const bool is_new = !has_job(&before, header->job);
+        for (size_t i = 0; is_new && i < before.count; i++) {
             const struct profile_header *old = &before.items[i].profile.header;
             if (!text_equal(old->collector, "import") || has_job(&now, old->job))
                 continue;

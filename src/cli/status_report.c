@@ -37,11 +37,11 @@ static bool is_due(const struct status *status, const struct config_job *job, co
            names_has(&status->touching[job - status->project->config.jobs], commit);
 }
 
-static int examine_commit(struct status *status, const char *commit)
+static void examine_commit(struct status *status, const char *commit)
 {
     struct catalog catalog;
     const struct job_list *jobs = &status->project->jobs;
-    const int result = catalog_read(&catalog, status->project->store, commit);
+    catalog_read(&catalog, status->project->store, commit);
     bool is_complete = jobs->count > 0 || catalog.count > 0;
     for (size_t i = 0; i < jobs->count; i++)
         if ((jobs->items[i].definition->runs_in_hook || !catalog.count) &&
@@ -64,7 +64,6 @@ static int examine_commit(struct status *status, const char *commit)
         strlist_add(&status->unprofiled, commit);
     status->examined++;
     catalog_free(&catalog);
-    return result;
 }
 
 static int examine_commits(struct status *status, int64_t limit)
@@ -88,7 +87,7 @@ static int examine_commits(struct status *status, int64_t limit)
     }
     project_warn_of_unmatched_paths(project);
     for (size_t i = 0; i < count && !result; i++)
-        result = examine_commit(status, steps[i].commit.hex);
+        examine_commit(status, steps[i].commit.hex);
     for (size_t i = 0; i < config->job_count; i++)
         names_free(&status->touching[i]);
     free(status->touching);

@@ -119,7 +119,7 @@ void benchmark_set_warn(struct benchmark_set *set, const char *format, ...)
     va_end(values);
 }
 
-/* How many values a number takes in its family, as far as the distinct has seen. */
+/* Notes the value of one number in a name, and returns how many it has had in that family. */
 static size_t count_values(struct distinct_counts *distinct, const struct benchmark_name *name,
                            size_t index)
 {
@@ -157,7 +157,7 @@ static void choose_sizes(struct benchmark_set *set)
     distinct_counts_free(&distinct);
 }
 
-/* Whether other benchmarks, as far as the distinct has seen, want the same short name. */
+/* Takes the long name, and returns true, if another benchmark so far has the same short one. */
 static bool name_benchmark(struct benchmark_set *set, struct benchmark *benchmark,
                            struct distinct_counts *distinct)
 {
@@ -226,10 +226,8 @@ static int fill_profile(struct benchmark_set *set)
 
 int benchmark_set_finish(struct benchmark_set *set, int result)
 {
-    if (result < 0)
-        goto done;
-    result = fill_profile(set);
-done:
+    if (result >= 0)
+        result = fill_profile(set);
     names_free(&set->identities);
     names_free(&set->texts);
     free(set->benchmarks);

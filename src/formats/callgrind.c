@@ -261,7 +261,7 @@ int callgrind_read(struct callgrind *sum, struct input *input)
 void callgrind_free(struct callgrind *sum)
 {
     strlist_free(&sum->events);
-    callgrind_graph_free(&sum->graph);
+    call_tree_free(&sum->graph.table);
     *sum = (struct callgrind){0};
 }
 
@@ -304,10 +304,8 @@ static void fill_profile(struct profile *profile, const struct callgrind *sum)
         profile->tree.nodes[i].self *= first.factor;
 }
 
-static int read_callgrind(struct profile *profile, struct input *input,
-                          const struct format_options *options)
+static int read_callgrind(struct profile *profile, struct input *input)
 {
-    (void)options;
     struct callgrind sum = {0};
     const int result = callgrind_read(&sum, input);
     if (!result)

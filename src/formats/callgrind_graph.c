@@ -66,11 +66,6 @@ void callgrind_graph_add_calls(struct callgrind_graph *graph, uint32_t caller, u
     table->nodes[node].self += cost;
 }
 
-void callgrind_graph_free(struct callgrind_graph *graph)
-{
-    call_tree_free(&graph->table);
-}
-
 static int heavier_first(double left, double right, uint32_t left_tie, uint32_t right_tie)
 {
     if (left != right)

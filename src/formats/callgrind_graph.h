@@ -20,7 +20,6 @@ uint32_t callgrind_graph_function(struct callgrind_graph *graph, const char *nam
 void callgrind_graph_add_self(struct callgrind_graph *graph, uint32_t function, double cost);
 void callgrind_graph_add_calls(struct callgrind_graph *graph, uint32_t caller, uint32_t callee,
                                double calls, double cost);
-void callgrind_graph_free(struct callgrind_graph *graph);
 
 /*
  * Adds the graph to an empty tree. A function's cost is shared among its paths in proportion to

@@ -234,8 +234,7 @@ static bool repeats_row(const struct csv_row *row, const struct sample_row *earl
 {
     bool is_same = row->count == earlier->cells.count && !earlier->numbers;
     for (size_t i = 0; is_same && i < row->count; i++)
-        is_same = (*row->cells[i] | ' ') == (*earlier->cells.items[i] | ' ') &&
-                  strcasecmp(row->cells[i], earlier->cells.items[i]) == 0;
+        is_same = strcasecmp(row->cells[i], earlier->cells.items[i]) == 0;
     return is_same;
 }
 
@@ -314,10 +313,12 @@ static int read_table(struct csv_reader *reader, const struct format_options *op
     return 0;
 }
 
-static int read_csv(struct profile *profile, struct input *input,
+static int read_csv(struct profile_list *out, struct input *input,
                     const struct format_options *options)
 {
-    struct csv_reader reader = {.profile = profile, .input = input};
+    if (!options->columns.count && csv_long_separator(input_peek(input)))
+        return csv_long_read(out, input, options);
+    struct csv_reader reader = {.profile = format_add_profile(out, input, options), .input = input};
     csv_sample_take(&reader.sample, input_peek(input), options->decimal);
     const int result = read_table(&reader, options);
     csv_sample_free(&reader.sample);
@@ -327,14 +328,6 @@ static int read_csv(struct profile *profile, struct input *input,
     names_free(&reader.names);
     free(reader.series_of);
     return result;
-}
-
-static int read_any_csv(struct profile_list *out, struct input *input,
-                        const struct format_options *options)
-{
-    return !options->columns.count && csv_long_separator(input_peek(input))
-               ? csv_long_read(out, input, options)
-               : read_csv(format_add_profile(out, input, options), input, options);
 }
 
 /* Nearly any text may be a table, so this is the last resort. JSON and XML are none. */
@@ -351,8 +344,7 @@ const struct format csv_format = {
     .name = "csv",
     .summary = "a table of values, with sizes and names: CSV or TSV",
     .detect = detect_csv,
-    .read = read_csv,
-    .read_list = read_any_csv,
+    .read_list = read_csv,
     .write = csv_long_write,
     .ending = ".csv",
     .holds_commits = true,

@@ -132,13 +132,12 @@ static bool find_header(size_t columns[FIELDS], struct csv_row *row, struct inpu
 
 char csv_long_separator(const char *start)
 {
-    bool is_found = false;
     for (const char *separator = ",;\t|"; *separator && strcasestr(start, "metric"); separator++) {
         size_t columns[FIELDS];
         struct csv_row row = {.separator = *separator};
         struct input input;
         input_open_text(&input, "", start);
-        is_found = find_header(columns, &row, &input);
+        const bool is_found = find_header(columns, &row, &input);
         input_close(&input);
         csv_row_free(&row);
         if (is_found)

@@ -1,16 +1,12 @@
 #include "formats/csv_number.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "util/number.h"
 #include "util/text.h"
 
 enum { NUMBER_LENGTH_MAX = 400 };
-
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
 
 static size_t count_digits(const char *text)
 {
@@ -24,7 +20,7 @@ static const char *skip_grouping(const char *at, char mark)
         mark == '.' ? "," : ".", " ", "'", "_", "\u00A0", "\u202F", "\u2009", "\u2019"};
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
         const char *next = text_after(at, separators[i]);
-        if (next && is_digit(*next))
+        if (next && isdigit((unsigned char)*next))
             return next;
     }
     return NULL;
@@ -32,7 +28,7 @@ static const char *skip_grouping(const char *at, char mark)
 
 static void copy_digits(char **to, const char **from)
 {
-    while (is_digit(**from))
+    while (isdigit((unsigned char)**from))
         *(*to)++ = *(*from)++;
 }
 
@@ -65,7 +61,7 @@ static bool read_formatted(struct cell_number *out, const char *at, char mark)
     at = after_minus ? after_minus : at + (*at == '+');
     if (!copy_whole_part(&to, &at, mark))
         return false;
-    if (*at == mark && (mark == '.' || is_digit(at[1]))) {
+    if (*at == mark && (mark == '.' || isdigit((unsigned char)at[1]))) {
         *to++ = '.';
         at++;
         copy_digits(&to, &at);
@@ -96,8 +92,6 @@ bool cell_is_missing(const char *cell)
                                         "none", "nil",    "nan",    "inf",    "infinity", "?",
                                         "-",    "\u2013", "\u2014", "\u221E", "#div/0!"};
     cell += *cell == '-' || *cell == '+';
-    if (is_digit(*cell))
-        return false;
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcasecmp(cell, words[i]) == 0)
             return true;

@@ -16,11 +16,8 @@ static char *skip_padding(char *at, char separator)
 
 static char *find_cell_end(char *at, char separator)
 {
-    if (separator != CSV_BLANKS) {
-        while (*at && *at != separator)
-            at++;
-        return at;
-    }
+    if (separator != CSV_BLANKS)
+        return strchrnul(at, separator);
     /* "time (ms)" is one cell. */
     while (*at && (!is_padding(*at, separator) || at[1] == '(' || at[1] == '['))
         at++;
@@ -100,8 +97,7 @@ static int copy_quoted(struct csv_row *row, char **cursor, struct input *input)
 static int split_quoted(struct csv_row *row, char *at, struct input *input)
 {
     struct buffer *text = &row->unquoted;
-    if (text->length)
-        buffer_resize(text, 0);
+    buffer_resize(text, 0);
     for (bool has_more = true; has_more;) {
         at = skip_padding(at, row->separator);
         const bool is_quoted = *at == '"';
@@ -124,12 +120,6 @@ static int split_quoted(struct csv_row *row, char *at, struct input *input)
         start = end + 1;
     }
     return 0;
-}
-
-static int split_row(struct csv_row *row, char *text, struct input *input)
-{
-    const bool has_quotes = !row->is_comment && strchr(text, '"');
-    return has_quotes ? split_quoted(row, text, input) : split_in_place(row, text, input);
 }
 
 /* A line under a header, a fence around the table, or the end-of-file mark of DOS. */
@@ -157,7 +147,8 @@ int csv_row_read(struct csv_row *row, struct input *input)
                 continue;
             row->is_comment = (*text == '#' && !text_after(text, "#N/A")) || text_after(text, "//");
         }
-        if (split_row(row, text, input) < 0)
+        const bool has_quotes = !row->is_comment && strchr(text, '"');
+        if ((has_quotes ? split_quoted(row, text, input) : split_in_place(row, text, input)) < 0)
             return ERROR_FAILED;
         while (row->count && !*row->cells[row->count - 1])
             row->count--;

@@ -19,16 +19,11 @@ struct span {
     const char *start, *end;
 };
 
-static bool is_blank(char character)
-{
-    return character == ' ' || character == '\t';
-}
-
 static struct span span_trim(struct span span)
 {
-    while (span.start < span.end && is_blank(*span.start))
+    while (span.start < span.end && isblank((unsigned char)*span.start))
         span.start++;
-    while (span.start < span.end && is_blank(span.end[-1]))
+    while (span.start < span.end && isblank((unsigned char)span.end[-1]))
         span.end--;
     return span;
 }
@@ -47,7 +42,7 @@ static bool span_has(struct span span, char character)
 static struct span take_last_word(struct span *line)
 {
     struct span word = {line->end, line->end};
-    while (word.start > line->start && !is_blank(word.start[-1]))
+    while (word.start > line->start && !isblank((unsigned char)word.start[-1]))
         word.start--;
     *line = span_trim((struct span){line->start, word.start});
     return word;
@@ -168,10 +163,8 @@ static int read_line(struct reader *reader, struct span line)
     return 0;
 }
 
-static int read_folded(struct profile *profile, struct input *input,
-                       const struct format_options *options)
+static int read_folded(struct profile *profile, struct input *input)
 {
-    (void)options;
     struct reader reader = {.tree = &profile->tree, .input = input};
     struct line line;
     int result = 0;

@@ -105,7 +105,7 @@ int format_read_input(struct profile_list *out, struct input *input,
     const size_t first = out->count;
     const int result = format->read_list
                            ? format->read_list(out, input, options)
-                           : format->read(format_add_profile(out, input, options), input, options);
+                           : format->read(format_add_profile(out, input, options), input);
     for (size_t i = first; i < out->count && !result; i++)
         profile_infer_traits(&out->items[i]);
     return result;

@@ -47,9 +47,9 @@ struct format {
     enum format_confidence (*detect)(const char *start);
     /*
      * Fills `profile`, whose header has its job and collector. What was skipped or repaired goes
-     * into its warnings. A format that holds several profiles has `read_list` instead.
+     * into its warnings. A format with options or several profiles has `read_list` instead.
      */
-    int (*read)(struct profile *profile, struct input *input, const struct format_options *options);
+    int (*read)(struct profile *profile, struct input *input);
     int (*read_list)(struct profile_list *out, struct input *input,
                      const struct format_options *options);
     /* NULL if we only read it. If the profiles do not fit, it fails and says what it needs. */

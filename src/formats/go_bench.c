@@ -325,10 +325,8 @@ static bool ends_inside_unit(const char *line)
     return false;
 }
 
-static int read_go_bench(struct profile *profile, struct input *input,
-                         const struct format_options *options)
+static int read_go_bench(struct profile *profile, struct input *input)
 {
-    (void)options;
     struct go_reader reader = {.input = input, .set = {.profile = profile, .file = input->name}};
     struct line line;
     int result = 0;

@@ -55,8 +55,7 @@ static bool has_row(const struct google_reader *reader, const char *name, int le
                     const char *suffix)
 {
     char *wanted = xformat("%.*s%s", length, name, suffix);
-    size_t number = 0;
-    const bool is_found = names_find(&number, &reader->names, wanted);
+    const bool is_found = names_has(&reader->names, wanted);
     free(wanted);
     return is_found;
 }
@@ -178,10 +177,8 @@ static int read_row(struct google_reader *reader, const cJSON *row)
     return 0;
 }
 
-static int read_google_benchmark(struct profile *profile, struct input *input,
-                                 const struct format_options *options)
+static int read_google_benchmark(struct profile *profile, struct input *input)
 {
-    (void)options;
     struct google_reader reader = {0};
     int result = benchmark_json_open(&reader.json, profile, input, "benchmarks", "name");
     for (const cJSON *row = json_first(reader.json.rows); row && !result; row = row->next)

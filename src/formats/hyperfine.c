@@ -346,10 +346,8 @@ static int read_row(struct hyperfine_reader *reader, const cJSON *row)
     return add_cpu_times(json, benchmark, row);
 }
 
-static int read_hyperfine(struct profile *profile, struct input *input,
-                          const struct format_options *options)
+static int read_hyperfine(struct profile *profile, struct input *input)
 {
-    (void)options;
     struct hyperfine_reader reader = {0};
     int result = benchmark_json_open(&reader.json, profile, input, "results", "command");
     reader.size_key = result ? NULL : choose_size_key(reader.json.rows);

@@ -495,10 +495,8 @@ static int read_body(struct reader *reader)
     return 0;
 }
 
-static int read_perun(struct profile *profile, struct input *input,
-                      const struct format_options *options)
+static int read_perun(struct profile *profile, struct input *input)
 {
-    (void)options;
     struct reader reader = {.profile = profile};
     const bool is_read = json_file_read(&reader.file, input) == 0 && read_header(&reader) == 0 &&
                          read_body(&reader) == 0;

@@ -88,7 +88,7 @@ static int add_profile(const struct store *store, const char *path, const char *
     struct input input;
     input_open_text(&input, path, json);
     struct profile *profile = format_add_profile(store->out, &input, store->options);
-    const int result = perun_format.read(profile, &input, store->options);
+    const int result = perun_format.read(profile, &input);
     if (result < 0)
         profile_free(&store->out->items[--store->out->count]);
     input_close(&input);

@@ -329,10 +329,8 @@ int profile_log_add(struct profile *profile, struct input *input)
     return result;
 }
 
-static int read_log(struct profile *profile, struct input *input,
-                    const struct format_options *options)
+static int read_log(struct profile *profile, struct input *input)
 {
-    (void)options;
     const int result = profile_log_add(profile, input);
     return result < 0 || profile->tree.count
                ? result

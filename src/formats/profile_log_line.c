@@ -1,5 +1,6 @@
 #include "formats/profile_log_line.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "util/number.h"
@@ -15,14 +16,9 @@ struct parts {
     size_t digits;
 };
 
-static bool is_blank(char character)
-{
-    return character == ' ' || character == '\t';
-}
-
 static const char *skip_blanks(const char *at, const char *end)
 {
-    while (at < end && is_blank(*at))
+    while (at < end && isblank((unsigned char)*at))
         at++;
     return at;
 }
@@ -36,7 +32,7 @@ static const char *skip_digits(const char *at, const char *end)
 
 static const char *trim_end(const char *start, const char *end)
 {
-    while (end > start && is_blank(end[-1]))
+    while (end > start && isblank((unsigned char)end[-1]))
         end--;
     return end;
 }

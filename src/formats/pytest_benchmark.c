@@ -134,10 +134,8 @@ static int read_row(struct benchmark_json *json, const cJSON *row)
     return benchmark_json_add_summary(json, benchmark, name, stats);
 }
 
-static int read_pytest_benchmark(struct profile *profile, struct input *input,
-                                 const struct format_options *options)
+static int read_pytest_benchmark(struct profile *profile, struct input *input)
 {
-    (void)options;
     struct benchmark_json json;
     int result = benchmark_json_open(&json, profile, input, "benchmarks", "name");
     for (const cJSON *row = json_first(json.rows); row && !result; row = row->next)

@@ -37,8 +37,6 @@ static const struct unit_names amounts[] = {
 /* Only words have plurals: "MBs" is a rate. */
 static bool is_spelling(const char *text, const char *name)
 {
-    if ((*text | ' ') != (*name | ' '))
-        return false;
     const size_t length = strlen(name);
     const bool is_word = length >= 3 && name[length - 1] != 'B' && name[length - 1] != 's';
     return strncasecmp(text, name, length) == 0 &&

@@ -195,15 +195,15 @@ static void remember(struct shard *shard, const char *commit, struct entry entry
 }
 
 /* The stamp is 0 for a commit without profiles. */
-static int stamp_commit(uint64_t *stamp, const struct summary_cache *cache, const char *commit)
+static uint64_t stamp_commit(const struct summary_cache *cache, const char *commit)
 {
     struct store_entries entries = {0};
-    const int result = store_list(&entries, cache->history.store, commit);
-    *stamp = entries.count ? cache->settings_stamp : 0;
+    store_list(&entries, cache->history.store, commit);
+    uint64_t stamp = entries.count ? cache->settings_stamp : 0;
     for (size_t i = 0; i < entries.count; i++)
-        *stamp = hash_text(*stamp, entries.items[i].id) | 1;
+        stamp = hash_text(stamp, entries.items[i].id) | 1;
     free(entries.items);
-    return result;
+    return stamp;
 }
 
 static struct shard *open_shard(struct summary_cache *cache, const char *commit)
@@ -247,9 +247,9 @@ int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, c
     struct record current = {.shard_stamp = shard->store_stamp ^ cache->settings_stamp};
     const bool is_known = find_entry(&entry, shard, commit);
     if (!is_known || entry.record.shard_stamp != current.shard_stamp) {
-        const int result = stamp_commit(&current.commit_stamp, cache, commit);
-        if (result < 0 || !current.commit_stamp)
-            return result;
+        current.commit_stamp = stamp_commit(cache, commit);
+        if (!current.commit_stamp)
+            return 0;
         if (!is_known || entry.record.commit_stamp != current.commit_stamp)
             return summarise(out, cache, commit, current);
         entry.record.shard_stamp = current.shard_stamp;

@@ -104,11 +104,11 @@ int history_load(struct profile_list *out, const struct history *history, const 
                  enum history_form form, const struct strlist *job_globs)
 {
     struct catalog catalog;
-    const int result = catalog_read(&catalog, history->store, commit);
+    catalog_read(&catalog, history->store, commit);
     const struct catalog_item **chosen = xcalloc(catalog.count, sizeof(struct catalog_item *));
     size_t count = 0;
     size_t damaged = catalog.damaged;
-    for (size_t i = 0; i < catalog.count && !result; i++)
+    for (size_t i = 0; i < catalog.count; i++)
         if (catalog.items[i].counts && !is_hidden(history, &catalog.items[i].profile.header) &&
             job_is_selected(job_globs, catalog.items[i].profile.header.job))
             chosen[count++] = &catalog.items[i];
@@ -127,5 +127,5 @@ int history_load(struct profile_list *out, const struct history *history, const 
     }
     free(chosen);
     catalog_free(&catalog);
-    return result < 0 ? result : (int)damaged;
+    return (int)damaged;
 }

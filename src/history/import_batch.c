@@ -284,10 +284,9 @@ int import_batch_store(struct import_batch *batch, const struct history *history
         const struct pipeline *pipeline = history_pipeline(history, header->job);
         if (!i || !text_equal(header->commit, item[-1].profile.header.commit)) {
             catalog_free(&catalog);
-            result = catalog_read(&catalog, history->store, header->commit);
+            catalog_read(&catalog, history->store, header->commit);
         }
-        if (!result)
-            result = store_item(item, history->store, &catalog, pipeline ? pipeline : fallback);
+        result = store_item(item, history->store, &catalog, pipeline ? pipeline : fallback);
     }
     catalog_free(&catalog);
     return store_end(history->store, result);

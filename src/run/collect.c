@@ -84,8 +84,9 @@ int collect_plan(struct task_list *tasks, const struct run_context *context,
 {
     struct catalog catalog = {0};
     struct workspaces workspaces = {.context = context, .target = target};
-    int result =
-        is_forced || !context->store ? 0 : catalog_read(&catalog, context->store, target->name);
+    int result = 0;
+    if (!is_forced && context->store)
+        catalog_read(&catalog, context->store, target->name);
     for (size_t i = 0; i < job_count && !result; i++) {
         struct task *task = ARRAY_PUSH(tasks->items, tasks->count, tasks->capacity);
         *task = (struct task){target, jobs[i], TASK_TO_DO};

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stats/sorted_samples.h"
 #include "util/alloc.h"
 
 static double *logarithms_of(const double *numbers, size_t count)
@@ -31,35 +32,13 @@ void points_free(struct points *points)
     *points = (struct points){0};
 }
 
-struct pair {
-    double size, value;
-};
-
-static int compare_pairs(const void *left_pair, const void *right_pair)
-{
-    const struct pair *left = left_pair;
-    const struct pair *right = right_pair;
-    return (left->size > right->size) - (left->size < right->size);
-}
-
-static void allocate_copy(struct points_copy *out, size_t count)
-{
-    out->sizes = xcalloc(count, sizeof(*out->sizes));
-    out->values = xcalloc(count, sizeof(*out->values));
-}
-
 void points_sort(struct points_copy *out, const struct points *points)
 {
-    struct pair *pairs = xcalloc(points->count, sizeof(*pairs));
-    for (size_t i = 0; i < points->count; i++)
-        pairs[i] = (struct pair){points->sizes[i], points->values[i]};
-    qsort(pairs, points->count, sizeof(*pairs), compare_pairs);
-    allocate_copy(out, points->count);
-    for (size_t i = 0; i < points->count; i++) {
-        out->sizes[i] = pairs[i].size;
-        out->values[i] = pairs[i].value;
-    }
-    free(pairs);
+    struct sorted_samples sorted;
+    sorted_samples_init(&sorted, points->sizes, points->values, points->count);
+    out->sizes = sorted.sizes;
+    out->values = sorted.values;
+    free(sorted.origins);
     points_init(&out->points, out->sizes, out->values, points->count);
 }
 
@@ -67,7 +46,8 @@ void points_sample(struct points_copy *out, const struct points *points, size_t 
                    struct random *random)
 {
     count = count < points->count ? count : points->count;
-    allocate_copy(out, count);
+    out->sizes = xcalloc(count, sizeof(*out->sizes));
+    out->values = xcalloc(count, sizeof(*out->values));
     for (size_t i = 0; i < count; i++) {
         const size_t start = i * points->count / count;
         const size_t chosen = start + random_below(random, (i + 1) * points->count / count - start);

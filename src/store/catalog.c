@@ -36,11 +36,11 @@ static void choose_those_that_count(struct catalog *catalog, bool prefers_succes
     names_free(&keys);
 }
 
-int catalog_read(struct catalog *out, struct store *store, const char *commit)
+void catalog_read(struct catalog *out, struct store *store, const char *commit)
 {
     struct store_entries entries = {0};
     *out = (struct catalog){0};
-    const int result = store_list(&entries, store, commit);
+    store_list(&entries, store, commit);
     for (size_t i = 0; i < entries.count; i++) {
         struct catalog_item *item = ARRAY_PUSH(out->items, out->count, out->capacity);
         item->key = entries.items[i].key;
@@ -56,7 +56,6 @@ int catalog_read(struct catalog *out, struct store *store, const char *commit)
     if (out->count)
         qsort(out->items, out->count, sizeof(*out->items), compare_ages);
     choose_those_that_count(out, !text_equal(commit, PROFILE_WORK));
-    return result;
 }
 
 void catalog_free(struct catalog *catalog)
@@ -124,8 +123,8 @@ int catalog_inherit(struct store *store, const char *from, const struct profile_
     int result = store_begin(store);
     if (result < 0)
         return result;
-    if (catalog_read(&old, store, from) < 0 || catalog_read(&present, store, to->commit) < 0)
-        result = ERROR_FAILED;
+    catalog_read(&old, store, from);
+    catalog_read(&present, store, to->commit);
     removal_read_ids(&removed, store, to->commit);
     /* A commit with removals inherits nothing, or a removed profile could come back as a copy. */
     for (size_t i = 0; i < old.count && !removed.list.count && !result; i++) {

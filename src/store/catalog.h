@@ -20,8 +20,7 @@ struct catalog {
     size_t damaged; /* profiles left out, with a warning, so that they do not hide the rest */
 };
 
-/* Free the catalog whatever the result. */
-int catalog_read(struct catalog *out, struct store *store, const char *commit);
+void catalog_read(struct catalog *out, struct store *store, const char *commit);
 void catalog_free(struct catalog *catalog);
 
 /* The collected profile that counts for a key, or NULL. */

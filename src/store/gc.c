@@ -48,12 +48,12 @@ static bool keep_if_sound(struct tracking *tracking, struct reach *live, const c
                           git_commit_lookup(&commit, store->repository, &id) == 0 &&
                           reach_add_commit(&more, commit) == 0 &&
                           pack_check_objects(store->objects, &more.ids.list) == 0;
-    if (is_sound)
-        reach_add_all(live, &more);
+    for (size_t i = 0; is_sound && i < more.ids.list.count; i++)
+        names_intern(&live->ids, more.ids.list.items[i]);
     if (is_sound && git_commit_parentcount(commit))
         buffer_printf(&tracking->edges, "%s\n", git_oid_tostr_s(&id));
     git_commit_free(commit);
-    reach_free(&more);
+    names_free(&more.ids);
     return is_sound;
 }
 
@@ -167,7 +167,7 @@ static int reach_refs(struct reach *reach, bool includes_ours)
         git_oid id;
         if ((includes_ours || !is_ours(refs.items[i])) &&
             git_reference_name_to_id(&id, reach->store->repository, refs.items[i]) == 0)
-            result = reach_add_history(reach, &id);
+            result = reach_add(reach, &id, GIT_OBJECT_COMMIT);
     }
     strlist_free(&refs);
     return result;
@@ -181,7 +181,7 @@ static int reach_live(struct reach *live)
         const git_commit *commit = live->store->tips[side].commit;
         if (commit)
             result = git_commit_parentcount(commit)
-                         ? reach_add_tree(live, git_commit_tree_id(commit))
+                         ? reach_add(live, git_commit_tree_id(commit), GIT_OBJECT_TREE)
                          : reach_add_commit(live, commit);
     }
     return result == ERROR_FAILED ? gc_refuse_damage(live->store) : result;
@@ -232,7 +232,7 @@ static int keep_strays(struct reach *live, struct gc *gc)
         gc->report->strays++;
     }
     strlist_free(&ids);
-    reach_free(&past);
+    names_free(&past.ids);
     return result;
 }
 
@@ -281,7 +281,7 @@ static int squash(struct gc *gc, struct reach *late, struct tracking *tracking)
     for (enum store_side side = 0; side < STORE_SIDES; side++)
         if (store->tips[side].commit &&
             (make_squashed(&squashed[side], store, &store->tips[side]) < 0 ||
-             reach_add_history(late, &squashed[side]) < 0))
+             reach_add(late, &squashed[side], GIT_OBJECT_COMMIT) < 0))
             return ERROR_FAILED;
     if (write_pack(gc, &late->ids.list) < 0)
         return ERROR_FAILED;
@@ -303,8 +303,8 @@ static int pack_all(struct gc *gc)
                            keep_others_out(gc) == 0 && squash(gc, &late, &at_end) == 0;
     tracking_free(&at_end);
     tracking_free(&at_start);
-    reach_free(&late);
-    reach_free(&live);
+    names_free(&late.ids);
+    names_free(&live.ids);
     if (is_packed)
         return 0;
     return interrupt_pending() ? interrupt_check() : ERROR_FAILED;
@@ -373,9 +373,11 @@ int gc_pack(struct gc_report *out, struct store *store, const struct gc_plan *pl
     if (packing_lock < 0)
         return packing_lock;
     struct gc gc = {.store = store, .plan = plan, .report = out, .objects_lock = -1};
-    out->bytes_before = object_files_measure(store);
+    char *objects = path_join(store->path, ".git/objects");
+    out->bytes_before = folder_measure(objects);
     const int result = pack_and_delete(&gc);
-    out->bytes_after = object_files_measure(store);
+    out->bytes_after = folder_measure(objects);
+    free(objects);
     object_files_free(&gc.old);
     file_close(&packing_lock);
     return result;

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/objects.h"
 #include "util/child.h"
 #include "util/error.h"
 #include "util/folder.h"
@@ -15,11 +16,6 @@
 #include "util/text.h"
 
 enum { LOOSE_FOLDERS = 256, SAMPLE_STRIDE = 16, REST_DIGITS = STORE_ID_LENGTH - 2 };
-
-char *object_files_path(const struct store *store, const char *name)
-{
-    return xformat("%s/.git/objects/%s", store->path, name);
-}
 
 static char *loose_folder(const struct store *store, unsigned number)
 {
@@ -87,14 +83,6 @@ void object_files_list(struct object_files *out, const struct store *store)
 {
     object_files_list_packs(out, store);
     list_loose(&out->loose, store, 1);
-}
-
-uint64_t object_files_measure(const struct store *store)
-{
-    char *folder = object_files_path(store, "");
-    const uint64_t bytes = folder_measure(folder);
-    free(folder);
-    return bytes;
 }
 
 void object_files_spare(struct object_files *files, const char *stem)
@@ -200,12 +188,10 @@ int pack_check_objects(git_odb *objects, const struct strlist *ids)
 {
     for (size_t i = 0; i < ids->count; i++) {
         git_oid id;
-        git_odb_object *object = NULL;
         if (interrupt_pending())
             return interrupt_check();
-        if (git_oid_fromstr(&id, ids->items[i]) < 0 || git_odb_read(&object, objects, &id) < 0)
+        if (git_oid_fromstr(&id, ids->items[i]) < 0 || !objects_can_read(objects, &id))
             return error_set("the object %.12s is lost or damaged", ids->items[i]);
-        git_odb_object_free(object);
     }
     return 0;
 }
@@ -270,7 +256,7 @@ static int move_synced(const char *from_stem, const char *to_stem, const char *e
 static int install_pack(struct object_files *replaced, const struct store *store, const char *stage,
                         const char *name, const struct strlist *ids)
 {
-    char *folder = object_files_path(store, "pack");
+    char *folder = path_join(store->path, ".git/objects/pack");
     char *from = xformat("%s/pack-%s", stage, name);
     char *to = xformat("%s/pack-%s", folder, name);
     git_odb *objects = object_files_open_pack(from);
@@ -287,21 +273,17 @@ static int install_pack(struct object_files *replaced, const struct store *store
     return result;
 }
 
-/* The stage is git's object folder and borrows ours, so that a failure leaves nothing elsewhere. */
-static int make_stage(char *stage)
-{
-    if (!mkdtemp(stage))
-        return error_set_errno("cannot make %s", stage);
-    return folder_create_file(stage, "info/alternates", "..\n");
-}
-
 int pack_write(struct object_files *replaced, const struct store *store, const struct strlist *ids)
 {
     if (!ids->count)
         return 0;
     struct buffer name = {0};
-    char *stage = object_files_path(store, STAGE_PREFIX "XXXXXX");
-    int result = make_stage(stage) < 0 ? ERROR_FAILED : run_pack_objects(&name, store, stage, ids);
+    char *stage = path_join(store->path, ".git/objects/" STAGE_PREFIX "XXXXXX");
+    /* The stage is git's object folder and borrows ours, so a failure leaves nothing elsewhere. */
+    int result = mkdtemp(stage) ? folder_create_file(stage, "info/alternates", "..\n")
+                                : error_set_errno("cannot make %s", stage);
+    if (result == 0)
+        result = run_pack_objects(&name, store, stage, ids);
     if (result == 0)
         result = install_pack(replaced, store, stage, buffer_text(&name), ids);
     if (result == ERROR_FAILED)

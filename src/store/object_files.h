@@ -15,8 +15,6 @@ struct object_files {
     size_t pack_count, pack_capacity;
 };
 
-/* Of `name` in the folder of objects. */
-NEVER_NULL char *object_files_path(const struct store *store, const char *name);
 /* The objects of one pack alone, or NULL if it cannot be opened. */
 git_odb *object_files_open_pack(const char *stem);
 
@@ -25,8 +23,6 @@ void object_files_list(struct object_files *out, const struct store *store);
 void object_files_list_packs(struct object_files *out, const struct store *store);
 /* From a sample of one folder in 16. */
 size_t object_files_estimate_loose(const struct store *store);
-/* The room that the objects take on disk. */
-uint64_t object_files_measure(const struct store *store);
 /* Leaves a pack out of the list, and so on the disk. */
 void object_files_spare(struct object_files *files, const char *stem);
 /* Adds the ids of all the objects. A pack whose index cannot be read is spared. */

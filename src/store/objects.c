@@ -78,6 +78,14 @@ static bool has_id(struct object *object, const git_oid *id)
     return is_same;
 }
 
+bool objects_can_read(git_odb *objects, const git_oid *id)
+{
+    git_odb_object *object = NULL;
+    const bool is_read = git_odb_read(&object, objects, id) == 0;
+    git_odb_object_free(object);
+    return is_read;
+}
+
 bool objects_file_is_sound(const char *path, const git_oid *id)
 {
     struct object object;

@@ -14,6 +14,7 @@
 /* `folder` is a repository's objects/. Returns libgit2's code. */
 int objects_open(git_odb **out, const char *folder);
 
+bool objects_can_read(git_odb *objects, const git_oid *id);
 /* Whether the loose file at `path` holds the object `id`. */
 bool objects_file_is_sound(const char *path, const git_oid *id);
 /* libgit2 crashes on the index of a pack that points past the pack's end. */

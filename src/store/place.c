@@ -62,7 +62,7 @@ static char *resolve_parent(const char *path)
     strlist_split(&parts, path, strlen(path), '/');
     for (size_t i = 0; i < parts.count; i++) {
         const char *part = parts.items[i];
-        if (!*part || text_equal(part, "."))
+        if (text_equal(part, "."))
             continue;
         char *next = text_equal(part, "..") ? path_parent(resolved) : path_join(resolved, part);
         char *real = i + 1 < parts.count ? realpath(next, NULL) : NULL;

@@ -6,12 +6,6 @@
 #include "util/file.h"
 #include "util/text.h"
 
-static void add_lines(struct buffer *out, const struct strlist *lines)
-{
-    for (size_t i = 0; i < lines->count; i++)
-        buffer_printf(out, "%s\n", lines->items[i]);
-}
-
 static void add_commits(struct published *published, const struct buffer *listing)
 {
     for (size_t at = 0; at + OBJECT_ID_LENGTH < listing->length; at += OBJECT_ID_LENGTH + 1)
@@ -30,7 +24,7 @@ static int list_tips(struct published *published)
         if (!object_id_parse(&id, line) || text_after(line + OBJECT_ID_LENGTH, "\trefs/perf/"))
             continue;
         if (!text_ends_with(line, "^{}"))
-            strlist_add(&published->tips, id.hex);
+            buffer_printf(&published->tips, "%s\n", id.hex);
         if (i + 1 == lines.count || !text_ends_with(lines.items[i + 1], "^{}"))
             strlist_add(&published->targets, id.hex);
     }
@@ -46,7 +40,8 @@ static int walk_own_clone(struct published *published)
     struct buffer input = {0};
     struct buffer listing = {0};
     offline.is_offline = true;
-    add_lines(&input, &published->targets);
+    for (size_t i = 0; i < published->targets.count; i++)
+        buffer_printf(&input, "%s\n", published->targets.items[i]);
     const struct git_call call = {
         .env = GIT_ARGS("GIT_NO_REPLACE_OBJECTS=1", "GIT_GRAFT_FILE=/dev/null"), .input = &input};
     const int result =
@@ -73,20 +68,17 @@ static int make_scratch(const char *git_dir, const struct repo *repo)
 static int walk_remote(struct published *published)
 {
     struct remote scratch = *published->remote;
-    struct buffer input = {0};
     struct buffer listing = {0};
     scratch.git_dir = path_join(scratch.store->path, "commits.git");
-    add_lines(&input, &published->tips);
     int result = ERROR_FAILED;
     if (folder_remove(scratch.git_dir) == 0 && make_scratch(scratch.git_dir, scratch.repo) == 0)
-        result = remote_list_commits(&listing, &scratch, &input);
+        result = remote_list_commits(&listing, &scratch, &published->tips);
     add_commits(published, &listing);
     published->is_complete = true;
     if (folder_remove(scratch.git_dir) < 0)
         result = ERROR_FAILED;
     free(scratch.git_dir);
     buffer_free(&listing);
-    buffer_free(&input);
     return result;
 }
 
@@ -96,8 +88,8 @@ int published_has(bool *out, struct published *published, const char *commit)
     if (!published->has_asked) {
         published->has_asked = true;
         result = list_tips(published);
-        published->is_complete = !published->tips.count;
-        if (!result && published->tips.count)
+        published->is_complete = !published->tips.length;
+        if (!result && published->tips.length)
             result = walk_own_clone(published);
     }
     if (!result && !published->is_complete && !names_has(&published->commits, commit))
@@ -108,7 +100,7 @@ int published_has(bool *out, struct published *published, const char *commit)
 
 void published_free(struct published *published)
 {
-    strlist_free(&published->tips);
+    buffer_free(&published->tips);
     strlist_free(&published->targets);
     names_free(&published->commits);
 }

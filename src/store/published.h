@@ -11,7 +11,7 @@ struct published {
     struct remote *remote; /* locked; all else starts as zero */
     bool has_asked;
     bool is_complete;
-    struct strlist tips;    /* what the refs name, but for the store's */
+    struct buffer tips;     /* a line for the object that each ref names, except the store's */
     struct strlist targets; /* the same, with each annotated tag replaced by what it names */
     struct names commits;
 };

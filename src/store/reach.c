@@ -51,7 +51,7 @@ static void meet_links(struct pending *pending, struct reach *reach, const git_o
     }
 }
 
-static int add_from(struct reach *reach, const git_oid *start, git_object_t type)
+int reach_add(struct reach *reach, const git_oid *start, git_object_t type)
 {
     struct pending pending = {0};
     int result = 0;
@@ -70,29 +70,8 @@ static int add_from(struct reach *reach, const git_oid *start, git_object_t type
     return result;
 }
 
-int reach_add_tree(struct reach *reach, const git_oid *tree)
-{
-    return add_from(reach, tree, GIT_OBJECT_TREE);
-}
-
 int reach_add_commit(struct reach *reach, const git_commit *commit)
 {
     add_object(reach, git_commit_id(commit));
-    return reach_add_tree(reach, git_commit_tree_id(commit));
-}
-
-int reach_add_history(struct reach *reach, const git_oid *commit)
-{
-    return add_from(reach, commit, GIT_OBJECT_COMMIT);
-}
-
-void reach_add_all(struct reach *reach, const struct reach *more)
-{
-    for (size_t i = 0; i < more->ids.list.count; i++)
-        names_intern(&reach->ids, more->ids.list.items[i]);
-}
-
-void reach_free(struct reach *reach)
-{
-    names_free(&reach->ids);
+    return reach_add(reach, git_commit_tree_id(commit), GIT_OBJECT_TREE);
 }

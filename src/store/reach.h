@@ -12,15 +12,11 @@ struct reach {
     bool is_lenient;          /* passes over what cannot be read, instead of failing */
 };
 
-int reach_add_tree(struct reach *reach, const git_oid *tree);
+/* A tree with all below it, or a commit with its ancestors and their trees. */
+int reach_add(struct reach *reach, const git_oid *start, git_object_t type);
 /* The commit and its tree, but not its parents. */
 int reach_add_commit(struct reach *reach, const git_commit *commit);
-/* The commit, its ancestors and their trees. */
-int reach_add_history(struct reach *reach, const git_oid *commit);
-/* `more` has `reach` as its base. */
-void reach_add_all(struct reach *reach, const struct reach *more);
 /* Here or in a base. */
 bool reach_has(const struct reach *reach, const char *id);
-void reach_free(struct reach *reach);
 
 #endif

@@ -56,10 +56,8 @@ static int finish_copy(struct copy *copy, const struct store *store, int result)
 static int copy_if_readable(const git_oid *id, void *data)
 {
     struct copy *copy = data;
-    git_odb_object *object = NULL;
-    copy->unreadable += git_odb_read(&object, copy->objects, id) < 0 ||
-                        git_packbuilder_insert(copy->pack, id, NULL);
-    git_odb_object_free(object);
+    copy->unreadable +=
+        !objects_can_read(copy->objects, id) || git_packbuilder_insert(copy->pack, id, NULL);
     return 0;
 }
 

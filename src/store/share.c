@@ -202,7 +202,7 @@ int share_push(struct share_report *out, struct store *store, const struct repo 
         struct published published = {.remote = &remote};
         const struct merge_filter filter = {&published, configured};
         result = push_until_through(&one, &remote, sends_all ? NULL : &filter);
-        one.remote_lacks_code = published.has_asked && !published.tips.count;
+        one.remote_lacks_code = published.has_asked && !published.tips.length;
         add_report(out, &one);
         published_free(&published);
     }
@@ -214,7 +214,7 @@ int share_push(struct share_report *out, struct store *store, const struct repo 
 static int copy_objects(struct store *store, struct store *other, const git_tree *tree)
 {
     struct reach reach = {.store = other, .is_lenient = true};
-    int result = reach_add_tree(&reach, git_tree_id(tree));
+    int result = reach_add(&reach, git_tree_id(tree), GIT_OBJECT_TREE);
     batch_expect(store, reach.ids.list.count);
     for (size_t i = 0; i < reach.ids.list.count && !result; i++) {
         git_odb_object *object = NULL;
@@ -226,7 +226,7 @@ static int copy_objects(struct store *store, struct store *other, const git_tree
             result = store_fail(store, "write to");
         git_odb_object_free(object);
     }
-    reach_free(&reach);
+    names_free(&reach.ids);
     return result;
 }
 

@@ -337,7 +337,7 @@ static int list_folder(struct store_entries *out, struct store *store, const git
     return result;
 }
 
-int store_list(struct store_entries *out, struct store *store, const char *commit)
+void store_list(struct store_entries *out, struct store *store, const char *commit)
 {
     char *folder = store_folder_of(store, commit);
     for (enum store_side side = 0; side < STORE_SIDES; side++) {
@@ -352,7 +352,6 @@ int store_list(struct store_entries *out, struct store *store, const char *commi
         }
     }
     free(folder);
-    return 0;
 }
 
 enum reading { READ_HEADER, READ_ALL };

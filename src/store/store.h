@@ -43,7 +43,7 @@ void store_close(struct store *store);
 void store_warn_once(struct store *store);
 
 /* Adds a commit's entries to `out`; free its items afterwards. */
-int store_list(struct store_entries *out, struct store *store, const char *commit);
+void store_list(struct store_entries *out, struct store *store, const char *commit);
 /* Free `out` whatever the result. */
 int store_read(struct profile *out, struct store *store, const char *id);
 int store_read_header(struct profile *out, struct store *store, const char *id);

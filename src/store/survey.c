@@ -72,14 +72,6 @@ static bool is_sound_record(struct store *store, const struct store_file *file)
     return true;
 }
 
-static bool is_readable(const struct store *store, const git_oid *id)
-{
-    git_odb_object *object = NULL;
-    const bool is_read = git_odb_read(&object, store->objects, id) == 0;
-    git_odb_object_free(object);
-    return is_read;
-}
-
 static int check_file(const struct store_file *file, void *data)
 {
     const struct side_survey *at = data;
@@ -95,7 +87,7 @@ static int check_file(const struct store_file *file, void *data)
         at->survey->records += is_sound;
     } else if (file->kind == STORE_FILE_FORMAT || file->kind == STORE_FILE_INDEX) {
         kind = DAMAGE_MARKER;
-        is_sound = is_readable(at->store, file->id);
+        is_sound = objects_can_read(at->store->objects, file->id);
     }
     if (!is_sound) {
         struct damage *damage = add_damage(at->survey, kind, file->path, file->id);
@@ -117,26 +109,20 @@ static int check_side(struct survey *survey, struct store *store, enum store_sid
     }
     if (result < 0) {
         const git_tree_entry *format = git_tree_entry_byname(tip->tree, STORE_FORMAT_FILE);
-        if (!format || is_readable(store, git_tree_entry_id(format)))
+        if (!format || objects_can_read(store->objects, git_tree_entry_id(format)))
             return result; /* another format is no damage, and not ours to mend */
     }
     return store_walk(store, tip->tree, NULL, check_file,
                       &(struct side_survey){survey, store, side});
 }
 
-static int check_sides(struct survey *survey, struct store *store)
+int survey_contents(struct survey *survey, struct store *store)
 {
     store_disconnect(store); /* what libgit2 remembers may have changed on disk */
     int result = store_connect(store);
     for (enum store_side side = 0; store->repository && !result && side < STORE_SIDES; side++)
         result = check_side(survey, store, side);
     return result;
-}
-
-int survey_contents(struct survey *out, struct store *store)
-{
-    *out = (struct survey){0};
-    return check_sides(out, store);
 }
 
 static void check_loose_files(struct survey *survey, const struct store *store)
@@ -195,7 +181,7 @@ int survey_locked(struct survey *out, struct store *store)
     }
     check_loose_files(out, store);
     if (check_packs(out, store, PACK_FOLDER) < 0 || check_packs(out, store, RESCUE_FOLDER) < 0 ||
-        check_sides(out, store) < 0)
+        survey_contents(out, store) < 0)
         return ERROR_FAILED;
     if (out->count) /* any other damage would fail the walk of the history too */
         return 0;

@@ -18,19 +18,17 @@ static void add_allocations(struct allocations *blocks)
     const struct task_graph *graph = blocks->graph;
     uint64_t start = FIRST_BLOCK_START;
     size_t capacity = 0;
-    bool is_sorted = true;
     for (uint32_t vertex = 0; vertex < graph->vertex_count; vertex++) {
         if (graph->vertices[vertex].kind != VERTEX_ALLOCATE)
             continue;
         const struct task_access *access = task_access_at(graph, vertex);
         if (access->block == TASK_NONE)
             continue;
-        is_sorted &= !blocks->count || blocks->items[blocks->count - 1].number < access->block;
         *ARRAY_PUSH(blocks->items, blocks->count, capacity) =
             (struct allocation){start, access->block, vertex, TASK_NONE, TASK_NONE};
         start += task_access_bytes(access);
     }
-    if (!is_sorted)
+    if (blocks->count)
         qsort(blocks->items, blocks->count, sizeof(*blocks->items), compare_blocks);
 }
 

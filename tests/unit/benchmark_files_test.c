@@ -41,7 +41,7 @@ static int read_as(struct profile *out, const char *name, const char *source)
     struct input input;
     *out = (struct profile){0};
     input_open_text(&input, "f", text);
-    const int result = format->read(out, &input, &(struct format_options){0});
+    const int result = format->read(out, &input);
     input_close(&input);
     free(text);
     return result;

@@ -14,7 +14,7 @@ static int read_text(struct profile *out, const char *text)
     struct input input;
     *out = (struct profile){.header.job = xstrdup("job")};
     input_open_text(&input, "f", text);
-    const int result = format_require("callgrind")->read(out, &input, &(struct format_options){0});
+    const int result = format_require("callgrind")->read(out, &input);
     input_close(&input);
     return result;
 }
@@ -161,7 +161,7 @@ static void check_random_graph(struct random *random, uint32_t count, uint32_t r
     free(found);
     free(expected);
     call_tree_free(&tree);
-    callgrind_graph_free(&graph);
+    call_tree_free(&graph.table);
 }
 
 TEST(any_graph_unfolds_exactly_and_within_bounds)

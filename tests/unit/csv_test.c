@@ -9,10 +9,13 @@
 static int read_text(struct profile *out, const char *text, enum decimal_mark mark)
 {
     struct input input;
-    *out = (struct profile){.header.job = xstrdup("job")};
+    struct profile_list list = {0};
     input_open_text(&input, "f", text);
-    const int result =
-        format_require("csv")->read(out, &input, &(struct format_options){.decimal = mark});
+    const int result = format_require("csv")->read_list(
+        &list, &input, &(struct format_options){.job = (char[]){"job"}, .decimal = mark});
+    assert_int_equal(list.count, 1);
+    *out = list.items[0];
+    free(list.items);
     input_close(&input);
     return result;
 }

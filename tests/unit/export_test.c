@@ -98,9 +98,9 @@ static int read_text(struct profile_list *out, const char *name, const char *tex
     const struct format_options options = {0};
     struct input input;
     input_open_text(&input, "f", text);
-    const int result = format->read_list ? format->read_list(out, &input, &options)
-                                         : format->read(format_add_profile(out, &input, &options),
-                                                        &input, &options);
+    const int result = format->read_list
+                           ? format->read_list(out, &input, &options)
+                           : format->read(format_add_profile(out, &input, &options), &input);
     input_close(&input);
     return result;
 }

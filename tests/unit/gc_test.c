@@ -61,7 +61,7 @@ static void pack(const char *folder, bool is_thorough)
 static void assert_readable(struct store *store, const char *commit, size_t count)
 {
     struct store_entries entries = {0};
-    assert_ok(store_list(&entries, store, commit));
+    store_list(&entries, store, commit);
     assert_int_equal(entries.count, count);
     for (size_t i = 0; i < entries.count; i++) {
         struct profile profile;

@@ -50,7 +50,7 @@ static void assert_catalog(const char *folder, const char *commit, size_t count,
     struct store *store = NULL;
     struct catalog catalog;
     assert_ok(store_open(&store, folder, "main"));
-    assert_ok(catalog_read(&catalog, store, commit));
+    catalog_read(&catalog, store, commit);
     assert_int_equal(catalog.count, count);
     assert_int_equal(catalog_find(&catalog, catalog.items[0].key)->header.time_ns,
                      second_that_counts * 1000000000);

@@ -13,7 +13,7 @@ static inline int read_text_as(struct profile_list *out, const char *format, con
     struct input input;
     input_open_text(&input, "f", text);
     const int result =
-        format_require(format)->read(format_add_profile(out, &input, &options), &input, &options);
+        format_require(format)->read(format_add_profile(out, &input, &options), &input);
     input_close(&input);
     return result;
 }
