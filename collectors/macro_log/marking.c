@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "collectors/macro_log/options.h"
 #include "mark/file.h"
 #include "util/error.h"
 #include "util/file.h"

@@ -2,9 +2,19 @@
 #ifndef PERF_COLLECTORS_MEMORY_TREE_H
 #define PERF_COLLECTORS_MEMORY_TREE_H
 
-#include "collectors/memory/functions.h"
 #include "collectors/runtime/memory/ledger.h"
 #include "profile/profile.h"
+#include "util/names.h"
+
+/* The names of the functions on the stacks. Start from a zeroed one, and set `wrappers`. */
+struct function_names {
+    const struct strlist *wrappers;
+    struct names paths;
+    struct function_file *files; /* one for each path */
+    size_t file_count, file_capacity;
+};
+
+void function_names_free(struct function_names *names);
 
 /*
  * Adds to the profile's tree, scaling the estimates so that the run adds exactly `total`. A node's

@@ -1,14 +1,76 @@
 #include "collectors/parallel/reader.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 
-#include "collectors/parallel/blocks.h"
 #include "collectors/parallel/openmp.h"
 #include "collectors/runtime/parallel/events.h"
 #include "profile/task_builder.h"
+#include "profile/task_graph.h"
+#include "util/alloc.h"
 #include "util/bytes.h"
 #include "util/error.h"
+
+/* Which block of shared memory an address lies in. Start from `{0}`. */
+
+struct shared_block {
+    uint64_t address, last; /* of its first and last byte */
+    struct task_access whole;
+};
+
+struct shared_blocks {
+    void *tree;
+    uint32_t count; /* of all that were ever added */
+};
+
+/* Blocks that overlap are equal, and the tree holds none that do. */
+static int compare_blocks(const void *left, const void *right)
+{
+    const struct shared_block *a = left;
+    const struct shared_block *b = right;
+    return (a->address > b->last) - (a->last < b->address);
+}
+
+static struct shared_block *find_overlap(const struct shared_blocks *blocks,
+                                         const struct shared_block *range)
+{
+    struct shared_block *const *node = tfind(range, &blocks->tree, compare_blocks);
+    return node ? *node : NULL;
+}
+
+static void forget_overlaps(struct shared_blocks *blocks, const struct shared_block *range)
+{
+    for (struct shared_block *old; (old = find_overlap(blocks, range));) {
+        tdelete(old, &blocks->tree, compare_blocks);
+        free(old);
+    }
+}
+
+/* The allocation's offset is its address. Blocks that it overlaps are forgotten. */
+static const struct shared_block *shared_blocks_add(struct shared_blocks *blocks,
+                                                    struct task_access allocation)
+{
+    const uint64_t address = allocation.offset;
+    const uint64_t bytes = allocation.count * allocation.element_size;
+    const uint64_t last = address + (bytes ? bytes - 1 : 0);
+    struct shared_block *block = xmalloc(sizeof(*block));
+    *block = (struct shared_block){address, last < address ? UINT64_MAX : last, allocation};
+    block->whole.offset = 0;
+    block->whole.block = blocks->count++;
+    forget_overlaps(blocks, block);
+    if (tsearch(block, &blocks->tree, compare_blocks))
+        return block;
+    free(block);
+    return NULL;
+}
+
+/* Or NULL. */
+static const struct shared_block *shared_blocks_find(const struct shared_blocks *blocks,
+                                                     uint64_t address)
+{
+    return find_overlap(blocks, &(struct shared_block){address, address});
+}
 
 enum { WARNINGS_MAX = 32 };
 
@@ -246,7 +308,8 @@ static int read_event(struct event_reader *reader)
     } else if (kind == EVENT_GAP) {
         read_gap(reader);
     } else if (kind == EVENT_RELEASE) {
-        shared_blocks_forget(&reader->blocks, read_number(reader));
+        const uint64_t address = read_number(reader);
+        forget_overlaps(&reader->blocks, &(struct shared_block){address, address});
     } else if (kind == EVENT_WARNING) {
         const char *text = read_text(reader);
         if (*text && reader->out->warnings.count < WARNINGS_MAX)
@@ -295,7 +358,7 @@ int events_read(struct profile *out, const void *bytes, size_t length, struct so
         result = status;
     }
     free(fault);
-    shared_blocks_free(&reader.blocks);
+    tdestroy(reader.blocks.tree, free);
     free(reader.sites);
     free(reader.groups);
     return result;

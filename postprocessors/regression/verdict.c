@@ -113,10 +113,8 @@ static void sharpen_bins(struct bins *bins, const struct points *points)
 void verdict_bin_points(struct bins *out, const struct series *series, const struct points *points,
                         enum statistic statistic)
 {
-    if (statistic == STATISTIC_MEAN)
-        bins_make_means(out, points);
-    else if (statistic == STATISTIC_MAX)
-        bins_make_peaks(out, points);
+    if (statistic != STATISTIC_TYPICAL)
+        bins_make_by_doublings(out, points, statistic == STATISTIC_MAX);
     else
         bins_make(out, points,
                   series->traits.higher_is_better ? BAND_TYPICAL_RATE : BAND_TYPICAL_COST);

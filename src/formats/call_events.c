@@ -1,4 +1,5 @@
-#include "formats/call_events.h"
+/* Writers of calls in the order of time: as a profile.log, and as a trace for Perfetto. */
+#include "formats/profile_log.h"
 
 #include <inttypes.h>
 #include <math.h>

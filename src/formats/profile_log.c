@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "formats/call_events.h"
 #include "formats/profile_log_line.h"
 #include "profile/call_summary.h"
 #include "util/number.h"

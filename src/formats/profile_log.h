@@ -13,5 +13,6 @@
  * profile holds what came before it.
  */
 int profile_log_add(struct profile *profile, struct input *input);
+int call_events_write_log(struct buffer *out, const struct profile_list *profiles);
 
 #endif

@@ -44,7 +44,6 @@ void bins_note_nanoseconds(struct bins *bins);
  * where the samples allow it. A bin that stands out from both neighbours, because the program was
  * interrupted, takes the nearer one's value.
  */
-void bins_make_means(struct bins *out, const struct points *points);
-void bins_make_peaks(struct bins *out, const struct points *points);
+void bins_make_by_doublings(struct bins *out, const struct points *points, bool takes_peaks);
 
 #endif

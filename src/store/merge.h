@@ -3,7 +3,7 @@
 #define PERF_STORE_MERGE_H
 
 #include "store/internal.h"
-#include "store/published.h"
+#include "store/remote.h"
 #include "store/share.h"
 
 /* What tells the private from the public. */

@@ -47,15 +47,23 @@ int remote_fetch(struct remote *remote);
 /* Reads what was fetched into the store's repository. Free `out` whatever the result. */
 int remote_read_tip(struct store_tip *out, const struct remote *remote);
 
-/* Adds what `git ls-remote` prints. */
-int remote_list_refs(struct buffer *out, const struct remote *remote);
-/*
- * Fetches into `git_dir` the commits that `tips`, one id a line, lead to, and adds their ids in the
- * same form. Their files stay behind if the server allows.
- */
-int remote_list_commits(struct buffer *out, const struct remote *remote, const struct buffer *tips);
-
 /* Moves the remote's ref forward to `commit`, and the tracking ref with it. */
 int remote_send(struct remote *remote, const git_oid *commit);
+
+/*
+ * Which commits the refs of a remote reach. The remote itself is asked, when the first question
+ * comes, since tracking refs may be stale. The user's repository gains no ref and no object.
+ */
+struct published {
+    struct remote *remote; /* locked; all else starts as zero */
+    bool has_asked;
+    bool is_complete;
+    struct buffer tips;     /* a line for the object that each ref names, except the store's */
+    struct strlist targets; /* the same, with each annotated tag replaced by what it names */
+    struct names commits;
+};
+
+int published_has(bool *out, struct published *published, const char *commit);
+void published_free(struct published *published);
 
 #endif
