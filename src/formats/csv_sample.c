@@ -153,15 +153,6 @@ static double score(const struct csv_sample *sample)
     return total;
 }
 
-/* Excel's "sep=;" */
-static char declared_separator(const char *start)
-{
-    start += *start == '"';
-    if (strncasecmp(start, "sep=", 4) != 0)
-        return '\0';
-    return start[4];
-}
-
 static char guess_separator(const char *start, enum decimal_mark mark)
 {
     enum { TRIAL_ROWS = 200 };
@@ -188,10 +179,10 @@ static char guess_separator(const char *start, enum decimal_mark mark)
 
 void csv_sample_take(struct csv_sample *out, const char *start, enum decimal_mark mark)
 {
-    char separator = declared_separator(start);
-    if (!separator)
-        separator = guess_separator(start, mark);
-    split_sample(out, start, separator, SIZE_MAX);
+    /* Excel may name the separator in a first line such as "sep=;". */
+    const char *first = start + (*start == '"');
+    const bool is_declared = strncasecmp(first, "sep=", 4) == 0 && first[4];
+    split_sample(out, start, is_declared ? first[4] : guess_separator(start, mark), SIZE_MAX);
 }
 
 void csv_sample_free(struct csv_sample *sample)

@@ -115,10 +115,6 @@ struct picker {
 
 static void choose_next_place(struct picker *picker)
 {
-    if (picker->quota == picker->count) {
-        picker->next_place = picker->kept;
-        return;
-    }
     const size_t start = picker->kept * picker->count / picker->quota;
     const size_t end = (picker->kept + 1) * picker->count / picker->quota;
     picker->next_place = start + random_below(&picker->random, end - start);

@@ -53,24 +53,19 @@ static int consider(const struct store_file *file, void *data)
     return result;
 }
 
-static int choose(struct choice choice, enum store_side side)
-{
-    choice.side = side;
-    return store_walk(choice.store, choice.store->tips[side].tree, NULL, consider, &choice);
-}
-
 int drop_choose_old_work(struct drop_list *out, struct store *store, int64_t time_ns)
 {
-    return choose((struct choice){.list = out, .store = store, .time_ns = time_ns}, STORE_LOCAL);
+    struct choice choice = {.list = out, .store = store, .side = STORE_LOCAL, .time_ns = time_ns};
+    return store_walk(store, store->tips[STORE_LOCAL].tree, NULL, consider, &choice);
 }
 
 int drop_choose_unreachable(struct drop_list *out, struct store *store, const struct names *ids)
 {
-    const struct choice choice = {.list = out, .store = store, .reachable = ids};
-    const int result = choose(choice, STORE_SHARED);
-    if (result < 0)
-        return result;
-    return choose(choice, STORE_LOCAL);
+    struct choice choice = {.list = out, .store = store, .reachable = ids};
+    int result = 0;
+    for (; choice.side < STORE_SIDES && !result; choice.side++)
+        result = store_walk(store, store->tips[choice.side].tree, NULL, consider, &choice);
+    return result;
 }
 
 int drop_apply(struct store *store, const struct drop_list *list)

@@ -42,8 +42,8 @@ struct survey {
 int survey_store(struct survey *out, struct store *store);
 /* The same for one who holds the locks. */
 int survey_locked(struct survey *out, struct store *store);
-/* Only what the two refs hold now. It adds to `out`. */
-int survey_contents(struct survey *out, struct store *store);
+/* Only what the two refs hold now. It adds to `survey`. */
+int survey_contents(struct survey *survey, struct store *store);
 void survey_free(struct survey *survey);
 
 #endif

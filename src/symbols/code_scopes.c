@@ -14,8 +14,6 @@ struct reader {
     struct names raw_names; /* inlining repeats a name many times, and demangling is slow */
     uint32_t *functions;    /* for each of those */
     size_t function_capacity;
-    const char *last_path;
-    uint32_t last_file;
 };
 
 /* A node of the debug information that is yet to be visited, with its later siblings. */
@@ -39,13 +37,10 @@ static size_t first_from(const struct reader *reader, uint64_t address)
 
 static uint32_t number_file(struct reader *reader, Dwarf_Die *unit, const char *file)
 {
-    if (file && file != reader->last_path) {
-        char *path = debug_info_path(unit, file);
-        reader->last_path = file;
-        reader->last_file = (uint32_t)names_intern(&reader->scopes->files, path);
-        free(path);
-    }
-    return file ? reader->last_file : 0;
+    char *path = debug_info_path(unit, file);
+    const size_t number = path ? names_intern(&reader->scopes->files, path) : 0;
+    free(path);
+    return (uint32_t)number;
 }
 
 static uint32_t number_function(struct reader *reader, Dwarf_Die *die)
