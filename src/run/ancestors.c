@@ -14,9 +14,8 @@ bool ancestors_read_profile(struct profile *out, const struct run_context *conte
 {
     struct catalog catalog = {0};
     *out = (struct profile){0};
-    const struct profile *stored = catalog_read(&catalog, context->store, commit) == 0
-                                       ? job_find_stored(&catalog, job, context->machine)
-                                       : NULL;
+    catalog_read(&catalog, context->store, commit);
+    const struct profile *stored = job_find_stored(&catalog, job, context->machine);
     const bool is_read = stored && stored->outcome.kind == OUTCOME_OK &&
                          store_read(out, context->store, stored->header.id) == 0 &&
                          out->header.commit;
