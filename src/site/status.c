@@ -59,7 +59,7 @@ static void follow_jobs(struct status *status, const struct commit_range *commit
         const struct commit_summary *summary = &commits->summaries[commit];
         for (size_t i = 0; i < summary->count; i++) {
             const size_t machine = names_intern(&machines, summary->profiles[i].machine);
-            struct machine_turns *own = machine < status->machine_count
+            struct machine_turns *own = turns && machine < status->machine_count
                                             ? &turns[machine]
                                             : ARRAY_PUSH(turns, status->machine_count, capacity);
             own->count += !own->count || own->newest != commit;

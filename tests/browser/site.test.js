@@ -13,7 +13,7 @@ const CONFIG = `jobs:
   sort: {command: cp sort.log profile.log, collectors: {macro-log: {}}}
 `;
 
-// Its graph is several windows tall, as no two of its forks are alike.
+// Expanded, its graph is several windows tall.
 function writeTrace() {
     const sites = Array.from({ length: 40 }, (_, i) =>
         ({ function: `f${i}`, file: "f.c", line: i + 1 }));
@@ -161,8 +161,11 @@ const IN_BOTH_BROWSERS = {
         await click(page, ".commits a");
         await reach(page, "Change 8");
         await click(page, "summary b", "trace");
+        await enterPicture(page, "timeline");
         await click(page, ".job[open] summary", "Trace graph");
         const graph = await enterPicture(page, "graph");
+        await graph.click(".link", "expand all");
+        await page.until(() => document.querySelector("figure.graph iframe").height > 2000);
         await graph.evaluate(() => {
             const vertex = [...document.querySelectorAll(".trace .vertex")].pop();
             vertex.id = "last";
