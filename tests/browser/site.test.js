@@ -65,9 +65,9 @@ function siteTest(name, options, body) {
     });
 }
 
-async function follow(page, click) {
+async function follow(page, action) {
     const loaded = new Promise((resolve) => (page.onLoad = resolve));
-    await click();
+    await action();
     await loaded;
 }
 
