@@ -11,7 +11,7 @@
 #include "util/hash.h"
 
 /* Change this whenever a summary's encoding or meaning does. */
-#define CACHE_VERSION "summaries 9, perf " PERF_VERSION
+#define CACHE_VERSION "summaries 10, perf " PERF_VERSION
 
 enum { SHARDS = 256, UNSAVED_BYTES_MAX = 1 << 20 };
 
@@ -20,6 +20,8 @@ struct record {
     char commit[STORE_ID_LENGTH];
     uint64_t shard_stamp;  /* while the store's is the same, the record needs no other check */
     uint64_t commit_stamp; /* of the commit's entries */
+    char parent[STORE_ID_LENGTH]; /* the first; these two are zeros until someone has asked */
+    int64_t commit_time;
     uint64_t length;
     uint64_t checksum; /* of the fields above and the summary */
     uint64_t offset;
@@ -259,6 +261,29 @@ int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, c
     if (!summary_decode(out, entry.summary, entry.record.length))
         return error_set("the cache in %s is damaged; delete that folder", cache->folder);
     return 0;
+}
+
+bool summary_cache_find_parent(struct object_id *parent, int64_t *commit_time,
+                               struct summary_cache *cache, struct repo *repo,
+                               const struct object_id *id)
+{
+    struct shard *shard = open_shard(cache, id->hex);
+    struct entry entry = {0};
+    const bool has_entry = find_entry(&entry, shard, id->hex);
+    if (!has_entry || !entry.record.commit_time) {
+        struct commit commit;
+        if (commit_read(&commit, repo, id) < 0)
+            return false;
+        memcpy(entry.record.parent, commit.parent.hex, STORE_ID_LENGTH);
+        entry.record.commit_time = commit.commit_time;
+        commit_free(&commit);
+        if (has_entry)
+            remember(shard, id->hex, entry);
+    }
+    *parent = (struct object_id){""};
+    memcpy(parent->hex, entry.record.parent, STORE_ID_LENGTH);
+    *commit_time = entry.record.commit_time;
+    return true;
 }
 
 void summary_cache_close(struct summary_cache *cache)

@@ -9,6 +9,7 @@
 
 #include "history/history.h"
 #include "timeline/summary.h"
+#include "vcs/commit.h"
 
 struct summary_cache;
 
@@ -19,6 +20,10 @@ struct summary_cache;
 struct summary_cache *summary_cache_open(const struct history *history, const char *folder);
 /* The summary of a commit (a full id), which is empty if it has no profile. Free it in any case. */
 int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, const char *commit);
+/* Spares a walk the unpacking of each measured commit. False if the commit cannot be read. */
+bool summary_cache_find_parent(struct object_id *parent, int64_t *commit_time,
+                               struct summary_cache *cache, struct repo *repo,
+                               const struct object_id *id);
 /* Saves what is new. */
 void summary_cache_close(struct summary_cache *cache);
 

@@ -13,13 +13,12 @@ int ancestry_next(struct commit_summary *out, struct ancestry *ancestry)
     const struct previous_search *search = ancestry->search;
     *out = (struct commit_summary){0};
     if (!*ancestry->next.hex && *ancestry->id.hex) {
-        struct commit last;
-        if (commit_read(&last, search->repo, &ancestry->id) < 0)
+        int64_t time = 0;
+        if (!summary_cache_find_parent(&ancestry->next, &time, search->cache, search->repo,
+                                       &ancestry->id))
             return 0; /* the edge of a shallow clone */
-        const bool is_too_old = last.commit_time < store_earliest_commit_time(search->store);
+        const bool is_too_old = time < store_earliest_commit_time(search->store);
         ancestry->too_old = is_too_old ? ancestry->too_old + 1 : 0;
-        ancestry->next = last.parent;
-        commit_free(&last);
     }
     if (!*ancestry->next.hex || ancestry->too_old >= CLOCK_SKEW_COMMITS)
         return 0;
@@ -105,6 +104,12 @@ static void add_offer(struct strlist *offers, const struct previous_profile *pre
     free(offer);
 }
 
+/* Both sides of a pairing ran under the same conditions. */
+static bool is_paired(const struct profile_summary *profile)
+{
+    return profile->series_count && profile->series[0].pairing_count;
+}
+
 int unlike_list_offers(struct strlist *offers, const struct previous_search *search,
                        const struct object_id *id, const char *machine)
 {
@@ -115,7 +120,8 @@ int unlike_list_offers(struct strlist *offers, const struct previous_search *sea
                          summary_cache_get(&summary, search->cache, id->hex) == 0 &&
                          previous_find(&previous, search, &commit, &summary) == 0;
     for (size_t i = 0; is_read && i < summary.count; i++)
-        if (previous.profiles[i].difference && text_equal(summary.profiles[i].machine, machine))
+        if (previous.profiles[i].difference && text_equal(summary.profiles[i].machine, machine) &&
+            !is_paired(&summary.profiles[i]))
             add_offer(offers, &previous.profiles[i]);
     previous_free(&previous);
     summary_free(&summary);

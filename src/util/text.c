@@ -204,6 +204,10 @@ void text_copy_valid(char *out, size_t size, const char *text)
 
 void text_add_clean(struct buffer *out, const char *text)
 {
+    const char *plain = text;
+    while (*text >= ' ' && *text <= '~')
+        text++;
+    buffer_add(out, plain, (size_t)(text - plain));
     while (*text)
         add_harmless(out, text_next_char(&text));
 }
