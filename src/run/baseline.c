@@ -60,7 +60,8 @@ static bool is_all_exact(const struct profile *profile)
     return true;
 }
 
-/* Other counts, such as a file's bytes or one function's instructions, say little of a run's time. */
+/* Other counts, such as a file's bytes or one function's instructions, say little of a run's time.
+ */
 static bool counts_instructions(const struct series *series)
 {
     return is_judged(series) && traits_are_exact(&series->traits) &&
@@ -290,12 +291,34 @@ static int run_pairs(struct paired_job *paired, const struct attempt *attempt)
     return result;
 }
 
+static bool shows_change(const struct pairs *pairs)
+{
+    for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++)
+        if (pairs->series[i].shift == SHIFT_UP || pairs->series[i].shift == SHIFT_DOWN)
+            return true;
+    return false;
+}
+
+/* A timing that contradicts the counts is more often luck than truth, so it must show twice. */
+static int run_pairs_afresh(struct paired_job *paired, const struct attempt *attempt)
+{
+    struct paired_job first = *paired;
+    paired_job_init(paired, first.context, first.job, first.pairs.gate, first.pairs.job_count);
+    paired->budget_ns = first.budget_ns;
+    paired->least_pairs = first.least_pairs;
+    paired->run_count = first.run_count;
+    paired_job_free(&first);
+    return run_pairs(paired, attempt);
+}
+
 static int pair(const struct attempt *attempt, const struct gate_settings *gate)
 {
     const struct baseline *baseline = attempt->baseline;
     struct paired_job paired;
     paired_job_init(&paired, baseline->all->context, baseline->job, gate, baseline->all->job_count);
-    const int result = set_limits(&paired, attempt) ? run_pairs(&paired, attempt) : 0;
+    int result = set_limits(&paired, attempt) ? run_pairs(&paired, attempt) : 0;
+    if (result == 0 && is_steady(attempt) && shows_change(&paired.pairs))
+        result = run_pairs_afresh(&paired, attempt);
     attempt->allowance->runs -= (double)paired.run_count;
     if (result < 0)
         profile_warn(attempt->profile, "it could not be run in turns with %.*s: %s",

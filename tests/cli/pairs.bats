@@ -245,3 +245,24 @@ assert_pairs_ran() {
         assert_stderr bad.json 'pairing 1 of the series'
     done
 }
+
+@test "a timing that contradicts the counts must show twice" {
+    [[ $(uname -m) == x86_64 ]] || skip "the counters need x86-64"
+    write_config <<'END'
+build: cc main.c -o program
+jobs:
+  work:
+    command: sh run.sh
+    collectors: {instructions: {}, regex: {pattern: 'took (\d+)', unit: ms, runs: 20, warmup: 0}}
+END
+    echo 'int main(void) { return 0; }' >main.c
+    # It is slow for as many runs as the file says: its own 23, and then three in pairs.
+    echo './program; read -r slow <slow; echo >>"$LOGS/$slow"
+        echo "took $(($(wc -l <"$LOGS/$slow") <= slow ? 3000 : 1000))"' >run.sh
+    local case
+    for case in 0=null 26=unchanged 0=unchanged 999=regression; do
+        commit_file slow "${case%=*}"
+        run_ok perf collect --json
+        assert_json '.profiles[1].series[0].pairings[0].verdict' "${case#*=}"
+    done
+}
