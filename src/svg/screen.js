@@ -27,7 +27,11 @@ function watchScreen(watcher) {
 
 // Where an event happened, in the coordinates of an element.
 function pointOf({ clientX, clientY }, element = picture) {
-    return new DOMPoint(clientX, clientY).matrixTransform(element.getScreenCTM().inverse());
+    // Firefox leaves the document's scrolling out of its matrices.
+    const { x, y } = picture.querySelector(".background").getBoundingClientRect();
+    const { e, f } = picture.getScreenCTM();
+    return new DOMPoint(clientX - x + e, clientY - y + f)
+        .matrixTransform(element.getScreenCTM().inverse());
 }
 
 // What is on screen, in the coordinates of an element.

@@ -29,8 +29,7 @@ function gatherStops({ values, notes }) {
 }
 
 function nearestStop(stops, event) {
-    const { x } = new DOMPoint(event.clientX, event.clientY)
-        .matrixTransform(picture.getScreenCTM().inverse());
+    const { x } = pointOf(event);
     const isCrowded = stops.length > 1 && commits[1].x - commits[0].x < 1;
     const distance = (stop) =>
         Math.abs(stop.commit.x - x) - (isCrowded && stop.isNotable ? PULL_PIXELS : 0);
