@@ -17,6 +17,7 @@ struct site_options {
     struct strlist jobs;
     char *title;
     bool all_pictures;
+    bool source;
     bool open;
 };
 
@@ -72,7 +73,7 @@ static int write_site(struct invocation *invocation, struct project *project)
                   .starts_at_measured = true},
         .registry = &plugin_registry,
         .draws_all = options->all_pictures,
-        .read_file = read_file,
+        .read_file = options->source ? read_file : NULL,
         .owner = project,
     };
     struct site_report report;
@@ -106,6 +107,8 @@ static const struct option_spec specs[] = {
     JOB_OPTION(struct site_options),
     {"title", OPTION_TEXT, offsetof(struct site_options, title), .value_name = "TEXT",
      .help = "the site's name, instead of the project folder's"},
+    {"source", OPTION_FLAG, offsetof(struct site_options, source),
+     .help = "publish the source code around costly lines"},
     {"all-pictures", OPTION_FLAG, offsetof(struct site_options, all_pictures),
      .help = "draw pictures also for old commits where nothing changed"},
     OPEN_OPTION(struct site_options),

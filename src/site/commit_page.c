@@ -55,6 +55,7 @@ static int stamp_site(uint64_t *out, const struct site *site)
         result = file_read(&program, path, INT32_MAX);
     *out = hash_bytes(HASH_START, program.data, program.length);
     *out = history_hash_pipelines(*out, site->request->range.history);
+    *out = hash_text(*out, site->request->read_file ? "with source" : "");
     buffer_free(&program);
     free(path);
     return result;
@@ -287,8 +288,7 @@ static void add_figures(struct page *page, struct view_source source, const stru
 static const struct profile_summary *leading_job(const struct site *site, size_t commit)
 {
     const struct site_commit *own = &site->pages[commit];
-    return own->event_count ? own->events[0]->point->profile
-                            : own->summary->profiles;
+    return own->event_count ? own->events[0]->point->profile : own->summary->profiles;
 }
 
 static void open_job(struct page *page, size_t commit, const struct profile_summary *job,
@@ -377,9 +377,9 @@ static int load_profiles(struct profile_list *out, const struct site *site, size
             strlist_add(&jobs, summary->profiles[i].job);
     int result = 0;
     if (jobs.count)
-        result = history_load(out, range->history, site->pages[commit].source.commit,
-                              HISTORY_CONFIGURED,
-                              jobs.count == summary->count ? range->job_globs : &jobs);
+        result =
+            history_load(out, range->history, site->pages[commit].source.commit, HISTORY_CONFIGURED,
+                         jobs.count == summary->count ? range->job_globs : &jobs);
     strlist_free(&jobs);
     return result;
 }

@@ -184,15 +184,18 @@ change() {
     assert_equal "$(count_pictures)" "101 101 101 101 101 101"
 }
 
-@test "a commit's page shows the costly lines amid their source" {
+@test "a commit's page shows the costly lines, and their source only on request" {
     [[ $(uname -m) == x86_64 ]] || skip "needs x86-64"
     new_repo "$BATS_TEST_TMPDIR/lines"
     printf 'volatile int sum;\nint main(void)\n{\n    for (int i = 0; i < 9999; i++) sum += i;\n}\n' >w.c
     write_config <<<$'build: cc -g w.c -o w\njobs: {w: {command: ./w, collectors: instructions}}'
     change "Add the loop"
     rm w.c
-    run_ok perf site
+    run_ok perf site --source
     assert_matches "$(text_of "$(page_of HEAD)")" 'Costly lines .* 4 for \(int i = 0; i < 9999'
+    run_ok perf site
+    assert_matches "$(text_of "$(page_of HEAD)")" 'Costly lines .* w.c: main'
+    run -1 grep -r 'i = 0; i .* 9999' perf-site
 }
 
 @test "stored timings give no number, users' text stays text, and every link holds" {
