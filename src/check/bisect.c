@@ -18,6 +18,8 @@
  * to find the first of several regressions. */
 static const double STEP_EXPONENT = 0.25;
 static const double STEP_THRESHOLD_LEAST = 0.03, STEP_THRESHOLD_MOST = 0.25;
+/* So many commits after a step are tried, to see whether it was mended; more if BAD suggests so. */
+enum { PROBES = 5, PROBES_IF_LOWER = 16, STEPS_MAX = 8 };
 
 struct bisection {
     const struct bisect_request *request;
@@ -120,6 +122,7 @@ static bool choose_series(struct bisection *bisection, double least)
                 continue;
             heaviest = policy_weight(extent_of(bisection, change), change->evidence);
             log->ratio = extent_of(bisection, change);
+            log->difference = change->note ? NAN : change->new_value - change->old_value;
             bisection->job = request->jobs[j];
             log->job_key = job_key(bisection->job, request->context->machine);
             replace_string(&log->name, change->name);
@@ -129,7 +132,11 @@ static bool choose_series(struct bisection *bisection, double least)
     return bisection->job != NULL;
 }
 
-/* The followed series in the latest comparison, or a timeout of its job; or NULL. */
+/*
+ * The followed series in the latest comparison, or a timeout of its job; or NULL. Where a timeout
+ * is followed, the collector may have no series of that name, and any other shows that the job
+ * finished.
+ */
 static const struct change *followed_change(const struct bisection *bisection)
 {
     const struct comparison *comparison = &bisection->result->comparison;
@@ -138,8 +145,10 @@ static const struct change *followed_change(const struct bisection *bisection)
         const struct change *change = &comparison->changes[i];
         if (is_of_job(change, bisection->job) && change->note)
             return change;
-        if (is_of_job(change, bisection->job) && text_equal(change->name, bisection->log.name) &&
-            text_equal(change->metric, bisection->log.metric))
+        const bool is_named = text_equal(change->name, bisection->log.name) &&
+                              text_equal(change->metric, bisection->log.metric);
+        if (is_of_job(change, bisection->job) &&
+            (is_named || (!found && isinf(bisection->log.ratio))))
             found = change;
     }
     return found;
@@ -201,39 +210,54 @@ static int judge_live(enum finding *finding, struct bisection *bisection,
  * base. */
 static struct object_id base_of(const struct bisection *bisection, const struct object_id *commit)
 {
-    const struct bisect_request *request = bisection->request;
+    const struct object_id *good = &bisection->log.from;
     struct object_id base;
-    char *line = repo_git_line(request->context->repo,
-                               GIT_ARGS("merge-base", request->good.hex, commit->hex));
+    char *line = repo_git_line(bisection->request->context->repo,
+                               GIT_ARGS("merge-base", good->hex, commit->hex));
     if (!line || !object_id_parse(&base, line))
-        base = request->good;
+        base = *good;
     free(line);
     return base;
 }
 
-static int test_commit(struct bisection *bisection, const struct object_id *commit, size_t left)
+/* Returns whether the store could tell. */
+static int judge(enum finding *finding, struct bisection *bisection, const struct object_id *base,
+                 const struct object_id *commit)
+{
+    const int result = judge_stored(finding, bisection, base, commit);
+    return result != 0 ? result : judge_live(finding, bisection, base, commit);
+}
+
+/* Adds the commit to the log's tested ones. */
+static int test_commit(struct bisection *bisection, const struct object_id *commit,
+                       const char *progress)
 {
     const bool seeks_better = bisection->request->seeks_better;
     const char *const words[] = {seeks_better ? "not better yet" : "good",
                                  seeks_better ? "better" : "bad",
                                  "skipped, as it does not build or run"};
-    const struct object_id *good = &bisection->request->good;
+    const struct object_id *good = &bisection->log.from;
     const struct object_id base = base_of(bisection, commit);
     struct tested_commit tested = {*commit};
-    int result = judge_stored(&tested.finding, bisection, &base, commit);
-    const bool is_from_store = result > 0;
-    if (result == 0)
-        result = judge_live(&tested.finding, bisection, &base, commit);
+    int result = judge(&tested.finding, bisection, &base, commit);
     if (result == 0 && tested.finding == FINDING_SKIPPED && !text_equal(base.hex, good->hex) &&
         !comparison_has_error(&bisection->result->comparison))
         result =
             judge_live(&tested.finding, bisection, good, commit); /* it is the fork that fails */
     if (result < 0)
         return result;
-    terminal_say("%zu commits left: %.*s is %s%s", left, SHORT_ID_LENGTH, commit->hex,
-                 words[tested.finding], is_from_store ? " (stored)" : "");
+    terminal_say("%s: %.*s is %s%s", progress, SHORT_ID_LENGTH, commit->hex, words[tested.finding],
+                 result ? " (stored)" : "");
     *ARRAY_PUSH(bisection->log.tested, bisection->log.count, bisection->log.capacity) = tested;
-    return bisect_log_write(&bisection->log);
+    return 0;
+}
+
+static bool is_tested(const struct bisection *bisection, const char *id)
+{
+    for (size_t i = 0; i < bisection->log.count; i++)
+        if (text_equal(id, bisection->log.tested[i].id.hex))
+            return true;
+    return text_equal(id, bisection->request->bad.hex);
 }
 
 static const struct object_id *earliest_bad(const struct bisection *bisection)
@@ -250,7 +274,8 @@ static int list_suspects(struct strlist *suspects, const struct bisection *bisec
     struct buffer ends = {0};
     struct buffer out = {0};
     struct strlist lines = {0};
-    buffer_printf(&ends, "%s\n^%s\n", earliest_bad(bisection)->hex, bisection->request->good.hex);
+    buffer_printf(&ends, "%s\n^%s\n^%s\n", earliest_bad(bisection)->hex,
+                  bisection->request->good.hex, bisection->log.from.hex);
     for (size_t i = 0; i < bisection->log.count; i++)
         if (bisection->log.tested[i].finding == FINDING_GOOD)
             buffer_printf(&ends, "^%s\n", bisection->log.tested[i].id.hex);
@@ -276,13 +301,9 @@ static bool choose_suspect(struct object_id *out, const struct bisection *bisect
     size_t skips = 0;
     while (skips < log->count && log->tested[log->count - 1 - skips].finding == FINDING_SKIPPED)
         skips++;
-    for (size_t i = 0; i < suspects->count && untested.count <= skips * skips; i++) {
-        bool is_known = text_equal(suspects->items[i], bisection->request->bad.hex);
-        for (size_t j = 0; j < log->count && !is_known; j++)
-            is_known = text_equal(suspects->items[i], log->tested[j].id.hex);
-        if (!is_known)
+    for (size_t i = 0; i < suspects->count && untested.count <= skips * skips; i++)
+        if (!is_tested(bisection, suspects->items[i]))
             strlist_add(&untested, suspects->items[i]);
-    }
     const bool found = untested.count && object_id_parse(out, untested.items[untested.count - 1]);
     strlist_free(&untested);
     return found;
@@ -298,39 +319,152 @@ static int narrow_down(struct bisection *bisection)
         int result = list_suspects(suspects, bisection);
         if (result < 0 || !choose_suspect(&next, bisection, suspects))
             return result;
-        result = test_commit(bisection, &next, suspects->count);
-        if (result < 0)
+        char *progress = xformat("%zu commits left", suspects->count);
+        result = test_commit(bisection, &next, progress);
+        free(progress);
+        if (result < 0 || (result = bisect_log_write(&bisection->log)) < 0)
             return result;
     }
 }
 
-/* Returns whether the one suspect is worse than its first parent. */
-static int confirm(struct bisection *bisection)
+/* Tries commits spread between a step and BAD. Returns whether one is good again, the newest first.
+ */
+static int find_mend(struct object_id *out, struct bisection *bisection,
+                     const struct object_id *step, size_t probes)
 {
-    struct commit commit;
-    int result = commit_read(&commit, bisection->request->context->repo, earliest_bad(bisection));
+    const struct bisect_log *log = &bisection->log;
+    struct buffer text = {0};
+    struct strlist later = {0};
+    char *range = xformat("%s..%s", step->hex, bisection->request->bad.hex);
+    int result = repo_git(&text, bisection->request->context->repo, NULL,
+                          GIT_ARGS("rev-list", "--ancestry-path", "--topo-order", range));
+    strlist_split(&later, buffer_text(&text), text.length, '\n');
+    for (size_t i = 1; i <= probes && later.count && result == 0; i++) {
+        const char *id = later.items[i * later.count / (probes + 1)];
+        if (is_tested(bisection, id) || !object_id_parse(out, id))
+            continue;
+        result = test_commit(bisection, out, "looking for a later cure");
+        if (result == 0)
+            result = log->tested[log->count - 1].finding == FINDING_GOOD;
+    }
+    free(range);
+    strlist_free(&later);
+    buffer_free(&text);
+    return result;
+}
+
+static void note_skipped(struct bisection *bisection)
+{
+    for (size_t i = 0; i < bisection->log.count; i++) {
+        const struct tested_commit *tested = &bisection->log.tested[i];
+        if (tested->finding == FINDING_SKIPPED &&
+            !strlist_has(&bisection->result->skipped, tested->id.hex))
+            strlist_add(&bisection->result->skipped, tested->id.hex);
+    }
+}
+
+static int go_on_from(struct bisection *bisection, const struct object_id *commit)
+{
+    note_skipped(bisection);
+    bisection->log.from = *commit;
+    bisection->log.count = 0;
+    return bisect_log_write(&bisection->log) < 0 ? ERROR_FAILED : 1;
+}
+
+/* Keeps the one suspect as a step unless it was mended. Returns whether the search must go on. */
+static int follow_step(struct bisection *bisection)
+{
+    const struct bisect_request *request = bisection->request;
+    struct strlist *steps = &bisection->log.steps;
+    const struct object_id step = *earliest_bad(bisection);
+    enum finding rest = FINDING_GOOD, cured = FINDING_BAD;
+    struct object_id mend;
+    int result = 0;
+    if (!text_equal(step.hex, request->bad.hex)) {
+        if ((result = judge(&rest, bisection, &step, &request->bad)) < 0)
+            return result;
+        const struct change *change = followed_change(bisection);
+        const bool is_lower =
+            change && extent_of(bisection, change) * (1 + step_threshold(bisection)) < 1;
+        result = find_mend(&mend, bisection, &step, is_lower ? PROBES_IF_LOWER : PROBES);
+    }
+    if (result == 0) {
+        strlist_add(steps, step.hex);
+        return rest == FINDING_BAD && steps->count < STEPS_MAX ? go_on_from(bisection, &step) : 0;
+    }
+    if (result < 0 ||
+        (steps->count && (result = judge(&cured, bisection, &request->good, &mend)) < 0))
+        return result;
+    if (cured == FINDING_GOOD)
+        strlist_free(steps);
+    terminal_say("what %.*s did was undone by %.*s; going on from there", SHORT_ID_LENGTH, step.hex,
+                 SHORT_ID_LENGTH, mend.hex);
+    return go_on_from(bisection, &mend);
+}
+
+/* Adds the commit to the result's steps if it is worse than its first parent. */
+static int confirm(struct bisection *bisection, const char *id)
+{
+    struct bisect_result *out = bisection->result;
+    struct object_id parsed;
+    struct commit commit = {0};
+    int result = object_id_parse(&parsed, id)
+                     ? commit_read(&commit, bisection->request->context->repo, &parsed)
+                     : error_set("the search's log is damaged; add --restart");
     if (!result) {
-        terminal_say("confirming %.*s against its parent", SHORT_ID_LENGTH, commit.id.hex);
+        terminal_say("confirming %.*s against its parent", SHORT_ID_LENGTH, id);
         result =
             compare_live(bisection, *commit.parent.hex ? &commit.parent : &bisection->request->good,
                          &commit.id, bisection->request->gate);
     }
     commit_free(&commit);
     const struct change *change = followed_change(bisection);
-    return result < 0 ? result : change && change->verdict == bisection->sought;
+    if (result < 0 || !change || change->verdict != bisection->sought)
+        return result;
+    *ARRAY_PUSH(out->steps, out->step_count, out->step_capacity) = (struct bisect_step){
+        parsed, change->note ? NAN : change->ratio,
+        change->note ? NAN : (change->new_value - change->old_value) / bisection->log.difference};
+    return 1;
+}
+
+/* The culprit is the step that weighs most, and its comparison is the one to show. */
+static int confirm_steps(struct bisection *bisection)
+{
+    struct bisect_result *out = bisection->result;
+    struct bisect_result heaviest = {0};
+    double most = -INFINITY;
+    int result = 0;
+    for (size_t i = 0; i < bisection->log.steps.count && result >= 0; i++) {
+        result = confirm(bisection, bisection->log.steps.items[i]);
+        const struct change *change = result > 0 ? followed_change(bisection) : NULL;
+        const double weight = !change        ? NAN
+                              : change->note ? INFINITY
+                                             : fabs(change->new_value - change->old_value);
+        if (!change || weight <= most)
+            continue;
+        most = weight;
+        start_comparison(&heaviest, &out->before, &out->after);
+        heaviest.comparison = out->comparison;
+        out->comparison = (struct comparison){0};
+    }
+    if (out->step_count) {
+        start_comparison(out, &heaviest.before, &heaviest.after);
+        out->comparison = heaviest.comparison;
+        out->culprit = heaviest.after;
+        strlist_free(&out->candidates);
+    }
+    return result < 0 ? result : 0;
 }
 
 static int search(struct bisection *bisection)
 {
-    struct bisect_result *out = bisection->result;
-    int result = narrow_down(bisection);
-    if (!result && out->candidates.count == 1)
-        result = confirm(bisection);
-    if (result > 0) {
-        out->culprit = *earliest_bad(bisection);
-        strlist_free(&out->candidates);
+    int result = 1;
+    while (result > 0) {
+        result = narrow_down(bisection);
+        if (result == 0 && bisection->result->candidates.count == 1)
+            result = follow_step(bisection);
     }
-    return result < 0 ? result : 0;
+    return result < 0 ? result : confirm_steps(bisection);
 }
 
 /* Returns whether the bad end is worse. */
@@ -346,6 +480,8 @@ static int compare_ends(struct bisection *bisection)
         return 1;
     }
     bisection->log.count = 0;
+    bisection->log.from = request->good;
+    strlist_free(&bisection->log.steps);
     int result =
         bisection->trusts_store ? compare_stored(bisection, &request->good, &request->bad) : 0;
     if (!result && !(bisection->trusts_store && choose_series(bisection, POLICY_PLAIN_SEVERITY)))
@@ -426,9 +562,7 @@ int bisect_run(struct bisect_result *out, const struct bisect_request *request)
         strlist_free(&out->candidates);
         result = compare_and_search(&bisection);
     }
-    for (size_t i = 0; i < bisection.log.count; i++)
-        if (bisection.log.tested[i].finding == FINDING_SKIPPED)
-            strlist_add(&out->skipped, bisection.log.tested[i].id.hex);
+    note_skipped(&bisection);
     if (!result) {
         out->reason = *out->culprit.hex ? NULL : xstrdup(explain(&bisection));
         bisect_log_discard(request->context->state);
@@ -440,6 +574,7 @@ int bisect_run(struct bisect_result *out, const struct bisect_request *request)
 void bisect_result_free(struct bisect_result *result)
 {
     comparison_free(&result->comparison);
+    free(result->steps);
     strlist_free(&result->skipped);
     strlist_free(&result->candidates);
     replace_string(&result->reason, NULL);

@@ -1,8 +1,8 @@
 /*
- * Finds the first commit that made a job worse, inside merged branches too. It follows the series
- * that suffers most between the two ends. Stored counts and pairings steer it, and so do other
- * timings where the change is too large for noise. The culprit is always confirmed against its
- * parent by running both. It needs the measure lock.
+ * Finds the commits that made a job worse and still do, inside merged branches too. It follows the
+ * series that suffers most between the two ends. Stored counts and pairings steer it, and so do
+ * other timings where the change is too large for noise. The culprit is always confirmed against
+ * its parent by running both. It needs the measure lock.
  */
 #ifndef PERF_CHECK_BISECT_H
 #define PERF_CHECK_BISECT_H
@@ -23,10 +23,18 @@ struct bisect_request {
     bool seeks_better; /* the commit that made it better, where `good` is only the older end */
 };
 
+struct bisect_step {
+    struct object_id commit;
+    double ratio; /* to its parent */
+    double share; /* of the change between the two ends; both are NaN for a timeout */
+};
+
 struct bisect_result {
-    struct object_id culprit;       /* or none */
+    struct bisect_step *steps; /* oldest first */
+    size_t step_count, step_capacity;
+    struct object_id culprit;       /* the largest of them; or none */
     struct object_id before, after; /* the commits in `comparison` */
-    struct comparison comparison;   /* the last that was made */
+    struct comparison comparison;   /* the culprit's, or else the last that was made */
     struct strlist skipped;         /* commits that could not be judged */
     struct strlist candidates;      /* without a culprit: those that it is among */
     char *reason;                   /* why there is no culprit */

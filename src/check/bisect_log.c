@@ -15,6 +15,11 @@ static bool decode(struct bisect_log *log, struct byte_reader *reader)
     log->name = xstrdup(bytes_read_string(reader));
     log->metric = xstrdup(bytes_read_string(reader));
     log->ratio = bytes_read_double(reader);
+    log->difference = bytes_read_double(reader);
+    for (const char *step; *(step = bytes_read_string(reader));)
+        strlist_add(&log->steps, step);
+    if (!object_id_parse(&log->from, bytes_read_string(reader)))
+        return false;
     while (reader->left) {
         struct tested_commit *tested = ARRAY_PUSH(log->tested, log->count, log->capacity);
         const bool has_id = object_id_parse(&tested->id, bytes_read_string(reader));
@@ -47,6 +52,11 @@ int bisect_log_write(const struct bisect_log *log)
     bytes_add_string(&bytes, log->name);
     bytes_add_string(&bytes, log->metric);
     bytes_add_double(&bytes, log->ratio);
+    bytes_add_double(&bytes, log->difference);
+    for (size_t i = 0; i < log->steps.count; i++)
+        bytes_add_string(&bytes, log->steps.items[i]);
+    bytes_add_string(&bytes, "");
+    bytes_add_string(&bytes, log->from.hex);
     for (size_t i = 0; i < log->count; i++) {
         bytes_add_string(&bytes, log->tested[i].id.hex);
         bytes_add_varint(&bytes, log->tested[i].finding);
@@ -67,5 +77,6 @@ void bisect_log_free(struct bisect_log *log)
     free(log->name);
     free(log->metric);
     free(log->tested);
+    strlist_free(&log->steps);
     *log = (struct bisect_log){0};
 }

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdlib.h>
 
 #include "check/bisect.h"
@@ -33,11 +34,32 @@ static void add_commits(struct buffer *out, struct repo *repo, const char *headi
         add_commit(out, repo, "    ", ids->items[i]);
 }
 
+static void add_steps(struct buffer *out, struct repo *repo, const struct bisect_result *result)
+{
+    buffer_add_text(out, "It changed in several steps, each with its share of the whole:\n");
+    for (size_t i = 0; i < result->step_count; i++) {
+        const struct bisect_step *step = &result->steps[i];
+        char *lead = isnan(step->share) ? xstrdup("       -  ")
+                                        : xformat("    %3.0f%%  ", 100 * step->share);
+        add_commit(out, repo, lead, step->commit.hex);
+        free(lead);
+    }
+}
+
 static void print_json(struct json *json, const struct bisect_result *result,
                        const struct verdict_report *report)
 {
     json_open_object(json, NULL);
     json_text(json, "commit", *result->culprit.hex ? result->culprit.hex : NULL);
+    json_open_array(json, "steps");
+    for (size_t i = 0; i < result->step_count; i++) {
+        json_open_object(json, NULL);
+        json_text(json, "commit", result->steps[i].commit.hex);
+        json_number(json, "ratio", result->steps[i].ratio);
+        json_number(json, "share", result->steps[i].share);
+        json_close_object(json);
+    }
+    json_close_array(json);
     json_strings(json, "skipped", &result->skipped);
     json_strings(json, "candidates", &result->candidates);
     json_text(json, "reason", result->reason);
@@ -66,7 +88,9 @@ static void print_result(struct output *output, struct repo *repo,
         buffer_add_char(out, '\n');
     }
     add_commits(out, repo, "Skipped:", &result->skipped);
-    if (*result->culprit.hex)
+    if (result->step_count > 1)
+        add_steps(out, repo, result);
+    else if (*result->culprit.hex)
         add_commit(out, repo,
                    is_better ? "The first commit that made it better: "
                              : "The first commit that made it worse: ",
@@ -148,7 +172,7 @@ static const struct option_table table = OPTION_TABLE(specs, struct bisect_optio
 const struct command bisect_command = {
     .name = "bisect",
     .usage = "GOOD BAD [OPTIONS]",
-    .summary = "find the first commit that made a job worse",
+    .summary = "find the commit that made a job worse",
     .description =
         "Searches the commits that BAD has and GOOD lacks, merged branches too, and confirms\n"
         "the culprit against its parent. Commits that do not build are skipped. It works in\n"

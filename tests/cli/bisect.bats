@@ -122,7 +122,8 @@ mend_build() {
     run_ok perf bisect good HEAD --json
     assert_stderr resuming
     assert_json .commit "$CULPRIT"
-    refute_contains "$(cat .git/builds)" "$(git rev-parse HEAD)"
+    # BAD is built for the last step, but the two ends are not compared again.
+    refute_contains "$(sed -n 1,2p .git/builds)" "$(git rev-parse HEAD)"
 }
 
 @test "bisect follows a count rather than a timing that grew a little more" {
@@ -152,4 +153,46 @@ END
     assert_output "made it better: $mended"
     run_status 3 perf bisect --better good "$CULPRIT"
     assert_output "no better"
+}
+
+@test "bisect passes over a regression that was mended" {
+    local delay
+    for delay in 0.15 0.6; do
+        git reset -q --hard good
+        commit_file delay $delay "Slow down for a while"
+        for i in 1 2 3 4 5 6; do harmless $i; done
+        commit_file delay 0.005 Mend
+        harmless 7
+        slow_down
+        harmless 8
+        run_ok perf bisect good HEAD --json
+        assert_json '[.commit, [.steps[].commit]]' "[\"$CULPRIT\",[\"$CULPRIT\"]]"
+    done
+}
+
+@test "bisect names each of several steps with its share" {
+    harmless 1
+    commit_file delay 0.03 "First step"
+    first=$(git rev-parse HEAD)
+    harmless 2
+    commit_file delay 0.105 "Second step"
+    second=$(git rev-parse HEAD)
+    harmless 3
+    run_ok perf bisect good HEAD --json
+    assert_json '[.commit, (.steps[] | .commit, (.share * 100 | round))]' "[\"$second\",\"$first\",25,\"$second\",75]"
+    run_ok perf bisect good HEAD
+    assert_output " 25%  $first First step" " 75%  $second Second step"
+}
+
+@test "a timeout at the bad end is found with a collector that has no time of its own" {
+    write_config <<<'jobs: {j: {command: sh bench.sh, timeout: 1s, collectors: import}}'
+    commit_file bench.sh 'printf "name,time_ms\nload,5\n"' Begin
+    git tag -f good
+    harmless 1
+    harmless 2
+    commit_file bench.sh 'sleep 60' Hang
+    culprit=$(git rev-parse HEAD)
+    harmless 3
+    run_ok perf bisect good HEAD --json
+    assert_json '[.commit, .skipped]' "[\"$culprit\",[]]"
 }
