@@ -14,6 +14,7 @@ struct charge {
 
 /* A function as the linker knows it. */
 struct function {
+    const char *name; /* NULL unless it is counted */
     double entries, direct_calls;
     struct charge owner; /* the project's line that all calls of it lead back to */
 };
@@ -22,6 +23,9 @@ struct function {
 struct call {
     struct charge from;
     size_t caller, callee;
+    const char *file, *function; /* with `line`, where it is written */
+    uint32_t line;
+    double count;
 };
 
 struct attribution {
@@ -40,6 +44,7 @@ struct sources {
     char **paths;      /* for each file: relative to the project, or NULL if it lies outside */
     size_t *functions; /* for each outermost scope: its place in the attribution's, plus 1 */
     uint32_t *nodes;   /* for each scope: its node plus 1, once it has one */
+    double *costs;     /* for each scope: what was charged to it */
 };
 
 static size_t number_function(struct attribution *attribution, uint64_t hash)
@@ -101,11 +106,16 @@ static bool find_own_line(struct code_address *place, const struct sources *sour
     return sources->paths[place->position.file] != NULL;
 }
 
+static const char *file_at(const struct sources *sources, const struct code_address *place)
+{
+    const char *own = sources->paths[place->position.file];
+    return own ? own : sources->module->scopes.files.list.items[place->position.file];
+}
+
 static struct charge charge_at(struct attribution *attribution, const struct sources *sources,
                                struct code_address place)
 {
-    const char *own = sources->paths[place.position.file];
-    const char *file = own ? own : sources->module->scopes.files.list.items[place.position.file];
+    const char *file = file_at(sources, &place);
     struct profile *profile = attribution->profile;
     return (struct charge){line_table_add(&profile->lines, file, place.position.line,
                                           function_of(sources, place.scope)),
@@ -125,7 +135,8 @@ static void open_sources(struct sources *out, struct attribution *attribution,
     const struct code_scopes *scopes = &module->scopes;
     *out = (struct sources){module, xcalloc(scopes->files.list.count, sizeof(char *)),
                             xcalloc(scopes->count, sizeof(size_t)),
-                            xcalloc(scopes->count, sizeof(uint32_t))};
+                            xcalloc(scopes->count, sizeof(uint32_t)),
+                            xcalloc(scopes->count, sizeof(double))};
     for (size_t i = 0; i < scopes->files.list.count; i++)
         out->paths[i] = checkout_path_in_project(scopes->files.list.items[i], attribution->folder);
     for (size_t i = 0; i < module->count; i++) {
@@ -134,6 +145,7 @@ static void open_sources(struct sources *out, struct attribution *attribution,
             continue;
         const size_t number = number_function(attribution, module->records[i].weight);
         attribution->functions[number].entries += (double)module->records[i].count;
+        attribution->functions[number].name = function_of(out, scope);
         if (scope != NO_CODE_SCOPE)
             out->functions[scope] = number + 1;
     }
@@ -151,7 +163,11 @@ static void list_calls(struct attribution *attribution, const struct sources *so
                             number_function(attribution, module->records[i].weight)};
         if (find_own_line(&place, sources))
             call.from = charge_at(attribution, sources, place);
-        attribution->functions[call.callee].direct_calls += (double)module->records[i].count;
+        call.file = file_at(sources, &place);
+        call.function = function_of(sources, place.scope);
+        call.line = place.position.line;
+        call.count = (double)module->records[i].count;
+        attribution->functions[call.callee].direct_calls += call.count;
         *ARRAY_PUSH(attribution->calls, attribution->call_count, attribution->call_capacity) = call;
     }
 }
@@ -201,12 +217,46 @@ static void add_record(struct attribution *attribution, struct strlist *inline_a
     const double cost = counted_record_cost(record, record->count);
     line_table_costs(&profile->lines, charge.line)[size_place] += cost;
     profile->tree.nodes[charge.node].self += cost;
+    if (!is_owned && place.scope != NO_CODE_SCOPE)
+        sources->costs[place.scope] += cost;
     if (record->kind == COUNTS_INLINE) {
         const struct costed_line *line = &profile->lines.lines[charge.line];
         char *text = xformat("%s:%u", profile->lines.files.list.items[line->file], line->number);
         if (!strlist_has(inline_assembly, text))
             strlist_add(inline_assembly, text);
         free(text);
+    }
+}
+
+static void add_call_sites(struct call_sites *sites, const struct attribution *attribution)
+{
+    for (size_t i = 0; i < attribution->call_count; i++) {
+        const struct call *call = &attribution->calls[i];
+        const char *callee = attribution->functions[call->callee].name;
+        if (callee && call->count > 0)
+            call_sites_add(sites, call->file, call->line, call->function, callee)->calls +=
+                call->count;
+    }
+    for (size_t i = 0; i < attribution->function_count; i++) {
+        const struct function *function = &attribution->functions[i];
+        if (function->entries > function->direct_calls)
+            call_sites_add(sites, "", 0, "", function->name)->calls +=
+                function->entries - function->direct_calls;
+    }
+}
+
+static void add_inlined_sites(struct call_sites *sites, const struct sources *sources)
+{
+    const struct code_scopes *scopes = &sources->module->scopes;
+    for (uint32_t i = (uint32_t)scopes->count; i--;) {
+        struct code_address place = {0, scopes->items[i].parent, scopes->items[i].call};
+        if (place.scope == NO_CODE_SCOPE || sources->costs[i] == 0)
+            continue;
+        sources->costs[place.scope] += sources->costs[i];
+        find_own_line(&place, sources);
+        call_sites_add(sites, file_at(sources, &place), place.position.line,
+                       function_of(sources, place.scope), function_of(sources, i))
+            ->inlined += sources->costs[i];
     }
 }
 
@@ -217,6 +267,7 @@ static void close_sources(struct sources *sources)
     free(sources->paths);
     free(sources->functions);
     free(sources->nodes);
+    free(sources->costs);
 }
 
 void attribution_add(struct profile *profile, struct strlist *inline_assembly,
@@ -231,9 +282,15 @@ void attribution_add(struct profile *profile, struct strlist *inline_assembly,
         list_calls(&attribution, &sources[i]);
     }
     find_owners(&attribution);
+    struct call_sites *sites =
+        size_place + 1 == profile->lines.size_count ? &profile->lines.calls : NULL;
+    if (sites)
+        add_call_sites(sites, &attribution);
     for (size_t i = 0; i < run->count; i++) {
         for (size_t j = 0; j < run->modules[i].count; j++)
             add_record(&attribution, inline_assembly, &sources[i], j, size_place);
+        if (sites)
+            add_inlined_sites(sites, &sources[i]);
         close_sources(&sources[i]);
     }
     free(sources);

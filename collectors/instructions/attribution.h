@@ -11,9 +11,9 @@
 #include "profile/profile.h"
 
 /*
- * Adds to the profile's lines at `size` (NaN for none) and to its tree, in which a function's
- * children are what was inlined into it. Adds "file:line" to `inline_assembly` for each piece of it
- * that ran. `folder` is the project's, in its checkout.
+ * Adds to the profile's lines and call sites at `size` (NaN for none) and to its tree, in which a
+ * function's children are what was inlined into it. Adds "file:line" to `inline_assembly` for each
+ * piece of it that ran. `folder` is the project's, in its checkout.
  */
 void attribution_add(struct profile *profile, struct strlist *inline_assembly,
                      struct counted_run *run, double size, const char *folder);

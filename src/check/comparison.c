@@ -19,6 +19,7 @@ struct change *comparison_add_change(struct comparison *comparison,
     change->size = change->old_value = change->new_value = NAN;
     change->ratio = change->low = change->high = change->threshold = NAN;
     change->from_exponent = change->to_exponent = NAN;
+    change->old_system = change->new_system = NAN;
     return change;
 }
 

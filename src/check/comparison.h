@@ -2,6 +2,7 @@
 #ifndef PERF_CHECK_COMPARISON_H
 #define PERF_CHECK_COMPARISON_H
 
+#include "causes/causes.h"
 #include "policy/policy.h"
 
 /* A function whose own cost accounts for part of a change. */
@@ -43,6 +44,8 @@ struct change {
     char *culprit_unit;
     struct superlinear_line *superlinear; /* the dearest first */
     size_t superlinear_count;
+    struct cause_list causes;
+    double old_system, new_system; /* for a time: the kernel's part of the CPU time */
 };
 
 enum job_fate {

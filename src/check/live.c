@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "check/explain.h"
 #include "check/pairs.h"
 #include "run/collect.h"
 #include "run/measure_lock.h"
@@ -71,9 +72,12 @@ static bool use_stored(struct comparison *out, const struct job *job,
                        const struct gate_settings *gate, struct workspaces workspaces[SIDES])
 {
     struct profile profiles[SIDES] = {0};
+    const size_t first = out->change_count;
     const bool is_used = collect_read_current(&profiles[SIDE_NEW], &workspaces[SIDE_NEW], job) &&
                          collect_read_current(&profiles[SIDE_OLD], &workspaces[SIDE_OLD], job) &&
                          pairs_conclude_stored(out, profiles, gate, job->pipeline);
+    if (is_used)
+        explain_changes(out, first, profiles, workspaces);
     for (enum side side = 0; side < SIDES; side++)
         profile_free(&profiles[side]);
     return is_used;
@@ -84,6 +88,7 @@ static int compare_job(struct comparison *out, const struct live_request *reques
 {
     struct options gate;
     struct paired_job paired;
+    const size_t first = out->change_count;
     int result = 0;
     job_gate(&gate, job, request->gate);
     paired_job_init(&paired, request->context, job, gate.values, request->job_count);
@@ -93,8 +98,10 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     }
     measure_lock_announce(paired.context->state, request->new->name, job->full_name);
     result = run_pairs(out, &paired, workspaces);
-    if (result == 0)
-        pairs_conclude(out, &paired.pairs, job->pipeline);
+    if (result < 0)
+        goto done;
+    pairs_conclude(out, &paired.pairs, job->pipeline);
+    explain_changes(out, first, paired.pairs.profiles, workspaces);
 done:
     paired_job_free(&paired);
     progress_end_task(request->context->progress);
@@ -149,7 +156,7 @@ int live_compare(struct comparison *out, const struct live_request *request)
     progress_start(request->context->progress, request->job_count);
     for (size_t i = 0; i < request->job_count && !result; i++)
         result = compare_job(out, request, request->jobs[i], workspaces);
-    if (!result)
+    if (!result && !request->is_partial)
         remark_on_dropped_jobs(out, request, workspaces);
     for (enum side side = 0; side < SIDES; side++)
         workspaces_free(&workspaces[side]);

@@ -19,6 +19,7 @@ struct live_request {
     const struct options *gate; /* what the command line gave, over gate_settings_table; or NULL */
     /* Counts the jobs whose stored pairings answered, and that did not run. With NULL, all run. */
     size_t *reused_count;
+    bool is_partial; /* other jobs are compared apart, so none is reported as gone */
 };
 
 /* Adds to `out`. A job that fails is a remark, and no error. */

@@ -8,6 +8,7 @@
 #include "util/error.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
+#include "verdict/causes.h"
 #include "verdict/report.h"
 
 struct bisect_options {
@@ -63,6 +64,7 @@ static void print_json(struct json *json, const struct bisect_result *result,
     json_strings(json, "skipped", &result->skipped);
     json_strings(json, "candidates", &result->candidates);
     json_text(json, "reason", result->reason);
+    causes_add_json(json, report->comparison);
     json_open_object(json, "comparison");
     verdict_report_add_json(json, report);
     json_close_object(json);

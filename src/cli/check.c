@@ -3,10 +3,9 @@
 #include "check/accepted.h"
 #include "check/live.h"
 #include "check/stored_revisions.h"
-#include "cli/arguments.h"
+#include "cli/revision_pair.h"
 #include "run/measure_lock.h"
 #include "util/error.h"
-#include "util/file.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
 #include "util/text.h"
@@ -19,77 +18,13 @@ struct check_options {
 };
 
 struct check {
-    const struct invocation *invocation;
+    struct invocation *invocation;
     const struct check_options *options;
     struct project *project;
-    struct target old, new; /* the old one has no name if there is nothing before the new */
+    struct revision_pair pair;
     struct comparison comparison;
     bool lacks_damaged; /* a job is on one side only, and the other has damage */
 };
-
-static int find_target(struct target *out, struct check *check, const char *word)
-{
-    const struct run_context context = project_run_context(check->project);
-    struct object_id id;
-    if (text_equal(word, PROFILE_WORK) && check->options->stored) {
-        *out = (struct target){.name = PROFILE_WORK, .label = PROFILE_WORK};
-        return 0;
-    }
-    if (text_equal(word, PROFILE_WORK))
-        return target_of_work(out, &context);
-    if (repo_resolve(&id, context.repo, *word ? word : "HEAD") < 0)
-        return ERROR_FAILED;
-    return target_of_commit(out, &context, &id);
-}
-
-static int find_merge_base(struct check *check)
-{
-    const struct repo *repo = &check->project->repo;
-    char *base =
-        repo_git_line(repo, GIT_ARGS("merge-base", check->old.head.hex, check->new.head.hex));
-    const int result =
-        base ? find_target(&check->old, check, base)
-             : error_set("%s and %s have no common ancestor%s", check->old.label, check->new.label,
-                         folder_has(repo->common_dir, "shallow")
-                             ? " in this shallow clone; run 'git fetch --unshallow'"
-                             : "");
-    free(base);
-    return result;
-}
-
-static int find_first_parent(struct check *check)
-{
-    const struct run_context context = project_run_context(check->project);
-    struct commit commit;
-    int result = commit_read(&commit, context.repo, &check->new.head);
-    if (!result && *commit.parent.hex &&
-        target_of_commit(&check->old, &context, &commit.parent) < 0)
-        result =
-            error_set("this shallow clone lacks the parent of HEAD; run 'git fetch --deepen=1'");
-    commit_free(&commit);
-    return result;
-}
-
-static int find_targets(struct check *check)
-{
-    const struct strlist *words = &check->invocation->words;
-    if (!words->count)
-        return find_target(&check->new, check, "HEAD") < 0 ? ERROR_FAILED
-                                                           : find_first_parent(check);
-    const char *first = words->items[0];
-    const char *dots = words->count == 1 && !text_after(first, ":/") ? strstr(first, "..") : NULL;
-    const bool is_only_work = words->count == 1 && text_equal(first, PROFILE_WORK);
-    const char *second = dots
-                             ? dots + strspn(dots, ".")
-                             : invocation_word(check->invocation, 1, is_only_work ? first : "HEAD");
-    char *base =
-        dots ? xstrndup(first, (size_t)(dots - first)) : xstrdup(is_only_work ? "HEAD" : first);
-    const int result = find_target(&check->old, check, base);
-    free(base);
-    if (result < 0 || find_target(&check->new, check, second) < 0)
-        return ERROR_FAILED;
-    return dots && text_after(dots, "...") ? find_merge_base(check) : 0;
-}
 
 static int compare_stored(struct check *check, struct strlist *imported_jobs)
 {
@@ -97,8 +32,8 @@ static int compare_stored(struct check *check, struct strlist *imported_jobs)
     const struct revisions_request request = {
         .context = &context,
         .history = &check->project->history,
-        .old = &check->old,
-        .new = &check->new,
+        .old = &check->pair.old,
+        .new = &check->pair.new,
         .job_globs = &check->options->jobs,
         .rules = {.jobs = &check->project->jobs,
                   .gate = &check->invocation->gate_options,
@@ -118,7 +53,7 @@ static int compare_live(struct check *check)
     if (!is_sound)
         return ERROR_FAILED;
     const struct run_context context = project_run_context(check->project);
-    struct live_request request = {&context, &check->old, &check->new,
+    struct live_request request = {&context, &check->pair.old, &check->pair.new,
                                    .gate = &check->invocation->gate_options};
     const struct job **jobs = project_select_jobs(&request.job_count, check->project, globs);
     size_t reused = 0;
@@ -160,24 +95,26 @@ static int print_report(struct output *output, const struct verdict_report *repo
 
 static int compare_and_report(struct check *check, struct output *output)
 {
-    if (project_open_store(check->project) < 0 || find_targets(check) < 0)
+    if (project_open_store(check->project) < 0 ||
+        revision_pair_find(&check->pair, check->invocation, check->options->stored) < 0)
         return ERROR_FAILED;
     int result = 0;
-    if (!*check->old.name)
+    if (!*check->pair.old.name)
         comparison_warn(&check->comparison,
                         "%s is the first commit, so there is nothing to compare it with",
-                        check->new.label);
+                        check->pair.new.label);
     else if (check->options->stored || !check->project->jobs.count)
         result = compare_stored(check, NULL);
     else
         result = compare_live(check);
-    if (result < 0 || accepted_apply(&check->comparison, &check->project->repo,
-                                     check->project->store, check->old.name, check->new.name) < 0)
+    if (result < 0 ||
+        accepted_apply(&check->comparison, &check->project->repo, check->project->store,
+                       check->pair.old.name, check->pair.new.name) < 0)
         return ERROR_FAILED;
     const struct verdict_report report = {
-        &check->comparison,     *check->old.label ? check->old.label : NULL,
-        check->new.label,       commit_of(&check->old),
-        commit_of(&check->new), check->options->format};
+        &check->comparison,          *check->pair.old.label ? check->pair.old.label : NULL,
+        check->pair.new.label,       commit_of(&check->pair.old),
+        commit_of(&check->pair.new), check->options->format};
     if (print_report(output, &report) < 0)
         return ERROR_FAILED;
     const int code = verdict_exit_code(&check->comparison);

@@ -157,6 +157,10 @@ void lines_encode(struct json *json, struct buffer *columns, const struct profil
         write_places(columns, table, order);
         write_costs(columns, table, order);
         free(order);
+        if (table->calls.count) {
+            json_bool(json, "call_sites", true);
+            call_sites_write(columns, &table->calls);
+        }
     }
     json_close_object(json);
 }
@@ -198,5 +202,7 @@ int lines_decode(struct profile *out, const cJSON *metadata, struct byte_reader 
         read_places(table, columns, count);
     if (!columns->failed)
         read_costs(table, columns);
+    if (!columns->failed && cJSON_IsTrue(metadata_member(object, "call_sites")))
+        call_sites_read(&table->calls, columns);
     return columns->failed ? error_set("its lines are malformed") : 0;
 }

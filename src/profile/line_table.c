@@ -13,6 +13,8 @@ size_t line_table_add_size(struct line_table *table, double size)
         place++;
     if (place < known && (table->sizes[place] == size || isnan(size)))
         return place;
+    if (place == known)
+        call_sites_free(&table->calls);
     table->sizes = xrealloc(table->sizes, known + 1, sizeof(double));
     memmove(table->sizes + place + 1, table->sizes + place, (known - place) * sizeof(double));
     table->sizes[place] = size;
@@ -63,6 +65,8 @@ void line_table_merge(struct line_table *table, const struct line_table *other)
     uint32_t *functions = intern_all(&table->functions, &other->functions);
     for (size_t i = 0; i < other->size_count; i++)
         places[i] = line_table_add_size(table, other->sizes[i]); /* they ascend, so none moves */
+    if (other->size_count && places[other->size_count - 1] + 1 == table->size_count)
+        call_sites_merge(&table->calls, &other->calls);
     for (size_t i = 0; i < other->count; i++) {
         const struct costed_line *line = &other->lines[i];
         const size_t place =
@@ -88,6 +92,8 @@ void line_table_keep_sizes(struct line_table *table, double from, double to)
         line_table_free(table);
         return;
     }
+    if (end < table->size_count)
+        call_sites_free(&table->calls);
     for (size_t i = 0; i < table->count; i++)
         memmove(table->costs + i * kept, line_table_costs(table, i) + first, kept * sizeof(double));
     memmove(table->sizes, table->sizes + first, kept * sizeof(double));
@@ -157,6 +163,7 @@ void line_table_free(struct line_table *table)
     names_free(&table->files);
     names_free(&table->functions);
     names_free(&table->index);
+    call_sites_free(&table->calls);
     free(table->sizes);
     free(table->lines);
     free(table->costs);

@@ -2,7 +2,7 @@
 #ifndef PERF_PROFILE_LINE_TABLE_H
 #define PERF_PROFILE_LINE_TABLE_H
 
-#include "util/names.h"
+#include "profile/call_sites.h"
 
 enum { LINE_SIZES_MAX = 10000 }; /* as many as a job may have */
 #define LINE_COST_MAX 0x1p63
@@ -21,6 +21,8 @@ struct line_table {
     struct costed_line *lines;
     double *costs; /* whole numbers; `size_count` for each line */
     size_t count, capacity;
+    struct call_sites
+        calls; /* at the largest size; may be empty, and line_table_equal ignores them */
 
     struct names index; /* private */
 };

@@ -1,12 +1,12 @@
 #include "vcs/tree_file.h"
 
-#include <git2.h>
 #include <stdlib.h>
 
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
 #include "vcs/submodule.h"
+#include "vcs/tree_objects.h"
 
 /* How many links and submodules one path may pass, and the longest path. */
 enum { DETOURS_MAX = 16, PATH_BYTES_MAX = 4096, FILE_BYTES_MAX = 64 << 20 };
@@ -31,7 +31,7 @@ static bool split_path(struct strlist *names, const char *path)
 }
 
 /* Only the objects are opened, so extensions that libgit2 does not know are no obstacle. */
-static git_repository *open_objects(const struct scratch *scratch)
+git_repository *tree_objects_open(const struct scratch *scratch)
 {
     git_repository *objects = NULL;
     git_odb *odb = NULL;
@@ -48,8 +48,7 @@ static git_repository *open_objects(const struct scratch *scratch)
     return objects;
 }
 
-/* The id may also be a commit's. */
-static git_object *find_tree(git_repository *objects, const char *id)
+git_object *tree_objects_find(git_repository *objects, const char *id)
 {
     git_object *named = NULL, *tree = NULL;
     git_oid oid;
@@ -118,8 +117,8 @@ static bool read_in_submodule(struct buffer *out, const struct repo *repo, const
 static int read_path(struct buffer *out, const struct scratch *scratch, const char *id,
                      const char *path, size_t detours)
 {
-    git_repository *objects = open_objects(scratch);
-    git_object *tree = find_tree(objects, id);
+    git_repository *objects = tree_objects_open(scratch);
+    git_object *tree = tree_objects_find(objects, id);
     struct stop stop = {0};
     struct buffer target = {0};
     int result = tree ? 0 : ERROR_NOT_FOUND;

@@ -6,6 +6,7 @@
 
 #include "util/number.h"
 #include "util/text.h"
+#include "verdict/causes.h"
 
 /* Users' text must not become markup, a link, or a mention. Takes `text`. */
 static void add_escaped(struct buffer *out, char *text)
@@ -49,6 +50,26 @@ static void add_item(struct buffer *out, char *text)
     buffer_add_char(out, '\n');
 }
 
+static void add_causes(struct buffer *out, const struct change *change)
+{
+    for (size_t i = 0; i < change->causes.count && i < VERDICT_CAUSES_MAX; i++) {
+        const struct cause *cause = &change->causes.items[i];
+        char *sentence = cause_sentence(cause, change->unit);
+        char *origin = cause_origin_sentence(cause);
+        buffer_add_text(out, "  ");
+        add_item(out, xformat("%s%s%s", sentence, origin ? "; " : "", origin ? origin : ""));
+        if (cause->quote.count && cause_has_own_quote(&change->causes, i)) {
+            char *quote = strlist_join(&cause->quote, "\n");
+            buffer_add_char(out, '\n');
+            text_add_clean_lines(out, quote, "        ");
+            buffer_add_char(out, '\n');
+            free(quote);
+        }
+        free(origin);
+        free(sentence);
+    }
+}
+
 void verdict_add_markdown(struct buffer *out, const struct verdict_report *report)
 {
     const struct comparison *comparison = report->comparison;
@@ -66,9 +87,12 @@ void verdict_add_markdown(struct buffer *out, const struct verdict_report *repor
     for (size_t i = 0; i < comparison->change_count; i++)
         add_row(out, &comparison->changes[i]);
     buffer_add_text(out, comparison->change_count ? "\n" : "");
-    for (size_t i = 0; i < comparison->change_count; i++)
+    for (size_t i = 0; i < comparison->change_count; i++) {
         if (comparison->changes[i].verdict == VERDICT_REGRESSION)
             add_item(out, verdict_listed_sentence(comparison, i));
+        if (causes_belong_in_verdict(&comparison->changes[i]))
+            add_causes(out, &comparison->changes[i]);
+    }
     for (size_t i = 0; i < comparison->remark_count; i++) {
         add_item(out, verdict_remark(&comparison->remarks[i]));
         if (verdict_shows_output(comparison, i)) {

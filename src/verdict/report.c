@@ -6,6 +6,7 @@
 #include "util/number.h"
 #include "util/table.h"
 #include "util/text.h"
+#include "verdict/causes.h"
 
 const char *const verdict_format_names[] = {"text", "markdown", "junit", NULL};
 
@@ -75,6 +76,7 @@ void verdict_report_add_json(struct json *json, const struct verdict_report *rep
     for (size_t i = 0; i < comparison->change_count; i++)
         add_change_json(json, &comparison->changes[i]);
     json_close_array(json);
+    causes_add_json(json, comparison);
     json_open_array(json, "jobs");
     for (size_t i = 0; i < comparison->remark_count; i++) {
         const struct job_remark *remark = &comparison->remarks[i];
@@ -143,6 +145,8 @@ static void add_text(struct buffer *out, const struct verdict_report *report, bo
         if (change->verdict == VERDICT_REGRESSION || change->is_of_growth || change->culprit_count)
             add_line(out, colour, change->accepted ? STYLE_PLAIN : style_of(change->verdict), "",
                      verdict_listed_sentence(comparison, i));
+        if (causes_belong_in_verdict(change))
+            causes_add_text(out, change, VERDICT_CAUSES_MAX, colour);
     }
     for (size_t i = 0; i < comparison->remark_count; i++) {
         const struct job_remark *remark = &comparison->remarks[i];

@@ -1,0 +1,265 @@
+#include "causes/origin.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "util/text.h"
+
+enum {
+    CHAIN_MAX = 32,
+    OUTSKIRTS = 3,    /* lines beyond those that ran, which may still be the function's */
+    IDLE_PENALTY = 8, /* in lines of distance, for an edit that has no instructions */
+    MOVED_PENALTY = 1000,
+};
+
+struct placed_edit {
+    uint32_t function, file; /* either may be MAP_NONE */
+    bool has_run;
+    char *defined; /* the name that it declares or defines, or NULL */
+};
+
+/* A function on the way up, and its line that leads down to the cost. */
+struct link {
+    uint32_t function, file, line;
+};
+
+static bool is_word_char(char character)
+{
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+static char *find_defined_name(const char *text)
+{
+    const char *macro = text_after(text + strspn(text, " \t"), "#define ");
+    const char *end = macro ? macro + strspn(macro, " \t") : text + strcspn(text, "=[;(");
+    if (!*end)
+        return NULL;
+    while (macro && is_word_char(*end))
+        end++;
+    while (end > text && end[-1] == ' ')
+        end--;
+    const char *start = end;
+    while (start > text && is_word_char(start[-1]))
+        start--;
+    static const char *const keywords[] = {"if",    "for",    "while",    "switch", "return",
+                                           "break", "sizeof", "continue", NULL};
+    char *name = xstrndup(start, (size_t)(end - start));
+    if (*name && !isdigit((unsigned char)*name) && !text_is_one_of(name, keywords))
+        return name;
+    free(name);
+    return NULL;
+}
+
+static bool mentions(const char *text, const char *word)
+{
+    for (const char *at = text; at && (at = strstr(at, word)); at++)
+        if ((at == text || !is_word_char(at[-1])) && !is_word_char(at[strlen(word)]))
+            return true;
+    return false;
+}
+
+static uint32_t distance(uint32_t left, uint32_t right)
+{
+    return left > right ? left - right : right - left;
+}
+
+static struct placed_edit place_edit(const struct cost_map *map, const struct edit *edit)
+{
+    struct placed_edit placed = {MAP_NONE, MAP_NONE};
+    const uint32_t number = edit->place.line;
+    const bool is_indented = isspace((unsigned char)*edit->text);
+    uint32_t nearest = UINT32_MAX;
+    size_t file = 0;
+    if (names_find(&file, &map->files, edit->place.file))
+        placed.file = (uint32_t)file;
+    for (size_t i = 0; placed.file != MAP_NONE && i < map->line_count; i++) {
+        const struct map_line *line = &map->lines[i];
+        const uint32_t gap = distance(line->number, number);
+        if (line->file != file || gap >= nearest)
+            continue;
+        const struct map_function *function = &map->functions[line->function];
+        if (gap <= (is_indented ? OUTSKIRTS : 0) ||
+            (function->file == file && function->first <= number && number <= function->last)) {
+            nearest = gap;
+            placed.function = line->function;
+        }
+    }
+    placed.has_run = nearest == 0;
+    if (edit->place.state == LINE_CHANGED && (!is_indented || placed.function == MAP_NONE))
+        placed.defined = find_defined_name(edit->text);
+    /* A function that moved as a whole has not changed. */
+    if (edit->place.state == LINE_MOVED && placed.function != MAP_NONE &&
+        !map->functions[placed.function].has_kept_lines)
+        placed.function = MAP_NONE;
+    return placed;
+}
+
+void origin_search_init(struct origin_search *out, const struct cost_map *map,
+                        struct source_change *change)
+{
+    *out = (struct origin_search){map, change, xcalloc(change->edit_count, sizeof(*out->edits))};
+    for (size_t i = 0; i < change->edit_count; i++)
+        out->edits[i] = place_edit(map, &change->edits[i]);
+}
+
+void origin_search_free(struct origin_search *search)
+{
+    for (size_t i = 0; i < search->change->edit_count; i++)
+        free(search->edits[i].defined);
+    free(search->edits);
+}
+
+bool origin_knows_calls(const struct map_function *function)
+{
+    return function->inlined[MAP_OLD] + function->inlined[MAP_NEW] == 0 &&
+           function->calls[MAP_OLD] > 0 && function->calls[MAP_NEW] > 0;
+}
+
+bool origin_is_in_calls(const struct map_function *function)
+{
+    return origin_knows_calls(function) &&
+           log(function->calls[MAP_NEW] / function->calls[MAP_OLD]) /
+                   log(function->cost[MAP_NEW] / function->cost[MAP_OLD]) >
+               0.5;
+}
+
+/* The part of the callee's cost that is due to this call. */
+static double call_weight(const struct cost_map *map, const struct map_call *call, int side)
+{
+    const struct map_function *callee = &map->functions[call->callee];
+    const double called = fmax(callee->cost[side] - callee->inlined[side], callee->calls[side]);
+    return call->inlined[side] +
+           (call->calls[side] > 0 ? called * call->calls[side] / callee->calls[side] : 0);
+}
+
+/* From the costly line upwards, each time along the call that moved most. */
+static size_t climb(struct link chain[CHAIN_MAX], const struct cost_map *map, double sign)
+{
+    size_t length = 1;
+    while (length < CHAIN_MAX) {
+        const struct map_call *best = NULL;
+        double most = -INFINITY;
+        for (size_t i = 0; i < map->call_count; i++) {
+            const struct map_call *call = &map->calls[i];
+            bool is_open = call->callee == chain[length - 1].function && call->line;
+            for (size_t j = 0; is_open && j < length; j++)
+                is_open = chain[j].function != call->caller;
+            if (!is_open)
+                continue;
+            const double old = call_weight(map, call, MAP_OLD),
+                         new = call_weight(map, call, MAP_NEW);
+            const double score =
+                sign * (new - old) + 1e-3 * (new + old); /* ties go to the busier */
+            best = score > most ? call : best;
+            most = fmax(score, most);
+        }
+        if (!best)
+            break;
+        chain[length++] = (struct link){best->caller, best->file, best->line};
+    }
+    return length;
+}
+
+static struct origin origin_at(const struct origin_search *search, size_t edit, bool is_indirect)
+{
+    return (struct origin){&search->change->edits[edit], search->edits[edit].function, is_indirect};
+}
+
+static struct origin find_own_edit(const struct origin_search *search, struct link link)
+{
+    struct origin origin = {0};
+    uint64_t nearest = UINT64_MAX;
+    for (size_t i = 0; i < search->change->edit_count; i++) {
+        const struct line_fate *place = &search->change->edits[i].place;
+        if (search->edits[i].function != link.function)
+            continue;
+        const uint64_t gap = distance(place->line, link.line);
+        const uint64_t score = gap + (search->edits[i].has_run ? 0 : IDLE_PENALTY) +
+                               (gap && place->state == LINE_MOVED ? MOVED_PENALTY : 0);
+        if (score < nearest)
+            origin = origin_at(search, i, false);
+        nearest = score < nearest ? score : nearest;
+    }
+    return origin;
+}
+
+/* A changed macro, constant, type or heading that the function names, nearest to the link. */
+static struct origin find_definition(const struct origin_search *search, struct link link)
+{
+    const struct map_function *function = &search->map->functions[link.function];
+    struct origin origin = {0};
+    uint32_t nearest = UINT32_MAX;
+    const uint32_t first = function->first > OUTSKIRTS ? function->first - OUTSKIRTS : 1;
+    for (uint32_t line = first; function->last && line <= function->last; line++) {
+        const char *text =
+            source_change_text(search->change, search->map->files.list.items[function->file], line);
+        for (size_t i = 0; i < search->change->edit_count && distance(line, link.line) < nearest;
+             i++)
+            if (search->edits[i].defined && text != search->change->edits[i].text &&
+                mentions(text, search->edits[i].defined)) {
+                origin = origin_at(search, i, true);
+                nearest = distance(line, link.line);
+            }
+    }
+    return origin;
+}
+
+/* What a callee returns may decide how much its caller has to do, as with a hash or a pivot. */
+static struct origin find_changed_callee(const struct origin_search *search, struct link link)
+{
+    struct origin origin = {0};
+    uint32_t nearest = UINT32_MAX;
+    for (size_t i = 0; i < search->map->call_count; i++) {
+        const struct map_call *call = &search->map->calls[i];
+        if (call->caller != link.function || distance(call->line, link.line) >= nearest)
+            continue;
+        const struct origin found = find_own_edit(
+            search, (struct link){call->callee, 0, search->map->functions[call->callee].first});
+        if (found.edit) {
+            origin = (struct origin){found.edit, found.function, true};
+            nearest = distance(call->line, link.line);
+        }
+    }
+    return origin;
+}
+
+/* If only one function that ran has changed, its data must have carried the cost. */
+static struct origin find_only_change(const struct origin_search *search)
+{
+    struct origin origin = {0};
+    for (size_t i = 0; i < search->change->edit_count; i++) {
+        if (!search->edits[i].has_run || search->edits[i].function == MAP_NONE)
+            continue;
+        if (!origin.edit)
+            origin = origin_at(search, i, true);
+        else if (origin.function != search->edits[i].function)
+            return (struct origin){0};
+    }
+    return origin;
+}
+
+static struct origin examine(const struct origin_search *search, struct link link)
+{
+    struct origin origin = find_own_edit(search, link);
+    if (!origin.edit)
+        origin = find_definition(search, link);
+    return origin.edit ? origin : find_changed_callee(search, link);
+}
+
+/* An edit in a function that is merely called more often is looked at only when all else fails. */
+struct origin origin_find(const struct origin_search *search, const struct map_line *line,
+                          double sign)
+{
+    struct link chain[CHAIN_MAX] = {{line->function, line->file, line->number}};
+    const size_t length = climb(chain, search->map, sign);
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < length; i++) {
+            if (origin_is_in_calls(&search->map->functions[chain[i].function]) != (pass == 1))
+                continue;
+            const struct origin origin = examine(search, chain[i]);
+            if (origin.edit)
+                return origin;
+        }
+    return find_only_change(search);
+}

@@ -1,0 +1,97 @@
+#include "check/why.h"
+
+#include <stdlib.h>
+
+#include "util/text.h"
+
+typedef bool job_filter(const struct comparison *so_far, const struct live_request *request,
+                        const char *job);
+
+static const struct job *find_job(const struct live_request *request, const char *name,
+                                  const char *collector)
+{
+    for (size_t i = 0; i < request->job_count; i++)
+        if (text_equal(request->jobs[i]->full_name, name) &&
+            (!collector || text_equal(request->jobs[i]->collector->about.name, collector)))
+            return request->jobs[i];
+    return NULL;
+}
+
+static bool has_moved(const struct comparison *comparison, const char *job, const char *collector)
+{
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[i];
+        if (text_equal(change->job, job) && text_equal(change->collector, collector) &&
+            policy_is_change(change->verdict))
+            return true;
+    }
+    return false;
+}
+
+static bool needs_time(const struct comparison *so_far, const struct live_request *request,
+                       const char *job)
+{
+    (void)request;
+    return !has_moved(so_far, job, "instructions");
+}
+
+static bool needs_memory(const struct comparison *so_far, const struct live_request *request,
+                         const char *job)
+{
+    return find_job(request, job, "memory") || has_moved(so_far, job, "time");
+}
+
+/* The same job under a collector that the config does not give it. Free only its options. */
+static void borrow_job(struct job *out, const struct job *job, const struct plugin *collector)
+{
+    *out = *job;
+    out->collector = (const struct collector *)collector;
+    out->origin = NULL;
+    options_init(&out->options, collector->options);
+    options_init(&out->repeat, &repeat_settings_table);
+}
+
+static int compare_with(struct comparison *out, const struct live_request *request,
+                        const struct plugin *collector, job_filter *is_needed)
+{
+    struct job *borrowed = xcalloc(request->job_count, sizeof(*borrowed));
+    const struct job **jobs = xcalloc(request->job_count, sizeof(const struct job *));
+    struct live_request part = *request;
+    size_t borrowed_count = 0;
+    part.jobs = jobs;
+    part.job_count = 0;
+    part.is_partial = true;
+    for (size_t i = 0; i < request->job_count; i++) {
+        const struct job *job = request->jobs[i];
+        if (job != find_job(request, job->full_name, NULL) || !job->definition->command ||
+            (is_needed && !is_needed(out, request, job->full_name)))
+            continue;
+        const struct job *own = find_job(request, job->full_name, collector->name);
+        if (!own)
+            borrow_job(&borrowed[borrowed_count], job, collector);
+        jobs[part.job_count++] = own ? own : &borrowed[borrowed_count++];
+    }
+    const int result = part.job_count ? live_compare(out, &part) : 0;
+    for (size_t i = 0; i < borrowed_count; i++) {
+        options_free(&borrowed[i].options);
+        options_free(&borrowed[i].repeat);
+    }
+    free(jobs);
+    free(borrowed);
+    return result;
+}
+
+int why_compare(struct comparison *out, const struct live_request *request,
+                const struct registry *registry)
+{
+    static const struct {
+        const char *collector;
+        job_filter *is_needed;
+    } steps[] = {{"instructions", NULL}, {"time", needs_time}, {"memory", needs_memory}};
+    int result = 0;
+    for (size_t i = 0; i < COUNT_OF(steps) && !result; i++)
+        result =
+            compare_with(out, request, plugin_find(registry, PLUGIN_COLLECTOR, steps[i].collector),
+                         steps[i].is_needed);
+    return result;
+}

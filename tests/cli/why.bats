@@ -1,0 +1,145 @@
+load helpers
+
+setup() {
+    common_setup
+    [ "$(uname -m)" = x86_64 ] || skip "the compiler source needs x86-64"
+    perf init --no-hook >/dev/null 2>&1
+    configure time
+    write_file flags -O2
+    write_file list.c '#include <stdlib.h>
+struct node { struct node *next; };
+__attribute__((noinline)) static struct node *last(struct node *node)
+{
+    while (node->next) node = node->next;
+    return node;
+}
+static struct node *make(int count)
+{
+    struct node *head = calloc(1, sizeof(*head)), *tail = head;
+    for (int i = 0; i < count; i++) {
+        tail = tail->next = calloc(1, sizeof(*head));
+    }
+    return head;
+}
+int main(int argc, char **argv)
+{
+    return !last(make(atoi(argv[argc - 1])));
+}'
+    git add flags list.c
+    git commit -qm Start
+}
+
+configure() {
+    cat >.perf/config.yml <<END
+build: cc @flags list.c -o list
+jobs:
+  list:
+    command: ./list \$size
+    matrix: {size: 100..1600}
+    collectors: $1
+END
+}
+
+change() {
+    sed -i "$@"
+    git commit -qam Change
+}
+
+walk_for_each_item() {
+    change 's/tail = tail->next/last(head)->next/' list.c
+}
+
+@test "why: an untouched callee is traced to the changed line that calls it" {
+    walk_for_each_item
+    run_ok perf why --json
+    assert_json '.causes[0] | [.job, .metric, .function, .file, .line, .share > 0.95, .to_class]' \
+        '["list","instructions","last","list.c",5,true,"quadratic"]'
+    assert_json '.causes[0].origin | [.function, .file, .line]' '["make","list.c",12]'
+    run_ok perf why
+    assert_contains "$output" "called more often"
+    assert_contains "$output" "12 +         last(head)->next"
+    assert_contains "$output" "-         tail = tail->next"
+}
+
+@test "why: an improvement is explained too" {
+    walk_for_each_item
+    run_ok perf why HEAD HEAD~ --json
+    assert_json '.causes[0] | [.function, .new < .old, .origin.line]' '["last",true,12]'
+}
+
+@test "why: a rename and a move are no cause beside a real change" {
+    walk_for_each_item
+    sed -n 2,7p list.c | sed s/last/final/ >walk.h
+    git add walk.h
+    change -e '2,7c#include "walk.h"' -e s/last/final/ -e 's/^    return head;/    for (volatile int i = 0; i < 200000; i++) {}\n&/' list.c
+    run_ok perf why --json
+    assert_json '.causes | map([.function, .origin.line])' '[["make",9]]'
+}
+
+@test "why: without a changed line it names the changed files" {
+    change s/O2/O0/ flags
+    run_ok perf why --json
+    assert_json '[.causes[].origin] | unique' '[null]'
+    run_ok perf why
+    assert_contains "$output" "no changed line explains it"
+    assert_contains "$output" "these files changed: flags"
+}
+
+@test "why: says when nothing moved, and when only time did" {
+    change '1i/* A list. */' list.c
+    run_ok perf why --threshold 200% --budget 0.1s
+    assert_contains "$output" "Nothing moved"
+    sed -i 's/100..1600/[10000]/' .perf/config.yml
+    change -e '1i#include <unistd.h>' -e 's/return !last/usleep(200000); &/' list.c
+    run_ok perf why
+    assert_contains "$output" "time moved, and the count of instructions did not"
+    assert_contains "$output" "in waiting"
+}
+
+@test "why: growth in memory goes to the function that allocates" {
+    configure '{memory: {stacks: all}}'
+    change '12s/calloc(1,/calloc(50,/' list.c
+    run_ok perf why --json
+    assert_json '.causes | map(select(.metric == "bytes"))[0] | [.function, .share > 0.95, .origin.line]' \
+        '["make",true,12]'
+}
+
+@test "why: stored profiles are enough" {
+    configure instructions
+    walk_for_each_item
+    perf collect HEAD~ >/dev/null
+    perf collect HEAD >/dev/null
+    rm -rf .git/perf/checkouts
+    run_ok perf why --json
+    assert_json '.causes[0] | [.function, .origin.line, .new_calls]' '["last",12,1601]'
+    [ ! -e .git/perf/checkouts ]
+}
+
+@test "why: uncommitted work, a first commit and a broken build" {
+    sed -i 's/tail = tail->next/last(head)->next/' list.c
+    run_ok perf why WORK --json
+    assert_json '.causes[0].origin.line' 12
+    change '1i#error broken' list.c
+    run perf why
+    [ "$status" -eq 2 ]
+    assert_contains "$output" "broken"
+    git checkout -q --detach "$(git rev-list --max-parents=0 HEAD)"
+    run perf why
+    [ "$status" -eq 2 ]
+    assert_contains "$output" "first commit"
+}
+
+@test "why: check and bisect show the causes" {
+    configure instructions
+    walk_for_each_item
+    local format
+    for format in text markdown; do
+        run perf check --format "$format"
+        [ "$status" -eq 1 ]
+        assert_contains "$output" "from the change at list.c:12 in make"
+    done
+    run perf check --json
+    assert_json '.causes[0].origin.line' 12
+    run_ok perf bisect HEAD~ HEAD --json
+    assert_json '.causes[0].origin.line' 12
+}
