@@ -6,6 +6,7 @@
 #include "causes/origin.h"
 #include "policy/policy.h"
 #include "stats/exact_growth.h"
+#include "util/text.h"
 
 enum { CAUSES_MAX = 10 };
 static const double SHARE_MIN = 0.02;
@@ -51,7 +52,6 @@ static void choose(struct cause_list *out, struct candidate *candidates, size_t 
         cause->new_cost = candidates[i].new;
         cause->share = (cause->new_cost - cause->old_cost) / whole;
         cause->old_calls = cause->new_calls = NAN;
-        out->unexplained -= cause->share;
     }
 }
 
@@ -151,6 +151,27 @@ static void add_tree(struct candidate *candidates, struct names *names,
     }
 }
 
+/* Climbs the function's dearest path, on the side where it costs more. */
+static void trace_in_tree(struct cause *cause, const struct cause_request *request)
+{
+    const struct call_tree *tree =
+        cause->new_cost > cause->old_cost ? &request->new->tree : &request->old->tree;
+    uint32_t node = CALL_NONE;
+    for (uint32_t i = 0; i < tree->count; i++)
+        if (text_equal(call_tree_name(tree, i), cause->place.function) &&
+            (node == CALL_NONE || tree->nodes[i].self > tree->nodes[node].self))
+            node = i;
+    for (; node != CALL_NONE; node = tree->nodes[node].parent) {
+        const struct edit *edit = origin_find_by_name(request->change, call_tree_name(tree, node));
+        if (!edit)
+            continue;
+        cause->origin = (struct code_place){NULL, xstrdup(edit->place.file), edit->place.line};
+        cause->is_origin_indirect = true;
+        source_change_quote(&cause->quote, request->change, edit->place.file, edit->place.line);
+        return;
+    }
+}
+
 static void find_in_trees(struct cause_list *out, const struct cause_request *request)
 {
     const struct call_tree *old = &request->old->tree, *new = &request->new->tree;
@@ -160,6 +181,8 @@ static void find_in_trees(struct cause_list *out, const struct cause_request *re
     add_tree(candidates, &names, old, request->old_value, false);
     add_tree(candidates, &names, new, request->new_value, true);
     choose(out, candidates, names.list.count, &names, request);
+    for (size_t i = 0; i < out->count; i++)
+        trace_in_tree(&out->items[i], request);
     names_free(&names);
     free(candidates);
 }
@@ -167,7 +190,7 @@ static void find_in_trees(struct cause_list *out, const struct cause_request *re
 void causes_find(struct cause_list *out, const struct cause_request *request)
 {
     const struct profile *old = request->old, *new = request->new;
-    *out = (struct cause_list){.unexplained = 1};
+    *out = (struct cause_list){0};
     if (!old->tree.count || !new->tree.count || old->tree.is_distorted || new->tree.is_distorted ||
         !(fabs(request->new_value - request->old_value) > 0))
         return;

@@ -15,7 +15,7 @@ struct code_place {
 struct cause {
     struct code_place place;
     struct code_place origin; /* the changed line that led there; without a file if none did */
-    bool is_origin_indirect;  /* the cost relies on it, but no chain of calls leads from it */
+    bool is_origin_indirect;  /* it is inferred, and no counted call leads from it */
     double old_cost, new_cost;
     double share;                      /* of the whole change; below 0 if it went the other way */
     double old_calls, new_calls;       /* NaN if unknown */
@@ -28,7 +28,6 @@ struct cause {
 struct cause_list {
     struct cause *items; /* the largest first */
     size_t count, capacity;
-    double unexplained;      /* the share that they leave */
     struct strlist suspects; /* the changed files, if a line has no origin */
 };
 

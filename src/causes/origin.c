@@ -4,10 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "symbols/name.h"
 #include "util/text.h"
 
 enum {
     CHAIN_MAX = 32,
+    CALLEE_SEARCH_EDITS_MAX = 200,
     OUTSKIRTS = 3,    /* lines beyond those that ran, which may still be the function's */
     IDLE_PENALTY = 8, /* in lines of distance, for an edit that has no instructions */
     MOVED_PENALTY = 1000,
@@ -262,4 +264,56 @@ struct origin origin_find(const struct origin_search *search, const struct map_l
                 return origin;
         }
     return find_only_change(search);
+}
+
+/* The lines that enclose another are those above it with ever less indentation. */
+static bool is_written_in(struct source_change *change, struct line_fate place, const char *name)
+{
+    size_t depth = SIZE_MAX;
+    for (uint32_t line = place.line; line && depth; line--) {
+        const char *text = source_change_text(change, place.file, line);
+        const size_t indent = text ? strspn(text, " \t") : 0;
+        if (!text || indent >= depth || !is_word_char(text[indent]) || !strchr(text, '('))
+            continue;
+        if (mentions(text, name) && (!indent || !strchr(text, ';')))
+            return true;
+        depth = indent;
+    }
+    return false;
+}
+
+/* Whether the function `name` calls the one around a line, which may then be inlined into it. */
+static bool is_called_in(struct source_change *change, struct line_fate place, const char *name)
+{
+    char *callee = NULL;
+    bool is_called = false;
+    for (uint32_t line = place.line; line && !callee; line--) {
+        const char *text = source_change_text(change, place.file, line);
+        callee = text && is_word_char(*text) ? find_defined_name(text) : NULL;
+    }
+    for (place.line = 1; callee && !is_called; place.line++) {
+        const char *text = source_change_text(change, place.file, place.line);
+        if (!text)
+            break;
+        is_called = mentions(text, callee) && is_written_in(change, place, name);
+    }
+    free(callee);
+    return is_called;
+}
+
+const struct edit *origin_find_by_name(struct source_change *change, const char *function)
+{
+    char *name = symbol_identifier(function);
+    const struct edit *found = NULL;
+    /* The second search reads a whole file for each edit. */
+    const int passes = change->edit_count <= CALLEE_SEARCH_EDITS_MAX ? 2 : 1;
+    for (int pass = 0; *name && pass < passes; pass++)
+        for (size_t i = 0; !found && i < change->edit_count; i++) {
+            const struct line_fate place = change->edits[i].place;
+            if (place.state == LINE_CHANGED &&
+                (pass ? is_called_in(change, place, name) : is_written_in(change, place, name)))
+                found = &change->edits[i];
+        }
+    free(name);
+    return found;
 }

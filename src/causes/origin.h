@@ -23,6 +23,9 @@ struct origin origin_find(const struct origin_search *search, const struct map_l
                           double sign);
 void origin_search_free(struct origin_search *search);
 
+/* Where no line has a cost: the first changed line in a function, which is found by its name. */
+const struct edit *origin_find_by_name(struct source_change *change, const char *function);
+
 /* Whether the calls are all known, which those of inlined code are not. */
 bool origin_knows_calls(const struct map_function *function);
 /* Whether the number of calls explains more of the change than the cost of each does. */

@@ -41,6 +41,7 @@ void comparison_warn(struct comparison *comparison, const char *format, ...)
 
 static void change_free(struct change *change)
 {
+    cause_list_free(&change->causes);
     char *const strings[] = {change->job,      change->collector,   change->name,
                              change->metric,   change->unit,        change->note,
                              change->accepted, change->culprit_unit};

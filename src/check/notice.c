@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "check/explain.h"
 #include "check/stored.h"
 #include "check/words.h"
 #include "history/acceptance.h"
@@ -60,7 +61,16 @@ static void note_regressions(struct worst_change *worst, const struct comparison
         change.superlinear_count = change.superlinear_count > 0;
         /* Two stored values are facts, and their ratio is none. */
         change.ratio = change.evidence == EVIDENCE_STORED ? NAN : change.ratio;
-        note_change(worst, weight, verdict_sentence(&change), base);
+        char *sentence = verdict_sentence(&change);
+        const struct cause *cause = change.causes.items;
+        note_change(worst, weight,
+                    cause && cause->origin.file
+                        ? xformat("%s, %sfrom the change at %s:%u", sentence,
+                                  cause->is_origin_indirect ? "probably " : "", cause->origin.file,
+                                  cause->origin.line)
+                        : xstrdup(sentence),
+                    base);
+        free(sentence);
     }
 }
 
@@ -108,8 +118,10 @@ static int judge_profile(struct judging *judging, const struct base *base, struc
                    &(struct stored_request){.old = &old, .new = &new, .history = &judging->stored});
     if (result >= 0 && comparison_verdict(&comparison) == VERDICT_REGRESSION) {
         result = is_accepted(judging, base, profile->header.job);
-        if (!result)
+        if (!result) {
+            explain_stored_changes(&comparison, judging->context, &old, &new);
             note_regressions(&judging->worst, &comparison, base);
+        }
     }
     comparison_free(&comparison);
     profile_list_free(&old);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "check/explain.h"
 #include "check/inherited_profiles.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -57,6 +58,7 @@ static void compare_in_history(struct comparison *out, struct stored_request sid
     struct stored_history history = {&search};
     sides.history = &history;
     stored_compare(out, &sides);
+    explain_stored_changes(out, request->context, sides.old, sides.new);
     if (sides.new->count)
         stored_evidence_tell_gaps(out, &history, request->old->name, request->new->name,
                                   request->imported_jobs ? request->imported_jobs

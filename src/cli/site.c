@@ -75,6 +75,7 @@ static int write_site(struct invocation *invocation, struct project *project)
         .draws_all = options->all_pictures,
         .read_file = options->source ? read_file : NULL,
         .owner = project,
+        .prefix = project_run_context(project).prefix,
     };
     struct site_report report;
     int result = site_write(&report, &request);

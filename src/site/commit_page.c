@@ -4,6 +4,7 @@
 
 #include "history/acceptance.h"
 #include "site/cells.h"
+#include "site/commit_causes.h"
 #include "site/figure.h"
 #include "site/pages.h"
 #include "site/workers.h"
@@ -339,8 +340,10 @@ static void fill_page(struct page *page, size_t commit, const struct profile_lis
             add_values(page, commit, job);
         const struct profile *profile =
             profiles && own->has_pictures[i] ? find_profile(profiles, id) : NULL;
-        if (profile)
+        if (profile) {
+            commit_causes_add(page, commit, job, profile);
             add_figures(page, *source, profile, id);
+        }
         page_close(page);
     }
 }

@@ -90,3 +90,26 @@ char *forge_commit_prefix(const char *remote_url)
     free(url);
     return prefix;
 }
+
+char *forge_line_address(const char *prefix, const char *commit, const char *path, unsigned line)
+{
+    const bool is_bitbucket = text_ends_with(prefix, "/commits/");
+    const bool has_blobs =
+        text_matches("http*://github.*", prefix) || text_ends_with(prefix, "/-/commit/");
+    const bool is_sourcehut = text_after(prefix, "https://git.sr.ht/") != NULL;
+    struct buffer out = {0};
+    buffer_add(&out, prefix, strlen(prefix) - strlen(is_bitbucket ? "commits/" : "commit/"));
+    buffer_printf(&out, "%s/%s/%s",
+                  is_bitbucket   ? "src"
+                  : has_blobs    ? "blob"
+                  : is_sourcehut ? "tree"
+                                 : "src/commit",
+                  commit, is_sourcehut ? "item/" : "");
+    for (; *path; path++)
+        if (*path != '%' && strchr(PATH_CHARACTERS, *path))
+            buffer_add_char(&out, *path);
+        else
+            buffer_printf(&out, "%%%02X", (unsigned char)*path);
+    buffer_printf(&out, "#%s%u", is_bitbucket ? "lines-" : "L", line);
+    return buffer_detach(&out);
+}

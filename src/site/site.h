@@ -17,11 +17,12 @@ struct site_request {
     const char *title;
     struct commit_range_request range;
     const struct registry *registry; /* for its views */
-    bool draws_all; /* the pictures of every profile, also where nothing changed */
+    bool draws_all;                  /* the pictures of every profile, also where nothing changed */
     /* As in a view_source, for the costly lines. */
     bool (*read_file)(struct buffer *out, const void *owner, const struct profile *profile,
                       const char *path);
     void *owner;
+    const char *prefix; /* the project's folder in the tree, or "" */
 };
 
 struct site_report {

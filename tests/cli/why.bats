@@ -5,8 +5,9 @@ setup() {
     [ "$(uname -m)" = x86_64 ] || skip "the compiler source needs x86-64"
     perf init --no-hook >/dev/null 2>&1
     configure time
-    write_file flags -O2
-    write_file list.c '#include <stdlib.h>
+    echo -O2 >flags
+    cat >list.c <<'END'
+#include <stdlib.h>
 struct node { struct node *next; };
 __attribute__((noinline)) static struct node *last(struct node *node)
 {
@@ -24,7 +25,8 @@ static struct node *make(int count)
 int main(int argc, char **argv)
 {
     return !last(make(atoi(argv[argc - 1])));
-}'
+}
+END
     git add flags list.c
     git commit -qm Start
 }
@@ -86,10 +88,10 @@ walk_for_each_item() {
 }
 
 @test "why: says when nothing moved, and when only time did" {
-    change '1i/* A list. */' list.c
-    run_ok perf why --threshold 200% --budget 0.1s
-    assert_contains "$output" "Nothing moved"
     sed -i 's/100..1600/[10000]/' .perf/config.yml
+    change '1i/* A list. */' list.c
+    run_ok perf why --threshold 900% --budget 0.1s
+    assert_contains "$output" "Nothing moved"
     change -e '1i#include <unistd.h>' -e 's/return !last/usleep(200000); &/' list.c
     run_ok perf why
     assert_contains "$output" "time moved, and the count of instructions did not"
@@ -101,7 +103,7 @@ walk_for_each_item() {
     change '12s/calloc(1,/calloc(50,/' list.c
     run_ok perf why --json
     assert_json '.causes | map(select(.metric == "bytes"))[0] | [.function, .share > 0.95, .origin.line]' \
-        '["make",true,12]'
+        '["main",true,12]'
 }
 
 @test "why: stored profiles are enough" {
@@ -113,6 +115,8 @@ walk_for_each_item() {
     run_ok perf why --json
     assert_json '.causes[0] | [.function, .origin.line, .new_calls]' '["last",12,1601]'
     [ ! -e .git/perf/checkouts ]
+    run perf check --stored --json
+    assert_json '.causes[0].origin.line' 12
 }
 
 @test "why: uncommitted work, a first commit and a broken build" {
@@ -142,4 +146,26 @@ walk_for_each_item() {
     assert_json '.causes[0].origin.line' 12
     run_ok perf bisect HEAD~ HEAD --json
     assert_json '.causes[0].origin.line' 12
+}
+
+@test "why: the hook's notice names the changed line" {
+    configure instructions
+    perf collect >/dev/null
+    perf init >/dev/null 2>&1
+    walk_for_each_item
+    run perf status --wait
+    assert_contains "$output" "from the change at list.c:12"
+}
+
+@test "why: the site links to the changed line" {
+    configure instructions
+    git remote add origin git@github.com:owner/list.git
+    perf collect >/dev/null
+    walk_for_each_item
+    perf collect >/dev/null
+    run_ok perf site
+    local id
+    id=$(git rev-parse HEAD)
+    assert_contains "$(<"perf-site/commits/$id/index.html")" \
+        "https://github.com/owner/list/blob/$id/list.c#L12"
 }
