@@ -33,6 +33,15 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   endforeach()
   target_link_options(perf-counts PRIVATE LINKER:-z,now LINKER:-z,nodelete)
   target_link_libraries(perf-counts PRIVATE ${CMAKE_DL_LIBS} pthread rt)
+
+  add_library(perf-sample SHARED collectors/runtime/sample/timer.c)
+  set_target_properties(perf-sample PROPERTIES C_VISIBILITY_PRESET hidden)
+  target_include_directories(perf-sample PRIVATE "${PROJECT_SOURCE_DIR}")
+  # Optimised, it leaves no frame of its own below a thread's function.
+  target_compile_options(perf-sample PRIVATE -O2 -fno-stack-protector -ftls-model=initial-exec)
+  target_link_options(perf-sample PRIVATE LINKER:-z,now)
+  target_link_libraries(perf-sample PRIVATE ${CMAKE_DL_LIBS} pthread rt)
+  perf_support(perf-sample)
 endif()
 
 file(GLOB memory_sources CONFIGURE_DEPENDS collectors/runtime/memory/*.c)

@@ -9,7 +9,7 @@
 
 enum { CONTEXT = 2, TAB_WIDTH = 4, INDENT = 4, GAP = 2, TEXT_COLUMNS_MIN = 20 };
 /* The widest cost, such as "12.3 M", and the widest share. */
-enum { COST_COLUMNS = 6, SHARE_COLUMNS = 6, CLASS_COLUMNS = 12 };
+enum { COST_COLUMNS = 6, SHARE_COLUMNS = 6, ERROR_COLUMNS = 6, CLASS_COLUMNS = 12 };
 
 struct lines_options {
     int64_t top;
@@ -147,8 +147,8 @@ static void add_row(struct listing *listing, const struct row *row, size_t inden
         const struct listed_line *line = row->entry->line;
         text_view_add_cost(table, is_chosen ? STYLE_BOLD : STYLE_FAINT, &listing->profile->tree,
                            line->cost);
-        text_view_add_share(table, is_chosen ? STYLE_PLAIN : STYLE_FAINT, line->cost,
-                            listing->lines.whole);
+        text_view_add_tree_share(table, is_chosen ? STYLE_PLAIN : STYLE_FAINT,
+                                 &listing->profile->tree, line->cost, listing->lines.whole);
         line_text_add_class(table, &line->growth);
     }
     for (size_t i = 0; !row->entry && i < 3; i++)
@@ -185,7 +185,9 @@ static void add_function(struct buffer *out, struct listing *listing, const stru
             text_equal(name, "power") ? CLASS_COLUMNS + 1 : strlen(name ? name : "class");
         class_columns = width + GAP > class_columns ? width + GAP : class_columns;
     }
-    const size_t room = room_after(listing, INDENT + COST_COLUMNS + SHARE_COLUMNS + class_columns +
+    const size_t share_columns =
+        SHARE_COLUMNS + (listing->profile->tree.sample_cost > 0 ? ERROR_COLUMNS : 0);
+    const size_t room = room_after(listing, INDENT + COST_COLUMNS + share_columns + class_columns +
                                                 digits + (size_t)3 * GAP);
     const size_t indentation = common_indentation(rows, count);
     for (size_t i = 0; i < count; i++) {
@@ -295,7 +297,8 @@ const struct view lines_view = {
                 "the functions. The source is that of the measured commit.\n",
             .options = &options,
         },
-    .needs = "counts by line (from the collector instructions, in a job with a build)",
+    .needs = "counts by line (from the collector instructions, in a job with a build) or samples "
+             "(from the collector sample)",
     .fits = has_lines,
     .draw = draw_lines,
 };

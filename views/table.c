@@ -36,7 +36,7 @@ const struct view table_view = {
                 "not counted twice. --sort orders the functions, and --series picks among them.\n",
             .options = &options,
         },
-    .needs = "a call tree",
+    .needs = "a call tree (as from the collector sample)",
     .fits = text_view_has_tree,
     .draw = draw_table,
 };

@@ -102,8 +102,8 @@ static void add_label(struct outline *outline, enum style style, const char *tex
 
 static void add_share(struct outline *outline, enum style style, double cost)
 {
-    text_view_add_share(&outline->table, style, cost,
-                        outline->tree->is_distorted ? 0 : outline->whole);
+    text_view_add_tree_share(&outline->table, style, outline->tree, cost,
+                             outline->tree->is_distorted ? 0 : outline->whole);
 }
 
 static void add_branch(struct outline *outline, size_t at, size_t level)
@@ -203,6 +203,7 @@ static void add_tree(struct buffer *out, const struct view_input *input,
     }
     struct call_tree callers;
     outline.depth = call_cut_callers(&callers, tree, marks, outline.depth, outline.threshold);
+    callers.sample_cost = tree->sample_cost;
     outline.tree = &callers;
     add_outline(out, &outline);
     call_tree_free(&callers);
@@ -270,7 +271,7 @@ const struct view tree_view = {
                 "hide is summed up in a line of its own.\n",
             .options = &options,
         },
-    .needs = "a call tree",
+    .needs = "a call tree (as from the collector sample)",
     .fits = text_view_has_tree,
     .draw = draw_tree,
 };

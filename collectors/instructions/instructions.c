@@ -7,6 +7,7 @@
 #include "collectors/instructions/valgrind.h"
 #include "instrument/counting.h"
 #include "policy/policy.h"
+#include "profile/start_up.h"
 #include "util/text.h"
 
 enum source { SOURCE_AUTO, SOURCE_COMPILER, SOURCE_HARDWARE, SOURCE_VALGRIND };
@@ -182,8 +183,10 @@ static int finish_counting(struct collection *collection)
 {
     struct state *state = collection->state;
     struct profile *profile = collection->profile;
-    if (!profile->tree.count)
+    if (!profile->tree.count) {
         callgrind_graph_unfold(&profile->tree, &state->sum.graph);
+        start_up_set_apart(&profile->tree);
+    }
     if (profile->tree.count)
         call_tree_set_cost(&profile->tree, all_instructions.name, all_instructions.unit);
     for (size_t i = 0; i < profile->series_count; i++) {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/sampling_error.h"
 #include "profile/size_tree.h"
 #include "util/text.h"
 
@@ -104,6 +105,10 @@ void culprits_name(struct change *change, const struct call_tree *old, const str
     const char *root = scope == SCOPE_FUNCTION ? change->name : "";
     add_own_costs(&flat, -1, old, root);
     add_own_costs(&flat, 1, new, root);
+    for (struct call_node *node = flat.nodes; node && node < flat.nodes + flat.count; node++)
+        if (sampling_explains(node->calls, old->sample_cost, node->calls + node->self,
+                              new->sample_cost))
+            node->self = 0;
     pick_culprits(change, &flat, change->verdict == VERDICT_REGRESSION ? 1 : -1);
     for (size_t i = 0; i < change->culprit_count && scope == SCOPE_ALLOCATIONS; i++)
         change->culprits[i].may_be_wrapper = looks_like_wrapper(new, change->culprits[i].name);

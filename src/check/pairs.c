@@ -67,6 +67,8 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
         }
         for (size_t i = 0; i < profile->tree.count; i++)
             profile->tree.nodes[i].self /= (double)pairs->count;
+        if (profile->tree.count)
+            profile->tree.sample_cost /= (double)pairs->count;
         add_classes(profile, pipeline);
     }
     const size_t before = out->change_count + out->remark_count;

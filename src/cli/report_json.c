@@ -6,6 +6,7 @@
 #include "cli/report_parallel.h"
 #include "plugin/line_list.h"
 #include "profile/metadata.h"
+#include "profile/sampling_error.h"
 
 static void write_series(struct json *json, const struct series *series)
 {
@@ -39,6 +40,14 @@ static void write_figures(struct json *json, const struct call_tree *tree, const
     json_number(json, "self", figures.self);
 }
 
+static void write_share(struct json *json, const struct call_tree *tree, double part, double whole)
+{
+    if (tree->sample_cost <= 0)
+        return;
+    json_number(json, "share", part / whole);
+    json_number(json, "share_error", sampling_share_error(part, whole, tree->sample_cost));
+}
+
 static void write_lines(struct json *json, const struct profile *profile,
                         const struct view_settings *settings)
 {
@@ -53,6 +62,7 @@ static void write_lines(struct json *json, const struct profile *profile,
         json_int(json, "line", line->number);
         json_text(json, "function", line->function);
         json_number(json, "cost", line->cost);
+        write_share(json, &profile->tree, line->cost, lines.whole);
         json_text(json, "class", line->growth.class_name);
         json_number(json, "exponent", line->growth.class_name ? line->growth.exponent : NAN);
         json_close_object(json);
@@ -70,6 +80,9 @@ static void write_tree(struct json *json, const struct profile *profile,
     json_text(json, "tree_metric", tree->metric);
     json_text(json, "tree_unit", tree->unit);
     json_bool(json, "tree_distorted", tree->is_distorted);
+    const double whole = call_tree_whole_cost(tree);
+    if (tree->sample_cost > 0)
+        json_number(json, "tree_samples", round(whole / tree->sample_cost));
     json_open_array(json, "functions");
     for (size_t i = 0; i < tree->functions.list.count; i++) {
         const char *name = tree->functions.list.items[figures[i].function];
@@ -77,6 +90,7 @@ static void write_tree(struct json *json, const struct profile *profile,
             continue;
         json_open_object(json, NULL);
         write_figures(json, tree, name, figures[i]);
+        write_share(json, tree, figures[i].total, whole);
         json_text(json, "class", growths[figures[i].function].class_name);
         json_close_object(json);
     }
@@ -92,6 +106,7 @@ static void write_tree(struct json *json, const struct profile *profile,
         write_figures(json, tree, call_tree_name(tree, i),
                       (struct function_figures){
                           .calls = node->calls, .self = node->self, .total = totals[i]});
+        write_share(json, tree, totals[i], whole);
         json_number(json, "parent", node->parent == CALL_NONE ? NAN : (double)node->parent);
         json_close_object(json);
     }

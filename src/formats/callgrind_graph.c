@@ -10,6 +10,9 @@ static const double ROOT_TOLERANCE = 0.01;
 /* So that calls without cost still have a proportion. */
 static const double WEIGHT_LEAST = 1e-9;
 
+/* Longer cycles are left as they are, which keeps the work linear. */
+enum { CYCLE_LENGTH_MAX = 100 };
+
 struct edge {
     uint32_t caller, callee;
     double calls, cost;
@@ -115,6 +118,26 @@ static void list_edges(struct unfolding *work, const struct call_tree *table)
     }
 }
 
+/*
+ * The cost of a recursive call is counted once more on each call that led round to it. Left there,
+ * it would draw the callees' cost away from their true callers.
+ */
+static void discount_cycle(struct unfolding *work, const uint32_t *stack, size_t depth,
+                           const struct edge *closing)
+{
+    size_t start = depth - 1;
+    double repeated = closing->cost;
+    while (stack[start] != closing->callee) {
+        if (depth - start > CYCLE_LENGTH_MAX)
+            return;
+        repeated = fmin(repeated, work->edges[work->vertices[stack[--start]].next_edge - 1].cost);
+    }
+    for (size_t i = start; i + 1 < depth; i++) {
+        struct edge *edge = &work->edges[work->vertices[stack[i]].next_edge - 1];
+        edge->cost = fmax(edge->cost - repeated, WEIGHT_LEAST);
+    }
+}
+
 /* Depth first and along the heaviest edges first, so that cycles are cut at the light ones. */
 static void walk_from(struct unfolding *work, uint32_t *stack, uint32_t root)
 {
@@ -131,10 +154,10 @@ static void walk_from(struct unfolding *work, uint32_t *stack, uint32_t root)
         struct edge *edge = &work->edges[vertex->next_edge++];
         struct vertex *callee = &work->vertices[edge->callee];
         edge->closes_cycle = callee->visit == VISIT_OPEN;
-        if (edge->closes_cycle)
+        if (edge->closes_cycle) {
             callee->cycle_calls += edge->calls;
-        else
-            callee->weight += edge->cost;
+            discount_cycle(work, stack, depth, edge);
+        }
         if (callee->visit == VISIT_NONE)
             stack[depth++] = edge->callee;
     }
@@ -152,6 +175,9 @@ static void cut_cycles(struct unfolding *work)
     for (size_t i = 0; i < work->count; i++)
         if (work->vertices[entries[i].callee].visit == VISIT_NONE)
             walk_from(work, stack, entries[i].callee);
+    for (size_t i = 0; i < work->edge_count; i++)
+        if (!work->edges[i].closes_cycle)
+            work->vertices[work->edges[i].callee].weight += work->edges[i].cost;
     free(stack);
     free(entries);
 }

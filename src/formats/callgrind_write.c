@@ -110,7 +110,7 @@ static const struct profile *choose_profile(const struct profile_list *profiles)
     }
     if (!chosen)
         error_record("callgrind's format needs a call tree, and there is none here; collectors "
-                     "such as instructions and complexity record one");
+                     "such as sample and instructions record one");
     else if (rival)
         error_record("callgrind's format holds one profile, but there are %s (%s) and %s (%s); "
                      "choose one with --job",

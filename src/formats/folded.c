@@ -280,7 +280,7 @@ static int write_folded(struct buffer *out, const struct profile_list *profiles)
         return refuse_length();
     if (!trees)
         return error_set("folded stacks need a call tree, and there is none here; collectors such "
-                         "as complexity and instructions record one");
+                         "as sample and instructions record one");
     for (size_t i = 0; i < profiles->count; i++) {
         const struct profile *profile = &profiles->items[i];
         if (write_tree(out, &profile->tree, trees > 1 ? profile->header.job : NULL) < 0)

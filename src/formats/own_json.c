@@ -7,6 +7,7 @@
 #include "formats/own_json_lines.h"
 #include "formats/units.h"
 #include "profile/metadata.h"
+#include "profile/sampling_error.h"
 #include "util/error.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -34,6 +35,8 @@ static void write_tree(struct json *json, const struct call_tree *tree, const st
     json_bool(json, "sampled", tree->is_sampled);
     if (tree->is_distorted)
         json_bool(json, "distorted", true);
+    if (tree->sample_cost > 0)
+        json_number(json, "sample_cost", tree->sample_cost);
     json_strings(json, "functions", &tree->functions.list);
     json_open_array(json, "nodes");
     for (size_t i = 0; i < tree->count; i++) {
@@ -253,6 +256,7 @@ static int read_tree(struct profile *profile, const struct json_file *file, cons
     profile->tree.lacks_calls = cJSON_IsTrue(json_member(object, "lacks_calls"));
     profile->tree.is_sampled = cJSON_IsTrue(json_member(object, "sampled"));
     profile->tree.is_distorted = cJSON_IsTrue(json_member(object, "distorted"));
+    profile->tree.sample_cost = sampling_read_cost(json_member(object, "sample_cost"));
     if (read_functions(&profile->tree, file, object) < 0 ||
         read_list_member(&item, file, object, "nodes") < 0)
         return ERROR_FAILED;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "profile/sampling_error.h"
 #include "util/buffer.h"
 #include "util/number.h"
 
@@ -31,6 +32,17 @@ static char *describe_losses(const struct losses *losses, const struct call_tree
     return buffer_detach(&text);
 }
 
+static void mark_chance(struct path_change *paths, const struct call_tree *old,
+                        const struct call_tree *new)
+{
+    double *totals = call_tree_totals(new);
+    for (size_t i = 0; i <= new->count; i++)
+        paths[i].is_by_chance = sampling_explains(
+            paths[i].old_total < 0 ? 0 : paths[i].old_total, old->sample_cost,
+            i < new->count ? totals[i] : call_tree_whole_cost(new), new->sample_cost);
+    free(totals);
+}
+
 void call_changes_find(struct call_changes *out, const struct call_tree *old,
                        const struct call_tree *new, bool is_sampled)
 {
@@ -56,8 +68,10 @@ void call_changes_find(struct call_changes *out, const struct call_tree *old,
             continue;
         }
         const bool is_topmost = is_root || caller < new->count;
-        is_missed[i] =
-            is_topmost ? is_sampled && totals[i] < least : is_missed[old->nodes[i].parent];
+        is_missed[i] = is_topmost
+                           ? (is_sampled && totals[i] < least) ||
+                                 sampling_explains(totals[i], old->sample_cost, 0, new->sample_cost)
+                           : is_missed[old->nodes[i].parent];
         if (is_missed[i])
             continue;
         if (!losses.count++ || totals[i] > totals[losses.costliest])
@@ -66,6 +80,7 @@ void call_changes_find(struct call_changes *out, const struct call_tree *old,
         if (is_topmost)
             out->paths[is_root ? new->count : caller].gone += totals[i];
     }
+    mark_chance(out->paths, old, new);
     if (losses.count)
         out->gone_notice = describe_losses(&losses, old, totals);
     free(is_missed);
@@ -83,6 +98,8 @@ void call_changes_free(struct call_changes *changes)
 unsigned path_change_grade(struct path_change change, double total)
 {
     static const double factors[] = {1.05, 1.25, 2};
+    if (change.is_by_chance)
+        return COUNT_OF(factors);
     if (change.old_total < 0)
         return CHANGE_GRADE_NEW;
     unsigned grade = COUNT_OF(factors);
@@ -103,10 +120,12 @@ const char *change_grade_name(unsigned grade)
 char *path_change_describe(struct path_change change, double total, const char *unit)
 {
     if (change.old_total < 0)
-        return xstrdup("new");
+        return xstrdup(change.is_by_chance ? "not sampled before, which may be chance" : "new");
     struct buffer text = {0};
     buffer_printf(&text, "was %s", number_human(change.old_total, unit).text);
-    if (change.old_total > 0 && total > 0)
+    if (change.is_by_chance)
+        buffer_add_text(&text, " (within the sampling error)");
+    else if (change.old_total > 0 && total > 0)
         buffer_printf(&text, " (%s)", number_change(total / change.old_total).text);
     if (change.gone > 0)
         buffer_printf(&text, ", of which %s in calls that are gone",

@@ -5,8 +5,9 @@
 #include "profile/call_tree.h"
 
 struct path_change {
-    double old_total; /* negative for a path that is new */
-    double gone;      /* the old cost of the callees that it no longer has */
+    double old_total;  /* negative for a path that is new */
+    double gone;       /* the old cost of the callees that it no longer has */
+    bool is_by_chance; /* the difference lies within the sampling error */
 };
 
 struct call_changes {

@@ -151,7 +151,7 @@ int call_root_refuse(const char *option, const char *path, const struct profile 
     while (known < steps.count && selects_any(&functions, steps.items[known]))
         known++;
     if (!functions.list.count)
-        error_record("%s needs a call tree, such as the collectors macro-log and complexity record",
+        error_record("%s needs a call tree, such as the collectors sample and complexity record",
                      option);
     else if (known < steps.count)
         refuse_name(option, steps.items[known], &functions);

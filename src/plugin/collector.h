@@ -29,6 +29,7 @@ struct collection {
     void *state;                 /**< the collector's own */
     struct outcome failure;      /**< why the latest run failed, if it did */
     bool failure_is_general;     /**< it has nothing to do with the size of the run */
+    bool has_enough;             /**< further rounds are made only if the user asked for them */
     bool is_bound_to_processor;  /**< another kind of processor would give other exact values */
 };
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "plugin/line_text.h"
+#include "profile/sampling_error.h"
 #include "profile/size_tree.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -96,6 +97,16 @@ void text_view_add_share(struct table *table, enum style style, double part, dou
         table_addf(table, style, "%.1f%%", percent);
 }
 
+void text_view_add_tree_share(struct table *table, enum style style, const struct call_tree *tree,
+                              double part, double whole)
+{
+    if (tree->sample_cost > 0 && whole > 0)
+        table_addf(table, style, "%.1f%% ±%.1f", 100 * part / whole,
+                   100 * sampling_share_error(part, whole, tree->sample_cost));
+    else
+        text_view_add_share(table, style, part, whole);
+}
+
 static void add_function(struct table *table, const struct call_tree *tree,
                          const struct function_figures *figures, const struct exact_growth *growth,
                          double whole)
@@ -107,7 +118,8 @@ static void add_function(struct table *table, const struct call_tree *tree,
         table_add(table, STYLE_PLAIN, tree->lacks_calls ? "" : "-");
     else
         text_view_add_cost(table, STYLE_PLAIN, tree, function_figures_mean(figures));
-    text_view_add_share(table, STYLE_CYAN, figures->total, tree->is_distorted ? 0 : whole);
+    text_view_add_tree_share(table, STYLE_CYAN, tree, figures->total,
+                             tree->is_distorted ? 0 : whole);
     line_text_add_class(table, growth);
     table_add(table, STYLE_PLAIN, tree->functions.list.items[figures->function]);
     table_end_row(table);

@@ -25,6 +25,9 @@ void text_view_add_calls(struct table *table, const struct call_tree *tree, doub
 void text_view_add_cost(struct table *table, enum style style, const struct call_tree *tree,
                         double cost);
 void text_view_add_share(struct table *table, enum style style, double part, double whole);
+/* The same, with its sampling error if the tree has one. */
+void text_view_add_tree_share(struct table *table, enum style style, const struct call_tree *tree,
+                              double part, double whole);
 
 /*
  * Adds the functions that --series asks for, in the order of --sort, and sums up those after the

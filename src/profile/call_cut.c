@@ -5,6 +5,7 @@
 void call_cut_below(struct call_tree *tree, struct call_log *log, const bool *marks)
 {
     struct call_tree cut = {.is_sampled = tree->is_sampled,
+                            .sample_cost = tree->sample_cost,
                             .is_distorted = tree->is_distorted,
                             .lacks_calls = tree->lacks_calls};
     call_tree_set_cost(&cut, tree->metric, tree->unit);

@@ -31,6 +31,7 @@ void profile_merge_calls(struct profile *profile, const struct profile *other)
 
 void call_tree_average(struct call_tree *tree, size_t runs)
 {
+    tree->sample_cost /= (double)runs;
     for (size_t i = 0; i < tree->count; i++) {
         tree->nodes[i].calls = ceil(tree->nodes[i].calls / (double)runs);
         tree->nodes[i].self = round(tree->nodes[i].self / (double)runs);

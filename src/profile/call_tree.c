@@ -69,6 +69,12 @@ size_t call_tree_path(uint32_t *out, const struct call_tree *tree, uint32_t node
 
 void call_tree_merge(struct call_tree *tree, const struct call_tree *other)
 {
+    if (other->sample_cost > 0) {
+        const double held = call_tree_whole_cost(tree), added = call_tree_whole_cost(other);
+        const double samples =
+            (tree->sample_cost > 0 ? held / tree->sample_cost : 0) + added / other->sample_cost;
+        tree->sample_cost = samples > 0 ? (held + added) / samples : 0;
+    }
     uint32_t *places = xcalloc(other->count, sizeof(*places));
     tree->is_distorted |= other->is_distorted;
     for (uint32_t i = 0; i < other->count; i++) {
@@ -85,6 +91,7 @@ void call_tree_merge(struct call_tree *tree, const struct call_tree *other)
 void call_tree_copy(struct call_tree *out, const struct call_tree *tree)
 {
     *out = (struct call_tree){.is_sampled = tree->is_sampled,
+                              .sample_cost = tree->sample_cost,
                               .is_distorted = tree->is_distorted,
                               .lacks_calls = tree->lacks_calls,
                               .count = tree->count,
@@ -99,6 +106,7 @@ bool call_tree_equal(const struct call_tree *left, const struct call_tree *right
 {
     bool is_equal = left->count == right->count && left->lacks_calls == right->lacks_calls &&
                     left->is_distorted == right->is_distorted &&
+                    left->sample_cost == right->sample_cost &&
                     text_equal(left->metric, right->metric) && text_equal(left->unit, right->unit);
     for (uint32_t i = 0; is_equal && i < left->count; i++) {
         const struct call_node *a = &left->nodes[i];

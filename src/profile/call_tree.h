@@ -23,6 +23,7 @@ struct call_tree {
     bool is_sampled;     /* its paths are estimates, and a rare one may be missing */
     bool lacks_calls;    /* the source has costs alone, as sampled stacks do */
     bool is_distorted;   /* measuring made much of its cost, so it has no shares and no culprits */
+    double sample_cost;  /* what one sample of a clock stands for; or 0. See sampling_error.h. */
     struct names functions;
     struct call_node *nodes;
     size_t count, capacity;

@@ -1,4 +1,4 @@
-/* The exact cost of each source line that ran, at each size. Start from a zeroed table. */
+/* The cost of each source line that ran, at each size. Start from a zeroed table. */
 #ifndef PERF_PROFILE_LINE_TABLE_H
 #define PERF_PROFILE_LINE_TABLE_H
 

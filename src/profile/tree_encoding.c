@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "profile/column.h"
+#include "profile/sampling_error.h"
 #include "util/error.h"
 
 static void write_nodes(struct buffer *columns, const struct call_tree *tree)
@@ -56,6 +57,8 @@ void tree_encode(struct json *json, struct buffer *columns, const struct profile
         json_bool(json, "sampled", tree->is_sampled);
         if (tree->is_distorted)
             json_bool(json, "distorted", true);
+        if (tree->sample_cost > 0)
+            json_number(json, "sample_cost", tree->sample_cost);
         write_nodes(columns, tree);
         write_calls(columns, &profile->calls);
     }
@@ -118,6 +121,7 @@ int tree_decode(struct profile *out, const cJSON *metadata, struct byte_reader *
     out->tree.lacks_calls = cJSON_IsTrue(metadata_member(object, "lacks_calls"));
     out->tree.is_sampled = cJSON_IsTrue(metadata_member(object, "sampled"));
     out->tree.is_distorted = cJSON_IsTrue(metadata_member(object, "distorted"));
+    out->tree.sample_cost = sampling_read_cost(metadata_member(object, "sample_cost"));
     read_nodes(&out->tree, columns);
     read_calls(&out->calls, &out->tree, columns);
     return columns->failed || !out->tree.metric || !out->tree.unit

@@ -51,6 +51,8 @@ static int64_t expected_rounds(const struct block *block, int64_t done, int64_t 
     const struct repeat_rule *rule = &block->rule;
     if (settings->runs)
         return settings->runs;
+    if (done && block->measurement->collection.has_enough)
+        return done;
     if (rule->repeats_only_with_sizes && !job->definition->sizes.count)
         return 1;
     const double budget = (double)settings->budget_ns * (double)block->count / (double)block->total;

@@ -155,7 +155,7 @@ const struct view flame_view = {
                   "\n"
                   "In a browser, click to zoom, press Escape to return, and search for functions."},
     .extension = "svg",
-    .needs = "a call tree",
+    .needs = "a call tree (as from the collector sample)",
     .fits = call_picture_fits,
     .draw = draw,
 };

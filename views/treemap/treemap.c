@@ -147,7 +147,7 @@ const struct view treemap_view = {
                   "sort the table by its headings.",
               .options = &table},
     .extension = "svg",
-    .needs = "a call tree",
+    .needs = "a call tree (as from the collector sample)",
     .fits = call_picture_fits,
     .draw = draw,
 };
