@@ -120,6 +120,20 @@ END
     assert_contains "$output" "perf_event_open is refused" "source: auto"
 }
 
+@test "sample: check names the function that got slower, and not those that chance moved" {
+    cp "$SOURCES/scenes.c" .
+    write_config <<'END'
+build: cc -O2 -fno-inline -pthread scenes.c -o scenes -ldl
+jobs: {split: {command: ./scenes split 500000, collectors: sample}}
+END
+    commit
+    sed -i 's/^    spin(amount);/    for (long i = 0; i < 300 * amount; i++) sink += 3;/' scenes.c
+    commit
+    run_status 1 perf check HEAD~1 HEAD
+    assert_contains "$output" light
+    refute_contains "$output" heavy
+}
+
 @test "sample: a command that fails leaves its reason and no tree" {
     run --separate-stderr perf collect sample --json -- sh -c "'$SCENES' split; exit 3"
     assert_contains "$output" "exited with 3"
@@ -132,10 +146,12 @@ END
     recorded far.json 900 300
     run_ok perf show old.json table
     assert_contains "$output" '90.0% ±1.9' '10.0% ±1.9'
-    run_ok perf show old.json near.json flame -o near.svg
+    run_ok perf show old.json
+    assert_contains "${output#*light}" main
+    run_ok perf compare old.json near.json flame -o near.svg
     refute_contains "$(<near.svg)" 'was 100 ms (+25%)'
     assert_contains "$(<near.svg)" 'was 100 ms (within the sampling error)'
-    run_ok perf show old.json far.json flame -o far.svg
+    run_ok perf compare old.json far.json flame -o far.svg
     assert_contains "$(<far.svg)" 'was 100 ms (3.0x)'
 }
 

@@ -176,7 +176,13 @@ static void add_series(const struct summary *summary, const struct profile *prof
 static void add_functions(const struct summary *summary, const struct profile *profile)
 {
     struct buffer text = {0};
-    if (text_view_add_functions(&text, summary->input, profile,
+    struct view_input input = *summary->input;
+    struct view_settings settings = *input.settings;
+    /* Whole stacks have so many wrappers that the largest totals would be those alone. */
+    if (profile->tree.sample_cost > 0 && settings.sort == ORDER_TOTAL)
+        settings.sort = ORDER_SELF;
+    input.settings = &settings;
+    if (text_view_add_functions(&text, &input, profile,
                                 summary->options->verbose ? 0 : LISTED_FUNCTIONS_MAX)) {
         struct table hint = text_view_table(summary->input, NULL);
         table_add_line(&hint, STYLE_FAINT, "the views %stable, tree, treemap and flame show more",
