@@ -134,6 +134,12 @@ END
     refute_contains "$output" heavy
 }
 
+@test "sample: the work of the loader and of libc before main is one root" {
+    needs_events
+    measure -- "$SCENES" nothing
+    assert_json "$PATHS"' | [.["[start and exit]"] > 0.5, has("__libc_early_init")]' '[true,false]'
+}
+
 @test "sample: a command that fails leaves its reason and no tree" {
     run --separate-stderr perf collect sample --json -- sh -c "'$SCENES' split; exit 3"
     assert_contains "$output" "exited with 3"
