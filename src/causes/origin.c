@@ -303,16 +303,18 @@ static bool is_called_in(struct source_change *change, struct line_fate place, c
 
 const struct edit *origin_find_by_name(struct source_change *change, const char *function)
 {
+    const struct edit *edits = change->edits;
+    const size_t count = edits ? change->edit_count : 0;
     char *name = symbol_identifier(function);
     const struct edit *found = NULL;
     /* The second search reads a whole file for each edit. */
-    const int passes = change->edit_count <= CALLEE_SEARCH_EDITS_MAX ? 2 : 1;
+    const int passes = count <= CALLEE_SEARCH_EDITS_MAX ? 2 : 1;
     for (int pass = 0; *name && pass < passes; pass++)
-        for (size_t i = 0; !found && i < change->edit_count; i++) {
-            const struct line_fate place = change->edits[i].place;
+        for (size_t i = 0; !found && i < count; i++) {
+            const struct line_fate place = edits[i].place;
             if (place.state == LINE_CHANGED &&
                 (pass ? is_called_in(change, place, name) : is_written_in(change, place, name)))
-                found = &change->edits[i];
+                found = &edits[i];
         }
     free(name);
     return found;

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "check/explain.h"
+#include "check/stored.h"
+#include "run/collect.h"
 #include "util/text.h"
 
 typedef bool job_filter(const struct comparison *so_far, const struct live_request *request,
@@ -51,6 +54,40 @@ static void borrow_job(struct job *out, const struct job *job, const struct plug
     options_init(&out->repeat, &repeat_settings_table);
 }
 
+static bool has_exact_lines(const struct profile *profile)
+{
+    return profile->lines.calls.count && profile->series_count &&
+           traits_are_exact(&profile->series[0].traits);
+}
+
+/* Exact counts compare across any distance, without the pairing that the gate asks of them. */
+static bool use_stored_counts(struct comparison *out, const struct live_request *request,
+                              const struct job *job)
+{
+    const struct target *targets[SIDES] = {request->old, request->new};
+    struct profile_list lists[SIDES] = {0};
+    bool is_stored = request->reused_count && request->context->store;
+    for (enum side side = 0; is_stored && side < SIDES; side++) {
+        struct workspaces workspaces = {.context = request->context, .target = targets[side]};
+        struct profile *profile = profile_list_add(&lists[side]);
+        is_stored = !text_equal(targets[side]->name, PROFILE_WORK) &&
+                    collect_read_current(profile, &workspaces, job) && has_exact_lines(profile) &&
+                    pipeline_apply(profile, job->pipeline) == 0;
+        workspaces_free(&workspaces);
+    }
+    if (is_stored) {
+        struct options gate;
+        job_gate(&gate, job, request->gate);
+        stored_compare(out,
+                       &(struct stored_request){&lists[SIDE_OLD], &lists[SIDE_NEW], .gate = &gate});
+        explain_stored_changes(out, request->context, &lists[SIDE_OLD], &lists[SIDE_NEW]);
+        options_free(&gate);
+    }
+    for (enum side side = 0; side < SIDES; side++)
+        profile_list_free(&lists[side]);
+    return is_stored;
+}
+
 static int compare_with(struct comparison *out, const struct live_request *request,
                         const struct plugin *collector, job_filter *is_needed)
 {
@@ -67,6 +104,8 @@ static int compare_with(struct comparison *out, const struct live_request *reque
             (is_needed && !is_needed(out, request, job->full_name)))
             continue;
         const struct job *own = find_job(request, job->full_name, collector->name);
+        if (own && use_stored_counts(out, request, own))
+            continue;
         if (!own)
             borrow_job(&borrowed[borrowed_count], job, collector);
         jobs[part.job_count++] = own ? own : &borrowed[borrowed_count++];

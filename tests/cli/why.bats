@@ -109,13 +109,15 @@ walk_for_each_item() {
 @test "why: stored profiles are enough" {
     configure instructions
     walk_for_each_item
+    change '$a/* The end. */' list.c
+    perf collect HEAD~2 >/dev/null
     perf collect HEAD~ >/dev/null
     perf collect HEAD >/dev/null
-    rm -rf .git/perf/checkouts
-    run_ok perf why --json
+    rm -r .git/perf/checkouts
+    run_ok perf why HEAD~2 --json
     assert_json '.causes[0] | [.function, .origin.line, .new_calls]' '["last",12,1601]'
     [ ! -e .git/perf/checkouts ]
-    run perf check --stored --json
+    run perf check HEAD~2 --stored --json
     assert_json '.causes[0].origin.line' 12
 }
 
