@@ -5,6 +5,7 @@
 
 #include "causes/origin.h"
 #include "policy/policy.h"
+#include "profile/sampling_error.h"
 #include "stats/exact_growth.h"
 #include "util/text.h"
 
@@ -38,9 +39,11 @@ static void choose(struct cause_list *out, struct candidate *candidates, size_t 
 {
     const double whole = request->new_value - request->old_value;
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        candidates[i].gain =
-            (candidates[i].new - candidates[i].old) * (request->has_grown ? 1 : -1);
+    for (struct candidate *at = candidates; at < candidates + count; at++)
+        at->gain = sampling_explains(at->old, request->old->tree.sample_cost, at->new,
+                                     request->new->tree.sample_cost)
+                       ? 0
+                       : (at->new - at->old) * (request->has_grown ? 1 : -1);
     qsort(candidates, count, sizeof(*candidates), compare_sizes);
     while (kept < count && kept < CAUSES_MAX && fabs(candidates[kept].gain / whole) >= SHARE_MIN)
         kept++;

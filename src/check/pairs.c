@@ -1,5 +1,6 @@
 #include "check/pairs.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "check/culprits.h"
@@ -67,8 +68,12 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
         }
         for (size_t i = 0; i < profile->tree.count; i++)
             profile->tree.nodes[i].self /= (double)pairs->count;
-        if (profile->tree.count)
+        if (profile->tree.sample_cost > 0) {
+            const struct line_table *lines = &profile->lines;
             profile->tree.sample_cost /= (double)pairs->count;
+            for (size_t i = 0; i < lines->count * lines->size_count; i++)
+                lines->costs[i] = round(lines->costs[i] / (double)pairs->count);
+        }
         add_classes(profile, pipeline);
     }
     const size_t before = out->change_count + out->remark_count;

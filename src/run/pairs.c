@@ -113,6 +113,12 @@ void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDE
             call_tree_free(tree);
         call_tree_set_cost(tree, runs[side].tree.metric, runs[side].tree.unit);
         call_tree_merge(tree, &runs[side].tree);
+        /* One run's counts stand for all, but its samples are too few to. */
+        if (tree->sample_cost > 0) {
+            if (pairs->count == 1)
+                line_table_free(&pairs->profiles[side].lines);
+            line_table_merge(&pairs->profiles[side].lines, &runs[side].lines);
+        }
     }
 }
 

@@ -131,7 +131,7 @@ END
     commit
     run_status 1 perf check HEAD~1 HEAD
     assert_contains "$output" light
-    refute_contains "$output" heavy
+    refute_contains "$output" heavy "[start and exit]"
 }
 
 @test "sample: the work of the loader and of libc before main is one root" {
