@@ -4,6 +4,7 @@
 
 #include "causes/causes.h"
 #include "site/forge.h"
+#include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -28,8 +29,7 @@ static const struct timeline_point *find_step(const struct site *site, size_t co
 static void add_place(struct page *page, const struct code_place *place, const char *commit)
 {
     const struct site *site = page->site;
-    char *path =
-        xformat("%s%s%s", site->request->prefix, *site->request->prefix ? "/" : "", place->file);
+    char *path = path_join(site->request->prefix, place->file);
     char *address = site->forge && *place->file != '/'
                         ? forge_line_address(site->forge, commit, path, place->line)
                         : NULL;

@@ -171,3 +171,14 @@ walk_for_each_item() {
     assert_contains "$(<"perf-site/commits/$id/index.html")" \
         "https://github.com/owner/list/blob/$id/list.c#L12"
 }
+
+@test "why: files are relative to a project in a subfolder" {
+    mkdir part
+    mv .perf flags list.c part
+    git add -A
+    git commit -qm Move
+    cd part
+    walk_for_each_item
+    run_ok perf why --json
+    assert_json '.causes[0] | [.file, .origin.file, .origin.line]' '["list.c","list.c",12]'
+}
