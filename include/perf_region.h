@@ -22,7 +22,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-__attribute__((__weak__, __visibility__("default"))) void perf_counts_begin_region(const char *name);
+__attribute__((__weak__, __visibility__("default"))) void
+perf_counts_begin_region(const char *name);
 __attribute__((__weak__, __visibility__("default"))) void perf_counts_end_region(const char *name);
 #ifdef __cplusplus
 }

@@ -71,9 +71,10 @@ static bool drop_start_up(struct attribution *work, bool is_whole)
         !start_up_has(function_at(work, work->depth - 1)))
         return false;
     work->depth--;
-    while (work->depth &&
-           (start_up_has(function_at(work, work->depth - 1)) ||
-            lies_in(work, work->depth - 1, "libc.so*") || lies_in(work, work->depth - 1, "libc-*.so") || lies_in(work, work->depth - 1, "ld-*.so*")))
+    while (work->depth && (start_up_has(function_at(work, work->depth - 1)) ||
+                           lies_in(work, work->depth - 1, "libc.so*") ||
+                           lies_in(work, work->depth - 1, "libc-*.so") ||
+                           lies_in(work, work->depth - 1, "ld-*.so*")))
         work->depth--;
     return true;
 }

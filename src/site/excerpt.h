@@ -11,7 +11,7 @@ struct excerpt {
     size_t start, count; /* among the site's commits; places in the excerpt count from `start` */
     struct view_source *sources;
     struct commit_summary *summaries; /* with the profiles of the series' job alone */
-    struct merged_commit *merged; /* likewise */
+    struct merged_commit *merged;     /* likewise */
     struct timeline timeline;
     struct timeline_point *points; /* of all its lines */
 };

@@ -56,8 +56,8 @@ static void put_file(struct page *page, const char *path, struct buffer *content
 static struct page_path share_code(struct page *page, const char *from, const char *extension,
                                    const char *code, size_t length)
 {
-    const struct page_path path = page_path_format(
-        PAGE_SCRIPTS_FOLDER "/%016" PRIx64 ".%s", hash_bytes(HASH_START, code, length), extension);
+    const struct page_path path = page_path_format(PAGE_SCRIPTS_FOLDER "/%016" PRIx64 ".%s",
+                                                   hash_bytes(HASH_START, code, length), extension);
     struct buffer file = {0};
     buffer_add(&file, code, length);
     put_file(page, path.text, &file);

@@ -20,7 +20,7 @@ struct site_commit {
     const struct commit_summary *summary;
     size_t merge;                      /* that brought it in; SIZE_MAX for one of the line itself */
     size_t first_merged, merged_count; /* the measured commits that it brings in */
-    const struct event **events; /* the heaviest first */
+    const struct event **events;       /* the heaviest first */
     size_t event_count, event_capacity;
     bool *has_pictures;  /* for each of its profiles */
     size_t older, newer; /* the nearest commits with a page, or SIZE_MAX */
@@ -29,8 +29,8 @@ struct site_commit {
 struct site {
     const struct site_request *request;
     struct commit_range commits;
-    size_t first;               /* the commits before this one only serve to compare with */
-    struct site_commit *pages;  /* one for each of the commits, and then of the merged ones */
+    size_t first;              /* the commits before this one only serve to compare with */
+    struct site_commit *pages; /* one for each of the commits, and then of the merged ones */
     size_t page_count;
     size_t measured_count;      /* of commits with a page */
     struct site_series *series; /* without the details, such as cpu */

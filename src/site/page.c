@@ -106,7 +106,8 @@ static void open_with(struct page *page, const char *tag, const char *const *att
 void page_search(struct page *page, const char *hint, bool offers_commits)
 {
     OPEN_WITH(page, "p", "class", "search", "hidden", "");
-    OPEN_WITH(page, "input", "class", "field", "type", "search", "placeholder", hint, "aria-label", hint, "autocomplete", "off");
+    OPEN_WITH(page, "input", "class", "field", "type", "search", "placeholder", hint, "aria-label",
+              hint, "autocomplete", "off");
     svg_close(&page->html);
     OPEN_WITH(page, "span", "class", "grey", "role", "status");
     page_close(page);

@@ -43,7 +43,7 @@ struct page {
     struct buffer text;
     struct svg html;
     struct names needs; /* the paths of its pictures, and of their scripts and styles */
-    bool has_failed;      /* one of those could not be written, which page_save then reports */
+    bool has_failed;    /* one of those could not be written, which page_save then reports */
 };
 
 /* `title` may be NULL, for the site's own. */

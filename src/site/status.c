@@ -170,9 +170,8 @@ static bool mend(struct track *track, const struct timeline_point *point)
 static void add_event(struct track *track, enum event_kind kind, const struct timeline_point *point,
                       const struct timeline_point *before)
 {
-    *ARRAY_PUSH(track->events, track->event_count, track->event_capacity) =
-        (struct event){kind, track, point, before, NULL, point->change.ratio,
-                       point->change.evidence};
+    *ARRAY_PUSH(track->events, track->event_count, track->event_capacity) = (struct event){
+        kind, track, point, before, NULL, point->change.ratio, point->change.evidence};
 }
 
 static void follow_changes(struct track *track, const struct commit_range *commits, size_t first)
@@ -187,7 +186,8 @@ static void follow_changes(struct track *track, const struct commit_range *commi
             add_event(track, status_find_acceptance(commits, point) ? EVENT_ACCEPTED : EVENT_WORSE,
                       point, change->base);
         else if (change->verdict == VERDICT_IMPROVEMENT && change->base)
-            add_event(track, mend(track, point) ? EVENT_MENDING : EVENT_BETTER, point, change->base);
+            add_event(track, mend(track, point) ? EVENT_MENDING : EVENT_BETTER, point,
+                      change->base);
         else if (!change->base && (point->is_break || point->profile->key != before->profile->key))
             add_event(track, EVENT_UNLIKE, point, before);
     }

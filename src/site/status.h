@@ -30,8 +30,8 @@ enum event_kind {
     EVENT_MENDED,
     EVENT_BETTER,
     EVENT_MENDING, /* better, but only by taking back a regression */
-    EVENT_PAST,   /* worse, in a series that has ended */
-    EVENT_UNLIKE, /* the job's definition or conditions changed, so nothing compares */
+    EVENT_PAST,    /* worse, in a series that has ended */
+    EVENT_UNLIKE,  /* the job's definition or conditions changed, so nothing compares */
 };
 
 struct event {

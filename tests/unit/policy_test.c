@@ -11,7 +11,8 @@ static const struct traits timing = {NOISE_TIMING};
 static const struct traits exact = {NOISE_NONE};
 static const struct traits rate = {NOISE_TIMING, .higher_is_better = true};
 
-static double threshold_of(const struct traits *traits, bool is_paired, const struct gate_settings *gate)
+static double threshold_of(const struct traits *traits, bool is_paired,
+                           const struct gate_settings *gate)
 {
     return policy_threshold(traits, policy_evidence(traits, is_paired), gate);
 }
@@ -47,8 +48,11 @@ static void direction_and_severity_mind_which_way_is_better(void **state)
 static void the_store_keeps_stated_traits_and_infers_the_rest(void **state)
 {
     (void)state;
-    const struct metric stated = {"rss", "count", {NOISE_TIMING, SCOPE_FILE, .is_always_judged = true,
-                                   .threshold = 0.3, .floor = 7, .floor_metric = "a", .follows = "b"}};
+    const struct metric stated = {"rss",
+                                  "count",
+                                  {NOISE_TIMING, SCOPE_FILE, .is_always_judged = true,
+                                   .threshold = 0.3, .floor = 7, .floor_metric = "a",
+                                   .follows = "b"}};
     struct profile profile = {.header = {.job = xstrdup("job"), .collector = xstrdup("time")}};
     struct profile read;
     struct buffer blob = {0};

@@ -21,7 +21,8 @@ struct rings {
 
 /* The caller frees `items`. */
 void rings_list(struct rings *out, const struct chart *chart, const struct chart_panel *panel);
-void rings_draw(struct svg *svg, const struct rings *rings, const struct commit_axis *axis, const struct scale *y);
+void rings_draw(struct svg *svg, const struct rings *rings, const struct commit_axis *axis,
+                const struct scale *y);
 void ring_draw(struct svg *svg, size_t machine, struct point centre);
 
 #endif

@@ -252,7 +252,8 @@ const struct view history_view = {
                 "range such as v1.0..HEAD. A line is the level on one machine, at the largest\n"
                 "size, and only a change moves it. Behind it are the medians as measured, in a\n"
                 "band that holds the middle half of the runs. Rings are commits of merged\n"
-                "branches. Marks are those of 'perf log'. In a browser, hovering names the commit.\n",
+                "branches. Marks are those of 'perf log'. In a browser, hovering names the "
+                "commit.\n",
             .options = &options,
         },
     .extension = "svg",

@@ -147,9 +147,11 @@ static void write_merged(struct hover *hover, const struct panel *panel)
         if (end < rings->count && rings->items[end].commit->merge == merge)
             continue;
         const bool is_stop = hover->stops[commit_axis_bin(hover->axis, merge)] == merge;
-        for (size_t i = end - start > MERGED_NOTES_MAX ? end - MERGED_NOTES_MAX : start; is_stop && i < end; i++) {
+        for (size_t i = end - start > MERGED_NOTES_MAX ? end - MERGED_NOTES_MAX : start;
+             is_stop && i < end; i++) {
             const struct ring *ring = &rings->items[i];
-            char *text = xformat("%s at %.7s %s", number_human(ring->value, unit).text, ring->commit->summary.id, ring->commit->subject);
+            char *text = xformat("%s at %.7s %s", number_human(ring->value, unit).text,
+                                 ring->commit->summary.id, ring->commit->subject);
             write_note(hover, merge, "merged", text);
             free(text);
         }

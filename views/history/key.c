@@ -41,9 +41,9 @@ static void add_stroke(struct key *key, const char *classes, struct point reach,
 static void add_sign(struct key *key, enum sign sign, enum verdict verdict, bool is_likely)
 {
     static const char *const meanings[SIGN_COUNT] = {
-        [SIGN_RISE] = "step up", [SIGN_FALL] = "step down",
-        [SIGN_DRIFT] = "drift",         [SIGN_CLASS] = "change of class",
-        [SIGN_ACCEPTED] = "accepted",   [SIGN_BREAK] = "not comparable",
+        [SIGN_RISE] = "step up",      [SIGN_FALL] = "step down",
+        [SIGN_DRIFT] = "drift",       [SIGN_CLASS] = "change of class",
+        [SIGN_ACCEPTED] = "accepted", [SIGN_BREAK] = "not comparable",
         [SIGN_FAILED] = "failed"};
     static const char *const endings[VERDICT_COUNT] = {[VERDICT_UNCHANGED] = "",
                                                        [VERDICT_REGRESSION] = ", worse",
@@ -89,7 +89,8 @@ double history_key_draw(struct svg *svg, const struct chart *chart, const struct
     for (enum sign sign = 0; sign < SIGN_COUNT; sign++)
         for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
             if (usage->signs[sign][verdict])
-                add_sign(&key, sign, verdict, usage->stored_step && (sign == SIGN_RISE || sign == SIGN_FALL));
+                add_sign(&key, sign, verdict,
+                         usage->stored_step && (sign == SIGN_RISE || sign == SIGN_FALL));
     if (usage->gap)
         add_stroke(&key, "line grey unmeasured", (struct point){8, 0}, "not measured");
     if (usage->tag)

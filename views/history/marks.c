@@ -81,7 +81,8 @@ static char *explain_break(const struct profile_summary *old, const struct profi
 
 static struct change_words change_of(const struct mark *mark)
 {
-    const struct timeline_change change = mark->sign == SIGN_DRIFT ? timeline_drift(mark->point) : mark->point->own;
+    const struct timeline_change change =
+        mark->sign == SIGN_DRIFT ? timeline_drift(mark->point) : mark->point->own;
     return change_words_at(mark->point, &change);
 }
 
@@ -113,7 +114,9 @@ void marks_describe(struct strlist *lines, const struct chart_line *line, size_t
     for (size_t i = 0; i < count; i++) {
         const bool is_step = marks[i].sign == SIGN_RISE || marks[i].sign == SIGN_FALL;
         char *words = words_of(&marks[i]);
-        strlist_take(lines, xformat("%s%s%s", is_step && at->own.evidence == EVIDENCE_STORED ? "likely " : "", openings[marks[i].sign], words));
+        strlist_take(lines, xformat("%s%s%s",
+                                    is_step && at->own.evidence == EVIDENCE_STORED ? "likely " : "",
+                                    openings[marks[i].sign], words));
         free(words);
     }
     if (at->change.verdict == VERDICT_UNCHANGED)

@@ -114,7 +114,8 @@ void history_panel_note_usage(struct usage *usage, const struct panel *panel,
     for (size_t i = 0; i < panel->lane.count; i++) {
         const struct mark *mark = &panel->lane.marks[i];
         usage->signs[mark->sign][mark->verdict] |= mark->is_placed;
-        usage->stored_step |= (mark->sign == SIGN_RISE || mark->sign == SIGN_FALL) && mark->point->own.evidence == EVIDENCE_STORED;
+        usage->stored_step |= (mark->sign == SIGN_RISE || mark->sign == SIGN_FALL) &&
+                              mark->point->own.evidence == EVIDENCE_STORED;
     }
     usage->raw |= panel->has_noise;
     usage->merged |= panel->rings.count > 0;
@@ -181,10 +182,13 @@ static size_t list_columns(struct column *out, const struct chart_line *line,
             values[i] = line->points[i]->level;
         const double middle =
             (double)(line->points[start]->commit + line->points[end - 1]->commit) / 2;
-        out[count] = (struct column){
-            commit_axis_place(axis, middle),
-            scale_place(y, order_quantile(values + start, end - start, 0.5)), scale_place(y, value), scale_place(y, low),
-            scale_place(y, high), !count || chart_is_break(line, start)};
+        out[count] =
+            (struct column){commit_axis_place(axis, middle),
+                            scale_place(y, order_quantile(values + start, end - start, 0.5)),
+                            scale_place(y, value),
+                            scale_place(y, low),
+                            scale_place(y, high),
+                            !count || chart_is_break(line, start)};
         count++;
     }
     free(values);
@@ -265,10 +269,12 @@ static void draw_guides(struct svg *svg, const struct panel *panel, const struct
         const double y = scale_place(&plot->y.scale, mark->point->level);
         svg_line(svg, "line grey guide", (struct point){x, plot->area.y - 4}, (struct point){x, y});
         const struct timeline_point *end = mark->point;
-        const bool is_in_gap = (mark->sign == SIGN_RISE || mark->sign == SIGN_FALL) && end->own.unmeasured;
+        const bool is_in_gap =
+            (mark->sign == SIGN_RISE || mark->sign == SIGN_FALL) && end->own.unmeasured;
         if (mark->sign != SIGN_DRIFT && !is_in_gap)
             continue;
-        const double from = commit_axis_place(axis, (double)(end - (is_in_gap ? 1 : end->marks.drift_span))->commit);
+        const double from = commit_axis_place(
+            axis, (double)(end - (is_in_gap ? 1 : end->marks.drift_span))->commit);
         svg_rect(svg, "fill grey span",
                  (struct box){from, plot->area.y, x - from, plot->area.height});
     }

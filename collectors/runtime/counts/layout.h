@@ -20,7 +20,8 @@
 #define COUNTS_MODULE_FILE "module-"
 
 #define COUNTS_SECTION "perf_counters"
-/* Linkers treat it as debug information, so it keeps no code alive and may name code that is gone. */
+/* Linkers treat it as debug information, so it keeps no code alive and may name code that is gone.
+ */
 #define COUNTS_MAP_SECTION ".debug_perf_counts"
 
 enum {
@@ -28,7 +29,7 @@ enum {
     COUNTS_PER_PAGE = COUNTS_PAGE_BYTES / sizeof(uint64_t),
     COUNTS_SLOTS = 64, /* slot 0 is shared by the threads that found no other */
     COUNTS_STRIDE_BYTES = COUNTS_SLOTS * COUNTS_PAGE_BYTES,
-    COUNTS_EIGHTHS = 8, /* costs that vary are added in eighths of an instruction */
+    COUNTS_EIGHTHS = 8,      /* costs that vary are added in eighths of an instruction */
     COUNTS_SHORT_BYTES = 32, /* a search or comparison that ends sooner has only its fixed cost */
     COUNTS_REGION_NAME_BYTES = 124,
     COUNTS_SAMPLES_MAX = 1 << 14,
@@ -94,7 +95,7 @@ struct counts_region {
 
 /* Where a thread was when the CPU timer struck. */
 struct counts_sample {
-    uint64_t module; /* its id; or 0 for code that has no counters */
+    uint64_t module;  /* its id; or 0 for code that has no counters */
     uint64_t address; /* as in the module's file */
     uint64_t ticks;
 };

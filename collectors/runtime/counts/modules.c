@@ -74,8 +74,9 @@ static int find_module(struct dl_phdr_info *info, size_t size, void *context)
     }
     if ((uintptr_t)module->counters < start || (uintptr_t)module->counters >= end)
         return 0;
-    *module = (struct module){module->counters, *info->dlpi_name ? info->dlpi_name : "/proc/self/exe",
-                              info->dlpi_addr, start, end};
+    *module =
+        (struct module){module->counters, *info->dlpi_name ? info->dlpi_name : "/proc/self/exe",
+                        info->dlpi_addr, start, end};
     return 1;
 }
 
@@ -90,10 +91,10 @@ static bool map_counters(struct module *module, char *counters, size_t length)
     module->id = (uint64_t)status.st_dev << 48 ^ status.st_ino;
     snprintf(name, sizeof(name), COUNTS_MODULE_FILE "%016" PRIx64, module->id);
     const int fd = open_in_folder(name, O_CREAT);
-    const bool is_mapped =
-        fd >= 0 && ftruncate(fd, (off_t)(COUNTS_PAGE_BYTES + length)) == 0 &&
-        pwrite(fd, path, strlen(path) + 1, 0) > 0 &&
-        mmap(counters, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, COUNTS_PAGE_BYTES) != MAP_FAILED;
+    const bool is_mapped = fd >= 0 && ftruncate(fd, (off_t)(COUNTS_PAGE_BYTES + length)) == 0 &&
+                           pwrite(fd, path, strlen(path) + 1, 0) > 0 &&
+                           mmap(counters, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                                fd, COUNTS_PAGE_BYTES) != MAP_FAILED;
     if (is_mapped) /* reading ahead would fill the other threads' pages with zeros */
         madvise(counters, length, MADV_RANDOM);
     if (fd >= 0)
@@ -106,7 +107,8 @@ void perf_counts_attach(char *counters, const char *end)
     const int saved = errno;
     struct module module = {counters};
     dl_iterate_phdr(find_module, &module);
-    if (counts_ledger() != &own_ledger && !map_counters(&module, counters, (size_t)(end - counters)))
+    if (counts_ledger() != &own_ledger &&
+        !map_counters(&module, counters, (size_t)(end - counters)))
         ledger->has_failed = true;
     if (module_count < MODULES_MAX) {
         modules[module_count] = module;
@@ -122,7 +124,10 @@ uint64_t perf_counts_clock(void)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < module_count; i++)
-        __asm__ volatile("addq %%gs:(%1), %0" : "+r"(sum) : "r"(modules[i].counters) : "cc", "memory");
+        __asm__ volatile("addq %%gs:(%1), %0"
+                         : "+r"(sum)
+                         : "r"(modules[i].counters)
+                         : "cc", "memory");
     return sum;
 }
 
@@ -140,17 +145,20 @@ static void take_sample(int signal_number, siginfo_t *info, void *context)
     ledger->samples[number] = sample;
 }
 
-/* SIGURG does nothing by default, and few programs use it. Unlike setitimer's, this timer ends at an exec. */
+/* SIGURG does nothing by default, and few programs use it. Unlike setitimer's, this timer ends at
+ * an exec. */
 void counts_start_sampling(void)
 {
     static const struct itimerspec period = {{0, COUNTS_SAMPLE_NS}, {0, COUNTS_SAMPLE_NS}};
-    const struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    const struct sigaction action = {.sa_sigaction = take_sample,
+                                     .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG};
     struct sigaction old;
     timer_t timer;
     if (!module_count || !ledger->wants_samples || sigaction(SIGURG, NULL, &old) < 0 ||
         (old.sa_handler != SIG_DFL && old.sa_sigaction != take_sample))
         return;
-    if (sigaction(SIGURG, &action, NULL) == 0 && timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0)
+    if (sigaction(SIGURG, &action, NULL) == 0 &&
+        timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0)
         timer_settime(timer, 0, &period, NULL);
 }

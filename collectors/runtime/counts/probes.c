@@ -6,8 +6,8 @@
 #include "collectors/runtime/counts/runtime.h"
 
 /*
- * The rewritten code calls this with the counter in r11 and the probe in r10, and then makes its own
- * call as it would have. None of the probed functions takes a floating-point argument.
+ * The rewritten code calls this with the counter in r11 and the probe in r10, and then makes its
+ * own call as it would have. None of the probed functions takes a floating-point argument.
  */
 __asm__(".text\n"
         ".globl perf_counts_probe\n"
@@ -37,20 +37,20 @@ __asm__(".text\n"
  * Most calls of strcmp and strchr end within 16 bytes, and so are short. These see that without a
  * loop, whose end the processor could not predict, unless the bytes would cross into another page.
  */
-#define QUICK_PROBE(name, addresses, find_ends) \
-    ".globl " name "\n.type " name ", @function\n" name ":\n" \
-    ".cfi_startproc\n" \
+#define QUICK_PROBE(name, addresses, find_ends)                                           \
+    ".globl " name "\n.type " name ", @function\n" name ":\n"                             \
+    ".cfi_startproc\n"                                                                    \
     "movl %edi, %eax\n" addresses "andl $4095, %eax; cmpl $4080, %eax; ja .Lfull_probe\n" \
-    "movdqu (%rdi), %xmm0; pxor %xmm2, %xmm2\n" find_ends \
-    "pminub %xmm1, %xmm0; pcmpeqb %xmm2, %xmm0; pmovmskb %xmm0, %eax\n" \
-    "testl %eax, %eax; jz .Lfull_probe\n" \
-    "ret\n" \
+    "movdqu (%rdi), %xmm0; pxor %xmm2, %xmm2\n" find_ends                                 \
+    "pminub %xmm1, %xmm0; pcmpeqb %xmm2, %xmm0; pmovmskb %xmm0, %eax\n"                   \
+    "testl %eax, %eax; jz .Lfull_probe\n"                                                 \
+    "ret\n"                                                                               \
     ".cfi_endproc\n.size " name ", .-" name "\n"
-__asm__(".text\n"
-    QUICK_PROBE("perf_counts_probe_texts", "orl %esi, %eax\n", "movdqu (%rsi), %xmm1; pcmpeqb %xmm0, %xmm1\n")
-    QUICK_PROBE("perf_counts_probe_character", "",
-        "movd %esi, %xmm1; punpcklbw %xmm1, %xmm1; punpcklwd %xmm1, %xmm1\n"
-        "pshufd $0, %xmm1, %xmm1; pxor %xmm0, %xmm1\n"));
+__asm__(".text\n" QUICK_PROBE("perf_counts_probe_texts", "orl %esi, %eax\n",
+                              "movdqu (%rsi), %xmm1; pcmpeqb %xmm0, %xmm1\n")
+            QUICK_PROBE("perf_counts_probe_character", "",
+                        "movd %esi, %xmm1; punpcklbw %xmm1, %xmm1; punpcklwd %xmm1, %xmm1\n"
+                        "pshufd $0, %xmm1, %xmm1; pxor %xmm0, %xmm1\n"));
 
 /* In eighths of an instruction. A byte that vector code copies or scans costs 1. */
 enum { SEARCHED_BYTE = 4, FOLDED_BYTE = 4, SORT_STEP = 20 * COUNTS_EIGHTHS };
@@ -113,7 +113,8 @@ static uint64_t cost_of(const uintptr_t *words, enum counts_probe probe)
 {
     /* NOLINTBEGIN(performance-no-int-to-ptr): they were pointers before they were saved */
     const char *first = (const char *)words[0], *second = (const char *)words[1];
-    const struct string *string = (const struct string *)words[0], *other = (const struct string *)words[1];
+    const struct string *string = (const struct string *)words[0],
+                        *other = (const struct string *)words[1];
     /* NOLINTEND(performance-no-int-to-ptr) */
     switch (probe) {
     case PROBE_LENGTH:
@@ -154,8 +155,10 @@ static uint64_t cost_of(const uintptr_t *words, enum counts_probe probe)
     case PROBE_SECOND_TIMES_THIRD:
         return words[1] * words[2];
     case PROBE_SORT:
-        return words[1] > 1 ? SORT_STEP * words[1] * (size_t)(64 - __builtin_clzl(words[1] - 1)) : 0;
-    case PROBE_STRING_REPLACE: /* (position, old length, text, new length); the tail moves if those differ */
+        return words[1] > 1 ? SORT_STEP * words[1] * (size_t)(64 - __builtin_clzl(words[1] - 1))
+                            : 0;
+    case PROBE_STRING_REPLACE: /* (position, old length, text, new length); the tail moves if those
+                                  differ */
         return words[4] + (words[2] == words[4] ? 0 : rest_of(string, words[1] + words[2]));
     case PROBE_STRING_FILL: /* (position, old length, new length, character) */
         return words[3] + (words[2] == words[3] ? 0 : rest_of(string, words[1] + words[2]));
@@ -167,11 +170,14 @@ static uint64_t cost_of(const uintptr_t *words, enum counts_probe probe)
         return string->size;
     case PROBE_STRING_FIND_CHARACTER: {
         const size_t rest = rest_of(string, words[2]);
-        return rest ? distance(memchr(string->data + words[2], (int)words[1], rest), string->data + words[2], rest) : 0;
+        return rest ? distance(memchr(string->data + words[2], (int)words[1], rest),
+                               string->data + words[2], rest)
+                    : 0;
     }
     case PROBE_STRING_FIND: {
         const size_t rest = rest_of(string, words[2]);
-        return rest ? SEARCHED_BYTE * find_bytes(string->data + words[2], rest, second, words[3]) : 0;
+        return rest ? SEARCHED_BYTE * find_bytes(string->data + words[2], rest, second, words[3])
+                    : 0;
     }
     }
     return 0;
@@ -179,5 +185,8 @@ static uint64_t cost_of(const uintptr_t *words, enum counts_probe probe)
 
 void counts_charge(const uintptr_t *arguments, enum counts_probe probe, uint64_t *counter)
 {
-    __asm__ volatile("addq %0, %%gs:(%1)" : : "r"(cost_of(arguments, probe)), "r"(counter) : "cc", "memory");
+    __asm__ volatile("addq %0, %%gs:(%1)"
+                     :
+                     : "r"(cost_of(arguments, probe)), "r"(counter)
+                     : "cc", "memory");
 }

@@ -93,9 +93,11 @@ static uint32_t find_region(struct counts_ledger *ledger, uint32_t outer, const 
         if (is_named(&ledger->regions[at], name))
             return outer;
     for (uint32_t i = 1; i < COUNTS_SLOTS; i++)
-        if (ledger->is_region_ready[i] && ledger->regions[i].parent == outer && is_named(&ledger->regions[i], name))
+        if (ledger->is_region_ready[i] && ledger->regions[i].parent == outer &&
+            is_named(&ledger->regions[i], name))
             return i;
-    const uint32_t added = ledger->region_claims < COUNTS_SLOTS ? ++ledger->region_claims : COUNTS_SLOTS;
+    const uint32_t added =
+        ledger->region_claims < COUNTS_SLOTS ? ++ledger->region_claims : COUNTS_SLOTS;
     if (added >= COUNTS_SLOTS) {
         ledger->lacks_slots = true;
         return outer;
@@ -133,7 +135,8 @@ void perf_counts_end_region(const char *name)
 }
 
 typedef void *thread_function(void *argument);
-typedef int create_function(pthread_t *thread, const pthread_attr_t *attributes, thread_function *function, void *argument);
+typedef int create_function(pthread_t *thread, const pthread_attr_t *attributes,
+                            thread_function *function, void *argument);
 
 struct launch {
     thread_function *function;
@@ -149,8 +152,9 @@ static void *start_thread(void *context)
     return launch.function(launch.argument);
 }
 
-static int create_thread(create_function *create, pthread_t *thread, const pthread_attr_t *attributes,
-                         thread_function *function, void *argument)
+static int create_thread(create_function *create, pthread_t *thread,
+                         const pthread_attr_t *attributes, thread_function *function,
+                         void *argument)
 {
     counts_ensure_slot();
     struct launch *launch = malloc(sizeof(*launch));
@@ -163,7 +167,8 @@ static int create_thread(create_function *create, pthread_t *thread, const pthre
     return result;
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*,readability-*): the names are the linker's and libc's */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*,readability-*): the names are the linker's and
+ * libc's */
 #ifdef COUNTS_STATIC
 create_function __real_pthread_create, __wrap_pthread_create;
 #define REAL_CREATE __real_pthread_create
@@ -179,7 +184,8 @@ static create_function *find_next_create(void)
 #define REAL_CREATE find_next_create()
 #endif
 
-COUNTS_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, thread_function *function, void *argument)
+COUNTS_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                                 thread_function *function, void *argument)
 {
     return create_thread(REAL_CREATE, thread, attributes, function, argument);
 }
@@ -187,7 +193,8 @@ COUNTS_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attrib
 /* glibc's own goes past pthread_create. Its result, an int, comes back in the same register. */
 COUNTS_EXPORT int thrd_create(thrd_t *thread, thrd_start_t function, void *argument)
 {
-    const int result = create_thread(REAL_CREATE, thread, NULL, (thread_function *)(void (*)(void))function, argument);
+    const int result = create_thread(REAL_CREATE, thread, NULL,
+                                     (thread_function *)(void (*)(void))function, argument);
     return !result ? thrd_success : result == ENOMEM ? thrd_nomem : thrd_error;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl*,readability-*) */

@@ -7,7 +7,8 @@
 struct block {
     size_t start, end;   /* lines */
     size_t instructions; /* the compiler's own */
-    /* The counter goes before this line, which may be `end`. It is SIZE_MAX if there is to be none. */
+    /* The counter goes before this line, which may be `end`. It is SIZE_MAX if there is to be none.
+     */
     size_t counter_line;
     bool must_keep_flags; /* something reads them later */
 };

@@ -33,7 +33,8 @@ static const struct library_cost costs[] = {
     {"memcmp bcmp", 20, AMOUNT_PROBED, PROBE_COMPARE_BYTES},
     {"strcasecmp", 30, AMOUNT_PROBED, PROBE_COMPARE_FOLDED},
     {"strncasecmp", 30, AMOUNT_PROBED, PROBE_COMPARE_FOLDED_BOUNDED},
-    /* Allocating. realloc is charged as if the block moved, since no allocator promises otherwise. */
+    /* Allocating. realloc is charged as if the block moved, since no allocator promises otherwise.
+     */
     {"malloc aligned_alloc posix_memalign _Znw* _Zna*", 60},
     {"free _Zdl* _Zda*", 50},
     {"calloc", 80, AMOUNT_PROBED, PROBE_FIRST_TIMES_SECOND},
@@ -80,7 +81,8 @@ static bool is_listed(const char *names, struct span name)
     while (*names) {
         const size_t length = strcspn(names, " ");
         const bool is_prefix = names[length - 1] == '*';
-        if ((is_prefix ? name.length >= length - 1 : name.length == length) && !memcmp(names, name.text, length - is_prefix))
+        if ((is_prefix ? name.length >= length - 1 : name.length == length) &&
+            !memcmp(names, name.text, length - is_prefix))
             return true;
         names += length + (names[length] == ' ');
     }
@@ -93,7 +95,8 @@ static struct span plain_name(struct span name)
     const size_t standard = strlen("__isoc99_"), check = strlen("_chk");
     if (span_starts_with(name, "__isoc") && name.length > standard)
         return (struct span){name.text + standard, name.length - standard};
-    if (span_starts_with(name, "__") && name.length > 2 + check && !memcmp(name.text + name.length - check, "_chk", check))
+    if (span_starts_with(name, "__") && name.length > 2 + check &&
+        !memcmp(name.text + name.length - check, "_chk", check))
         return (struct span){name.text + 2, name.length - 2 - check};
     return name;
 }

@@ -1,6 +1,6 @@
 /*
- * What a call into libc or libstdc++ is taken to cost. The model looks at the arguments alone, so it
- * gives the same count on every processor, whichever routines the library picks there.
+ * What a call into libc or libstdc++ is taken to cost. The model looks at the arguments alone, so
+ * it gives the same count on every processor, whichever routines the library picks there.
  */
 #ifndef PERF_INSTRUMENT_ASSEMBLER_LIBRARY_MODEL_H
 #define PERF_INSTRUMENT_ASSEMBLER_LIBRARY_MODEL_H

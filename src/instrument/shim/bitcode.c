@@ -52,13 +52,15 @@ static bool assemble(struct strlist *objects, const char *step, const char *fold
 }
 
 /* The objects come before every input, so that no archive's bitcode is needed any more. */
-static bool link_objects(const struct strlist *argv, const struct call *call, const struct strlist *objects)
+static bool link_objects(const struct strlist *argv, const struct call *call,
+                         const struct strlist *objects)
 {
     struct strlist second = {0};
     bool has_objects = false;
     for (size_t i = 0; i < argv->count; i++) {
         const char *word = argv->items[i];
-        const bool is_input = i && strlist_has(&call->inputs, word) && !text_equal(argv->items[i - 1], "-o");
+        const bool is_input =
+            i && strlist_has(&call->inputs, word) && !text_equal(argv->items[i - 1], "-o");
         if (is_input && !has_objects)
             strlist_add_list(&second, objects);
         has_objects |= is_input;
@@ -77,7 +79,8 @@ bool bitcode_link_through(const char *step, const struct strlist *argv, const st
     if (folder_make_temporary(&folder) < 0)
         return false;
     struct strlist objects = {0};
-    const bool is_linked = write_assembly(argv, folder) && assemble(&objects, step, folder) && link_objects(argv, call, &objects);
+    const bool is_linked = write_assembly(argv, folder) && assemble(&objects, step, folder) &&
+                           link_objects(argv, call, &objects);
     strlist_free(&objects);
     folder_remove(folder);
     free(folder);

@@ -1,4 +1,5 @@
-/* With link-time optimisation, clang makes its machine code inside the linker, and calls no assembler. */
+/* With link-time optimisation, clang makes its machine code inside the linker, and calls no
+ * assembler. */
 #ifndef PERF_INSTRUMENT_SHIM_BITCODE_H
 #define PERF_INSTRUMENT_SHIM_BITCODE_H
 

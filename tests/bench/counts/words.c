@@ -1,4 +1,5 @@
-/* usage: words FILE THREADS ROUNDS. Each thread counts the file's words, sorts them, and sizes a Huffman code. */
+/* usage: words FILE THREADS ROUNDS. Each thread counts the file's words, sorts them, and sizes a
+ * Huffman code. */
 #include <ctype.h>
 #include <pthread.h>
 #include <stdint.h>

@@ -33,5 +33,6 @@ int main(int count, char **words)
 {
     (void)words;
     __asm__ volatile("" : : : "memory");
-    return !(ask_seven(6 + count) && !ask_seven(count) && is_less(count, 2) && !is_less(2, count) && count_down(4 + count) == 5);
+    return !(ask_seven(6 + count) && !ask_seven(count) && is_less(count, 2) && !is_less(2, count) &&
+             count_down(4 + count) == 5);
 }

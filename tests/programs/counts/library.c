@@ -18,19 +18,19 @@ int main(int count, char **words)
 {
     const size_t size = count > 1 ? strtoul(words[1], NULL, 10) : 0;
     char letter = 0;
-    memset(source, 'a', size); /* memset */
+    memset(source, 'a', size);   /* memset */
     memmove(copy, source, size); /* memmove */
-    sink = strlen(source); /* strlen */
+    sink = strlen(source);       /* strlen */
     sink = length_by_tail_call(source);
-    sink = (size_t)strcmp(source, copy); /* strcmp */
-    sink = (size_t)memcmp(source, copy, size); /* memcmp */
-    sink = (size_t)memcmp(source, copy + size, size); /* early */
-    sink = (size_t)strchr(source, 'b'); /* strchr */
-    sink = (size_t)memchr(source, 'a', size); /* found */
-    sink = (size_t)sscanf(source, "%c", &letter); /* sscanf */
-    sink = (size_t)strncat(copy, source, 1); /* NOLINT strncat */
+    sink = (size_t)strcmp(source, copy);                              /* strcmp */
+    sink = (size_t)memcmp(source, copy, size);                        /* memcmp */
+    sink = (size_t)memcmp(source, copy + size, size);                 /* early */
+    sink = (size_t)strchr(source, 'b');                               /* strchr */
+    sink = (size_t)memchr(source, 'a', size);                         /* found */
+    sink = (size_t)sscanf(source, "%c", &letter);                     /* sscanf */
+    sink = (size_t)strncat(copy, source, 1);                          /* NOLINT strncat */
     sink = (size_t)snprintf(copy, sizeof(copy), "%s%f", source, 0.5); /* snprintf */
-    void *block = realloc(malloc(1), size); /* realloc */
+    void *block = realloc(malloc(1), size);                           /* realloc */
     sink = (size_t)block;
     free(block);
     return letter != 'a' || strcmp(copy + size, "0.500000") != 0;

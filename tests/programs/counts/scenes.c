@@ -49,9 +49,18 @@ static void run_threads(unsigned count)
     pthread_barrier_destroy(&barrier);
 }
 
-static void once(void) { spin(); }
-static void threads(void) { run_threads(THREADS); }
-static void crowd(void) { run_threads(MANY_THREADS); }
+static void once(void)
+{
+    spin();
+}
+static void threads(void)
+{
+    run_threads(THREADS);
+}
+static void crowd(void)
+{
+    run_threads(MANY_THREADS);
+}
 
 static void succession(void)
 {
@@ -167,9 +176,13 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenes[] = {{"once", once}, {"threads", threads}, {"crowd", crowd}, {"succession", succession}, {"c11", c11},
-        {"forks", forks}, {"execs", execs}, {"jumps", jumps}, {"plugin", plugin}, {"crash", crash}, {"hang", hang},
-        {"regions", regions}, {"restless", restless}, {"elsewhere", elsewhere}};
+    } scenes[] = {{"once", once},         {"threads", threads},
+                  {"crowd", crowd},       {"succession", succession},
+                  {"c11", c11},           {"forks", forks},
+                  {"execs", execs},       {"jumps", jumps},
+                  {"plugin", plugin},     {"crash", crash},
+                  {"hang", hang},         {"regions", regions},
+                  {"restless", restless}, {"elsewhere", elsewhere}};
     for (size_t i = 0; count > 1 && i < sizeof(scenes) / sizeof(*scenes); i++) {
         if (strcmp(words[1], scenes[i].name) == 0) {
             scenes[i].run();

@@ -54,13 +54,21 @@ SHAPE long shape_red_zone(long a, long b)
 SHAPE long shape_table(long a)
 {
     switch (a % 7) {
-    case 0: return a + 11;
-    case 1: return a * 5;
-    case 2: return a ^ 99;
-    case 3: a -= 3; __attribute__((fallthrough));
-    case 4: return a << 2;
-    case 5: return shape_three_ways(a, 50);
-    default: return -a;
+    case 0:
+        return a + 11;
+    case 1:
+        return a * 5;
+    case 2:
+        return a ^ 99;
+    case 3:
+        a -= 3;
+        __attribute__((fallthrough));
+    case 4:
+        return a << 2;
+    case 5:
+        return shape_three_ways(a, 50);
+    default:
+        return -a;
     }
 }
 
@@ -105,9 +113,11 @@ int main(void)
 {
     uint64_t sum = 0;
     for (long i = 0; i < 100; i++) {
-        const long parts[] = {shape_three_ways(i, 50), shape_floats((double)i, 40), shape_carries(sum),
-            shape_red_zone(i, 60), shape_table(i), shape_computed_goto(i), shape_recursion(i % 9),
-            shape_cold(i), shape_variable_stack(i)};
+        const long parts[] = {shape_three_ways(i, 50), shape_floats((double)i, 40),
+                              shape_carries(sum),      shape_red_zone(i, 60),
+                              shape_table(i),          shape_computed_goto(i),
+                              shape_recursion(i % 9),  shape_cold(i),
+                              shape_variable_stack(i)};
         for (size_t j = 0; j < sizeof(parts) / sizeof(*parts); j++)
             sum = sum * 31 + (uint64_t)parts[j];
     }
