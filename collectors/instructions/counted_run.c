@@ -1,6 +1,7 @@
 #include "collectors/instructions/counted_run.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -29,7 +30,7 @@ int counted_run_prepare(const char *folder, bool wants_samples)
 double counted_record_cost(const struct counted_record *record, uint64_t count)
 {
     if (record->kind == COUNTS_REPEATS || record->kind == COUNTS_BYTES)
-        return (int64_t)count > 0 ? (double)(count / COUNTS_EIGHTHS)
+        return (int64_t)count > 0 ? floor((double)count / COUNTS_EIGHTHS)
                                   : 0; /* a kill may fall within a `rep` */
     return record->kind == COUNTS_CODE || record->kind == COUNTS_LIBRARY
                ? (double)count * (double)record->weight

@@ -22,14 +22,14 @@ static const struct range ranges[] = {
     {10, {300, 600, 900, 1200, 1500, 1800, 2100, 2400, 2700, 3000}},
 };
 
-#define FIND(out, range, formula)                                     \
-    do {                                                              \
-        double costs[SIZES_MAX];                                      \
-        for (size_t at = 0; at < (range).count; at++) {               \
-            const double n = (range).sizes[at];                       \
-            costs[at] = floor(formula);                               \
-        }                                                             \
-        out = exact_growth_find((range).sizes, costs, (range).count); \
+#define FIND(out, range, formula)                                       \
+    do {                                                                \
+        double costs[SIZES_MAX];                                        \
+        for (size_t at = 0; at < (range).count; at++) {                 \
+            const double n = (range).sizes[at];                         \
+            costs[at] = floor(formula);                                 \
+        }                                                               \
+        (out) = exact_growth_find((range).sizes, costs, (range).count); \
     } while (0)
 
 #define assert_class(range, formula, name, power)    \
@@ -127,7 +127,8 @@ static void count_steps(double counts[COUNTERS], size_t size, struct random *ran
         counts[NEW_MAXIMA] += key > largest;
         largest = key > largest ? key : largest;
         counts[RARE_KEYS] += key % 200 == 0 ? 3 : 0;
-        for (size_t at = 0; at != i; counts[DEPTHS]++) {
+        for (size_t at = 0; at != i;) {
+            counts[DEPTHS]++;
             size_t *child = &nodes[at].children[key > nodes[at].key];
             at = *child ? *child : (*child = i);
         }

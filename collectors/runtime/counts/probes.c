@@ -183,7 +183,7 @@ static uint64_t cost_of(const uintptr_t *words, enum counts_probe probe)
     return 0;
 }
 
-void counts_charge(const uintptr_t *arguments, enum counts_probe probe, uint64_t *counter)
+void counts_charge(const uintptr_t *arguments, enum counts_probe probe, uintptr_t counter)
 {
     __asm__ volatile("addq %0, %%gs:(%1)"
                      :

@@ -17,7 +17,7 @@ COUNTS_EXPORT uint64_t perf_counts_clock(void);
 COUNTS_EXPORT void perf_counts_begin_region(const char *name);
 COUNTS_EXPORT void perf_counts_end_region(const char *name);
 /* Called by perf_counts_probe, with the arguments of the library call that is about to be made. */
-void counts_charge(const uintptr_t *arguments, enum counts_probe probe, uint64_t *counter);
+void counts_charge(const uintptr_t *arguments, enum counts_probe probe, uintptr_t counter);
 
 /* The run's ledger; or, outside a run, one of this process alone. */
 struct counts_ledger *counts_ledger(void);

@@ -103,11 +103,9 @@ static int plan_call(struct strlist *argv, const struct strlist *given,
         add_link_flags(argv, &call, compiler, settings);
     const bool links_bitcode = mode && call.linking != LINKING_NONE && call.uses_lto &&
                                compiler_family(compiler) == COMPILER_OTHER;
-    if (links_bitcode)
-        strlist_add_list(argv, &call.unstripped);
-    else if (call.linking == LINKING_NONE || !call.strips)
+    if (!links_bitcode && (call.linking == LINKING_NONE || !call.strips))
         strlist_add_list(argv, given);
-    else if (has_response_file) /* its arguments may not fit on a command line */
+    else if (has_response_file && !links_bitcode) /* its arguments may not fit on a command line */
         result = response_pack(argv, &call.unstripped);
     else
         strlist_add_list(argv, &call.unstripped);

@@ -54,7 +54,7 @@ static void run_threads(unsigned count, long turns)
 int main(int argc, char **argv)
 {
     const char *scene = argv[1];
-    const long n = argc > 2 ? atol(argv[2]) : 0;
+    const long n = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     if (strcmp(scene, "threads") == 0) {
         run_threads((unsigned)n, 10000);
     } else if (strcmp(scene, "chatter") == 0) {
@@ -65,6 +65,7 @@ int main(int argc, char **argv)
         char *text = calloc((size_t)n + 1, 1);
         for (long length = 1000; length <= n; length *= 2)
             scan(memset(text, 'x', (size_t)length), length);
+        free(text);
 #ifdef LOADS
     } else if (strcmp(scene, "load") == 0) {
         for (int i = 0; i < 3; i++) {

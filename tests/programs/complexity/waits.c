@@ -44,7 +44,7 @@ UNTRACED static void start_rivals(void)
 int main(int argc, char **argv)
 {
     const int is_crowded = strcmp(argv[1], "crowd") == 0;
-    const int stalled = argc > 2 ? CALLS / 2 + atoi(argv[2]) : -1;
+    const int stalled = argc > 2 ? CALLS / 2 + (int)strtol(argv[2], NULL, 10) : -1;
     if (is_crowded)
         start_rivals();
     for (int i = 0; i < CALLS; i++)

@@ -18,6 +18,7 @@ int main(int count, char **words)
     const int size = count > 1 ? static_cast<int>(std::strtol(words[1], nullptr, 10)) : 0;
     std::vector<int> numbers;
     int caught = 0;
+    numbers.reserve(size);
     for (int i = 0; i < size; i++)
         numbers.push_back(i * 7919 % size);
     std::sort(numbers.begin(), numbers.end()); // sorts
