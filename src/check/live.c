@@ -9,6 +9,7 @@
 #include "run/paired_job.h"
 #include "run/workspace.h"
 #include "util/file.h"
+#include "util/text.h"
 
 static int build_sides(struct paired_job *paired, struct workspaces workspaces[SIDES])
 {
@@ -68,16 +69,31 @@ static bool can_use_stored(const struct live_request *request)
     return is_same;
 }
 
-static bool use_stored(struct comparison *out, const struct job *job,
-                       const struct gate_settings *gate, struct workspaces workspaces[SIDES])
+void live_keep(const struct live_request *request, const struct profile *old,
+               const struct profile *new)
+{
+    if (!request->kept || !old->tree.count || !new->tree.count)
+        return;
+    for (size_t i = 0; i < request->kept->count; i++)
+        if (text_equal(request->kept->items[i].header.job, old->header.job))
+            return;
+    profile_copy(profile_list_add(&request->kept[SIDE_OLD]), old);
+    profile_copy(profile_list_add(&request->kept[SIDE_NEW]), new);
+}
+
+static bool use_stored(struct comparison *out, const struct live_request *request,
+                       const struct job *job, const struct gate_settings *gate,
+                       struct workspaces workspaces[SIDES])
 {
     struct profile profiles[SIDES] = {0};
     const size_t first = out->change_count;
     const bool is_used = collect_read_current(&profiles[SIDE_NEW], &workspaces[SIDE_NEW], job) &&
                          collect_read_current(&profiles[SIDE_OLD], &workspaces[SIDE_OLD], job) &&
                          pairs_conclude_stored(out, profiles, gate, job->pipeline);
-    if (is_used)
+    if (is_used) {
         explain_changes(out, first, profiles, workspaces);
+        live_keep(request, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
+    }
     for (enum side side = 0; side < SIDES; side++)
         profile_free(&profiles[side]);
     return is_used;
@@ -92,7 +108,7 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     int result = 0;
     job_gate(&gate, job, request->gate);
     paired_job_init(&paired, request->context, job, gate.values, request->job_count);
-    if (can_use_stored(request) && use_stored(out, job, gate.values, workspaces)) {
+    if (can_use_stored(request) && use_stored(out, request, job, gate.values, workspaces)) {
         ++*request->reused_count;
         goto done;
     }
@@ -102,6 +118,7 @@ static int compare_job(struct comparison *out, const struct live_request *reques
         goto done;
     pairs_conclude(out, &paired.pairs, job->pipeline);
     explain_changes(out, first, paired.pairs.profiles, workspaces);
+    live_keep(request, &paired.pairs.profiles[SIDE_OLD], &paired.pairs.profiles[SIDE_NEW]);
 done:
     paired_job_free(&paired);
     progress_end_task(request->context->progress);

@@ -20,9 +20,14 @@ struct live_request {
     /* Counts the jobs whose stored pairings answered, and that did not run. With NULL, all run. */
     size_t *reused_count;
     bool is_partial; /* other jobs are compared apart, so none is reported as gone */
+    struct profile_list
+        *kept; /* one list for each side, which gets each job's first call tree; or NULL */
 };
 
 /* Adds to `out`. A job that fails is a remark, and no error. */
 int live_compare(struct comparison *out, const struct live_request *request);
+/* Copies the two profiles of a job into `kept`, if that wants them. */
+void live_keep(const struct live_request *request, const struct profile *old,
+               const struct profile *new);
 
 #endif

@@ -44,6 +44,13 @@ static bool needs_memory(const struct comparison *so_far, const struct live_requ
     return find_job(request, job, "memory") || has_moved(so_far, job, "time");
 }
 
+static bool needs_samples(const struct comparison *so_far, const struct live_request *request,
+                          const char *job)
+{
+    (void)request;
+    return has_moved(so_far, job, "time");
+}
+
 /* The same job under a collector that the config does not give it. Free only its options. */
 static void borrow_job(struct job *out, const struct job *job, const struct plugin *collector)
 {
@@ -81,6 +88,7 @@ static bool use_stored_counts(struct comparison *out, const struct live_request 
         stored_compare(out,
                        &(struct stored_request){&lists[SIDE_OLD], &lists[SIDE_NEW], .gate = &gate});
         explain_stored_changes(out, request->context, &lists[SIDE_OLD], &lists[SIDE_NEW]);
+        live_keep(request, lists[SIDE_OLD].items, lists[SIDE_NEW].items);
         options_free(&gate);
     }
     for (enum side side = 0; side < SIDES; side++)
@@ -126,7 +134,10 @@ int why_compare(struct comparison *out, const struct live_request *request,
     static const struct {
         const char *collector;
         job_filter *is_needed;
-    } steps[] = {{"instructions", NULL}, {"time", needs_time}, {"memory", needs_memory}};
+    } steps[] = {{"instructions", NULL},
+                 {"time", needs_time},
+                 {"sample", needs_samples},
+                 {"memory", needs_memory}};
     int result = 0;
     for (size_t i = 0; i < COUNT_OF(steps) && !result; i++)
         result =

@@ -3,8 +3,11 @@
 
 #include "check/why.h"
 #include "cli/revision_pair.h"
+#include "plugin/view.h"
 #include "run/measure_lock.h"
+#include "run/pairs.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/interrupt.h"
 #include "util/number.h"
 #include "util/terminal.h"
@@ -15,6 +18,7 @@
 struct why_options {
     struct strlist jobs;
     bool force;
+    char *flame;
 };
 
 static const struct change *find_change(const struct comparison *comparison, const char *job,
@@ -142,6 +146,28 @@ static int print_report(struct output *output, const struct comparison *comparis
     return has_unmeasured_job(comparison) ? EXIT_ERROR : EXIT_FINE;
 }
 
+static int write_flame(const char *path, const struct profile_list kept[SIDES],
+                       const struct revision_pair *pair)
+{
+    if (!kept->count)
+        return error_set("no job gave a call tree on both sides, so there is no flame graph");
+    const struct view *view =
+        (const struct view *)plugin_find(&plugin_registry, PLUGIN_VIEW, "flame");
+    const struct view_source sources[SIDES] = {
+        {pair->old.label, .profiles = kept[SIDE_OLD].items, .profile_count = kept[SIDE_OLD].count},
+        {pair->new.label, .profiles = kept[SIDE_NEW].items, .profile_count = kept[SIDE_NEW].count}};
+    struct options options;
+    struct buffer picture = {0};
+    options_init(&options, view->about.options);
+    int result = view->draw(
+        &picture, &(struct view_input){sources, SIDES, &(struct view_settings){0}}, options.values);
+    if (result == 0)
+        result = file_write(path, picture.data, picture.length);
+    buffer_free(&picture);
+    options_free(&options);
+    return result;
+}
+
 static int explain(struct invocation *invocation, struct project *project)
 {
     const struct why_options *options = invocation->options.values;
@@ -155,9 +181,13 @@ static int explain(struct invocation *invocation, struct project *project)
     const struct run_context context = project_run_context(project);
     struct comparison comparison = {0};
     size_t reused = 0;
-    struct live_request request = {&context, &pair.old, &pair.new,
+    struct profile_list kept[SIDES] = {0};
+    struct live_request request = {&context,
+                                   &pair.old,
+                                   &pair.new,
                                    .gate = &invocation->gate_options,
-                                   .reused_count = options->force ? NULL : &reused};
+                                   .reused_count = options->force ? NULL : &reused,
+                                   .kept = options->flame ? kept : NULL};
     const struct job **jobs = project_select_jobs(&request.job_count, project, &options->jobs);
     request.jobs = jobs;
     int result = why_compare(&comparison, &request, &plugin_registry);
@@ -165,6 +195,10 @@ static int explain(struct invocation *invocation, struct project *project)
         result = error_set("none of these jobs has a command to measure");
     if (!result)
         result = print_report(&invocation->output, &comparison, &pair);
+    if (!result && options->flame)
+        result = write_flame(options->flame, kept, &pair);
+    for (enum side side = 0; side < SIDES; side++)
+        profile_list_free(&kept[side]);
     comparison_free(&comparison);
     free(jobs);
     return result;
@@ -188,6 +222,8 @@ static int run_why(struct invocation *invocation)
 
 static const struct option_spec specs[] = {
     JOB_OPTION(struct why_options),
+    {"flame", OPTION_TEXT, offsetof(struct why_options, flame), .value_name = "FILE",
+     .help = "also write a differential flame graph, as SVG"},
     {"force", OPTION_FLAG, offsetof(struct why_options, force), 'f',
      .help = "run the jobs even where profiles of these two commits are stored"},
 };

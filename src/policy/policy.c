@@ -259,6 +259,9 @@ enum verdict policy_judge_classes(const struct class_change *change)
     const enum verdict verdict = to > from ? VERDICT_REGRESSION : VERDICT_IMPROVEMENT;
     const double enough = is_surely_faster(change) ? GROWTH_EVIDENCE_IF_FASTER : GROWTH_EVIDENCE;
     const bool is_shown = to > from ? growth >= enough : growth <= 1 / GROWTH_EVIDENCE;
-    const bool may_overrule = !change->is_slight && change->verdict != VERDICT_REGRESSION;
+    /* A busy machine can delay the old side's longer runs, and so make the new one look flatter. */
+    const bool may_be_luck = verdict == VERDICT_IMPROVEMENT && change->new->traits.includes_waiting;
+    const bool may_overrule =
+        !change->is_slight && !may_be_luck && change->verdict != VERDICT_REGRESSION;
     return is_shown && (may_overrule || change->verdict == verdict) ? verdict : VERDICT_UNKNOWN;
 }

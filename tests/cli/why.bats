@@ -182,3 +182,18 @@ walk_for_each_item() {
     run_ok perf why --json
     assert_json '.causes[0] | [.file, .origin.file, .origin.line]' '["list.c","list.c",12]'
 }
+
+@test "why: --flame draws the difference" {
+    walk_for_each_item
+    run_ok perf why --flame "$TMPDIR/why.svg"
+    assert_contains "$(cat "$TMPDIR/why.svg")" last "$(git rev-parse --short=7 HEAD~)"
+}
+
+@test "why: time in code that is not counted goes to its function by samples" {
+    sed -i 's/100..1600/[100]/' .perf/config.yml
+    change -e '1i__attribute__((noinline)) static void spin(long n) { __asm__ volatile("1: dec %0; jnz 1b" : "+r"(n)); }' \
+        -e 's/return !last/spin(1000); &/' list.c
+    change 's/spin(1000)/spin(500000000)/' list.c
+    run_ok perf why --json
+    assert_json '.causes[0] | [.metric, .function, .share > 0.5]' '["cpu","spin",true]'
+}
