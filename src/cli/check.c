@@ -1,3 +1,5 @@
+#include "cli/check.h"
+
 #include <stdlib.h>
 
 #include "check/accepted.h"
@@ -21,6 +23,8 @@ struct check {
     struct invocation *invocation;
     const struct check_options *options;
     struct project *project;
+    check_reporter *reporter;
+    void *payload;
     struct revision_pair pair;
     struct comparison comparison;
     bool lacks_damaged; /* a job is on one side only, and the other has damage */
@@ -83,8 +87,9 @@ static int verdict_exit_code(const struct comparison *comparison)
     return verdict == VERDICT_UNKNOWN ? EXIT_NO_VERDICT : EXIT_FINE;
 }
 
-static int print_report(struct output *output, const struct verdict_report *report)
+static int print_report(void *payload, const struct verdict_report *report)
 {
+    struct output *output = payload;
     if (!output->is_json)
         return verdict_report_add(&output->text, report, output_wants_colour(output));
     json_open_object(&output->json, NULL);
@@ -93,7 +98,7 @@ static int print_report(struct output *output, const struct verdict_report *repo
     return 0;
 }
 
-static int compare_and_report(struct check *check, struct output *output)
+static int compare_and_report(struct check *check)
 {
     if (project_open_store(check->project) < 0 ||
         revision_pair_find(&check->pair, check->invocation, check->options->stored) < 0)
@@ -115,17 +120,19 @@ static int compare_and_report(struct check *check, struct output *output)
         &check->comparison,          *check->pair.old.label ? check->pair.old.label : NULL,
         check->pair.new.label,       commit_of(&check->pair.old),
         commit_of(&check->pair.new), check->options->format};
-    if (print_report(output, &report) < 0)
+    if (check->reporter(check->payload, &report) < 0)
         return ERROR_FAILED;
     const int code = verdict_exit_code(&check->comparison);
     return check->lacks_damaged && code != EXIT_REGRESSION ? EXIT_ERROR : code;
 }
 
-static int run_check(struct invocation *invocation)
+int check_run(struct invocation *invocation, check_reporter *reporter, void *payload)
 {
     struct check check = {.invocation = invocation,
                           .options = invocation->options.values,
-                          .project = &invocation->project};
+                          .project = &invocation->project,
+                          .reporter = reporter,
+                          .payload = payload};
 
     if (project_find(check.project, &plugin_registry) < 0 ||
         (project_has_config(check.project) && project_load_config(check.project) < 0))
@@ -137,11 +144,16 @@ static int run_check(struct invocation *invocation)
     struct measure_lock lock = {-1, -1};
     int result = ERROR_FAILED;
     if (check.options->stored || measure_lock_take(&lock, check.project->state, false) == 0)
-        result = compare_and_report(&check, &invocation->output);
+        result = compare_and_report(&check);
 
     measure_lock_release(&lock);
     comparison_free(&check.comparison);
     return result;
+}
+
+static int run_check(struct invocation *invocation)
+{
+    return check_run(invocation, print_report, &invocation->output);
 }
 
 static const struct option_spec specs[] = {
