@@ -77,7 +77,7 @@ def studies: [
       space("skip list, p = 0.25"; "quarter"; "logarithmic"; 8 + 8 / (1 - 0.25))
     ],
     choices: [
-      "The [memory collector](memory.md) counts the bytes asked for, without malloc's own padding.",
+      "The [memory collector](collectors.md#memory) counts the bytes asked for, without malloc's own padding.",
       "A list's node is a key and a pointer: 16 bytes. A skip list's has 1/(1 - p) pointers on average.",
       "The skip lists take their nodes from 4 kB blocks, and the last block of each height is partly empty.",
       "The keys sought are random. A sample is 100 searches, and the table gives a hundredth of the median."
@@ -148,8 +148,8 @@ def score:
   "Algorithms whose growth is known, beside the class that perf gives them. `.perun-example/studies`",
   "measures them and writes this page with its pictures; to change the text, edit",
   "[page.jq](../.perun-example/study/page.jq).", "",
-  "The [complexity collector](complexity.md) times single calls in",
-  "[these jobs](../.perun-example/study/config.yml), and [regression](regression.md) names the class.",
+  "The [complexity collector](growth.md#the-growth-of-each-function) times single calls in",
+  "[these jobs](../.perun-example/study/config.yml), and [regression](growth.md#models) names the class.",
   "The verdicts are those of one run, on \($machine). Close calls can differ between runs.", "",
   ([.[].rows[]] | score),
   (.[] | section)

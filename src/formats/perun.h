@@ -1,5 +1,5 @@
 /*
- * Perun's profiles, as docs/perun.md describes them. perun.c reads both layouts, perun_model.c
+ * Perun's profiles; see docs/existing-benchmarks.md. perun.c reads both layouts, perun_model.c
  * their models, perun_write.c writes the new one, and perun_store.c finds the profiles in a .perun
  * folder.
  */

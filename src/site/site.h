@@ -1,4 +1,4 @@
-/* The static site: an overview, and a page for each series and commit. See docs/site.md. */
+/* The static site: an overview, and a page for each series and commit. See docs/history.md. */
 #ifndef PERF_SITE_SITE_H
 #define PERF_SITE_SITE_H
 

@@ -91,7 +91,7 @@ broken_links() {
     run_ok bash -e tutorial 3>&- 4>&-
     cd distinct
     assert_output "Explain the usage | distinct" "exit code 1" \
-        "made it worse: $(git log -1 --format='%H %s' count.c)"
+        "made it worse: $(git log -1 --format='%H %s' count.c)" "in count_distinct at count.c:"
     xmllint --noout slowdown.svg
 }
 
@@ -127,14 +127,23 @@ broken_links() {
     printf '# A, b\n[1](#a-b) [2](#gone) [3](../repo/page.md#a-b) [4](gone.md)\n' >page.md
     assert_equal "$(broken_links "$PWD/page.md" | sed 's|.*/||' | sort | xargs)" \
         "gone.md page.md#gone"
-    assert_equal "$(broken_links "$PROJECT_ROOT"/{,.perun-example/}README.md "$DOCS"/*.md)" ""
+    assert_equal "$(broken_links "$PROJECT_ROOT"/{README,CHANGELOG,.perun-example/README}.md \
+        "$DOCS"/*.md)" ""
+}
+
+@test "docs: the pages that the sources name exist" {
+    cd "$PROJECT_ROOT"
+    mapfile -t pages < <(grep -rIohE 'docs/[a-z-]+\.md' CMakeLists.txt cmake collectors completions \
+        hooks include postprocessors scripts src views .perun-example tests/{bench,cli} | sort -u)
+    ((${#pages[@]} > 0))
+    ls "${pages[@]}"
 }
 
 @test "docs: the example collector is gated as exact, with no change to the core" {
     local build
     build=$(dirname "$(command -v perf)")
     # shellcheck disable=SC2016 # Markdown's fences
-    sed -n '/^```c$/,/^```$/{/^```/!p}' "$DOCS/plug-ins.md" >../output.c
+    sed -n '/^```c$/,/^```$/{/^```/!p}' "$DOCS/contributing.md" >../output.c
     mkdir ../cli
     cp "$PROJECT_ROOT"/src/cli/{registry.c,*.def} ../cli
     echo 'PLUGIN(collector, output)' >>../cli/collectors.def

@@ -94,9 +94,11 @@ jobs:
 END
     for number in 1 2 3; do commit_file number "$number"; done
     git clone -q --bare . ../remote.git
-    sed -n '/^# usage: measure-shard/,/^exit/p' "$PROJECT_ROOT/docs/many-machines.md" |
+    sed -n '/^# usage: measure-shard/,/^exit/p' "$PROJECT_ROOT/docs/ci.md" |
         write_script ../measure-shard
-    run_ok parallel -j3 ../measure-shard "${REPO%/*}/remote.git" HEAD~3.. ::: 1/3 2/3 3/3
+    mkdir ../bin && ln -s "$(command -v perf)" ../bin/perf-history
+    PATH=${REPO%/*}/bin:$PATH run_ok parallel -j3 ../measure-shard "${REPO%/*}/remote.git" \
+        HEAD~3.. ::: 1/3 2/3 3/3
     assert_equal "$(sort "$RUNS" | xargs)" 'p 1 p 2 p 3 q 1 q 2 q 3'
 
     git clone -q ../remote.git ../reader && cd ../reader
