@@ -11,7 +11,7 @@
 
 static const char *const role_names[ROLES + 1] = {"value", "name", "size", "unit", "metric", NULL};
 
-struct pattern {
+struct regex_pattern {
     pcre2_code *code;
     pcre2_match_data *found;
     uint32_t group_count;
@@ -25,7 +25,7 @@ static int refuse_code(int code)
     return error_set("%s", (const char *)message);
 }
 
-static int assign_role(struct pattern *pattern, uint32_t group, const char *name)
+static int assign_role(struct regex_pattern *pattern, uint32_t group, const char *name)
 {
     for (enum role role = 0; role < ROLES; role++) {
         if (text_equal(name, role_names[role]))
@@ -38,7 +38,7 @@ static int assign_role(struct pattern *pattern, uint32_t group, const char *name
 }
 
 /* Without a group called value, it is the first that has no role; without groups, the match. */
-static int find_value(struct pattern *pattern)
+static int find_value(struct regex_pattern *pattern)
 {
     for (uint32_t group = 1; group <= pattern->group_count; group++)
         if (pattern->roles[group] == ROLE_VALUE)
@@ -52,7 +52,7 @@ static int find_value(struct pattern *pattern)
     return error_set("no group holds the number; put (?<value>...) around it");
 }
 
-static int assign_roles(struct pattern *pattern)
+static int assign_roles(struct regex_pattern *pattern)
 {
     uint32_t name_count = 0;
     uint32_t entry_size = 0;
@@ -71,11 +71,11 @@ static int assign_roles(struct pattern *pattern)
     return find_value(pattern);
 }
 
-int pattern_compile(struct pattern **out, const char *source)
+int regex_pattern_compile(struct regex_pattern **out, const char *source)
 {
     const uint32_t flags =
         PCRE2_MULTILINE | PCRE2_UTF | PCRE2_UCP | PCRE2_DUPNAMES | PCRE2_NEVER_BACKSLASH_C;
-    struct pattern *pattern = xcalloc(1, sizeof(*pattern));
+    struct regex_pattern *pattern = xcalloc(1, sizeof(*pattern));
     int code = 0;
     PCRE2_SIZE offset = 0;
     *out = NULL;
@@ -86,14 +86,14 @@ int pattern_compile(struct pattern **out, const char *source)
             error_record_prefix("in '%s'", source);
         else
             error_record_prefix("in '%s', at offset %zu", source, offset);
-        pattern_free(pattern);
+        regex_pattern_free(pattern);
         return ERROR_FAILED;
     }
     *out = pattern;
     return 0;
 }
 
-void pattern_free(struct pattern *pattern)
+void regex_pattern_free(struct regex_pattern *pattern)
 {
     if (!pattern)
         return;
@@ -116,7 +116,7 @@ static const char *skip_escape(const char *at)
     return at + (*at >= '0' && *at <= '~');
 }
 
-int pattern_prepare_text(struct buffer *out, const struct buffer *output)
+int regex_pattern_prepare_text(struct buffer *out, const struct buffer *output)
 {
     struct buffer plain = {0};
     const char *at = buffer_text(output);
@@ -152,7 +152,7 @@ static bool is_trimmed_off(char character, enum role role)
     return isspace((unsigned char)character) || (role != ROLE_NAME && strchr(".,;:", character));
 }
 
-static void take_groups(struct match *match, const struct pattern *pattern, const char *text)
+static void take_groups(struct match *match, const struct regex_pattern *pattern, const char *text)
 {
     const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(pattern->found);
     match->start = ends[0];
@@ -175,7 +175,8 @@ static void take_groups(struct match *match, const struct pattern *pattern, cons
     }
 }
 
-int pattern_next(struct match *match, struct pattern *pattern, const struct buffer *text)
+int regex_pattern_next(struct match *match, struct regex_pattern *pattern,
+                       const struct buffer *text)
 {
     /* Checking the encoding at each match would take quadratic time. */
     const uint32_t flags = PCRE2_NOTEMPTY_ATSTART | PCRE2_NO_UTF_CHECK;

@@ -8,7 +8,7 @@
 
 enum role { ROLE_VALUE, ROLE_NAME, ROLE_SIZE, ROLE_UNIT, ROLE_METRIC, ROLES };
 
-struct pattern;
+struct regex_pattern;
 
 /* Zero it before the first match, and free it after the last. */
 struct match {
@@ -17,13 +17,15 @@ struct match {
     size_t start, end;
 };
 
-int pattern_compile(struct pattern **out, const char *source);
-void pattern_free(struct pattern *pattern);
+int regex_pattern_compile(struct regex_pattern **out, const char *source);
+void regex_pattern_free(struct regex_pattern *pattern);
 
 /* Adds a program's output as a terminal shows it: UTF-8 and LF, without escape sequences. */
-int pattern_prepare_text(struct buffer *out, const struct buffer *output);
-/* `text` is from pattern_prepare_text. Returns 1 for a match, 0 at the end, or a negative code. */
-int pattern_next(struct match *match, struct pattern *pattern, const struct buffer *text);
+int regex_pattern_prepare_text(struct buffer *out, const struct buffer *output);
+/* `text` is from regex_pattern_prepare_text. Returns 1 for a match, 0 at the end, or a negative
+ * code. */
+int regex_pattern_next(struct match *match, struct regex_pattern *pattern,
+                       const struct buffer *text);
 void match_free(struct match *match);
 
 #endif

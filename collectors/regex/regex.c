@@ -102,11 +102,12 @@ static bool is_part_of_number(const struct match *match, const char *text)
             (is_digit_after_mark(end[0], end[1]) || has_exponent));
 }
 
-static int search_text(struct search *search, struct pattern *pattern, const struct buffer *text)
+static int search_text(struct search *search, struct regex_pattern *pattern,
+                       const struct buffer *text)
 {
     struct match match = {0};
     int result = 0;
-    while (!result && (result = pattern_next(&match, pattern, text)) > 0) {
+    while (!result && (result = regex_pattern_next(&match, pattern, text)) > 0) {
         result = match.groups[ROLE_VALUE] ? add_sample(search, &match) : 0;
         if (match.groups[ROLE_VALUE] && is_part_of_number(&match, buffer_text(text)))
             profile_warn(search->results,
@@ -123,7 +124,7 @@ static int search_output(struct profile *results, const struct collection *colle
     static const char *const places[] = {"stdout", "stderr", "the command's output"};
     const struct regex_options *options = collection->options;
     const char *source = options->patterns.items[index];
-    struct pattern **patterns = collection->state;
+    struct regex_pattern **patterns = collection->state;
     struct search search = {collection, results, index, 0};
     for (enum output_stream stream = 0; stream < OUTPUT_STREAMS; stream++)
         if (search_text(&search, patterns[index], &texts[stream]) < 0)
@@ -144,7 +145,7 @@ static int read_output(struct profile *results, const struct collection *collect
     struct buffer texts[OUTPUT_STREAMS] = {0};
     int result = 0;
     for (enum output_stream stream = 0; stream < OUTPUT_STREAMS; stream++)
-        if ((result = pattern_prepare_text(&texts[stream], &run->kept[stream])) < 0)
+        if ((result = regex_pattern_prepare_text(&texts[stream], &run->kept[stream])) < 0)
             goto done;
     for (size_t i = 0; i < options->patterns.count && !result; i++) {
         result = search_output(results, collection, i, texts);
@@ -185,9 +186,9 @@ static int measure(struct collection *collection, const struct collector_run *ru
 static int finish(struct collection *collection)
 {
     const struct regex_options *options = collection->options;
-    struct pattern **patterns = collection->state;
+    struct regex_pattern **patterns = collection->state;
     for (size_t i = 0; i < options->patterns.count; i++)
-        pattern_free(patterns[i]);
+        regex_pattern_free(patterns[i]);
     free(collection->state);
     return 0;
 }
@@ -195,11 +196,12 @@ static int finish(struct collection *collection)
 static int start(struct collection *collection)
 {
     const struct regex_options *options = collection->options;
-    struct pattern **patterns = xcalloc(options->patterns.count, sizeof(struct pattern *));
+    struct regex_pattern **patterns =
+        xcalloc(options->patterns.count, sizeof(struct regex_pattern *));
     int result = 0;
     collection->state = (void *)patterns;
     for (size_t i = 0; i < options->patterns.count && !result; i++)
-        result = pattern_compile(&patterns[i], options->patterns.items[i]);
+        result = regex_pattern_compile(&patterns[i], options->patterns.items[i]);
     if (result < 0)
         finish(collection);
     return result;
@@ -207,9 +209,9 @@ static int start(struct collection *collection)
 
 static int check_pattern(const char *source)
 {
-    struct pattern *pattern = NULL;
-    const int result = pattern_compile(&pattern, source);
-    pattern_free(pattern);
+    struct regex_pattern *pattern = NULL;
+    const int result = regex_pattern_compile(&pattern, source);
+    regex_pattern_free(pattern);
     return result;
 }
 

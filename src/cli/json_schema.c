@@ -184,6 +184,11 @@ static const char *const shapes[SHAPE_COUNT] = {
     [SHAPE_COMMAND] = "'type':[" SCALAR ",'array','null'],'items':{" TEXT "}",
     [SHAPE_PATHS] = "'type':[" SCALAR ",'array','null']," RELATIVE ","
                     "'items':{'type':[" SCALAR "]," RELATIVE "}",
+    [SHAPE_INPUT] =
+        "'type':[" SCALAR ",'array','null'],'items':{'type':[" SCALAR ",'null','object'],"
+        "'minProperties':1,'maxProperties':1,'additionalProperties':{" TEXT "},"
+        "'propertyNames':{'pattern':'^(repeat|file|repeat-file)$'}}",
+    [SHAPE_HUNT] = "'type':['object','null']",
     [SHAPE_ENV] = "'type':['object','null'],"
                   "'propertyNames':{'pattern':'(?!^(root|size)$)" NAME "'},"
                   "'additionalProperties':{" TEXT "}",
@@ -241,6 +246,8 @@ static void add_keys(struct json *json, const struct schema *schema)
             add_flag(json);
         else if (key->shape == SHAPE_MATRIX)
             add_matrix(json);
+        else if (key->shape == SHAPE_HUNT)
+            add_keys(json, &schema_hunt);
         else if (key->shape == SHAPE_JOBS)
             add_jobs(json);
         else if (key->shape == SHAPE_CHECK)

@@ -80,7 +80,9 @@ static int check_name(const struct reading *reading, const char *name, const cha
         return error_set("'build' cannot use '$%s', since one build serves all sizes; use it in "
                          "'setup', or give the matrix a variable of another name",
                          name);
+    const bool has_input = text_equal(key, "command") || text_equal(key, "setup");
     if (names_find(&number, &reading->variables, name) || text_equal(name, "PWD") ||
+        (has_input && text_equal(name, "input")) ||
         (scan_is_environment_name(name) && getenv(name)))
         return 0;
     return refuse_undefined(reading, name, key, is_command);

@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "config/pattern.h"
 #include "util/options.h"
 #include "util/strlist.h"
 
@@ -47,14 +48,23 @@ struct config_variable {
     struct strlist values;
 };
 
+/* One item of a list under `input`. */
+struct input_part {
+    char *text; /* as pattern.h reads it; or the template of a path */
+    bool repeats, is_file;
+};
+
 /* Commands, `input` and the values in `env` are templates: see template.h. */
 struct config_job {
     char *name;
     size_t line;
-    char *command;                     /* or NULL, if the job names its collectors */
-    char *build;                       /* the job's own, else the top-level one, else NULL */
-    char *setup;                       /* or NULL */
-    char *input;                       /* or NULL */
+    char *command; /* or NULL, if the job names its collectors */
+    char *build;   /* the job's own, else the top-level one, else NULL */
+    char *setup;   /* or NULL */
+    char *input;   /* a path, or how `parts` reads in a config; or NULL */
+    struct input_part *parts;
+    size_t part_count, part_capacity;
+    struct strlist samples;            /* globs, for a hunt */
     struct strlist env;                /* NAME=VALUE */
     struct strlist paths;              /* that a commit must touch, if any; a leading ! excludes */
     struct config_variable *variables; /* in the file's order */
@@ -86,6 +96,10 @@ void config_free(struct config *config);
 /* Sets a plug-in's options, each in the first of `targets` whose table has it. */
 int config_apply_options(struct options *const *targets, size_t target_count,
                          const struct config *config, const struct config_plugin *plugin);
+
+/* Joins a job's parts, with its files from `folder`. Refuses a pattern too long at this size. */
+int config_make_pattern(struct pattern *out, const struct config_job *job,
+                        const struct strlist *variables, const char *folder, int64_t size);
 
 /* Reads sizes from the command line: "1000,2000,4000", "1000..64000" (doubling), "1..9+2",
  * "10..1e6*10". */

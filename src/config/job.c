@@ -61,18 +61,6 @@ static int read_setup(struct reading *reading, const struct node *value)
     return read_checked(&reading->job->setup, reading, value, "setup");
 }
 
-static int read_input(struct reading *reading, const struct node *value)
-{
-    if (value->kind != NODE_TEXT)
-        return node_mismatch(value, "input", "the path of one file");
-    const size_t length = strcspn(value->text, "\n");
-    if (value->text[length] && value->text[length + 1])
-        return node_error(value, "'input' must be the path of a file, not its contents");
-    if (length && !node_is_null(value))
-        reading->job->input = xstrndup(value->text, length);
-    return schema_check_plain(reading, value, "input");
-}
-
 static int read_timeout(struct reading *reading, const struct node *value)
 {
     int64_t *timeout = &reading->job->timeout_ns;
@@ -143,7 +131,9 @@ static const struct schema_key job_keys[] = {
     {"command", read_command, "the command to measure", SHAPE_COMMAND},
     {"build", read_build, "the command that builds this job; empty for none", SHAPE_COMMAND},
     {"setup", read_setup, "a command run untimed, once for each size", SHAPE_COMMAND},
-    {"input", read_input, "a file for the command's standard input", SHAPE_TEXT},
+    {"input", schema_read_input, "the command's standard input: a file, or a list of parts",
+     SHAPE_INPUT},
+    {"hunt", schema_read_hunt, "what perf hunt starts from", SHAPE_HUNT},
     {"collectors", schema_read_collectors, "what to collect, with options", SHAPE_COLLECTORS},
     {"postprocessors", schema_read_postprocessors, "what to do with each profile, in order",
      SHAPE_POSTPROCESSORS},
@@ -248,6 +238,10 @@ void schema_free_job(struct config_job *job)
     free(job->build);
     free(job->setup);
     free(job->input);
+    for (size_t i = 0; i < job->part_count; i++)
+        free(job->parts[i].text);
+    free(job->parts);
+    strlist_free(&job->samples);
     strlist_free(&job->env);
     strlist_free(&job->paths);
     size_list_free(&job->sizes);

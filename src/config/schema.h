@@ -29,6 +29,8 @@ enum schema_shape {
     SHAPE_DURATION,
     SHAPE_COMMAND,
     SHAPE_PATHS,
+    SHAPE_INPUT,
+    SHAPE_HUNT,
     SHAPE_ENV,
     SHAPE_MATRIX,
     SHAPE_JOBS,
@@ -64,6 +66,11 @@ int schema_read(struct reading *reading, const struct schema *schema, const stru
 /* job.c */
 int schema_read_job(struct reading *reading, const struct entry *entry);
 void schema_free_job(struct config_job *job);
+
+/* input.c */
+extern const struct schema schema_hunt;
+int schema_read_input(struct reading *reading, const struct node *value);
+int schema_read_hunt(struct reading *reading, const struct node *value);
 
 /* matrix.c */
 int schema_read_matrix(struct reading *reading, const struct node *matrix);

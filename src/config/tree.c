@@ -170,6 +170,16 @@ static int check_tag(const struct node *node, const yaml_char_t *tag)
                       (const char *)tag);
 }
 
+static bool is_in_input_list(const struct node *node)
+{
+    const struct node *list = node->parent;
+    if (list && list->kind == NODE_MAP)
+        list = list->parent;
+    const struct node *job = list && list->kind == NODE_LIST ? list->parent : NULL;
+    return job && job->kind == NODE_MAP && job->count &&
+           text_equal(job->entries[job->count - 1].key->text, "input");
+}
+
 static int add_scalar(struct builder *builder, const yaml_event_t *event, size_t line)
 {
     const yaml_char_t *tag = event->data.scalar.tag;
@@ -179,7 +189,10 @@ static int add_scalar(struct builder *builder, const yaml_event_t *event, size_t
                      !text_equal((const char *)tag, YAML_STR_TAG);
     node->is_literal = event->data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
     node->weight = NODE_WEIGHT + event->data.scalar.length;
-    if (strlen(node->text) != event->data.scalar.length)
+    node->length = event->data.scalar.length;
+    free(node->text);
+    node->text = xmemdup(event->data.scalar.value, node->length + 1, 1);
+    if (strlen(node->text) != node->length && !is_in_input_list(node))
         return node_error(node, "a value cannot hold a NUL character; use single quotes to keep "
                                 "a backslash as it is");
     return check_tag(node, tag) < 0 ? ERROR_FAILED : attach(builder, node);

@@ -20,7 +20,8 @@ struct node {
     enum node_kind kind;
     const char *path;
     size_t line;
-    char *text; /* as written; "" for a list or a map */
+    char *text;    /* as written; "" for a list or a map */
+    size_t length; /* of the text, which may hold NUL only within a list under `input` */
     struct entry *entries;
     size_t count, capacity;
     bool is_plain;     /* text without quotes */

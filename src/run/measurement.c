@@ -68,6 +68,9 @@ void job_state_end(struct job_state *state)
 {
     keepers_end(&state->keepers);
     free(state->library_path);
+    if (state->inputs)
+        folder_remove(state->inputs);
+    free(state->inputs);
     *state = (struct job_state){0};
 }
 
@@ -82,6 +85,54 @@ static void offer_libraries(struct supervised_command *command,
     libraries_offer(&command->env, state->library_path);
 }
 
+/* The name has one length at all sizes, since a program's cost may depend on that. */
+static int write_pattern(char **path, const struct measurement *measurement,
+                         const struct strlist *variables, size_t place)
+{
+    struct job_state *state = measurement->state;
+    if (!state->inputs && folder_make_temporary(&state->inputs) < 0)
+        return ERROR_FAILED;
+    *path = xformat("%s/input-%05zu", state->inputs, place);
+    if (file_exists(*path))
+        return 0;
+    const int64_t size = size_at(measurement->job, place) ? *size_at(measurement->job, place) : 0;
+    struct pattern pattern = {0};
+    struct buffer bytes = {0};
+    int result = config_make_pattern(&pattern, measurement->job->definition, variables,
+                                     measurement->collection.folder, size);
+    if (result == 0) {
+        pattern_write(&bytes, &pattern, size);
+        result = file_write(*path, bytes.data, bytes.length);
+    }
+    buffer_free(&bytes);
+    pattern_free(&pattern);
+    return result;
+}
+
+int measurement_find_input(char **out, const struct measurement *measurement, size_t place)
+{
+    const struct job *job = measurement->job;
+    struct strlist variables = {0};
+    int result = 0;
+    *out = NULL;
+    job_list_variables(&variables, job, measurement->context->root, size_at(job, place));
+    if (job->definition->part_count)
+        result = write_pattern(out, measurement, &variables, place);
+    else if (job->definition->input)
+        *out = template_expand(job->definition->input, &variables);
+    strlist_free(&variables);
+    return result;
+}
+
+/* An input that cannot be made, as when a commit lacks its file, is the job's failure. */
+static bool find_input(char **out, struct measurement *measurement, size_t place)
+{
+    if (measurement_find_input(out, measurement, place) == 0)
+        return true;
+    outcome_set(&measurement->collection.failure, OUTCOME_FAILED, error_message(), NULL);
+    return false;
+}
+
 static int plan_command(struct supervised_command *command, const struct measurement *measurement,
                         const char *text, const char *input, size_t place)
 {
@@ -94,13 +145,22 @@ static int plan_command(struct supervised_command *command, const struct measure
         .tick = progress_tick,
         .tick_context = measurement->context->progress,
     };
+    strlist_take(&variables, xformat("input=%s", input ? input : "/dev/null"));
     job_list_variables(&variables, job, root, size_at(job, place));
     job_list_env(&command->env, job, root, size_at(job, place));
     run_context_offer_headers(&command->env);
     offer_libraries(command, measurement);
-    command->input = input ? template_expand(input, &variables) : NULL;
     const int result = text ? template_build_argv(&command->argv, text, &variables) : 0;
     strlist_free(&variables);
+    return result;
+}
+
+int measurement_plan_run(struct supervised_command *out, const struct measurement *measurement,
+                         const char *input, size_t place)
+{
+    const int result =
+        plan_command(out, measurement, measurement->job->definition->command, input, place);
+    out->input = xstrdup(input);
     return result;
 }
 
@@ -111,12 +171,15 @@ int measurement_set_up(struct measurement *measurement, size_t place)
         return 0;
     struct supervised_command command;
     struct supervised_result result = {0};
-    int status = plan_command(&command, measurement, setup, NULL, place);
+    char *input = NULL;
+    const bool can_run = !template_uses(setup, "input") || find_input(&input, measurement, place);
+    int status = plan_command(&command, measurement, setup, input, place);
+    free(input);
     command.timeout_ns = WORKSPACE_TIMEOUT_NS;
     command.keepers = &measurement->state->keepers;
-    if (status == 0)
+    if (can_run && !status)
         status = supervise_run(&result, &command);
-    if (!status)
+    if (can_run && !status)
         outcome_set_from_result(&measurement->collection.failure, "the setup", &result);
     note_failure(measurement, place, size_at(measurement->job, place));
     supervised_result_free(&result);
@@ -142,8 +205,10 @@ static int try_run(struct measurement *measurement, struct attempt *attempt)
     job_list_variables(&variables, job, measurement->context->root, size);
     const struct collector_run run = {&command, size != NULL, size ? (double)*size : 0,
                                       attempt->is_warmup, &variables};
-    int result = plan_command(&command, measurement, job->definition->command,
-                              job->definition->input, attempt->place);
+    char *input = NULL;
+    const bool can_run = find_input(&input, measurement, attempt->place);
+    int result = measurement_plan_run(&command, measurement, input, attempt->place);
+    free(input);
     command.is_measured = true;
     command.may_pause_itself = attempt->may_pause_itself;
     command.discards[OUTPUT_STDOUT] = !attempt->shows_output;
@@ -151,7 +216,7 @@ static int try_run(struct measurement *measurement, struct attempt *attempt)
     command.trace = &attempt->trace;
     if (attempt->timeout_ns)
         command.timeout_ns = attempt->timeout_ns;
-    if (!result)
+    if (can_run && !result)
         result = job->collector->measure(&measurement->collection, &run);
     strlist_free(&variables);
     supervised_command_free(&command);
@@ -297,7 +362,7 @@ bool job_needs_sizes_in_turn(const struct job *job)
     struct strlist read = {0};
     list_sized_names(&written, definition->setup);
     list_sized_names(&read, definition->command);
-    list_sized_names(&read, definition->input);
+    list_sized_names(&read, definition->part_count ? NULL : definition->input);
     bool has_own_files = false;
     for (size_t i = 0; i < read.count; i++)
         has_own_files |= strlist_has(&written, read.items[i]);

@@ -17,6 +17,7 @@
 struct job_state {
     struct keepers keepers; /* of what the setups have left running */
     char *library_path;     /* the build's folders with shared libraries; NULL before the search */
+    char *inputs;           /* a temporary folder with the pattern at each size; or NULL */
     bool floods_stderr;
 };
 
@@ -40,6 +41,11 @@ int measurement_begin(struct measurement *out, struct profile *profile,
 int measurement_set_up(struct measurement *measurement, size_t place);
 /* Repeats a run that was paused. Runs one that failed once more, to get its discarded output. */
 int measurement_run(struct measurement *measurement, size_t place, bool is_warmup);
+/* The job's command at one size, with another file as its input. Free `out` whatever the result. */
+int measurement_plan_run(struct supervised_command *out, const struct measurement *measurement,
+                         const char *input, size_t place);
+/* Writes the job's pattern at this size, once. Sets `out` to its input's path, or NULL for none. */
+int measurement_find_input(char **out, const struct measurement *measurement, size_t place);
 /* Returns `result`, that of the runs, if it is an error. */
 int measurement_end(struct measurement *measurement, int result);
 

@@ -115,8 +115,11 @@ void outside_files_digest(struct strlist *conditions, const struct job *job,
 {
     const struct config_job *definition = job->definition;
     const struct search search = {conditions, job, context, folder};
-    if (definition->input)
+    if (definition->input && !definition->part_count)
         add_word(&search, definition->input, true);
+    for (size_t i = 0; i < definition->part_count; i++)
+        if (definition->parts[i].is_file)
+            add_word(&search, definition->parts[i].text, true);
     add_words(&search, definition->command);
     add_words(&search, definition->setup);
     for (size_t i = 0; i < definition->env.count; i++)

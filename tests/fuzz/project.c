@@ -82,16 +82,16 @@ static void read_quantity(const char *text, const char *unit)
 /* The input is a program's output, with lines such as "name: 1.5 ms | unit". */
 void fuzz_regex(const struct fuzz_input *input)
 {
-    static struct pattern *pattern;
+    static struct regex_pattern *pattern;
     if (!pattern)
-        REQUIRE(pattern_compile(&pattern,
-                                "^(?<name>[^:\\n]*):(?<value>[^|\\n]*)(?:\\|(?<unit>.*))?") == 0);
+        REQUIRE(regex_pattern_compile(
+                    &pattern, "^(?<name>[^:\\n]*):(?<value>[^|\\n]*)(?:\\|(?<unit>.*))?") == 0);
     struct buffer output = {0};
     struct buffer text = {0};
     struct match match = {0};
     buffer_add(&output, input->bytes, input->length);
-    pattern_prepare_text(&text, &output);
-    while (pattern_next(&match, pattern, &text) > 0)
+    regex_pattern_prepare_text(&text, &output);
+    while (regex_pattern_next(&match, pattern, &text) > 0)
         if (match.groups[ROLE_VALUE])
             read_quantity(match.groups[ROLE_VALUE], match.groups[ROLE_UNIT]);
     match_free(&match);

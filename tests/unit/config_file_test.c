@@ -139,7 +139,12 @@ static const struct {
 } faults[] = {
     {"overlay: [[a]]\njobs: {a: {command: x}}", 1, "a path or a list of paths"},
     {"jobs: {a: {command: x, env: {A: [b]}}}", 1, "one value"},
-    {"jobs: {a: {command: x, input: [a]}}", 1, "the path of one file"},
+    {"jobs: {a: {command: x, input: {repeat: a}}}", 1, "or a list of parts"},
+    {"jobs: {a: {command: x, input: [\n{repeat: a}]}}", 2, "give the job sizes"},
+    {"jobs: {a: {command: x, input: [{again: a}]}}", 1, "each part of 'input'"},
+    {"jobs: {a: {command: x, input: [$i]}}", 1, "undefined variable '$i'"},
+    {"jobs: {a: {command: x, matrix: {size: 2e8}, input: [{repeat: $i}]}}", 1, "limit of 1 GiB"},
+    {"jobs: {a: {command: x, hunt: {sample: a}}}", 1, "did you mean 'samples'"},
     {"jobs: {a: {command: x, input: \"a\\nb\"}}", 1, "not its contents"},
     {"jobs: {a: {command: x, paths: [[a]]}}", 1, "such as [src, '*.h']"},
     {"jobs: {a: {command: x, threshold: 5%}}", 1, "under a job's 'check'"},

@@ -53,12 +53,12 @@ TEST(any_output_becomes_plain_utf8)
         struct buffer again = {0};
         for (size_t left = random_below(&random, 24); left; left--)
             buffer_add_char(&output, bytes[random_below(&random, sizeof(bytes) - 1)]);
-        pattern_prepare_text(&text, &output);
+        regex_pattern_prepare_text(&text, &output);
         assert_int_equal(strcspn(buffer_text(&text), "\033\r"), text.length);
         assert_null(strstr(buffer_text(&text), "\xED\xA0"));
         assert_null(strstr(buffer_text(&text), "\xF4\x90"));
         assert_null(strpbrk(buffer_text(&text), "\xC0\xFF"));
-        pattern_prepare_text(&again, &text);
+        regex_pattern_prepare_text(&again, &text);
         assert_string_equal(buffer_text(&again), buffer_text(&text));
         buffer_free(&again);
         buffer_free(&text);
