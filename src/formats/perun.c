@@ -1,3 +1,10 @@
+/*
+ * `origin` gives the commit if it is a full id, and `cmd`, `args` and `workload` give the job, as
+ * in sort[args=-r,workload=words]. The time collector's real, user and sys become wall, user and
+ * system, and the memory collector's allocations and frees become bytes and free. A trace costs
+ * its `exclusive`, or else its `amount`, and has `ncalls` calls. Stored models give no class, since
+ * they may belong to other samples or use another logarithm.
+ */
 #include "formats/perun.h"
 
 #include <math.h>

@@ -1,3 +1,9 @@
+/*
+ * A log may hold several runs, one appended to the other. A new run starts where time steps back at
+ * main or at a new root, or more than half the way back at another call of the open root. One also
+ * starts where main is called after a pause while main is open. If surplus ENDs then show that main
+ * called itself, a file is read again that way, and a pipe is refused.
+ */
 #include "formats/profile_log.h"
 
 #include <stdlib.h>
