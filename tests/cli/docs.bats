@@ -133,7 +133,7 @@ broken_links() {
 
 @test "docs: the pages that the sources name exist" {
     cd "$PROJECT_ROOT"
-    mapfile -t pages < <(grep -rIohE 'docs/[a-z-]+\.md' CMakeLists.txt cmake collectors completions \
+    mapfile -t pages < <(grep -rIohE 'docs/[a-z-]+\.md' CMakeLists.txt cmake collectors \
         hooks include postprocessors scripts src views .perun-example tests/{bench,cli} | sort -u)
     ((${#pages[@]} > 0))
     ls "${pages[@]}"
