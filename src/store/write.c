@@ -136,9 +136,10 @@ int store_make_commit(git_oid *out, struct store *store, const char *subject, in
 {
     git_signature *signature = NULL;
     char *message = xformat("%s\n" STORE_EARLIEST_TRAILER "%" PRId64 "\n", subject, earliest);
+    /* Releases of libgit2 differ in the type of an array of parents, but not in this form. */
     const bool failed = git_signature_now(&signature, "perf", "perf@localhost") < 0 ||
-                        git_commit_create(out, store->repository, NULL, signature, signature, NULL,
-                                          message, tree, parent != NULL, &parent) < 0;
+                        git_commit_create_v(out, store->repository, NULL, signature, signature,
+                                            NULL, message, tree, parent != NULL, parent) < 0;
     git_signature_free(signature);
     free(message);
     return failed ? ERROR_FAILED : 0;
