@@ -112,6 +112,9 @@ static void examine_hook(struct checkup *out, const struct hook *hook, const cha
         checkup_add(out, "hook", CHECKUP_NOTE, cure, "%s belongs to %s", hook->name, hook->manager);
         free(cure);
         free(line);
+    } else if (hook->state == HOOK_IN_CONFIG) {
+        checkup_add(out, "hook", CHECKUP_OK, NULL, "%s is hook.%s in git's config", hook->name,
+                    hook->entry);
     } else if (hook->state == HOOK_ABSENT) {
         checkup_add(out, "hook", CHECKUP_NOTE, renew,
                     "%s is not installed, so its commits are not measured", hook->name);

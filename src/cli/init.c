@@ -66,6 +66,11 @@ static void print_hooks(struct buffer *out, const struct init *init)
                 "The %s hook belongs to %s, so it is left alone. Have it run this line:\n    %s\n",
                 hook->name, hook->manager, line);
             free(line);
+        } else if (hook->state == HOOK_IN_CONFIG) {
+            terminal_addf(out, false, STYLE_PLAIN,
+                          "Kept the %s hook, which is hook.%s in git's config", hook->name,
+                          hook->entry);
+            buffer_add_char(out, '\n');
         } else {
             terminal_addf(out, false, STYLE_PLAIN, "Installed the hook %s", path);
             buffer_add_char(out, '\n');
@@ -154,6 +159,15 @@ static int remove_hooks(struct init *init, struct buffer *report)
     buffer_add_text(report,
                     had_any ? "Removed perf from the hooks. The config and the store are kept.\n"
                             : "No hook was installed by perf.\n");
+    for (size_t i = 0; i < HOOK_COUNT; i++) {
+        if (!init->hooks.items[i].entry)
+            continue;
+        terminal_addf(
+            report, false, STYLE_PLAIN,
+            "hook.%s in git's config still calls perf; take it out with 'git config --edit'.",
+            init->hooks.items[i].entry);
+        buffer_add_char(report, '\n');
+    }
     return hooks_remove(&init->hooks);
 }
 

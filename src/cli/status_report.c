@@ -166,8 +166,8 @@ static void print_json(struct json *json, const struct status *status)
     json_close_array(json);
     json_strings(json, "unprofiled", &status->unprofiled);
     json_int(json, "cancelled", (int64_t)status->cancelled);
-    json_bool(json, "hook", status->hook == HOOK_INSTALLED);
-    json_bool(json, "on_merge", status->merge_hook == HOOK_INSTALLED);
+    json_bool(json, "hook", hook_is_active(status->hook));
+    json_bool(json, "on_merge", hook_is_active(status->merge_hook));
     json_text(json, "trouble", status->trouble);
     json_strings(json, "notices", &status->notices);
     json_close_object(json);

@@ -11,13 +11,13 @@
 #include "util/hash.h"
 #include "util/interrupt.h"
 #include "util/text.h"
+#include "vcs/settings.h"
 
 /* What git is told to call the remote, whatever the user calls it. */
 #define ALIAS "perf-store"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 static const char *const fixed_settings[] = {
-    "core.hooksPath\n/dev/null",
     "core.fsmonitor\nfalse",
     "gc.auto\n0",
     "maintenance.auto\nfalse",
@@ -127,6 +127,7 @@ static int find_settings(struct remote *remote, const char *word)
             add_setting(remote, word, setting);
     }
     strlist_add_array(&remote->settings, fixed_settings);
+    settings_silence_hooks(&remote->settings, remote->git_dir);
     strlist_free(&common);
     strlist_free(&scoped);
     buffer_free(&common_text);
@@ -220,26 +221,16 @@ void remote_free(struct remote *remote)
     free(remote->label);
 }
 
-/* Settings may hold secrets, which other users could read on a command line. */
 static void build_environment(struct strlist *env, const struct remote *remote)
 {
     const char *url = remote->urls.items[remote->url_index];
-    const char *given = getenv("GIT_CONFIG_COUNT");
-    size_t count = given ? strtoul(given, NULL, 10) : 0;
     struct strlist settings = {0};
     strlist_add_list(&settings, &remote->settings);
     strlist_take(&settings, xformat("remote." ALIAS ".url\n%s", url));
     strlist_take(&settings, xformat("remote." ALIAS ".pushurl\n%s", url));
     /* The longest rule wins, so this one keeps the URL from being rewritten twice. */
     strlist_take(&settings, xformat("url.%s.insteadOf\n%s", url, url));
-    for (size_t i = 0; i < settings.count; i++, count++) {
-        const char *key = settings.items[i];
-        const int length = (int)strcspn(key, "\n");
-        strlist_take(env, xformat("GIT_CONFIG_KEY_%zu=%.*s", count, length, key));
-        strlist_take(env, xformat("GIT_CONFIG_VALUE_%zu=%s", count,
-                                  key[length] ? key + length + 1 : "true"));
-    }
-    strlist_take(env, xformat("GIT_CONFIG_COUNT=%zu", count));
+    settings_export(env, &settings);
     strlist_add(env, "LC_ALL=C");
     strlist_free(&settings);
 }

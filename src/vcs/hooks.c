@@ -9,6 +9,7 @@
 #include "util/error.h"
 #include "util/folder.h"
 #include "util/text.h"
+#include "vcs/settings.h"
 
 #define BLOCK_START "# >>> perf"
 #define BLOCK_END "# <<< perf\n"
@@ -73,6 +74,26 @@ static char *read_program(const char *block)
     return buffer_detach(&program);
 }
 
+/* git itself says which entries it runs for the event: none if it is too old to know of them. */
+static char *find_entry(const struct repo *repo, const struct strlist *entries, const char *event)
+{
+    char *call = xformat(" hook %s", event);
+    char *found = NULL;
+    for (size_t i = 0; i < entries->count && !found; i++) {
+        const char *command = strchr(entries->items[i], '\n');
+        if (!strstr(command, "perf") || !strstr(command, call))
+            continue;
+        struct strlist running = {0};
+        repo_git_list(&running, repo, '\0', GIT_ARGS("hook", "list", "-z", event));
+        found = xstrndup(entries->items[i], (size_t)(command - entries->items[i]));
+        if (!strlist_has(&running, found))
+            replace_string(&found, NULL);
+        strlist_free(&running);
+    }
+    free(call);
+    return found;
+}
+
 int hooks_inspect(struct hooks *out, const struct repo *repo)
 {
     *out = (struct hooks){0};
@@ -80,6 +101,8 @@ int hooks_inspect(struct hooks *out, const struct repo *repo)
     if (!named)
         return ERROR_FAILED;
     char *folder = path_join(repo->top, named);
+    struct strlist entries = {0};
+    settings_list_hooks(&entries, repo->git_dir);
     for (size_t i = 0; i < HOOK_COUNT; i++) {
         struct hook *hook = &out->items[i];
         struct buffer text = {0};
@@ -90,9 +113,14 @@ int hooks_inspect(struct hooks *out, const struct repo *repo)
         const bool has_block = strstr(buffer_text(&text), BLOCK_START) != NULL;
         hook->program = has_block ? read_program(buffer_text(&text)) : NULL;
         hook->manager = has_block ? NULL : find_manager(repo, hook->path, buffer_text(&text));
-        hook->state = has_block ? HOOK_INSTALLED : hook->manager ? HOOK_MANAGED : HOOK_ABSENT;
+        hook->entry = find_entry(repo, &entries, hook->name);
+        hook->state = has_block       ? HOOK_INSTALLED
+                      : hook->entry   ? HOOK_IN_CONFIG
+                      : hook->manager ? HOOK_MANAGED
+                                      : HOOK_ABSENT;
         buffer_free(&text);
     }
+    strlist_free(&entries);
     free(folder);
     free(named);
     return 0;
@@ -196,16 +224,22 @@ done:
     return result;
 }
 
+bool hook_is_active(enum hook_state state)
+{
+    return state == HOOK_INSTALLED || state == HOOK_IN_CONFIG;
+}
+
 bool hook_is_wanted(const struct hook *hook, bool on_merge)
 {
-    return !hook->is_on_request || on_merge || hook->state == HOOK_INSTALLED;
+    return !hook->is_on_request || on_merge || hook_is_active(hook->state);
 }
 
 int hooks_install(struct hooks *hooks, const char *program, bool on_merge)
 {
     for (size_t i = 0; i < HOOK_COUNT; i++) {
         struct hook *hook = &hooks->items[i];
-        if (hook->state == HOOK_MANAGED || !hook_is_wanted(hook, on_merge))
+        if (hook->state == HOOK_MANAGED || hook->state == HOOK_IN_CONFIG ||
+            !hook_is_wanted(hook, on_merge))
             continue;
         if (install_hook(hook, stubs[i].stub, program) < 0)
             return ERROR_FAILED;
@@ -252,6 +286,7 @@ void hooks_free(struct hooks *hooks)
     for (size_t i = 0; i < HOOK_COUNT; i++) {
         replace_string(&hooks->items[i].path, NULL);
         replace_string(&hooks->items[i].program, NULL);
+        replace_string(&hooks->items[i].entry, NULL);
     }
 }
 

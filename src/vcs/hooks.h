@@ -11,7 +11,8 @@
 enum hook_state {
     HOOK_ABSENT,
     HOOK_INSTALLED,
-    HOOK_MANAGED, /* a hook manager owns the file, or git tracks it; we leave it alone */
+    HOOK_MANAGED,   /* a hook manager owns the file, or git tracks it; we leave it alone */
+    HOOK_IN_CONFIG, /* the user has set git's config to call us, so the file is not needed */
 };
 
 struct hook {
@@ -19,6 +20,7 @@ struct hook {
     bool is_on_request; /* post-merge, which only --on-merge installs */
     char *path;
     char *program; /* the one that our lines call, or NULL */
+    char *entry;   /* the NAME of hook.NAME.command in git's config, if that calls us; or NULL */
     enum hook_state state;
     const char *manager; /* its name, if the state is HOOK_MANAGED */
 };
@@ -31,9 +33,11 @@ struct hooks {
 
 /* Looks where git does, which core.hooksPath may change. Free `out` whatever the result. */
 int hooks_inspect(struct hooks *out, const struct repo *repo);
+/* Whether git is known to call us. */
+bool hook_is_active(enum hook_state state);
 /* Whether it is one of the usual hooks, is there already, or is asked for. */
 bool hook_is_wanted(const struct hook *hook, bool on_merge);
-/* Installs or renews the wanted hooks that are not managed, to call `program`. */
+/* Installs or renews the wanted hooks that are ours to write, to call `program`. */
 int hooks_install(struct hooks *hooks, const char *program, bool on_merge);
 /* Does nothing unless it is installed. */
 int hook_remove(struct hook *hook);

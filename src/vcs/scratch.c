@@ -9,6 +9,7 @@
 #include "util/folder.h"
 #include "util/interrupt.h"
 #include "util/text.h"
+#include "vcs/settings.h"
 #include "vcs/submodule.h"
 
 static int make_own_repository(const struct scratch *scratch, const char *checkout,
@@ -192,13 +193,16 @@ int scratch_git(struct buffer *out, const struct scratch *scratch, const char *i
 {
     struct strlist env = {0};
     struct strlist all = {0};
+    struct strlist settings = {0};
     strlist_take(&env, xformat("GIT_OBJECT_DIRECTORY=%s/objects", scratch->folder));
     strlist_add(&env, "LANGUAGE=C"); /* we read its messages */
     strlist_take(&env, xformat("GIT_INDEX_FILE=%s", index));
+    settings_silence_hooks(&settings, scratch->repo->git_dir);
+    settings_export(&env, &settings);
     strlist_add_array(&all, GIT_ARGS("-c", "core.sparseCheckout=false", "-c", "index.sparse=false",
                                      "-c", "core.splitIndex=false", "-c", "core.fsmonitor=", "-c",
                                      "core.ignoreStat=false", "-c", "core.safecrlf=false", "-c",
-                                     "submodule.recurse=false", "-c", "core.hooksPath=/dev/null"));
+                                     "submodule.recurse=false"));
     /* A partial clone's fetch would go on to tidy the user's repository, by our objects. */
     strlist_add_array(&all, GIT_ARGS("-c", "maintenance.auto=false", "-c", "gc.auto=0"));
     strlist_add_array(&all, arguments);
@@ -211,6 +215,7 @@ int scratch_git(struct buffer *out, const struct scratch *scratch, const char *i
     if (result == 0)
         result = repo_git(out, scratch->repo, &call, strlist_array(&all));
     free(lock);
+    strlist_free(&settings);
     strlist_free(&all);
     strlist_free(&env);
     return result;
