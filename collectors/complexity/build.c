@@ -16,13 +16,11 @@ static const char clang_cxx_script[] = "PROVIDE_HIDDEN(_ZNSaIcE8allocateEm = _in
 
 void complexity_describe_build(struct special_build *out, const void *options)
 {
-    const char *files = exclusion_list_files(options);
     char *functions = exclusion_list_functions(options);
     strlist_add(&out->flags, "-g1");
     strlist_add(&out->flags, "-finstrument-functions");
-    if (files)
-        strlist_take(&out->gcc_flags,
-                     xformat("-finstrument-functions-exclude-file-list=%s", files));
+    out->marks_system_headers = true;
+    out->excludes_system_headers = exclusion_covers_system(options);
     if (functions)
         strlist_take(&out->gcc_c_flags,
                      xformat("-finstrument-functions-exclude-function-list=%s", functions));

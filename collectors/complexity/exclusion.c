@@ -22,12 +22,12 @@ bool complexity_names_system(const char *pattern)
     return false;
 }
 
-const char *exclusion_list_files(const struct complexity_options *options)
+bool exclusion_covers_system(const struct complexity_options *options)
 {
     for (size_t i = 0; i < options->functions.count; i++)
         if (complexity_names_system(options->functions.items[i]))
-            return NULL;
-    return "/usr/include/,/usr/lib/gcc/";
+            return false;
+    return true;
 }
 
 static bool is_part_of_any(const char *part, const struct strlist *names)

@@ -70,13 +70,14 @@ static int describe_shims(struct shims *out, const struct special_build *build)
             add_runtime(out, SHIM_STATIC_RUNTIME, build->runtimes.items[i], ".a") < 0)
             return ERROR_FAILED;
     add_settings(out, SHIM_FLAG, &build->flags);
-    add_settings(out, SHIM_GCC_FLAG, &build->gcc_flags);
     add_settings(out, SHIM_GCC_C_FLAG, &build->gcc_c_flags);
     add_settings(out, SHIM_CLANG_FLAG, &build->clang_flags);
     add_settings(out, SHIM_OVERRIDING_FLAG, &build->overriding_flags);
     add_settings(out, SHIM_LINK_FLAG, &build->link_flags);
     add_settings(out, SHIM_STATIC_LINK_FLAG, &build->static_link_flags);
     add_setting(out, SHIM_ASSEMBLY_MODE, build->assembly_mode);
+    add_setting(out, SHIM_MARKS_SYSTEM, build->marks_system_headers ? "yes" : NULL);
+    add_setting(out, SHIM_EXCLUDES_SYSTEM, build->excludes_system_headers ? "yes" : NULL);
     out->digest = hash_text(hash_bytes(out->digest, out->settings.data, out->settings.length),
                             build->clang_cxx_script);
     return 0;
@@ -192,9 +193,8 @@ int special_build_install(struct supervised_command *command, const struct speci
 void special_build_free(struct special_build *build)
 {
     struct strlist *const lists[] = {
-        &build->flags,       &build->gcc_flags,         &build->gcc_c_flags,
-        &build->clang_flags, &build->overriding_flags,  &build->runtimes,
-        &build->link_flags,  &build->static_link_flags, &build->edits};
+        &build->flags,    &build->gcc_c_flags, &build->clang_flags,       &build->overriding_flags,
+        &build->runtimes, &build->link_flags,  &build->static_link_flags, &build->edits};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         strlist_free(lists[i]);
     *build = (struct special_build){0};

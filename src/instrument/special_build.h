@@ -10,8 +10,10 @@
 /* A zeroed one asks for the ordinary build. Files are named as in the support folder. */
 struct special_build {
     /* For compiling. They go before the project's own flags, which override them. */
-    struct strlist flags, gcc_flags, gcc_c_flags;
+    struct strlist flags, gcc_c_flags;
     struct strlist overriding_flags, clang_flags; /* these go after, in this order */
+    /* The compiler is asked where its own headers lie; see shim/system_headers.h. */
+    bool marks_system_headers, excludes_system_headers;
 
     /* For linking. */
     struct strlist runtimes;          /* each with .so and .a after it */

@@ -16,9 +16,6 @@ static const char *const system_prefixes[] = {
     "__gnu_parallel::",
     "__cxxabiv1::",
     "__pstl::",
-    "_ZSt",
-    "_ZNSt",
-    "_ZNKSt",
     "__gthread_",
     "__cxa_",
     "__libc_",
@@ -62,8 +59,31 @@ static const char *const system_names[] = {
     NULL,
 };
 
+/* A compiler that is newer than our demangler has names that stay mangled. */
+static bool is_mangled_system(const char *name)
+{
+    static const char *const scopes[] = {"St",
+                                         "Sa",
+                                         "Sb",
+                                         "Ss",
+                                         "Si",
+                                         "So",
+                                         "Sd",
+                                         "9__gnu_cxx",
+                                         "11__gnu_debug",
+                                         "10__gnu_pbds",
+                                         "14__gnu_parallel",
+                                         "10__cxxabiv1",
+                                         "6__pstl",
+                                         NULL};
+    const char *rest = text_after(name, "_Z");
+    /* These letters say that the name is local or nested, and qualify a member function. */
+    return rest && text_starts_with_one_of(rest + strspn(rest, "ZNrVKROH"), scopes);
+}
+
 bool symbol_is_system(const char *name, const char *source)
 {
     return (source && text_starts_with_one_of(source, system_folders)) ||
-           text_starts_with_one_of(name, system_prefixes) || text_is_one_of(name, system_names);
+           text_starts_with_one_of(name, system_prefixes) || text_is_one_of(name, system_names) ||
+           is_mangled_system(name);
 }

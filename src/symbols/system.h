@@ -4,7 +4,10 @@
 
 #include <stdbool.h>
 
-/* `name` is demangled, and `source` is a normalised path or NULL. */
+/*
+ * `name` is demangled, and `source` is a normalised path or NULL. The headers of a compiler outside
+ * /usr are known by their path only in a build through the shims, which rename their folders.
+ */
 bool symbol_is_system(const char *name, const char *source);
 
 #endif

@@ -199,3 +199,21 @@ assert_every_size() {
     run_status 2 perf collect complexity --functions used -- ./program
     assert_contains "$output$stderr" "stripped"
 }
+
+@test "the headers of a compiler outside /usr are not the project's, but those on CPATH are" {
+    local kit=$BATS_TEST_TMPDIR/tool,kit
+    write_file "$kit/include/kit.h" <<<'static inline int theirs(int n) { return n + 1; }'
+    write_file include/own.h <<<'static inline int ours(int n) { return theirs(n); }'
+    write_file kit.c <<<$'#include <kit.h>\n#include <own.h>\nint main(void) { return ours(-1); }'
+    mkdir "$kit/bin"
+    for compiler in gcc clang; do
+        write_script "$kit/bin/cc" <<<"exec $(command -v $compiler) -isystem '$kit/bin/../include' \"\$@\""
+        configure "CPATH=\$PWD/include cc -DBY_$compiler kit.c" ''
+        PATH=$kit/bin:$PATH trace
+        assert_tree main=1 main/ours=1
+    done
+    # What gcc need not instrument costs nothing.
+    run_ok objdump --disassemble=theirs "$(grep -rlF --include=program 'GNU C' .git/perf/checkouts | xargs grep -L 'clang version')"
+    assert_output "<theirs>:"
+    [[ $output != *__cyg_profile* ]]
+}

@@ -5,6 +5,7 @@
 
 #include "symbols/layout.h"
 #include "symbols/module.h"
+#include "symbols/system.h"
 #include "unit.h"
 #include "util/child.h"
 #include "util/file.h"
@@ -331,9 +332,19 @@ TEST(a_damaged_layout_adds_up_or_is_refused)
     }
 }
 
+TEST(the_library_is_known_by_mangled_names_too)
+{
+    assert_true(symbol_is_system("_ZN9__gnu_cxxeqIPiSt6vectorIiEQ1xEEbv", NULL));
+    assert_true(symbol_is_system("_ZNKRSt8optionalIiE5valueEvQ1x", NULL));
+    assert_true(symbol_is_system("_ZZNKSt6ranges3_fnclEvQ1xENKUlvE_clEv", NULL));
+    assert_false(symbol_is_system("_ZN5Store3getITkSt8integraliEEvv", NULL));
+    assert_false(symbol_is_system("Stop", NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_library_is_known_by_mangled_names_too),
         cmocka_unit_test(gcc_programs_are_read),
         cmocka_unit_test(clang_programs_are_read),
         cmocka_unit_test(gcc_cpp_programs_are_read),

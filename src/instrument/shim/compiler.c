@@ -114,15 +114,24 @@ int compiler_find(struct compiler *out, const char *name)
     return result;
 }
 
+enum stream { STREAM_OUTPUT, STREAM_ERRORS };
+
 /* What the compiler prints for these arguments; "" if it fails. A file keeps the answer. */
-static char *ask(const struct compiler *compiler, const char *topic, const char *const *argv)
+static char *ask(const struct compiler *compiler, enum stream stream, const char *const *argv)
 {
-    char *cache = xformat("%s/%016" PRIx64 ".%s", compiler->shims,
-                          hash_text(HASH_START, compiler->path), topic);
+    /* The folders in these variables may be the project's own. */
+    static const char *const env[] = {"LC_ALL=C",
+                                      "CPATH=", "C_INCLUDE_PATH=", "CPLUS_INCLUDE_PATH=", NULL};
+    uint64_t key = HASH_START;
+    for (size_t i = 0; argv[i]; i++)
+        key = hash_text(key, argv[i]);
+    char *cache = xformat("%s/%016" PRIx64 ".answer", compiler->shims, key);
     char *answer = file_read_trimmed(cache);
     if (!answer) {
         struct buffer output = {0};
-        if (child_run(&output, NULL, &(struct child_spec){.argv = argv}) != 0)
+        if (child_run(stream == STREAM_OUTPUT ? &output : NULL,
+                      stream == STREAM_ERRORS ? &output : NULL,
+                      &(struct child_spec){.argv = argv, .env = env}) != 0)
             buffer_resize(&output, 0);
         buffer_trim(&output);
         answer = buffer_detach(&output);
@@ -134,7 +143,7 @@ static char *ask(const struct compiler *compiler, const char *topic, const char 
 
 char *compiler_assembler(const struct compiler *compiler)
 {
-    char *answer = ask(compiler, "assembler",
+    char *answer = ask(compiler, STREAM_OUTPUT,
                        (const char *const[]){compiler->path, "-print-prog-name=as", NULL});
     if (!*answer)
         replace_string(&answer, "as");
@@ -144,7 +153,7 @@ char *compiler_assembler(const struct compiler *compiler)
 enum compiler_family compiler_family(const struct compiler *compiler)
 {
     char *source = path_join(compiler->shims, SHIM_PROBE);
-    char *answer = ask(compiler, "family",
+    char *answer = ask(compiler, STREAM_OUTPUT,
                        (const char *const[]){compiler->path, "-Werror",
                                              "-finstrument-functions-exclude-function-list=x", "-E",
                                              "-P", source, NULL});
@@ -154,6 +163,31 @@ enum compiler_family compiler_family(const struct compiler *compiler)
     free(answer);
     free(source);
     return family;
+}
+
+char *compiler_search_report(const struct compiler *compiler, const struct strlist *arguments)
+{
+    static const char *const with_value[] = {"--sysroot", "-isysroot", "-target", NULL};
+    static const char *const joined[] = {
+        "--sysroot=", "--target=", "-stdlib=", "--gcc-toolchain=", "--gcc-install-dir=", NULL};
+    struct strlist argv = {0};
+    strlist_add(&argv, compiler->path);
+    for (size_t i = 0; i < arguments->count; i++) {
+        const char *word = arguments->items[i];
+        if (text_starts_with_one_of(word, joined) || text_is_one_of(word, with_value) ||
+            (i && text_is_one_of(arguments->items[i - 1], with_value)))
+            strlist_add(&argv, word);
+    }
+    /* C++ has all the folders of C, but its part of the compiler may not be installed. */
+    strlist_add_array(&argv, (const char *const[]){"-E", "-v", "-xc++", "-", NULL});
+    char *report = ask(compiler, STREAM_ERRORS, strlist_array(&argv));
+    if (!*report) {
+        replace_string(&argv.items[argv.count - 2], "-xc");
+        free(report);
+        report = ask(compiler, STREAM_ERRORS, strlist_array(&argv));
+    }
+    strlist_free(&argv);
+    return report;
 }
 
 void compiler_free(struct compiler *compiler)

@@ -2,6 +2,8 @@
 #ifndef PERF_INSTRUMENT_SHIM_COMPILER_H
 #define PERF_INSTRUMENT_SHIM_COMPILER_H
 
+#include "util/strlist.h"
+
 struct compiler {
     char *path;
     char *shims; /* the folder of the link that was run */
@@ -22,6 +24,9 @@ int compiler_find(struct compiler *out, const char *name);
 enum compiler_family compiler_family(const struct compiler *compiler);
 /* The assembler that it would call. The caller frees it. */
 char *compiler_assembler(const struct compiler *compiler);
+/* What it says, under -v, of where a call with these arguments finds headers. The caller frees it.
+ */
+char *compiler_search_report(const struct compiler *compiler, const struct strlist *arguments);
 void compiler_free(struct compiler *compiler);
 
 #endif

@@ -12,7 +12,6 @@
  */
 #define SHIM_SETTINGS "perf-shim.settings"
 #define SHIM_FLAG "flag"
-#define SHIM_GCC_FLAG "gcc-flag"
 #define SHIM_GCC_C_FLAG "gcc-c-flag"
 #define SHIM_CLANG_FLAG "clang-flag"
 #define SHIM_OVERRIDING_FLAG "overriding-flag"
@@ -21,6 +20,8 @@
 #define SHIM_LINK_FLAG "link-flag"
 #define SHIM_STATIC_LINK_FLAG "static-link-flag"
 #define SHIM_ASSEMBLY_MODE "assembly-mode"
+#define SHIM_MARKS_SYSTEM "marks-system"
+#define SHIM_EXCLUDES_SYSTEM "excludes-system"
 
 /* Holds the assembly step, as `as`. The step finds its mode and the real assembler in variables. */
 #define SHIM_ASSEMBLER_FOLDER "assembler/"

@@ -11,6 +11,7 @@
 #include "instrument/shim/compiler.h"
 #include "instrument/shim/folder.h"
 #include "instrument/shim/response.h"
+#include "instrument/shim/system_headers.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -47,8 +48,16 @@ static void add_compile_flags(struct strlist *argv, const struct call *call,
 {
     const enum compiler_family family = compiler_family(compiler);
     add_values(argv, NULL, settings, SHIM_FLAG);
-    if (family != COMPILER_OTHER)
-        add_values(argv, NULL, settings, SHIM_GCC_FLAG);
+    if (strlist_lookup(settings, SHIM_MARKS_SYSTEM)) {
+        struct strlist folders = {0};
+        char *report = compiler_search_report(compiler, &call->unstripped);
+        system_headers_list(&folders, report);
+        system_headers_mark(argv, &folders);
+        if (family != COMPILER_OTHER && strlist_lookup(settings, SHIM_EXCLUDES_SYSTEM))
+            system_headers_exclude(argv, &folders);
+        strlist_free(&folders);
+        free(report);
+    }
     if (family == COMPILER_GCC && call->has_only_c)
         add_values(argv, NULL, settings, SHIM_GCC_C_FLAG);
 }
