@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # scripts/install-packages, on a PATH that holds only stand-ins.
+# shellcheck disable=SC2016 # the stand-ins expand their own variables
 
 load helpers
 
@@ -56,4 +57,23 @@ install_packages() {
     assert_stderr cmake libgit2-dev
     run_status 2 install_packages biuld
     assert_stderr "unknown group 'biuld'"
+}
+
+@test "packages: the compiler finds headers wherever they lie, and an optional one may be missing" {
+    provide c++ make cmake pkg-config git
+    write_script bin/cc <<<'read -r line; [ "$line" = "#include <$HAS>" ]'
+    for header in demangle.h libiberty/demangle.h; do
+        HAS=$header run_ok install_packages build
+        assert_stderr "without libomp-dev, so perf will not record OpenMP"
+    done
+    HAS=omp-tools.h run_status 2 install_packages build
+    assert_matches "$stderr" 'try again: libiberty-dev$'
+
+    become_debian 1000
+    write_script bin/dpkg-query <<<'[ "$4" = libomp-dev ] || echo installed'
+    run_ok install_packages build
+    assert_stderr "without libomp-dev"
+    write_script bin/id <<<'echo 0'
+    run_ok install_packages build
+    assert_matches "$(tail -n 1 calls)" ' install .* libomp-dev$'
 }
