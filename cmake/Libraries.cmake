@@ -16,6 +16,17 @@ foreach(module libgit2 yaml-0.1 libcjson gsl libzstd zlib libelf libdw libpcre2-
   target_link_libraries(perf_libraries INTERFACE PkgConfig::${name})
 endforeach()
 
+# glibc has fts, and beside musl it is a library of its own.
+include(CheckSymbolExists)
+check_symbol_exists(fts_open "sys/types.h;fts.h" LIBC_HAS_FTS)
+if(NOT LIBC_HAS_FTS)
+  find_library(FTS_LIBRARY fts)
+  if(NOT FTS_LIBRARY)
+    message(FATAL_ERROR "The development files of fts (musl-fts-dev) are missing. ${install_hint}")
+  endif()
+  target_link_libraries(perf_libraries INTERFACE "${FTS_LIBRARY}")
+endif()
+
 # libiberty has no pkg-config file, and systems differ in where they put its headers.
 find_path(IBERTY_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty)
 find_library(IBERTY_LIBRARY iberty)

@@ -67,13 +67,16 @@ perf_support(perf-parallel)
 
 # Debian keeps the header among clang's own, whose stddef.h must not hide the compiler's.
 file(GLOB ompt_folders /usr/lib/llvm-*/lib/clang/*/include /usr/lib*/clang/*/include)
-find_path(OMPT_INCLUDE_DIR omp-tools.h PATHS ${ompt_folders})
+execute_process(COMMAND clang -print-file-name=include OUTPUT_VARIABLE clang_folder
+  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_path(OMPT_INCLUDE_DIR omp-tools.h PATHS ${clang_folder} ${ompt_folders})
 if(OMPT_INCLUDE_DIR)
   configure_file("${OMPT_INCLUDE_DIR}/omp-tools.h" ompt/omp-tools.h COPYONLY)
   file(GLOB openmp_sources CONFIGURE_DEPENDS collectors/runtime/openmp/*.c)
   target_sources(perf-parallel PRIVATE ${openmp_sources})
   target_include_directories(perf-parallel SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/ompt")
   target_link_libraries(perf-parallel PRIVATE ${CMAKE_DL_LIBS})
+  target_link_options(perf-parallel PRIVATE -static-libgcc LINKER:--exclude-libs,ALL)
   set_property(SOURCE collectors/parallel/openmp.c APPEND PROPERTY COMPILE_DEFINITIONS PERF_HAS_OMPT)
 else()
   message(STATUS "omp-tools.h (libomp-dev) is missing, so perf will not record OpenMP programs")

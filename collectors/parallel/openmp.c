@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "collectors/runtime/parallel/events.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -19,7 +20,7 @@ static const struct option_spec specs[] = {
      .fallback = "64", .least = 2, .most = 1024,
      .help = "the size of OpenMP's teams, and so the most parts of a static loop"},
     {"libomp", OPTION_TEXT, offsetof(struct openmp_options, libomp), .value_name = "PATH",
-     .help = "LLVM's OpenMP library, if it is not in the usual place"},
+     .help = "LLVM's OpenMP library, in place of the program's own or the system's"},
 };
 const struct option_table openmp_option_table = OPTION_TABLE(specs, struct openmp_options);
 
@@ -74,8 +75,10 @@ void openmp_prepare(struct supervised_command *command, const struct openmp_opti
     if (!has_tool)
         return;
     char *libomp = find_libomp(options);
-    if (libomp)
+    if (libomp && options->libomp)
         supervised_command_preload(command, libomp);
+    else
+        strlist_take(&command->env, xformat(EVENTS_LIBOMP_VARIABLE "=%s", libomp ? libomp : ""));
     free(libomp);
     /* A list turns nesting on, unless the job or the program says how deep it goes. */
     if (!strlist_lookup(&command->env, "OMP_MAX_ACTIVE_LEVELS"))
@@ -93,7 +96,8 @@ const char *openmp_obstacle(const struct openmp_options *options)
     const bool is_found = libomp != NULL;
     free(libomp);
     return is_found ? ""
-                    : "; OpenMP needs libomp, which was not found: install libomp-dev, or give its "
+                    : "; gcc's OpenMP needs libomp, which was not found: install libomp-dev, or "
+                      "give its "
                       "path with --libomp";
 }
 
@@ -107,7 +111,7 @@ void openmp_examine(struct checkup *out, const void *options, bool has_build)
     else if (!libomp)
         checkup_add(out, "libomp", CHECKUP_NOTE,
                     "install libomp-dev, or give its path with the option libomp",
-                    "not found, so OpenMP programs cannot be recorded");
+                    "not found, so OpenMP programs that gcc built cannot be recorded");
     else
         checkup_add(out, "libomp", CHECKUP_OK, NULL, "%s", libomp);
     free(libomp);

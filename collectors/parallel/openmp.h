@@ -15,7 +15,7 @@ struct openmp_options {
 
 extern const struct option_table openmp_option_table;
 
-/* Gives the command libomp, if there is one, and settings that are the same on every machine. */
+/* Offers the command libomp, if there is one, and settings that are the same on every machine. */
 void openmp_prepare(struct supervised_command *command, const struct openmp_options *options);
 /* Why no OpenMP program could be recorded, to follow another clause; or "". */
 const char *openmp_obstacle(const struct openmp_options *options);

@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "collectors/runtime/loaded.h"
+
 /* No user address has this bit; with no address beside it, it marks a slot that is being filled. */
 #define SELECTED ((uintptr_t)1 << (sizeof(uintptr_t) * CHAR_BIT - 1))
 
@@ -96,7 +98,7 @@ static int look_in_module(struct dl_phdr_info *module, size_t size, void *contex
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && place->address - segment->p_vaddr < segment->p_memsz) {
             place->identity = identify(module);
-            place->path = module->dlpi_name;
+            place->path = loaded_name(module);
             return 1;
         }
     }

@@ -11,6 +11,7 @@
 #include "run/hook_event.h"
 #include "run/worker.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/terminal.h"
 #include "util/text.h"
 #include "vcs/projects.h"
@@ -88,10 +89,23 @@ const struct command hook_command = {
     .run = run_hook,
 };
 
+/* Whoever ran git may be waiting for these to close. */
+static void close_inherited_files(void)
+{
+    struct strlist numbers = {0};
+    folder_list(&numbers, "/proc/self/fd");
+    for (size_t i = 0; i < numbers.count; i++) {
+        const int fd = (int)strtol(numbers.items[i], NULL, 10);
+        if (fd > STDERR_FILENO)
+            close(fd);
+    }
+    strlist_free(&numbers);
+}
+
 static int run_worker(struct invocation *invocation)
 {
     (void)invocation;
-    closefrom(STDERR_FILENO + 1); /* whoever ran git may be waiting for these to close */
+    close_inherited_files();
     return background_run(&plugin_registry);
 }
 

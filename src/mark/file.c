@@ -60,7 +60,7 @@ bool mark_file_changes(const struct mark_file *file)
 int mark_file_write(const struct mark_file *file)
 {
     const char *path = file->real_path;
-    const mode_t mode = file->status.st_mode & ALLPERMS;
+    const mode_t mode = file->status.st_mode & ~(mode_t)S_IFMT;
     if (!mark_file_changes(file))
         return 0;
     if (file_replace(path, buffer_text(&file->after), file->after.length, mode) < 0)

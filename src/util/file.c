@@ -197,6 +197,7 @@ int folder_remove(const char *path)
 
 uint64_t folder_measure(const char *path)
 {
+    enum { STAT_BLOCK_BYTES = 512 };
     struct strlist pending = {0};
     uint64_t bytes = 0;
     strlist_add(&pending, path);
@@ -205,7 +206,7 @@ uint64_t folder_measure(const char *path)
         struct strlist names = {0};
         struct stat status;
         if (lstat(next, &status) == 0) {
-            bytes += (uint64_t)status.st_blocks * S_BLKSIZE;
+            bytes += (uint64_t)status.st_blocks * STAT_BLOCK_BYTES;
             if (S_ISDIR(status.st_mode))
                 folder_list(&names, next);
         }

@@ -103,3 +103,21 @@ line_of() {
     record bare gaps --threads 4
     assert_stderr "has no debug information" "in gaps: depend is not modelled"
 }
+
+@test "openmp: a program keeps its own libomp, also below one of gcc's, and a plug-in gets the system's" {
+    local source=${SOURCE%/*}/which_library.c libomp
+    libomp=$(ldd "$BATS_FILE_TMPDIR/clang" | awk '/libomp/ { print $3 }')
+    mkdir own && cp "$libomp" own/
+    clang -g -fopenmp -Wl,-rpath,"$PWD/own" "$source" -o with_own
+    gcc -g -fopenmp "$source" -o with_gomp
+    gcc -g -fopenmp -shared -fPIC "$source" -o plug_in.so
+    gcc -x c -o host - <<<'#include <dlfcn.h>
+        int main(int count, char **words) {
+            return ((int (*)(int, char **))dlsym(dlopen("./plug_in.so", RTLD_NOW), "main"))(count, words);
+        }'
+    for command in "./with_own /own/" "./with_gomp '' ./with_own /own/" "./host libomp"; do
+        run_ok perf collect parallel --job it --force --json --runs 1 --threads 4 -- sh -c "$command"
+        assert_json '.profiles[0].parallel.tasks > 0' true
+    done
+    run_ok perf collect parallel --job it --force --runs 1 --threads 4 --libomp "$libomp" -- ./with_own "$libomp"
+}

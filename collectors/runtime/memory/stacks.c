@@ -12,6 +12,8 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include "collectors/runtime/loaded.h"
+
 enum {
     /* A process's first allocations are all taken, and then ever fewer, down to two in PERIOD_MAX.
      */
@@ -40,15 +42,16 @@ static _Unwind_Reason_Code add_function(struct _Unwind_Context *context, void *d
     return _URC_NO_REASON;
 }
 
-static const struct link_map *find_object(uintptr_t address)
+/* Only the name and the bias are filled in. A new glibc finds them without taking a lock. */
+static struct loaded_place find_object(uintptr_t address)
 {
 #ifdef DLFO_EH_SEGMENT_TYPE
     struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+    if (_dl_find_object((void *)address, &found) != 0)
+        return (struct loaded_place){0};
+    return (struct loaded_place){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr};
 #else
-    Dl_info info;
-    void *object = NULL;
-    return dladdr1((void *)address, &info, &object, RTLD_DL_LINKMAP) ? object : NULL;
+    return loaded_find(address);
 #endif
 }
 
@@ -70,11 +73,11 @@ static void write_path(char path[PATH_MAX], const char *name)
 }
 
 /* By name, since after a dlclose another library may come to the same addresses. */
-static uint32_t number_module(const struct link_map *object)
+static uint32_t number_module(const char *loaded)
 {
-    if (!object)
+    if (!loaded)
         return LEDGER_MODULE_UNKNOWN;
-    const char *name = *object->l_name ? object->l_name : tracker.program;
+    const char *name = *loaded ? loaded : tracker.program;
     const uint64_t key = hash_text(*name == '/' ? 1 : hash_text(1, tracker.program), name) | 1;
     for (uint32_t tries = 0; tries < LEDGER_MODULES_MAX; tries++) {
         const uint32_t number = ((uint32_t)(key >> 32) + tries) % LEDGER_MODULES_MAX;
@@ -115,18 +118,18 @@ static uint32_t find_callee(uint32_t caller, uint32_t module, uint64_t address)
 
 static struct ledger_frame *place_stack(const struct stack *stack)
 {
-    const struct link_map *own = find_object((uintptr_t)&tracker);
-    const struct link_map *last = NULL;
+    const char *own = find_object((uintptr_t)&tracker).name;
+    const char *last = NULL;
     uint32_t module = LEDGER_MODULE_UNKNOWN;
     uint32_t frame = stack->is_cut ? find_callee(0, LEDGER_MODULE_CUT, 0) : 0;
     for (size_t i = stack->depth; i-- > 0;) {
-        const struct link_map *object = find_object(stack->functions[i]);
-        if (object == own)
+        const struct loaded_place object = find_object(stack->functions[i]);
+        if (object.name == own)
             continue;
-        module = object == last ? module : number_module(object);
-        last = object;
+        module = object.name == last ? module : number_module(object.name);
+        last = object.name;
         const uint32_t callee =
-            find_callee(frame, module, object ? stack->functions[i] - object->l_addr : 0);
+            find_callee(frame, module, object.name ? stack->functions[i] - object.bias : 0);
         if (!callee)
             break;
         frame = callee;

@@ -5,13 +5,12 @@
  */
 #include "collectors/runtime/openmp/output.h"
 
-#include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "collectors/runtime/loaded.h"
 #include "collectors/runtime/openmp/log.h"
 #include "collectors/runtime/parallel/writer.h"
 
@@ -39,15 +38,14 @@ struct walk {
 
 static uint32_t write_site(const void *address)
 {
-    Dl_info symbol;
-    struct link_map *module = NULL;
+    const struct loaded_place module = loaded_find((uintptr_t)address);
     char program[PATH_MAX] = "";
-    if (!address || !dladdr1(address, &symbol, (void **)&module, RTLD_DL_LINKMAP))
+    if (!address || !module.name)
         return writer_code_site("", 0);
-    if (!realpath(*module->l_name ? module->l_name : "/proc/self/exe", program))
+    if (!realpath(*module.name ? module.name : "/proc/self/exe", program))
         *program = '\0';
     /* What follows a call may belong to the next line. */
-    return writer_code_site(program, (uintptr_t)address - module->l_addr - 1);
+    return writer_code_site(program, (uintptr_t)address - module.bias - 1);
 }
 
 static uint32_t site_of(const void *address)

@@ -3,13 +3,13 @@
 #include "collectors/runtime/openmp/tool.h"
 
 #include <errno.h>
-#include <execinfo.h>
-#include <link.h>
 #include <omp-tools.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <unwind.h>
 
+#include "collectors/runtime/loaded.h"
 #include "collectors/runtime/openmp/log.h"
 #include "collectors/runtime/openmp/output.h"
 #include "collectors/runtime/parallel/writer.h"
@@ -22,13 +22,7 @@ enum {
     TAGS = TAG_BORROWED | TAG_PAUSED,
 };
 
-enum { FRAMES_MAX = 8 };
-
-struct extent {
-    uintptr_t start, end;
-};
-
-static struct extent libomp, self;
+static struct loaded_place libomp, self;
 static ompt_get_task_info_t get_task_info;
 static pid_t recorded_process; /* 0 until OpenMP starts */
 
@@ -47,9 +41,9 @@ static void borrow(ompt_data_t *data, struct task *task)
     data->value = (uintptr_t)task | TAG_BORROWED;
 }
 
-static bool holds(struct extent extent, const void *address)
+static bool holds(const struct loaded_place *segment, const void *address)
 {
-    return (uintptr_t)address >= extent.start && (uintptr_t)address < extent.end;
+    return (uintptr_t)address >= segment->start && (uintptr_t)address < segment->end;
 }
 
 bool tool_is_running(void)
@@ -59,7 +53,7 @@ bool tool_is_running(void)
 
 bool tool_is_program(const void *address)
 {
-    return address && !holds(libomp, address) && !holds(self, address);
+    return address && !holds(&libomp, address) && !holds(&self, address);
 }
 
 /* libomp has no address for some constructs, nor for a call that the compiler made a jump. */
@@ -105,14 +99,20 @@ void tool_begin_chunk(const uint32_t *first_iteration)
     log_leave();
 }
 
+static _Unwind_Reason_Code find_program_frame(struct _Unwind_Context *context, void *found)
+{
+    const void *address = (const void *)_Unwind_GetIP(context); /* NOLINT(*-int-to-ptr) */
+    if (!tool_is_program(address))
+        return _URC_NO_REASON;
+    *(const void **)found = address;
+    return _URC_END_OF_STACK;
+}
+
 static const void *innermost_program_frame(void)
 {
-    void *frames[FRAMES_MAX];
-    const int count = backtrace(frames, FRAMES_MAX);
-    for (int i = 0; i < count; i++)
-        if (tool_is_program(frames[i]))
-            return frames[i];
-    return place(NULL);
+    const void *found = NULL;
+    _Unwind_Backtrace(find_program_frame, (void *)&found);
+    return place(found);
 }
 
 static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *region,
@@ -319,22 +319,6 @@ static void on_cancel(ompt_data_t *task, int flags, const void *address)
         log_gap(OPENMP_CANCEL, tool_is_program(address) ? address : innermost_program_frame());
 }
 
-/* `data` is an extent that holds one address, and grows to the segment around it. */
-static int find_extent(struct dl_phdr_info *module, size_t size, void *data)
-{
-    (void)size;
-    struct extent *extent = data;
-    for (size_t i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        const uintptr_t start = module->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && extent->start - start < segment->p_memsz) {
-            *extent = (struct extent){start, start + segment->p_memsz};
-            return 1;
-        }
-    }
-    return 0;
-}
-
 /* The team then contends for no cache or memory bus, however many cores the machine has. */
 static void keep_to_one_processor(void)
 {
@@ -372,10 +356,8 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *da
     for (size_t i = 0; i < sizeof(callbacks) / sizeof(*callbacks); i++)
         set(callbacks[i].event, callbacks[i].callback);
     get_task_info = (ompt_get_task_info_t)lookup("ompt_get_task_info");
-    libomp.start = (uintptr_t)lookup;
-    self.start = (uintptr_t)initialize;
-    dl_iterate_phdr(find_extent, &libomp);
-    dl_iterate_phdr(find_extent, &self);
+    libomp = loaded_find((uintptr_t)lookup);
+    self = loaded_find((uintptr_t)initialize);
     keep_to_one_processor();
     recorded_process = getpid();
     errno = saved_errno;

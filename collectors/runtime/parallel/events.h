@@ -13,6 +13,8 @@
 #define EVENTS_VARIABLE "PERF_PARALLEL_EVENTS"
 /* Set if the TSC may serve as the clock. */
 #define EVENTS_TSC_VARIABLE "PERF_PARALLEL_TSC"
+/* The path of a libomp for programs that bring none, or "". If it is unset, one is preloaded. */
+#define EVENTS_LIBOMP_VARIABLE "PERF_PARALLEL_LIBOMP"
 #define EVENTS_MAGIC "perf-events-1\n"
 
 /* Each timed event is two vertices: its own, and the segment before it. */
