@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "plugin/postprocessor.h"
+#include "policy/bent_classes.h"
 #include "postprocessors/regression/study.h"
 #include "postprocessors/regression/verdict.h"
 #include "stats/split.h"
@@ -298,6 +299,7 @@ static int apply_regression(struct profile *profile, const void *values)
     for (size_t i = 0; i < profile->series_count; i++)
         if (profile->series[i].sizes)
             regress_series(&profile->series[i], profile, options);
+    bent_classes_withhold(profile);
     return 0;
 }
 

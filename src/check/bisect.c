@@ -173,7 +173,8 @@ static int judge_stored(enum finding *finding, struct bisection *bisection,
     if (change->evidence == EVIDENCE_STORED ? bisection->log.ratio < POLICY_PLAIN_SEVERITY
                                             : change->verdict == VERDICT_UNKNOWN)
         return 0;
-    const bool is_small = extent_of(bisection, change) < 1 + step_threshold(bisection);
+    const bool is_small =
+        !change->is_newly_breached && extent_of(bisection, change) < 1 + step_threshold(bisection);
     *finding = change->verdict == bisection->sought && !is_small ? FINDING_BAD : FINDING_GOOD;
     const bool can_tell = *finding == FINDING_BAD || is_small;
     bisection->has_used_store |= can_tell;
@@ -530,6 +531,8 @@ static uint64_t hash_question(const struct bisect_request *request)
         strlist_take(&settings, xformat("%llx", (unsigned long long)profile_key(&header)));
         strlist_add_list(&settings, &header.options);
         options_describe(&settings, &request->jobs[i]->gate);
+        for (size_t j = 0; j < request->jobs[i]->rules->count; j++)
+            options_describe(&settings, &request->jobs[i]->rules->items[j].options);
         profile_header_free(&header);
     }
     for (size_t i = 0; i < settings.count; i++)

@@ -42,9 +42,9 @@ void comparison_warn(struct comparison *comparison, const char *format, ...)
 static void change_free(struct change *change)
 {
     cause_list_free(&change->causes);
-    char *const strings[] = {change->job,      change->collector,   change->name,
-                             change->metric,   change->unit,        change->note,
-                             change->accepted, change->culprit_unit};
+    char *const strings[] = {change->job,      change->collector,    change->name,
+                             change->metric,   change->unit,         change->note,
+                             change->accepted, change->culprit_unit, change->breach};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);
     for (size_t i = 0; i < change->culprit_count; i++)
@@ -70,6 +70,8 @@ void comparison_free(struct comparison *comparison)
     free(comparison->changes);
     free(comparison->remarks);
     strlist_free(&comparison->warnings);
+    names_free(&comparison->matched_rules);
+    names_free(&comparison->unmatched_rules);
     *comparison = (struct comparison){0};
 }
 

@@ -38,7 +38,9 @@ struct change {
     bool is_of_growth; /* the verdict rests on a change of class, in the whole or in a line */
     bool is_slight;    /* the old value is smaller than its padding */
     char *note;        /* why, where the numbers do not tell: "timed out after 2 s at size 64000" */
-    char *accepted;    /* the reason, once a regression has been accepted; it then fails nothing */
+    char *breach;      /* the limit of a rule that it breaks: "over its budget of 2.00 M" */
+    bool is_newly_breached;
+    char *accepted; /* the reason, once a regression has been accepted; it then fails nothing */
     struct culprit *culprits; /* the largest share first, in the tree's unit */
     size_t culprit_count;
     char *culprit_unit;
@@ -72,6 +74,7 @@ struct comparison {
     struct job_remark *remarks;
     size_t remark_count, remark_capacity;
     struct strlist warnings;
+    struct names matched_rules, unmatched_rules; /* see check/breaches.h */
 };
 
 /* A change with its names set, and all else unknown. Its address holds until the next is added. */

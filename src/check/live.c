@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "check/breaches.h"
 #include "check/explain.h"
 #include "check/pairs.h"
 #include "run/collect.h"
@@ -87,10 +88,13 @@ static bool use_stored(struct comparison *out, const struct live_request *reques
 {
     struct profile profiles[SIDES] = {0};
     const size_t first = out->change_count;
-    const bool is_used = collect_read_current(&profiles[SIDE_NEW], &workspaces[SIDE_NEW], job) &&
-                         collect_read_current(&profiles[SIDE_OLD], &workspaces[SIDE_OLD], job) &&
-                         pairs_conclude_stored(out, profiles, gate, job->pipeline);
+    bool is_used = collect_read_current(&profiles[SIDE_NEW], &workspaces[SIDE_NEW], job) &&
+                   collect_read_current(&profiles[SIDE_OLD], &workspaces[SIDE_OLD], job);
+    for (enum side side = 0; side < SIDES; side++)
+        job_mark(&profiles[side], job);
+    is_used = is_used && pairs_conclude_stored(out, profiles, gate, job->pipeline);
     if (is_used) {
+        breaches_note_rules(out, job->rules, &profiles[SIDE_NEW]);
         explain_changes(out, first, profiles, workspaces);
         live_keep(request, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
     }
@@ -117,6 +121,7 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     if (result < 0)
         goto done;
     pairs_conclude(out, &paired.pairs, job->pipeline);
+    breaches_note_rules(out, job->rules, &paired.pairs.profiles[SIDE_NEW]);
     explain_changes(out, first, paired.pairs.profiles, workspaces);
     live_keep(request, &paired.pairs.profiles[SIDE_OLD], &paired.pairs.profiles[SIDE_NEW]);
 done:

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "check/breaches.h"
 #include "check/culprits.h"
 #include "check/rules.h"
 #include "check/superlinear.h"
@@ -84,6 +85,7 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
             add_change(out, pairs->profiles, &pairs->values[SIDE_NEW].series[i], &pairing,
                        pairs->series[i].padding);
     rules_judge_followers(out, first);
+    breaches_judge(out, first, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
     rules_judge_outcomes(out, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
     if (out->change_count + out->remark_count == before)
         comparison_add_remark(out, &pairs->profiles[SIDE_NEW].header, JOB_INCOMPARABLE,
@@ -149,6 +151,7 @@ bool pairs_conclude_stored(struct comparison *out, struct profile profiles[SIDES
         add_change(out, profiles, new, pairing, padding);
     }
     rules_judge_followers(out, first);
+    breaches_judge(out, first, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
     rules_judge_outcomes(out, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
     return true;
 }

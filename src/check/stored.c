@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "check/breaches.h"
 #include "check/culprits.h"
 #include "check/rules.h"
 #include "check/superlinear.h"
@@ -127,6 +128,30 @@ static void note_difference(struct comparison *comparison, const char *what, con
         comparison_warn(comparison, "the %s changed from %s to %s", what, old, new);
 }
 
+/* Files come unmarked, and one side's series may be named after another job. */
+static void mark_profile(struct profile *profile, const struct stored_request *request,
+                         const char *full_name)
+{
+    const struct job *job = job_list_find(request->jobs, full_name);
+    if (job)
+        job_mark(profile, job);
+    for (size_t i = 0; request->metrics && i < profile->series_count; i++) {
+        struct series *series = &profile->series[i];
+        series->traits.ruling.is_named |= strlist_matches(request->metrics, series->metric);
+    }
+}
+
+/* A limit holds even where there is nothing to compare with. */
+static void judge_alone(struct comparison *comparison, const struct stored_request *request,
+                        const struct profile *stored)
+{
+    struct profile profile;
+    profile_copy(&profile, stored);
+    mark_profile(&profile, request, profile.header.job);
+    breaches_judge(comparison, comparison->change_count, NULL, &profile);
+    profile_free(&profile);
+}
+
 static void compare_profiles(struct comparison *comparison, const struct stored_request *request,
                              const struct profile *stored_old, const struct profile *stored_new)
 {
@@ -143,7 +168,9 @@ static void compare_profiles(struct comparison *comparison, const struct stored_
     profile_copy(&new, stored_new);
     profile_add_whole_cost(&old, old.header.job);
     profile_add_whole_cost(&new, new.header.job);
-    job_list_gate(&gate, request->jobs, new.header.job, request->gate);
+    mark_profile(&old, request, new.header.job);
+    mark_profile(&new, request, new.header.job);
+    job_gate(&gate, job_list_find(request->jobs, new.header.job), request->gate);
     const bool has_lone_names =
         old.series_count && profile_has_one_name(&old) && profile_has_one_name(&new);
     const struct matching pairing = {
@@ -164,6 +191,7 @@ static void compare_profiles(struct comparison *comparison, const struct stored_
         has_compared |= compare_series(&pairing, &new.series[i]);
     }
     rules_judge_followers(comparison, first);
+    breaches_judge(comparison, first, &old, &new);
     const bool both_ran = old.outcome.kind == OUTCOME_OK && new.outcome.kind == OUTCOME_OK;
     if (!has_compared && both_ran)
         comparison_add_remark(comparison, &new.header, JOB_INCOMPARABLE,
@@ -236,6 +264,10 @@ void stored_compare(struct comparison *out, const struct stored_request *request
             comparison_add_remark(out, &profile->header, JOB_INCOMPARABLE, mismatch, NULL);
         else
             compare_profiles(out, request, partner, profile);
+        if (!partner || (mismatch && !request->crosses_keys))
+            judge_alone(out, request, profile);
+        const struct job *job = job_list_find(request->jobs, profile->header.job);
+        breaches_note_rules(out, job ? job->rules : NULL, profile);
         if (mismatch && request->crosses_keys)
             comparison_warn(out, "%s was %s", profile->header.job, mismatch);
         free(mismatch);

@@ -12,6 +12,7 @@ struct stored_request {
     bool crosses_keys;           /* compares other machines and definitions too, with a warning */
     bool ignores_names; /* for files: a lone profile, or a lone thing measured, pairs with the other
                          */
+    const struct strlist *metrics;  /* globs of details that are to be compared too; or NULL */
     struct stored_history *history; /* NULL judges the two sides by themselves */
 };
 

@@ -72,6 +72,7 @@ static void take_pairing(struct change *change, const struct pairing *pairing,
         change->old_value = change->new_value;
     }
     const bool is_usual =
+        !(change->traits.ruling.threshold > 0) &&
         change->threshold == policy_threshold(&change->traits, EVIDENCE_PAIRED, NULL);
     if (is_usual || change->threshold == pairing->threshold || change->is_slight) {
         change->verdict = pairing->verdict;

@@ -80,6 +80,7 @@ static bool use_stored_counts(struct comparison *out, const struct live_request 
         is_stored = !text_equal(targets[side]->name, PROFILE_WORK) &&
                     collect_read_current(profile, &workspaces, job) && has_exact_lines(profile) &&
                     pipeline_apply(profile, job->pipeline) == 0;
+        job_mark(profile, job);
         workspaces_free(&workspaces);
     }
     if (is_stored) {

@@ -90,6 +90,8 @@ char *verdict_sentence(const struct change *change)
     }
     if (isfinite(change->ratio))
         buffer_add_text(&text, number_change(change->ratio).text);
+    else if (isnan(change->old_value) && !isnan(change->new_value))
+        buffer_add_text(&text, number_human(change->new_value, change->unit).text);
     else if (!isnan(change->new_value))
         buffer_printf(&text, "%s -> %s", number_human(change->old_value, change->unit).text,
                       number_human(change->new_value, change->unit).text);
@@ -97,6 +99,8 @@ char *verdict_sentence(const struct change *change)
         buffer_printf(&text, " at n = %s", number_exact(change->size).text);
     if (change->note)
         buffer_printf(&text, "%s%s", isnan(change->new_value) ? "" : "; ", change->note);
+    if (change->breach)
+        buffer_printf(&text, "; %s", change->breach);
     add_superlinear_lines(&text, change);
     add_culprits(&text, change);
     if (change->accepted)

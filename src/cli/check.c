@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "check/accepted.h"
+#include "check/breaches.h"
 #include "check/live.h"
 #include "check/stored_revisions.h"
 #include "cli/revision_pair.h"
@@ -112,6 +113,8 @@ static int compare_and_report(struct check *check)
         result = compare_stored(check, NULL);
     else
         result = compare_live(check);
+    breaches_enforce(&check->comparison);
+    breaches_warn_of_idle_rules(&check->comparison);
     if (result < 0 ||
         accepted_apply(&check->comparison, &check->project->repo, check->project->store,
                        check->pair.old.name, check->pair.new.name) < 0)

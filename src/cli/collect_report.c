@@ -16,6 +16,7 @@ static const char *const state_names[] = {
     [TASK_STORED_OTHERWISE] = "stored",
     [TASK_FAILED_BEFORE] = "failed",
     [TASK_UNTOUCHED] = "untouched",
+    [TASK_TOO_OLD] = "too-old",
 };
 
 static const char *const state_remarks[] = {
@@ -24,6 +25,7 @@ static const char *const state_remarks[] = {
     [TASK_STORED_OTHERWISE] = "  (skipped: stored)",
     [TASK_FAILED_BEFORE] = "  (skipped: failed before)",
     [TASK_UNTOUCHED] = "  (skipped: touches none of its paths)",
+    [TASK_TOO_OLD] = "  (skipped: older than its 'since')",
 };
 
 static void add_planned_json(struct json *json, const struct task *task,
@@ -221,6 +223,7 @@ int collect_report_task(void *context, const struct task *task, const struct pro
     report->stored += task->state == TASK_STORED || task->state == TASK_STORED_OTHERWISE;
     report->stored_otherwise += task->state == TASK_STORED_OTHERWISE;
     report->untouched += task->state == TASK_UNTOUCHED;
+    report->too_old += task->state == TASK_TOO_OLD;
     if (profile)
         return print_profile(report, task, profile);
     return report->output->is_json || task->state == TASK_FAILED_BEFORE ? print_stored(report, task)
@@ -236,6 +239,7 @@ int collect_report_end(struct collect_report *report, int result)
         json_int(&output->json, "measured", (int64_t)report->measured);
         json_int(&output->json, "skipped", (int64_t)report->stored);
         json_int(&output->json, "untouched", (int64_t)report->untouched);
+        json_int(&output->json, "too_old", (int64_t)report->too_old);
         json_int(&output->json, "failed", (int64_t)report->failed);
         json_close_object(&output->json);
     }
@@ -248,6 +252,9 @@ int collect_report_end(struct collect_report *report, int result)
         terminal_say("skipped %zu job%s already stored%s; --force measures again", report->stored,
                      text_plural(report->stored),
                      report->stored_otherwise ? ", though with other options or sizes" : "");
+    if (report->too_old)
+        terminal_say("skipped %zu job%s whose 'since' is after the commit",
+                     report->too_old, text_plural(report->too_old));
     if (report->untouched)
         terminal_say(
             "skipped %zu job%s whose paths the commit does not touch; --force measures anyway",

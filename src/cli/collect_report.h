@@ -12,7 +12,7 @@ struct collect_report {
     bool use_colour;
     const struct target *target; /* whose heading was printed last */
     struct outcome last_failure;
-    size_t measured, stored, stored_otherwise, untouched, failed;
+    size_t measured, stored, stored_otherwise, untouched, too_old, failed;
 };
 
 void collect_report_plan(struct output *output, const struct task_list *tasks);

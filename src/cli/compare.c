@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "check/accepted.h"
+#include "check/breaches.h"
 #include "check/narrow.h"
 #include "cli/arguments.h"
 #include "cli/opener.h"
@@ -84,11 +85,16 @@ static int judge(struct compare *compare)
     const struct source *old = &compare->sources[OLD];
     const struct source *new = &compare->sources[NEW];
     const bool has_file = old->is_file || new->is_file;
-    const struct stored_request request = {&old->profiles,       &new->profiles,
-                                           &project->jobs,       &compare->invocation->gate_options,
-                                           .crosses_keys = true, .ignores_names = has_file};
-    stored_compare(&compare->comparison, &request);
     const struct view_settings *settings = compare->invocation->plugin_settings.values;
+    const struct stored_request request = {&old->profiles,
+                                           &new->profiles,
+                                           &project->jobs,
+                                           &compare->invocation->gate_options,
+                                           .crosses_keys = true,
+                                           .ignores_names = has_file,
+                                           .metrics = &settings->metrics};
+    stored_compare(&compare->comparison, &request);
+    breaches_enforce(&compare->comparison);
     if (settings->series.count || settings->metrics.count) {
         comparison_narrow(&compare->comparison, &request, settings);
         if (!compare->comparison.change_count && !compare->comparison.remark_count &&

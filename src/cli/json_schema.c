@@ -6,7 +6,7 @@
 #include "cli/command.h"
 #include "config/schema.h"
 #include "plugin/collector.h"
-#include "policy/gate.h"
+#include "policy/rule.h"
 #include "util/text.h"
 
 /* perf reads every value as text, so what YAML takes for a number may also be a string. */
@@ -131,6 +131,23 @@ static void add_table(struct json *json, const struct option_table *table,
     }
 }
 
+/* A lone rule may stand for a list of one. */
+static void add_rules(struct json *json)
+{
+    open_with(json, "rules",
+              "'description':'thresholds and limits for some of the series',"
+              "'type':['array','object','null'],'additionalProperties':false");
+    json_open_object(json, "properties");
+    add_table(json, &rule_settings_table, NULL, false);
+    json_close_object(json);
+    open_with(json, "items", "'type':['object'],'additionalProperties':false");
+    json_open_object(json, "properties");
+    add_table(json, &rule_settings_table, NULL, false);
+    json_close_object(json);
+    json_close_object(json);
+    json_close_object(json);
+}
+
 static void add_options(struct json *json, const struct option_table *own,
                         const struct option_table *shared)
 {
@@ -139,6 +156,8 @@ static void add_options(struct json *json, const struct option_table *own,
         json_open_object(json, as_patterns ? "patternProperties" : "properties");
         add_table(json, own, NULL, as_patterns);
         add_table(json, shared, own, as_patterns);
+        if (own == &gate_settings_table && !as_patterns)
+            add_rules(json);
         json_close_object(json);
     }
 }

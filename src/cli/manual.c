@@ -8,7 +8,7 @@
 #include "cli/json_schema.h"
 #include "config/schema.h"
 #include "plugin/collector.h"
-#include "policy/gate.h"
+#include "policy/rule.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/folder.h"
@@ -217,6 +217,9 @@ static void add_config(struct buffer *out)
     add_keys(out, "Keys of a range in the matrix", &schema_range);
     buffer_add_text(out, ".SS Keys under check\n");
     add_options(out, &gate_settings_table, true);
+    add_item(out, "rules", "a list of thresholds and limits for some of the series");
+    buffer_add_text(out, ".SS Keys of a rule\n");
+    add_options(out, &rule_settings_table, true);
 }
 
 /* Ends the page, writes it, and empties the buffer. */

@@ -39,27 +39,32 @@ static struct change_words words_of(const struct result *result)
 
 static bool is_marked(const struct result *result)
 {
-    return result->point->change.kind != TIMELINE_PLAIN;
+    return result->point->change.kind != TIMELINE_PLAIN || result->point->breach;
 }
 
 static enum style style_of_marks(const struct result *result)
 {
-    return style_of_verdict(result->point->change.verdict);
+    return result->point->breach ? STYLE_RED : style_of_verdict(result->point->change.verdict);
 }
 
-/* "step", "drift +22% over 10 commits", both, or "". A step in a gap says where it may be. */
+/* "step", "drift +22% over 10 commits", a broken limit, several, or "". A step in a gap says where
+ * it may be. */
 static char *describe_marks(const struct result *result)
 {
     const struct timeline_change drift = timeline_drift(result->point);
+    const struct breach_text breach = change_words_breach(result->point);
     struct buffer text = {0};
     if (result->point->marks.is_step) {
         const struct change_words words = words_of(result);
-        buffer_printf(&text, "step%s%s", *words.place ? " " : "", words.place);
+        const bool has_place = *words.place && !text_equal(words.place, breach.text);
+        buffer_printf(&text, "step%s%s", has_place ? " " : "", has_place ? words.place : "");
     }
     if (drift.base) {
         const struct change_words words = change_words_at(result->point, &drift);
         buffer_printf(&text, "%sdrift %s %s", text.length ? ", " : "", words.amount, words.place);
     }
+    if (*breach.text)
+        buffer_printf(&text, "%s%s", text.length ? ", " : "", breach.text);
     return buffer_detach(&text);
 }
 

@@ -53,6 +53,7 @@ static void add_marks_json(struct json *json, const struct result *result)
         json_int(json, "commits", (int64_t)result->point->marks.drift_span);
         json_close_object(json);
     }
+    json_text(json, "breach", or_null(change_words_breach(result->point).text));
     if (open_if(json, "class_change", result->point->old_class != NULL)) {
         json_text(json, "from", result->point->old_class);
         json_text(json, "to", result->series->class_name);

@@ -65,7 +65,7 @@ static void add_change(struct buffer *out, const struct comparison *comparison,
 {
     char *subject = verdict_subject(change);
     char *classes = change->is_of_growth ? verdict_classes(change, "->") : NULL;
-    const enum style style = change->verdict == VERDICT_REGRESSION ? STYLE_RED : STYLE_GREEN;
+    const enum style style = change->verdict == VERDICT_IMPROVEMENT ? STYLE_GREEN : STYLE_RED;
     terminal_addf(out, colour, style, "%s: %s -> %s, %s", subject,
                   number_human(change->old_value, change->unit).text,
                   number_human(change->new_value, change->unit).text,
@@ -76,6 +76,8 @@ static void add_change(struct buffer *out, const struct comparison *comparison,
         terminal_addf(out, colour, style, ", %s", classes);
     if (change->note)
         terminal_addf(out, colour, style, "; %s", change->note);
+    if (change->breach)
+        terminal_addf(out, colour, STYLE_RED, "; %s", change->breach);
     buffer_add_char(out, '\n');
     causes_add_text(out, change, SIZE_MAX, colour);
     if (text_equal(change->metric, "wall"))
@@ -91,7 +93,7 @@ static void add_text(struct buffer *out, const struct verdict_report *report, bo
     struct strlist cautions = {0};
     size_t moved = 0;
     for (size_t i = 0; i < comparison->change_count; i++) {
-        if (!policy_is_change(comparison->changes[i].verdict))
+        if (!policy_is_change(comparison->changes[i].verdict) && !comparison->changes[i].breach)
             continue;
         add_change(out, comparison, &comparison->changes[i], colour);
         moved++;

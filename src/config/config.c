@@ -130,6 +130,17 @@ done:
     return result;
 }
 
+const struct config_job *config_find_successor(const struct config *config, const char *name)
+{
+    const struct config_job *found = NULL;
+    for (size_t i = 0; i < config->job_count; i++) {
+        const struct config_job *job = &config->jobs[i];
+        if (text_equal(job->name, name) || (!found && strlist_has(&job->former_names, name)))
+            found = job;
+    }
+    return found;
+}
+
 void config_free(struct config *config)
 {
     for (size_t i = 0; i < config->job_count; i++)

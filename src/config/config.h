@@ -67,12 +67,14 @@ struct config_job {
     struct strlist samples;            /* globs, for a hunt */
     struct strlist env;                /* NAME=VALUE */
     struct strlist paths;              /* that a commit must touch, if any; a leading ! excludes */
+    struct strlist former_names;       /* whose history goes on here */
+    char *since;                       /* the oldest revision that it runs on, or NULL */
     struct config_variable *variables; /* in the file's order */
     size_t variable_count, variable_capacity;
     struct size_list sizes;
     struct config_plugins collectors;
     struct config_plugins postprocessors;
-    struct config_plugins check; /* none, or one item that holds the options under `check:` */
+    struct config_plugins check; /* none, or the options under `check:` and then each rule */
     int64_t timeout_ns;          /* for each run; 0 when the file gives none */
     bool runs_in_hook;
     bool is_paired;
@@ -92,6 +94,9 @@ int config_load(struct config *out, const char *path, const char *shown_path);
 int config_parse(struct config *out, const char *bytes, size_t length, const char *shown_path);
 /* Also safe after a failed load. */
 void config_free(struct config *config);
+
+/* The job with this name, or else the one that once had it; or NULL. */
+const struct config_job *config_find_successor(const struct config *config, const char *name);
 
 /* Sets a plug-in's options, each in the first of `targets` whose table has it. */
 int config_apply_options(struct options *const *targets, size_t target_count,

@@ -109,13 +109,32 @@ static int read_paths(struct reading *reading, const struct node *value)
     return 0;
 }
 
+static int read_was(struct reading *reading, const struct node *value)
+{
+    for (size_t i = 0; !node_is_null(value) && i < node_item_count(value); i++) {
+        const struct node *item = node_item(value, i);
+        if (item->kind != NODE_TEXT || node_is_null(item) || strpbrk(item->text, "[]\n"))
+            return node_mismatch(item, "was", "a job's former name, or a list of them");
+        strlist_add(&reading->job->former_names, item->text);
+    }
+    return 0;
+}
+
+static int read_since(struct reading *reading, const struct node *value)
+{
+    if (value->kind != NODE_TEXT || *value->text == '-' || strchr(value->text, '\n'))
+        return node_mismatch(value, "since", "a tag or a commit");
+    reading->job->since = node_is_null(value) ? NULL : xstrdup(value->text);
+    return 0;
+}
+
 static const char *find_home(const char *key)
 {
     if (text_is_one_of(key, (const char *const[]){"size", "sizes", NULL}))
         return "under a job's 'matrix', as in matrix: {size: [1000, 2000]}";
     if (text_is_one_of(key, (const char *const[]){"runs", "warmup", NULL}))
         return "under a job's collector, as in collectors: {time: {runs: 10, warmup: 1}}";
-    if (text_is_one_of(key, (const char *const[]){"threshold", "budget", NULL}))
+    if (text_is_one_of(key, (const char *const[]){"threshold", "budget", "rules", NULL}))
         return "under a job's 'check', as in check: {threshold: 5%, budget: 30s}";
     if (text_equal(key, "time"))
         return "under a job's 'collectors'";
@@ -138,8 +157,11 @@ static const struct schema_key job_keys[] = {
     {"postprocessors", schema_read_postprocessors, "what to do with each profile, in order",
      SHAPE_POSTPROCESSORS},
     {"timeout", read_timeout, "the longest that one run may take", SHAPE_DURATION},
-    {"check", schema_read_check, "the thresholds and the time budget of perf check", SHAPE_CHECK},
+    {"check", schema_read_check, "the thresholds, rules and time budget of perf check",
+     SHAPE_CHECK},
     {"paths", read_paths, "skip the commits that touch none of these", SHAPE_PATHS},
+    {"since", read_since, "skip the commits that are older than this tag", SHAPE_TEXT},
+    {"was", read_was, "former names, whose history goes on here", SHAPE_COMMAND},
     {"hook", read_hook, "whether to measure the job after each commit", SHAPE_FLAG},
     {"pairs", read_pairs, "whether to run each commit in turns with an earlier one", SHAPE_FLAG},
 };
@@ -244,6 +266,8 @@ void schema_free_job(struct config_job *job)
     strlist_free(&job->samples);
     strlist_free(&job->env);
     strlist_free(&job->paths);
+    strlist_free(&job->former_names);
+    free(job->since);
     size_list_free(&job->sizes);
     schema_free_plugins(&job->collectors);
     schema_free_plugins(&job->check);

@@ -102,11 +102,35 @@ int schema_read_postprocessors(struct reading *reading, const struct node *value
     return read_plugins(&reading->job->postprocessors, value, "postprocessors");
 }
 
+static int read_rules(struct config_plugins *check, const struct node *rules)
+{
+    for (size_t i = 0; !node_is_null(rules) && i < node_item_count(rules); i++) {
+        const struct node *rule = node_item(rules, i);
+        if (rule->kind != NODE_MAP)
+            return node_mismatch(rule, "rules",
+                                 "a list of maps such as {metric: wall, threshold: 20%}");
+        if (add_options(check, "rules", rule->line, rule) < 0)
+            return ERROR_FAILED;
+    }
+    return 0;
+}
+
+/* The job's own options become the first item, and each rule a further one. */
 int schema_read_check(struct reading *reading, const struct node *value)
 {
+    struct config_plugins *check = &reading->job->check;
     if (value->kind != NODE_MAP && !node_is_null(value))
         return node_mismatch(value, "check", "a map such as {threshold: 5%, budget: 30s}");
-    return add_options(&reading->job->check, "check", value->line, value);
+    int result = add_options(check, "check", value->line, NULL);
+    for (size_t i = 0; i < value->count && !result; i++) {
+        const struct entry *entry = &value->entries[i];
+        if (text_distance(entry->key->text, "rules") == 1)
+            return node_error(entry->key, "unknown option '%s' of 'check'; did you mean 'rules'?",
+                              entry->key->text);
+        result = text_equal(entry->key->text, "rules") ? read_rules(check, entry->value)
+                                                       : read_option(check->items, entry);
+    }
+    return result;
 }
 
 void schema_free_plugins(struct config_plugins *plugins)

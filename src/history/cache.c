@@ -1,6 +1,7 @@
 #include "history/cache.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -9,9 +10,10 @@
 #include "util/error.h"
 #include "util/file.h"
 #include "util/hash.h"
+#include "vcs/descendants.h"
 
 /* Change this whenever a summary's encoding or meaning does. */
-#define CACHE_VERSION "summaries 10, perf " PERF_VERSION
+#define CACHE_VERSION "summaries 11, perf " PERF_VERSION
 
 enum { SHARDS = 256, UNSAVED_BYTES_MAX = 1 << 20 };
 
@@ -46,8 +48,18 @@ struct shard {
     size_t unsaved_bytes;
 };
 
+/* A commit that rules count a creep from. */
+struct anchor {
+    struct names descendants;
+    struct commit_summary summary;
+};
+
 struct summary_cache {
-    struct history history;
+    struct history history; /* without the rules, which are applied to what has been read */
+    struct history ruled;
+    struct names anchor_names;
+    struct anchor *anchors; /* one for each of those */
+    size_t anchor_capacity;
     char *folder;
     uint64_t settings_stamp;
     struct shard shards[SHARDS];
@@ -58,6 +70,8 @@ struct summary_cache *summary_cache_open(const struct history *history, const ch
     struct summary_cache *cache = xcalloc(1, sizeof(*cache));
     cache->history = *history;
     cache->history.hides_private = false;
+    cache->history.rule_sets = NULL;
+    cache->ruled = *history;
     cache->folder = xstrdup(folder);
     cache->settings_stamp = history_hash_pipelines(hash_text(HASH_START, CACHE_VERSION), history);
     return cache;
@@ -239,7 +253,7 @@ static int summarise(struct commit_summary *out, struct summary_cache *cache, co
     return damaged < 0 ? damaged : 0;
 }
 
-int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, const char *commit)
+static int read_summary(struct commit_summary *out, struct summary_cache *cache, const char *commit)
 {
     *out = (struct commit_summary){0};
     struct shard *shard = open_shard(cache, commit);
@@ -261,6 +275,59 @@ int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, c
     if (!summary_decode(out, entry.summary, entry.record.length))
         return error_set("the cache in %s is damaged; delete that folder", cache->folder);
     return 0;
+}
+
+/* A tag that this clone lacks has no descendants here. The gate is the one to refuse that. */
+static const struct anchor *find_anchor(struct summary_cache *cache, const char *revision)
+{
+    size_t count = cache->anchor_names.list.count;
+    const size_t number = names_intern(&cache->anchor_names, revision);
+    if (number < count)
+        return &cache->anchors[number];
+    struct anchor *anchor = ARRAY_PUSH(cache->anchors, count, cache->anchor_capacity);
+    if (cache->history.repo &&
+        descendants_list(&anchor->descendants, cache->history.repo, revision, NULL) == 0)
+        read_summary(&anchor->summary, cache, anchor->descendants.list.items[0]);
+    return anchor;
+}
+
+static double ratio_since(struct summary_cache *cache, const char *commit,
+                          const struct profile_summary *profile, size_t place)
+{
+    const struct series_summary *new = &profile->series[place];
+    const struct anchor *anchor = find_anchor(cache, new->traits.ruling.since);
+    const struct profile_summary *before = summary_find_profile(&anchor->summary, profile->key);
+    if (!before || !names_has(&anchor->descendants, commit) || summary_is_unlike(before, profile))
+        return NAN;
+    const struct series_summary *old = summary_find_series(before, new, place);
+    return old ? summary_ratio(old, new) : NAN;
+}
+
+void summary_cache_mark(struct commit_summary *summary, struct summary_cache *cache,
+                        const char *commit)
+{
+    for (size_t i = 0; i < summary->count; i++) {
+        const struct profile_summary *profile = &summary->profiles[i];
+        const struct rule_set *rules = history_rules(&cache->ruled, profile->job);
+        for (size_t j = 0; rules && rules->count && j < profile->series_count; j++) {
+            struct series_summary *series = &profile->series[j];
+            struct traits *traits = &series->traits;
+            traits->ruling =
+                rule_set_find(rules, &(struct series){(char *)series->name, (char *)series->metric,
+                                                      (char *)series->unit});
+            traits->is_detail &= !traits->ruling.is_named;
+            if (traits->ruling.since)
+                series->since_ratio = ratio_since(cache, commit, profile, j);
+        }
+    }
+}
+
+int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, const char *commit)
+{
+    const int result = read_summary(out, cache, commit);
+    if (result == 0)
+        summary_cache_mark(out, cache, commit);
+    return result;
 }
 
 bool summary_cache_find_parent(struct object_id *parent, int64_t *commit_time,
@@ -292,6 +359,12 @@ void summary_cache_close(struct summary_cache *cache)
         return;
     for (size_t i = 0; i < SHARDS; i++)
         close_shard(cache, &cache->shards[i]);
+    for (size_t i = 0; i < cache->anchor_names.list.count; i++) {
+        names_free(&cache->anchors[i].descendants);
+        summary_free(&cache->anchors[i].summary);
+    }
+    names_free(&cache->anchor_names);
+    free(cache->anchors);
     free(cache->folder);
     free(cache);
 }

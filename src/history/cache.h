@@ -20,6 +20,9 @@ struct summary_cache;
 struct summary_cache *summary_cache_open(const struct history *history, const char *folder);
 /* The summary of a commit (a full id), which is empty if it has no profile. Free it in any case. */
 int summary_cache_get(struct commit_summary *out, struct summary_cache *cache, const char *commit);
+/* Applies today's rules to a summary that was made elsewhere, as the above does to its own. */
+void summary_cache_mark(struct commit_summary *summary, struct summary_cache *cache,
+                        const char *commit);
 /* Spares a walk the unpacking of each measured commit. False if the commit cannot be read. */
 bool summary_cache_find_parent(struct object_id *parent, int64_t *commit_time,
                                struct summary_cache *cache, struct repo *repo,

@@ -115,6 +115,7 @@ static int read_summary(struct commit_summary *out, struct summary_cache *cache,
                      request->is_raw ? HISTORY_COLLECTED : HISTORY_CONFIGURED, request->job_globs);
     summary_free(out);
     summary_make(out, profiles.items, profiles.count);
+    summary_cache_mark(out, cache, commit);
     profile_list_free(&profiles);
     return result < 0 ? result : 0;
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "history/former_names.h"
+#include "policy/bent_classes.h"
 #include "profile/one_off.h"
 #include "store/catalog.h"
 #include "util/error.h"
@@ -19,6 +21,13 @@ const struct pipeline *history_pipeline(const struct history *history, const cha
     return NULL;
 }
 
+const struct rule_set *history_rules(const struct history *history, const char *full_name)
+{
+    const struct pipeline *pipeline = history_pipeline(history, full_name);
+    return pipeline && history->rule_sets ? &history->rule_sets[pipeline - history->pipelines]
+                                          : NULL;
+}
+
 uint64_t history_hash_pipelines(uint64_t hash, const struct history *history)
 {
     struct strlist lines = {0};
@@ -29,7 +38,7 @@ uint64_t history_hash_pipelines(uint64_t hash, const struct history *history)
     for (size_t i = 0; i < lines.count; i++)
         hash = hash_text(hash, lines.items[i]);
     strlist_free(&lines);
-    return hash;
+    return former_names_hash(hash, history->config);
 }
 
 static bool was_made_by(const struct profile_header *header, const struct pipeline *pipeline)
@@ -79,6 +88,16 @@ static int load_form(struct profile *out, const struct history *history,
     return result;
 }
 
+/* A form that was stored long ago may hold a class that its samples do not carry. */
+static void mark_profile(struct profile *profile, const struct history *history)
+{
+    former_names_apply(profile, history->config);
+    bent_classes_withhold(profile);
+    rule_set_mark(profile, history_rules(history, profile->header.job));
+    for (size_t i = 0; i < profile->series_count; i++)
+        profile->series[i].traits.is_detail &= !profile->series[i].traits.ruling.is_named;
+}
+
 static int compare_subjects(const struct profile_header *a, const struct profile_header *b)
 {
     int order = strverscmp(a->job, b->job);
@@ -108,6 +127,8 @@ int history_load(struct profile_list *out, const struct history *history, const 
     const struct catalog_item **chosen = xcalloc(catalog.count, sizeof(struct catalog_item *));
     size_t count = 0;
     size_t damaged = catalog.damaged;
+    for (size_t i = 0; i < catalog.count && form != HISTORY_COLLECTED; i++)
+        former_names_apply(&catalog.items[i].profile, history->config);
     for (size_t i = 0; i < catalog.count; i++)
         if (catalog.items[i].counts && !is_hidden(history, &catalog.items[i].profile.header) &&
             job_is_selected(job_globs, catalog.items[i].profile.header.job))
@@ -123,6 +144,8 @@ int history_load(struct profile_list *out, const struct history *history, const 
             profile_free(profile);
             out->count--;
             damaged++;
+        } else if (form != HISTORY_COLLECTED) {
+            mark_profile(profile, history);
         }
     }
     free(chosen);

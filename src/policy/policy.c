@@ -27,6 +27,9 @@ static const double GROWTH_EVIDENCE = 2;
 /* Less will do where the code clearly got faster: start-up then hides most of the gain at first. */
 static const double GROWTH_EVIDENCE_IF_FASTER = 1.3;
 
+/* A busy machine delays only the longer runs, which alone makes that ratio grow several times. */
+static const double GROWTH_EVIDENCE_IF_ELAPSED = 6;
+
 /* Two exponents that are nearer than this may be one cost, fitted twice. */
 static const double EXPONENT_GAP_MIN = 0.2;
 
@@ -79,6 +82,11 @@ enum evidence policy_evidence(const struct traits *traits, bool is_paired)
 double policy_threshold(const struct traits *traits, enum evidence evidence,
                         const struct gate_settings *gate)
 {
+    /* A rule's threshold is meant for paired runs, so it can only widen that of stored timings. */
+    if (traits->ruling.threshold > 0)
+        return evidence == EVIDENCE_STORED && traits->noise != NOISE_MEMORY
+                   ? fmax(STORED_TIME_THRESHOLD, traits->ruling.threshold)
+                   : traits->ruling.threshold;
     if (traits->noise == NOISE_MEMORY)
         return gate && gate->memory_threshold > 0 ? gate->memory_threshold : MEMORY_THRESHOLD;
     if (gate && gate->threshold > 0)
@@ -121,13 +129,14 @@ double policy_padding(const struct profile *profile, const struct series *old,
 
 struct step_rules policy_step_rules(const struct traits *traits)
 {
+    const double ruled = traits->ruling.threshold;
     return (struct step_rules){
         .is_exact = traits_are_exact(traits),
         .floor = fmax(traits->floor, FLT_MIN),
         .exact_step = 1 + policy_threshold(traits, EVIDENCE_EXACT, NULL),
-        .exact_drift = 1 + fmax(EXACT_DRIFT_THRESHOLD, traits->threshold),
-        .confirmed_step = 1 + STORED_LEVEL_THRESHOLD,
-        .lone_step = 1 + STORED_TIME_THRESHOLD,
+        .exact_drift = 1 + fmax(EXACT_DRIFT_THRESHOLD, ruled > 0 ? ruled : traits->threshold),
+        .confirmed_step = 1 + fmax(STORED_LEVEL_THRESHOLD, ruled),
+        .lone_step = 1 + fmax(STORED_TIME_THRESHOLD, ruled),
     };
 }
 
@@ -257,7 +266,10 @@ enum verdict policy_judge_classes(const struct class_change *change)
         return VERDICT_UNKNOWN;
     const double growth = relative_growth(change);
     const enum verdict verdict = to > from ? VERDICT_REGRESSION : VERDICT_IMPROVEMENT;
-    const double enough = is_surely_faster(change) ? GROWTH_EVIDENCE_IF_FASTER : GROWTH_EVIDENCE;
+    const bool needs_more = change->new->traits.includes_waiting && change->verdict != verdict;
+    const double enough = is_surely_faster(change) ? GROWTH_EVIDENCE_IF_FASTER
+                          : needs_more             ? GROWTH_EVIDENCE_IF_ELAPSED
+                                                   : GROWTH_EVIDENCE;
     const bool is_shown = to > from ? growth >= enough : growth <= 1 / GROWTH_EVIDENCE;
     /* A busy machine can delay the old side's longer runs, and so make the new one look flatter. */
     const bool may_be_luck = verdict == VERDICT_IMPROVEMENT && change->new->traits.includes_waiting;

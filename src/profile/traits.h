@@ -33,6 +33,18 @@ enum { TRAITS_METRIC_MAX = 16 };
 /* A small program's peak moves by a few hundred kilobytes from run to run. */
 #define TRAITS_MEMORY_FLOOR_BYTES 8e6
 
+/* What today's rules say of a series; see policy/rule.h. It is zero without them, and not stored.
+ */
+struct ruling {
+    double threshold;        /* or 0 */
+    const double *max, *min; /* or NULL */
+    const char *worst_class; /* or NULL */
+    const char *since;       /* the revision that a creep is counted from, or NULL */
+    double since_threshold;  /* or 0 */
+    bool is_ignored;
+    bool is_named; /* by its metric, so it gets a verdict even as a detail */
+};
+
 struct traits {
     enum noise noise;
     enum scope scope;
@@ -45,6 +57,7 @@ struct traits {
     /* These name another metric of the same thing, or are "". */
     char floor_metric[TRAITS_METRIC_MAX]; /* half of that one is a floor too */
     char follows[TRAITS_METRIC_MAX];      /* a verdict stands only where that one's agrees */
+    struct ruling ruling;
 };
 
 /* One kind of series, as its producer declares it. */
@@ -72,7 +85,8 @@ static inline bool traits_are_exact(const struct traits *traits)
 
 static inline bool traits_are_judged(const struct traits *traits)
 {
-    return !traits->is_detail || traits->is_always_judged;
+    return !traits->ruling.is_ignored &&
+           (!traits->is_detail || traits->is_always_judged || traits->ruling.is_named);
 }
 
 #endif

@@ -154,6 +154,9 @@ int project_load_config_copy(struct project *project, const char *copy)
         one_off_note_job(&project->history.configured, job->name, job->command);
     }
     project->history.pipelines = project->jobs.pipelines;
+    project->history.rule_sets = result ? NULL : project->jobs.rule_sets;
+    project->history.config = result ? NULL : &project->config;
+    project->history.repo = &project->repo;
     free(shown);
     free(path);
     return result;

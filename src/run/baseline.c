@@ -72,8 +72,10 @@ static bool find_stored(struct profile *out, const struct baselines *all, const 
 {
     const struct target *target = all->own.target;
     *out = (struct profile){0};
-    return job->definition->is_paired && all->context->store && !target->place &&
-           ancestors_find_measured(out, all->context, target->name, job);
+    const bool is_found = job->definition->is_paired && all->context->store && !target->place &&
+                          ancestors_find_measured(out, all->context, target->name, job);
+    job_mark(out, job);
+    return is_found;
 }
 
 void baselines_begin_target(struct baselines *baselines, const struct target *target)
@@ -357,6 +359,7 @@ int baseline_pair(struct baseline *baseline, struct profile *profile, size_t rou
         return 0;
     struct options gate;
     int result = 0;
+    job_mark(profile, baseline->job);
     job_gate(&gate, baseline->job, NULL);
     if (is_identical)
         attach_to_all(&attempt, gate.values, true);

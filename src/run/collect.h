@@ -13,6 +13,7 @@ enum task_state {
     TASK_STORED_OTHERWISE, /* with other options or sizes, which are no part of the key */
     TASK_FAILED_BEFORE,    /* with these very settings, so that another try would be in vain */
     TASK_UNTOUCHED,        /* the commit touches none of the job's paths */
+    TASK_TOO_OLD,          /* the commit does not descend from the job's `since` */
 };
 
 struct task {

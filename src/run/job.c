@@ -83,6 +83,7 @@ static int add_job(struct job_list *list, const struct config *config, size_t in
     struct job *job = ARRAY_PUSH(list->items, list->count, list->capacity);
     job->definition = definition;
     job->pipeline = &list->pipelines[index];
+    job->rules = &list->rule_sets[index];
     job->collector = (const struct collector *)plugin;
     job->origin = named->line ? xformat("%s:%zu", config->path, named->line) : NULL;
     name_combination(job, combination);
@@ -110,6 +111,8 @@ static int add_jobs(struct job_list *list, const struct config *config, size_t i
     const struct config_plugin *collectors = has_own ? definition->collectors.items : &fallback;
     const size_t collector_count = has_own ? definition->collectors.count : 1;
     int result = read_pipeline(&list->pipelines[index], config, definition, registry);
+    if (result == 0)
+        result = rule_set_read(&list->rule_sets[index], config, definition);
     for (size_t combination = 0; combination < count_combinations(definition); combination++)
         for (size_t i = 0; i < collector_count && !result; i++)
             result = add_job(list, config, index, combination, &collectors[i], registry);
@@ -121,6 +124,7 @@ int job_list_expand(struct job_list *out, const struct config *config,
 {
     int result = 0;
     *out = (struct job_list){.pipelines = xcalloc(config->job_count, sizeof(struct pipeline)),
+                             .rule_sets = xcalloc(config->job_count, sizeof(struct rule_set)),
                              .pipeline_count = config->job_count};
     for (size_t i = 0; i < config->job_count && !result; i++)
         result = add_jobs(out, config, i, registry);
@@ -137,8 +141,11 @@ void job_list_free(struct job_list *list)
         options_free(&list->items[i].repeat);
         options_free(&list->items[i].gate);
     }
-    for (size_t i = 0; i < list->pipeline_count; i++)
+    for (size_t i = 0; i < list->pipeline_count; i++) {
         pipeline_free(&list->pipelines[i]);
+        rule_set_free(&list->rule_sets[i]);
+    }
+    free(list->rule_sets);
     free(list->items);
     free(list->pipelines);
     *list = (struct job_list){0};
@@ -183,13 +190,17 @@ void job_gate(struct options *out, const struct job *job, const struct options *
         options_override(out, overrides);
 }
 
-void job_list_gate(struct options *out, const struct job_list *list, const char *full_name,
-                   const struct options *overrides)
+void job_mark(struct profile *profile, const struct job *job)
 {
-    const struct job *job = NULL;
-    for (size_t i = 0; list && i < list->count && !job; i++)
-        job = strcmp(list->items[i].full_name, full_name) == 0 ? &list->items[i] : NULL;
-    job_gate(out, job, overrides);
+    rule_set_mark(profile, job->rules);
+}
+
+const struct job *job_list_find(const struct job_list *list, const char *full_name)
+{
+    for (size_t i = 0; list && i < list->count; i++)
+        if (strcmp(list->items[i].full_name, full_name) == 0)
+            return &list->items[i];
+    return NULL;
 }
 
 static char *bind_command(const char *command, const struct job *job)

@@ -5,7 +5,7 @@
 #include "config/config.h"
 #include "plugin/collector.h"
 #include "plugin/postprocessor.h"
-#include "policy/gate.h"
+#include "policy/rule.h"
 #include "store/catalog.h"
 
 #define JOB_DEFAULT_TIMEOUT_NS (INT64_C(600) * 1000000000)
@@ -13,6 +13,7 @@
 struct job {
     const struct config_job *definition;
     const struct pipeline *pipeline;
+    const struct rule_set *rules;
     char *full_name;          /* sort[binary=quick] */
     struct strlist variables; /* NAME=VALUE, without size */
     const struct collector *collector;
@@ -27,6 +28,7 @@ struct job_list {
     struct job *items;
     size_t count, capacity;
     struct pipeline *pipelines; /* one for each of the config's jobs */
+    struct rule_set *rule_sets; /* likewise */
     size_t pipeline_count;
 };
 
@@ -47,9 +49,10 @@ int64_t job_timeout_ns(const struct job *job);
 
 /* The job's gate settings under `overrides`. Either may be NULL. Free `out` afterwards. */
 void job_gate(struct options *out, const struct job *job, const struct options *overrides);
-/* The same for the job with this full name, if `list` (which may be NULL) has it. */
-void job_list_gate(struct options *out, const struct job_list *list, const char *full_name,
-                   const struct options *overrides);
+/* Marks a profile's series with the job's rules. */
+void job_mark(struct profile *profile, const struct job *job);
+/* The first job with this full name, or NULL. `list` may be NULL. */
+const struct job *job_list_find(const struct job_list *list, const char *full_name);
 
 /* How its collector would measure it here. The name is NULL for a collector that has one way. */
 struct method job_method(const struct job *job);

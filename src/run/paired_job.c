@@ -39,6 +39,7 @@ static int take_step(struct profile *run, struct paired_job *paired, enum side s
         outcome_set(&paired->pairs.profiles[side].outcome, run->outcome.kind, run->outcome.reason,
                     run->outcome.output);
     pipeline_select(run, paired->job->pipeline);
+    job_mark(run, paired->job);
     return result;
 }
 

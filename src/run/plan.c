@@ -7,9 +7,10 @@
 #include "util/interrupt.h"
 #include "util/number.h"
 #include "util/text.h"
+#include "vcs/descendants.h"
 #include "vcs/touch.h"
 
-enum role { ROLE_ELSEWHERE, ROLE_UNTOUCHED, ROLE_MEASURED };
+enum role { ROLE_ELSEWHERE, ROLE_TOO_OLD, ROLE_UNTOUCHED, ROLE_MEASURED };
 
 struct plan {
     const struct plan_request *request;
@@ -82,6 +83,30 @@ static int deal_jobs(struct plan *plan)
     return result;
 }
 
+static int skip_older(struct plan *plan, size_t job, struct names *newer)
+{
+    const struct plan_request *request = plan->request;
+    const struct config_job *definition = request->jobs[job]->definition;
+    if (!job || definition != request->jobs[job - 1]->definition) {
+        struct strlist tips = {0};
+        for (size_t i = 0; i < request->target_count; i++)
+            if (*request->targets[i].head.hex)
+                strlist_add(&tips, request->targets[i].head.hex);
+        names_free(newer);
+        const int result =
+            descendants_list(newer, request->context->repo, definition->since, &tips);
+        strlist_free(&tips);
+        if (result < 0)
+            return error_prefix("'since' of job '%s'", definition->name);
+    }
+    for (size_t i = 0; i < request->target_count; i++) {
+        unsigned char *role = &plan->roles[i * request->job_count + job];
+        if (*role != ROLE_ELSEWHERE && !names_has(newer, request->targets[i].head.hex))
+            *role = ROLE_TOO_OLD;
+    }
+    return 0;
+}
+
 static bool has_role(const struct plan *plan, size_t target, enum role role)
 {
     const size_t count = plan->request->job_count;
@@ -98,9 +123,9 @@ static int add_tasks(struct task_list *tasks, const struct plan *plan, size_t pl
         const enum role role = plan->roles[place * request->job_count + i];
         if (role == ROLE_MEASURED)
             jobs[count++] = request->jobs[i];
-        else if (role == ROLE_UNTOUCHED)
-            *ARRAY_PUSH(tasks->items, tasks->count, tasks->capacity) =
-                (struct task){target, request->jobs[i], TASK_UNTOUCHED};
+        else if (role != ROLE_ELSEWHERE)
+            *ARRAY_PUSH(tasks->items, tasks->count, tasks->capacity) = (struct task){
+                target, request->jobs[i], role == ROLE_TOO_OLD ? TASK_TOO_OLD : TASK_UNTOUCHED};
     }
     const int result =
         count ? collect_plan(tasks, request->context, target, jobs, count, request->is_forced) : 0;
@@ -135,7 +160,12 @@ int plan_tasks(struct task_list *tasks, const struct plan_request *request)
 {
     struct plan plan = {request, .roles = xcalloc(request->target_count * request->job_count, 1)};
     list_steps(&plan);
+    struct names newer = {0};
     int result = deal_jobs(&plan);
+    for (size_t i = 0; i < request->job_count && !result; i++)
+        if (request->jobs[i]->definition->since)
+            result = skip_older(&plan, i, &newer);
+    names_free(&newer);
     if (result == 0)
         result = add_in_order(tasks, &plan);
     free(plan.roles);

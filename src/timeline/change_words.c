@@ -29,6 +29,14 @@ struct change_words change_words_gap(const char *old, const char *new, size_t un
     return words;
 }
 
+struct breach_text change_words_breach(const struct timeline_point *point)
+{
+    if (!point->breach)
+        return (struct breach_text){""};
+    const struct limit_facts facts = summary_limit_facts(point->series);
+    return limits_describe(point->breach, &facts, point->series->unit);
+}
+
 struct change_words change_words_of(const struct timeline_point *point)
 {
     return change_words_at(point, &point->change);
@@ -51,6 +59,8 @@ struct change_words change_words_at(const struct timeline_point *point,
     else if (is_in_gap && has_ids)
         memcpy(words.place, change_words_gap(change->base->id, point->id, change->unmeasured).place,
                sizeof(words.place));
+    else if (change->verdict == VERDICT_REGRESSION)
+        memcpy(words.place, change_words_breach(point).text, sizeof(words.place));
     const char *bisect = change->verdict == VERDICT_IMPROVEMENT ? "bisect --better" : "bisect";
     if (has_ids && (is_in_gap || is_in_doubt))
         snprintf(words.command, sizeof(words.command), "perf %s %.*s %.*s",

@@ -21,6 +21,8 @@ struct change_words change_words_of(const struct timeline_point *point);
 /* Of any change that ends at the point: its own, or its drift. */
 struct change_words change_words_at(const struct timeline_point *point,
                                     const struct timeline_change *change);
+/* The limit that the point breaks, or "". */
+struct breach_text change_words_breach(const struct timeline_point *point);
 /* The place alone, for a gap between two commits. */
 struct change_words change_words_gap(const char *old, const char *new, size_t unmeasured);
 /* The amount alone, for any ratio: that of two levels, say. */

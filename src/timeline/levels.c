@@ -67,10 +67,22 @@ static bool is_clear(struct move move)
     return fabs(move.size) > DERIVED_ERRORS * sqrt(move.variance);
 }
 
+/* The verdict was reached with the threshold of its day, which a rule may have changed since. */
+static enum verdict judge_paired(const struct traits *traits, const struct pairing_summary *pairing)
+{
+    const double threshold = traits->ruling.threshold;
+    if (!(threshold > 0) || (float)threshold == pairing->threshold || isnan(pairing->ratio) ||
+        (pairing->verdict == VERDICT_UNCHANGED && threshold > pairing->threshold))
+        return pairing->verdict;
+    const double spread = pairing->error > 0 ? exp(pairing->error) : NAN;
+    return policy_judge_interval(traits, pairing->ratio, pairing->ratio / spread,
+                                 pairing->ratio * spread, threshold);
+}
+
 static enum verdict judge_derived(const struct traits *traits, struct move move,
                                   const struct pairing_summary *pairing)
 {
-    const double threshold = pairing->threshold > 0
+    const double threshold = pairing->threshold > 0 && !(traits->ruling.threshold > 0)
                                  ? pairing->threshold
                                  : policy_threshold(traits, EVIDENCE_PAIRED, NULL);
     const enum verdict verdict = policy_judge(traits, exp(move.size), threshold);
@@ -98,7 +110,7 @@ static void link_by_pairing(struct line *line, size_t at, size_t base,
         return;
     const struct move move = subtract(pairing, known);
     const enum verdict verdict =
-        known.size == 0 ? pairing->verdict : judge_derived(traits, move, pairing);
+        known.size == 0 ? judge_paired(traits, pairing) : judge_derived(traits, move, pairing);
     const bool is_step = policy_is_change(verdict);
     point->own = (struct timeline_change){
         is_step ? TIMELINE_STEP : TIMELINE_PLAIN, verdict,   policy_evidence(traits, true),
@@ -178,8 +190,9 @@ static void follow_tie(struct line *line, size_t at, const struct pairing_summar
     /* A base beyond the line's start will do, as long as nothing else has moved the line. */
     if (!isfinite(rest.size) || (!has_base && known.size != 0))
         return;
+    const struct traits *traits = &line->points[at].series->traits;
     const enum verdict verdict =
-        known.size == 0 ? tie->verdict : judge_derived(&line->points[at].series->traits, rest, tie);
+        known.size == 0 ? judge_paired(traits, tie) : judge_derived(traits, rest, tie);
     if (policy_is_change(verdict))
         mark_drift(line, find_drift_start(line, base, at, tie, rest.size), at, rest.size, verdict);
     else

@@ -34,8 +34,7 @@ static void decode_traits(struct traits *out, struct byte_reader *reader)
     text_copy_valid(out->follows, sizeof(out->follows), bytes_read_string(reader));
 }
 
-/* The quartiles are those of the samples at the largest size, as the median is. */
-static void encode_quartiles(struct buffer *out, const struct series *series)
+void summary_find_quartiles(double *lower, double *upper, const struct series *series)
 {
     double *values =
         xmemdup(series->sizes ? series->sizes : series->values, series->count, sizeof(*values));
@@ -45,8 +44,8 @@ static void encode_quartiles(struct buffer *out, const struct series *series)
     for (size_t i = 0; i < series->count; i++)
         if (!series->sizes || series->sizes[i] >= least_size)
             values[count++] = series->values[i];
-    bytes_add_double(out, order_quantile(values, count, 0.25));
-    bytes_add_double(out, order_quantile(values, count, 0.75));
+    *lower = order_quantile(values, count, 0.25);
+    *upper = order_quantile(values, count, 0.75);
     free(values);
 }
 
@@ -103,7 +102,10 @@ static void encode_series(struct buffer *out, uint64_t key, const struct series 
     bytes_add_double(out, *series->growth.class_name ? series->growth.exponent : NAN);
     encode_traits(out, &series->traits);
     bytes_add_varint(out, is_slight);
-    encode_quartiles(out, series);
+    double lower = 0, upper = 0;
+    summary_find_quartiles(&lower, &upper, series);
+    bytes_add_double(out, lower);
+    bytes_add_double(out, upper);
     const size_t pairing_count =
         series->pairing_count < UINT16_MAX ? series->pairing_count : UINT16_MAX;
     bytes_add_varint(out, count);
@@ -158,6 +160,7 @@ static void decode_series(struct series_summary *out, struct byte_reader *reader
     out->unit = bytes_read_string(reader);
     out->class_name = bytes_read_string(reader);
     out->exponent = bytes_read_double(reader);
+    out->since_ratio = NAN;
     decode_traits(&out->traits, reader);
     out->is_slight = bytes_read_varint(reader);
     out->lower_quartile = bytes_read_double(reader);
@@ -209,6 +212,11 @@ void summary_make(struct commit_summary *out, const struct profile *profiles, si
     struct buffer bytes = {0};
     summary_encode(&bytes, profiles, count);
     summary_decode(out, bytes.data, bytes.length);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0, place = 0; j < profiles[i].series_count; j++)
+            if (profiles[i].series[j].count)
+                out->profiles[i].series[place++].traits.ruling =
+                    profiles[i].series[j].traits.ruling;
     buffer_free(&bytes);
 }
 
@@ -315,4 +323,11 @@ double summary_ratio(const struct series_summary *old, const struct series_summa
     if (before.median == after.median)
         return 1;
     return before.median > 0 && after.median >= 0 ? after.median / before.median : NAN;
+}
+
+struct limit_facts summary_limit_facts(const struct series_summary *series)
+{
+    return (struct limit_facts){&series->traits,        series->points,         series->point_count,
+                                series->lower_quartile, series->upper_quartile, series->class_name,
+                                series->exponent,       series->since_ratio};
 }

@@ -2,6 +2,7 @@
 #ifndef PERF_TIMELINE_SUMMARY_H
 #define PERF_TIMELINE_SUMMARY_H
 
+#include "policy/limits.h"
 #include "profile/profile.h"
 #include "util/names.h"
 
@@ -29,6 +30,7 @@ struct series_summary {
     struct size_median *points;       /* as from series_size_medians; at least one */
     struct pairing_summary *pairings; /* in the memory of `points`, as a long history has many */
     double lower_quartile, upper_quartile; /* of the samples behind points[0] */
+    double since_ratio; /* as in struct limit_facts; it is not encoded, and nor are the rules */
 };
 
 struct profile_summary {
@@ -82,5 +84,8 @@ bool summary_is_named_after_job(const struct profile_summary *profile,
                                 const struct series_summary *series);
 /* New over old at the largest size that both have, or NaN. */
 double summary_ratio(const struct series_summary *old, const struct series_summary *new);
+struct limit_facts summary_limit_facts(const struct series_summary *series);
+/* Of the samples at the largest size, as the median is. */
+void summary_find_quartiles(double *lower, double *upper, const struct series *series);
 
 #endif

@@ -185,6 +185,24 @@ static void choose_changes(struct timeline_series *series)
             point->marks.drift_span && !point->marks.is_step ? timeline_drift(point) : point->own;
 }
 
+/* A count that crosses a limit has changed, however little. A timing may cross it by chance. */
+static void mark_breaches(struct timeline_series *series)
+{
+    for (struct timeline_point *point = series->points; point < series->points + series->count;
+         point++) {
+        const struct limit_facts facts = summary_limit_facts(point->series);
+        struct timeline_change *own = &point->own;
+        point->breach = limits_find_breach(&facts);
+        if (!own->base || own->evidence != EVIDENCE_EXACT || point->breach == own->base->breach)
+            continue;
+        if (point->breach > own->base->breach)
+            own->verdict = VERDICT_REGRESSION;
+        else if (own->verdict == VERDICT_UNCHANGED && own->ratio != 1)
+            own->verdict = VERDICT_IMPROVEMENT;
+        own->kind = policy_is_change(own->verdict) ? TIMELINE_STEP : own->kind;
+    }
+}
+
 /* How many commits, listed or left out, lie before each. */
 static size_t *list_depths(const struct commit_summary *summaries, size_t count)
 {
@@ -218,6 +236,7 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
     free(depths);
     for (size_t i = 0; i < out->count; i++) {
         levels_follow(&out->series[i]);
+        mark_breaches(&out->series[i]);
         choose_changes(&out->series[i]);
     }
 }

@@ -37,6 +37,7 @@ struct timeline_point {
     bool is_break; /* it does not compare with the point before: other conditions, or other sizes */
     enum verdict drift_verdict; /* kept apart, as a drift may end at a step */
     enum evidence drift_evidence;
+    enum breach breach; /* of a rule's limit, whichever commit began it */
     struct step_marks marks;
     struct timeline_change change; /* its step, or else the drift that ends here, or else `own` */
     struct timeline_change own;    /* from the point before, whatever has drifted */

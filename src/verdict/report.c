@@ -51,6 +51,7 @@ static void add_change_json(struct json *json, const struct change *change)
         add_superlinear_json(json, &change->superlinear[i]);
     json_close_array(json);
     json_text(json, "note", change->note);
+    json_text(json, "breach", change->breach);
     json_text(json, "accepted", change->accepted);
     json_open_array(json, "functions");
     for (size_t i = 0; i < change->culprit_count; i++) {
