@@ -253,8 +253,8 @@ int collect_report_end(struct collect_report *report, int result)
                      text_plural(report->stored),
                      report->stored_otherwise ? ", though with other options or sizes" : "");
     if (report->too_old)
-        terminal_say("skipped %zu job%s whose 'since' is after the commit",
-                     report->too_old, text_plural(report->too_old));
+        terminal_say("skipped %zu job%s whose 'since' is after the commit", report->too_old,
+                     text_plural(report->too_old));
     if (report->untouched)
         terminal_say(
             "skipped %zu job%s whose paths the commit does not touch; --force measures anyway",
