@@ -7,7 +7,7 @@ if(NOT PkgConfig_FOUND)
 endif()
 
 add_library(perf_libraries INTERFACE)
-foreach(module libgit2 yaml-0.1 libcjson gsl libzstd zlib libelf libdw libpcre2-8 libutf8proc)
+foreach(module libgit2 yaml-0.1 libcjson expat gsl libzstd zlib libelf libdw libpcre2-8 libutf8proc)
   string(MAKE_C_IDENTIFIER "${module}" name)
   pkg_check_modules(${name} QUIET IMPORTED_TARGET ${module})
   if(NOT ${name}_FOUND)

@@ -5,8 +5,6 @@
 #include "formats/benchmark_set.h"
 #include "formats/json_file.h"
 
-#define BENCHMARK_NOT_FINITE "'%s' has a time that is not finite, which is left out"
-
 struct benchmark_json {
     struct json_file file;
     struct benchmark_set set;

@@ -8,7 +8,8 @@
 #include "formats/units.h"
 #include "util/text.h"
 
-#define SIZE_MARK "$size"
+const char *const benchmark_run_options[] = {
+    "repeats:", "iterations:", "threads:", "min_time:", "min_warmup_time:", NULL};
 
 static const char *const size_words[] = {"n",     "size",     "len",   "length", "count", "bytes",
                                          "items", "elements", "elems", "rows",   NULL};
@@ -110,6 +111,44 @@ void benchmark_name_split_path(struct benchmark_name *name, const char *const *o
     }
 }
 
+static bool is_size_word(const char *text, struct text_span word)
+{
+    return benchmark_size_hint(text + word.start, word.end - word.start) == SIZE_HINT_LIKELY;
+}
+
+static struct text_span word_after(const char *text, size_t at)
+{
+    at += text[at] != '\0';
+    return (struct text_span){at, at + strcspn(text + at, "/, ")};
+}
+
+/* A number alone among words may as well be a version or a case, so it needs a word beside it. */
+void benchmark_name_split_words(struct benchmark_name *name)
+{
+    const char *text = name->text;
+    struct text_span before = {0, strcspn(text, "/, ")};
+    while (text[before.end]) {
+        const struct text_span word = word_after(text, before.end);
+        const bool follows_blank = text[before.end] == ' ';
+        struct benchmark_number number;
+        if (benchmark_name_read_part(&number, text, word)) {
+            const bool is_part = text[before.end] == '/' && strchr("/,", text[word.end]);
+            const bool is_bare = number.digits.start == word.start;
+            const bool is_described =
+                is_bare &&
+                ((follows_blank && is_size_word(text, before)) ||
+                 (text[word.end] == ' ' && is_size_word(text, word_after(text, word.end))));
+            /* Among words, the mark keeps the name readable. */
+            number.part =
+                is_part ? (struct text_span){before.end, word.end} : (struct text_span){0};
+            number.hint = is_described ? SIZE_HINT_LIKELY : number.hint;
+            if (is_part || number.hint == SIZE_HINT_LIKELY)
+                benchmark_name_add_number(name, number);
+        }
+        before = word;
+    }
+}
+
 static void add_optional(struct buffer *out, const char *text)
 {
     buffer_add_text(out, text ? text : "");
@@ -132,7 +171,7 @@ void benchmark_name_add_short(struct buffer *out, const struct benchmark_name *n
     }
     /* Among several numbers, only its place tells which one the size was. */
     const struct benchmark_number *number = &name->numbers[size];
-    if (name->number_count > 1 && number->hint != SIZE_HINT_LIKELY)
+    if ((name->number_count > 1 && number->hint != SIZE_HINT_LIKELY) || !number->part.end)
         add_replaced(out, name->text, number->digits, SIZE_MARK);
     else
         add_replaced(out, name->text, number->part, "");
@@ -147,14 +186,16 @@ void benchmark_name_add_long(struct buffer *out, const struct benchmark_name *na
     add_optional(out, name->long_suffix);
 }
 
-void benchmark_name_add_family(struct buffer *out, const struct benchmark_name *name)
+size_t benchmark_name_choose_size(const struct benchmark_name *name)
 {
-    add_optional(out, name->long_prefix);
-    size_t copied = 0;
-    for (size_t i = 0; i < name->number_count; i++) {
-        buffer_add(out, name->text + copied, name->numbers[i].digits.start - copied);
-        buffer_add_text(out, SIZE_MARK);
-        copied = name->numbers[i].digits.end;
+    size_t size = 0;
+    for (size_t i = 1; i < name->number_count; i++) {
+        const struct benchmark_number *number = &name->numbers[i];
+        const struct benchmark_number *best = &name->numbers[size];
+        if (number->hint > best->hint ||
+            (number->hint == best->hint && number->hint != SIZE_HINT_LIKELY &&
+             number->value > best->value))
+            size = i;
     }
-    buffer_add_text(out, name->text + copied);
+    return size;
 }

@@ -6,6 +6,8 @@
 
 #include "util/buffer.h"
 
+#define SIZE_MARK "$size"
+
 enum { BENCHMARK_NUMBERS_MAX = 8 };
 
 /* What a parameter's name says about its being the size. The highest wins. */
@@ -26,11 +28,14 @@ struct benchmark_number {
 struct benchmark_name {
     const char *text;
     const char *prefix;
-    /* Where two benchmarks would share a name, these stand around the text instead. */
-    const char *long_prefix, *long_suffix;
+    const char *long_prefix, *long_suffix; /* they stand around the text in the long name */
+    bool is_long; /* only the long name is sure to be its own, so the short one is an alias */
     struct benchmark_number numbers[BENCHMARK_NUMBERS_MAX];
     size_t number_count;
 };
+
+/* What Google Benchmark adds to a name. These are no arguments. It ends in NULL. */
+extern const char *const benchmark_run_options[];
 
 enum size_hint benchmark_size_hint(const char *key, size_t length);
 /* Reads 1024, 0.5, 1e6, 4k or 16MiB. A size is never negative. */
@@ -44,10 +49,14 @@ bool benchmark_name_read_part(struct benchmark_number *out, const char *text,
 /* Finds the numbers in a/b/c, except in parts that start with one of `options` (ends in NULL). */
 void benchmark_name_split_path(struct benchmark_name *name, const char *const *options);
 
+/* The same for a name that people wrote: also "sort n=100", "sort, size 100", "sort 100 items". */
+void benchmark_name_split_words(struct benchmark_name *name);
+
+/* The first number that is named like a size, or else the largest; `number_count` for none. */
+size_t benchmark_name_choose_size(const struct benchmark_name *name);
+
 /* Each adds the name without number `size`; `number_count` stands for none. */
 void benchmark_name_add_short(struct buffer *out, const struct benchmark_name *name, size_t size);
 void benchmark_name_add_long(struct buffer *out, const struct benchmark_name *name, size_t size);
-/* Adds what is the same for benchmarks that differ only in their numbers. */
-void benchmark_name_add_family(struct buffer *out, const struct benchmark_name *name);
 
 #endif

@@ -11,9 +11,10 @@ const struct benchmark_metric benchmark_wall = {.name = "wall", .unit = "ns"};
 const struct benchmark_metric benchmark_cpu = {.name = "cpu", .unit = "ns", .is_detail = true};
 
 struct benchmark {
-    struct benchmark_name name;
-    size_t size; /* which of the name's numbers; their count for none */
-    const char *series_name;
+    double size; /* or NaN */
+    bool is_long;
+    const char *short_name, *long_name, *series_name; /* equal texts have one address */
+    bool has_alias;
 };
 
 struct value_source {
@@ -56,9 +57,15 @@ int benchmark_check_name(const char *name)
                            BENCHMARK_NAME_MAX >> 10);
 }
 
-static const char *keep_text(struct benchmark_set *set, const char *text)
+static const char *keep_name(struct benchmark_set *set, const struct benchmark_name *name,
+                             size_t size,
+                             void (*add)(struct buffer *, const struct benchmark_name *, size_t))
 {
-    return text ? names_keep(&set->texts, text) : NULL;
+    struct buffer text = {0};
+    add(&text, name, size);
+    const char *kept = names_keep(&set->texts, buffer_text(&text));
+    buffer_free(&text);
+    return kept;
 }
 
 size_t benchmark_set_add(struct benchmark_set *set, const struct benchmark_name *name)
@@ -71,13 +78,20 @@ size_t benchmark_set_add(struct benchmark_set *set, const struct benchmark_name 
     buffer_free(&identity);
     if (number == set->count) {
         struct benchmark *benchmark = ARRAY_PUSH(set->benchmarks, set->count, set->capacity);
-        benchmark->name = *name;
-        benchmark->name.text = keep_text(set, name->text);
-        benchmark->name.prefix = keep_text(set, name->prefix);
-        benchmark->name.long_prefix = keep_text(set, name->long_prefix);
-        benchmark->name.long_suffix = keep_text(set, name->long_suffix);
+        const size_t size = benchmark_name_choose_size(name);
+        benchmark->size = size < name->number_count ? name->numbers[size].value : NAN;
+        benchmark->is_long = name->is_long;
+        benchmark->short_name = keep_name(set, name, size, benchmark_name_add_short);
+        benchmark->long_name = keep_name(set, name, size, benchmark_name_add_long);
     }
     return number;
+}
+
+size_t benchmark_set_add_words(struct benchmark_set *set, const char *text)
+{
+    struct benchmark_name name = {.text = text};
+    benchmark_name_split_words(&name);
+    return benchmark_set_add(set, &name);
 }
 
 struct series *benchmark_set_values(struct benchmark_set *set, size_t benchmark,
@@ -119,83 +133,66 @@ void benchmark_set_warn(struct benchmark_set *set, const char *format, ...)
     va_end(values);
 }
 
-/* Notes the value of one number in a name, and returns how many it has had in that family. */
-static size_t count_values(struct distinct_counts *distinct, const struct benchmark_name *name,
-                           size_t index)
+void benchmark_set_note_failure(struct benchmark_set *set, const char *name)
 {
-    struct buffer place = {0};
-    buffer_printf(&place, "%zu ", index);
-    benchmark_name_add_family(&place, name);
-    const size_t group =
-        distinct_counts_add(distinct, place.data, number_exact(name->numbers[index].value).text);
-    buffer_free(&place);
-    return distinct->counts[group];
+    names_intern(&set->failed, name);
 }
 
-/* The size is the number that is named like one, or else the first that varies most. */
-static void choose_sizes(struct benchmark_set *set)
+void benchmark_set_fail(struct benchmark_set *set, const char *name, const char *message)
 {
-    struct distinct_counts distinct = {0};
-    for (size_t i = 0; i < set->count; i++) {
-        const struct benchmark_name *name = &set->benchmarks[i].name;
-        for (size_t j = 0; name->number_count > 1 && j < name->number_count; j++)
-            count_values(&distinct, name, j);
-    }
-    for (size_t i = 0; i < set->count; i++) {
-        struct benchmark *benchmark = &set->benchmarks[i];
-        const struct benchmark_name *name = &benchmark->name;
-        size_t most = 0;
-        for (size_t j = 0; name->number_count > 1 && j < name->number_count; j++) {
-            const size_t values = count_values(&distinct, name, j);
-            const enum size_hint best = name->numbers[benchmark->size].hint;
-            if (name->numbers[j].hint > best || (name->numbers[j].hint == best && values > most)) {
-                benchmark->size = j;
-                most = values;
-            }
-        }
-    }
-    distinct_counts_free(&distinct);
+    benchmark_set_note_failure(set, name);
+    benchmark_set_warn(set, "'%s' failed, and that run is left out%s%s", name,
+                       message && *message ? ": " : "", message ? message : "");
 }
 
-/* Takes the long name, and returns true, if another benchmark so far has the same short one. */
-static bool name_benchmark(struct benchmark_set *set, struct benchmark *benchmark,
-                           struct distinct_counts *distinct)
+void benchmark_set_fail_test(struct benchmark_set *set, const char *name)
 {
-    struct buffer short_name = {0};
-    struct buffer long_name = {0};
-    benchmark_name_add_short(&short_name, &benchmark->name, benchmark->size);
-    benchmark_name_add_long(&long_name, &benchmark->name, benchmark->size);
-    const size_t group = distinct_counts_add(distinct, short_name.data, long_name.data);
-    const bool is_shared = distinct->counts[group] > 1;
-    benchmark->series_name = keep_text(set, is_shared ? long_name.data : short_name.data);
-    buffer_free(&short_name);
-    buffer_free(&long_name);
-    return is_shared;
+    benchmark_set_note_failure(set, name);
+    benchmark_set_warn(set, "'%s' failed as a test, so some of its benchmarks may be missing",
+                       name);
 }
 
+/* Returns how many long names so far share the benchmark's short one, among those of a group. */
+static size_t count_namesakes(struct distinct_counts *distinct, const struct benchmark *benchmark,
+                              char group)
+{
+    char *key = xformat("%c%s", group, benchmark->short_name);
+    const size_t number = distinct_counts_add(distinct, key, benchmark->long_name);
+    free(key);
+    return distinct->counts[number];
+}
+
+static bool has_size(const struct benchmark *benchmark)
+{
+    return !isnan(benchmark->size);
+}
+
+/* The first pass counts the namesakes, and the second knows them all. */
 static void choose_names(struct benchmark_set *set)
 {
     struct distinct_counts distinct = {0};
-    bool is_any_shared = false;
-    for (size_t i = 0; i < set->count; i++)
-        is_any_shared |= name_benchmark(set, &set->benchmarks[i], &distinct);
-    for (size_t i = 0; is_any_shared && i < set->count; i++)
-        name_benchmark(set, &set->benchmarks[i], &distinct);
+    for (size_t i = 0; i < 2 * set->count; i++) {
+        struct benchmark *benchmark = &set->benchmarks[i % set->count];
+        const bool is_shared = count_namesakes(&distinct, benchmark, '*') > 1;
+        const bool is_telling =
+            count_namesakes(&distinct, benchmark, has_size(benchmark) ? 's' : '-') == 1;
+        benchmark->series_name = is_shared ? benchmark->long_name : benchmark->short_name;
+        benchmark->has_alias = is_telling && benchmark->series_name != benchmark->short_name;
+    }
     distinct_counts_free(&distinct);
 }
 
 static int join_series(struct profile *profile, const struct series *values,
                        const struct benchmark *benchmark, enum value_kind kind)
 {
-    const bool has_size = benchmark->size < benchmark->name.number_count;
     struct series *series =
         profile_series(profile, benchmark->series_name, values->metric, values->unit);
-    if (series->count && has_size != (series->sizes != NULL))
+    if (series->count && has_size(benchmark) != (series->sizes != NULL))
         return error_set("'%s' occurs both with and without a size; rename one", series->name);
     series->traits.higher_is_better = values->traits.higher_is_better;
     series->traits.is_detail = values->traits.is_detail;
     series->is_summary |= kind != VALUE_RUN;
-    const double *size = has_size ? &benchmark->name.numbers[benchmark->size].value : NULL;
+    const double *size = has_size(benchmark) ? &benchmark->size : NULL;
     for (size_t i = 0; i < values->count; i++)
         series_add_at(series, size, values->values[i]);
     return 0;
@@ -207,7 +204,6 @@ static int fill_profile(struct benchmark_set *set)
         return error_set("%s holds no results: %s", set->file,
                          set->warnings.count ? set->warnings.items[0]
                                              : "no benchmark ran; look at the tool's filter");
-    choose_sizes(set);
     choose_names(set);
     for (size_t i = 0; i < set->source_count; i++) {
         const struct series *values = &set->unjoined.series[i];
@@ -230,6 +226,7 @@ int benchmark_set_finish(struct benchmark_set *set, int result)
         result = fill_profile(set);
     names_free(&set->identities);
     names_free(&set->texts);
+    names_free(&set->failed);
     free(set->benchmarks);
     profile_free(&set->unjoined);
     free(set->sources);

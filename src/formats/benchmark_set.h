@@ -13,6 +13,8 @@
 #include "formats/benchmark_name.h"
 #include "profile/profile.h"
 
+#define BENCHMARK_NOT_FINITE "'%s' has a time that is not finite, which is left out"
+
 enum { BENCHMARK_NAME_MAX = 16 << 10, BENCHMARK_WARNINGS_MAX = 20 };
 
 /* Of a benchmark's metric, only the values of the highest kind are kept. */
@@ -29,7 +31,7 @@ struct benchmark_set {
     const char *file;
 
     /* private */
-    struct names identities, texts;
+    struct names identities, texts, failed;
     struct benchmark *benchmarks;
     size_t count, capacity;
     struct profile unjoined; /* a series for each benchmark and metric */
@@ -44,6 +46,8 @@ struct benchmark_set {
 int benchmark_check_name(const char *name);
 /* The number of the benchmark, which is added if it is new. */
 size_t benchmark_set_add(struct benchmark_set *set, const struct benchmark_name *name);
+/* The same for a name that people wrote, whose numbers are yet to be found. */
+size_t benchmark_set_add_words(struct benchmark_set *set, const char *text);
 /* Where to add finite values, without sizes. It holds until the next call. */
 NEVER_NULL struct series *benchmark_set_values(struct benchmark_set *set, size_t benchmark,
                                                const struct benchmark_metric *metric,
@@ -54,6 +58,12 @@ void benchmark_set_add_value(struct benchmark_set *set, size_t benchmark,
                              double value);
 /* Reports what failed or was left out. Past the limit, warnings are only counted. */
 void benchmark_set_warn(struct benchmark_set *set, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Notes a benchmark that reported an error, by its tool's name for it. */
+void benchmark_set_note_failure(struct benchmark_set *set, const char *name);
+/* The same with a warning. `message` may be NULL. */
+void benchmark_set_fail(struct benchmark_set *set, const char *name, const char *message);
+/* The same for a test around benchmarks. */
+void benchmark_set_fail_test(struct benchmark_set *set, const char *name);
 /* Fills the profile unless `result` is an error, and frees the set. No values is an error too. */
 int benchmark_set_finish(struct benchmark_set *set, int result);
 

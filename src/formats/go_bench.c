@@ -168,7 +168,8 @@ static size_t add_benchmark(struct go_reader *reader, const char *full_name)
     struct buffer suffix = {0};
     buffer_add_text(&suffix, processors);
     add_changed_settings(&suffix, reader);
-    struct benchmark_name name = {text, prefix, long_prefix, .long_suffix = suffix.data};
+    struct benchmark_name name = {text, prefix, long_prefix, .long_suffix = suffix.data,
+                                  .is_long = true};
     benchmark_name_split_path(&name, no_options);
     const size_t benchmark = benchmark_set_add(&reader->set, &name);
     free(text);
@@ -258,13 +259,22 @@ static int read_figures(struct go_reader *reader, const char *name, char *rest)
     return 0;
 }
 
+static void add_failure(struct go_reader *reader, const char *start)
+{
+    char *name = xstrndup(start, (size_t)(word_end(start) - start));
+    if (starts_with_name(name))
+        benchmark_set_fail(&reader->set, name, NULL);
+    else
+        benchmark_set_warn(&reader->set, "the test '%s' failed", name);
+    free(name);
+}
+
 static bool report_failure(struct go_reader *reader, const char *line)
 {
     const char *failed = text_after(line, "--- FAIL: ");
     const char *skipped = text_after(line, "--- SKIP: Benchmark");
     if (failed)
-        benchmark_set_warn(&reader->set, "'%.*s' failed, and that run is left out",
-                           (int)(word_end(failed) - failed), failed);
+        add_failure(reader, failed);
     else if (skipped)
         benchmark_set_warn(&reader->set, "'Benchmark%.*s' was skipped",
                            (int)(word_end(skipped) - skipped), skipped);

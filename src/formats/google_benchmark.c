@@ -7,10 +7,6 @@
 #include "formats/units.h"
 #include "util/text.h"
 
-/* What the library adds to a name. These are no arguments. */
-static const char *const run_options[] = {
-    "repeats:", "iterations:", "threads:", "min_time:", "min_warmup_time:", NULL};
-
 /* The numbers in a row that are no counters. */
 static const char *const bookkeeping[] = {"family_index",
                                           "per_family_instance_index",
@@ -90,7 +86,7 @@ static size_t add_benchmark(struct benchmark_set *set, const char *row_name, con
         length -= strlen(aggregate) + 1;
     char *text = xstrndup(row_name, length);
     struct benchmark_name name = {.text = text};
-    benchmark_name_split_path(&name, run_options);
+    benchmark_name_split_path(&name, benchmark_run_options);
     const size_t benchmark = benchmark_set_add(set, &name);
     free(text);
     return benchmark;
@@ -123,10 +119,11 @@ static bool report_failure(struct benchmark_set *set, const cJSON *row, const ch
     const bool has_failed = cJSON_IsTrue(json_member(row, "error_occurred"));
     if (!has_failed && !cJSON_IsTrue(json_member(row, "skipped")))
         return false;
-    const char *message = json_member_text(row, has_failed ? "error_message" : "skip_message");
-    benchmark_set_warn(set, "'%s' %s, and that run is left out: %s", name,
-                       has_failed ? "failed" : "was skipped",
-                       message && *message ? message : "no reason is given");
+    if (has_failed)
+        benchmark_set_fail(set, name, json_member_text(row, "error_message"));
+    else
+        benchmark_set_warn(set, "'%s' was skipped, and that run is left out: %s", name,
+                           json_member_text_or(row, "skip_message", "no reason is given"));
     return true;
 }
 

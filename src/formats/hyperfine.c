@@ -46,7 +46,7 @@ static const struct benchmark_metric rss = {.name = "rss", .unit = "B", .is_deta
 
 struct hyperfine_reader {
     struct benchmark_json json;
-    const char *size_key; /* or NULL */
+    double peak; /* the largest memory_usage_byte so far */
     struct command_patterns patterns;
 };
 
@@ -168,87 +168,71 @@ static const cJSON *parameters_of(const cJSON *row)
     return cJSON_IsObject(parameters) ? parameters : NULL;
 }
 
-/* The row's value of a parameter if that is a size, or NULL. Old versions have one, unnamed. */
-static const char *read_size(double *out, const cJSON *row, const char *key)
+/* Old versions have one parameter, unnamed. */
+static const cJSON *first_parameter(const cJSON *row)
 {
-    if (!key)
-        return NULL;
     const cJSON *parameters = parameters_of(row);
-    const char *value =
-        cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(parameters ? parameters : row, key));
-    return value && benchmark_parse_size(out, value, strlen(value)) ? value : NULL;
+    return parameters ? json_first(parameters) : json_member(row, "parameter");
 }
 
-/* 0 if the parameter is not always a number. */
-static size_t count_sizes(const cJSON *rows, const char *key)
+/* The command has no value if no parameter is a size, as in the row of --reference. */
+static struct filled_command command_of(double *size, const cJSON *row)
 {
-    struct names values = {0};
-    const cJSON *row = json_first(rows);
-    double size = 0;
-    for (; row && read_size(&size, row, key); row = row->next)
-        names_intern(&values, number_exact(size).text);
-    const size_t count = row ? 0 : values.list.count;
-    names_free(&values);
-    return count;
-}
-
-/* The parameter that is named like a size, or else the first that varies most. */
-static const char *choose_size_key(const cJSON *rows)
-{
-    const cJSON *parameter = json_first(parameters_of(json_first(rows)));
-    if (!parameter)
-        return count_sizes(rows, "parameter") ? "parameter" : NULL;
-    const char *best = NULL;
-    enum size_hint best_hint = SIZE_HINT_UNLIKELY;
-    size_t most = 0;
-    for (size_t i = 0; parameter && i < BENCHMARK_NUMBERS_MAX; parameter = parameter->next, i++) {
-        const char *key = parameter->string;
-        const enum size_hint hint = benchmark_size_hint(key, strlen(key));
-        const size_t count = count_sizes(rows, key);
-        if (count && (hint > best_hint || (hint == best_hint && count > most))) {
-            best = key;
-            best_hint = hint;
-            most = count;
-        }
+    struct filled_command command = {.text = json_member_text(row, "command")};
+    struct benchmark_name numeric = {0};
+    const cJSON *parameters[BENCHMARK_NUMBERS_MAX];
+    for (const cJSON *item = first_parameter(row);
+         item && numeric.number_count < BENCHMARK_NUMBERS_MAX;
+         item = parameters_of(row) ? item->next : NULL) {
+        struct benchmark_number number = {
+            .hint = benchmark_size_hint(item->string, strlen(item->string))};
+        parameters[numeric.number_count] = item;
+        if (cJSON_IsString(item) &&
+            benchmark_parse_size(&number.value, item->valuestring, strlen(item->valuestring)))
+            benchmark_name_add_number(&numeric, number);
     }
-    return best;
+    if (!numeric.number_count)
+        return command;
+    const size_t chosen = benchmark_name_choose_size(&numeric);
+    *size = numeric.numbers[chosen].value;
+    command.key = parameters[chosen]->string;
+    command.value = parameters[chosen]->valuestring;
+    return command;
 }
 
-static struct filled_command command_of(double *size, const struct hyperfine_reader *reader,
-                                        const cJSON *row)
+/* Lists the other parameters. Returns whether one is only in --prepare or --setup. */
+static bool list_parameters(struct buffer *out, const cJSON *row,
+                            const struct filled_command *command)
 {
-    return (struct filled_command){json_member_text(row, "command"), reader->size_key,
-                                   read_size(size, row, reader->size_key)};
-}
-
-/* The other parameters, which tell rows apart where they are only in --prepare or --setup. */
-static char *list_parameters(const struct hyperfine_reader *reader, const cJSON *row)
-{
-    struct buffer list = {0};
-    for (const cJSON *item = json_first(parameters_of(row)); item; item = item->next)
-        if (cJSON_IsString(item) && !text_equal(item->string, reader->size_key))
-            buffer_printf(&list, "%s%s = %s", list.length ? ", " : " (", item->string,
-                          item->valuestring);
-    buffer_add_text(&list, list.length ? ")" : "");
-    return buffer_detach(&list);
+    bool is_any_hidden = false;
+    for (const cJSON *item = json_first(parameters_of(row)); item; item = item->next) {
+        if (!cJSON_IsString(item) || text_equal(item->string, command->key))
+            continue;
+        buffer_printf(out, "%s%s = %s", out->length ? ", " : " (", item->string, item->valuestring);
+        is_any_hidden = is_any_hidden || !strstr(command->text, item->valuestring);
+    }
+    buffer_add_text(out, out->length ? ")" : "");
+    return is_any_hidden;
 }
 
 static size_t add_benchmark(struct hyperfine_reader *reader, const cJSON *row, int exit_code)
 {
     struct benchmark_number size = {0};
-    const struct filled_command command = command_of(&size.value, reader, row);
+    const struct filled_command command = command_of(&size.value, row);
     char *pattern =
         command.value ? command_patterns_best(&reader->patterns, &command) : xstrdup(command.text);
     char *text = exit_code ? xformat("%s (exit code %d)", pattern, exit_code) : xstrdup(pattern);
-    char *parameters = list_parameters(reader, row);
+    struct buffer parameters = {0};
+    const bool is_long = list_parameters(&parameters, row, &command);
     const struct benchmark_name name = {.text = text,
-                                        .long_suffix = parameters,
+                                        .long_suffix = parameters.data,
+                                        .is_long = is_long,
                                         .numbers = {size},
                                         .number_count = command.value != NULL};
     const size_t benchmark = benchmark_set_add(&reader->json.set, &name);
     free(pattern);
     free(text);
-    free(parameters);
+    buffer_free(&parameters);
     return benchmark;
 }
 
@@ -288,22 +272,30 @@ static int add_runs(struct benchmark_json *json, size_t benchmark, const cJSON *
                     const cJSON *codes)
 {
     const cJSON *code = json_first(codes);
-    const cJSON *memory = json_first(json_member(row, "memory_usage_byte"));
     for (const cJSON *item = json_first(json_member(row, "times")); item; item = item->next) {
         double time = NAN;
         if (benchmark_json_time(&time, json, item, NS_PER_SECOND) < 0)
             return ERROR_FAILED;
         if (isnan(time))
             benchmark_set_warn(&json->set, BENCHMARK_NOT_FINITE, json_member_text(row, "command"));
-        if (!has_failed(code)) {
+        if (!has_failed(code))
             benchmark_set_add_value(&json->set, benchmark, &benchmark_wall, VALUE_RUN, time);
-            benchmark_set_add_value(&json->set, benchmark, &rss, VALUE_RUN,
-                                    cJSON_GetNumberValue(memory));
-        }
         code = code ? code->next : NULL;
-        memory = memory ? memory->next : NULL;
     }
     return 0;
+}
+
+/*
+ * memory_usage_byte is the peak of all of hyperfine's children so far. So the last run's is that
+ * of the command only if it lies above that of all commands before. Otherwise it is just a bound.
+ */
+static double take_own_peak(struct hyperfine_reader *reader, const cJSON *row)
+{
+    const double before = reader->peak;
+    for (const cJSON *item = json_first(json_member(row, "memory_usage_byte")); item;
+         item = item->next)
+        reader->peak = fmax(reader->peak, cJSON_GetNumberValue(item));
+    return reader->peak > before ? reader->peak : NAN;
 }
 
 /* hyperfine keeps only the means of these, over all runs. */
@@ -334,6 +326,8 @@ static int read_row(struct hyperfine_reader *reader, const cJSON *row)
     else if (runs.failed)
         benchmark_set_warn(&json->set, "'%s' failed in %zu of %zu runs; those are left out",
                            command, runs.failed, runs.count);
+    if (runs.failed && runs.failed == runs.count)
+        benchmark_set_note_failure(&json->set, command);
     const bool is_whole = runs.usual_code || !runs.failed;
     const size_t benchmark = add_benchmark(reader, row, runs.usual_code);
     int result = 0;
@@ -341,8 +335,10 @@ static int read_row(struct hyperfine_reader *reader, const cJSON *row)
         result = add_runs(json, benchmark, row, is_whole ? NULL : json_member(row, "exit_codes"));
     else if (is_whole)
         result = benchmark_json_add_summary(json, benchmark, command, row);
+    const double peak = take_own_peak(reader, row);
     if (result < 0 || !is_whole)
         return result;
+    benchmark_set_add_value(&json->set, benchmark, &rss, VALUE_MEAN, peak);
     return add_cpu_times(json, benchmark, row);
 }
 
@@ -350,11 +346,11 @@ static int read_hyperfine(struct profile *profile, struct input *input)
 {
     struct hyperfine_reader reader = {0};
     int result = benchmark_json_open(&reader.json, profile, input, "results", "command");
-    reader.size_key = result ? NULL : choose_size_key(reader.json.rows);
-    for (const cJSON *row = json_first(reader.json.rows); row && reader.size_key; row = row->next) {
+    for (const cJSON *row = json_first(reader.json.rows); row && !result; row = row->next) {
         double size = 0;
-        const struct filled_command command = command_of(&size, &reader, row);
-        command_patterns_note(&reader.patterns, &command);
+        const struct filled_command command = command_of(&size, row);
+        if (command.value)
+            command_patterns_note(&reader.patterns, &command);
     }
     for (const cJSON *row = json_first(reader.json.rows); row && !result; row = row->next)
         result = read_row(&reader, row);

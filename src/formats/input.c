@@ -180,6 +180,21 @@ int input_next_line(struct line *out, struct input *input)
     return 1;
 }
 
+void line_drop_colours(struct line *line)
+{
+    char *to = line->text;
+    for (const char *from = to; *from;) {
+        const char *end =
+            text_after(from, "\033[") ? from + 2 + strspn(from + 2, "0123456789;") : "";
+        if (*end == 'm')
+            from = end + 1;
+        else
+            *to++ = *from++;
+    }
+    *to = '\0';
+    line->length = (size_t)(to - line->text);
+}
+
 /* A regular file tells its size, and so need not be read to be refused. */
 static bool is_known_to_exceed(const struct input *input, size_t limit)
 {

@@ -59,6 +59,9 @@ int input_read_rest(struct buffer *out, struct input *input, size_t limit);
 /* Returns 1 for a line, 0 at the end, or a negative code. It copies nothing. */
 int input_next_line(struct line *out, struct input *input);
 
+/* Takes out the sequences that colour a terminal's text, which the logs of CI keep. */
+void line_drop_colours(struct line *line);
+
 /* Sets an error at the latest line. */
 #define input_error(input, ...) \
     (error_record(__VA_ARGS__), error_prefix("%s:%zu", (input)->name, (input)->line))

@@ -83,6 +83,7 @@ static size_t add_benchmark(struct benchmark_set *set, const cJSON *row)
                       ? xstrndup(full, strlen(full) - strlen(name.text))
                       : xformat("%s ", full ? full : "");
     name.long_prefix = full ? place : NULL;
+    name.is_long = full != NULL;
     split_id(&name, cJSON_IsObject(parameters) ? parameters : NULL);
     const size_t benchmark = benchmark_set_add(set, &name);
     free(place);
@@ -118,7 +119,7 @@ static int read_row(struct benchmark_json *json, const cJSON *row)
     const cJSON *stats = json_member(row, "stats");
     const cJSON *data = json_member(stats, "data");
     if (cJSON_IsTrue(json_member(row, "has_error"))) {
-        benchmark_set_warn(&json->set, "'%s' failed, and is left out", name);
+        benchmark_set_fail(&json->set, name, NULL);
         return 0;
     }
     if (!cJSON_IsObject(stats))

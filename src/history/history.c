@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "formats/benchmark_regroup.h"
 #include "history/former_names.h"
 #include "policy/bent_classes.h"
 #include "profile/one_off.h"
@@ -77,6 +78,12 @@ static int load_form(struct profile *out, const struct history *history,
     const struct pipeline *pipeline = history_pipeline(history, collected->job);
     const char *derived = find_derived(catalog, collected->id, pipeline, form);
     int result = store_read(out, history->store, derived ? derived : collected->id);
+    if (!result && benchmark_regroup(out) && derived && pipeline && form == HISTORY_CONFIGURED) {
+        profile_free(out);
+        derived = NULL; /* its models are of other series */
+        result = store_read(out, history->store, collected->id);
+        benchmark_regroup(out);
+    }
     if (result || derived || !pipeline || form == HISTORY_COLLECTED ||
         pipeline_apply(out, pipeline) == 0)
         return result;

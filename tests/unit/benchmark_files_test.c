@@ -148,7 +148,7 @@ TEST(hyperfine_scans_are_joined)
     assert_reads(HYPERFINE("{`command`: `a 7`, `times`: [1], `parameter`: `7`}"),
                  "a {parameter} | wall ns | 7:1000000000\n");
     assert_reads(HYPERFINE(SCAN("a 1", "`v`: `1`") "," SCAN("a x", "`v`: `x`")),
-                 "a 1 | wall ns | 1\na x | wall ns | 1\n");
+                 "a {v} | wall ns | 1:1\na x | wall ns | 1\n");
 }
 
 TEST(hyperfine_parameters_outside_the_command)
