@@ -7,6 +7,8 @@ target_compile_options(perf_warnings INTERFACE
   -Wstrict-prototypes -Wmissing-prototypes
   # Tables leave out the fields that they do not need, and messages are cut short on purpose.
   -Wno-missing-field-initializers $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>
+  # Named constants are enums, which in C are plain ints. Only C++ forbids mixing them with doubles.
+  $<$<C_COMPILER_ID:Clang>:-Wno-enum-float-conversion>
   $<$<BOOL:${PERF_STRICT}>:-Werror>)
 
 add_library(perf_sanitizers INTERFACE)

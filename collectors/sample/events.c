@@ -11,12 +11,21 @@
 #include "util/error.h"
 
 enum {
-    PAGE_BYTES = 4096,
     RING_BYTES_MAX = 4 << 20,
     RING_BYTES_MIN = 128 << 10,
     RINGS_BYTES_MAX = 64 << 20,
-    KERNEL_REGISTERS = 0xff01ff, /* the general ones and the instruction pointer */
 };
+
+/* The kernel's mask for the general registers and the counter, and where it puts each. */
+#ifdef __aarch64__
+#define KERNEL_REGISTERS ((UINT64_C(1) << REGISTERS) - 1)
+#define KERNEL_PLACE(number) (number)
+#else
+#define KERNEL_REGISTERS 0xff01ff
+static const uint8_t kernel_places[REGISTERS] = {0,  3,  2,  1,  4,  5,  6,  7, 9,
+                                                 10, 11, 12, 13, 14, 15, 16, 8};
+#define KERNEL_PLACE(number) kernel_places[number]
+#endif
 
 struct ring {
     int fd;
@@ -88,7 +97,7 @@ static void unmap_rings(struct clock_events *events)
 {
     for (struct ring *ring = events->rings; ring < events->rings + events->count; ring++) {
         if (ring->control)
-            munmap(ring->control, PAGE_BYTES + events->ring_bytes);
+            munmap(ring->control, (size_t)getpagesize() + events->ring_bytes);
         ring->control = NULL;
     }
 }
@@ -96,7 +105,7 @@ static void unmap_rings(struct clock_events *events)
 static bool map_rings(struct clock_events *events)
 {
     for (struct ring *ring = events->rings; ring < events->rings + events->count; ring++) {
-        void *pages = mmap(NULL, PAGE_BYTES + events->ring_bytes, PROT_READ | PROT_WRITE,
+        void *pages = mmap(NULL, (size_t)getpagesize() + events->ring_bytes, PROT_READ | PROT_WRITE,
                            MAP_SHARED, ring->fd, 0);
         if (pages == MAP_FAILED) {
             unmap_rings(events);
@@ -129,7 +138,7 @@ int clock_events_open(struct clock_events *out, int64_t period_ns)
 static const void *word_at(const struct clock_events *events, const struct ring *ring,
                            size_t offset)
 {
-    return (const char *)ring->control + PAGE_BYTES +
+    return (const char *)ring->control + getpagesize() +
            (ring->control->data_tail + offset) % events->ring_bytes;
 }
 
@@ -146,13 +155,11 @@ static uint64_t next_time(const struct clock_events *events, const struct ring *
 
 static void take_sample(struct stacks *stacks, const struct sample_record *record)
 {
-    static const uint8_t places[REGISTERS] = {0,  3,  2,  1,  4,  5,  6,  7, 9,
-                                              10, 11, 12, 13, 14, 15, 16, 8};
     if (record->abi == PERF_SAMPLE_REGS_ABI_NONE)
         return;
     struct unwinding sample = {.stack = record->stack};
     for (size_t i = 0; i < REGISTERS; i++)
-        sample.registers[i] = record->registers[places[i]];
+        sample.registers[i] = record->registers[KERNEL_PLACE(i)];
     if (record->stack_room && record->abi == PERF_SAMPLE_REGS_ABI_64)
         memcpy(&sample.stack_bytes, record->stack + record->stack_room, sizeof(uint64_t));
     stacks_add(stacks, record->pid, &sample);

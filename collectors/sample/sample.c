@@ -21,7 +21,7 @@ enum {
     NOTABLE_NS = 50000000, /* the kernel's account of a shorter run is too coarse to warn of */
 };
 
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__aarch64__)
 static const bool can_unwind = true;
 #else
 static const bool can_unwind = false;
@@ -65,7 +65,7 @@ static struct method choose_method(const void *values, bool has_build)
 static char *describe_obstacle(void)
 {
     return can_unwind ? xformat("perf_event_open is refused (%s)", strerror(clock_events_refusal()))
-                      : xstrdup("sampling needs x86-64");
+                      : xstrdup("sampling needs x86-64 or AArch64");
 }
 
 static const char *cure(void)

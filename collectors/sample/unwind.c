@@ -79,8 +79,8 @@ static enum unwind_step recover(uint64_t *value, const struct unwinding *state, 
     uint64_t found = 0;
     if (dwarf_frame_register(frame, number, room, &ops, &count) != 0)
         return UNWIND_LOST;
-    if (!count)
-        return UNWIND_OUTERMOST;
+    if (!count) /* libdw's way to say that it is unchanged, or else undefined */
+        return !ops && number != REGISTER_PC ? UNWIND_CALLER : UNWIND_OUTERMOST;
     if (!evaluate(&found, state, ops, count, frame_address))
         return UNWIND_LOST;
     if (ops[count - 1].atom != DW_OP_stack_value && ops[count - 1].atom != DW_OP_regx)
@@ -96,14 +96,15 @@ static enum unwind_step follow_rules(struct unwinding *caller, const struct unwi
     size_t count = 0;
     uint64_t address = 0;
     bool is_signal = false;
-    if (dwarf_frame_info(frame, NULL, NULL, &is_signal) != REGISTER_PC ||
+    if (dwarf_frame_info(frame, NULL, NULL, &is_signal) != REGISTER_RETURN ||
         dwarf_frame_cfa(frame, &ops, &count) != 0 || !evaluate(&address, state, ops, count, 0))
         return UNWIND_LOST;
     for (int i = 0; i < REGISTER_PC; i++)
         recover(&caller->registers[i], state, frame, i, address);
     caller->registers[REGISTER_SP] = address;
     caller->is_after_call = !is_signal;
-    return recover(&caller->registers[REGISTER_PC], state, frame, REGISTER_PC, address);
+    caller->registers[REGISTER_PC] = state->registers[REGISTER_RETURN];
+    return recover(&caller->registers[REGISTER_PC], state, frame, REGISTER_RETURN, address);
 }
 
 static enum unwind_step follow_pointer(struct unwinding *caller, const struct unwinding *state)
@@ -124,9 +125,13 @@ enum unwind_step unwind_step(struct unwinding *state, Dwarf_Frame *frame)
         frame ? follow_rules(&caller, state, frame) : follow_pointer(&caller, state);
     if (step != UNWIND_CALLER)
         return step;
-    /* Each step goes up the copy, so that a damaged stack ends too. */
+#ifdef __aarch64__
+    caller.registers[REGISTER_PC] &= UINT64_MAX >> 16; /* a return address may be signed there */
+#endif
+    /* Each step goes up the copy, so that a damaged stack ends too. A leaf may have no frame. */
     const uint64_t pointer = caller.registers[REGISTER_SP];
-    if (pointer <= state->registers[REGISTER_SP] ||
+    const bool is_leaf = !state->is_after_call && caller.is_after_call;
+    if (pointer < state->registers[REGISTER_SP] + !is_leaf ||
         pointer - state->stack_start > state->stack_bytes)
         return UNWIND_LOST;
     *state = caller;

@@ -38,7 +38,7 @@ void size_tree_flatten(struct call_tree *out, const struct call_tree *tree,
                         (tree->nodes[parent].parent != CALL_NONE || section_counts(name, metric));
         /* A file has bytes of its own only if it is not ELF, and then nothing of it is loaded. */
         const bool is_whole_file = parent == CALL_NONE;
-        if (!counts[i] || !tree->nodes[i].self ||
+        if (!counts[i] || tree->nodes[i].self == 0 ||
             (is_whole_file && (text_equal(file, name) || !text_equal(metric, SIZE_METRIC_FILE))))
             continue;
         const uint32_t part = add_part(out, name, other);

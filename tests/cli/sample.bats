@@ -11,7 +11,7 @@ PATHS='.profiles[0].paths as $all
     $all | map({(route): .share}) | add'
 
 setup_file() {
-    [[ $(uname -m) == x86_64 ]] || skip "sampling needs x86-64"
+    [[ $(uname -m) =~ x86_64|aarch64 ]] || skip "sampling needs x86-64 or AArch64"
     export SCENES=$BATS_FILE_TMPDIR/scenes FORBID=$BATS_FILE_TMPDIR/forbid
     cc -O2 -g -fomit-frame-pointer -pthread "$SOURCES/scenes.c" -o "$SCENES" -ldl
     cc -O2 -shared -fPIC "$SOURCES/scenes.c" -o "$SCENES.so"

@@ -72,7 +72,9 @@ int open(const char *path, int flags, ...)
     return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
 }
 
+#ifdef __GLIBC__
 int open64(const char *path, int flags, ...) __attribute__((alias("open")));
+#endif
 
 int fsync(int fd)
 {

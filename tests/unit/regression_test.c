@@ -63,7 +63,7 @@ static void check_sum(enum noise noise, double linear, double power, double wobb
     assert_string_equal(series->growth.class_name, class_name);
     assert_close(series->growth.exponent, power, 0.03);
     regress_and_predict(&profile, "full");
-    if (!wobble)
+    if (wobble == 0)
         assert_close(series->growth.predictions[1].value, linear * 5 + 1000 * pow(0.05, power),
                      0.2);
     profile_free(&profile);

@@ -52,7 +52,7 @@ static bool add_to_row(struct svg *svg, struct row *row, double x, const char *t
 {
     const double half = fmin(label_width(row->label.font, text), row->label.room) / 2;
     const double middle = fmax(x, row->left + half);
-    if (row->label.at.x && middle + half > row->free_end)
+    if (row->label.at.x != 0 && middle + half > row->free_end)
         return false;
     row->label.at.x = fmin(middle, row->free_end - half);
     row->free_end = row->label.at.x - half - LABEL_GAP;

@@ -102,9 +102,11 @@ EXPORTED void *valloc(size_t size)
     return leave(counts, next_allocator.valloc(size), size);
 }
 
+#ifdef __GLIBC__
 EXPORTED void *pvalloc(size_t size)
 {
     const bool counts = enter();
     return leave(counts, next_allocator.pvalloc(size), size);
 }
+#endif
 /* NOLINTEND(*parameter-name*) */

@@ -9,8 +9,12 @@
 /* "FIRST:INTERVAL:PATH", with the two times in nanoseconds of a thread's CPU time. */
 #define TIMER_VARIABLE "PERF_SAMPLE"
 
-/* Registers have DWARF's numbers for x86-64. */
-enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_PC = 16, REGISTERS = 17 };
+/* Registers have DWARF's numbers, with the counter last. REGISTER_RETURN is the return address. */
+#ifdef __aarch64__
+enum { REGISTER_FP = 29, REGISTER_RETURN = 30, REGISTER_SP = 31, REGISTER_PC = 32, REGISTERS };
+#else
+enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_RETURN = 16, REGISTER_PC = 16, REGISTERS };
+#endif
 enum { SAMPLED_STACK_BYTES = 32 << 10 };
 
 enum timer_record_kind {

@@ -20,6 +20,10 @@
 /* Unlike SIGPROF, it does no harm to a program that resets its handlers or calls exec. */
 #define TIMER_SIGNAL SIGURG
 
+#ifndef sigev_notify_thread_id /* glibc long had no public name for it */
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
 static char path[PATH_MAX];
 static struct itimerspec pace;
 static pthread_key_t ending;
@@ -84,18 +88,29 @@ static void append_changed_maps(void)
     atomic_flag_clear(&is_reading_maps);
 }
 
-static void take_sample(int signal_number, siginfo_t *info, void *context)
+static void copy_registers(uint64_t registers[REGISTERS], const mcontext_t *machine)
 {
+#ifdef __aarch64__
+    memcpy(registers, machine->regs, sizeof(machine->regs));
+    registers[REGISTER_SP] = machine->sp;
+    registers[REGISTER_PC] = machine->pc;
+#else
     static const int order[REGISTERS] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
                                          REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                          REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    for (size_t i = 0; i < REGISTERS; i++)
+        registers[i] = (uint64_t)machine->gregs[order[i]];
+#endif
+}
+
+static void take_sample(int signal_number, siginfo_t *info, void *context)
+{
     (void)signal_number;
     if (info->si_code != SI_TIMER)
         return;
     const int saved = errno;
     uint64_t registers[REGISTERS];
-    for (size_t i = 0; i < REGISTERS; i++)
-        registers[i] = (uint64_t)((const ucontext_t *)context)->uc_mcontext.gregs[order[i]];
+    copy_registers(registers, &((const ucontext_t *)context)->uc_mcontext);
     /* Nothing tells where a coroutine's stack ends, so none of it is read. */
     const uintptr_t top = registers[REGISTER_SP];
     const size_t used = top >= thread.low && top < thread.high ? thread.high - top : 0;
@@ -108,7 +123,7 @@ static void take_sample(int signal_number, siginfo_t *info, void *context)
 static void start_timer(void)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL};
-    event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
+    event.sigev_notify_thread_id = (pid_t)syscall(SYS_gettid);
     thread.has_timer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &thread.timer) == 0;
     if (thread.has_timer)
         timer_settime(thread.timer, 0, &pace, NULL);
