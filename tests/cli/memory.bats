@@ -39,6 +39,17 @@ added_to() {
     assert_json "$TOTALS" '[2,310,310,10]'
 }
 
+@test "memory: C23's sized frees count, also where the allocator does not pass them to free" {
+    cc -x c -shared -fPIC -o libsized.so - <<<'void __libc_free(void *);
+        void free_sized(void *block, unsigned long size) { __libc_free(block); }
+        void free_aligned_sized(void *block, unsigned long to, unsigned long size) { __libc_free(block); }'
+    cc -x c -fno-builtin -o sized - -L. -lsized -Wl,-rpath,"$PWD" <<<'#include <stdlib.h>
+        void free_sized(void *, size_t), free_aligned_sized(void *, size_t, size_t);
+        int main(void) { free_sized(malloc(100), 100); free_aligned_sized(aligned_alloc(64, 128), 64, 128); }'
+    measure -- ./sized
+    assert_json "$TOTALS" '[2,228,128,0]'
+}
+
 @test "memory: bytes against size get a growth class" {
     measure --size 1000,2000,4000,8000,16000,32000 -- "$SCENES" list '$size'
     assert_json '.profiles[0].series[0] | [.metric, .unit, .min, .class]' '["bytes","B",16000,"linear"]'

@@ -57,6 +57,22 @@ EXPORTED void free(void *block)
     next_allocator.free(block);
 }
 
+/* C23's. Every allocator's free takes the same blocks, but not all of these pass through it. */
+EXPORTED void free_sized(void *block, size_t size);
+EXPORTED void free_aligned_sized(void *block, size_t alignment, size_t size);
+
+void free_sized(void *block, size_t size)
+{
+    (void)size;
+    free(block);
+}
+
+void free_aligned_sized(void *block, size_t alignment, size_t size)
+{
+    (void)alignment;
+    free_sized(block, size);
+}
+
 EXPORTED void *realloc(void *old, size_t size)
 {
     const bool counts = enter();
