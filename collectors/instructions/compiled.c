@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "collectors/instructions/attribution.h"
 #include "collectors/instructions/metrics.h"
+#include "counts/attribution.h"
 #include "instrument/counting.h"
 #include "util/error.h"
 #include "util/file.h"

@@ -21,7 +21,7 @@ void counting_describe_build(struct special_build *build, enum rewrite_mode mode
     build->assembly_step = "perf-assembler";
     build->assembly_mode = mode == REWRITE_CLOCK ? REWRITE_CLOCK_MODE : REWRITE_BLOCKS_MODE;
     strlist_add(&build->runtimes, RUNTIME);
-    strlist_add(&build->static_link_flags, "-Wl,--wrap=pthread_create");
+    strlist_add(&build->static_link_flags, "-Wl,--wrap=pthread_create,--wrap=clock_gettime");
     /*
      * Only comments tell clang's inline assembly from its own. With -g1 it names functions without
      * their scopes, and -fdebug-info-for-profiling, which mends that, changes what it inlines.

@@ -25,6 +25,7 @@ struct module {
     const char *name;
     uintptr_t bias, start, end;
     uint64_t id;
+    size_t counter_bytes;
 };
 
 static struct module modules[MODULES_MAX];
@@ -33,7 +34,7 @@ static char folder[PATH_MAX];       /* the program may clear its environment bef
 static struct counts_ledger own_ledger;
 static struct counts_ledger *ledger = &own_ledger;
 
-static int open_in_folder(const char *name, int flags)
+int counts_open_file(const char *name, int flags)
 {
     char path[PATH_MAX + NAME_MAX];
     snprintf(path, sizeof(path), "%s/%s", folder, name);
@@ -44,7 +45,7 @@ static void open_ledger(void)
 {
     const char *given = getenv(COUNTS_FOLDER_VARIABLE);
     snprintf(folder, sizeof(folder), "%s", given ? given : "");
-    const int fd = *folder ? open_in_folder(COUNTS_LEDGER_FILE, 0) : -1;
+    const int fd = *folder ? counts_open_file(COUNTS_LEDGER_FILE, 0) : -1;
     if (fd < 0)
         return;
     void *shared = mmap(NULL, sizeof(*ledger), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -90,7 +91,8 @@ static bool map_counters(struct module *module, char *counters, size_t length)
         return false;
     module->id = (uint64_t)status.st_dev << 48 ^ status.st_ino;
     snprintf(name, sizeof(name), COUNTS_MODULE_FILE "%016" PRIx64, module->id);
-    const int fd = open_in_folder(name, O_CREAT);
+    module->counter_bytes = length;
+    const int fd = counts_open_file(name, O_CREAT);
     const bool is_mapped = fd >= 0 && ftruncate(fd, (off_t)(COUNTS_PAGE_BYTES + length)) == 0 &&
                            pwrite(fd, path, strlen(path) + 1, 0) > 0 &&
                            mmap(counters, length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
@@ -118,6 +120,15 @@ void perf_counts_attach(char *counters, const char *end)
     if (module_count == 1)
         counts_start_sampling();
     errno = saved;
+}
+
+bool counts_describe_module(uint64_t *id, size_t *counter_bytes, size_t number)
+{
+    if (number >= module_count)
+        return false;
+    *id = modules[number].id;
+    *counter_bytes = modules[number].counter_bytes;
+    return true;
 }
 
 uint64_t perf_counts_clock(void)

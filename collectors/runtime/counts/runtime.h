@@ -22,6 +22,11 @@ void counts_charge(const uintptr_t *arguments, enum counts_probe probe, uintptr_
 /* The run's ledger; or, outside a run, one of this process alone. */
 struct counts_ledger *counts_ledger(void);
 
+/* Opens a file in the run's folder for reading and writing. */
+int counts_open_file(const char *name, int flags);
+/* Tells of the module with this number, in order of loading. False if there are fewer. */
+bool counts_describe_module(uint64_t *id, size_t *counter_bytes, size_t number);
+
 /* Gives this thread a slot, unless it has one. */
 void counts_ensure_slot(void);
 /* Samples where the CPU time goes, if the collector asked for that. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "instrument/assembler/block.h"
+#include "instrument/assembler/frameworks.h"
 #include "instrument/assembler/hook_calls.h"
 #include "instrument/assembler/library_model.h"
 #include "util/hash.h"
@@ -295,6 +296,8 @@ bool rewrite_assembly(struct buffer *out, const char *text, enum rewrite_mode mo
     }
     if (rewriter.counter_count)
         add_counters_and_map(&rewriter);
+    if (rewriter.counter_count && mode == REWRITE_BLOCKS)
+        frameworks_add_hooks(out);
     buffer_free(&rewriter.map);
     buffer_free(&rewriter.added);
     listing_free(&rewriter.listing);

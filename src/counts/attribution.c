@@ -1,4 +1,4 @@
-#include "collectors/instructions/attribution.h"
+#include "counts/attribution.h"
 
 #include <stdlib.h>
 

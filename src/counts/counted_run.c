@@ -1,4 +1,4 @@
-#include "collectors/instructions/counted_run.h"
+#include "counts/counted_run.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -187,6 +187,8 @@ void counted_run_place(struct counted_run *run)
     for (struct counted_module *module = run->modules; module < run->modules + run->count;
          module++) {
         struct elf_file file;
+        if (module->places)
+            continue;
         module->places = xcalloc(module->count, sizeof(*module->places));
         for (size_t i = 0; i < module->count; i++)
             module->places[i].address = module->records[i].address;

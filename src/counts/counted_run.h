@@ -1,6 +1,6 @@
 /* What one run of rewritten code left in its folder: the ledger, and each module's counters. */
-#ifndef PERF_INSTRUCTIONS_COUNTED_RUN_H
-#define PERF_INSTRUCTIONS_COUNTED_RUN_H
+#ifndef PERF_COUNTS_COUNTED_RUN_H
+#define PERF_COUNTS_COUNTED_RUN_H
 
 #include "collectors/runtime/counts/layout.h"
 #include "symbols/code_scopes.h"
@@ -38,7 +38,8 @@ struct counted_run {
 int counted_run_prepare(const char *folder, bool wants_samples);
 /* Free `out` whatever the result. */
 int counted_run_read(struct counted_run *out, const char *folder);
-/* Finds the source of each record, which takes far longer than the totals. */
+/* Finds the source of each record, which takes far longer than the totals. A module that has
+ * its places keeps them. */
 void counted_run_place(struct counted_run *run);
 void counted_run_free(struct counted_run *run);
 

@@ -4,10 +4,10 @@
  * goes to the one line that all its calls came from; if they came from several, it keeps its own
  * name.
  */
-#ifndef PERF_INSTRUCTIONS_ATTRIBUTION_H
-#define PERF_INSTRUCTIONS_ATTRIBUTION_H
+#ifndef PERF_COUNTS_ATTRIBUTION_H
+#define PERF_COUNTS_ATTRIBUTION_H
 
-#include "collectors/instructions/counted_run.h"
+#include "counts/counted_run.h"
 #include "profile/profile.h"
 
 /*
