@@ -26,11 +26,13 @@ struct collection {
     const char *scratch;         /**< a private, empty folder that lasts until after `finish` */
     bool was_built;              /**< by the job's build command, in `folder` */
     bool is_in_place;            /**< `folder` is the user's own, and no scratch checkout */
-    void *state;                 /**< the collector's own */
-    struct outcome failure;      /**< why the latest run failed, if it did */
-    bool failure_is_general;     /**< it has nothing to do with the size of the run */
-    bool has_enough;             /**< further rounds are made only if the user asked for them */
-    bool is_bound_to_processor;  /**< another kind of processor would give other exact values */
+    /** Or NULL for all. The filters of the only cases that a run needs; see profile/cases.h. */
+    const struct strlist *wanted_cases;
+    void *state;                /**< the collector's own */
+    struct outcome failure;     /**< why the latest run failed, if it did */
+    bool failure_is_general;    /**< it has nothing to do with the size of the run */
+    bool has_enough;            /**< further rounds are made only if the user asked for them */
+    bool is_bound_to_processor; /**< another kind of processor would give other exact values */
 };
 
 /** One run to measure. */
@@ -84,6 +86,12 @@ struct collector {
     int (*measure)(struct collection *collection, const struct collector_run *run);
     /** Or NULL. Follows every start that succeeded. */
     int (*finish)(struct collection *collection);
+    /**
+     * Or NULL. A second collector with the same name and options, which times the cases in the
+     * ordinary build, into the same profile. In pairs, it gets only those that the counts leave
+     * open.
+     */
+    const struct collector *timer;
 };
 
 /** The options that every collector takes. */

@@ -62,6 +62,7 @@ int profile_encode(struct buffer *out, const struct profile *profile, const stru
     tree_encode(&json, &columns, profile, parent);
     task_graph_encode(&json, &columns, profile, parent);
     lines_encode(&json, &columns, profile, parent);
+    cases_encode(&json, &columns, profile, parent);
     simulation_write(&json, &profile->simulation);
     json_close_object(&json);
     buffer_add_char(out, '\n');
@@ -161,6 +162,7 @@ int profile_decode(struct profile *out, const void *blob, size_t length,
     if ((result = tree_decode(out, metadata, &columns, parent)) < 0 ||
         (result = task_graph_decode(out, metadata, &columns, parent)) < 0 ||
         (result = lines_decode(out, metadata, &columns, parent)) < 0 ||
+        (result = cases_decode(out, metadata, &columns, parent)) < 0 ||
         (result = simulation_read(&out->simulation, metadata_member(metadata, "simulation"))) < 0)
         goto done;
     profile_infer_traits(out);

@@ -195,6 +195,7 @@ void profile_copy(struct profile *out, const struct profile *profile)
     strlist_add_list(&out->warnings, &profile->warnings);
     call_tree_copy(&out->tree, &profile->tree);
     line_table_merge(&out->lines, &profile->lines);
+    case_list_merge(&out->cases, &profile->cases);
     call_log_copy(&out->calls, &profile->calls);
     out->graph = task_graph_share(profile->graph);
     simulation_copy(&out->simulation, &profile->simulation);
@@ -216,6 +217,7 @@ void profile_free(struct profile *profile)
     names_free(&profile->series_index);
     call_tree_free(&profile->tree);
     line_table_free(&profile->lines);
+    case_list_free(&profile->cases);
     call_log_free(&profile->calls);
     task_graph_release(profile->graph);
     simulation_free(&profile->simulation);

@@ -8,6 +8,7 @@
 #define PERF_PROFILE_PROFILE_H
 
 #include "profile/call_log.h"
+#include "profile/cases.h"
 #include "profile/line_table.h"
 #include "profile/series.h"
 #include "profile/simulation.h"
@@ -78,6 +79,7 @@ struct profile {
     struct call_tree tree;   /* may be empty */
     struct line_table lines; /* may be empty */
     struct call_log calls;   /* all of the tree's, or none */
+    struct case_list cases;  /* none, unless the command is a benchmark program */
 
     struct task_graph *graph; /* of one run at the largest size; or NULL */
     struct simulation simulation;

@@ -3,11 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stats/sorted_samples.h"
 #include "util/order.h"
 #include "util/text.h"
 
 /* Stands for the logarithm of a ratio to or from zero, which ranks need only as "very far". */
 static const double LOG_RATIO_MAX = 20;
+
+enum { TIMES_OF_CASE = 2 }; /* wall and cpu */
 
 static struct series *series_like(struct profile *profile, const struct series *like)
 {
@@ -24,72 +27,174 @@ static void keep_lines(struct line_table *kept, const struct line_table *lines)
     line_table_merge(kept, lines);
 }
 
+static bool is_taken_in(const struct pairs *pairs, const char *name, double size)
+{
+    return !pairs->timed.count || case_list_find(&pairs->timed, name, size);
+}
+
 void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *run)
 {
+    case_list_merge(&pairs->profiles[side].cases, &run->cases);
     keep_lines(&pairs->profiles[side].lines, &run->lines);
     for (size_t i = 0; i < run->series_count; i++) {
         const struct series *samples = &run->series[i];
-        struct series *kept = series_like(&pairs->profiles[side], samples);
-        for (size_t j = 0; j < samples->count && (!kept->count || !kept->sizes == !samples->sizes);
-             j++)
-            series_add_from(kept, samples, j);
+        struct series *kept = NULL;
+        for (size_t j = 0; j < samples->count; j++) {
+            if (!is_taken_in(pairs, samples->name, samples->sizes ? samples->sizes[j] : NAN))
+                continue;
+            kept = kept ? kept : series_like(&pairs->profiles[side], samples);
+            if (!kept->count || !kept->sizes == !samples->sizes)
+                series_add_from(kept, samples, j);
+        }
     }
 }
 
-/* Each value is of a whole run, so values that differ show that the count does not repeat. */
-static void learn_noise(struct paired_series *series, struct series *values[SIDES],
+static struct traits traits_at(const struct paired_series *series, const struct paired_point *point)
+{
+    struct traits traits = series->traits;
+    traits.noise = point->is_unsteady ? NOISE_TIMING : traits.noise;
+    return traits;
+}
+
+static bool is_exact(const struct paired_series *series, const struct paired_point *point)
+{
+    return traits_are_exact(&series->traits) && !point->is_unsteady;
+}
+
+/*
+ * Each value is of a whole run, so values that differ show that the count does not repeat. That
+ * puts the other sizes in doubt too, unless they are cases of their own.
+ */
+static void learn_noise(struct paired_series *series, struct paired_point *point, bool is_doubted,
                         const struct gate_settings *gate)
 {
-    struct traits *traits = &values[SIDE_NEW]->traits;
-    if (!traits_are_exact(traits))
+    if (!is_exact(series, point))
         return;
-    if (series->is_unsteady)
-        traits->noise = NOISE_TIMING;
+    for (enum side side = 0; side < SIDES; side++) {
+        point->values[side].traits.noise = NOISE_NONE;
+        policy_learn_noise(&point->values[side]);
+        is_doubted |= !traits_are_exact(&point->values[side].traits);
+    }
+    for (size_t i = 0; i < series->count && !point->is_case; i++)
+        is_doubted |= series->points[i].is_unsteady;
+    for (size_t i = 0; i < series->count && is_doubted; i++) {
+        struct paired_point *other = &series->points[i];
+        if (other->is_unsteady || (point->is_case && other != point))
+            continue;
+        other->is_unsteady = true;
+        other->shift = SHIFT_OPEN;
+        const struct traits traits = traits_at(series, other);
+        other->threshold = policy_threshold(&traits, EVIDENCE_PAIRED, gate);
+    }
+}
+
+/* What one pair of runs gave for one series. */
+struct reading {
+    size_t place;
+    const struct profile *runs;
+    const struct series *old, *new;
+    bool has_own_points; /* one for each size; else one for the place, whose size may drift */
+};
+
+static struct paired_series *find_series(struct pairs *pairs, const struct series *like)
+{
+    const size_t known = pairs->values[SIDE_NEW].series_count;
+    const struct series *found = profile_find_series(&pairs->values[SIDE_NEW], like);
+    if (found)
+        return &pairs->series[found - pairs->values[SIDE_NEW].series];
     for (enum side side = 0; side < SIDES; side++)
-        policy_learn_noise(values[side]);
-    policy_share_noise(&values[SIDE_OLD]->traits, traits);
-    if (traits_are_exact(traits))
-        return;
-    if (!series->is_unsteady)
-        series->shift = SHIFT_OPEN;
-    series->is_unsteady = true;
-    series->threshold = policy_threshold(traits, EVIDENCE_PAIRED, gate);
+        series_like(&pairs->values[side], like);
+    pairs->series =
+        array_reserve(pairs->series, &pairs->series_capacity, known + 1, sizeof(*pairs->series));
+    pairs->series[known] = (struct paired_series){like->traits};
+    return &pairs->series[known];
+}
+
+static struct paired_point *find_point(struct paired_series *series, const struct reading *reading,
+                                       double size, const struct gate_settings *gate)
+{
+    for (struct paired_point *at = series->points; at < series->points + series->count; at++)
+        if (at->place == reading->place && (!reading->has_own_points || at->size == size))
+            return at;
+    struct paired_point *point = ARRAY_PUSH(series->points, series->count, series->capacity);
+    *point = (struct paired_point){
+        reading->place, size, INFINITY,
+        policy_threshold(&series->traits, policy_evidence(&series->traits, true), gate),
+        .is_case =
+            case_list_find(&reading->runs[SIDE_NEW].cases, reading->new->name, size) != NULL};
+    const struct paired_point *largest = &series->points[series->largest];
+    if (point->place > largest->place || (point->place == largest->place && size > largest->size))
+        series->largest = series->chosen = series->count - 1;
+    return point;
+}
+
+static bool add_point(struct pairs *pairs, const struct reading *reading, struct size_median old,
+                      struct size_median new)
+{
+    if (!is_taken_in(pairs, reading->new->name, new.size))
+        return false;
+    struct paired_series *series = find_series(pairs, reading->new);
+    struct paired_point *point = find_point(series, reading, new.size, pairs->gate);
+    /* It takes the least value, so that one slow run does not make the test less sensitive. */
+    point->padding =
+        fmin(point->padding, policy_padding(&reading->runs[SIDE_OLD], reading->old, old));
+    if (point->values[SIDE_NEW].count < RATIO_PAIRS_MAX) {
+        series_add(&point->values[SIDE_OLD], old.median);
+        series_add(&point->values[SIDE_NEW], new.median);
+    }
+    learn_noise(series, point,
+                !traits_are_exact(&reading->old->traits) ||
+                    !traits_are_exact(&reading->new->traits),
+                pairs->gate);
+    return true;
+}
+
+static struct size_median median_from(struct sorted_samples *sorted, size_t *at)
+{
+    const size_t start = *at;
+    *at = sorted_samples_next_size(sorted, start);
+    return (struct size_median){sorted->sizes[start],
+                                order_median(sorted->values + start, *at - start)};
+}
+
+static bool add_each_size(struct pairs *pairs, const struct reading *reading)
+{
+    struct sorted_samples old, new;
+    bool has_values = false;
+    sorted_samples_init(&old, reading->old->sizes, reading->old->values, reading->old->count);
+    sorted_samples_init(&new, reading->new->sizes, reading->new->values, reading->new->count);
+    for (size_t i = 0, j = 0; i < old.count && j < new.count;) {
+        if (old.sizes[i] < new.sizes[j])
+            i++;
+        else if (new.sizes[j] < old.sizes[i])
+            j++;
+        else
+            has_values |= add_point(pairs, reading, median_from(&old, &i), median_from(&new, &j));
+    }
+    sorted_samples_free(&new);
+    sorted_samples_free(&old);
+    return has_values;
 }
 
 static bool add_values(struct pairs *pairs, size_t place, const struct profile runs[SIDES],
                        const struct series *new)
 {
     const struct series *old = profile_find_series(&runs[SIDE_OLD], new);
-    struct size_median medians[SIDES];
-    if (!new->count || !traits_are_judged(&new->traits) || !old ||
-        !series_shared_medians(&medians[SIDE_OLD], &medians[SIDE_NEW], old, new))
+    if (!new->count || !traits_are_judged(&new->traits) || !old || !old->count)
         return false;
-    struct series *values[SIDES] = {series_like(&pairs->values[SIDE_OLD], new),
-                                    series_like(&pairs->values[SIDE_NEW], new)};
-    const size_t index = (size_t)(values[SIDE_NEW] - pairs->values[SIDE_NEW].series);
-    pairs->series =
-        array_reserve(pairs->series, &pairs->series_capacity, index + 1, sizeof(*pairs->series));
-    struct paired_series *series = &pairs->series[index];
-    if (!values[SIDE_NEW]->count || series->place != place) {
-        const bool is_unsteady = values[SIDE_NEW]->count && series->is_unsteady;
-        *series = (struct paired_series){
-            place, medians[SIDE_NEW].size, INFINITY,
-            policy_threshold(&new->traits, policy_evidence(&new->traits, true), pairs->gate),
-            .is_unsteady = is_unsteady};
-        series_clear_samples(values[SIDE_OLD]);
-        series_clear_samples(values[SIDE_NEW]);
-    }
-    /* It takes the least value, so that one slow run does not make the test less sensitive. */
-    series->padding =
-        fmin(series->padding, policy_padding(&runs[SIDE_OLD], old, medians[SIDE_OLD]));
-    for (enum side side = 0; side < SIDES && values[side]->count < RATIO_PAIRS_MAX; side++)
-        series_add(values[side], medians[side].median);
-    values[SIDE_OLD]->traits.noise = old->traits.noise;
-    learn_noise(series, values, pairs->gate);
-    return true;
+    /* The sizes of a function's calls are many, and the smaller ones too short to judge. */
+    struct size_median medians[SIZE_MEDIANS_MAX];
+    const struct reading reading = {
+        place, runs, old, new,
+        old->sizes &&new->sizes &&new->traits.scope != SCOPE_FUNCTION &&
+            (runs[SIDE_NEW].cases.count || series_size_medians(medians, new) > 1)};
+    if (reading.has_own_points)
+        return add_each_size(pairs, &reading);
+    return series_shared_medians(&medians[SIDE_OLD], &medians[SIDE_NEW], old, new) &&
+           add_point(pairs, &reading, medians[SIDE_OLD], medians[SIDE_NEW]);
 }
 
-void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDES])
+bool pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDES])
 {
     const char *const methods[SIDES] = {runs[SIDE_OLD].header.method, runs[SIDE_NEW].header.method};
     if (!pairs->is_mismatched && methods[SIDE_OLD] && methods[SIDE_NEW] &&
@@ -99,12 +204,14 @@ void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDE
             replace_string(&pairs->profiles[side].header.method, methods[side]);
     }
     if (pairs->is_mismatched)
-        return;
+        return false;
     bool has_values = false;
     for (size_t i = 0; i < runs[SIDE_NEW].series_count; i++)
         has_values |= add_values(pairs, place, runs, &runs[SIDE_NEW].series[i]);
-    if (!has_values)
-        return;
+    /* Later runs of a benchmark program have only some of its cases, so its first tree stands. */
+    const bool has_cases = runs[SIDE_NEW].cases.count;
+    if (!has_values || place < pairs->place || (has_cases && pairs->count && place == pairs->place))
+        return has_values;
     pairs->count = pairs->place == place ? pairs->count + 1 : 1;
     pairs->place = place;
     for (enum side side = 0; side < SIDES; side++) {
@@ -120,20 +227,22 @@ void pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDE
             line_table_merge(&pairs->profiles[side].lines, &runs[side].lines);
         }
     }
+    return true;
 }
 
 /* A function may make a collector's top list in one run and miss it in the next. */
 static bool is_regular(const struct pairs *pairs, size_t index)
 {
-    return pairs->series[index].place == pairs->place &&
-           pairs->values[SIDE_NEW].series[index].count * 2 > pairs->count;
+    const struct paired_series *series = &pairs->series[index];
+    const struct paired_point *point = &series->points[series->largest];
+    return point->is_case ||
+           (point->place == pairs->place && point->values[SIDE_NEW].count * 2 > pairs->count);
 }
 
 /* Fills `logs`, which has room for RATIO_PAIRS_MAX, and returns their number. */
-static size_t take_logs(double *logs, const struct pairs *pairs, size_t index, double padding)
+static size_t take_logs(double *logs, const struct paired_point *point, double padding)
 {
-    const struct series *old = &pairs->values[SIDE_OLD].series[index];
-    const struct series *new = &pairs->values[SIDE_NEW].series[index];
+    const struct series *old = &point->values[SIDE_OLD], *new = &point->values[SIDE_NEW];
     for (size_t i = 0; i < new->count; i++) {
         const double before = old->values[i] + padding;
         const double after = new->values[i] + padding;
@@ -147,46 +256,194 @@ static size_t take_logs(double *logs, const struct pairs *pairs, size_t index, d
     return new->count;
 }
 
+/* The same with the point's padding, and turned so that up is worse. */
+static size_t take_judged_logs(double *logs, const struct paired_series *series,
+                               const struct paired_point *point)
+{
+    const size_t count = take_logs(logs, point, point->padding);
+    for (size_t i = 0; i < count && series->traits.higher_is_better; i++)
+        logs[i] = -logs[i];
+    return count;
+}
+
 bool pairs_have_repeated(const struct pairs *pairs)
 {
-    const struct profile *values = &pairs->values[SIDE_NEW];
-    for (size_t i = 0; i < values->series_count; i++)
-        if (is_regular(pairs, i) && !traits_are_exact(&values->series[i].traits))
+    for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++) {
+        const struct paired_series *series = &pairs->series[i];
+        if (is_regular(pairs, i) && !is_exact(series, &series->points[series->largest]))
             return false;
+    }
     return pairs->count > 1;
 }
 
-bool pairs_look(struct pairs *pairs, bool is_last)
+static bool is_waiting(const struct paired_series *series, const struct paired_point *point)
+{
+    const size_t count = point->values[SIDE_NEW].count;
+    if (point->shift != SHIFT_OPEN || point->has_ended)
+        return false;
+    if (point == &series->points[series->largest] || (point->is_case && count < PAIRS_LEAST))
+        return true;
+    double logs[RATIO_PAIRS_MAX];
+    take_judged_logs(logs, series, point);
+    return series->shift != SHIFT_UP && order_median(logs, count) > log1p(point->threshold);
+}
+
+static void add_filters(struct strlist filters[SIDES], const struct pairs *pairs, const char *name,
+                        double size)
+{
+    for (enum side side = 0; side < SIDES; side++) {
+        const struct benchmark_case *item =
+            case_list_find(&pairs->profiles[side].cases, name, size);
+        if (item && !strlist_has(&filters[side], item->filter))
+            strlist_add(&filters[side], item->filter);
+    }
+}
+
+bool pairs_are_waiting(struct strlist filters[SIDES], const struct pairs *pairs, size_t place)
+{
+    bool has_any = false, has_others = false;
+    for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++) {
+        const struct paired_series *series = &pairs->series[i];
+        for (size_t j = 0; j < series->count && is_regular(pairs, i); j++) {
+            const struct paired_point *point = &series->points[j];
+            if (point->place != place || !is_waiting(series, point))
+                continue;
+            has_any = true;
+            has_others |= !point->is_case;
+            if (filters)
+                add_filters(filters, pairs, pairs->values[SIDE_NEW].series[i].name, point->size);
+        }
+    }
+    for (enum side side = 0; side < SIDES && filters && has_others; side++)
+        strlist_free(&filters[side]);
+    return has_any;
+}
+
+/* One run may have been disturbed, so every run must have missed some time. */
+static bool misses_time(const struct profile *profile, const struct benchmark_case *item)
+{
+    const struct series *series =
+        profile_find_sibling(profile, &(struct series){.name = item->name, .unit = (char[]){"ns"}},
+                             CASE_UNCOUNTED_METRIC);
+    double least = NAN;
+    for (size_t i = 0; series && i < series->count; i++)
+        if (!series->sizes || series->sizes[i] == item->size)
+            least = fmin(least, series->values[i]);
+    return least != 0;
+}
+
+static bool is_settled_by_count(const struct pairs *pairs, const struct benchmark_case *item)
 {
     const struct profile *values = &pairs->values[SIDE_NEW];
-    bool is_decided = true;
-    for (size_t i = 0; i < values->series_count; i++) {
-        struct paired_series *series = &pairs->series[i];
-        if (series->shift != SHIFT_OPEN || !is_regular(pairs, i))
-            continue;
-        double logs[RATIO_PAIRS_MAX];
-        const size_t count = take_logs(logs, pairs, i, series->padding);
-        for (size_t j = 0; j < count && values->series[i].traits.higher_is_better; j++)
-            logs[j] = -logs[j];
-        const struct sequential_test test = {series->threshold,
-                                             values->series_count * pairs->job_count};
-        series->shift = sequential_decide(&test, logs, count, is_last);
-        is_decided &= series->shift != SHIFT_OPEN;
+    const struct series *found = profile_find_sibling(
+        values, &(struct series){.name = item->name, .unit = (char[]){"count"}}, "instructions");
+    const struct paired_series *series = found ? &pairs->series[found - values->series] : NULL;
+    for (size_t i = 0; series && i < series->count; i++) {
+        const struct paired_point *point = &series->points[i];
+        if (point->size == item->size || isnan(item->size))
+            return is_exact(series, point) && point->shift != SHIFT_UP &&
+                   !misses_time(&pairs->profiles[SIDE_OLD], item) &&
+                   !misses_time(&pairs->profiles[SIDE_NEW], item);
     }
-    return is_decided;
+    return false;
+}
+
+bool pairs_choose_timed(struct strlist filters[SIDES], struct pairs *pairs)
+{
+    const struct case_list *cases = &pairs->profiles[SIDE_NEW].cases;
+    for (const struct benchmark_case *item = cases->items; item < cases->items + cases->count;
+         item++) {
+        if (!case_list_find(&pairs->profiles[SIDE_OLD].cases, item->name, item->size) ||
+            is_settled_by_count(pairs, item))
+            continue;
+        case_list_add(&pairs->timed, item->name, item->size, item->filter);
+        add_filters(filters, pairs, item->name, item->size);
+    }
+    return pairs->timed.count > 0;
+}
+
+/* A smaller size gives the verdict only if it is worse, or is a case that alone has changed. */
+static int rank_of(const struct paired_series *series, const struct paired_point *point)
+{
+    if (point->shift == SHIFT_UP)
+        return 3;
+    if (point == &series->points[series->largest])
+        return point->shift == SHIFT_NONE ? 0 : 2;
+    return point->shift == SHIFT_DOWN && point->is_case ? 1 : -1;
+}
+
+static void choose_point(struct pairs *pairs, size_t index)
+{
+    struct paired_series *series = &pairs->series[index];
+    const struct paired_point *best = &series->points[series->largest];
+    for (const struct paired_point *at = series->points; at < series->points + series->count;
+         at++) {
+        const int lead = rank_of(series, at) - rank_of(series, best);
+        best = lead > 0 || (lead == 0 && at->size > best->size) ? at : best;
+    }
+    series->chosen = (size_t)(best - series->points);
+    series->padding = best->padding;
+    series->shift = best->shift;
+    for (enum side side = 0; side < SIDES; side++)
+        pairs->values[side].series[index].traits = traits_at(series, best);
+}
+
+static void take_as_exact(const struct paired_series *series, struct paired_point *point)
+{
+    double logs[RATIO_PAIRS_MAX] = {0};
+    take_logs(logs, point, point->padding);
+    const enum verdict verdict = policy_judge(&series->traits, exp(logs[0]), point->threshold);
+    point->shift = verdict == VERDICT_REGRESSION    ? SHIFT_UP
+                   : verdict == VERDICT_IMPROVEMENT ? SHIFT_DOWN
+                                                    : SHIFT_NONE;
+}
+
+/* A series' share of the false alarms goes half to its largest size, and half to the others. */
+static size_t count_rivals(const struct pairs *pairs, const struct paired_series *series,
+                           const struct paired_point *point)
+{
+    const size_t within = series->count == 1                          ? 1
+                          : point == &series->points[series->largest] ? 2
+                                                                      : 2 * (series->count - 1);
+    const size_t rivals = pairs->timed.count ? TIMES_OF_CASE * pairs->timed.count
+                                             : pairs->values[SIDE_NEW].series_count;
+    return rivals * pairs->job_count * within;
+}
+
+static void look_at(const struct pairs *pairs, const struct paired_series *series,
+                    struct paired_point *point, bool is_last)
+{
+    double logs[RATIO_PAIRS_MAX];
+    const size_t count = take_judged_logs(logs, series, point);
+    /* Cases and smaller sizes run no further than they must, so their counts decide as they are. */
+    if (is_exact(series, point) &&
+        (point->is_case ? count > 1 || is_last : point->place < pairs->place && is_last)) {
+        take_as_exact(series, point);
+    } else if (is_last || sequential_is_look(count)) {
+        const struct sequential_test test = {point->threshold, count_rivals(pairs, series, point)};
+        point->shift = sequential_decide(&test, logs, count, is_last);
+    }
+    point->has_ended = is_last;
+}
+
+void pairs_look(struct pairs *pairs, bool is_last)
+{
+    for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++) {
+        struct paired_series *series = &pairs->series[i];
+        for (size_t j = 0; j < series->count && is_regular(pairs, i); j++)
+            if (series->points[j].shift == SHIFT_OPEN && !series->points[j].has_ended)
+                look_at(pairs, series, &series->points[j], is_last);
+        choose_point(pairs, i);
+    }
 }
 
 void pairs_take_as_exact(struct pairs *pairs)
 {
     for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++) {
-        const struct series *new = &pairs->values[SIDE_NEW].series[i];
-        double logs[RATIO_PAIRS_MAX] = {0};
-        take_logs(logs, pairs, i, pairs->series[i].padding);
-        const enum verdict verdict =
-            policy_judge(&new->traits, exp(logs[0]), pairs->series[i].threshold);
-        pairs->series[i].shift = verdict == VERDICT_REGRESSION    ? SHIFT_UP
-                                 : verdict == VERDICT_IMPROVEMENT ? SHIFT_DOWN
-                                                                  : SHIFT_NONE;
+        struct paired_series *series = &pairs->series[i];
+        for (size_t j = 0; j < series->count; j++)
+            take_as_exact(series, &series->points[j]);
+        choose_point(pairs, i);
     }
 }
 
@@ -203,19 +460,18 @@ bool pairs_describe(struct pairing *out, const struct pairs *pairs, size_t index
 {
     if (!is_regular(pairs, index))
         return false;
-    const struct series *old = &pairs->values[SIDE_OLD].series[index];
-    const struct series *new = &pairs->values[SIDE_NEW].series[index];
+    const struct paired_point *point = &pairs->series[index].points[pairs->series[index].chosen];
     double logs[RATIO_PAIRS_MAX];
     *out = (struct pairing){
         .verdict = verdict_of(pairs, index),
         .ratio = NAN,
         .low = NAN,
         .high = NAN,
-        .threshold = pairs->series[index].threshold,
-        .size = pairs->series[index].size,
-        .old_value = order_median(old->values, old->count),
-        .new_value = order_median(new->values, new->count),
-        .pairs = take_logs(logs, pairs, index, 0),
+        .threshold = point->threshold,
+        .size = point->size,
+        .old_value = series_figures(&point->values[SIDE_OLD]).median,
+        .new_value = series_figures(&point->values[SIDE_NEW]).median,
+        .pairs = take_logs(logs, point, 0),
     };
     const struct ratio ratio = ratio_of_pairs(logs, out->pairs, RATIO_REPORTED_ALPHA);
     if (out->old_value > 0 || out->old_value == out->new_value) {
@@ -228,6 +484,13 @@ bool pairs_describe(struct pairing *out, const struct pairs *pairs, size_t index
 
 void pairs_free(struct pairs *pairs)
 {
+    for (size_t i = 0; i < pairs->values[SIDE_NEW].series_count; i++) {
+        for (size_t j = 0; j < pairs->series[i].count; j++)
+            for (enum side side = 0; side < SIDES; side++)
+                series_free(&pairs->series[i].points[j].values[side]);
+        free(pairs->series[i].points);
+    }
+    case_list_free(&pairs->timed);
     for (enum side side = 0; side < SIDES; side++) {
         profile_free(&pairs->profiles[side]);
         profile_free(&pairs->values[side]);
