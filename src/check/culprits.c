@@ -89,7 +89,8 @@ static bool looks_like_wrapper(const struct call_tree *tree, const char *name)
     return is_shared || strcasestr(name, "alloc");
 }
 
-void culprits_name(struct change *change, const struct call_tree *old, const struct call_tree *new)
+static void name_in_trees(struct change *change, const struct call_tree *old,
+                          const struct call_tree *new)
 {
     const enum scope scope = change->traits.scope;
     if (!old->count || !new->count || !text_equal(change->unit, new->unit) || scope == SCOPE_NONE ||
@@ -113,4 +114,15 @@ void culprits_name(struct change *change, const struct call_tree *old, const str
     for (size_t i = 0; i < change->culprit_count && scope == SCOPE_ALLOCATIONS; i++)
         change->culprits[i].may_be_wrapper = looks_like_wrapper(new, change->culprits[i].name);
     call_tree_free(&flat);
+}
+
+void culprits_name(struct change *change, const struct profile *old, const struct profile *new)
+{
+    if (!policy_is_change(change->verdict) && change->traits.scope != SCOPE_FILE)
+        return;
+    struct profile old_part, new_part;
+    name_in_trees(change, &profile_focus(&old_part, old, change->name, change->size)->tree,
+                  &profile_focus(&new_part, new, change->name, change->size)->tree);
+    profile_free(&new_part);
+    profile_free(&old_part);
 }

@@ -5,6 +5,6 @@
 #include "check/comparison.h"
 
 /* Sets the change's culprits, if both sides have a tree that explains its series. */
-void culprits_name(struct change *change, const struct call_tree *old, const struct call_tree *new);
+void culprits_name(struct change *change, const struct profile *old, const struct profile *new);
 
 #endif

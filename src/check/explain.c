@@ -46,9 +46,14 @@ static int explain_change(struct change *change, struct explainer *explainer,
     explainer->is_read = true;
     const bool has_grown =
         (change->verdict == VERDICT_REGRESSION) != change->traits.higher_is_better;
+    struct profile parts[SIDES];
     causes_find(&change->causes,
-                &(struct cause_request){old, new, &explainer->source, change->old_value,
-                                        change->new_value, has_grown});
+                &(struct cause_request){
+                    profile_focus(&parts[SIDE_OLD], old, change->name, change->size),
+                    profile_focus(&parts[SIDE_NEW], new, change->name, change->size),
+                    &explainer->source, change->old_value, change->new_value, has_grown});
+    for (enum side side = 0; side < SIDES; side++)
+        profile_free(&parts[side]);
     return 0;
 }
 

@@ -52,7 +52,10 @@ static int run_pairs(struct comparison *out, struct paired_job *paired,
     warn_of_libraries(out, paired);
     progress_begin_task(paired->context->progress, "%s %s", job->full_name,
                         job->collector->about.name);
-    return paired_job_run_all_sizes(paired);
+    if ((result = paired_job_run_all_sizes(paired)) < 0)
+        return result;
+    return paired_job_time_cases(
+        paired, (struct workspaces *const[SIDES]){&workspaces[SIDE_OLD], &workspaces[SIDE_NEW]});
 }
 
 /* The jobs that a change drops from the config are found only in checkouts. */

@@ -29,7 +29,7 @@ static void add_change(struct comparison *out, const struct profile profiles[SID
     const struct series *new_samples = profile_find_series(&profiles[SIDE_NEW], new);
     if (old_samples && new_samples)
         rules_judge_growth(change, old_samples, new_samples);
-    culprits_name(change, &profiles[SIDE_OLD].tree, &profiles[SIDE_NEW].tree);
+    culprits_name(change, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
     superlinear_judge(change, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
 }
 

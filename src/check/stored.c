@@ -116,7 +116,7 @@ static bool compare_series(const struct matching *pairing, const struct series *
                           &(struct evidence_request){pairing->history, &pairing->old->header,
                                                      &pairing->new->header, new, pairing->gate,
                                                      pairing->comparison});
-    culprits_name(change, &pairing->old->tree, &pairing->new->tree);
+    culprits_name(change, pairing->old, pairing->new);
     superlinear_judge(change, pairing->old, pairing->new);
     return true;
 }

@@ -275,6 +275,9 @@ void superlinear_judge(struct change *change, const struct profile *old, const s
     if (!old->lines.count || !new->lines.count || change->traits.scope != SCOPE_RUN ||
         !text_equal(change->metric, new->tree.metric))
         return;
+    struct profile old_part, new_part;
+    old = profile_focus(&old_part, old, change->name, NAN);
+    new = profile_focus(&new_part, new, change->name, NAN);
     struct survey before = {.table = &old->lines, .is_old = true};
     struct survey after = {.table = &new->lines, .is_noisy = change->evidence != EVIDENCE_EXACT};
     share_sizes(&before, &new->lines);
@@ -283,4 +286,6 @@ void superlinear_judge(struct change *change, const struct profile *old, const s
         judge_surveys(change, &before, &after);
     survey_free(&before);
     survey_free(&after);
+    profile_free(&new_part);
+    profile_free(&old_part);
 }

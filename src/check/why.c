@@ -112,8 +112,12 @@ static int compare_with(struct comparison *out, const struct live_request *reque
         if (job != find_job(request, job->full_name, NULL) || !job->definition->command ||
             (is_needed && !is_needed(out, request, job->full_name)))
             continue;
-        const struct job *own = find_job(request, job->full_name, collector->name);
-        if (own && use_stored_counts(out, request, own))
+        /* A whole run of a benchmark program says nothing, as the clock sets its length. */
+        if (job->collector->timer && is_needed)
+            continue;
+        const struct job *own =
+            job->collector->timer ? job : find_job(request, job->full_name, collector->name);
+        if (own && !own->collector->timer && use_stored_counts(out, request, own))
             continue;
         if (!own)
             borrow_job(&borrowed[borrowed_count], job, collector);

@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -80,6 +81,29 @@ static char *default_path(const struct source *sources, size_t count, const stru
     return buffer_detach(&path);
 }
 
+/* Where --series picks one benchmark of a suite, the tree and the lines are that one's. */
+static void focus_on_case(struct profile *profile, const struct view_settings *settings)
+{
+    const char *name = NULL;
+    for (size_t i = 0; i < profile->cases.count; i++) {
+        const char *other = profile->cases.items[i].name;
+        if (text_equal(name, other) || !strlist_matches(&settings->series, other))
+            continue;
+        if (name)
+            return;
+        name = other;
+    }
+    if (!name)
+        return;
+    struct profile part;
+    profile_focus(&part, profile, name, NAN);
+    call_tree_free(&profile->tree);
+    call_tree_copy(&profile->tree, &part.tree);
+    line_table_free(&profile->lines);
+    line_table_merge(&profile->lines, &part.lines);
+    profile_free(&part);
+}
+
 int report_view(char **path, struct invocation *invocation, struct source *sources,
                 size_t source_count, const char *destination)
 {
@@ -91,6 +115,9 @@ int report_view(char **path, struct invocation *invocation, struct source *sourc
         *path = default_path(sources, source_count, view);
     if (output->is_json && !*path && view->extension)
         return error_set("--json and '-o -' both want stdout; give -o a file");
+    for (size_t i = 0; i < source_count; i++)
+        for (size_t j = 0; j < sources[i].profiles.count; j++)
+            focus_on_case(&sources[i].profiles.items[j], settings);
     for (size_t i = 0; settings->root && i < source_count; i++)
         if (call_root_apply(&sources[i].profiles, settings->root) < 0)
             return source_count > 1 ? error_prefix("%s", sources[i].word) : ERROR_FAILED;

@@ -94,6 +94,14 @@ size_t benchmark_set_add_words(struct benchmark_set *set, const char *text)
     return benchmark_set_add(set, &name);
 }
 
+void benchmark_set_list(struct benchmark_set *set, const char *name, const char *filter)
+{
+    if (!set->listing)
+        return;
+    strlist_add(&set->listing->names, name);
+    strlist_add(&set->listing->filters, filter);
+}
+
 struct series *benchmark_set_values(struct benchmark_set *set, size_t benchmark,
                                     const struct benchmark_metric *metric, enum value_kind kind)
 {
@@ -141,6 +149,10 @@ void benchmark_set_note_failure(struct benchmark_set *set, const char *name)
 void benchmark_set_fail(struct benchmark_set *set, const char *name, const char *message)
 {
     benchmark_set_note_failure(set, name);
+    if (set->listing)
+        strlist_take(&set->listing->failures,
+                     xformat("the case %s failed%s%s", name, message && *message ? ": " : "",
+                             message ? message : ""));
     benchmark_set_warn(set, "'%s' failed, and that run is left out%s%s", name,
                        message && *message ? ": " : "", message ? message : "");
 }
@@ -148,6 +160,8 @@ void benchmark_set_fail(struct benchmark_set *set, const char *name, const char 
 void benchmark_set_fail_test(struct benchmark_set *set, const char *name)
 {
     benchmark_set_note_failure(set, name);
+    if (set->listing)
+        strlist_take(&set->listing->failures, xformat("the test '%s' failed", name));
     benchmark_set_warn(set, "'%s' failed as a test, so some of its benchmarks may be missing",
                        name);
 }

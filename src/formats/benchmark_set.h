@@ -10,6 +10,7 @@
 #ifndef PERF_FORMATS_BENCHMARK_SET_H
 #define PERF_FORMATS_BENCHMARK_SET_H
 
+#include "formats/benchmark_listing.h"
 #include "formats/benchmark_name.h"
 #include "profile/profile.h"
 
@@ -29,6 +30,7 @@ extern const struct benchmark_metric benchmark_wall, benchmark_cpu;
 struct benchmark_set {
     struct profile *profile;
     const char *file;
+    struct benchmark_listing *listing; /* or NULL */
 
     /* private */
     struct names identities, texts, failed;
@@ -48,6 +50,8 @@ int benchmark_check_name(const char *name);
 size_t benchmark_set_add(struct benchmark_set *set, const struct benchmark_name *name);
 /* The same for a name that people wrote, whose numbers are yet to be found. */
 size_t benchmark_set_add_words(struct benchmark_set *set, const char *text);
+/* Adds to the listing, if there is one. */
+void benchmark_set_list(struct benchmark_set *set, const char *name, const char *filter);
 /* Where to add finite values, without sizes. It holds until the next call. */
 NEVER_NULL struct series *benchmark_set_values(struct benchmark_set *set, size_t benchmark,
                                                const struct benchmark_metric *metric,

@@ -4,6 +4,7 @@
  */
 #include <expat.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "formats/benchmark_set.h"
 #include "formats/format.h"
@@ -16,6 +17,7 @@ struct catch2_reader {
     XML_Parser parser;
     struct benchmark_set set;
     struct buffer path;
+    char *test;                    /* the name of the test case that is open */
     size_t lengths[XML_DEPTH_MAX]; /* of the path, before each open element */
     size_t depth;
     bool is_in_benchmark, has_result, has_failed_benchmark, is_whole;
@@ -72,8 +74,10 @@ static int read_mean(struct catch2_reader *reader, const char *value)
 static int read_element(struct catch2_reader *reader, const char *element, const char **attributes)
 {
     const char *path = buffer_text(&reader->path);
-    if (text_equal(element, "TestCase"))
+    if (text_equal(element, "TestCase")) {
         reader->has_failed_benchmark = false;
+        replace_string(&reader->test, find_attribute(attributes, "name"));
+    }
     if (text_equal(element, "BenchmarkResults")) {
         reader->is_in_benchmark = true;
         reader->has_result = false;
@@ -115,6 +119,7 @@ static void close_element(void *state, const char *element)
     if (text_equal(element, "BenchmarkResults")) {
         if (!reader->has_result)
             benchmark_set_fail(&reader->set, reader->path.data, "it has no mean");
+        benchmark_set_list(&reader->set, reader->path.data, reader->test ? reader->test : "");
         reader->is_in_benchmark = false;
     }
     buffer_resize(&reader->path, reader->lengths[--reader->depth]);
@@ -154,10 +159,11 @@ static int parse(struct catch2_reader *reader, const struct buffer *text, const 
                         count_lines(text->data, root) + XML_GetCurrentLineNumber(reader->parser));
 }
 
-static int read_catch2(struct profile *profile, struct input *input)
+int catch2_read(struct profile *profile, struct benchmark_listing *listing, struct input *input)
 {
-    struct catch2_reader reader = {.parser = XML_ParserCreate("UTF-8"),
-                                   .set = {.profile = profile, .file = input->name}};
+    struct catch2_reader reader = {
+        .parser = XML_ParserCreate("UTF-8"),
+        .set = {.profile = profile, .file = input->name, .listing = listing}};
     struct buffer text = {0};
     buffer_add_text(&reader.path, "");
     int result = reader.parser ? input_read_rest(&text, input, XML_BYTES_MAX)
@@ -169,9 +175,15 @@ static int read_catch2(struct profile *profile, struct input *input)
                                   "with --reporter xml",
                                   input->name);
     XML_ParserFree(reader.parser);
+    free(reader.test);
     buffer_free(&reader.path);
     buffer_free(&text);
     return benchmark_set_finish(&reader.set, result);
+}
+
+static int read_catch2(struct profile *profile, struct input *input)
+{
+    return catch2_read(profile, NULL, input);
 }
 
 const struct format catch2_format = {

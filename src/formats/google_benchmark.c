@@ -88,6 +88,7 @@ static size_t add_benchmark(struct benchmark_set *set, const char *row_name, con
     struct benchmark_name name = {.text = text};
     benchmark_name_split_path(&name, benchmark_run_options);
     const size_t benchmark = benchmark_set_add(set, &name);
+    benchmark_set_list(set, text, text);
     free(text);
     return benchmark;
 }
@@ -174,16 +175,23 @@ static int read_row(struct google_reader *reader, const cJSON *row)
     return 0;
 }
 
-static int read_google_benchmark(struct profile *profile, struct input *input)
+int google_benchmark_read(struct profile *profile, struct benchmark_listing *listing,
+                          struct input *input)
 {
     struct google_reader reader = {0};
     int result = benchmark_json_open(&reader.json, profile, input, "benchmarks", "name");
+    reader.json.set.listing = listing;
     for (const cJSON *row = json_first(reader.json.rows); row && !result; row = row->next)
         names_intern(&reader.names, json_member_text(row, "name"));
     for (const cJSON *row = json_first(reader.json.rows); row && !result; row = row->next)
         result = read_row(&reader, row);
     names_free(&reader.names);
     return benchmark_json_finish(&reader.json, result);
+}
+
+static int read_google_benchmark(struct profile *profile, struct input *input)
+{
+    return google_benchmark_read(profile, NULL, input);
 }
 
 const struct format google_benchmark_format = {

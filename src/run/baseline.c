@@ -198,6 +198,33 @@ static enum verdict follow_leader(const struct pairs *pairs, size_t index, enum 
     return own;
 }
 
+/* The times of the cases that were not timed, since their counts are unchanged. */
+static void attach_by_counts(const struct attempt *attempt, const struct pairs *pairs)
+{
+    struct profile *profile = attempt->profile;
+    for (size_t i = 0; i < profile->series_count && profile->cases.count; i++) {
+        struct series *series = &profile->series[i];
+        const struct series *count = profile_find_sibling(
+            profile, &(struct series){.name = series->name, .unit = (char[]){"count"}},
+            "instructions");
+        const struct pairing *counted = count ? series_find_pairing(count, attempt->base) : NULL;
+        if (!is_judged(series) || series->traits.noise != NOISE_TIMING || !counted ||
+            counted->verdict != VERDICT_UNCHANGED || series_find_pairing(series, attempt->base))
+            continue;
+        struct pairing pairing = {
+            .verdict = VERDICT_UNCHANGED,
+            .ratio = 1,
+            .low = NAN,
+            .high = NAN,
+            .threshold = policy_threshold(&series->traits, EVIDENCE_PAIRED, pairs->gate),
+            .size = counted->size,
+            .old_value = NAN,
+            .new_value = NAN,
+            .is_by_counts = true};
+        attach(series, &pairing, attempt);
+    }
+}
+
 static void attach_results(const struct attempt *attempt, const struct pairs *pairs, bool has_run)
 {
     const struct profile *values = &pairs->values[SIDE_NEW];
@@ -216,6 +243,7 @@ static void attach_results(const struct attempt *attempt, const struct pairs *pa
         attach(profile_series(attempt->profile, like->name, like->metric, like->unit), &pairing,
                attempt);
     }
+    attach_by_counts(attempt, pairs);
 }
 
 /* Counts do not depend on the moment, so the base's stored ones serve. */
@@ -260,6 +288,8 @@ static void note_steady_counts(const struct attempt *attempt)
 static bool set_limits(struct paired_job *paired, const struct attempt *attempt)
 {
     const struct job *job = paired->job;
+    if (job->collector->timer) /* few runs are counted, and few cases are timed */
+        return true;
     const bool has_budget = paired->context->is_background && !is_steady(attempt) &&
                             !options_given(&job->repeat, "runs") &&
                             !options_given(&job->repeat, "budget");
@@ -287,6 +317,9 @@ static int run_pairs(struct paired_job *paired, const struct attempt *attempt)
     for (enum side side = 0; side < SIDES; side++)
         paired->folders[side] = sides[side]->folder;
     result = paired_job_run_largest_size(paired);
+    if (result == 0)
+        result = paired_job_time_cases(paired,
+                                       (struct workspaces *const[SIDES]){&all->earlier, &all->own});
     for (enum side side = 0; side < SIDES && !result; side++)
         if (!paired_job_is_running(paired, side))
             result = error_set("%s", paired->pairs.profiles[side].outcome.reason);
@@ -305,7 +338,8 @@ static bool shows_change(const struct pairs *pairs)
 static int run_pairs_afresh(struct paired_job *paired, const struct attempt *attempt)
 {
     struct paired_job first = *paired;
-    paired_job_init(paired, first.context, first.job, first.pairs.gate, first.pairs.job_count);
+    paired_job_init(paired, first.context, attempt->baseline->job, first.pairs.gate,
+                    first.pairs.job_count);
     paired->budget_ns = first.budget_ns;
     paired->least_pairs = first.least_pairs;
     paired->run_count = first.run_count;

@@ -115,11 +115,30 @@ static int run_job(struct profile *profile, size_t *round_count, const struct ru
     if (!result && before.count)
         outside_files_digest(&after, job, context, folder);
     for (size_t i = 0; i < after.count; i++)
-        if (strlist_has(&before, after.items[i]))
+        if (strlist_has(&before, after.items[i]) &&
+            !strlist_has(&profile->header.conditions, after.items[i]))
             strlist_add(&profile->header.conditions, after.items[i]);
     strlist_free(&after);
     strlist_free(&before);
     return result;
+}
+
+static int run_timer(struct profile *profile, size_t *round_count, struct workspaces *workspaces,
+                     const struct job *job)
+{
+    const struct workspace *workspace = NULL;
+    struct job timer = *job;
+    timer.collector = job->collector->timer;
+    if (!timer.collector || profile->outcome.kind != OUTCOME_OK)
+        return 0;
+    const int result = workspaces_prepare(&workspace, workspaces, &timer);
+    if (result < 0)
+        return result;
+    const struct outcome *built = &workspace->outcome;
+    outcome_set(&profile->outcome, built->kind, built->reason, built->output);
+    return built->kind == OUTCOME_OK
+               ? run_job(profile, round_count, workspaces->context, &timer, workspace->folder)
+               : 0;
 }
 
 static void add_options_condition(struct strlist *conditions, const struct job *job)
@@ -188,6 +207,7 @@ static int measure_job(struct profile *profile, struct baselines *baselines, con
         ((result = baseline_watch(&baseline, workspace)) < 0 ||
          (result = run_job(profile, &round_count, workspaces->context, job, workspace->folder)) <
              0 ||
+         (result = run_timer(profile, &round_count, workspaces, job)) < 0 ||
          (result = baseline_pair(&baseline, profile, round_count)) < 0))
         goto done;
     environment_hide_values(profile, job);

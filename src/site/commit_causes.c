@@ -1,5 +1,6 @@
 #include "site/commit_causes.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "causes/causes.h"
@@ -78,16 +79,21 @@ static void add_causes(struct page *page, const struct profile *old, const struc
     struct object_id old_tree, new_tree;
     struct source_change change = {0};
     struct cause_list causes = {0};
+    struct profile old_part, new_part;
+    old = profile_focus(&old_part, old, like.name, NAN);
+    const struct profile *focused = profile_focus(&new_part, new, like.name, NAN);
     if (old_series && new_series && series_shared_medians(&from, &to, old_series, new_series) &&
         object_id_parse(&old_tree, old->header.commit) &&
         object_id_parse(&new_tree, new->header.commit) &&
         source_change_read(&change, &(struct scratch){request->range.repo}, request->prefix,
                            &old_tree, &new_tree) == 0)
-        causes_find(&causes, &(struct cause_request){old, new, &change, from.median, to.median,
+        causes_find(&causes, &(struct cause_request){old, focused, &change, from.median, to.median,
                                                      to.median > from.median});
     for (size_t i = 0; i < causes.count && i < SHOWN_MAX; i++)
         add_cause(page, &causes.items[i], new);
     cause_list_free(&causes);
+    profile_free(&new_part);
+    profile_free(&old_part);
     source_change_free(&change);
 }
 
