@@ -6,7 +6,7 @@
 
 #include "mark/file.h"
 #include "util/error.h"
-#include "util/file.h"
+#include "util/folder.h"
 #include "util/hash.h"
 #include "util/interrupt.h"
 #include "util/names.h"
@@ -16,7 +16,8 @@
 /*
  * Each checkout undoes the marks, and marking again would make every file look new to the build.
  * So this file holds a "hash=seconds.nanoseconds" for each marked file, and one that comes out the
- * same gets its time back, and is not reported on again.
+ * same gets its time back. Checkouts take turns, so a file that any of them has marked is not
+ * reported on again.
  */
 #define STAMPS_FILE ".git/perf-marks"
 
@@ -34,11 +35,11 @@ void macro_log_describe_build(struct special_build *out, const void *options)
     strlist_add_list(&out->edits, &((const struct macro_log_options *)options)->mark);
 }
 
-static void read_stamps(struct stamps *stamps, const char *path)
+static void read_stamps(struct stamps *stamps, const char *checkout)
 {
     struct buffer text = {0};
     struct strlist lines = {0};
-    if (file_read(&text, path, STAMPS_BYTES_MAX) == 0)
+    if (folder_read(&text, checkout, STAMPS_FILE, STAMPS_BYTES_MAX) == 0)
         strlist_split(&lines, buffer_text(&text), text.length, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         char *time = strchr(lines.items[i], '=');
@@ -56,12 +57,9 @@ static void read_stamps(struct stamps *stamps, const char *path)
     buffer_free(&text);
 }
 
-/* Returns whether the last build had the same file. A failure here only costs a compilation. */
-static bool keep_time(struct stamps *stamps, const struct mark_file *file)
+/* A failure here only costs a compilation. */
+static void keep_time(struct stamps *stamps, const struct mark_file *file, const char *hash)
 {
-    const struct buffer *text = mark_file_changes(file) ? &file->after : &file->before;
-    char *hash = xformat("%016" PRIx64, hash_bytes(hash_text(HASH_START, file->real_path),
-                                                   text->data, text->length));
     size_t number = 0;
     struct stat status;
     const bool is_known = stamps->times && names_find(&number, &stamps->hashes, hash);
@@ -71,8 +69,13 @@ static bool keep_time(struct stamps *stamps, const struct mark_file *file)
     if (stat(file->real_path, &status) == 0)
         buffer_printf(&stamps->next, "%s=%jd.%09ld\n", hash, (intmax_t)status.st_mtim.tv_sec,
                       status.st_mtim.tv_nsec);
-    free(hash);
-    return is_known;
+}
+
+static char *hash_source(const struct mark_file *file, const char *name)
+{
+    const struct buffer *text = mark_file_changes(file) ? &file->after : &file->before;
+    return xformat("%016" PRIx64,
+                   hash_bytes(hash_text(HASH_START, name), text->data, text->length));
 }
 
 /* Lists only tracked files, since a fresh checkout would lack what a build generated. */
@@ -129,15 +132,21 @@ static int choose(bool *is_chosen, const struct strlist *sources, const struct s
     return 0;
 }
 
-static int mark_source(struct stamps *stamps, const char *root, const char *name)
+static int mark_source(struct stamps *stamps, const struct names *reported, const char *root,
+                       const char *name)
 {
     struct mark_file file;
     char *path = path_join(root, name);
     int result = mark_file_plan(&file, path, MARK_INSERT);
     if (result == 0)
         result = mark_file_write(&file);
-    if (!result && !keep_time(stamps, &file))
-        mark_file_list_skipped(&file, name);
+    if (result == 0) {
+        char *hash = hash_source(&file, name);
+        keep_time(stamps, &file, hash);
+        if (!names_has(reported, hash))
+            mark_file_list_skipped(&file, name);
+        free(hash);
+    }
     mark_file_free(&file);
     free(path);
     if (result < 0)
@@ -145,32 +154,47 @@ static int mark_source(struct stamps *stamps, const char *root, const char *name
     return interrupt_check();
 }
 
-/* At the top of the checkout, where cleaning spares it. */
-static char *find_stamps(const char *root)
+static char *find_checkout(const char *root)
 {
     char *top = xstrdup(root);
     while (*top && !folder_has(top, ".git"))
         *strrchr(top, '/') = '\0';
-    char *path = path_join(*top ? top : root, STAMPS_FILE);
-    free(top);
-    return path;
+    if (!*top)
+        replace_string(&top, root);
+    return top;
+}
+
+static void read_stamps_of_all(struct stamps *stamps, const char *checkout)
+{
+    struct strlist checkouts = {0};
+    folder_list_paths(&checkouts, checkout, "..");
+    for (size_t i = 0; i < checkouts.count; i++)
+        read_stamps(stamps, checkouts.items[i]);
+    strlist_free(&checkouts);
+}
+
+static void stamps_free(struct stamps *stamps)
+{
+    buffer_free(&stamps->next);
+    names_free(&stamps->hashes);
+    free(stamps->times);
 }
 
 static int mark_chosen(const char *root, const struct strlist *sources, const bool *is_chosen)
 {
-    struct stamps stamps = {0};
-    char *path = find_stamps(root);
-    read_stamps(&stamps, path);
+    struct stamps own = {0}, all = {0};
+    char *checkout = find_checkout(root);
+    read_stamps(&own, checkout);
+    read_stamps_of_all(&all, checkout);
     int result = 0;
     for (size_t i = 0; i < sources->count && !result; i++)
         if (is_chosen[i])
-            result = mark_source(&stamps, root, sources->items[i]);
+            result = mark_source(&own, &all.hashes, root, sources->items[i]);
     if (result == 0)
-        result = file_replace_text(path, buffer_text(&stamps.next));
-    buffer_free(&stamps.next);
-    names_free(&stamps.hashes);
-    free(stamps.times);
-    free(path);
+        result = folder_write(checkout, STAMPS_FILE, "%s", buffer_text(&own.next));
+    stamps_free(&all);
+    stamps_free(&own);
+    free(checkout);
     return result;
 }
 

@@ -11,6 +11,8 @@
 
 enum { CAUSES_MAX = 10 };
 static const double SHARE_MIN = 0.02;
+/* A side without samples that costs more of the other than this was missed, not short. */
+static const double UNSAMPLED_SHARE_MAX = 0.25;
 
 struct candidate {
     uint32_t function;
@@ -124,7 +126,13 @@ static void find_in_lines(struct cause_list *out, const struct cause_request *re
 {
     struct cost_map map;
     struct origin_search search;
-    cost_map_build(&map, &request->old->lines, &request->new->lines, request->change);
+    const struct profile *old = request->old, *new = request->new;
+    struct line_table none = {0};
+    const struct line_table *seen = new->tree.count ? &new->lines : &old->lines;
+    line_table_add_size(&none, seen->sizes[seen->size_count - 1]);
+    cost_map_build(&map, old->tree.count ? &old->lines : &none,
+                   new->tree.count ? &new->lines : &none, request->change);
+    line_table_free(&none);
     origin_search_init(&search, &map, request->change);
     struct candidate *candidates = xcalloc(map.function_count, sizeof(*candidates));
     for (uint32_t i = 0; i < map.function_count; i++)
@@ -190,14 +198,24 @@ static void find_in_trees(struct cause_list *out, const struct cause_request *re
     free(candidates);
 }
 
+/* A side that is too short for one sample spends next to nothing at every line. */
+static bool has_known_costs(const struct profile *side, double value, const struct profile *other,
+                            double other_value)
+{
+    if (side->tree.count)
+        return !side->tree.is_distorted;
+    return other->tree.sample_cost > 0 && value < UNSAMPLED_SHARE_MAX * other_value;
+}
+
 void causes_find(struct cause_list *out, const struct cause_request *request)
 {
     const struct profile *old = request->old, *new = request->new;
     *out = (struct cause_list){0};
-    if (!old->tree.count || !new->tree.count || old->tree.is_distorted || new->tree.is_distorted ||
+    if (!has_known_costs(old, request->old_value, new, request->new_value) ||
+        !has_known_costs(new, request->new_value, old, request->old_value) ||
         !(fabs(request->new_value - request->old_value) > 0))
         return;
-    if (old->lines.count && new->lines.count)
+    if ((old->lines.count || !old->tree.count) && (new->lines.count || !new->tree.count))
         find_in_lines(out, request);
     else
         find_in_trees(out, request);

@@ -162,7 +162,7 @@ assert_no_shares() {
     for scene in walk chatter; do
         configure_counted 'gcc -O2' "$scene 10000" 'functions: [main, walk, chatter, tiny]'
         trace
-        sed -i 's/atol(argv\[2\])/4 * &/' counted.c
+        sed -i 's/strtol(argv\[2\]/4 * &/' counted.c
         commit
         trace
         run_status 1 perf check --json

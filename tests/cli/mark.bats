@@ -139,10 +139,14 @@ assert_clean() {
     echo 'keep: .' >>.perf/config.yml
     commit
     run_ok perf collect
+    # Two checkouts take turns, so the third commit is the first to find a build.
+    commit
+    run_ok perf collect
+    rm "$TMPDIR/compiled"
     commit_file src/other.c 'void another(void) {}'
     run_ok perf collect
     assert_calls '[["fact",10],["main",1]]'
-    assert_equal "$(xargs <"$TMPDIR/compiled")" "src/fact.c src/other.c src/other.c"
+    assert_equal "$(xargs <"$TMPDIR/compiled")" src/other.c
     run_ok perf collect --in-place --force
     assert_clean
 }

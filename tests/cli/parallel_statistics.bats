@@ -88,6 +88,8 @@ verdicts() {
     import_figures 1000 250
     run_ok perf check --stored --json
     assert_equal "$(verdicts)" 'work improvement, span improvement, parallelism unchanged'
+    # A level must last, or the return from it is taken for the end of a lucky run.
+    for _ in 1 2; do import_figures 1000 250; done
     import_figures 1000 1000
     run_status 1 perf check --stored --json
     assert_equal "$(verdicts)" 'work unchanged, span regression, parallelism regression'
