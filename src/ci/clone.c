@@ -69,6 +69,12 @@ int clone_find_revision(struct object_id *out, const struct clone *clone, const 
         return object_id_parse(out, revision);
     if (repo_resolve(out, clone->repo, revision) == 0)
         return 0;
+    struct object_id head;
+    /* HEAD~5 counts commits that a shallow clone hides. */
+    if (strpbrk(revision, "~^") && repo_resolve(&head, clone->repo, "HEAD") == 0)
+        return clone_fetch_history(clone, &head, WHOLE_HISTORY) < 0
+                   ? ERROR_FAILED
+                   : repo_resolve(out, clone->repo, revision);
     const char *rest = text_after(revision, clone->remote);
     const char *branch = rest && *rest == '/' ? rest + 1 : revision;
     int result = find_ref(out, clone, xformat("refs/heads/%s", branch));

@@ -61,11 +61,12 @@ static void log_text(const struct ci *ci, char *text)
 }
 
 /* Reports the latest error, and lets the run go on. */
-static int note_error(struct ci *ci)
+static void note_error(struct ci *ci)
 {
+    if (strlist_has(&ci->errors, error_message()))
+        return;
     strlist_add(&ci->errors, error_message());
     terminal_say("perf: %s", error_message());
-    return EXIT_ERROR;
 }
 
 /* `arguments` starts with the command's name. End the step whatever the result. */
@@ -361,6 +362,19 @@ static int collect(struct ci *ci, const struct range *line, size_t start)
                : code;
 }
 
+static int push(const struct ci *ci)
+{
+    static const char *const cures[] = {
+        [CI_OTHER] = "give the job credentials that may push",
+        [CI_GITHUB] = "give the job 'permissions: {contents: write}'",
+        [CI_GITLAB] = "let the job's token push, under Settings > CI/CD > Job token permissions",
+    };
+    const int result = run_step(ci, GIT_ARGS("push", "--", ci->options->remote));
+    return result == ERROR_FAILED
+               ? error_set("%s\nif access was denied, %s", error_message(), cures[ci->service])
+               : result;
+}
+
 static int write_site(const struct ci *ci)
 {
     char *output = xformat("--output=%s", ci->options->site);
@@ -388,16 +402,11 @@ static int record_commits(struct ci *ci)
         return ERROR_FAILED;
     }
     const size_t start = find_start(ci, &line);
-    const bool is_collected = collect(ci, &line, start) == 0 || !note_error(ci);
-    if (run_step(ci, GIT_ARGS("push", "--", options->remote)) < 0) {
-        error_record("%s%s", error_message(),
-                     ci->service == CI_GITHUB ? "\nThe job needs 'permissions: {contents: write}'."
-                     : ci->service == CI_GITLAB
-                         ? "\nLet the job's token push, under Settings > CI/CD "
-                           "> Job token permissions."
-                         : "");
+    const bool is_collected = collect(ci, &line, start) == 0;
+    if (!is_collected)
         note_error(ci);
-    }
+    if (push(ci) < 0)
+        note_error(ci);
     if (start && run_check(ci, GIT_ARGS("check", "--stored", line.commits[start].hex, head), 0) < 0)
         note_error(ci);
     if (!start && is_collected)

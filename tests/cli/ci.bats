@@ -59,6 +59,8 @@ assert_compared() {
     open_request
     check_out merge
     github_request main
+    git -C "$FORGE" update-ref -d refs/pull/7/merge # the forge has merged anew
+    git -C "$FORGE" update-ref -d refs/pull/7/head
     run_ok perf ci
     assert_output wanted
     assert_equal "$(obeyed)" ""
@@ -173,7 +175,8 @@ assert_compared() {
     check_out topic
     run_status 2 perf ci
     assert_stderr "--base REV" --record
-    for base in main origin/main v1; do
+    for base in HEAD~ main origin/main v1; do
+        check_out topic
         run_status 1 perf ci --base "$base" --json
         assert_compared main topic
     done
