@@ -19,10 +19,11 @@ struct placing {
     bool is_error;
 };
 
-void annotations_add(struct annotations *list, bool is_error, const char *title, char *message)
+void annotations_add(struct annotations *list, bool is_error, const char *title,
+                     const char *message)
 {
     *ARRAY_PUSH(list->items, list->count, list->capacity) =
-        (struct annotation){NULL, 0, xstrdup(title), message, is_error};
+        (struct annotation){NULL, 0, xstrdup(title), xstrdup(message), is_error};
 }
 
 /* Returns false for a place outside the project. Each line gets one annotation. */
@@ -83,7 +84,7 @@ static void add_regression(const struct placing *placing, const struct change *c
                     add_causes(placing, other, title, sentence);
     }
     if (!is_placed)
-        annotations_add(placing->list, placing->is_error, title, xstrdup(sentence));
+        annotations_add(placing->list, placing->is_error, title, sentence);
     free(sentence);
     free(title);
     free(subject);
@@ -111,10 +112,12 @@ void annotations_add_verdict(struct annotations *list, const struct comparison *
     qsort(worse, count, sizeof(const struct change *), worst_first);
     for (size_t i = 0; i < count; i++)
         add_regression(&(struct placing){list, prefix, are_errors}, worse[i], explanation);
-    for (size_t i = 0; i < comparison->remark_count; i++)
+    for (size_t i = 0; i < comparison->remark_count; i++) {
+        char *remark = verdict_remark(&comparison->remarks[i]);
         if (job_fate_is_error(comparison->remarks[i].fate))
-            annotations_add(list, are_errors, "A job fails",
-                            verdict_remark(&comparison->remarks[i]));
+            annotations_add(list, are_errors, "A job fails", remark);
+        free(remark);
+    }
     free(worse);
 }
 

@@ -18,8 +18,9 @@ struct annotations {
     size_t count, capacity;
 };
 
-/* One without a place. Takes `message`. */
-void annotations_add(struct annotations *list, bool is_error, const char *title, char *message);
+/* One without a place. */
+void annotations_add(struct annotations *list, bool is_error, const char *title,
+                     const char *message);
 /*
  * Adds the failures, and the regressions that nobody accepted, the worst first. `explanation` has
  * the causes for jobs whose own collectors know no lines. `prefix` is the project's folder.

@@ -83,7 +83,7 @@ void ci_reports_set_note(struct ci_reports *reports, const char *note)
 void ci_reports_add_error(struct ci_reports *reports, const char *message)
 {
     add_quoted(&reports->errors, "### Performance: error", message);
-    annotations_add(&reports->annotations, true, "perf-history", xstrdup(message));
+    annotations_add(&reports->annotations, true, "perf-history", message);
     set_only_case(&reports->junit, true, message);
 }
 

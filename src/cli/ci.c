@@ -304,7 +304,7 @@ static int check_change(struct ci *ci)
     }
     if (code == EXIT_NO_VERDICT)
         annotations_add(&ci->reports.annotations, false, "No verdict on performance",
-                        xstrdup("The change was not judged; the summary says why."));
+                        "The change was not judged; the summary says why.");
     /* The forge shows the files of the pull request's own branch. */
     if (is_trial_merge(ci))
         annotations_move(&ci->reports.annotations, ci->clone.repo, head, &ci->head.merged_parent);
@@ -332,27 +332,41 @@ static bool is_measured(const struct ci *ci, const struct object_id *commit)
  */
 static size_t find_start(const struct ci *ci, const struct range *line)
 {
-    const size_t last =
-        line->count > (size_t)ci->options->limit ? (size_t)ci->options->limit : line->count - 1;
+    const size_t limit = (size_t)ci->options->limit;
+    const size_t end = line->count < limit + PAIRED_DEPTH ? line->count : limit + PAIRED_DEPTH;
     struct object_id before = {""};
     size_t start = 0;
     if (ci->event.base && !object_id_parse(&before, ci->event.base))
         clone_find_revision(&before, &ci->clone, ci->event.base);
-    for (size_t i = 1; i <= last && !start; i++)
+    for (size_t i = 1; i < end && !start; i++)
         start = is_measured(ci, &line->commits[i]) ? i : 0;
-    for (size_t i = start + 1; i <= last; i++)
+    for (size_t i = start + 1; i < end; i++)
         start = text_equal(line->commits[i].hex, before.hex) ? i : start;
-    return start ? start : ci->event.base || !last ? last : 1;
+    const size_t guess = ci->event.base ? limit : 1;
+    return start ? start : guess < end ? guess : end - 1;
 }
 
-/* An older commit that fails is no fault of this push, so only HEAD decides the exit code. */
-static int collect(struct ci *ci, const struct range *line, size_t start)
+/*
+ * Past the limit, the start is still measured, so that the change over the gap is seen. An older
+ * commit that fails is no fault of this push, so only HEAD decides the result.
+ */
+static int collect(const struct ci *ci, const struct range *line, size_t start)
 {
     const char *head = ci->head.id.hex;
+    const size_t limit = (size_t)ci->options->limit;
+    const size_t count = start > limit ? limit : start + 1;
     for (size_t i = 1; i <= start; i++)
-        clone_fetch_submodules(&ci->clone, &line->commits[i]);
-    char *range = start + 1 < line->count ? xformat("%s..%s", line->commits[start + 1].hex, head)
-                                          : xstrdup(head);
+        if (i < count || i == start)
+            clone_fetch_submodules(&ci->clone, &line->commits[i]);
+    if (start > limit) {
+        warn_user("leaving out %zu commit%s after %.*s; --max-count raises the limit of %zu",
+                  start - limit, text_plural(start - limit), SHORT_ID_LENGTH,
+                  line->commits[start].hex, limit);
+        if (run_step(ci, GIT_ARGS("collect", line->commits[start].hex)) < 0)
+            return ERROR_FAILED;
+    }
+    char *range =
+        count < line->count ? xformat("%s..%s", line->commits[count].hex, head) : xstrdup(head);
     int code = run_step(ci, GIT_ARGS("collect", "--first-parent", range));
     free(range);
     if (code == EXIT_ERROR)

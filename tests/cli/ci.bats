@@ -121,12 +121,14 @@ assert_compared() {
     local lost
     lost=$(id_of main)
     git reset -q --hard main~3
-    set_size 1003 Skipped && set_size 1004 Base && set_size 1005 Rewritten
+    set_size 9000 Skipped && set_size 9001 Kept && set_size 9002 Rewritten
     git push -qf origin main
     check_out main
     github_push main "$lost"
-    run_ok perf ci -n 1
-    assert_equal "$(recorded main)" "Start, Second, Base, Rewritten"
+    run_ok perf ci -n 2
+    assert_output "leaving out 1 commit"
+    assert_matches "$(obeyed)" '^::warning title=data.* got worse'
+    assert_equal "$(recorded main)" "Start, Second, Kept, Rewritten"
 }
 
 @test "ci: a refused push and a failing tip are errors, and the site is still written" {

@@ -66,7 +66,7 @@ TEST(workflow_commands_hold_any_text_on_one_line_each)
             struct buffer text = {0};
             for (size_t length = random_below(&random, round % 50 ? 20 : 9000); length; length--)
                 buffer_add_char(&text, alphabet[random_below(&random, strlen(alphabet))]);
-            annotations_add(&list, true, buffer_text(&text), xstrdup(buffer_text(&text)));
+            annotations_add(&list, true, buffer_text(&text), buffer_text(&text));
             list.items[i].file = buffer_detach(&text);
             list.items[i].line = 3;
         }
