@@ -18,6 +18,7 @@ static const double EARNED_RUNS = 1.5;
 enum {
     PAIRS_PER_ROUND_MAX = 3, /* one noisy commit must not spend all that the others saved */
     CONFIRMING_PAIRS = 24,
+    SETTLING_PAIRS = 12, /* enough for a plain change on a busy machine */
 };
 
 /* The runs that a job has earned and not yet spent on pairs. */
@@ -281,6 +282,42 @@ static void note_steady_counts(const struct attempt *attempt)
         names_intern(&attempt->baseline->all->steady_jobs, attempt->baseline->job->full_name);
 }
 
+/* Whether, without pairs, the commit would be said to look worse or better. */
+static bool looks_changed(const struct attempt *attempt)
+{
+    const struct profile *stored = &attempt->baseline->stored;
+    for (size_t i = 0; !attempt->is_tie && i < attempt->profile->series_count; i++) {
+        const struct series *new = &attempt->profile->series[i];
+        const struct series *old = profile_find_series(stored, new);
+        struct size_median before, after;
+        if (!is_judged(new) || !old || !series_shared_medians(&before, &after, old, new))
+            continue;
+        const double padding = policy_padding(stored, old, before);
+        if (policy_is_change(policy_judge(&new->traits,
+                                          (after.median + padding) / (before.median + padding),
+                                          policy_threshold(&new->traits, EVIDENCE_STORED, NULL))))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * The allowance counts the runs at the largest size alone, which are the dear ones. A commit that
+ * looks changed also draws on those at the other sizes, and in the hook it is always settled.
+ */
+static double affordable_pairs(const struct attempt *attempt, bool is_suspect)
+{
+    const struct job *job = attempt->baseline->job;
+    const size_t size_count = job->definition->sizes.count;
+    double runs = attempt->allowance->runs;
+    if (is_suspect && size_count)
+        runs += EARNED_RUNS * (double)(attempt->round_count * (size_count - 1));
+    const double pairs = runs / SIDES - (job->collector->repeat.warmup > 0);
+    return is_suspect && attempt->baseline->all->context->is_background
+               ? fmax(pairs, SETTLING_PAIRS)
+               : pairs;
+}
+
 /*
  * Nobody waits for the hook, so there a job may also use the gate's budget, unless the user has
  * limited its runs. Returns false if it cannot afford enough pairs for any verdict.
@@ -293,10 +330,12 @@ static bool set_limits(struct paired_job *paired, const struct attempt *attempt)
     const bool has_budget = paired->context->is_background && !is_steady(attempt) &&
                             !options_given(&job->repeat, "runs") &&
                             !options_given(&job->repeat, "budget");
-    const double affordable =
-        attempt->allowance->runs / SIDES - (job->collector->repeat.warmup > 0);
-    const double wanted = is_steady(attempt) ? CONFIRMING_PAIRS
-                                             : (double)(PAIRS_PER_ROUND_MAX * attempt->round_count);
+    const bool is_suspect = looks_changed(attempt);
+    const double affordable = affordable_pairs(attempt, is_suspect);
+    const double wanted = is_steady(attempt)
+                              ? CONFIRMING_PAIRS
+                              : fmax((double)(PAIRS_PER_ROUND_MAX * attempt->round_count),
+                                     is_suspect ? SETTLING_PAIRS : 0);
     paired->least_pairs = (size_t)fmax(fmin(affordable, wanted), PAIRS_LEAST);
     if (!has_budget)
         paired->budget_ns = 1;

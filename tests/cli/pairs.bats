@@ -139,6 +139,25 @@ assert_pairs_ran() {
     ((runs > 7 * 6 && runs <= 7 * 15)) || fail "$runs runs"
 }
 
+@test "with few runs, a commit that looks changed still gets its verdict" {
+    configure 'matrix: {size: [1, 2, 3, 4]}' 3
+    sed -i 's|./program|& $size|' .perf/config.yml
+    for step in 1000=null 1001=null 13000=regression; do
+        commit_file cost "${step%=*}"
+        perf collect
+        pairings
+        assert_json '.[0].verdict' "${step#*=}"
+    done
+    configure '' 1
+    perf init >/dev/null
+    for step in 1000=null 1001=null 13000=regression; do
+        commit_file cost "${step%=*}"
+        perf status --wait >/dev/null
+        pairings
+        assert_json '.[0].verdict' "${step#*=}"
+    done
+}
+
 @test "a base that no longer builds or runs costs only the pairing" {
     for file in build.sh source; do
         echo '! test -e "$LOGS/broken"' >>"$file"

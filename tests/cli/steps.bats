@@ -98,6 +98,7 @@ assert_marked() {
 }
 
 @test "status and the next commit each tell once of a commit that looks worse" {
+    sed -i 's/timeout:/pairs: false, &/' .perf/config.yml
     perf init >/dev/null
     costs 100 130
     run_ok perf status --wait
