@@ -165,12 +165,14 @@ static void add_notes(struct series *series, const struct growth_verdict *verdic
 }
 
 /* A part of a range may be narrow, but the class of a whole series must rest on more. */
-static bool is_unsupported(const struct growth_verdict *verdict, const struct bins *bins)
+static bool is_unsupported(const struct growth_verdict *verdict, const struct bins *bins,
+                           double floor)
 {
-    /* A cost that falls and then stays level, as an amortised one does, is constant. */
+    /* A cost that falls and then stays level, as an amortised one or a cold first call does, is
+     * constant. A fall by less than the series' floor is noise. */
     if (verdict->doubt == GROWTH_FALLING)
         return bins->items[bins->count / 2].value >
-               LEVEL_FALL_MAX * bins->items[bins->count - 1].value;
+               LEVEL_FALL_MAX * bins->items[bins->count - 1].value + floor;
     return verdict->doubt == GROWTH_NARROW_SPAN && bins->to < EXACT_GROWTH_SPAN_MIN * bins->from;
 }
 
@@ -179,7 +181,7 @@ void verdict_judge(struct bins *bins, struct series *series, const struct profil
 {
     make_bins(bins, series, profile, points, statistic);
     struct growth_verdict verdict = growth_classify(bins, models);
-    if (is_unsupported(&verdict, bins))
+    if (is_unsupported(&verdict, bins, series->traits.floor))
         verdict = (struct growth_verdict){.doubt = verdict.doubt, .exponent = NAN};
 
     struct growth *growth = &series->growth;

@@ -57,6 +57,17 @@ static void check_append_classes(const size_t *right)
         assert_in_range(right[i], ROUNDS - 2, ROUNDS);
 }
 
+TEST(a_fall_within_the_floor_leaves_a_cost_constant)
+{
+    struct profile profile = {0};
+    for (size_t size = 1; size <= 4096; size *= 2)
+        add(&profile, "wall", (double)size, size == 1 ? 13000 : size < 1024 ? 35 : 16);
+    assert_true(is_class(&profile, STATISTIC_TYPICAL, ""));
+    profile.series[0].traits.floor = TRAITS_FUNCTION_FLOOR_NS;
+    assert_true(is_class(&profile, STATISTIC_TYPICAL, "constant"));
+    profile_free(&profile);
+}
+
 TEST(every_append_is_constant_constant_and_linear)
 {
     struct random random = {1};
@@ -237,6 +248,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(start_up_and_a_jump_do_not_hide_the_class_of_a_few_whole_runs),
+        cmocka_unit_test(a_fall_within_the_floor_leaves_a_cost_constant),
         cmocka_unit_test(every_append_is_constant_constant_and_linear),
         cmocka_unit_test(sampled_appends_are_judged_by_their_exact_summaries),
         cmocka_unit_test(notes_name_the_jump_and_the_statistic),
