@@ -33,12 +33,14 @@ lay_old_store() {
     tar -xzf "$SAMPLE-store.tar.gz" --no-same-owner
 }
 
-# Later releases may add members, so only those that were recorded are compared.
+# Later releases may add members, so only those that were recorded are compared. The class of
+# elapsed time is fitted on reading, and is withheld here, as CPU time contradicts it.
 assert_sample_is_whole() {
     local revision changed
     changed=$(for revision in HEAD~1 HEAD WORK; do perf export "$revision"; done |
         jq -cs --slurpfile old "$SAMPLE-profiles.jsonl" '
             map(.profiles |= map(select(.job != "new"))) as $new | [$old |
+            del(.[].profiles[].series[] | select(.metric == "wall") | .class, .runner_up, .exponent, .curves) |
             paths(type != "object" and type != "array") as $path |
             select(getpath($path) != ($new | getpath($path))) | $path]')
     assert_equal "$changed" '[]'
