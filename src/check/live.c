@@ -76,7 +76,7 @@ static bool can_use_stored(const struct live_request *request)
 void live_keep(const struct live_request *request, const struct profile *old,
                const struct profile *new)
 {
-    if (!request->kept || !old->tree.count || !new->tree.count)
+    if (!request->kept || !new->tree.count)
         return;
     for (size_t i = 0; i < request->kept->count; i++)
         if (text_equal(request->kept->items[i].header.job, old->header.job))

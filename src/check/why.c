@@ -133,6 +133,33 @@ static int compare_with(struct comparison *out, const struct live_request *reque
     return result;
 }
 
+static bool profile_has_moved(const struct comparison *comparison, const struct profile *profile)
+{
+    return has_moved(comparison, profile->header.job, profile->header.collector);
+}
+
+/* Each job keeps the first trees that show a change, or else its first ones. */
+static void keep_telling_trees(struct profile_list kept[SIDES], const struct comparison *comparison,
+                               const struct profile_list found[SIDES])
+{
+    for (size_t i = 0; i < found->count; i++) {
+        const struct profile *profile = &found->items[i];
+        size_t place = 0;
+        while (place < kept->count &&
+               !text_equal(kept->items[place].header.job, profile->header.job))
+            place++;
+        if (place < kept->count && (profile_has_moved(comparison, &kept->items[place]) ||
+                                    !profile_has_moved(comparison, profile)))
+            continue;
+        for (enum side side = 0; side < SIDES; side++) {
+            if (place == kept[side].count)
+                profile_list_add(&kept[side]);
+            profile_free(&kept[side].items[place]);
+            profile_copy(&kept[side].items[place], &found[side].items[i]);
+        }
+    }
+}
+
 int why_compare(struct comparison *out, const struct live_request *request,
                 const struct registry *registry)
 {
@@ -144,9 +171,17 @@ int why_compare(struct comparison *out, const struct live_request *request,
                  {"sample", needs_samples},
                  {"memory", needs_memory}};
     int result = 0;
-    for (size_t i = 0; i < COUNT_OF(steps) && !result; i++)
+    for (size_t i = 0; i < COUNT_OF(steps) && !result; i++) {
+        struct profile_list found[SIDES] = {0};
+        struct live_request step = *request;
+        step.kept = request->kept ? found : NULL;
         result =
-            compare_with(out, request, plugin_find(registry, PLUGIN_COLLECTOR, steps[i].collector),
+            compare_with(out, &step, plugin_find(registry, PLUGIN_COLLECTOR, steps[i].collector),
                          steps[i].is_needed);
+        if (request->kept)
+            keep_telling_trees(request->kept, out, found);
+        for (enum side side = 0; side < SIDES; side++)
+            profile_list_free(&found[side]);
+    }
     return result;
 }

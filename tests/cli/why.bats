@@ -193,7 +193,11 @@ walk_for_each_item() {
     sed -i 's/100..1600/[100]/' .perf/config.yml
     change -e '1i__attribute__((noinline)) static void spin(long n) { __asm__ volatile("1: dec %0; jnz 1b" : "+r"(n)); }' \
         -e 's/return !last/spin(1000); &/' list.c
-    change 's/spin(1000)/spin(500000000)/' list.c
-    run_ok perf why --json
+    change 's/spin(1000)/spin(60000000)/' list.c
+    # The old side is mostly too short for a sample.
+    run_ok perf why --json --flame "$TMPDIR/why.svg"
+    assert_json '.causes[0] | [.metric, .function, .line, .share > 0.5]' '["cpu","spin",1,true]'
+    assert_matches "$(cat "$TMPDIR/why.svg")" '<title>spin[^<]* ms'
+    run_ok perf why HEAD HEAD~ --json
     assert_json '.causes[0] | [.metric, .function, .share > 0.5]' '["cpu","spin",true]'
 }
