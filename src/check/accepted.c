@@ -2,7 +2,10 @@
 
 #include <stdlib.h>
 
-#include "history/acceptance.h"
+#include "check/unaccepted.h"
+#include "check/words.h"
+#include "util/file.h"
+#include "util/number.h"
 #include "util/text.h"
 
 static const char *revision_of(const char *name)
@@ -12,10 +15,12 @@ static const char *revision_of(const char *name)
 
 static bool covers_any(const struct acceptance *acceptance, const struct comparison *comparison)
 {
+    bool covers = false;
     for (size_t i = 0; i < comparison->change_count; i++)
-        if (job_name_matches(acceptance->job_glob, comparison->changes[i].job))
-            return true;
-    return false;
+        covers |= job_name_matches(acceptance->job_glob, comparison->changes[i].job);
+    for (size_t i = 0; i < comparison->remark_count; i++)
+        covers |= job_name_matches(acceptance->job_glob, comparison->remarks[i].job);
+    return covers;
 }
 
 /* A misspelt trailer would otherwise fail the check without a hint. */
@@ -27,22 +32,106 @@ static void warn_of_strays(struct comparison *comparison, const struct acceptanc
                             SHORT_ID_LENGTH, list->items[i].commit.hex, list->items[i].job_glob);
 }
 
-int accepted_apply(struct comparison *comparison, struct repo *repo, struct store *store,
+static bool edits_config(const struct run_context *context, const struct object_id *commit)
+{
+    char *path = path_join(context->prefix, PROJECT_CONFIG);
+    char *parent = xformat("%s^", commit->hex);
+    const bool is_same = repo_git(NULL, context->repo, NULL,
+                                  GIT_ARGS("--literal-pathspecs", "diff-tree", "-r", "--quiet",
+                                           parent, commit->hex, "--", path)) == 0;
+    free(parent);
+    free(path);
+    return !is_same;
+}
+
+static void accept_edit(struct job_remark *remark, const struct acceptance_list *list,
+                        const struct run_context *context)
+{
+    for (size_t i = 0; i < list->count && remark->needs_acceptance && !remark->accepted; i++)
+        if (job_name_matches(list->items[i].job_glob, remark->job) &&
+            edits_config(context, &list->items[i].commit))
+            remark->accepted = xstrdup(list->items[i].reason);
+}
+
+/* What one stretch loses, a later one may win back. */
+static void settle(struct comparison *comparison, struct change *change,
+                   const struct unaccepted *rest, const struct acceptance *acceptance)
+{
+    const struct change *worse = NULL;
+    const char *range = NULL;
+    bool has_gain = false, is_in_doubt = false;
+    double ratio = 1;
+    for (size_t i = 0; i < rest->parts.change_count; i++) {
+        const struct change *part = &rest->parts.changes[i];
+        if (!change_is_of_same_series(part, change))
+            continue;
+        if (part->verdict == VERDICT_REGRESSION &&
+            (!worse || change_severity(part) > change_severity(worse))) {
+            worse = part;
+            range = rest->ranges.items[i];
+        }
+        ratio *= part->ratio;
+        has_gain |= part->verdict == VERDICT_IMPROVEMENT;
+        is_in_doubt |= part->verdict == VERDICT_UNKNOWN;
+    }
+    const bool is_won_back =
+        worse && has_gain && !worse->note && !worse->is_of_growth &&
+        policy_judge(&worse->traits, ratio, worse->threshold) <= VERDICT_IMPROVEMENT;
+    char *subject = verdict_subject(change);
+    if (worse && !is_won_back)
+        comparison_warn(comparison,
+                        "an acceptance covers only what its commit changed, and %s got worse in "
+                        "%s too (%s)",
+                        subject, range,
+                        worse->note ? worse->note : number_change(worse->ratio).text);
+    else
+        replace_string(&change->accepted, acceptance->reason);
+    if (change->accepted && is_in_doubt)
+        comparison_warn(comparison, "noise hid what the commits that are not accepted did to %s",
+                        subject);
+    free(subject);
+}
+
+static int accept_job(struct comparison *comparison, const struct unaccepted_request *request)
+{
+    struct unaccepted rest;
+    const int result = unaccepted_compare(&rest, request);
+    if (rest.has_gaps)
+        comparison_warn(comparison,
+                        "%s has no result at some commits next to an accepted one, so the "
+                        "acceptance covers those too",
+                        request->job);
+    for (size_t i = 0; i < comparison->change_count && !result; i++) {
+        struct change *change = &comparison->changes[i];
+        if (change->verdict == VERDICT_REGRESSION && text_equal(change->job, request->job))
+            settle(comparison, change, &rest, acceptance_find(request->acceptances, request->job));
+    }
+    unaccepted_free(&rest);
+    return result;
+}
+
+int accepted_apply(struct comparison *comparison, const struct gate_request *request,
                    const char *old, const char *new)
 {
     if (comparison_verdict(comparison) != VERDICT_REGRESSION)
         return 0;
+    const struct run_context *context = request->context;
     struct acceptance_list list = {0};
+    struct names jobs = {0};
     char *range = xformat("%s..%s", revision_of(old), revision_of(new));
-    const int result = acceptance_read_range(&list, store, repo, GIT_ARGS(range));
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        struct change *change = &comparison->changes[i];
-        const struct acceptance *found = acceptance_find(&list, change->job);
-        if (found && change->verdict == VERDICT_REGRESSION)
-            replace_string(&change->accepted, found->reason);
-    }
+    int result = acceptance_read_range(&list, context->store, context->repo, GIT_ARGS(range));
+    for (size_t i = 0; i < comparison->remark_count; i++)
+        accept_edit(&comparison->remarks[i], &list, context);
+    for (size_t i = 0; i < comparison->change_count; i++)
+        if (comparison->changes[i].verdict == VERDICT_REGRESSION &&
+            acceptance_find(&list, comparison->changes[i].job))
+            names_intern(&jobs, comparison->changes[i].job);
+    for (size_t i = 0; i < jobs.list.count && !result; i++)
+        result = accept_job(
+            comparison, &(struct unaccepted_request){request, &list, jobs.list.items[i], old, new});
     if (comparison_verdict(comparison) == VERDICT_REGRESSION)
         warn_of_strays(comparison, &list);
+    names_free(&jobs);
     acceptance_list_free(&list);
     free(range);
     return result;

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "util/text.h"
+
 struct change *comparison_add_change(struct comparison *comparison,
                                      const struct profile_header *header,
                                      const struct series *series)
@@ -21,6 +23,43 @@ struct change *comparison_add_change(struct comparison *comparison,
     change->from_exponent = change->to_exponent = NAN;
     change->old_system = change->new_system = NAN;
     return change;
+}
+
+void comparison_take_changes(struct comparison *comparison, struct comparison *from)
+{
+    for (size_t i = 0; i < from->change_count; i++)
+        *ARRAY_PUSH(comparison->changes, comparison->change_count, comparison->change_capacity) =
+            from->changes[i];
+    from->change_count = 0;
+}
+
+bool change_is_of_same_series(const struct change *left, const struct change *right)
+{
+    return text_equal(left->name, right->name) && text_equal(left->metric, right->metric) &&
+           text_equal(left->unit, right->unit) && text_equal(left->job, right->job) &&
+           text_equal(left->collector, right->collector);
+}
+
+struct change *comparison_find_change(const struct comparison *comparison,
+                                      const struct change *like)
+{
+    for (size_t i = 0; i < comparison->change_count; i++)
+        if (change_is_of_same_series(&comparison->changes[i], like))
+            return &comparison->changes[i];
+    return NULL;
+}
+
+void change_take_pairing(struct change *change, const struct pairing *pairing)
+{
+    change->samples = pairing->pairs;
+    change->verdict = pairing->verdict;
+    change->size = pairing->size;
+    change->threshold = pairing->threshold;
+    change->old_value = pairing->old_value;
+    change->new_value = pairing->new_value;
+    change->ratio = pairing->ratio;
+    change->low = pairing->low;
+    change->high = pairing->high;
 }
 
 void comparison_add_remark(struct comparison *comparison, const struct profile_header *header,
@@ -66,6 +105,7 @@ void comparison_free(struct comparison *comparison)
         free(comparison->remarks[i].collector);
         free(comparison->remarks[i].reason);
         free(comparison->remarks[i].output);
+        free(comparison->remarks[i].accepted);
     }
     free(comparison->changes);
     free(comparison->remarks);
@@ -79,9 +119,17 @@ enum verdict comparison_verdict(const struct comparison *comparison)
 {
     enum verdict verdict = comparison->change_count ? VERDICT_UNCHANGED : VERDICT_UNKNOWN;
     for (size_t i = 0; i < comparison->change_count; i++)
-        if (!comparison->changes[i].accepted && comparison->changes[i].verdict > verdict)
+        if (!comparison->changes[i].accepted && !comparison->changes[i].is_excused &&
+            comparison->changes[i].verdict > verdict)
             verdict = comparison->changes[i].verdict;
+    for (size_t i = 0; i < comparison->remark_count; i++)
+        verdict = remark_blocks(&comparison->remarks[i]) ? VERDICT_REGRESSION : verdict;
     return verdict;
+}
+
+bool remark_blocks(const struct job_remark *remark)
+{
+    return remark->needs_acceptance && !remark->accepted;
 }
 
 double change_severity(const struct change *change)
@@ -110,6 +158,7 @@ bool comparison_has_error(const struct comparison *comparison)
 
 const char *job_fate_name(enum job_fate fate)
 {
-    static const char *const names[] = {"new", "gone", "fails", "fails-both", "incomparable"};
+    static const char *const names[] = {"new",        "gone",         "fails",
+                                        "fails-both", "incomparable", "loosened"};
     return names[fate];
 }

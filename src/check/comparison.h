@@ -40,6 +40,8 @@ struct change {
     char *note;        /* why, where the numbers do not tell: "timed out after 2 s at size 64000" */
     char *breach;      /* the limit of a rule that it breaks: "over its budget of 2.00 M" */
     bool is_newly_breached;
+    bool is_at_smaller_size; /* that is where it got worse, and not at the largest */
+    bool is_excused;         /* it is unknown, but no bar to passing; see check/doubts.h */
     char *accepted; /* the reason, once a regression has been accepted; it then fails nothing */
     struct culprit *culprits; /* the largest share first, in the tree's unit */
     size_t culprit_count;
@@ -56,6 +58,7 @@ enum job_fate {
     JOB_FAILS,        /* on the new side: an error */
     JOB_FAILS_BOTH,   /* an error too */
     JOB_INCOMPARABLE, /* of another machine or definition, or with nothing in common */
+    JOB_LOOSENED,     /* the change has it judged less strictly */
 };
 
 /* A job, or one of its series, that was not compared in full. */
@@ -64,7 +67,9 @@ struct job_remark {
     char *collector; /* NULL if it is about them all */
     enum job_fate fate;
     char *reason;
-    char *output; /* the tail of a failure's, or NULL */
+    char *output;          /* the tail of a failure's, or NULL */
+    bool needs_acceptance; /* the change weakens the gate, which counts as a regression */
+    char *accepted;        /* the reason, once that has been accepted */
 };
 
 /* Start from a zeroed one. */
@@ -81,21 +86,32 @@ struct comparison {
 struct change *comparison_add_change(struct comparison *comparison,
                                      const struct profile_header *header,
                                      const struct series *series);
+/* Moves the changes of `from` to the end. */
+void comparison_take_changes(struct comparison *comparison, struct comparison *from);
+/* The change of the same job, collector and series as `like`, or NULL. */
+struct change *comparison_find_change(const struct comparison *comparison,
+                                      const struct change *like);
+bool change_is_of_same_series(const struct change *left, const struct change *right);
+/* Takes its verdict and numbers. */
+void change_take_pairing(struct change *change, const struct pairing *pairing);
 void comparison_add_remark(struct comparison *comparison, const struct profile_header *header,
                            enum job_fate fate, const char *reason, const char *output);
 void comparison_warn(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2, 3);
 void comparison_free(struct comparison *comparison);
 
-/* Of the whole: unknown if nothing was compared. An accepted regression counts as unchanged. */
+/* Of the whole: unknown if nothing was compared. What is accepted or excused counts as unchanged.
+ */
 enum verdict comparison_verdict(const struct comparison *comparison);
 /* See policy_severity and policy_weight. A timeout is as severe as can be. */
 double change_severity(const struct change *change);
 double change_weight(const struct change *change);
+/* Whether it weakens the gate, and nobody has accepted that. */
+bool remark_blocks(const struct job_remark *remark);
 bool job_fate_is_error(enum job_fate fate);
 /* Whether a job fails on the new side. */
 bool comparison_has_error(const struct comparison *comparison);
 
-/* "new", "gone", "fails", "fails-both" or "incomparable". */
+/* "new", "gone", "fails", "fails-both", "incomparable" or "loosened". */
 const char *job_fate_name(enum job_fate fate);
 
 #endif

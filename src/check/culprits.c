@@ -94,7 +94,7 @@ static void name_in_trees(struct change *change, const struct call_tree *old,
 {
     const enum scope scope = change->traits.scope;
     if (!old->count || !new->count || !text_equal(change->unit, new->unit) || scope == SCOPE_NONE ||
-        old->is_distorted || new->is_distorted)
+        change->is_at_smaller_size || old->is_distorted || new->is_distorted)
         return;
     if (scope == SCOPE_FILE) {
         name_resized_symbols(change, old, new);

@@ -8,7 +8,7 @@
 static bool is_explained_by(const struct change *change, const struct call_tree *tree)
 {
     const enum scope scope = change->traits.scope;
-    return policy_is_change(change->verdict) && tree->count &&
+    return policy_is_change(change->verdict) && tree->count && !change->is_at_smaller_size &&
            text_equal(change->unit, tree->unit) &&
            (scope == SCOPE_RUN || scope == SCOPE_ALLOCATIONS);
 }

@@ -4,6 +4,7 @@
 
 #include "check/breaches.h"
 #include "check/explain.h"
+#include "check/identical.h"
 #include "check/pairs.h"
 #include "run/collect.h"
 #include "run/measure_lock.h"
@@ -12,19 +13,46 @@
 #include "util/file.h"
 #include "util/text.h"
 
-static int build_sides(struct paired_job *paired, struct workspaces workspaces[SIDES])
+/* A job as each side runs it. It points into itself. */
+struct sided_job {
+    struct config_job definitions[SIDES];
+    struct job jobs[SIDES];
+};
+
+/* The ways to define the sides, of which the next is tried while one fails. */
+static const enum ownership attempts[][SIDES] = {
+    {OWN_BUILD, OWN_BUILD}, {OWN_EVERYTHING, OWN_BUILD}, {OWN_NOTHING, OWN_NOTHING}};
+
+static void define_sides(struct sided_job *out, const struct live_request *request,
+                         const struct job *job, size_t attempt)
 {
     for (enum side side = 0; side < SIDES; side++) {
-        const struct workspace *workspace = NULL;
-        struct profile *profile = &paired->pairs.profiles[side];
+        side_configs_define(&out->definitions[side], request->configs, job->definition, side,
+                            attempts[attempt][side]);
+        out->jobs[side] = *job;
+        out->jobs[side].definition = &out->definitions[side];
+    }
+}
+
+static uint64_t key_of(const struct sided_job *sided, enum side side)
+{
+    return job_key(&sided->jobs[side], NULL);
+}
+
+static int build_sides(const struct workspace *built[SIDES], struct paired_job *paired,
+                       struct workspaces workspaces[SIDES])
+{
+    for (enum side side = 0; side < SIDES; side++) {
         progress_begin_task(paired->context->progress, "%s %s", workspaces[side].target->label,
                             paired->job->full_name);
-        const int result = workspaces_prepare(&workspace, &workspaces[side], paired->job);
+        const struct job job = paired_job_of_side(paired, side);
+        const int result = workspaces_prepare(&built[side], &workspaces[side], &job);
         if (result < 0)
             return result;
-        outcome_set(&profile->outcome, workspace->outcome.kind, workspace->outcome.reason,
-                    workspace->outcome.output);
-        paired->folders[side] = workspace->folder;
+        const struct outcome *outcome = &built[side]->outcome;
+        outcome_set(&paired->pairs.profiles[side].outcome, outcome->kind, outcome->reason,
+                    outcome->output);
+        paired->folders[side] = built[side]->folder;
     }
     return 0;
 }
@@ -32,34 +60,38 @@ static int build_sides(struct paired_job *paired, struct workspaces workspaces[S
 static void warn_of_libraries(struct comparison *out, const struct paired_job *paired)
 {
     for (enum side side = 0; side < SIDES; side++) {
-        char *warning =
-            paired_job_is_running(paired, side)
-                ? job_find_unused_library(paired->job, paired->context, paired->folders[side])
-                : NULL;
+        const struct job job = paired_job_of_side(paired, side);
+        char *warning = paired_job_is_running(paired, side)
+                            ? job_find_unused_library(&job, paired->context, paired->folders[side])
+                            : NULL;
         if (warning)
             comparison_warn(out, "%s", warning);
         free(warning);
     }
 }
 
-static int run_pairs(struct comparison *out, struct paired_job *paired,
-                     struct workspaces workspaces[SIDES])
+/* Returns 1 if the builds are identical, which is then in `out`. */
+static int run_pairs(struct comparison *out, const struct live_request *request,
+                     struct paired_job *paired, struct workspaces workspaces[SIDES])
 {
-    const struct job *job = paired->job;
-    int result = build_sides(paired, workspaces);
+    const struct job old = paired_job_of_side(paired, SIDE_OLD);
+    const struct job new = paired_job_of_side(paired, SIDE_NEW);
+    const struct workspace *built[SIDES] = {0};
+    int result = build_sides(built, paired, workspaces);
     if (result < 0)
         return result;
     warn_of_libraries(out, paired);
-    progress_begin_task(paired->context->progress, "%s %s", job->full_name,
-                        job->collector->about.name);
-    if ((result = paired_job_run_all_sizes(paired)) < 0)
+    progress_begin_task(paired->context->progress, "%s %s", new.full_name,
+                        new.collector->about.name);
+    if (request->reused_count && !request->kept && job_key(&old, NULL) == job_key(&new, NULL))
+        result = identical_conclude(out, paired->context, &new, paired->pairs.gate, built);
+    if (result != 0 || (result = paired_job_run_all_sizes(paired)) < 0)
         return result;
     return paired_job_time_cases(
         paired, (struct workspaces *const[SIDES]){&workspaces[SIDE_OLD], &workspaces[SIDE_NEW]});
 }
 
-/* The jobs that a change drops from the config are found only in checkouts. */
-static bool can_use_stored(const struct live_request *request)
+bool live_can_use_stored(const struct live_request *request)
 {
     const struct run_context *context = request->context;
     if (!request->reused_count || !context->store)
@@ -106,69 +138,106 @@ static bool use_stored(struct comparison *out, const struct live_request *reques
     return is_used;
 }
 
+static bool has_failed(const struct paired_job *paired, enum side side)
+{
+    const enum outcome_kind kind = paired->pairs.profiles[side].outcome.kind;
+    return kind != OUTCOME_OK && kind != OUTCOME_TIMEOUT;
+}
+
+/*
+ * The next attempt that defines a failing side otherwise, or 0. A new side that fails as its own
+ * commit defines it has failed, unless today's command needs today's build on both.
+ */
+static size_t find_next_attempt(const struct live_request *request, const struct paired_job *paired,
+                                const struct sided_job *tried, size_t attempt)
+{
+    while (++attempt < COUNT_OF(attempts)) {
+        struct sided_job next;
+        define_sides(&next, request, paired->job, attempt);
+        bool may_mend = has_failed(paired, SIDE_OLD);
+        for (enum side side = 0; side < SIDES; side++)
+            may_mend &= !has_failed(paired, side) || key_of(&next, side) != key_of(tried, side);
+        if (may_mend)
+            return attempt;
+    }
+    return 0;
+}
+
+static void warn_of_definitions(struct comparison *out, const struct sided_job *sided,
+                                size_t attempt)
+{
+    const char *name = sided->definitions[SIDE_NEW].name;
+    if (attempts[attempt][SIDE_OLD] == OWN_EVERYTHING)
+        comparison_warn(out, "the old side cannot run the new command of %s, so it ran its own",
+                        name);
+    else if (attempts[attempt][SIDE_OLD] == OWN_NOTHING)
+        comparison_warn(out, "%s fails with the old side's own build, so both sides got today's",
+                        name);
+    else if (key_of(sided, SIDE_OLD) != key_of(sided, SIDE_NEW))
+        comparison_warn(out, "the sides differ in the build or env of %s, and each got its own",
+                        name);
+}
+
+static int measure_job(struct comparison *out, const struct live_request *request,
+                       const struct job *job, const struct gate_settings *gate,
+                       struct workspaces workspaces[SIDES])
+{
+    const size_t first = out->change_count;
+    size_t attempt = 0;
+    int result = 0;
+    measure_lock_announce(request->context->state, request->new->name, job->full_name);
+    do {
+        struct sided_job sided;
+        struct paired_job paired;
+        struct profile *profiles = paired.pairs.profiles;
+        define_sides(&sided, request, job, attempt);
+        paired_job_init(&paired, request->context, job, gate, request->job_count);
+        for (enum side side = 0; side < SIDES; side++)
+            paired.definitions[side] = &sided.definitions[side];
+        result = run_pairs(out, request, &paired, workspaces);
+        const size_t next = result == 0 ? find_next_attempt(request, &paired, &sided, attempt) : 0;
+        if (result == 0 && !next) {
+            if (!has_failed(&paired, SIDE_OLD))
+                warn_of_definitions(out, &sided, attempt);
+            pairs_conclude(out, &paired.pairs, job->pipeline);
+            breaches_note_rules(out, job->rules, &profiles[SIDE_NEW]);
+            explain_changes(out, first, profiles, workspaces);
+            live_keep(request, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
+        }
+        paired_job_free(&paired);
+        attempt = next;
+    } while (attempt);
+    return result < 0 ? result : 0;
+}
+
 static int compare_job(struct comparison *out, const struct live_request *request,
                        const struct job *job, struct workspaces workspaces[SIDES])
 {
     struct options gate;
-    struct paired_job paired;
-    const size_t first = out->change_count;
     int result = 0;
     job_gate(&gate, job, request->gate);
-    paired_job_init(&paired, request->context, job, gate.values, request->job_count);
-    if (can_use_stored(request) && use_stored(out, request, job, gate.values, workspaces)) {
+    if (live_can_use_stored(request) && use_stored(out, request, job, gate.values, workspaces))
         ++*request->reused_count;
-        goto done;
-    }
-    measure_lock_announce(paired.context->state, request->new->name, job->full_name);
-    result = run_pairs(out, &paired, workspaces);
-    if (result < 0)
-        goto done;
-    pairs_conclude(out, &paired.pairs, job->pipeline);
-    breaches_note_rules(out, job->rules, &paired.pairs.profiles[SIDE_NEW]);
-    explain_changes(out, first, paired.pairs.profiles, workspaces);
-    live_keep(request, &paired.pairs.profiles[SIDE_OLD], &paired.pairs.profiles[SIDE_NEW]);
-done:
-    paired_job_free(&paired);
+    else
+        result = measure_job(out, request, job, gate.values, workspaces);
     progress_end_task(request->context->progress);
     options_free(&gate);
     return result;
 }
 
-/* Of the config that a side's own commit holds. False if it has none that can be read. */
-static bool list_own_jobs(struct strlist *names, const struct workspaces *workspaces)
+void live_borrow_job(struct job *out, const struct job *job, const struct plugin *collector)
 {
-    if (!workspaces->count || !workspaces->items[0]->folder)
-        return false;
-    struct config config = {0};
-    char *path = path_join(workspaces->items[0]->folder, PROJECT_CONFIG);
-    const bool is_read = config_load(&config, path, path) == 0;
-    for (size_t i = 0; is_read && i < config.job_count; i++)
-        strlist_add(names, config.jobs[i].name);
-    config_free(&config);
-    free(path);
-    return is_read;
+    *out = *job;
+    out->collector = (const struct collector *)collector;
+    out->origin = NULL;
+    options_init(&out->options, collector->options);
+    options_init(&out->repeat, &repeat_settings_table);
 }
 
-/* Only today's jobs run, so one that the change drops from the config would leave unnoticed. */
-static void remark_on_dropped_jobs(struct comparison *out, const struct live_request *request,
-                                   const struct workspaces workspaces[SIDES])
+void live_return_job(struct job *borrowed)
 {
-    struct strlist old = {0};
-    struct strlist new = {0};
-    struct strlist run = {0};
-    for (size_t i = 0; i < request->job_count; i++)
-        strlist_add(&run, request->jobs[i]->definition->name);
-    bool covers_all =
-        list_own_jobs(&old, &workspaces[SIDE_OLD]) && list_own_jobs(&new, &workspaces[SIDE_NEW]);
-    for (size_t i = 0; i < new.count; i++)
-        covers_all &= strlist_has(&run, new.items[i]);
-    for (size_t i = 0; covers_all && i < old.count; i++)
-        if (!strlist_has(&run, old.items[i]))
-            comparison_add_remark(out, &(struct profile_header){.job = old.items[i]}, JOB_GONE,
-                                  "only the old side's config has it", NULL);
-    strlist_free(&old);
-    strlist_free(&new);
-    strlist_free(&run);
+    options_free(&borrowed->options);
+    options_free(&borrowed->repeat);
 }
 
 int live_compare(struct comparison *out, const struct live_request *request)
@@ -181,8 +250,6 @@ int live_compare(struct comparison *out, const struct live_request *request)
     progress_start(request->context->progress, request->job_count);
     for (size_t i = 0; i < request->job_count && !result; i++)
         result = compare_job(out, request, request->jobs[i], workspaces);
-    if (!result && !request->is_partial)
-        remark_on_dropped_jobs(out, request, workspaces);
     for (enum side side = 0; side < SIDES; side++)
         workspaces_free(&workspaces[side]);
     return result;

@@ -7,7 +7,7 @@
 #ifndef PERF_CHECK_LIVE_H
 #define PERF_CHECK_LIVE_H
 
-#include "check/comparison.h"
+#include "check/side_configs.h"
 #include "run/job.h"
 #include "run/run_context.h"
 
@@ -17,15 +17,21 @@ struct live_request {
     const struct job *const *jobs;
     size_t job_count;
     const struct options *gate; /* what the command line gave, over gate_settings_table; or NULL */
-    /* Counts the jobs whose stored pairings answered, and that did not run. With NULL, all run. */
+    /* Counts the jobs whose stored pairings answered. With NULL, all run in pairs, even on
+     * identical builds. */
     size_t *reused_count;
-    bool is_partial; /* other jobs are compared apart, so none is reported as gone */
+    const struct side_configs *configs; /* to build each side as it says; or NULL */
     struct profile_list
         *kept; /* one list for each side, which gets each job's first call tree; or NULL */
 };
 
 /* Adds to `out`. A job that fails is a remark, and no error. */
 int live_compare(struct comparison *out, const struct live_request *request);
+/* The same job under a collector that the config does not give it. Return it afterwards. */
+void live_borrow_job(struct job *out, const struct job *job, const struct plugin *collector);
+void live_return_job(struct job *borrowed);
+/* Stored profiles were made with one config for both sides, so not if their own differ. */
+bool live_can_use_stored(const struct live_request *request);
 /* Copies the two profiles of a job into `kept`, if that wants them. */
 void live_keep(const struct live_request *request, const struct profile *old,
                const struct profile *new);

@@ -6,47 +6,46 @@
 #include "check/breaches.h"
 #include "check/culprits.h"
 #include "check/rules.h"
+#include "check/stored_sizes.h"
 #include "check/superlinear.h"
+
+/* Stored timings that are this much worse at a smaller size call for pairs there. */
+static const double SUSPECT_THRESHOLD = 0.15;
+
+/* The pairs report the size that got worse, which need not be the largest. */
+static void note_smaller_size(struct change *change, const struct series *old,
+                              const struct series *new)
+{
+    struct size_median before, after;
+    if (change->verdict != VERDICT_REGRESSION || new->traits.scope == SCOPE_FUNCTION ||
+        series_is_dense(new) || !series_shared_medians(&before, &after, old, new) ||
+        !(change->size < after.size))
+        return;
+    const double ratio = after.median / before.median;
+    change->is_at_smaller_size = !rules_is_trade(old, new, ratio);
+    if (!change->is_at_smaller_size)
+        change_take_pairing(change, &(struct pairing){"", VERDICT_IMPROVEMENT, ratio, NAN, NAN,
+                                                      change->threshold, after.size, before.median,
+                                                      after.median, change->samples});
+}
 
 static void add_change(struct comparison *out, const struct profile profiles[SIDES],
                        const struct series *new, const struct pairing *pairing, double padding)
 {
     struct change *change = comparison_add_change(out, &profiles[SIDE_NEW].header, new);
-    change->samples = pairing->pairs;
+    change_take_pairing(change, pairing);
     change->evidence = policy_evidence(&new->traits, true);
-    change->verdict = pairing->verdict;
-    change->size = pairing->size;
-    change->threshold = pairing->threshold;
-    change->old_value = pairing->old_value;
-    change->new_value = pairing->new_value;
     change->is_slight = padding > change->old_value;
-    change->ratio = pairing->ratio;
-    change->low = pairing->low;
-    change->high = pairing->high;
     if (pairing->is_identical)
         return;
     const struct series *old_samples = profile_find_series(&profiles[SIDE_OLD], new);
     const struct series *new_samples = profile_find_series(&profiles[SIDE_NEW], new);
-    if (old_samples && new_samples)
+    if (old_samples && new_samples) {
+        note_smaller_size(change, old_samples, new_samples);
         rules_judge_growth(change, old_samples, new_samples);
+    }
     culprits_name(change, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
     superlinear_judge(change, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
-}
-
-/* The pipeline runs on a copy, since a step may rewrite the values that growth is judged by. */
-static void add_classes(struct profile *profile, const struct pipeline *pipeline)
-{
-    struct profile fitted;
-    profile_copy(&fitted, profile);
-    const bool is_fitted = pipeline_apply(&fitted, pipeline) == 0;
-    for (size_t i = 0; is_fitted && i < profile->series_count; i++) {
-        const struct series *series = profile_find_series(&fitted, &profile->series[i]);
-        if (!series)
-            continue;
-        memcpy(profile->series[i].growth.class_name, series->growth.class_name, MODEL_NAME_MAX);
-        profile->series[i].growth.exponent = series->growth.exponent;
-    }
-    profile_free(&fitted);
 }
 
 void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pipeline *pipeline)
@@ -75,7 +74,7 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
             for (size_t i = 0; i < lines->count * lines->size_count; i++)
                 lines->costs[i] = round(lines->costs[i] / (double)pairs->count);
         }
-        add_classes(profile, pipeline);
+        rules_add_classes(profile, pipeline);
     }
     const size_t before = out->change_count + out->remark_count;
     const size_t first = out->change_count;
@@ -122,8 +121,14 @@ static bool answers_all(const struct profile profiles[SIDES], const struct gate_
         const struct series *old = profile_find_series(&profiles[SIDE_OLD], new);
         if (!rules_judge(new))
             continue;
-        if (!old ||
-            !answers(series_find_pairing(new, profiles[SIDE_OLD].header.commit), old, new, gate))
+        const struct pairing *pairing = series_find_pairing(new, profiles[SIDE_OLD].header.commit);
+        if (!old || !answers(pairing, old, new, gate))
+            return false;
+        struct pairing suspect;
+        if (!pairing->is_identical && pairing->verdict != VERDICT_REGRESSION &&
+            stored_sizes_find_worse(
+                &suspect, &profiles[SIDE_OLD], old, new,
+                fmax(pairing->threshold, traits_are_exact(&new->traits) ? 0 : SUSPECT_THRESHOLD)))
             return false;
         answered++;
     }
@@ -138,7 +143,7 @@ bool pairs_conclude_stored(struct comparison *out, struct profile profiles[SIDES
     if (!answers_all(profiles, gate))
         return false;
     for (enum side side = 0; side < SIDES; side++)
-        add_classes(&profiles[side], pipeline);
+        rules_add_classes(&profiles[side], pipeline);
     const size_t first = out->change_count;
     for (size_t i = 0; i < profiles[SIDE_NEW].series_count; i++) {
         const struct series *new = &profiles[SIDE_NEW].series[i];

@@ -123,3 +123,27 @@ void rules_judge_outcomes(struct comparison *comparison, const struct profile *o
         remark_on_lone_series(comparison, old, new, &new->header, JOB_GONE);
     }
 }
+
+/* The pipeline runs on a copy, since a step may rewrite the values that growth is judged by. */
+void rules_add_classes(struct profile *profile, const struct pipeline *pipeline)
+{
+    struct profile fitted;
+    profile_copy(&fitted, profile);
+    const bool is_fitted = pipeline_apply(&fitted, pipeline) == 0;
+    for (size_t i = 0; is_fitted && i < profile->series_count; i++) {
+        const struct series *series = profile_find_series(&fitted, &profile->series[i]);
+        if (!series)
+            continue;
+        memcpy(profile->series[i].growth.class_name, series->growth.class_name, MODEL_NAME_MAX);
+        profile->series[i].growth.exponent = series->growth.exponent;
+    }
+    profile_free(&fitted);
+}
+
+bool rules_is_trade(const struct series *old, const struct series *new, double ratio)
+{
+    const double from = policy_class_order(old->growth.class_name, old->growth.exponent);
+    const double to = policy_class_order(new->growth.class_name, new->growth.exponent);
+    return to < from && policy_classes_differ(from, to) &&
+           !new->traits.higher_is_better &&ratio < 1 && policy_confirms_class(ratio);
+}

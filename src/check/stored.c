@@ -6,6 +6,7 @@
 #include "check/breaches.h"
 #include "check/culprits.h"
 #include "check/rules.h"
+#include "check/stored_sizes.h"
 #include "check/superlinear.h"
 #include "profile/conditions.h"
 #include "profile/inferred_traits.h"
@@ -111,11 +112,16 @@ static bool compare_series(const struct matching *pairing, const struct series *
     const struct ratio padded = ratio_at(&change->samples, old, new, &point, padding);
     change->verdict = policy_judge_interval(&direction, padded.estimate, padded.low, padded.high,
                                             change->threshold);
+    const double threshold = change->threshold;
     rules_judge_growth(change, old, new);
     stored_evidence_apply(change,
                           &(struct evidence_request){pairing->history, &pairing->old->header,
                                                      &pairing->new->header, new, pairing->gate,
                                                      pairing->comparison});
+    const struct pairing *paired =
+        pairing->old->header.commit ? series_find_pairing(new, pairing->old->header.commit) : NULL;
+    if (!paired || !paired->is_identical)
+        stored_sizes_judge(change, pairing->old, old, new, threshold);
     culprits_name(change, pairing->old, pairing->new);
     superlinear_judge(change, pairing->old, pairing->new);
     return true;
@@ -237,8 +243,25 @@ static char *describe_mismatch(const struct profile_header *old, const struct pr
     char *methods = rules_describe_methods(old, new);
     if (methods)
         return methods;
-    return xstrdup(
-        "measured with different definitions of the job (its command, build, env, input or setup)");
+    return xformat("measured with different definitions of the job (its command, build, env, input "
+                   "or setup); if they do the same work, give it 'was: [%.*s]'",
+                   (int)strcspn(old->job, "["), old->job);
+}
+
+static void suggest_former_name(struct comparison *out, const struct stored_request *request,
+                                const struct profile *profile)
+{
+    const char *name = profile->header.job;
+    for (size_t i = 0; profile->header.command && i < request->old->count; i++) {
+        const struct profile *old = &request->old->items[i];
+        const int length = (int)strcspn(old->header.job, "[");
+        if (text_equal(old->header.command, profile->header.command) &&
+            text_equal(old->header.collector, profile->header.collector) &&
+            !find_counterpart(request->new, old))
+            comparison_warn(
+                out, "%.*s seems to be %.*s renamed; give it 'was: [%.*s]' to keep its history",
+                (int)strcspn(name, "["), name, length, old->header.job, length, old->header.job);
+    }
 }
 
 void stored_compare(struct comparison *out, const struct stored_request *request)
@@ -264,6 +287,8 @@ void stored_compare(struct comparison *out, const struct stored_request *request
             comparison_add_remark(out, &profile->header, JOB_INCOMPARABLE, mismatch, NULL);
         else
             compare_profiles(out, request, partner, profile);
+        if (!partner)
+            suggest_former_name(out, request, profile);
         if (!partner || (mismatch && !request->crosses_keys))
             judge_alone(out, request, profile);
         const struct job *job = job_list_find(request->jobs, profile->header.job);

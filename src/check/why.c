@@ -51,16 +51,6 @@ static bool needs_samples(const struct comparison *so_far, const struct live_req
     return has_moved(so_far, job, "time");
 }
 
-/* The same job under a collector that the config does not give it. Free only its options. */
-static void borrow_job(struct job *out, const struct job *job, const struct plugin *collector)
-{
-    *out = *job;
-    out->collector = (const struct collector *)collector;
-    out->origin = NULL;
-    options_init(&out->options, collector->options);
-    options_init(&out->repeat, &repeat_settings_table);
-}
-
 static bool has_exact_lines(const struct profile *profile)
 {
     return profile->lines.calls.count && profile->series_count &&
@@ -73,7 +63,7 @@ static bool use_stored_counts(struct comparison *out, const struct live_request 
 {
     const struct target *targets[SIDES] = {request->old, request->new};
     struct profile_list lists[SIDES] = {0};
-    bool is_stored = request->reused_count && request->context->store;
+    bool is_stored = live_can_use_stored(request);
     for (enum side side = 0; is_stored && side < SIDES; side++) {
         struct workspaces workspaces = {.context = request->context, .target = targets[side]};
         struct profile *profile = profile_list_add(&lists[side]);
@@ -106,7 +96,6 @@ static int compare_with(struct comparison *out, const struct live_request *reque
     size_t borrowed_count = 0;
     part.jobs = jobs;
     part.job_count = 0;
-    part.is_partial = true;
     for (size_t i = 0; i < request->job_count; i++) {
         const struct job *job = request->jobs[i];
         if (job != find_job(request, job->full_name, NULL) || !job->definition->command ||
@@ -120,14 +109,12 @@ static int compare_with(struct comparison *out, const struct live_request *reque
         if (own && !own->collector->timer && use_stored_counts(out, request, own))
             continue;
         if (!own)
-            borrow_job(&borrowed[borrowed_count], job, collector);
+            live_borrow_job(&borrowed[borrowed_count], job, collector);
         jobs[part.job_count++] = own ? own : &borrowed[borrowed_count++];
     }
     const int result = part.job_count ? live_compare(out, &part) : 0;
-    for (size_t i = 0; i < borrowed_count; i++) {
-        options_free(&borrowed[i].options);
-        options_free(&borrowed[i].repeat);
-    }
+    for (size_t i = 0; i < borrowed_count; i++)
+        live_return_job(&borrowed[i]);
     free(jobs);
     free(borrowed);
     return result;

@@ -97,6 +97,8 @@ char *verdict_sentence(const struct change *change)
                       number_human(change->new_value, change->unit).text);
     if (!isnan(change->size))
         buffer_printf(&text, " at n = %s", number_exact(change->size).text);
+    if (change->is_at_smaller_size)
+        buffer_add_text(&text, ", though not at the largest size");
     if (change->note)
         buffer_printf(&text, "%s%s", isnan(change->new_value) ? "" : "; ", change->note);
     if (change->breach)
@@ -145,11 +147,20 @@ char *verdict_remark(const struct job_remark *remark)
         [JOB_FAILS] = "fails on the new side",
         [JOB_FAILS_BOTH] = "fails on both sides",
         [JOB_INCOMPARABLE] = "not compared",
+        [JOB_LOOSENED] = "judged less strictly",
     };
     const bool is_plain =
         !remark->collector || text_equal(remark->collector, PROFILE_DEFAULT_COLLECTOR);
-    return xformat("%s%s%s: %s: %s", remark->job, is_plain ? "" : " ",
-                   is_plain ? "" : remark->collector, words[remark->fate], remark->reason);
+    struct buffer text = {0};
+    buffer_printf(&text, "%s%s%s: %s: %s", remark->job, is_plain ? "" : " ",
+                  is_plain ? "" : remark->collector, words[remark->fate], remark->reason);
+    if (remark->accepted)
+        buffer_printf(&text, "; accepted%s%s", *remark->accepted ? ": " : "", remark->accepted);
+    else if (remark->needs_acceptance)
+        buffer_printf(&text,
+                      "; to accept that, put 'Perf-Accept: %s' in the commit that edits the config",
+                      remark->job);
+    return buffer_detach(&text);
 }
 
 bool verdict_shows_output(const struct comparison *comparison, size_t index)
@@ -182,6 +193,11 @@ char *verdict_headline(const struct comparison *comparison)
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (parts[i].count)
             buffer_printf(&text, ", %zu %s", parts[i].count, parts[i].word);
+    bool is_weakened = false;
+    for (size_t i = 0; i < comparison->remark_count; i++)
+        is_weakened |= remark_blocks(&comparison->remarks[i]);
+    if (is_weakened)
+        buffer_add_text(&text, "; the config was weakened");
     if (comparison_has_error(comparison))
         buffer_add_text(&text, "; a job fails");
     return buffer_detach(&text);

@@ -2,10 +2,7 @@
 
 #include <stdlib.h>
 
-#include "check/accepted.h"
-#include "check/breaches.h"
-#include "check/live.h"
-#include "check/stored_revisions.h"
+#include "check/gate.h"
 #include "cli/revision_pair.h"
 #include "run/measure_lock.h"
 #include "util/error.h"
@@ -16,7 +13,7 @@
 
 struct check_options {
     struct strlist jobs;
-    bool stored, across_keys, force;
+    bool stored, across_keys, force, all;
     enum verdict_format format;
 };
 
@@ -28,47 +25,41 @@ struct check {
     void *payload;
     struct revision_pair pair;
     struct comparison comparison;
-    bool lacks_damaged; /* a job is on one side only, and the other has damage */
+    struct gate_tally tally;
 };
 
-static int compare_stored(struct check *check, struct strlist *imported_jobs)
+static int check_job_globs(const struct check *check, const struct gate_request *request)
 {
-    const struct run_context context = project_run_context(check->project);
-    const struct revisions_request request = {
-        .context = &context,
-        .history = &check->project->history,
-        .old = &check->pair.old,
-        .new = &check->pair.new,
-        .job_globs = &check->options->jobs,
-        .rules = {.jobs = &check->project->jobs,
-                  .gate = &check->invocation->gate_options,
-                  .crosses_keys = check->options->across_keys},
-        .imported_jobs = imported_jobs,
-    };
-    return stored_revisions_compare(&check->comparison, &check->lacks_damaged, &request);
+    struct strlist imported = {0};
+    const bool is_sound =
+        request->is_stored || !request->jobs->count || !request->job_globs->count ||
+        (revisions_list_imported(&imported, request, &check->pair.old, &check->pair.new) == 0 &&
+         project_check_job_globs(check->project, request->job_globs, &imported) == 0);
+    strlist_free(&imported);
+    return is_sound ? 0 : ERROR_FAILED;
 }
 
-static int compare_live(struct check *check)
+static int judge(struct check *check)
 {
-    const struct strlist *globs = &check->options->jobs;
-    struct strlist imported = {0};
-    const bool is_sound = compare_stored(check, &imported) == 0 &&
-                          project_check_job_globs(check->project, globs, &imported) == 0;
-    strlist_free(&imported);
-    if (!is_sound)
-        return ERROR_FAILED;
     const struct run_context context = project_run_context(check->project);
-    struct live_request request = {&context, &check->pair.old, &check->pair.new,
-                                   .gate = &check->invocation->gate_options};
-    const struct job **jobs = project_select_jobs(&request.job_count, check->project, globs);
-    size_t reused = 0;
-    request.jobs = jobs;
-    request.reused_count = check->options->force ? NULL : &reused;
-    const int result = request.job_count ? live_compare(&check->comparison, &request) : 0;
-    if (reused)
-        terminal_say("took the stored verdict of %zu job%s; --force measures again", reused,
-                     text_plural(reused));
-    free(jobs);
+    const struct gate_request request = {
+        .context = &context,
+        .history = &check->project->history,
+        .registry = &plugin_registry,
+        .jobs = &check->project->jobs,
+        .job_globs = &check->options->jobs,
+        .gate = &check->invocation->gate_options,
+        .is_stored = check->options->stored,
+        .crosses_keys = check->options->across_keys,
+        .is_forced = check->options->force,
+        .tally = &check->tally,
+    };
+    if (check_job_globs(check, &request) < 0)
+        return ERROR_FAILED;
+    const int result = gate_judge(&check->comparison, &request, &check->pair.old, &check->pair.new);
+    if (check->tally.reused)
+        terminal_say("took the stored verdict of %zu job%s; --force measures again",
+                     check->tally.reused, text_plural(check->tally.reused));
     return result;
 }
 
@@ -104,29 +95,21 @@ static int compare_and_report(struct check *check)
     if (project_open_store(check->project) < 0 ||
         revision_pair_find(&check->pair, check->invocation, check->options->stored) < 0)
         return ERROR_FAILED;
-    int result = 0;
     if (!*check->pair.old.name)
         comparison_warn(&check->comparison,
                         "%s is the first commit, so there is nothing to compare it with",
                         check->pair.new.label);
-    else if (check->options->stored || !check->project->jobs.count)
-        result = compare_stored(check, NULL);
-    else
-        result = compare_live(check);
-    breaches_enforce(&check->comparison);
-    breaches_warn_of_idle_rules(&check->comparison);
-    if (result < 0 ||
-        accepted_apply(&check->comparison, &check->project->repo, check->project->store,
-                       check->pair.old.name, check->pair.new.name) < 0)
+    else if (judge(check) < 0)
         return ERROR_FAILED;
     const struct verdict_report report = {
         &check->comparison,          *check->pair.old.label ? check->pair.old.label : NULL,
         check->pair.new.label,       commit_of(&check->pair.old),
-        commit_of(&check->pair.new), check->options->format};
+        commit_of(&check->pair.new), check->options->format,
+        check->options->all};
     if (check->reporter(check->payload, &report) < 0)
         return ERROR_FAILED;
     const int code = verdict_exit_code(&check->comparison);
-    return check->lacks_damaged && code != EXIT_REGRESSION ? EXIT_ERROR : code;
+    return check->tally.lacks_damaged && code != EXIT_REGRESSION ? EXIT_ERROR : code;
 }
 
 int check_run(struct invocation *invocation, check_reporter *reporter, void *payload)
@@ -164,9 +147,11 @@ static const struct option_spec specs[] = {
     {"stored", OPTION_FLAG, offsetof(struct check_options, stored),
      .help = "run nothing, and compare the stored profiles"},
     {"force", OPTION_FLAG, offsetof(struct check_options, force), 'f',
-     .help = "run the jobs even where a verdict on these two commits is stored"},
+     .help = "run the jobs in pairs even where a verdict is stored, or the builds are identical"},
     {"across-keys", OPTION_FLAG, offsetof(struct check_options, across_keys),
      .help = "with --stored, also compare other machines and job definitions"},
+    {"all", OPTION_FLAG, offsetof(struct check_options, all),
+     .help = "list every series, also in a long table"},
     {"format", OPTION_CHOICE, offsetof(struct check_options, format), .value_name = "NAME",
      .choices = verdict_format_names, .help = "how to print the verdict"},
 };
@@ -182,8 +167,8 @@ const struct command check_command = {
         "parent; BASE...REV starts from their merge base, and WORK is uncommitted work.\n"
         "Results of 'perf import' are compared as stored.\n"
         "\n"
-        "Exits with 1 for a regression, 2 if a job fails, and 3 if nothing could be\n"
-        "compared or noise hid the answer.\n",
+        "Exits with 1 for a regression, a broken limit or a weakened config, 2 if a job\n"
+        "fails, and 3 if nothing could be compared or noise hid all of a job.\n",
     .options = &table,
     .gate_options = &gate_settings_table,
     .most_words = 2,

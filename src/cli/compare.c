@@ -102,9 +102,19 @@ static int judge(struct compare *compare)
             return error_set("no compared series matches; without --series and --metric, the table "
                              "lists them all");
     }
-    return has_file ? 0
-                    : accepted_apply(&compare->comparison, &project->repo, project->store,
-                                     source_stored_name(old), source_stored_name(new));
+    if (has_file)
+        return 0;
+    const struct run_context context = project_run_context(project);
+    const struct gate_request gate = {&context,
+                                      &project->history,
+                                      &plugin_registry,
+                                      &project->jobs,
+                                      .gate = request.gate,
+                                      .is_stored = true,
+                                      .crosses_keys = true,
+                                      .keeps_rules = true};
+    return accepted_apply(&compare->comparison, &gate, source_stored_name(old),
+                          source_stored_name(new));
 }
 
 static struct verdict_report report_of(const struct compare *compare)
@@ -112,7 +122,8 @@ static struct verdict_report report_of(const struct compare *compare)
     const struct view_source old = source_as_view(&compare->sources[OLD]);
     const struct view_source new = source_as_view(&compare->sources[NEW]);
     return (struct verdict_report){&compare->comparison, old.label,  new.label,
-                                   old.commit,           new.commit, compare->options->format};
+                                   old.commit,           new.commit, compare->options->format,
+                                   .lists_all = true};
 }
 
 /* To `path`, or to stdout if that is NULL and not taken by JSON. */

@@ -1,6 +1,7 @@
 #include "cli/results.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/result.h"
@@ -102,6 +103,20 @@ static struct class_text class_of(const struct result *result)
     return model_class_text(result->series->class_name, result->series->exponent);
 }
 
+/* Where a busy machine has cost elapsed time its class, that of CPU time is the one to show. */
+static struct class_text stand_in_class(const struct result *result)
+{
+    struct class_text out = {""};
+    for (size_t i = 0; i < result->profile->series_count; i++) {
+        const struct series_summary *cpu = &result->profile->series[i];
+        if (text_equal(result->series->metric, "wall") && text_equal(cpu->metric, "cpu") &&
+            text_equal(cpu->name, result->series->name) && *cpu->class_name)
+            snprintf(out.text, sizeof(out.text), "%.30s (cpu)",
+                     model_class_text(cpu->class_name, cpu->exponent).text);
+    }
+    return out;
+}
+
 static struct class_text old_class_of(const struct result *result)
 {
     return result->point->old_class
@@ -146,7 +161,8 @@ static void start_row(struct table *table, const struct results *results,
         table_addf(table, result->point->old_class ? STYLE_YELLOW : STYLE_FAINT, "%s, was %s",
                    class_of(result).text, old_class_of(result).text);
     else
-        table_add(table, STYLE_CYAN, *class_label ? class_of(result).text : "");
+        table_add(table, STYLE_CYAN,
+                  *class_label ? class_of(result).text : stand_in_class(result).text);
     if (isnan(size))
         table_add(table, STYLE_PLAIN, "");
     else
@@ -293,6 +309,8 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
     if (*result.series->class_name)
         terminal_addf(out, colour, result.point->old_class ? STYLE_YELLOW : STYLE_CYAN, " %s",
                       class_of(&result).text);
+    else if (*stand_in_class(&result).text)
+        terminal_addf(out, colour, STYLE_CYAN, " %s", stand_in_class(&result).text);
     if (result.point->old_class)
         terminal_addf(out, colour, STYLE_YELLOW, " (was %s)", old_class_of(&result).text);
     add_brief_marks(out, results, &result);

@@ -191,7 +191,12 @@ static int explain(struct invocation *invocation, struct project *project)
                                    .reused_count = options->force ? NULL : &reused,
                                    .kept = options->flame ? kept : NULL};
     const struct job **jobs = project_select_jobs(&request.job_count, project, &options->jobs);
+    struct side_configs configs;
+    side_configs_load(&configs,
+                      &(struct side_configs_request){&context, &plugin_registry, &project->jobs,
+                                                     NULL, &pair.old, &pair.new});
     request.jobs = jobs;
+    request.configs = &configs;
     int result = why_compare(&comparison, &request, &plugin_registry);
     if (!result && !comparison.change_count && !comparison.remark_count)
         result = error_set("none of these jobs has a command to measure");
@@ -202,6 +207,7 @@ static int explain(struct invocation *invocation, struct project *project)
     for (enum side side = 0; side < SIDES; side++)
         profile_list_free(&kept[side]);
     comparison_free(&comparison);
+    side_configs_free(&configs);
     free(jobs);
     return result;
 }

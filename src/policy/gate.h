@@ -5,6 +5,8 @@
 
 #include "util/options.h"
 
+enum { GATE_BUDGET_SECONDS = 8 }; /* where none is given */
+
 /* A threshold that is not given is 0. */
 struct gate_settings {
     double threshold;

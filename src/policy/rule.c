@@ -192,7 +192,12 @@ struct ruling rule_set_find(const struct rule_set *rules, const struct series *s
     for (size_t i = 0; rules && i < rules->count; i++)
         if (rule_matches(&rules->items[i], series))
             apply_rule(&ruling, &rules->items[i]);
-    return ruling;
+    if (!rules || !rules->focus)
+        return ruling;
+    const struct rule_settings *focus = rules->focus->options.values;
+    return (struct ruling){focus->threshold > 0 ? focus->threshold : ruling.threshold,
+                           .is_ignored = ruling.is_ignored || !rule_matches(rules->focus, series),
+                           .is_named = ruling.is_named};
 }
 
 void rule_set_mark(struct profile *profile, const struct rule_set *rules)

@@ -37,6 +37,7 @@ struct rule {
 struct rule_set {
     struct rule *items;
     size_t count, capacity;
+    const struct rule *focus; /* one with `since`, to judge its series alone by; or NULL */
 };
 
 /* Free `out` whatever the result. */

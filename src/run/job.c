@@ -190,9 +190,26 @@ void job_gate(struct options *out, const struct job *job, const struct options *
         options_override(out, overrides);
 }
 
+void job_find_strictness(struct strictness *old, struct strictness *new, const struct job *job,
+                         const struct series *series)
+{
+    struct series renamed = *series;
+    if (strcmp(series->name, job->definition->name) == 0)
+        renamed.name = job->former->definition->name;
+    *old = (struct strictness){series->traits, job->former->gate.values};
+    *new = (struct strictness){series->traits, job->gate.values};
+    old->traits.ruling = rule_set_find(job->former->rules, &renamed);
+    new->traits.ruling = rule_set_find(job->rules, series);
+}
+
 void job_mark(struct profile *profile, const struct job *job)
 {
     rule_set_mark(profile, job->rules);
+    for (size_t i = 0; job->former && i < profile->series_count; i++) {
+        struct strictness old, new;
+        job_find_strictness(&old, &new, job, &profile->series[i]);
+        profile->series[i].traits.ruling = stricter_join(&old, &new);
+    }
 }
 
 const struct job *job_list_find(const struct job_list *list, const char *full_name)

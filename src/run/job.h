@@ -6,6 +6,7 @@
 #include "plugin/collector.h"
 #include "plugin/postprocessor.h"
 #include "policy/rule.h"
+#include "policy/stricter.h"
 #include "store/catalog.h"
 
 #define JOB_DEFAULT_TIMEOUT_NS (INT64_C(600) * 1000000000)
@@ -14,6 +15,7 @@ struct job {
     const struct config_job *definition;
     const struct pipeline *pipeline;
     const struct rule_set *rules;
+    const struct job *former; /* the old side's, where its rules hold as well; or NULL */
     char *full_name;          /* sort[binary=quick] */
     struct strlist variables; /* NAME=VALUE, without size */
     const struct collector *collector;
@@ -49,6 +51,9 @@ int64_t job_timeout_ns(const struct job *job);
 
 /* The job's gate settings under `overrides`. Either may be NULL. Free `out` afterwards. */
 void job_gate(struct options *out, const struct job *job, const struct options *overrides);
+/* How a job that has a `former` would judge a series, and how that one would. */
+void job_find_strictness(struct strictness *old, struct strictness *new, const struct job *job,
+                         const struct series *series);
 /* Marks a profile's series with the job's rules. */
 void job_mark(struct profile *profile, const struct job *job);
 /* The first job with this full name, or NULL. `list` may be NULL. */

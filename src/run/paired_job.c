@@ -10,8 +10,7 @@ enum {
     PAIRS_AT_EACH_SIZE = 3,
     KEPT_PAIRS_MAX = 5,          /* more at the largest size would outweigh the others */
     PAIRS_LEAST_BY_DEFAULT = 12, /* a slow job would otherwise always end as unknown */
-    BUDGET_SECONDS = 8,
-    SMALLER_SIZE_SHARE = 4, /* one that looks worse gets this part of the budget anew */
+    SMALLER_SIZE_SHARE = 4,      /* one that looks worse gets this part of the budget anew */
 };
 
 enum step { STEP_SET_UP, STEP_WARM_UP, STEP_RUN };
@@ -21,15 +20,22 @@ bool paired_job_is_running(const struct paired_job *paired, enum side side)
     return paired->pairs.profiles[side].outcome.kind == OUTCOME_OK;
 }
 
+struct job paired_job_of_side(const struct paired_job *paired, enum side side)
+{
+    struct job job = *paired->job;
+    job.definition = paired->definitions[side];
+    return job;
+}
+
 /* Each run is a collection of its own, so every collector yields a value a run in the same way. */
 static int take_step(struct profile *run, struct paired_job *paired, enum side side, size_t place,
                      enum step step)
 {
+    const struct job job = paired_job_of_side(paired, side);
     struct measurement measurement;
     *run = (struct profile){0};
     profile_header_copy(&run->header, &paired->pairs.profiles[side].header);
-    int result =
-        measurement_begin(&measurement, run, paired->context, paired->job, paired->folders[side]);
+    int result = measurement_begin(&measurement, run, paired->context, &job, paired->folders[side]);
     if (result < 0)
         return result;
     paired->run_count += step != STEP_SET_UP;
@@ -202,9 +208,10 @@ void paired_job_init(struct paired_job *out, const struct run_context *context,
     *out = (struct paired_job){
         .context = context,
         .job = job,
+        .definitions = {job->definition, job->definition},
         .pairs = {.gate = gate, .job_count = job_count},
         .random = {(uint64_t)clock_epoch_ns()},
-        .budget_ns = gate->budget_ns ? gate->budget_ns : BUDGET_SECONDS * NS_PER_SECOND,
+        .budget_ns = gate->budget_ns ? gate->budget_ns : GATE_BUDGET_SECONDS * NS_PER_SECOND,
         .least_pairs = gate->budget_ns ? PAIRS_LEAST : PAIRS_LEAST_BY_DEFAULT,
         .set_up_place = SIZE_MAX,
         .counts = xcalloc(job->definition->sizes.count + 1, sizeof(size_t)),
@@ -249,7 +256,8 @@ int paired_job_time_cases(struct paired_job *paired, struct workspaces *const wo
     for (enum side side = 0; side < SIDES; side++) {
         const struct workspace *workspace = NULL;
         job_state_end(&paired->states[side]);
-        const int result = workspaces_prepare(&workspace, workspaces[side], paired->job);
+        const struct job job = paired_job_of_side(paired, side);
+        const int result = workspaces_prepare(&workspace, workspaces[side], &job);
         if (result < 0)
             return result;
         outcome_set(&pairs->profiles[side].outcome, workspace->outcome.kind,

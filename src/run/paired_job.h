@@ -13,7 +13,8 @@
 struct paired_job {
     const struct run_context *context;
     const struct job *job;
-    const char *folders[SIDES]; /* for the caller to set */
+    const struct config_job *definitions[SIDES]; /* the job's, unless the caller sets others */
+    const char *folders[SIDES];                  /* for the caller to set */
     /* Without a verdict, it ends once both are reached. The caller may change them. */
     int64_t budget_ns;
     size_t least_pairs;
@@ -44,6 +45,8 @@ int paired_job_run_largest_size(struct paired_job *paired);
  * timer's.
  */
 int paired_job_time_cases(struct paired_job *paired, struct workspaces *const workspaces[SIDES]);
+/* The job as one side defines it. The copy owns nothing. */
+struct job paired_job_of_side(const struct paired_job *paired, enum side side);
 bool paired_job_is_running(const struct paired_job *paired, enum side side);
 void paired_job_free(struct paired_job *paired);
 

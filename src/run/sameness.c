@@ -38,6 +38,12 @@ static size_t skip_own_name(const struct contents *contents, size_t at, const st
     return is_name ? length : 0;
 }
 
+static bool shapes_no_run(const char *name, const GElf_Shdr *header)
+{
+    return text_equal(name, ".note.gnu.build-id") ||
+           (text_after(name, ".debug_") && !(header->sh_flags & SHF_ALLOC));
+}
+
 /*
  * The linker orders debug strings by a hash, and the build id is a digest of the whole file, so
  * both change with that name. Neither shapes a run. Returns how much of such a section is left.
@@ -55,9 +61,7 @@ static size_t skip_debug_section(const struct contents *contents, size_t at)
             at < header.sh_offset || at - header.sh_offset >= header.sh_size)
             continue;
         const char *name = elf_strptr(elf, names, header.sh_name);
-        if (name && header.sh_size <= contents->length &&
-            (text_equal(name, ".note.gnu.build-id") ||
-             (text_after(name, ".debug_") && !(header.sh_flags & SHF_ALLOC))))
+        if (name && header.sh_size <= contents->length && shapes_no_run(name, &header))
             left = header.sh_size - (at - header.sh_offset);
     }
     elf_end(elf);
@@ -97,6 +101,82 @@ static bool have_same_content(const char *old, const char *new, size_t length,
         munmap(old_bytes, length);
     if (new_bytes)
         munmap(new_bytes, length);
+    return is_same;
+}
+
+/* A program or shared library, with nothing appended to its last table. */
+struct program {
+    char *bytes;
+    size_t length;
+    Elf *elf;
+    GElf_Ehdr header;
+};
+
+static bool program_open(struct program *out, const char *path, size_t length)
+{
+    const GElf_Ehdr *header = &out->header;
+    *out = (struct program){map_file(path, length), length};
+    elf_version(EV_CURRENT);
+    out->elf = out->bytes ? elf_memory(out->bytes, length) : NULL;
+    return out->elf && gelf_getehdr(out->elf, &out->header) &&
+           (header->e_type == ET_EXEC || header->e_type == ET_DYN) &&
+           header->e_shoff + (size_t)header->e_shnum * header->e_shentsize == length;
+}
+
+static void program_close(struct program *program)
+{
+    elf_end(program->elf);
+    if (program->bytes)
+        munmap(program->bytes, program->length);
+}
+
+static bool have_same_part(const struct program *old, const struct program *new,
+                           const GElf_Shdr parts[2], const struct builds *builds)
+{
+    const size_t length = parts[0].sh_size;
+    return length == parts[1].sh_size && parts[0].sh_addr == parts[1].sh_addr &&
+           (parts[0].sh_type == SHT_NOBITS ||
+            (length <= old->length && parts[0].sh_offset <= old->length - length &&
+             length <= new->length &&parts[1].sh_offset <=
+                 new->length - length &&have_same_bytes(
+                                   &(struct contents){old->bytes + parts[0].sh_offset,
+                                                      new->bytes + parts[1].sh_offset, length},
+                                   builds)));
+}
+
+static bool have_same_sections(const struct program *old, const struct program *new,
+                               const struct builds *builds)
+{
+    const GElf_Shdr segments[2] = {
+        {.sh_offset = old->header.e_phoff,
+         .sh_size = (size_t)old->header.e_phnum * old->header.e_phentsize},
+        {.sh_offset = new->header.e_phoff,
+         .sh_size = (size_t) new->header.e_phnum *new->header.e_phentsize}};
+    bool is_same =
+        old->header.e_shnum == new->header.e_shnum &&
+        old->header.e_entry == new->header.e_entry &&have_same_part(old, new, segments, builds);
+    for (size_t i = 1; is_same && i < new->header.e_shnum; i++) {
+        GElf_Shdr parts[2];
+        if (!gelf_getshdr(elf_getscn(old->elf, i), &parts[0]) ||
+            !gelf_getshdr(elf_getscn(new->elf, i), &parts[1]))
+            return false;
+        const char *name = elf_strptr(new->elf, new->header.e_shstrndx, parts[1].sh_name);
+        is_same =
+            name && (shapes_no_run(name, &parts[1]) || have_same_part(old, new, parts, builds));
+    }
+    return is_same;
+}
+
+/* A comment moves lines, and so changes the length of the debug information that numbers them. */
+static bool are_same_program(const char *old_path, size_t old_length, const char *new_path,
+                             size_t new_length, const struct builds *builds)
+{
+    struct program old = {0}, new = {0};
+    const bool is_same = program_open(&old, old_path, old_length) &&
+                         program_open(&new, new_path, new_length) &&
+                         have_same_sections(&old, &new, builds);
+    program_close(&old);
+    program_close(&new);
     return is_same;
 }
 
@@ -146,10 +226,12 @@ static bool is_same_or_watched(const struct builds *builds, const char *old, con
         return have_same_target(old, new, builds);
     if (!S_ISREG(after.st_mode) || !before.st_size != !after.st_size)
         return false;
+    if (!after.st_size ||
+        are_same_program(old, (size_t)before.st_size, new, (size_t)after.st_size, builds))
+        return true;
     if (before.st_size != after.st_size)
         return !is_named(builds->job, new) && watch_file(builds, new);
-    return !after.st_size || have_same_content(old, new, (size_t)after.st_size, builds) ||
-           watch_file(builds, new);
+    return have_same_content(old, new, (size_t)after.st_size, builds) || watch_file(builds, new);
 }
 
 /* What earlier jobs have left in the new checkout is watched too, as the old one lacks it. */

@@ -16,6 +16,8 @@ static enum result result_of_change(const struct change *change)
 
 static enum result result_of_remark(const struct job_remark *remark)
 {
+    if (remark->needs_acceptance)
+        return remark->accepted ? RESULT_PASSED : RESULT_FAILURE;
     return job_fate_is_error(remark->fate) ? RESULT_ERROR : RESULT_SKIPPED;
 }
 

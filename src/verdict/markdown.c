@@ -7,6 +7,7 @@
 #include "util/number.h"
 #include "util/text.h"
 #include "verdict/causes.h"
+#include "verdict/overview.h"
 
 /* Users' text must not become markup, a link, or a mention. Takes `text`. */
 static void add_escaped(struct buffer *out, char *text)
@@ -70,29 +71,51 @@ static void add_causes(struct buffer *out, const struct change *change)
     }
 }
 
+static void add_table(struct buffer *out, const struct verdict_report *report, bool is_folded)
+{
+    const struct comparison *comparison = report->comparison;
+    buffer_add_text(out, "| series | size ");
+    add_cell(out, xstrdup(report->old_label));
+    add_cell(out, xstrdup(report->new_label));
+    buffer_add_text(out,
+                    "| change (95% interval) | class | verdict |\n|---|--:|--:|--:|---|---|---|\n");
+    for (size_t i = 0; i < comparison->change_count; i++)
+        if (overview_folds(comparison, &comparison->changes[i]) == is_folded)
+            add_row(out, &comparison->changes[i]);
+    buffer_add_char(out, '\n');
+}
+
+/* They come last, so that a page which is cut to a size limit loses only the least of them. */
+static void add_tables(struct buffer *out, const struct verdict_report *report)
+{
+    const size_t folded = overview_count_folded(report->comparison);
+    if (report->comparison->change_count > folded)
+        add_table(out, report, false);
+    if (!folded)
+        return;
+    buffer_printf(out, "<details><summary>%zu series that show no change</summary>\n\n", folded);
+    add_table(out, report, true);
+    buffer_add_text(out, "</details>\n");
+}
+
 void verdict_add_markdown(struct buffer *out, const struct verdict_report *report)
 {
     const struct comparison *comparison = report->comparison;
+    size_t *order = overview_order(comparison);
     struct strlist cautions = {0};
+    struct suite_list suites;
     buffer_add_text(out, "### Performance: ");
     add_escaped(out, verdict_headline(comparison));
     buffer_add_text(out, "\n\n");
-    if (comparison->change_count) {
-        buffer_add_text(out, "| series | size ");
-        add_cell(out, xstrdup(report->old_label));
-        add_cell(out, xstrdup(report->new_label));
-        buffer_add_text(
-            out, "| change (95% interval) | class | verdict |\n|---|--:|--:|--:|---|---|---|\n");
-    }
-    for (size_t i = 0; i < comparison->change_count; i++)
-        add_row(out, &comparison->changes[i]);
-    buffer_add_text(out, comparison->change_count ? "\n" : "");
+    const size_t start = out->length;
     for (size_t i = 0; i < comparison->change_count; i++) {
-        if (comparison->changes[i].verdict == VERDICT_REGRESSION)
-            add_item(out, verdict_listed_sentence(comparison, i));
-        if (causes_belong_in_verdict(&comparison->changes[i]))
-            add_causes(out, &comparison->changes[i]);
+        const struct change *change = &comparison->changes[order[i]];
+        if (change->verdict == VERDICT_REGRESSION)
+            add_item(out, verdict_listed_sentence(comparison, order[i]));
+        if (causes_belong_in_verdict(change))
+            add_causes(out, change);
     }
+    free(order);
     for (size_t i = 0; i < comparison->remark_count; i++) {
         add_item(out, verdict_remark(&comparison->remarks[i]));
         if (verdict_shows_output(comparison, i)) {
@@ -102,8 +125,14 @@ void verdict_add_markdown(struct buffer *out, const struct verdict_report *repor
             buffer_add_char(out, '\n');
         }
     }
+    overview_list_suites(&suites, comparison);
+    for (size_t i = 0; i < suites.count; i++)
+        add_item(out, overview_suite_sentence(&suites.items[i]));
+    free(suites.items);
     verdict_list_cautions(&cautions, comparison);
     for (size_t i = 0; i < cautions.count; i++)
         add_item(out, xformat("Note: %s", cautions.items[i]));
     strlist_free(&cautions);
+    buffer_add_text(out, out->length > start ? "\n" : "");
+    add_tables(out, report);
 }

@@ -7,6 +7,7 @@
 #include "util/table.h"
 #include "util/text.h"
 #include "verdict/causes.h"
+#include "verdict/overview.h"
 
 const char *const verdict_format_names[] = {"text", "markdown", "junit", NULL};
 
@@ -65,6 +66,24 @@ static void add_change_json(struct json *json, const struct change *change)
     json_close_object(json);
 }
 
+static void add_suites_json(struct json *json, const struct comparison *comparison)
+{
+    struct suite_list suites;
+    overview_list_suites(&suites, comparison);
+    json_open_array(json, "suites");
+    for (size_t i = 0; i < suites.count; i++) {
+        json_open_object(json, NULL);
+        json_text(json, "job", suites.items[i].job);
+        json_text(json, "collector", suites.items[i].collector);
+        json_text(json, "metric", suites.items[i].metric);
+        json_int(json, "series", (int64_t)suites.items[i].count);
+        json_number(json, "geometric_mean", suites.items[i].ratio);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    free(suites.items);
+}
+
 void verdict_report_add_json(struct json *json, const struct verdict_report *report)
 {
     const struct comparison *comparison = report->comparison;
@@ -77,6 +96,7 @@ void verdict_report_add_json(struct json *json, const struct verdict_report *rep
     for (size_t i = 0; i < comparison->change_count; i++)
         add_change_json(json, &comparison->changes[i]);
     json_close_array(json);
+    add_suites_json(json, comparison);
     causes_add_json(json, comparison);
     json_open_array(json, "jobs");
     for (size_t i = 0; i < comparison->remark_count; i++) {
@@ -87,6 +107,8 @@ void verdict_report_add_json(struct json *json, const struct verdict_report *rep
         json_text(json, "state", job_fate_name(remark->fate));
         json_text(json, "reason", remark->reason);
         json_text(json, "output", remark->output);
+        json_bool(json, "needs_acceptance", remark->needs_acceptance);
+        json_text(json, "accepted", remark->accepted);
         json_close_object(json);
     }
     json_close_array(json);
@@ -129,32 +151,55 @@ static void add_line(struct buffer *out, bool colour, enum style style, const ch
     free(text);
 }
 
-static void add_text(struct buffer *out, const struct verdict_report *report, bool colour)
+static void add_table(struct buffer *out, const struct verdict_report *report, bool colour)
 {
     const struct comparison *comparison = report->comparison;
+    const size_t folded = report->lists_all ? 0 : overview_count_folded(comparison);
     struct table table = {.alignment = "lrrr", .use_colour = colour};
-    struct strlist cautions = {0};
-    if (comparison->change_count)
+    struct suite_list suites;
+    if (comparison->change_count > folded)
         table_add_headings(&table, (const char *const[]){"", report->old_label, report->new_label,
                                                          "change", "95% interval", NULL});
     for (size_t i = 0; i < comparison->change_count; i++)
-        add_row(&table, &comparison->changes[i]);
+        if (!folded || !overview_folds(comparison, &comparison->changes[i]))
+            add_row(&table, &comparison->changes[i]);
     table_render(out, &table);
-    buffer_add_text(out, comparison->change_count ? "\n" : "");
+    if (folded)
+        add_line(out, colour, STYLE_FAINT, "",
+                 xformat("%zu series that show no change are left out; --all lists them", folded));
+    overview_list_suites(&suites, comparison);
+    for (size_t i = 0; i < suites.count; i++)
+        add_line(out, colour, STYLE_PLAIN, "", overview_suite_sentence(&suites.items[i]));
+    free(suites.items);
+}
+
+static void add_text(struct buffer *out, const struct verdict_report *report, bool colour)
+{
+    const struct comparison *comparison = report->comparison;
+    const size_t start = out->length;
+    size_t *order = overview_order(comparison);
+    struct strlist cautions = {0};
     for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
+        const struct change *change = &comparison->changes[order[i]];
         if (change->verdict == VERDICT_REGRESSION || change->is_of_growth || change->culprit_count)
             add_line(out, colour, change->accepted ? STYLE_PLAIN : style_of(change->verdict), "",
-                     verdict_listed_sentence(comparison, i));
+                     verdict_listed_sentence(comparison, order[i]));
         if (causes_belong_in_verdict(change))
             causes_add_text(out, change, VERDICT_CAUSES_MAX, colour);
     }
+    free(order);
     for (size_t i = 0; i < comparison->remark_count; i++) {
         const struct job_remark *remark = &comparison->remarks[i];
         const bool fails = job_fate_is_error(remark->fate);
-        add_line(out, colour, fails ? STYLE_RED : STYLE_PLAIN, "", verdict_remark(remark));
+        add_line(out, colour, fails || remark_blocks(remark) ? STYLE_RED : STYLE_PLAIN, "",
+                 verdict_remark(remark));
         if (verdict_shows_output(comparison, i))
             text_add_clean_lines(out, remark->output, "    | ");
+    }
+    if (comparison->change_count) {
+        buffer_add_text(out, out->length > start ? "\n" : "");
+        add_table(out, report, colour);
+        buffer_add_char(out, '\n');
     }
     verdict_list_cautions(&cautions, comparison);
     for (size_t i = 0; i < cautions.count; i++)

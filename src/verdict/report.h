@@ -13,6 +13,7 @@ struct verdict_report {
     const char *old_label, *new_label;   /* short ids, WORK, or the names of files */
     const char *old_commit, *new_commit; /* full ids, or NULL */
     enum verdict_format format;
+    bool lists_all; /* the text does not fold a long table */
 };
 
 /* In the report's format. Only the text has colour. */

@@ -160,15 +160,17 @@ assert_sides() {
     assert_json '.jobs[].state' fails-both
 }
 
-@test "a job that the change drops from the config is gone" {
+@test "a job that the change drops from the config takes an acceptance" {
     write_config <<<'jobs: {app: {command: ./run}, other: {command: ./run}, extra: {command: ./run}}'
     commit
     write_config <<<'jobs: {app: {command: ./run}, other: {command: ./run}}'
     commit
-    run --separate-stderr perf check --budget 1ms
-    assert_output "extra: gone"
+    run_status 1 perf check
+    assert_output "extra: gone" "Perf-Accept: extra"
     check_briefly --job app
     assert_json .jobs '[]'
+    perf accept --job '*'
+    run_ok perf check
 }
 
 @test "a timeout where the base finished is a regression" {

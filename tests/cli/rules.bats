@@ -94,9 +94,11 @@ END
     sed -i 's/  app:/  next:/; s/sh cost/sh .\/cost/' .perf/config.yml
     commit_cost '2000 * n'
     run_ok perf collect HEAD
-    run_status 3 perf check --stored
-    echo '    was: [app]' >>.perf/config.yml
     run_status 1 perf check --stored
+    assert_output 'nothing could be compared' "under the new job's 'was'"
+    echo '    was: [app]' >>.perf/config.yml
+    run_status 1 perf check --stored --json
+    assert_json '[.changes[0].ratio | round]' '[2]'
     run_ok perf log -n 2 --json
     assert_json '[.commits[].results[0] | [.job, .verdict]]' '[["next","regression"],["next",null]]'
     configure '' 'since: v9'

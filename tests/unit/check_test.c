@@ -137,7 +137,9 @@ TEST(a_worse_class_is_a_regression_even_where_sizes_got_faster)
     free(sentence);
     set_curve(sides->new, "quadratic", 0.01, 2);
     assert_int_equal(compare(sides)->verdict, VERDICT_REGRESSION);
-    set_curve(sides->new, "constant", 64, 0);
+    set_curve(sides->new, "constant", 64, 0); /* no faster at any size, and slower at most */
+    assert_int_equal(compare(sides)->verdict, VERDICT_REGRESSION);
+    set_curve(sides->new, "constant", 16, 0);
     assert_int_equal(compare(sides)->verdict, VERDICT_IMPROVEMENT);
 }
 
@@ -280,7 +282,9 @@ static void a_power_stands_among_the_classes_by_its_exponent(void **state)
         const double old = cases[i].old_power, new = cases[i].new_power;
         set_curve(sides->old, cases[i].from, pow(64, 5 - old), old)->growth.exponent = old;
         set_curve(sides->new, cases[i].to, pow(64, 5 - new), new)->growth.exponent = new;
-        assert_int_equal(compare(sides)->verdict == VERDICT_REGRESSION, cases[i].is_worse);
+        const struct change *change = compare(sides);
+        assert_int_equal(change->verdict == VERDICT_REGRESSION && change->is_of_growth,
+                         cases[i].is_worse);
     }
 }
 
