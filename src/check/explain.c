@@ -37,7 +37,7 @@ static int explain_change(struct change *change, struct explainer *explainer,
                           const struct profile *old, const struct profile *new)
 {
     const struct run_context *context = explainer->context;
-    if (!is_explained_by(change, new->tree.count ? &new->tree : &old->tree))
+    if (!is_explained_by(change, new->tree.unit ? &new->tree : &old->tree))
         return 0;
     if (!explainer->is_read &&
         source_change_read(&explainer->source, &(struct scratch){context->repo, context->state},

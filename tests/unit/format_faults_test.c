@@ -105,7 +105,7 @@ TEST(what_is_left_out_is_named_and_the_rest_is_kept)
         {"go-bench", "BenchmarkB 0 1 ns/op\nBenchmarkA 1 7 ns/op\n", "ran no iterations"},
         {"pytest-benchmark",
          "{`benchmarks`:[{`name`:`b`,`has_error`:true},{`name`:`a`,`stats`:{`median`:7e-9}}]}",
-         "'b' failed, and is left out"},
+         "'b' failed, and that run is left out"},
         {"perun", "{`header`:{},`resources`:[{`uid`:`a`},{`uid`:`a`,`amount`:7}]}",
          "skipped 1 resource without an amount"},
         {"perun", "{`header`:{},`origin`:`abc`,`resources`:[{`uid`:`a`,`amount`:7}]}",
