@@ -52,11 +52,9 @@ static void add_planned_text(struct table *table, const struct task *task,
 {
     const bool will_run = task->state == TASK_TO_DO;
     const char *const details[][2] = {
-        {"build", header->build},
-        {"setup", header->setup},
-        {"command", header->command},
-        {"input", header->input},
-        {"sizes", strlist_lookup(&header->options, "size")},
+        {"source", header->method}, {"build", header->build},
+        {"setup", header->setup},   {"command", header->command},
+        {"input", header->input},   {"sizes", strlist_lookup(&header->options, "size")},
     };
     table_add_line(table, STYLE_PLAIN, "%s  %s  %s%s", task->target->label, header->job,
                    header->collector, state_remarks[task->state]);

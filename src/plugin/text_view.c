@@ -30,7 +30,8 @@ void text_view_add_profile(struct buffer *out, const struct view_input *input,
     struct table lines = text_view_table(input, NULL);
     buffer_add_char(out, '\n');
     terminal_add(out, input->use_colour, STYLE_BOLD, header->job);
-    terminal_addf(out, input->use_colour, STYLE_FAINT, "  %s%s%s", header->collector,
+    terminal_addf(out, input->use_colour, STYLE_FAINT, "  %s%s%s%s%s", header->collector,
+                  header->method ? " by " : "", header->method ? header->method : "",
                   header->machine ? " on " : "", header->machine ? header->machine : "");
     buffer_add_char(out, '\n');
     if (header->command)

@@ -32,6 +32,7 @@ count() {
     cc -pthread work.c -o work
     count valgrind ./work
     assert_json '.profiles[0].series[0] | [.name, .metric, .unit, .count]' '["it","instructions","count",1]'
+    assert_contains "$(perf show --job it)" "instructions by valgrind on"
     local once way
     once=$(json "$SPIN | .self")
     for way in thread fork spawn system exec; do

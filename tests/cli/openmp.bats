@@ -119,5 +119,5 @@ line_of() {
         run_ok perf collect parallel --job it --force --json --runs 1 --threads 4 -- sh -c "$command"
         assert_json '.profiles[0].parallel.tasks > 0' true
     done
-    run_ok perf collect parallel --job it --force --runs 1 --threads 4 --libomp "$libomp" -- ./with_own "$libomp"
+    run_ok perf collect parallel --job it --force --runs 1 --threads 4 --libomp "$libomp" -- ./with_own "$(realpath "$libomp")"
 }

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "collectors/runtime/counts/runtime.h"
+#include "collectors/runtime/loaded.h"
 
 enum { MODULES_MAX = 256 };
 
@@ -76,7 +77,7 @@ static int find_module(struct dl_phdr_info *info, size_t size, void *context)
     if ((uintptr_t)module->counters < start || (uintptr_t)module->counters >= end)
         return 0;
     *module =
-        (struct module){module->counters, *info->dlpi_name ? info->dlpi_name : "/proc/self/exe",
+        (struct module){module->counters, *loaded_name(info) ? info->dlpi_name : "/proc/self/exe",
                         info->dlpi_addr, start, end};
     return 1;
 }

@@ -175,7 +175,7 @@ static void detach(void)
 {
     omp_event_handle_t event = 0;
 #pragma omp task detach(event)
-    shared = 1;
+    shared = 9; /* gcc would fold a body that equals another, and lose its line */
     omp_fulfill_event(event);
 #pragma omp taskwait
 }
