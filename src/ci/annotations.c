@@ -4,11 +4,13 @@
 #include <stdlib.h>
 
 #include "check/words.h"
+#include "run/run_context.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/json.h"
 #include "util/text.h"
 #include "verdict/causes.h"
+#include "verdict/overview.h"
 
 /* GitHub keeps ten errors and ten warnings of a step, and cuts a message at 4096 characters. */
 enum { SHOWN_MAX = 10, MESSAGE_BYTES_MAX = 4096, TITLE_BYTES_MAX = 255 };
@@ -90,35 +92,26 @@ static void add_regression(const struct placing *placing, const struct change *c
     free(subject);
 }
 
-static int worst_first(const void *left, const void *right)
-{
-    const struct change *first = *(const struct change *const *)left;
-    const struct change *second = *(const struct change *const *)right;
-    const double one = change_severity(first);
-    const double other = change_severity(second);
-    return one != other ? (one < other) - (one > other) : (first > second) - (first < second);
-}
-
 void annotations_add_verdict(struct annotations *list, const struct comparison *comparison,
                              const struct comparison *explanation, const char *prefix,
                              bool are_errors)
 {
-    const struct change **worse = xcalloc(comparison->change_count, sizeof(const struct change *));
-    size_t count = 0;
-    for (size_t i = 0; i < comparison->change_count; i++)
-        if (comparison->changes[i].verdict == VERDICT_REGRESSION &&
-            !comparison->changes[i].accepted)
-            worse[count++] = &comparison->changes[i];
-    qsort(worse, count, sizeof(const struct change *), worst_first);
-    for (size_t i = 0; i < count; i++)
-        add_regression(&(struct placing){list, prefix, are_errors}, worse[i], explanation);
+    const struct placing placing = {list, prefix, are_errors};
+    size_t *order = overview_order(comparison);
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[order[i]];
+        if (change->verdict == VERDICT_REGRESSION && !change->accepted)
+            add_regression(&placing, change, explanation);
+    }
     for (size_t i = 0; i < comparison->remark_count; i++) {
         char *remark = verdict_remark(&comparison->remarks[i]);
         if (job_fate_is_error(comparison->remarks[i].fate))
             annotations_add(list, are_errors, "A job fails", remark);
+        else if (remark_blocks(&comparison->remarks[i]))
+            add_at(&placing, PROJECT_CONFIG, 1, "The change weakens the gate", remark);
         free(remark);
     }
-    free(worse);
+    free(order);
 }
 
 /* Reads "START" or "START,COUNT" of a hunk's heading, and returns the line after that side. */

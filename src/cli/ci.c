@@ -144,6 +144,7 @@ static int64_t find_retry_budget(const struct ci *ci, const struct comparison *c
         const int64_t budget = given ? given : USUAL_BUDGET_SECONDS * NS_PER_SECOND;
         for (size_t j = 0; j < comparison->change_count && budget > largest; j++)
             if (comparison->changes[j].verdict == VERDICT_UNKNOWN &&
+                !comparison->changes[j].is_excused &&
                 text_equal(comparison->changes[j].job, jobs->items[i].full_name))
                 largest = budget;
         options_free(&gate);
@@ -171,7 +172,10 @@ static int take_verdict(void *payload, const struct verdict_report *verdict)
     struct buffer causes = {0};
     const bool is_gate = !ci->event.is_recorded;
     ci->retry_budget_ns = find_retry_budget(ci, verdict->comparison);
-    verdict_report_add(&ci->check->output.text, verdict, false);
+    /* The log holds what a comment has no room for. */
+    struct verdict_report logged = *verdict;
+    logged.lists_all = true;
+    verdict_report_add(&ci->check->output.text, &logged, false);
     output_flush(&ci->check->output);
     if (is_gate)
         explain(&explanation, ci->check, verdict->comparison);

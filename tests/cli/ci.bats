@@ -53,6 +53,15 @@ assert_compared() {
     assert_equal "$(xmllint --xpath 'count(//failure) > 0' "$REPORTS/junit.xml")" true
 
     cd "$REPO"
+    git checkout -q -b looser main
+    write_config <<<'jobs: {data: {collectors: {size: {files: data}}, check: {threshold: 900%}}}'
+    commit Loosen && git push -q origin looser
+    check_out looser
+    github_push looser
+    run_status 1 perf ci
+    assert_matches "$(obeyed)" '^::error file=.perf/config.yml,line=1,title=The change weakens'
+
+    cd "$REPO"
     git checkout -q topic
     git commit -q --amend -m $'Grow\n\nPerf-Accept: data -- wanted'
     pad 80
