@@ -72,8 +72,15 @@ static int count_instead(struct comparison *out, struct live_request live, const
     return result;
 }
 
+/* Not where the user asked for a quick check, since counting takes two more builds. */
 static bool could_count(const struct live_request *live, const struct job *job)
 {
+    struct options gate;
+    job_gate(&gate, job, live->gate);
+    const int64_t budget = ((const struct gate_settings *)gate.values)->budget_ns;
+    options_free(&gate);
+    if (budget && budget < GATE_BUDGET_SECONDS * NS_PER_SECOND)
+        return false;
     for (size_t i = 0; i < live->job_count; i++)
         if (text_equal(live->jobs[i]->full_name, job->full_name) &&
             text_equal(live->jobs[i]->collector->about.name, "instructions"))

@@ -96,7 +96,7 @@ assert_runs() {
     commit
     run_ok perf collect
     commit
-    run --separate-stderr perf check --budget 1ms
+    run --separate-stderr perf check --budget 1ms --force
     refute_contains "$output$stderr" exited
     assert_equal "$(wc -l <"$NOTES/pids")" 3
     none_is_left
