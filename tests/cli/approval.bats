@@ -18,6 +18,7 @@ use_job() {
 jobs:
   job:
     command: echo $1 >>\$TMPDIR/ran
+    pairs: false
 
     collectors: {time: {runs: 1, warmup: 0}}
 
@@ -77,7 +78,7 @@ release_worker() {
 check_overlay() {
     write_script bench/run <<<'echo tracked $(cat bench/extra) $(ls bench/new 2>/dev/null) >>"$TMPDIR/ran"'
     mkdir bench/data && (cd bench/data && seq "$1" | xargs touch)
-    write_config <<<'{overlay: [bench], jobs: {job: {command: bench/run, collectors: {time: {runs: 1, warmup: 0}}}}}'
+    write_config <<<'{overlay: [bench], jobs: {job: {command: bench/run, pairs: false, collectors: {time: {runs: 1, warmup: 0}}}}}'
     PERF_HOOK=0 commit
     git checkout -q -b stranger
     write_script bench/run <<<'echo theirs >>"$TMPDIR/ran"'

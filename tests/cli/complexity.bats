@@ -145,6 +145,7 @@ assert_every_size() {
     assert_every_size
 }
 
+# bats test_tags=plain-only
 @test "a program that states sizes runs without perf" {
     for compiler in 'gcc -static' clang 'g++ -x c++'; do
         $compiler -I"$PROJECT_ROOT/include" -o program "$PROGRAMS/sizes.c"
@@ -181,6 +182,7 @@ assert_every_size() {
     assert_json '.profiles[0].paths | (map(.self) | add) / .[0].total | . > 0.99 and . < 1.01'
 }
 
+# bats test_tags=plain-only
 @test "the runtime builds for aarch64" {
     command -v aarch64-linux-gnu-gcc || skip "aarch64-linux-gnu-gcc is not installed"
     run_ok aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -O2 -Wall -Wextra -Werror -shared -fPIC \

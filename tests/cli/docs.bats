@@ -123,6 +123,7 @@ broken_links() {
     done
 }
 
+# bats test_tags=plain-only
 @test "docs: links and anchors resolve" {
     printf '# A, b\n[1](#a-b) [2](#gone) [3](../repo/page.md#a-b) [4](gone.md)\n' >page.md
     assert_equal "$(broken_links "$PWD/page.md" | sed 's|.*/||' | sort | xargs)" \

@@ -18,6 +18,7 @@ copy_example() {
     rm -rf bin README.md
 }
 
+# bats test_tags=plain-only
 @test "example: every commit of the demo builds and sorts" {
     copy_example
     assert_sorts_work
@@ -27,6 +28,7 @@ copy_example() {
     done
 }
 
+# bats test_tags=plain-only
 @test "example: the driver notices a wrong result" {
     copy_example
     for body in '' 'while (count--) lines[count] = lines[0];'; do
@@ -38,6 +40,7 @@ copy_example() {
     done
 }
 
+# bats test_tags=plain-only
 @test "example: the structures build without perf, and pass their own checks" {
     copy_example
     local flags='-Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -53,6 +56,7 @@ copy_example() {
     assert_stderr "'33' is not a number from 1 to 32"
 }
 
+# bats test_tags=plain-only
 @test "example: the driver notices a tree that is out of balance" {
     copy_example
     sed -i '/^    rebalance(tree, node);/d' structures/rbtree.c

@@ -94,7 +94,7 @@ cat file >>"$1/.git/runs"
 while [ -e "$1/.git/hold" ] && [ "$(cat file)" = slow ]; do sleep 0.02; done
 END
     write_config <<'END'
-jobs: {job: {command: ./job $root, collectors: {time: {runs: 1, warmup: 0}}}}
+jobs: {job: {command: ./job $root, pairs: false, collectors: {time: {runs: 1, warmup: 0}}}}
 END
 }
 

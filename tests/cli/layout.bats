@@ -2,6 +2,7 @@
 # The rule of the source layout, checked from the #include lines.
 
 load helpers
+# bats file_tags=plain-only
 
 # plant FILE INCLUDE: checks a project of that one line.
 plant() {

@@ -1,4 +1,5 @@
 load helpers
+# bats file_tags=plain-only
 
 PROGRAMS=$PROJECT_ROOT/tests/programs/macro_profiler
 

@@ -207,16 +207,15 @@ assert_clean() {
     refute_contains "$(cat "$TMPDIR/outside/far.c")" PROFILE
 }
 
+# bats test_tags=plain-only
 @test "perf marks its own sources, and profiles itself reading the log of fact(10)" {
-    if ldd "$(command -v perf)" | grep -q libasan; then
-        skip "it builds all of perf again, which the plain stage has done"
-    fi
+    export CCACHE_DISABLE=1 # an empty cache only adds a third to the build
     log_fact
     mv profile.log "$TMPDIR/fact.log"
     new_repo "$BATS_TEST_TMPDIR/self"
     cp -r "$PROJECT_ROOT"/{CMakeLists.txt,cmake,collectors,docs,hooks,include,postprocessors,src,views} .
     write_config <<END
-build: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=None && cmake --build build
+build: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=None && cmake --build build --target perf
 jobs:
   self:
     command: build/perf show $TMPDIR/fact.log table -o $TMPDIR/table

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016 # the stand-ins expand their own variables
 
 load helpers
+# bats file_tags=plain-only
 
 setup() {
     common_setup

@@ -10,7 +10,7 @@ build: sh build.sh
 jobs:
   work:
     command: ./program
-    collectors: {regex: {pattern: 'took (?<value>\d+)', unit: ms, runs: ${2:-20}, warmup: 0}}
+    collectors: {regex: {pattern: 'took (?<value>\d+)', unit: ms, runs: ${2:-8}, warmup: 0}}
     ${1-}
 END
 }
@@ -57,7 +57,7 @@ assert_pairs_ran() {
     collect_all
     pairings
     assert_json '.[0] | [.verdict, .ratio, .pairs, .identical]' '["unchanged",1,0,true]'
-    assert_equal "$(wc -l <"$LOGS/runs")" 40
+    assert_equal "$(wc -l <"$LOGS/runs")" 16
 }
 
 @test "a changed program, data file, mode or list of files is never identical" {

@@ -55,6 +55,7 @@ page_with() {
     assert_output "basics-rbtree did not measure rbtree_insert"
 }
 
+# bats test_tags=plain-only
 @test "studies: the drivers pass their own checks, and notice a broken sort" {
     cp -r "$PROJECT_ROOT"/.perun-example/{Makefile,structures,study} .
     local flags='-std=c11 -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all'

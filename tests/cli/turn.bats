@@ -10,7 +10,7 @@ setup() {
 echo $name >>"$TMPDIR/runs"
 while [ -e "$TMPDIR/hold-$name" ]; do sleep 0.02; done
 END
-        write_config <<<"jobs: {job-$name: {command: ./job, collectors: {time: {runs: 1, warmup: 0}}}}"
+        write_config <<<"jobs: {job-$name: {command: ./job, pairs: false, collectors: {time: {runs: 1, warmup: 0}}}}"
         commit
     done
     touch "$TMPDIR/hold-one"
