@@ -9,7 +9,7 @@
 /* Where the size stood, if that is the end of a part of a path. */
 static const char *find_mark(const struct series *series)
 {
-    const char *mark = series->sizes ? strstr(series->name, SIZE_MARK) : NULL;
+    const char *mark = series->sizes && !series->alias ? strstr(series->name, SIZE_MARK) : NULL;
     return mark && strchr("/,", mark[strlen(SIZE_MARK)]) ? mark : NULL;
 }
 

@@ -190,7 +190,8 @@ static void choose_names(struct benchmark_set *set)
         const bool is_shared = count_namesakes(&distinct, benchmark, '*') > 1;
         const bool is_telling =
             count_namesakes(&distinct, benchmark, has_size(benchmark) ? 's' : '-') == 1;
-        benchmark->series_name = is_shared ? benchmark->long_name : benchmark->short_name;
+        benchmark->series_name =
+            is_shared || benchmark->is_long ? benchmark->long_name : benchmark->short_name;
         benchmark->has_alias = is_telling && benchmark->series_name != benchmark->short_name;
     }
     distinct_counts_free(&distinct);
@@ -203,6 +204,7 @@ static int join_series(struct profile *profile, const struct series *values,
         profile_series(profile, benchmark->series_name, values->metric, values->unit);
     if (series->count && has_size(benchmark) != (series->sizes != NULL))
         return error_set("'%s' occurs both with and without a size; rename one", series->name);
+    profile_set_alias(profile, series, benchmark->has_alias ? benchmark->short_name : NULL);
     series->traits.higher_is_better = values->traits.higher_is_better;
     series->traits.is_detail = values->traits.is_detail;
     series->is_summary |= kind != VALUE_RUN;
@@ -226,6 +228,7 @@ static int fill_profile(struct benchmark_set *set)
                                          source->kind) < 0)
             return error_prefix("%s", set->file);
     }
+    strlist_add_list(&set->profile->failed_cases, &set->failed.list);
     for (size_t i = 0; i < set->warnings.count; i++)
         profile_warn(set->profile, "%s", set->warnings.items[i]);
     if (set->unlisted_warnings)

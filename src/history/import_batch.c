@@ -80,6 +80,8 @@ static uint64_t hash_content(const struct profile *profile)
         hash = hash_number(hash_text(hash, call_tree_name(tree, i)), node->parent);
         hash = hash_number(hash_number(hash, node->calls), node->self);
     }
+    for (size_t i = 0; i < profile->failed_cases.count; i++)
+        hash = hash_text(hash, profile->failed_cases.items[i]);
     hash = hash_lines(hash, &profile->lines);
     return profile->graph ? hash_graph(hash, profile->graph) : hash;
 }
@@ -99,12 +101,29 @@ static int check_joinable(const struct import_batch_item *item, const struct pro
         what = "each has a task graph";
     for (size_t i = 0; i < more->series_count; i++) {
         const struct series *known = profile_find_series(profile, &more->series[i]);
-        if (known && !known->sizes != !more->series[i].sizes)
+        if (known && series_same_subject(known, &more->series[i]) &&
+            !known->sizes != !more->series[i].sizes)
             what = "a series has sizes in only one of them";
     }
     return what ? error_set("%s cannot join %s in the job %s, as %s; import it with another --job",
                             file, item->files.items[0], profile->header.job, what)
                 : 0;
+}
+
+/* An alias that both files use, for different benchmarks, says nothing any more. */
+static void drop_shared_aliases(struct profile *profile)
+{
+    for (size_t i = 0; i < profile->series_count; i++) {
+        struct series *series = &profile->series[i];
+        struct series like = *series;
+        like.name = series->alias;
+        const struct series *owner = like.name ? profile_find_series(profile, &like) : series;
+        if (owner && owner != series) {
+            replace_string(&profile->series[owner - profile->series].alias, NULL);
+            replace_string(&series->alias, NULL);
+        }
+    }
+    profile_reindex(profile);
 }
 
 static void join(struct profile *profile, const struct profile *more)
@@ -115,6 +134,7 @@ static void join(struct profile *profile, const struct profile *more)
         if (!series->count) {
             series_free(series);
             series_copy(series, from);
+            profile_set_alias(profile, series, from->alias);
             continue;
         }
         series->is_summary |= from->is_summary;
@@ -122,6 +142,7 @@ static void join(struct profile *profile, const struct profile *more)
         for (size_t j = 0; j < from->count; j++)
             series_add_from(series, from, j);
     }
+    drop_shared_aliases(profile);
     if (more->tree.count) {
         profile_merge_calls(profile, more);
         line_table_merge(&profile->lines, &more->lines);
@@ -130,8 +151,7 @@ static void join(struct profile *profile, const struct profile *more)
     }
     if (!profile->graph)
         profile->graph = task_graph_share(more->graph);
-    for (size_t i = 0; i < more->warnings.count; i++)
-        profile_warn(profile, "%s", more->warnings.items[i]);
+    profile_merge_remarks(profile, more);
     if (more->outcome.kind != OUTCOME_OK)
         outcome_set(&profile->outcome, more->outcome.kind, more->outcome.reason,
                     more->outcome.output);

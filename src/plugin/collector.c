@@ -71,6 +71,7 @@ static void add_reported_series(struct profile *profile, const struct collector_
     if (run->has_size && has_several_sizes(from))
         profile_warn(profile, "the results have sizes of their own, which are used instead of the "
                               "job's; if the two differ in meaning, rename the job's variable");
+    profile_set_alias(profile, series, from->alias);
     series->traits = from->traits;
     series->is_summary |= from->is_summary;
     for (size_t i = 0; i < from->count; i++) {
@@ -89,8 +90,7 @@ void collection_add_results(struct collection *collection, const struct collecto
     for (size_t i = 0; i < results->series_count; i++)
         if (results->series[i].count)
             add_reported_series(collection->profile, run, &results->series[i]);
-    for (size_t i = 0; i < results->warnings.count; i++)
-        profile_warn(collection->profile, "%s", results->warnings.items[i]);
+    profile_merge_remarks(collection->profile, results);
 }
 
 void collection_refuse_run(struct collection *collection, const struct supervised_result *result)

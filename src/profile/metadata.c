@@ -55,6 +55,7 @@ static const struct field header_fields[] = {
     {"reason", FIELD_TEXT, offsetof(struct profile, outcome.reason)},
     {"output", FIELD_TEXT, offsetof(struct profile, outcome.output)},
     {"warnings", FIELD_STRINGS, offsetof(struct profile, warnings)},
+    {"failed_cases", FIELD_STRINGS, offsetof(struct profile, failed_cases)},
     {0},
 };
 
@@ -62,6 +63,7 @@ static const struct field series_fields[] = {
     {"name", FIELD_TEXT, offsetof(struct series, name)},
     {"metric", FIELD_TEXT, offsetof(struct series, metric)},
     {"unit", FIELD_TEXT, offsetof(struct series, unit)},
+    {"alias", FIELD_TEXT, offsetof(struct series, alias)},
     {"higher_is_better", FIELD_FLAG, offsetof(struct series, traits.higher_is_better)},
     {"summary", FIELD_FLAG, offsetof(struct series, is_summary)},
     {"detail", FIELD_FLAG, offsetof(struct series, traits.is_detail)},
@@ -335,6 +337,7 @@ struct series *metadata_read_series(struct profile *profile, const cJSON *object
         return NULL;
     }
     read_fields(series, series_fields, object);
+    profile_set_alias(profile, series, series->alias);
     read_growth(&series->growth, object);
     return pairings_read(series, metadata_member(object, "pairings")) < 0 ? NULL : series;
 }

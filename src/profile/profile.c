@@ -34,13 +34,50 @@ struct series *profile_series(struct profile *profile, const char *name, const c
     return series;
 }
 
+void profile_set_alias(struct profile *profile, struct series *series, const char *alias)
+{
+    if (!alias)
+        return;
+    replace_string(&series->alias, alias);
+    char *subject = subject_of(series->alias, series->metric, series->unit);
+    const size_t number = names_intern(&profile->alias_index, subject);
+    free(subject);
+    profile->alias_places = array_reserve(profile->alias_places, &profile->alias_capacity,
+                                          number + 1, sizeof(*profile->alias_places));
+    profile->alias_places[number] = (size_t)(series - profile->series);
+}
+
+static const struct series *find_named(const struct profile *profile, const char *name,
+                                       const struct series *like, bool is_alias)
+{
+    char *subject = subject_of(name, like->metric, like->unit);
+    size_t number = 0;
+    const bool is_found =
+        names_find(&number, is_alias ? &profile->alias_index : &profile->series_index, subject);
+    free(subject);
+    return is_found ? &profile->series[is_alias ? profile->alias_places[number] : number] : NULL;
+}
+
+/* BM_sort may be the name of one benchmark, and the alias of BM_sort/$size beside it. */
+static bool agrees_in_sizes(const struct series *series, const struct series *like)
+{
+    return series && (!like->count || !series->sizes == !like->sizes);
+}
+
 const struct series *profile_find_series(const struct profile *profile, const struct series *like)
 {
-    char *subject = subject_of(like->name, like->metric, like->unit);
-    size_t number = 0;
-    const bool found = names_find(&number, &profile->series_index, subject);
-    free(subject);
-    return found ? &profile->series[number] : NULL;
+    const struct series *named = find_named(profile, like->name, like, false);
+    if (agrees_in_sizes(named, like))
+        return named;
+    const struct series *candidates[] = {
+        profile->alias_places ? find_named(profile, like->name, like, true) : NULL,
+        like->alias ? find_named(profile, like->alias, like, false) : NULL,
+        like->alias ? find_named(profile, like->alias, like, true) : NULL,
+    };
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (agrees_in_sizes(candidates[i], like))
+            return candidates[i];
+    return named;
 }
 
 struct series *profile_metric_series(struct profile *profile, const char *name,
@@ -64,6 +101,7 @@ static void adopt_series(struct profile *profile, struct series *series)
     struct series *place = profile_series(profile, series->name, series->metric, series->unit);
     series_free(place);
     *place = *series;
+    profile_set_alias(profile, place, place->alias);
 }
 
 void profile_reindex(struct profile *profile)
@@ -71,6 +109,7 @@ void profile_reindex(struct profile *profile)
     struct series *old = profile->series;
     const size_t count = profile->series_count;
     names_free(&profile->series_index);
+    names_free(&profile->alias_index);
     profile->series = NULL;
     profile->series_count = profile->series_capacity = 0;
     for (size_t i = 0; i < count; i++) {
@@ -112,6 +151,30 @@ void profile_warn(struct profile *profile, const char *format, ...)
     va_start(values, format);
     strlist_add_once(&profile->warnings, format, values);
     va_end(values);
+}
+
+void profile_merge_remarks(struct profile *profile, const struct profile *other)
+{
+    for (size_t i = 0; i < other->warnings.count; i++)
+        profile_warn(profile, "%s", other->warnings.items[i]);
+    struct names cases = {0};
+    for (size_t i = 0; i < profile->failed_cases.count; i++)
+        names_intern(&cases, profile->failed_cases.items[i]);
+    for (size_t i = 0; i < other->failed_cases.count; i++)
+        if (!names_has(&cases, other->failed_cases.items[i]))
+            strlist_add(&profile->failed_cases, other->failed_cases.items[i]);
+    names_free(&cases);
+}
+
+const char *profile_explain_failed_case(const struct profile *profile, const char *name)
+{
+    char *start = xformat("'%s' failed", name);
+    const char *found = NULL;
+    for (size_t i = 0; i < profile->warnings.count && !found; i++)
+        if (text_after(profile->warnings.items[i], start))
+            found = profile->warnings.items[i];
+    free(start);
+    return found;
 }
 
 uint64_t profile_key(const struct profile_header *header)
@@ -193,6 +256,7 @@ void profile_copy(struct profile *out, const struct profile *profile)
     outcome_set(&out->outcome, profile->outcome.kind, profile->outcome.reason,
                 profile->outcome.output);
     strlist_add_list(&out->warnings, &profile->warnings);
+    strlist_add_list(&out->failed_cases, &profile->failed_cases);
     call_tree_copy(&out->tree, &profile->tree);
     line_table_merge(&out->lines, &profile->lines);
     case_list_merge(&out->cases, &profile->cases);
@@ -211,10 +275,13 @@ void profile_free(struct profile *profile)
     profile_header_free(&profile->header);
     outcome_clear(&profile->outcome);
     strlist_free(&profile->warnings);
+    strlist_free(&profile->failed_cases);
     for (size_t i = 0; i < profile->series_count; i++)
         series_free(&profile->series[i]);
     free(profile->series);
     names_free(&profile->series_index);
+    names_free(&profile->alias_index);
+    free(profile->alias_places);
     call_tree_free(&profile->tree);
     line_table_free(&profile->lines);
     case_list_free(&profile->cases);

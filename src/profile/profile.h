@@ -71,10 +71,15 @@ struct profile {
     struct profile_header header;
     struct outcome outcome;
     struct strlist warnings; /* what a reader of these numbers should know */
+    /* Benchmarks that reported an error although the program succeeded, as their tool names them.
+     */
+    struct strlist failed_cases;
 
     struct series *series;
     size_t series_count, series_capacity;
-    struct names series_index; /* private to profile.c */
+    struct names series_index, alias_index; /* these are private to profile.c */
+    size_t *alias_places;
+    size_t alias_capacity;
 
     struct call_tree tree;   /* may be empty */
     struct line_table lines; /* may be empty */
@@ -103,7 +108,9 @@ NEVER_NULL struct series *profile_metric_series(struct profile *profile, const c
 /* The series with the name and unit of `series`, but this metric; or NULL. */
 const struct series *profile_find_sibling(const struct profile *profile,
                                           const struct series *series, const char *metric);
-/* The series that measures the same thing as `like`, or NULL. */
+/* Gives one of its series an alias, which no other of that metric and unit may have. */
+void profile_set_alias(struct profile *profile, struct series *series, const char *alias);
+/* The series that measures the same thing as `like`, by name or else by alias; or NULL. */
 const struct series *profile_find_series(const struct profile *profile, const struct series *like);
 /* Drops the series that have no samples, and takes note of renamed ones. */
 void profile_reindex(struct profile *profile);
@@ -114,6 +121,10 @@ bool profile_has_one_name(const struct profile *profile);
 
 /* Adds a warning, unless the profile already has that one. */
 void profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Adds the warnings and the failed cases of `other` that the profile lacks. */
+void profile_merge_remarks(struct profile *profile, const struct profile *other);
+/* The warning that says why one of `failed_cases` failed, or NULL. It starts with 'NAME' failed. */
+const char *profile_explain_failed_case(const struct profile *profile, const char *name);
 
 uint64_t profile_key(const struct profile_header *header);
 /* Whether `glob` matches the job's name or its full name. NULL matches every job. */

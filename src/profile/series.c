@@ -90,6 +90,7 @@ void series_copy(struct series *out, const struct series *series)
     out->name = xstrdup(series->name);
     out->metric = xstrdup(series->metric);
     out->unit = xstrdup(series->unit);
+    out->alias = xstrdup(series->alias);
     out->values = out->sizes = NULL;
     series_copy_samples(out, series);
     growth_copy(&out->growth, &series->growth);
@@ -104,6 +105,7 @@ void series_free(struct series *series)
     free(series->name);
     free(series->metric);
     free(series->unit);
+    free(series->alias);
     series_clear_samples(series);
     growth_clear(&series->growth);
     free(series->pairings);

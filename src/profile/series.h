@@ -58,6 +58,8 @@ struct series {
     char *unit;   /* ns, B, count, or the source's own */
     struct traits traits;
     bool is_summary; /* each value stands for runs that the source did not keep */
+    /* A shorter name, without a package say, that other commits may know it by; or NULL. */
+    char *alias;
 
     double *values;
     double *sizes; /* one for each value, or NULL */

@@ -95,6 +95,10 @@ static void encode_series(struct buffer *out, uint64_t key, const struct series 
     char *id = summary_series_id(key, series);
     bytes_add_string(out, id);
     free(id);
+    const struct series aliased = {series->alias, series->metric, series->unit};
+    id = series->alias ? summary_series_id(key, &aliased) : NULL;
+    bytes_add_string(out, id);
+    free(id);
     bytes_add_string(out, series->name);
     bytes_add_string(out, series->metric);
     bytes_add_string(out, series->unit);
@@ -155,6 +159,7 @@ void summary_encode(struct buffer *out, const struct profile *profiles, size_t c
 static void decode_series(struct series_summary *out, struct byte_reader *reader)
 {
     out->id = bytes_read_string(reader);
+    out->alias_id = bytes_read_string(reader);
     out->name = bytes_read_string(reader);
     out->metric = bytes_read_string(reader);
     out->unit = bytes_read_string(reader);
@@ -236,7 +241,8 @@ void summary_intern(struct commit_summary *summary, struct names *strings)
                                            &profile->reason, NULL});
         for (size_t j = 0; j < profile->series_count; j++) {
             struct series_summary *series = &profile->series[j];
-            intern_each(strings, (const char **const[]){&series->id, &series->name, &series->metric,
+            intern_each(strings, (const char **const[]){&series->id, &series->alias_id,
+                                                        &series->name, &series->metric,
                                                         &series->unit, &series->class_name, NULL});
             for (size_t k = 0; k < series->pairing_count; k++)
                 series->pairings[k].base = names_keep(strings, series->pairings[k].base);
@@ -282,6 +288,13 @@ bool summary_is_named_after_job(const struct profile_summary *profile,
     return rest && (!*rest || *rest == '[');
 }
 
+static bool shares_alias(const struct series_summary *left, const struct series_summary *right)
+{
+    return text_equal(*left->alias_id ? left->alias_id : left->id,
+                      *right->alias_id ? right->alias_id : right->id) &&
+           isnan(left->points->size) == isnan(right->points->size);
+}
+
 const struct series_summary *summary_find_series(const struct profile_summary *profile,
                                                  const struct series_summary *like,
                                                  size_t likely_place)
@@ -292,6 +305,9 @@ const struct series_summary *summary_find_series(const struct profile_summary *p
         if (text_equal(series->id, like->id))
             return series;
     }
+    for (size_t i = 0; i < profile->series_count; i++)
+        if (shares_alias(&profile->series[i], like))
+            return &profile->series[i];
     return NULL;
 }
 

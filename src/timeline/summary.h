@@ -20,7 +20,8 @@ struct pairing_summary {
 
 /* In a summary, a string that is unknown is "". */
 struct series_summary {
-    const char *id; /* the same in every commit: a hash of the key, name, metric and unit */
+    const char *id;       /* the same in every commit: a hash of the key, name, metric and unit */
+    const char *alias_id; /* the same of its alias */
     const char *name, *metric, *unit, *class_name;
     double exponent; /* of the class, or NaN */
     struct traits traits;

@@ -5,18 +5,48 @@
 
 #include "timeline/levels.h"
 
+/* The series that has this id, unless it has a point at the commit already. */
+static struct timeline_series *find_open(struct timeline *timeline, const char *id, size_t commit)
+{
+    size_t number = 0;
+    if (!names_find(&number, &timeline->ids, id))
+        return NULL;
+    struct timeline_series *series = &timeline->series[timeline->places[number]];
+    return timeline_newest(series)->commit == commit ? NULL : series;
+}
+
+static void set_id(struct timeline *timeline, const char *id, const struct timeline_series *series)
+{
+    const size_t number = names_intern(&timeline->ids, id);
+    timeline->places = array_reserve(timeline->places, &timeline->place_capacity, number + 1,
+                                     sizeof(*timeline->places));
+    timeline->places[number] = (size_t)(series - timeline->series);
+}
+
+static struct timeline_series *find_or_add(struct timeline *timeline,
+                                           const struct series_summary *summary, size_t commit)
+{
+    struct timeline_series *series = find_open(timeline, summary->id, commit);
+    if (series)
+        return series;
+    series = *summary->alias_id ? find_open(timeline, summary->alias_id, commit) : NULL;
+    if (!series ||
+        isnan(timeline_newest(series)->series->points->size) != isnan(summary->points->size))
+        series = ARRAY_PUSH(timeline->series, timeline->count, timeline->capacity);
+    set_id(timeline, summary->id, series);
+    if (*summary->alias_id && !names_has(&timeline->ids, summary->alias_id))
+        set_id(timeline, summary->alias_id, series);
+    return series;
+}
+
 static void add_points(struct timeline *timeline, const struct profile_summary *profile,
-                       size_t commit)
+                       size_t commit, bool has_alias)
 {
     for (size_t i = 0; i < profile->series_count; i++) {
         const struct series_summary *summary = &profile->series[i];
-        if (!isfinite(summary->points[0].median))
+        if (!isfinite(summary->points[0].median) || has_alias != (*summary->alias_id != '\0'))
             continue;
-        const size_t number = names_intern(&timeline->ids, summary->id);
-        struct timeline_series *series =
-            number < timeline->count
-                ? &timeline->series[number]
-                : ARRAY_PUSH(timeline->series, timeline->count, timeline->capacity);
+        struct timeline_series *series = find_or_add(timeline, summary, commit);
         series->profile = profile;
         *ARRAY_PUSH(series->points, series->count, series->capacity) =
             (struct timeline_point){.commit = commit,
@@ -26,6 +56,14 @@ static void add_points(struct timeline *timeline, const struct profile_summary *
                                     .value = summary->points[0].median,
                                     .own.ratio = NAN};
     }
+}
+
+/* Aliases come first, as another series may since have taken one for its name. */
+static void add_profile(struct timeline *timeline, const struct profile_summary *profile,
+                        size_t commit)
+{
+    add_points(timeline, profile, commit, true);
+    add_points(timeline, profile, commit, false);
 }
 
 /* Where the largest size changes, the older values follow the ratio at a size that both have. */
@@ -218,7 +256,7 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
     for (size_t commit = 0; commit < count; commit++)
         for (size_t i = 0; i < summaries[commit].count; i++)
             if (summaries[commit].profiles[i].outcome == OUTCOME_OK)
-                add_points(out, &summaries[commit].profiles[i], commit);
+                add_profile(out, &summaries[commit].profiles[i], commit);
     for (size_t i = 0; i < out->count; i++) {
         const struct series_summary *first = out->series[i].points[0].series;
         join_sizes(&out->series[i]);
@@ -262,6 +300,7 @@ void timeline_free(struct timeline *timeline)
         free(timeline->series[i].points);
     free(timeline->series);
     names_free(&timeline->ids);
+    free(timeline->places);
     *timeline = (struct timeline){0};
 }
 
@@ -269,7 +308,9 @@ const struct timeline_series *timeline_find(const struct timeline *timeline,
                                             const struct series_summary *like)
 {
     size_t number = 0;
-    return names_find(&number, &timeline->ids, like->id) ? &timeline->series[number] : NULL;
+    return names_find(&number, &timeline->ids, like->id)
+               ? &timeline->series[timeline->places[number]]
+               : NULL;
 }
 
 const struct timeline_point *timeline_newest(const struct timeline_series *series)

@@ -64,7 +64,9 @@ struct timeline {
     const struct commit_summary *commits; /* what it was built from */
     struct timeline_series *series;       /* in order of first appearance */
     size_t count, capacity;
-    struct names ids; /* one for each series */
+    struct names ids; /* of the series and their aliases */
+    size_t *places;   /* in `series`, for each of those */
+    size_t place_capacity;
     /* In the order of their merges, and then oldest first. Whoever lists the commits sets them. */
     const struct merged_commit *merged;
     size_t merged_count;

@@ -203,14 +203,14 @@ TEST(go_units)
     assert_reads("Unit score better=higher\n"
                  "BenchmarkA/n=1024-8 9 1.5 ns/op 2 MB/s 3 B/op 4 allocs/op 5 p99-ms 6 req/s "
                  "7 hits/op 8 score NaN odd\n",
-                 "BenchmarkA | wall ns | 1024:1.5\n"
-                 "BenchmarkA | throughput B/s^? | 1024:2000000\n"
-                 "BenchmarkA | bytes B | 1024:3\n"
-                 "BenchmarkA | allocations count | 1024:4\n"
-                 "BenchmarkA | p99 ns | 1024:5000000\n"
-                 "BenchmarkA | req/s req/s^ | 1024:6\n"
-                 "BenchmarkA | hits/op count? | 1024:7\n"
-                 "BenchmarkA | score count^ | 1024:8\n"
+                 "BenchmarkA/n=$size-8 | wall ns | 1024:1.5\n"
+                 "BenchmarkA/n=$size-8 | throughput B/s^? | 1024:2000000\n"
+                 "BenchmarkA/n=$size-8 | bytes B | 1024:3\n"
+                 "BenchmarkA/n=$size-8 | allocations count | 1024:4\n"
+                 "BenchmarkA/n=$size-8 | p99 ns | 1024:5000000\n"
+                 "BenchmarkA/n=$size-8 | req/s req/s^ | 1024:6\n"
+                 "BenchmarkA/n=$size-8 | hits/op count? | 1024:7\n"
+                 "BenchmarkA/n=$size-8 | score count^ | 1024:8\n"
                  "f:2: a value that is not finite is left out\n");
 }
 
@@ -218,7 +218,7 @@ TEST(go_packages_processors_and_settings_stay_apart)
 {
     assert_reads("pkg: x/a/v2\nBenchmarkA-8 1 1 ns/op\npkg: x/b\nBenchmarkA-8 1 2 ns/op\n"
                  "pkg: y/b\nBenchmarkA-8 1 3 ns/op\n",
-                 "a.BenchmarkA | wall ns | 1\nx/b.BenchmarkA-8 | wall ns | 2\n"
+                 "x/a/v2.BenchmarkA-8 | wall ns | 1\nx/b.BenchmarkA-8 | wall ns | 2\n"
                  "y/b.BenchmarkA-8 | wall ns | 3\n");
     assert_reads("BenchmarkA 1 1 ns/op\nBenchmarkA-2 1 2 ns/op\n",
                  "BenchmarkA | wall ns | 1\nBenchmarkA-2 | wall ns | 2\n");
@@ -231,8 +231,8 @@ TEST(go_sizes)
 {
     assert_reads("BenchmarkA/size-16-8 1 1 ns/op\nBenchmarkB/4KiB/utf-8-8 1 1 ns/op\n"
                  "BenchmarkC/n=5,k=2-8 1 1 ns/op\n",
-                 "BenchmarkA | wall ns | 16:1\nBenchmarkB/utf-8 | wall ns | 4096:1\n"
-                 "BenchmarkC/k=2 | wall ns | 5:1\n");
+                 "BenchmarkA/size-$size-8 | wall ns | 16:1\nBenchmarkB/$size/utf-8-8 | wall ns | 4096:1\n"
+                 "BenchmarkC/n=$size,k=2-8 | wall ns | 5:1\n");
 }
 
 TEST(go_output_between_the_results)
@@ -240,7 +240,7 @@ TEST(go_output_between_the_results)
     assert_reads("Benchmarking 3 things\nBenchmarkA\nBenchmarkA-8 \tseed: 1\nseed: 2\n"
                  "  100\t 5 ns/op\nBenchmarkA-8 \t 100\t 6 ns/op\n"
                  "BenchmarkB-8 \t--- FAIL: BenchmarkB-8\n--- SKIP: BenchmarkC\npanic: oh\n",
-                 "BenchmarkA | wall ns | 5 6\n"
+                 "BenchmarkA-8 | wall ns | 5 6\n"
                  "'BenchmarkB-8' failed, and that run is left out\n"
                  "'BenchmarkC' was skipped\n"
                  "f:9: results may be missing after 'panic: oh'\n");
