@@ -60,9 +60,9 @@ static double select_records(struct counted_module *to, const struct counted_mod
     to->count = 0;
     for (size_t i = 0; i < count; i++) {
         struct counted_record record = from->records[i];
+        const struct loop_count key = {from->id, record.counter};
         const struct loop_count *found =
-            bsearch(&(struct loop_count){from->id, record.counter}, tally->items, tally->count,
-                    sizeof(*tally->items), compare_counts);
+            bsearch(&key, tally->items, tally->count, sizeof(*tally->items), compare_counts);
         if (!found)
             continue;
         record.count = found->count;

@@ -296,9 +296,11 @@ static bool is_exempt(const struct parser *parser, const struct guard *guard)
 static char free_descriptor(const char *text, char limit)
 {
     char digit = (char)(limit - 1);
-    while (digit > '3' && (strstr(text, (const char[]){digit, '>', '\0'}) ||
-                           strstr(text, (const char[]){digit, '<', '\0'})))
-        digit--;
+    for (; digit > '3'; digit--) {
+        const char output[] = {digit, '>', '\0'}, input[] = {digit, '<', '\0'};
+        if (!strstr(text, output) && !strstr(text, input))
+            break;
+    }
     return digit;
 }
 
