@@ -39,10 +39,27 @@ static uint64_t key_of(const struct sided_job *sided, enum side side)
     return job_key(&sided->jobs[side], NULL);
 }
 
-static int build_sides(const struct workspace *built[SIDES], struct paired_job *paired,
-                       struct workspaces workspaces[SIDES])
+/* A commit whose own config has the job is not, so a change cannot switch a job off this way. */
+static bool is_too_old(const struct live_request *request, const struct job *job, enum side side)
+{
+    const struct repo *repo = request->context->repo;
+    const struct target *target = side == SIDE_OLD ? request->old : request->new;
+    struct object_id since;
+    return job->definition->since && !side_configs_have(request->configs, job->definition, side) &&
+           repo_resolve(&since, repo, job->definition->since) == 0 &&
+           repo_git(NULL, repo, NULL,
+                    GIT_ARGS("merge-base", "--is-ancestor", since.hex, target->head.hex)) < 0;
+}
+
+static int build_sides(const struct workspace *built[SIDES], const struct live_request *request,
+                       struct paired_job *paired, struct workspaces workspaces[SIDES])
 {
     for (enum side side = 0; side < SIDES; side++) {
+        if (is_too_old(request, paired->job, side)) {
+            outcome_set(&paired->pairs.profiles[side].outcome, OUTCOME_FAILED,
+                        "the commit is older than the job's 'since'", NULL);
+            continue;
+        }
         progress_begin_task(paired->context->progress, "%s %s", workspaces[side].target->label,
                             paired->job->full_name);
         const struct job job = paired_job_of_side(paired, side);
@@ -77,13 +94,14 @@ static int run_pairs(struct comparison *out, const struct live_request *request,
     const struct job old = paired_job_of_side(paired, SIDE_OLD);
     const struct job new = paired_job_of_side(paired, SIDE_NEW);
     const struct workspace *built[SIDES] = {0};
-    int result = build_sides(built, paired, workspaces);
+    int result = build_sides(built, request, paired, workspaces);
     if (result < 0)
         return result;
     warn_of_libraries(out, paired);
     progress_begin_task(paired->context->progress, "%s %s", new.full_name,
                         new.collector->about.name);
-    if (request->reused_count && !request->kept && job_key(&old, NULL) == job_key(&new, NULL))
+    if (request->reused_count && !request->kept && paired_job_is_running(paired, SIDE_OLD) &&
+        job_key(&old, NULL) == job_key(&new, NULL))
         result = identical_conclude(out, paired->context, &new, paired->pairs.gate, built);
     if (result != 0 || (result = paired_job_run_all_sizes(paired)) < 0)
         return result;
@@ -216,7 +234,11 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     struct options gate;
     int result = 0;
     job_gate(&gate, job, request->gate);
-    if (live_can_use_stored(request) && use_stored(out, request, job, gate.values, workspaces))
+    if (is_too_old(request, job, SIDE_NEW))
+        comparison_add_remark(out, &(struct profile_header){.job = job->full_name},
+                              JOB_INCOMPARABLE, "the new side is older than the job's 'since'",
+                              NULL);
+    else if (live_can_use_stored(request) && use_stored(out, request, job, gate.values, workspaces))
         ++*request->reused_count;
     else
         result = measure_job(out, request, job, gate.values, workspaces);

@@ -128,30 +128,48 @@ static int judge_profile(struct judging *judging, const struct base *base, struc
     return result;
 }
 
-/* Only a drift that a tie has found. One in counts would end at each new commit again. */
+/* Takes `what`, and returns a negative code or 0. */
+static int note_point(struct judging *judging, const struct timeline_point *point,
+                      const struct timeline_change *change, char *what)
+{
+    struct base base = {.unmeasured = change->unmeasured};
+    const int result = object_id_parse(&base.id, change->base->id)
+                           ? is_accepted(judging, &base, point->profile->job)
+                           : 1;
+    const bool has_name = !summary_is_named_after_job(point->profile, point->series);
+    if (!result)
+        note_change(&judging->worst, policy_weight(change->ratio, change->evidence),
+                    xformat("%s%s%s %s: %s", point->profile->job, has_name ? " " : "",
+                            has_name ? point->series->name : "", point->series->metric, what),
+                    &base);
+    free(what);
+    return result < 0 ? result : 0;
+}
+
+/*
+ * A drift that a tie has found, and the commit that takes a series over its limit since a tag. A
+ * drift in counts would end at each new commit again.
+ */
 static int judge_drifts(struct judging *judging)
 {
     const struct lineage *lineage = stored_history_of_new(&judging->stored, judging->commit->hex);
-    for (size_t i = 0; i < lineage->timeline.count; i++) {
+    int result = 0;
+    for (size_t i = 0; i < lineage->timeline.count && !result; i++) {
         const struct timeline_point *point = timeline_newest(&lineage->timeline.series[i]);
         const struct timeline_change drift = timeline_drift(point);
-        struct base base = {0};
-        if (point->commit + 1 < lineage->count || drift.verdict != VERDICT_REGRESSION ||
-            drift.evidence != EVIDENCE_PAIRED || !object_id_parse(&base.id, drift.base->id))
+        if (point->commit + 1 < lineage->count)
             continue;
-        const int result = is_accepted(judging, &base, point->profile->job);
-        if (result < 0)
-            return result;
-        const struct change_words words = change_words_at(point, &drift);
-        const bool has_name = !summary_is_named_after_job(point->profile, point->series);
-        if (!result)
-            note_change(&judging->worst, policy_weight(drift.ratio, drift.evidence),
-                        xformat("%s%s%s %s: drift %s %s", point->profile->job, has_name ? " " : "",
-                                has_name ? point->series->name : "", point->series->metric,
-                                words.amount, words.place),
-                        &base);
+        if (drift.verdict == VERDICT_REGRESSION && drift.evidence == EVIDENCE_PAIRED) {
+            const struct change_words words = change_words_at(point, &drift);
+            result = note_point(judging, point, &drift,
+                                xformat("drift %s %s", words.amount, words.place));
+        } else if (point->breach == BREACH_SINCE && point->own.verdict == VERDICT_REGRESSION &&
+                   !point->own.base->breach) {
+            result =
+                note_point(judging, point, &point->own, xstrdup(change_words_breach(point).text));
+        }
     }
-    return 0;
+    return result;
 }
 
 static void leave_notice(const struct run_context *context, const struct commit *commit,

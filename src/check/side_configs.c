@@ -82,10 +82,10 @@ static struct job *find_like(const struct job_list *jobs, const struct config_jo
         struct job *job = &jobs->items[i];
         bool is_like = job->definition == definition && job->collector == like->collector;
         /* A variable that only one of them has does not keep them apart. */
-        for (size_t j = 0; is_like && j < like->definition->variable_count; j++) {
-            const char *name = like->definition->variables[j].name;
-            const char *value = strlist_lookup(&job->variables, name);
-            is_like = !value || text_equal(value, strlist_lookup(&like->variables, name));
+        for (size_t j = 0; is_like && j < definition->variable_count; j++) {
+            const char *name = definition->variables[j].name;
+            const char *value = strlist_lookup(&like->variables, name);
+            is_like = !value || text_equal(value, strlist_lookup(&job->variables, name));
         }
         if (is_like)
             return job;
@@ -183,6 +183,12 @@ void side_configs_define(struct config_job *out, const struct side_configs *conf
         out->setup = own->setup && today->setup ? own->setup : today->setup;
         out->input = own->input;
     }
+}
+
+bool side_configs_have(const struct side_configs *configs, const struct config_job *today,
+                       enum side side)
+{
+    return configs && find_definition(configs, &configs->sides[side], today);
 }
 
 static void demand_acceptance(struct comparison *out, const struct job *job, enum job_fate fate,

@@ -41,6 +41,10 @@ enum ownership { OWN_BUILD, OWN_EVERYTHING, OWN_NOTHING };
 void side_configs_define(struct config_job *out, const struct side_configs *configs,
                          const struct config_job *today, enum side side, enum ownership ownership);
 
+/* Whether a side's own config has the job. `configs` may be NULL. */
+bool side_configs_have(const struct side_configs *configs, const struct config_job *today,
+                       enum side side);
+
 /* Adds a remark for each selected job that the change drops, or whose rules it loosens. */
 void side_configs_remark(struct comparison *out, const struct side_configs *configs,
                          const struct strlist *job_globs);

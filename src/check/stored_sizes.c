@@ -59,6 +59,7 @@ bool stored_sizes_find_worse(struct pairing *out, const struct profile *profile,
     const double top = policy_severity(&new->traits, new_top.median / old_top.median, false);
     const double luck = traits_are_exact(&new->traits) || !isfinite(top) ? 1 : fmax(top, 1);
     double most = 0;
+    *out = (struct pairing){0};
     for (size_t i = 0; i < new_count; i++)
         for (size_t j = 0; j < old_count; j++) {
             const struct size_median at = before[j];

@@ -87,6 +87,10 @@ END
     commit Old
     commit_cost '1000 * n'
     git tag v1
+    sed -i 's/  app:/  late:/' .perf/config.yml
+    echo '    since: v1' >>.perf/config.yml
+    run_status 3 perf check
+    assert_output "late regex: new: on the old side, the commit is older than the job's 'since'"
     configure '' 'since: v1'
     run_ok perf collect HEAD~ --json
     assert_json '[.too_old, .failed]' '[1,0]'
