@@ -365,11 +365,18 @@ bool pairs_choose_timed(struct strlist filters[SIDES], struct pairs *pairs)
 /* A smaller size gives the verdict only if it is worse, or is a case that alone has changed. */
 static int rank_of(const struct paired_series *series, const struct paired_point *point)
 {
+    const bool is_largest = point == &series->points[series->largest];
     if (point->shift == SHIFT_UP)
-        return 3;
-    if (point == &series->points[series->largest])
+        return is_largest ? 4 : 3;
+    if (is_largest)
         return point->shift == SHIFT_NONE ? 0 : 2;
     return point->shift == SHIFT_DOWN && point->is_case ? 1 : -1;
+}
+
+static double extent_of(const struct paired_point *point)
+{
+    double logs[RATIO_PAIRS_MAX];
+    return fabs(order_median(logs, take_logs(logs, point, point->padding)));
 }
 
 static void choose_point(struct pairs *pairs, size_t index)
@@ -379,7 +386,7 @@ static void choose_point(struct pairs *pairs, size_t index)
     for (const struct paired_point *at = series->points; at < series->points + series->count;
          at++) {
         const int lead = rank_of(series, at) - rank_of(series, best);
-        best = lead > 0 || (lead == 0 && at->size > best->size) ? at : best;
+        best = lead > 0 || (lead == 0 && extent_of(at) > extent_of(best)) ? at : best;
     }
     series->chosen = (size_t)(best - series->points);
     series->padding = best->padding;

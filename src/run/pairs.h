@@ -28,7 +28,7 @@ struct paired_series {
     size_t count, capacity;
     size_t largest;
 
-    /* Of the point that gives the verdict: the largest size that is worse, or else the largest. */
+    /* Of the point that gives the verdict: the largest size, unless only smaller ones are worse. */
     size_t chosen;
     double padding;
     enum shift shift;
