@@ -94,7 +94,7 @@ static void name_in_trees(struct change *change, const struct call_tree *old,
 {
     const enum scope scope = change->traits.scope;
     if (!old->count || !new->count || !text_equal(change->unit, new->unit) || scope == SCOPE_NONE ||
-        change->is_at_smaller_size || old->is_distorted || new->is_distorted)
+        old->is_distorted || new->is_distorted)
         return;
     if (scope == SCOPE_FILE) {
         name_resized_symbols(change, old, new);
@@ -118,7 +118,8 @@ static void name_in_trees(struct change *change, const struct call_tree *old,
 
 void culprits_name(struct change *change, const struct profile *old, const struct profile *new)
 {
-    if (!policy_is_change(change->verdict) && change->traits.scope != SCOPE_FILE)
+    if ((!policy_is_change(change->verdict) && change->traits.scope != SCOPE_FILE) ||
+        (change->is_at_smaller_size && !new->lines.count))
         return;
     struct profile old_part, new_part;
     name_in_trees(change, &profile_focus(&old_part, old, change->name, change->size)->tree,

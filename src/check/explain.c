@@ -8,7 +8,7 @@
 static bool is_explained_by(const struct change *change, const struct call_tree *tree)
 {
     const enum scope scope = change->traits.scope;
-    return policy_is_change(change->verdict) && tree->count && !change->is_at_smaller_size &&
+    return policy_is_change(change->verdict) && tree->count &&
            text_equal(change->unit, tree->unit) &&
            (scope == SCOPE_RUN || scope == SCOPE_ALLOCATIONS);
 }
@@ -37,7 +37,9 @@ static int explain_change(struct change *change, struct explainer *explainer,
                           const struct profile *old, const struct profile *new)
 {
     const struct run_context *context = explainer->context;
-    if (!is_explained_by(change, new->tree.unit ? &new->tree : &old->tree))
+    /* Only lines are kept for the smaller sizes. */
+    if ((change->is_at_smaller_size && !new->lines.count) ||
+        !is_explained_by(change, new->tree.unit ? &new->tree : &old->tree))
         return 0;
     if (!explainer->is_read &&
         source_change_read(&explainer->source, &(struct scratch){context->repo, context->state},

@@ -86,7 +86,7 @@ static void write_tree(struct json *json, const struct profile *profile,
     json_open_array(json, "functions");
     for (size_t i = 0; i < tree->functions.list.count; i++) {
         const char *name = tree->functions.list.items[figures[i].function];
-        if (!view_wants_function(settings, name))
+        if (!view_wants_function(settings, profile, name))
             continue;
         json_open_object(json, NULL);
         write_figures(json, tree, name, figures[i]);

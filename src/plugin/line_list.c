@@ -80,7 +80,7 @@ static bool *choose_functions(const struct profile *profile, const struct view_s
     for (size_t i = 0, at = 0; i < functions->list.count; i++) {
         const char *name = functions->list.items[i];
         is_wanted[i] =
-            view_wants_function(settings, name) &&
+            view_wants_function(settings, profile, name) &&
             (!settings->root || (names_find(&at, &tree->functions, name) && is_in_tree[at]));
     }
     free(is_in_tree);

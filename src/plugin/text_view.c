@@ -139,7 +139,7 @@ bool text_view_add_functions(struct buffer *out, const struct view_input *input,
     for (size_t i = 0; i < names->count; i++) {
         whole += figures[i].self;
         has_classes |= growths[i].class_name != NULL;
-        if (view_wants_function(input->settings, names->items[figures[i].function]))
+        if (view_wants_function(input->settings, profile, names->items[figures[i].function]))
             figures[count++] = figures[i];
     }
     struct table table = text_view_table(input, "rrrrrl");

@@ -51,8 +51,12 @@ const struct view_acceptance *view_find_acceptance(const struct view_source *sou
     return NULL;
 }
 
-bool view_wants_function(const struct view_settings *settings, const char *name)
+bool view_wants_function(const struct view_settings *settings, const struct profile *profile,
+                         const char *name)
 {
+    for (size_t i = 0; settings->series.count && i < profile->cases.count; i++)
+        if (strlist_matches(&settings->series, profile->cases.items[i].name))
+            return true;
     for (size_t i = 0; i < settings->series.count; i++)
         if (symbol_matches(settings->series.items[i], name))
             return true;

@@ -102,7 +102,8 @@ bool view_wants_named(const struct view_settings *settings, const char *name, co
 /** The first acceptance of a commit that covers the job with this full name, or NULL. */
 const struct view_acceptance *view_find_acceptance(const struct view_source *source,
                                                    const char *job);
-/** Whether --series asks for this function of a call tree. */
-bool view_wants_function(const struct view_settings *settings, const char *name);
+/** Whether --series asks for this function of a call tree, or for the benchmark that it is of. */
+bool view_wants_function(const struct view_settings *settings, const struct profile *profile,
+                         const char *name);
 
 #endif

@@ -8,7 +8,8 @@
 
 #define STATE "_ZN9benchmark5State"
 #define CATCH_MODEL "_ZNK5Catch9Benchmark6Detail17BenchmarkFunction5modelI"
-#define CATCH_CALL "E4callENS0_11ChronometerE"
+#define CATCH_CALL "E4callE"
+#define CATCH_METER "NS0_11ChronometerE"
 #define THUNK "perf_counts_thunk."
 
 static const struct {
@@ -21,16 +22,25 @@ static const struct {
     {STATE "16SetIterationTimeEd", "perf_counts_set_loop_time"},
 };
 
+/* Its one parameter is spelt out, or stands as S4_ or the like where the lambda has it too. */
+static bool is_catch_call(struct span symbol)
+{
+    const char *end = symbol.text + symbol.length, *type = NULL;
+    for (const char *at = symbol.text;
+         (at = memmem(at, (size_t)(end - at), CATCH_CALL, strlen(CATCH_CALL))); at++)
+        type = at + strlen(CATCH_CALL);
+    if (!type || !span_starts_with(symbol, CATCH_MODEL))
+        return false;
+    return span_is((struct span){type, (size_t)(end - type)}, CATCH_METER) ||
+           (*type == 'S' && type + strcspn(type, "_") + 1 == end);
+}
+
 static const char *hook_of(struct span symbol)
 {
     for (size_t i = 0; i < COUNT_OF(state_hooks); i++)
         if (span_is(symbol, state_hooks[i].symbol))
             return state_hooks[i].hook;
-    const size_t end = strlen(CATCH_CALL);
-    return span_starts_with(symbol, CATCH_MODEL) &&
-                   span_is((struct span){symbol.text + symbol.length - end, end}, CATCH_CALL)
-               ? "perf_counts_call_case"
-               : NULL;
+    return is_catch_call(symbol) ? "perf_counts_call_case" : NULL;
 }
 
 /*

@@ -2,7 +2,6 @@
 #include <catch2/benchmark/catch_benchmark.hpp>
 #include <catch2/catch_test_macros.hpp>
 #else
-#define CATCH_CONFIG_MAIN
 #define CATCH_CONFIG_ENABLE_BENCHMARKING
 #include <catch2/catch.hpp>
 #endif
@@ -29,7 +28,7 @@ TEST_CASE("Sizes")
 {
     REQUIRE(!is_broken());
     for (long size = 16; size <= 512; size *= 2)
-        BENCHMARK("sum " + std::to_string(size))
+        BENCHMARK("sum/" + std::to_string(size))
         {
             return small_work(size);
         };

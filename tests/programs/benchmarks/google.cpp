@@ -1,9 +1,7 @@
 // Every case but the last two does plain_work once in an iteration, each in another way.
 #include <benchmark/benchmark.h>
 
-#include <chrono>
 #include <cstdio>
-#include <thread>
 
 #include "work.h"
 
