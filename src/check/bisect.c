@@ -7,6 +7,7 @@
 #include "check/inherited_profiles.h"
 #include "check/live.h"
 #include "check/stored.h"
+#include "run/test_jobs.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/hash.h"
@@ -26,6 +27,7 @@ struct bisection {
     struct bisect_result *result;
     struct bisect_log log;
     const struct job *job;
+    struct test_jobs test; /* holds `job`, if that is a test's */
     bool trusts_store, has_used_store;
     enum verdict sought; /* a regression, or an improvement */
 };
@@ -102,7 +104,7 @@ static int compare_stored(struct bisection *bisection, const struct object_id *b
 
 static bool is_of_job(const struct change *change, const struct job *job)
 {
-    return text_equal(change->job, job->full_name) &&
+    return job_covers(job, change->job) &&
            text_equal(change->collector, job->collector->about.name);
 }
 
@@ -123,7 +125,10 @@ static bool choose_series(struct bisection *bisection, double least)
             heaviest = policy_weight(extent_of(bisection, change), change->evidence);
             log->ratio = extent_of(bisection, change);
             log->difference = change->note ? NAN : change->new_value - change->old_value;
-            bisection->job = request->jobs[j];
+            test_jobs_free(&bisection->test);
+            if (job_is_suite(request->jobs[j]))
+                test_jobs_add_named(&bisection->test, request->jobs[j], change->job);
+            bisection->job = bisection->test.count ? bisection->test.items : request->jobs[j];
             log->job_key = job_key(bisection->job, request->context->machine);
             replace_string(&log->name, change->name);
             replace_string(&log->metric, change->metric);
@@ -570,6 +575,7 @@ int bisect_run(struct bisect_result *out, const struct bisect_request *request)
         out->reason = *out->culprit.hex ? NULL : xstrdup(explain(&bisection));
         bisect_log_discard(request->context->state);
     }
+    test_jobs_free(&bisection.test);
     bisect_log_free(&bisection.log);
     return result;
 }

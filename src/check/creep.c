@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "check/accepted.h"
+#include "run/test_jobs.h"
 #include "util/error.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -85,7 +86,7 @@ static bool is_concerned(const struct comparison *comparison, const struct job *
 {
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
-        if (text_equal(change->job, job->full_name) &&
+        if (job_covers(job, change->job) &&
             rule_matches(rule, &(struct series){change->name, change->metric, change->unit}) &&
             (text_equal(change->collector, job->collector->about.name) ||
              text_equal(change->collector, "import")))

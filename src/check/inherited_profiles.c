@@ -1,11 +1,12 @@
 #include "check/inherited_profiles.h"
 
+#include "run/test_jobs.h"
 #include "util/text.h"
 #include "vcs/touch.h"
 
 static bool is_of_job(const struct profile *profile, const struct job *job)
 {
-    return text_equal(profile->header.job, job->full_name) &&
+    return job_covers(job, profile->header.job) &&
            text_equal(profile->header.collector, job->collector->about.name);
 }
 

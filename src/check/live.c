@@ -9,6 +9,7 @@
 #include "run/collect.h"
 #include "run/measure_lock.h"
 #include "run/paired_job.h"
+#include "run/test_jobs.h"
 #include "run/workspace.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -247,6 +248,59 @@ static int compare_job(struct comparison *out, const struct live_request *reques
     return result;
 }
 
+/* The tests of one side, as its own build makes them. Returns 1 if it cannot tell. */
+static int list_tests(struct test_jobs *out, const struct live_request *request,
+                      const struct job *suite, struct workspaces workspaces[SIDES], enum side side)
+{
+    struct sided_job sided;
+    define_sides(&sided, request, suite, 0);
+    progress_begin_task(request->context->progress, "%s %s", workspaces[side].target->label,
+                        suite->full_name);
+    const int result = test_jobs_list(out, &sided.jobs[side], &workspaces[side]);
+    for (size_t i = 0; i < out->count; i++)
+        out->items[i].definition = suite->definition;
+    return result;
+}
+
+static void remark_on_test(struct comparison *out, const struct job *job, enum job_fate fate)
+{
+    const struct profile_header header = {.job = job->full_name,
+                                          .collector = (char *)job->collector->about.name};
+    comparison_add_remark(out, &header, fate,
+                          fate == JOB_NEW ? "only the new side has this test"
+                                          : "only the old side has this test",
+                          NULL);
+}
+
+static int compare_suite(struct comparison *out, const struct live_request *request,
+                         const struct job *suite, struct workspaces workspaces[SIDES])
+{
+    struct test_jobs old = {0}, new = {0};
+    const int old_result = list_tests(&old, request, suite, workspaces, SIDE_OLD);
+    int result =
+        old_result < 0 ? old_result : list_tests(&new, request, suite, workspaces, SIDE_NEW);
+    struct live_request part = *request;
+    part.job_count *= new.count;
+    if (result > 0 || (result == 0 && !old.count && !new.count)) {
+        result = compare_job(out, request, suite, workspaces);
+        goto done;
+    }
+    request->context->progress->total += new.count - 1;
+    for (const struct job *job = new.items; job &&job < new.items + new.count && !result; job++) {
+        if (old_result > 0 || test_jobs_have(&old, job))
+            result = compare_job(out, &part, job, workspaces);
+        else
+            remark_on_test(out, job, JOB_NEW);
+    }
+    for (size_t i = 0; i < old.count && !result; i++)
+        if (!test_jobs_have(&new, &old.items[i]))
+            remark_on_test(out, &old.items[i], JOB_GONE);
+done:
+    test_jobs_free(&new);
+    test_jobs_free(&old);
+    return result;
+}
+
 void live_borrow_job(struct job *out, const struct job *job, const struct plugin *collector)
 {
     *out = *job;
@@ -271,7 +325,8 @@ int live_compare(struct comparison *out, const struct live_request *request)
     int result = 0;
     progress_start(request->context->progress, request->job_count);
     for (size_t i = 0; i < request->job_count && !result; i++)
-        result = compare_job(out, request, request->jobs[i], workspaces);
+        result = (job_is_suite(request->jobs[i]) ? compare_suite : compare_job)(
+            out, request, request->jobs[i], workspaces);
     for (enum side side = 0; side < SIDES; side++)
         workspaces_free(&workspaces[side]);
     return result;

@@ -5,6 +5,7 @@
 #include "check/doubts.h"
 #include "check/live.h"
 #include "check/stored_revisions.h"
+#include "run/test_jobs.h"
 #include "util/error.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -99,7 +100,7 @@ static int compare_live(struct comparison *out, const struct side_configs *confi
         .gate = request->gate, .reused_count = request->is_forced ? NULL : &request->tally->reused,
         .configs = configs};
     for (size_t i = 0; i < request->jobs->count; i++)
-        if (job_is_selected(request->job_globs, request->jobs->items[i].full_name))
+        if (job_select(&request->jobs->items[i], request->job_globs))
             jobs[live.job_count++] = &request->jobs->items[i];
     int result = live.job_count ? live_compare(out, &live) : 0;
     for (size_t i = 0; i < live.job_count && !result; i++)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "run/test_jobs.h"
 #include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -206,7 +207,7 @@ static void remark_on_rules(struct comparison *out, const struct job *job)
     size_t count = 0;
     for (size_t i = 0; i < out->change_count; i++) {
         const struct change *change = &out->changes[i];
-        if (!text_equal(change->job, job->full_name) ||
+        if (!job_covers(job, change->job) ||
             !text_equal(change->collector, job->collector->about.name))
             continue;
         struct strictness sides[SIDES];
@@ -245,6 +246,15 @@ static bool selects_anew(const struct pipeline *old, const struct pipeline *new)
     return is_new;
 }
 
+static bool drops_tests(const struct config_job *old, const struct config_job *new)
+{
+    bool drops =
+        old->ctest_folder && !old->ctest_tests.count && !strlist_selects(&new->ctest_tests, "*");
+    for (size_t i = 0; i < old->ctest_tests.count; i++)
+        drops |= !strlist_selects(&new->ctest_tests, old->ctest_tests.items[i]);
+    return drops;
+}
+
 static void remark_on_fate(struct comparison *out, const struct side_configs *configs,
                            const struct job *old)
 {
@@ -265,6 +275,8 @@ static void remark_on_fate(struct comparison *out, const struct side_configs *co
                         new->definition->name, old->definition->name, old->definition->name);
     if (largest_size(new->definition) < largest_size(old->definition))
         demand_acceptance(out, new, JOB_LOOSENED, "it has lost its largest size");
+    else if (drops_tests(old->definition, new->definition))
+        demand_acceptance(out, new, JOB_LOOSENED, "it has lost a pattern of its tests");
     else if (selects_anew(old->pipeline, new->pipeline))
         demand_acceptance(out, new, JOB_LOOSENED, "it filters its samples in a new way");
 }

@@ -4,6 +4,7 @@
 
 #include "check/explain.h"
 #include "check/inherited_profiles.h"
+#include "run/test_jobs.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -15,7 +16,7 @@ static void keep_imported(struct profile_list *profiles, const struct job_list *
         const struct profile_header *header = &profiles->items[i].header;
         bool is_imported = text_equal(header->collector, "import");
         for (size_t j = 0; j < jobs->count && is_imported; j++)
-            is_imported = !text_equal(jobs->items[j].full_name, header->job) ||
+            is_imported = !job_covers(&jobs->items[j], header->job) ||
                           !text_equal(jobs->items[j].collector->about.name, header->collector);
         if (is_imported)
             profiles->items[kept++] = profiles->items[i];

@@ -5,10 +5,11 @@
 #include "check/explain.h"
 #include "check/stored.h"
 #include "run/collect.h"
+#include "run/test_jobs.h"
 #include "util/text.h"
 
 typedef bool job_filter(const struct comparison *so_far, const struct live_request *request,
-                        const char *job);
+                        const struct job *job);
 
 static const struct job *find_job(const struct live_request *request, const char *name,
                                   const char *collector)
@@ -20,32 +21,36 @@ static const struct job *find_job(const struct live_request *request, const char
     return NULL;
 }
 
-static bool has_moved(const struct comparison *comparison, const char *job, const char *collector)
+static bool is_move_of(const struct change *change, const char *collector)
 {
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
-        if (text_equal(change->job, job) && text_equal(change->collector, collector) &&
-            policy_is_change(change->verdict))
+    return text_equal(change->collector, collector) && policy_is_change(change->verdict);
+}
+
+static bool has_moved(const struct comparison *comparison, const struct job *job,
+                      const char *collector)
+{
+    for (size_t i = 0; i < comparison->change_count; i++)
+        if (is_move_of(&comparison->changes[i], collector) &&
+            job_covers(job, comparison->changes[i].job))
             return true;
-    }
     return false;
 }
 
 static bool needs_time(const struct comparison *so_far, const struct live_request *request,
-                       const char *job)
+                       const struct job *job)
 {
     (void)request;
     return !has_moved(so_far, job, "instructions");
 }
 
 static bool needs_memory(const struct comparison *so_far, const struct live_request *request,
-                         const char *job)
+                         const struct job *job)
 {
-    return find_job(request, job, "memory") || has_moved(so_far, job, "time");
+    return find_job(request, job->full_name, "memory") || has_moved(so_far, job, "time");
 }
 
 static bool needs_samples(const struct comparison *so_far, const struct live_request *request,
-                          const char *job)
+                          const struct job *job)
 {
     (void)request;
     return has_moved(so_far, job, "time");
@@ -99,14 +104,15 @@ static int compare_with(struct comparison *out, const struct live_request *reque
     for (size_t i = 0; i < request->job_count; i++) {
         const struct job *job = request->jobs[i];
         if (job != find_job(request, job->full_name, NULL) || !job->definition->command ||
-            (is_needed && !is_needed(out, request, job->full_name)))
+            (is_needed && !is_needed(out, request, job)))
             continue;
         /* A whole run of a benchmark program says nothing, as the clock sets its length. */
         if (job->collector->timer && is_needed)
             continue;
         const struct job *own =
             job->collector->timer ? job : find_job(request, job->full_name, collector->name);
-        if (own && !own->collector->timer && use_stored_counts(out, request, own))
+        if (own && !own->collector->timer && !job_is_suite(own) &&
+            use_stored_counts(out, request, own))
             continue;
         if (!own)
             live_borrow_job(&borrowed[borrowed_count], job, collector);
@@ -122,7 +128,11 @@ static int compare_with(struct comparison *out, const struct live_request *reque
 
 static bool profile_has_moved(const struct comparison *comparison, const struct profile *profile)
 {
-    return has_moved(comparison, profile->header.job, profile->header.collector);
+    for (size_t i = 0; i < comparison->change_count; i++)
+        if (is_move_of(&comparison->changes[i], profile->header.collector) &&
+            text_equal(comparison->changes[i].job, profile->header.job))
+            return true;
+    return false;
 }
 
 /* Each job keeps the first trees that show a change, or else its first ones. */

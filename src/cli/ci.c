@@ -11,6 +11,7 @@
 #include "cli/arguments.h"
 #include "cli/check.h"
 #include "cli/revision_pair.h"
+#include "run/test_jobs.h"
 #include "store/catalog.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -104,7 +105,7 @@ static bool lacks_causes(const struct comparison *comparison, const struct job *
     bool is_worse = false;
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
-        if (!text_equal(change->job, job->full_name))
+        if (!job_covers(job, change->job))
             continue;
         if (causes_belong_in_verdict(change))
             return false;
@@ -145,7 +146,7 @@ static int64_t find_retry_budget(const struct ci *ci, const struct comparison *c
         for (size_t j = 0; j < comparison->change_count && budget > largest; j++)
             if (comparison->changes[j].verdict == VERDICT_UNKNOWN &&
                 !comparison->changes[j].is_excused &&
-                text_equal(comparison->changes[j].job, jobs->items[i].full_name))
+                job_covers(&jobs->items[i], comparison->changes[j].job))
                 largest = budget;
         options_free(&gate);
     }

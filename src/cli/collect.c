@@ -10,6 +10,7 @@
 #include "run/environment.h"
 #include "run/measure_lock.h"
 #include "run/plan.h"
+#include "run/test_jobs.h"
 #include "util/error.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
@@ -137,7 +138,7 @@ static int select_jobs(struct collect *collect)
     for (size_t i = 0; i < all->count; i++) {
         struct job *job = &all->items[i];
         const bool is_named = &job->collector->about == invocation->plugin;
-        if (!job_is_selected(globs, job->full_name) || (invocation->names_plugin && !is_named))
+        if (!job_select(job, globs) || (invocation->names_plugin && !is_named))
             continue;
         if (is_named)
             options_override(&job->options, &invocation->plugin_options);

@@ -223,6 +223,7 @@ const struct command init_command = {
     .description =
         "Makes .perf at the top of the repository, and adds post-commit and post-rewrite\n"
         "hooks beside any that exist. It is safe to repeat, and keeps a config that exists.\n"
+        "It proposes jobs for Google Benchmark and Catch2 programs, or else for CTest's tests.\n"
         "CMD becomes the first job; write '$size' where it takes the input size:\n"
         "\n"
         "    perf init --build make -- ./sort '$size'\n",

@@ -3,11 +3,13 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "cli/discovery.h"
 #include "config/config.h"
 #include "config/template.h"
 #include "instrument/counting.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/names.h"
 #include "util/text.h"
 
 static const char *guess_build(const char *root)
@@ -143,21 +145,84 @@ static void add_job(struct buffer *out, const char *command, bool can_count)
     free(name);
 }
 
+static void add_benchmark_job(struct buffer *out, struct names *taken, const char *command)
+{
+    char *base = initial_config_job_name(command);
+    char *name = xstrdup(base);
+    for (size_t number = 2; names_has(taken, name); number++) {
+        free(name);
+        name = xformat("%s-%zu", base, number);
+    }
+    names_intern(taken, name);
+    buffer_add_text(out, "  ");
+    add_scalar(out, name);
+    buffer_add_text(out, ":\n    command: ");
+    add_scalar(out, command);
+    buffer_add_text(out, "\n    # The framework's times, and exact counts, for each case.\n"
+                         "    collectors: benchmarks\n");
+    free(name);
+    free(base);
+}
+
+static void add_discovered_jobs(struct buffer *out, const struct discovery *discovery,
+                                bool can_count)
+{
+    struct names taken = {0};
+    for (size_t i = 0; i < discovery->programs.count; i++) {
+        char *command = template_from_words(
+            (const char *const[]){discovery->programs.items[i], NULL}, (const char *const[]){NULL});
+        add_benchmark_job(out, &taken, command);
+        free(command);
+    }
+    if (discovery->has_tests && discovery->programs.count)
+        buffer_add_text(out, "  # With a build that makes them, the tests can be jobs too:\n"
+                             "  # suite:\n"
+                             "  #   ctest: {dir: build, tests: \"*\"}\n");
+    else if (discovery->has_tests)
+        buffer_printf(out,
+                      "  suite:\n"
+                      "    # A job for each matching test. Keep to those that do real work.\n"
+                      "    ctest: {dir: build, tests: \"*\"}\n%s",
+                      can_count ? "    collectors: [time, instructions]\n" : "");
+    names_free(&taken);
+}
+
+static bool is_benchmark_program(const struct discovery *discovery, const char *command)
+{
+    char *name = initial_config_job_name(command);
+    bool is_found = false;
+    for (size_t i = 0; i < discovery->programs.count; i++)
+        is_found |= text_equal(path_base(discovery->programs.items[i]), name);
+    free(name);
+    return is_found;
+}
+
 int initial_config_write(struct buffer *out, const char *root, const char *here, const char *build,
                          const struct strlist *program)
 {
-    build = build ? build : guess_build(root);
+    struct discovery discovery = {0};
+    char *command = program->count ? command_from_root(root, here, program) : NULL;
+    discovery_make(&discovery, root, !command);
+    const bool uses_discovery = !command || is_benchmark_program(&discovery, command);
+    build = build ? build : uses_discovery && discovery.build ? discovery.build : guess_build(root);
     const bool can_count = build && *build && counting_is_available();
     buffer_add_text(
         out, "# What perf measures at each commit. `perf help config` explains every key.\n\n"
              "# Runs in a scratch checkout of the commit, as the jobs do.\n");
     buffer_add_text(out, build && *build ? "build: " : "# build: ");
     add_scalar(out, build && *build ? build : "make");
+    if (discovery.has_downloads && build == discovery.build)
+        buffer_add_text(out, "\n# What the build downloads is kept from commit to commit.\n"
+                             "keep: [build/_deps]");
     buffer_add_text(out, "\n\njobs:\n");
-    if (program->count) {
-        char *command = command_from_root(root, here, program);
+    if (command && uses_discovery) {
+        struct names taken = {0};
+        add_benchmark_job(out, &taken, command);
+        names_free(&taken);
+    } else if (command) {
         add_job(out, command, can_count);
-        free(command);
+    } else if (discovery.programs.count || discovery.has_tests) {
+        add_discovered_jobs(out, &discovery, can_count);
     } else {
         buffer_add_text(out, "  # sort:\n"
                              "  #   command: ./sort $size\n"
@@ -165,6 +230,8 @@ int initial_config_write(struct buffer *out, const char *root, const char *here,
                              "  #   matrix:\n"
                              "  #     size: {from: 1000, to: 64000, times: 2}\n");
     }
+    discovery_free(&discovery);
+    free(command);
     struct config config;
     const int result =
         config_parse(&config, out->data, out->length, "the config that this would make");

@@ -208,6 +208,7 @@ static const char *const shapes[SHAPE_COUNT] = {
         "'minProperties':1,'maxProperties':1,'additionalProperties':{" TEXT "},"
         "'propertyNames':{'pattern':'^(repeat|file|repeat-file)$'}}",
     [SHAPE_HUNT] = "'type':['object','null']",
+    [SHAPE_CTEST] = "'type':['object','null']",
     [SHAPE_ENV] = "'type':['object','null'],"
                   "'propertyNames':{'pattern':'(?!^(root|size)$)" NAME "'},"
                   "'additionalProperties':{" TEXT "}",
@@ -267,6 +268,8 @@ static void add_keys(struct json *json, const struct schema *schema)
             add_matrix(json);
         else if (key->shape == SHAPE_HUNT)
             add_keys(json, &schema_hunt);
+        else if (key->shape == SHAPE_CTEST)
+            add_keys(json, &schema_ctest);
         else if (key->shape == SHAPE_JOBS)
             add_jobs(json);
         else if (key->shape == SHAPE_CHECK)

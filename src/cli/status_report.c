@@ -5,6 +5,7 @@
 #include "run/collect.h"
 #include "run/measure_lock.h"
 #include "run/queue.h"
+#include "run/test_jobs.h"
 #include "store/catalog.h"
 #include "util/error.h"
 #include "util/terminal.h"
@@ -46,8 +47,7 @@ static void examine_commit(struct status *status, const char *commit)
     for (size_t i = 0; i < jobs->count; i++)
         if ((jobs->items[i].definition->runs_in_hook || !catalog.count) &&
             is_due(status, jobs->items[i].definition, commit))
-            is_complete &=
-                job_find_stored(&catalog, &jobs->items[i], status->project->machine) != NULL;
+            is_complete &= job_is_stored(&jobs->items[i], &catalog, status->project->machine);
     for (size_t i = 0; i < catalog.count; i++) {
         const struct profile *profile = &catalog.items[i].profile;
         bool is_superseded = false; /* by a mended definition of the job */

@@ -15,6 +15,9 @@
 #include "util/options.h"
 #include "util/strlist.h"
 
+/* The variable that holds the name of a test, in the jobs that `ctest` makes. */
+#define CONFIG_TEST_VARIABLE "test"
+
 /* The input sizes of a job: ascending, without repeats, from 0 to 2^53. */
 struct size_list {
     int64_t *items;
@@ -64,7 +67,10 @@ struct config_job {
     char *input;   /* a path, or how `parts` reads in a config; or NULL */
     struct input_part *parts;
     size_t part_count, part_capacity;
-    struct strlist samples;            /* globs, for a hunt */
+    struct strlist samples; /* globs, for a hunt */
+    /* Or NULL. With it, `command` only names the job in its key; see run/test_jobs.h. */
+    char *ctest_folder;
+    struct strlist ctest_tests;        /* globs; none for all */
     struct strlist env;                /* NAME=VALUE */
     struct strlist paths;              /* that a commit must touch, if any; a leading ! excludes */
     struct strlist former_names;       /* whose history goes on here */

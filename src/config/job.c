@@ -148,6 +148,8 @@ static const struct schema_key job_keys[] = {
     {"matrix", schema_read_matrix, "variables and their values; size is the x axis", SHAPE_MATRIX},
     {"env", read_env, "environment variables to set", SHAPE_ENV},
     {"command", read_command, "the command to measure", SHAPE_COMMAND},
+    {"ctest", schema_read_ctest, "in place of command: a job for each of CTest's tests",
+     SHAPE_CTEST},
     {"build", read_build, "the command that builds this job; empty for none", SHAPE_COMMAND},
     {"setup", read_setup, "a command run untimed, once for each size", SHAPE_COMMAND},
     {"input", schema_read_input, "the command's standard input: a file, or a list of parts",
@@ -256,6 +258,8 @@ void schema_free_job(struct config_job *job)
     }
     free(job->variables);
     free(job->name);
+    free(job->ctest_folder);
+    strlist_free(&job->ctest_tests);
     free(job->command);
     free(job->build);
     free(job->setup);

@@ -31,6 +31,7 @@ enum schema_shape {
     SHAPE_PATHS,
     SHAPE_INPUT,
     SHAPE_HUNT,
+    SHAPE_CTEST,
     SHAPE_ENV,
     SHAPE_MATRIX,
     SHAPE_JOBS,
@@ -71,6 +72,10 @@ void schema_free_job(struct config_job *job);
 extern const struct schema schema_hunt;
 int schema_read_input(struct reading *reading, const struct node *value);
 int schema_read_hunt(struct reading *reading, const struct node *value);
+
+/* ctest.c */
+extern const struct schema schema_ctest;
+int schema_read_ctest(struct reading *reading, const struct node *value);
 
 /* matrix.c */
 int schema_read_matrix(struct reading *reading, const struct node *matrix);

@@ -5,6 +5,7 @@
 #include "profile/one_off.h"
 #include "run/machine.h"
 #include "run/measure_lock.h"
+#include "run/test_jobs.h"
 #include "run/worker.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -248,13 +249,19 @@ static int refuse_job(const struct project *project, const char *glob)
     return ERROR_FAILED;
 }
 
+static bool may_select(const struct job *job, char *glob)
+{
+    struct job copy = *job;
+    return job_select(&copy, &(struct strlist){&glob, 1});
+}
+
 int project_check_job_globs(const struct project *project, const struct strlist *globs,
                             const struct strlist *other_jobs)
 {
     for (size_t i = 0; i < globs->count; i++) {
         bool matches = false;
         for (size_t j = 0; j < project->jobs.count; j++)
-            matches |= job_name_matches(globs->items[i], project->jobs.items[j].full_name);
+            matches |= may_select(&project->jobs.items[j], globs->items[i]);
         for (size_t j = 0; other_jobs && j < other_jobs->count; j++)
             matches |= job_name_matches(globs->items[i], other_jobs->items[j]);
         if (!matches)
@@ -269,7 +276,7 @@ const struct job **project_select_jobs(size_t *count, const struct project *proj
     const struct job **jobs = xcalloc(project->jobs.count, sizeof(struct job *));
     *count = 0;
     for (size_t i = 0; i < project->jobs.count; i++)
-        if (job_is_selected(globs, project->jobs.items[i].full_name))
+        if (job_select(&project->jobs.items[i], globs))
             jobs[(*count)++] = &project->jobs.items[i];
     return jobs;
 }

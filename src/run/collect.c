@@ -11,6 +11,7 @@
 #include "run/measure_lock.h"
 #include "run/outside_files.h"
 #include "run/rounds.h"
+#include "run/test_jobs.h"
 #include "run/workspace.h"
 #include "store/catalog.h"
 #include "util/clock.h"
@@ -39,7 +40,8 @@ static int describe_task(struct profile_header *header, struct workspaces *works
 static bool same_options(const struct strlist *wanted, const struct strlist *stored,
                          bool with_overlay)
 {
-    const size_t ignored = !with_overlay && strlist_lookup(stored, OVERLAY_OPTION);
+    const size_t ignored = (size_t)(!with_overlay && strlist_lookup(stored, OVERLAY_OPTION)) +
+                           (strlist_lookup(stored, TEST_COUNT_OPTION) != NULL);
     for (size_t i = 0; i < wanted->count; i++)
         if (!strlist_has(stored, wanted->items[i]))
             return false;
@@ -78,6 +80,26 @@ static int judge_task(struct task *task, struct workspaces *workspaces,
     return result;
 }
 
+/* A suite is stored if all its tests are, each of this tree. */
+static int judge_suite(struct task *task, struct workspaces *workspaces,
+                       const struct catalog *catalog)
+{
+    struct test_jobs tests = {0};
+    int result = 0;
+    bool is_stored =
+        test_jobs_find_stored(&tests, task->job, catalog, workspaces->context->machine);
+    const bool has_any = tests.count;
+    for (size_t i = 0; i < tests.count && is_stored && !result; i++) {
+        struct task test = {task->target, &tests.items[i], TASK_TO_DO};
+        result = judge_task(&test, workspaces, catalog);
+        is_stored = test.state != TASK_TO_DO;
+    }
+    test_jobs_free(&tests);
+    if (is_stored)
+        task->state = TASK_STORED;
+    return has_any ? result : judge_task(task, workspaces, catalog);
+}
+
 int collect_plan(struct task_list *tasks, const struct run_context *context,
                  const struct target *target, const struct job *const *jobs, size_t job_count,
                  bool is_forced)
@@ -89,8 +111,8 @@ int collect_plan(struct task_list *tasks, const struct run_context *context,
         catalog_read(&catalog, context->store, target->name);
     for (size_t i = 0; i < job_count && !result; i++) {
         struct task *task = ARRAY_PUSH(tasks->items, tasks->count, tasks->capacity);
-        *task = (struct task){target, jobs[i], TASK_TO_DO};
-        result = judge_task(task, &workspaces, &catalog);
+        *task = (struct task){target, jobs[i], TASK_TO_DO, is_forced};
+        result = (job_is_suite(jobs[i]) ? judge_suite : judge_task)(task, &workspaces, &catalog);
     }
     catalog_free(&catalog);
     return result;
@@ -256,11 +278,64 @@ static int run_task(struct baselines *baselines, const struct task *task, collec
     progress_end_task(context->progress);
     if (result < 0)
         goto done;
+    if (task->suite_size)
+        strlist_take(&profile.header.options, xformat(TEST_COUNT_OPTION "=%zu", task->suite_size));
     result = postprocess_and_store(&profile, context->store, job->pipeline);
     if (result == 0)
         result = observe(payload, task, &profile);
 done:
     profile_free(&profile);
+    return result;
+}
+
+static int take_task(struct baselines *baselines, const struct task *task,
+                     collect_observer *observe, void *payload)
+{
+    return task->state == TASK_TO_DO ? run_task(baselines, task, observe, payload)
+                                     : observe(payload, task, NULL);
+}
+
+/* Returns 1 if the suite itself must run, to report its failure. */
+static int find_tests(struct test_jobs *tests, struct workspaces *workspaces,
+                      const struct task *task)
+{
+    const struct run_context *context = workspaces->context;
+    if (task->state == TASK_TO_DO)
+        return test_jobs_list(tests, task->job, workspaces);
+    struct catalog catalog = {0};
+    catalog_read(&catalog, context->store, task->target->name);
+    test_jobs_find_stored(tests, task->job, &catalog, context->machine);
+    catalog_free(&catalog);
+    return 0;
+}
+
+static int take_suite(struct baselines *baselines, const struct task *task,
+                      collect_observer *observe, void *payload)
+{
+    const struct run_context *context = baselines->own.context;
+    struct test_jobs tests = {0};
+    struct task_list tasks = {0};
+    int result = find_tests(&tests, &baselines->own, task);
+    const struct job **jobs = xcalloc(tests.count, sizeof(struct job *));
+    for (size_t i = 0; i < tests.count; i++)
+        jobs[i] = &tests.items[i];
+    if (result > 0)
+        result = take_task(baselines, task, observe, payload);
+    else if (result == 0 && !tests.count)
+        warn_user("%s has no matching test at %s", task->job->full_name, task->target->label);
+    else if (result == 0)
+        result = collect_plan(&tasks, context, task->target, jobs, tests.count, task->is_forced);
+    baselines->job_count += tasks.count;
+    for (size_t i = 0; i < tasks.count; i++)
+        context->progress->total += tasks.items[i].state == TASK_TO_DO;
+    context->progress->total -= tasks.count && task->state == TASK_TO_DO;
+    for (size_t i = 0; i < tasks.count && !result && !(result = interrupt_check()); i++) {
+        tasks.items[i].suite_size = tests.count + tests.unselected_count;
+        result = take_task(baselines, &tasks.items[i], observe, payload);
+    }
+    free(tasks.items);
+    free(jobs);
+    test_jobs_free(&tests);
     return result;
 }
 
@@ -279,8 +354,9 @@ static int run_target(struct baselines *baselines, const struct task *tasks, siz
         const struct task *task = &tasks[turn % count];
         if (is_early[turn % count] != (turn < count) || (result = interrupt_check()) < 0)
             continue;
-        result = task->state == TASK_TO_DO ? run_task(baselines, task, observe, payload)
-                                           : observe(payload, task, NULL);
+        const bool has_tests =
+            job_is_suite(task->job) && (task->state == TASK_TO_DO || task->state == TASK_STORED);
+        result = (has_tests ? take_suite : take_task)(baselines, task, observe, payload);
     }
     free(is_early);
     return result;

@@ -20,6 +20,8 @@ struct task {
     const struct target *target;
     const struct job *job;
     enum task_state state;
+    bool is_forced;
+    size_t suite_size; /* for a test's job: how many tests its suite has at the target */
 };
 
 struct task_list {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "config/template.h"
+#include "run/test_jobs.h"
 #include "util/error.h"
 #include "util/number.h"
 
@@ -215,7 +216,7 @@ void job_mark(struct profile *profile, const struct job *job)
 const struct job *job_list_find(const struct job_list *list, const char *full_name)
 {
     for (size_t i = 0; list && i < list->count; i++)
-        if (strcmp(list->items[i].full_name, full_name) == 0)
+        if (job_covers(&list->items[i], full_name))
             return &list->items[i];
     return NULL;
 }

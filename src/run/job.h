@@ -15,9 +15,10 @@ struct job {
     const struct config_job *definition;
     const struct pipeline *pipeline;
     const struct rule_set *rules;
-    const struct job *former; /* the old side's, where its rules hold as well; or NULL */
-    char *full_name;          /* sort[binary=quick] */
-    struct strlist variables; /* NAME=VALUE, without size */
+    const struct job *former;        /* the old side's, where its rules hold as well; or NULL */
+    const struct strlist *selection; /* globs for the jobs of a suite's tests; or NULL */
+    char *full_name;                 /* sort[binary=quick] */
+    struct strlist variables;        /* NAME=VALUE, without size */
     const struct collector *collector;
     char *origin;           /* the config's file and line that name the collector; or NULL */
     struct options options; /* the collector's */
@@ -56,7 +57,7 @@ void job_find_strictness(struct strictness *old, struct strictness *new, const s
                          const struct series *series);
 /* Marks a profile's series with the job's rules. */
 void job_mark(struct profile *profile, const struct job *job);
-/* The first job with this full name, or NULL. `list` may be NULL. */
+/* The first job that covers this full name (see test_jobs.h), or NULL. `list` may be NULL. */
 const struct job *job_list_find(const struct job_list *list, const char *full_name);
 
 /* How its collector would measure it here. The name is NULL for a collector that has one way. */

@@ -5,6 +5,7 @@
 #include "config/template.h"
 #include "run/libraries.h"
 #include "run/machine.h"
+#include "run/test_jobs.h"
 #include "run/workspace.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -67,6 +68,7 @@ static void note_failure(struct measurement *measurement, size_t place, const in
 void job_state_end(struct job_state *state)
 {
     keepers_end(&state->keepers);
+    ctest_list_free(&state->tests);
     free(state->library_path);
     if (state->inputs)
         folder_remove(state->inputs);
@@ -155,13 +157,53 @@ static int plan_command(struct supervised_command *command, const struct measure
     return result;
 }
 
+static int find_test(const struct ctest_test **out, const struct measurement *measurement,
+                     const struct supervised_command *command)
+{
+    const struct job *job = measurement->job;
+    struct job_state *state = measurement->state;
+    const char *name = job_test(job);
+    if ((*out = ctest_list_find(&state->tests, name)))
+        return 0;
+    char *folder = job_ctest_folder(job, measurement->collection.folder);
+    int result = ctest_list_read(&state->tests, folder);
+    free(folder);
+    *out = ctest_list_find(&state->tests, name);
+    if (result < 0)
+        result = error_prefix("cannot list the tests in %s", job->definition->ctest_folder);
+    else if (!*out)
+        result = name ? error_set("CTest has no test %s", name)
+                      : error_set("no test in %s matches; 'ctest -N' there lists them",
+                                  job->definition->ctest_folder);
+    else if (!(*out)->argv.count)
+        result = error_set("the build did not make the program of the test %s", name);
+    else
+        result = ctest_set_up(&state->tests, *out,
+                              &(struct supervised_command){.env = command->env,
+                                                           .timeout_ns = WORKSPACE_TIMEOUT_NS,
+                                                           .keepers = &state->keepers});
+    if (result < 0)
+        ctest_list_free(&state->tests);
+    return result;
+}
+
 int measurement_plan_run(struct supervised_command *out, const struct measurement *measurement,
                          const char *input, size_t place)
 {
-    const int result =
-        plan_command(out, measurement, measurement->job->definition->command, input, place);
+    const struct config_job *definition = measurement->job->definition;
+    const int result = plan_command(
+        out, measurement, definition->ctest_folder ? NULL : definition->command, input, place);
     out->input = xstrdup(input);
-    return result;
+    const struct ctest_test *test = NULL;
+    if (result < 0 || !definition->ctest_folder)
+        return result;
+    const int status = find_test(&test, measurement, out);
+    if (status < 0)
+        return status;
+    ctest_plan(out, test, &definition->env);
+    free(out->input);
+    out->input = input ? path_join(measurement->collection.folder, input) : NULL;
+    return 0;
 }
 
 int measurement_set_up(struct measurement *measurement, size_t place)
@@ -206,9 +248,15 @@ static int try_run(struct measurement *measurement, struct attempt *attempt)
     const struct collector_run run = {&command, size != NULL, size ? (double)*size : 0,
                                       attempt->is_warmup, &variables};
     char *input = NULL;
-    const bool can_run = find_input(&input, measurement, attempt->place);
+    bool can_run = find_input(&input, measurement, attempt->place);
     int result = measurement_plan_run(&command, measurement, input, attempt->place);
     free(input);
+    if (result == ERROR_FAILED && job->definition->ctest_folder) {
+        outcome_set(&measurement->collection.failure, OUTCOME_FAILED, error_message(), NULL);
+        measurement->collection.failure_is_general = true;
+        can_run = false;
+        result = 0;
+    }
     command.is_measured = true;
     command.may_pause_itself = attempt->may_pause_itself;
     command.discards[OUTPUT_STDOUT] = !attempt->shows_output;
@@ -319,7 +367,8 @@ int measurement_end(struct measurement *measurement, int result)
 char *job_find_unused_library(const struct job *job, const struct run_context *context,
                               const char *folder)
 {
-    if (!job->definition->build || job->collector->needs_no_command)
+    if (!job->definition->build || job->collector->needs_no_command ||
+        job->definition->ctest_folder)
         return NULL;
     struct job_state state = {0};
     const struct measurement planned = {

@@ -10,14 +10,16 @@
 #ifndef PERF_RUN_MEASUREMENT_H
 #define PERF_RUN_MEASUREMENT_H
 
+#include "run/ctest.h"
 #include "run/job.h"
 #include "run/run_context.h"
 
 /* What lasts from a job's first setup in a workspace to its last run there. */
 struct job_state {
-    struct keepers keepers; /* of what the setups have left running */
-    char *library_path;     /* the build's folders with shared libraries; NULL before the search */
-    char *inputs;           /* a temporary folder with the pattern at each size; or NULL */
+    struct keepers keepers;  /* of what the setups have left running */
+    char *library_path;      /* the build's folders with shared libraries; NULL before the search */
+    char *inputs;            /* a temporary folder with the pattern at each size; or NULL */
+    struct ctest_list tests; /* for a test's job, once its fixtures are set up */
     bool floods_stderr;
 };
 
