@@ -94,7 +94,7 @@ static bool add_changes(struct comparison *out, struct profile *profile, const s
         rules_add_classes(profile, job->pipeline);
     breaches_judge(out, first, profile, profile);
     breaches_note_rules(out, job->rules, profile);
-    rules_judge_outcomes(out, profile, profile);
+    rules_judge_cases(out, profile, profile);
     comparison_warn(out, "all that %s reads is the same in both builds, so only one was run",
                     job->full_name);
     return true;

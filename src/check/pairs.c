@@ -85,6 +85,7 @@ void pairs_conclude(struct comparison *out, struct pairs *pairs, const struct pi
                        pairs->series[i].padding);
     rules_judge_followers(out, first);
     breaches_judge(out, first, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
+    rules_judge_cases(out, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
     rules_judge_outcomes(out, &pairs->profiles[SIDE_OLD], &pairs->profiles[SIDE_NEW]);
     if (out->change_count + out->remark_count == before)
         comparison_add_remark(out, &pairs->profiles[SIDE_NEW].header, JOB_INCOMPARABLE,
@@ -157,6 +158,7 @@ bool pairs_conclude_stored(struct comparison *out, struct profile profiles[SIDES
     }
     rules_judge_followers(out, first);
     breaches_judge(out, first, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
+    rules_judge_cases(out, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
     rules_judge_outcomes(out, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);
     return true;
 }

@@ -44,6 +44,33 @@ void rules_judge_followers(struct comparison *comparison, size_t first)
                 changes[i].verdict = policy_follow(changes[i].verdict, changes[j].verdict);
 }
 
+/* A tool's name for a benchmark is that of its series, with any arguments after it. */
+static bool has_failed_case(const struct profile *profile, const char *series_name)
+{
+    for (size_t i = 0; i < profile->failed_cases.count; i++) {
+        const char *rest = text_after(profile->failed_cases.items[i], series_name);
+        if (rest && (!*rest || *rest == '/'))
+            return true;
+    }
+    return false;
+}
+
+/* One that failed before too is no news, and is how some frameworks skip a benchmark. */
+void rules_judge_cases(struct comparison *comparison, const struct profile *old,
+                       const struct profile *new)
+{
+    for (size_t i = 0; i < new->failed_cases.count; i++) {
+        const char *name = new->failed_cases.items[i];
+        const char *cause = profile_explain_failed_case(new, name);
+        char *reason = cause ? xstrdup(cause) : xformat("'%s' failed", name);
+        if (strlist_has(&old->failed_cases, name))
+            comparison_warn(comparison, "%s: on both sides, %s", new->header.job, reason);
+        else
+            comparison_add_remark(comparison, &new->header, JOB_FAILS, reason, NULL);
+        free(reason);
+    }
+}
+
 static void remark_on_lone_series(struct comparison *comparison, const struct profile *profile,
                                   const struct profile *other, const struct profile_header *header,
                                   enum job_fate fate)
@@ -55,6 +82,7 @@ static void remark_on_lone_series(struct comparison *comparison, const struct pr
         size_t number = 0;
         /* A function may be in the tree without being among those that got series. */
         if (rules_judge(series) && !profile_find_series(other, series) &&
+            !(fate == JOB_GONE && has_failed_case(other, series->name)) &&
             !names_find(&number, &other->tree.functions, series->name))
             names_intern(&lone, series->name);
     }

@@ -20,6 +20,9 @@ void rules_add_classes(struct profile *profile, const struct pipeline *pipeline)
 char *rules_describe_methods(const struct profile_header *old, const struct profile_header *new);
 /* Among one profile's changes, from `first` on, settles those of series that follow another. */
 void rules_judge_followers(struct comparison *comparison, size_t first);
+/* Notes the benchmarks that report an error on the new side. */
+void rules_judge_cases(struct comparison *comparison, const struct profile *old,
+                       const struct profile *new);
 /* Notes the sides' failures and the series that only one has. */
 void rules_judge_outcomes(struct comparison *comparison, const struct profile *old,
                           const struct profile *new);

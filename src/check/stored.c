@@ -198,6 +198,7 @@ static void compare_profiles(struct comparison *comparison, const struct stored_
     }
     rules_judge_followers(comparison, first);
     breaches_judge(comparison, first, &old, &new);
+    rules_judge_cases(comparison, &old, &new);
     const bool both_ran = old.outcome.kind == OUTCOME_OK && new.outcome.kind == OUTCOME_OK;
     if (!has_compared && both_ran)
         comparison_add_remark(comparison, &new.header, JOB_INCOMPARABLE,

@@ -35,6 +35,7 @@ static bool is_taken_in(const struct pairs *pairs, const char *name, double size
 void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *run)
 {
     case_list_merge(&pairs->profiles[side].cases, &run->cases);
+    profile_merge_remarks(&pairs->profiles[side], run);
     keep_lines(&pairs->profiles[side].lines, &run->lines);
     for (size_t i = 0; i < run->series_count; i++) {
         const struct series *samples = &run->series[i];

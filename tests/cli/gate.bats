@@ -153,3 +153,19 @@ import_both() {
     run_ok perf compare HEAD~ HEAD --metric misses --series Pack --json
     assert_json '[.changes[] | [.metric, .verdict]]' '[["misses","regression"]]'
 }
+
+@test "a benchmark that worked and now reports an error is a failure, once" {
+    local good='{"name": "Read", "run_type": "iteration", "iterations": 1, "real_time": 5, "cpu_time": 5, "time_unit": "ms"}'
+    local bad='{"name": "Verify", "run_type": "iteration", "error_occurred": true, "error_message": "bad sum"}'
+    write_config <<<'jobs: {app: {command: cat out.json, collectors: {import: {runs: 2}}}}'
+    commit_file out.json "{\"context\": {}, \"benchmarks\": [$good, ${good/Read/Verify}]}"
+    commit_file out.json "{\"context\": {}, \"benchmarks\": [$good, $bad]}"
+    run_status 2 perf check
+    assert_output 'fails on the new side' Verify 'bad sum'
+    refute_output gone
+    perf collect HEAD~2.. &>/dev/null
+    run_status 2 perf check --stored
+    commit_file out.json "{\"context\": {}, \"benchmarks\": [$bad, $good]}"
+    run_ok perf check
+    assert_output 'on both sides' Verify
+}
