@@ -219,11 +219,14 @@ bool pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDE
         struct call_tree *tree = &pairs->profiles[side].tree;
         if (pairs->count == 1)
             call_tree_free(tree);
+        if (!runs[side].tree.count)
+            continue; /* it was too short for a sample, and says nothing of the others' unit */
+        const bool is_first = !tree->count;
         call_tree_set_cost(tree, runs[side].tree.metric, runs[side].tree.unit);
         call_tree_merge(tree, &runs[side].tree);
         /* One run's counts stand for all, but its samples are too few to. */
         if (tree->sample_cost > 0) {
-            if (pairs->count == 1)
+            if (is_first)
                 line_table_free(&pairs->profiles[side].lines);
             line_table_merge(&pairs->profiles[side].lines, &runs[side].lines);
         }

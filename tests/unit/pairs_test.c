@@ -142,6 +142,34 @@ TEST(a_stored_case_keeps_its_lines_and_is_found_by_size)
     buffer_free(&blob);
 }
 
+TEST(runs_without_a_sample_neither_erase_nor_double_those_of_another)
+{
+    struct pairs pairs = {.job_count = 1};
+    for (size_t round = 0; round < 3; round++) {
+        struct profile runs[SIDES] = {0};
+        for (enum side side = 0; side < SIDES; side++) {
+            struct profile *run = &runs[side];
+            series_add(profile_metric_series(run, "a", &wall), 100);
+            if (round == 1) {
+                const uint32_t node = call_tree_child_named(&run->tree, CALL_NONE, "f");
+                run->tree.nodes[node].self = run->tree.sample_cost = 50;
+                call_tree_set_cost(&run->tree, "user", "ns");
+                line_table_add_size(&run->lines, NAN);
+                const size_t line = line_table_add(&run->lines, "f.c", 1, "f");
+                *line_table_costs(&run->lines, line) = 50;
+            }
+            pairs_keep_run(&pairs, side, run);
+        }
+        assert_true(pairs_add(&pairs, 0, runs));
+        for (enum side side = 0; side < SIDES; side++)
+            profile_free(&runs[side]);
+    }
+    const struct profile *kept = &pairs.profiles[SIDE_NEW];
+    assert_non_null(kept->tree.unit);
+    assert_true(*line_table_costs(&kept->lines, 0) == 50);
+    pairs_free(&pairs);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +177,7 @@ int main(void)
         cmocka_unit_test(unchanged_counts_need_no_timing_though_one_run_was_disturbed),
         cmocka_unit_test(only_a_case_that_does_not_repeat_is_counted_again),
         cmocka_unit_test(a_smaller_size_of_the_job_gets_pairs_while_it_looks_worse),
+        cmocka_unit_test(runs_without_a_sample_neither_erase_nor_double_those_of_another),
         cmocka_unit_test(a_stored_case_keeps_its_lines_and_is_found_by_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
