@@ -50,36 +50,43 @@ static int rename_jobs(struct profile_list *profiles, const char *job, const cha
     return 0;
 }
 
-static void warn_of_file(const char *file, const char *warning)
+/* Each warning comes once, though the profiles of many commits may have it. */
+static void warn_of_file(const char *file, const struct profile_list *profiles)
 {
-    if (text_after(warning, file))
-        warn_user("%s", warning);
-    else
-        warn_user("%s: %s", file, warning);
+    struct names warnings = {0};
+    for (size_t i = 0; i < profiles->count; i++)
+        for (size_t j = 0; j < profiles->items[i].warnings.count; j++)
+            names_intern(&warnings, profiles->items[i].warnings.items[j]);
+    for (size_t i = 0; i < warnings.list.count; i++) {
+        const char *warning = warnings.list.items[i];
+        if (text_after(warning, file))
+            warn_user("%s", warning);
+        else
+            warn_user("%s: %s", file, warning);
+    }
+    names_free(&warnings);
 }
 
 static int read_file(struct profile_list *profiles, struct import *import, const char *path)
 {
     const char *file = text_equal(path, "-") ? "stdin" : path;
     struct format_options options = import->options->file;
+    const struct format *format = NULL;
     options.job = import->options->job;
+    options.found = &format;
     if (format_read_file(profiles, path, &options) < 0)
         return ERROR_FAILED;
-    /* A .perun folder keeps the profiles of commits that were rebased away. */
-    if (!import->options->rev && perun_store_is_at(path))
+    if (!import->options->rev && (format ? format->is_archive : perun_store_is_at(path)))
         import_drop_lost_commits(profiles, &import->project->repo, file);
     if (!profiles->count)
         return error_set("%s holds no results", file);
     if ((options.job && rename_jobs(profiles, options.job, file) < 0) ||
         import_assign_commits(profiles, &import->target, file) < 0)
         return ERROR_FAILED;
-    for (size_t i = 0; i < profiles->count; i++) {
-        struct profile *profile = &profiles->items[i];
-        if (!profile->header.machine)
-            profile->header.machine = xstrdup(import->project->machine);
-        for (size_t j = 0; j < profile->warnings.count; j++)
-            warn_of_file(file, profile->warnings.items[j]);
-    }
+    for (size_t i = 0; i < profiles->count; i++)
+        if (!profiles->items[i].header.machine)
+            profiles->items[i].header.machine = xstrdup(import->project->machine);
+    warn_of_file(file, profiles);
     return import_batch_add(&import->batch, profiles, file);
 }
 

@@ -2,27 +2,48 @@
 
 #include <math.h>
 
+#include "formats/benchmark_csv.h"
 #include "formats/units.h"
 #include "util/number.h"
 
-int benchmark_json_open(struct benchmark_json *out, struct profile *profile, struct input *input,
-                        const char *list_key, const char *name_key)
+const char *benchmark_layout_find_table(const struct benchmark_layout *layout, const char *start)
 {
-    *out = (struct benchmark_json){.set = {.profile = profile, .file = input->name}};
-    if (json_file_read(&out->file, input) < 0)
-        return ERROR_FAILED;
-    out->rows = json_member(out->file.root, list_key);
-    if (!cJSON_IsArray(out->rows))
-        return json_file_error(&out->file, out->rows, "expected a list named \"%s\"", list_key);
-    for (const cJSON *row = json_first(out->rows); row; row = row->next) {
-        const char *name = json_member_text(row, name_key);
+    for (size_t i = 0; i < COUNT_OF(layout->headings); i++)
+        if (layout->headings[i] && benchmark_csv_separator(start, layout->headings[i]))
+            return layout->headings[i];
+    return NULL;
+}
+
+int benchmark_json_check_rows(const struct json_file *file, const cJSON *rows,
+                              const struct benchmark_layout *layout)
+{
+    if (!cJSON_IsArray(rows))
+        return json_file_error(file, rows, "expected a list named \"%s\"", layout->list_key);
+    for (const cJSON *row = json_first(rows); row; row = row->next) {
+        const char *name = json_member_text(row, layout->name_key);
         if (!name || !*name)
-            return json_file_error(&out->file, row, "each item of \"%s\" needs a \"%s\", as text",
-                                   list_key, name_key);
+            return json_file_error(file, row, "each item of \"%s\" needs a \"%s\", as text",
+                                   layout->list_key, layout->name_key);
         if (benchmark_check_name(name) < 0)
-            return error_prefix("%s:%zu", input->name, json_file_line(&out->file, row));
+            return error_prefix("%s:%zu", file->name, json_file_line(file, row));
     }
     return 0;
+}
+
+int benchmark_json_open(struct benchmark_json *out, struct profile *profile, struct input *input,
+                        const struct benchmark_layout *layout)
+{
+    const char *headings = benchmark_layout_find_table(layout, input_peek(input));
+    struct input converted = {.fd = -1};
+    *out = (struct benchmark_json){.set = {.profile = profile, .file = input->name}};
+    const bool is_read =
+        (!headings || benchmark_csv_convert(&converted, input, headings, layout->list_key) == 0) &&
+        json_file_read(&out->file, headings ? &converted : input) == 0;
+    input_close(&converted);
+    if (!is_read)
+        return ERROR_FAILED;
+    out->rows = json_member(out->file.root, layout->list_key);
+    return benchmark_json_check_rows(&out->file, out->rows, layout);
 }
 
 int benchmark_json_finish(struct benchmark_json *json, int result)

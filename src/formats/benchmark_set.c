@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "formats/units.h"
 #include "util/error.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -49,12 +50,54 @@ static void distinct_counts_free(struct distinct_counts *distinct)
     free(distinct->counts);
 }
 
+struct benchmark_metric benchmark_read_unit(double *factor, char *unit, bool has_time)
+{
+    const bool is_rate = text_ends_with(unit, "/s") || text_ends_with(unit, "/sec");
+    struct unit_conversion conversion;
+    *factor = 1;
+    if (text_equal(unit, "allocs/op"))
+        return (struct benchmark_metric){.name = "allocations", .unit = "count"};
+
+    char *slash = is_rate || text_ends_with(unit, "/op") || text_ends_with(unit, "/iter")
+                      ? strrchr(unit, '/')
+                      : NULL;
+    char *dash = strrchr(unit, '-');
+    if (slash)
+        *slash = '\0';
+    if (!unit_find(&conversion, dash ? dash + 1 : unit) || dash == unit ||
+        (is_rate && !text_equal(conversion.unit, "B"))) {
+        if (slash)
+            *slash = '/';
+        /* Nothing says which way a user's own count is better. */
+        return (struct benchmark_metric){unit, is_rate ? unit : "count", is_rate,
+                                         .is_detail = has_time && !is_rate};
+    }
+    *factor = conversion.factor;
+    if (dash)
+        *dash = '\0';
+    if (is_rate) /* plain MB/s is the time again, upside down */
+        return (struct benchmark_metric){dash ? unit : "throughput", "B/s", true,
+                                         .is_detail = has_time && !dash};
+    return (struct benchmark_metric){.name = dash ? unit : conversion.metric,
+                                     .unit = conversion.unit};
+}
+
 int benchmark_check_name(const char *name)
 {
     return strlen(name) <= BENCHMARK_NAME_MAX
                ? 0
                : error_set("a benchmark's name may have at most %d KiB; give it a shorter one",
                            BENCHMARK_NAME_MAX >> 10);
+}
+
+int benchmark_set_check_path(struct benchmark_set *set, const char *name)
+{
+    enum { PATH_BYTES_MAX = 64 << 20 };
+    set->path_bytes += strlen(name);
+    return set->path_bytes <= PATH_BYTES_MAX
+               ? benchmark_check_name(name)
+               : error_set("the names take more than the limit of %d MiB; split the file",
+                           PATH_BYTES_MAX >> 20);
 }
 
 static const char *keep_name(struct benchmark_set *set, const struct benchmark_name *name,
@@ -127,6 +170,11 @@ void benchmark_set_add_value(struct benchmark_set *set, size_t benchmark,
 {
     if (isfinite(value))
         series_add(benchmark_set_values(set, benchmark, metric, kind), value);
+}
+
+bool benchmark_set_has_values(const struct benchmark_set *set)
+{
+    return profile_has_samples(&set->unjoined);
 }
 
 void benchmark_set_warn(struct benchmark_set *set, const char *format, ...)
@@ -216,7 +264,7 @@ static int join_series(struct profile *profile, const struct series *values,
 
 static int fill_profile(struct benchmark_set *set)
 {
-    if (!profile_has_samples(&set->unjoined))
+    if (!benchmark_set_has_values(set))
         return error_set("%s holds no results: %s", set->file,
                          set->warnings.count ? set->warnings.items[0]
                                              : "no benchmark ran; look at the tool's filter");

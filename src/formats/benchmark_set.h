@@ -15,6 +15,8 @@
 #include "profile/profile.h"
 
 #define BENCHMARK_NOT_FINITE "'%s' has a time that is not finite, which is left out"
+#define BENCHMARK_NO_DIRECTION \
+    "the file does not say whether more or less '%.80s' is better, so it is a detail"
 
 enum { BENCHMARK_NAME_MAX = 16 << 10, BENCHMARK_WARNINGS_MAX = 20 };
 
@@ -31,21 +33,29 @@ struct benchmark_set {
     struct profile *profile;
     const char *file;
     struct benchmark_listing *listing; /* or NULL */
+    size_t count;                      /* of benchmarks so far */
 
     /* private */
     struct names identities, texts, failed;
     struct benchmark *benchmarks;
-    size_t count, capacity;
+    size_t capacity;
     struct profile unjoined; /* a series for each benchmark and metric */
     struct value_source *sources;
     size_t source_count, source_capacity;
     struct series outranked;
     struct strlist warnings;
-    size_t unlisted_warnings;
+    size_t unlisted_warnings, path_bytes;
 };
 
+/*
+ * Reads ns/op, MB/s, p99-ms and the like, and cuts `unit` into pieces for the result. Beside a
+ * time, what only repeats it or has no known direction is a detail.
+ */
+struct benchmark_metric benchmark_read_unit(double *factor, char *unit, bool has_time);
 /* Sets an error, without a place, if the name is past the limit. */
 int benchmark_check_name(const char *name);
+/* The same for a name that the reader has put together, and so may outgrow the file. */
+int benchmark_set_check_path(struct benchmark_set *set, const char *name);
 /* The number of the benchmark, which is added if it is new. */
 size_t benchmark_set_add(struct benchmark_set *set, const struct benchmark_name *name);
 /* The same for a name that people wrote, whose numbers are yet to be found. */
@@ -60,6 +70,7 @@ NEVER_NULL struct series *benchmark_set_values(struct benchmark_set *set, size_t
 void benchmark_set_add_value(struct benchmark_set *set, size_t benchmark,
                              const struct benchmark_metric *metric, enum value_kind kind,
                              double value);
+bool benchmark_set_has_values(const struct benchmark_set *set);
 /* Reports what failed or was left out. Past the limit, warnings are only counted. */
 void benchmark_set_warn(struct benchmark_set *set, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Notes a benchmark that reported an error, by its tool's name for it. */

@@ -2,11 +2,13 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "formats/format.h"
 #include "util/file.h"
+#include "util/number.h"
 #include "util/text.h"
 
 static const char BLANKS[] = " \t";
@@ -24,6 +26,7 @@ struct reader {
     struct input *input;
     struct id_table functions, objects;
     char *object, *callee_object; /* the second holds for one call */
+    char *file;                   /* only where lines are kept */
     uint32_t function, callee;    /* or CALL_NONE */
     size_t position_count;
     double calls;
@@ -112,11 +115,33 @@ static int read_calls(struct reader *reader, const char *text)
     return 0;
 }
 
+/* Cachegrind's format may have a point for zero. */
+static bool take_cost(double *value, const char **cursor)
+{
+    if (**cursor != '.' || !strchr(BLANKS, (*cursor)[1]))
+        return take_number(value, cursor);
+    *value = 0;
+    *cursor = skip_blanks(*cursor + 1);
+    return true;
+}
+
+static void add_line_cost(const struct reader *reader, uint32_t number, double cost)
+{
+    struct line_table *lines = reader->sum->lines;
+    if (!reader->file || text_equal(reader->file, "???"))
+        return;
+    line_table_add_size(lines, NAN);
+    const char *function = reader->sum->graph.table.functions.list.items[reader->function];
+    const size_t line = line_table_add(lines, reader->file, number, function);
+    *line_table_costs(lines, line) = fmin(*line_table_costs(lines, line) + cost, NUMBER_EXACT_MAX);
+}
+
 static int read_costs(struct reader *reader, const char *text)
 {
     struct callgrind *sum = reader->sum;
     if (!reader->has_events || reader->function == CALL_NONE)
         return input_error(reader->input, "costs need an events: line and an fn= line before them");
+    const unsigned long number = strtoul(text, NULL, 10);
     for (size_t i = 0; i < reader->position_count; i++)
         text = skip_blanks(text + strcspn(text, BLANKS));
     double costs[CALLGRIND_EVENTS_MAX];
@@ -124,7 +149,7 @@ static int read_costs(struct reader *reader, const char *text)
     for (costs[0] = 0; *text; count++) {
         if (count == sum->events.count)
             return input_error(reader->input, "more costs than the %zu that events: names", count);
-        if (!take_number(&costs[count], &text))
+        if (!take_cost(&costs[count], &text))
             return input_error(reader->input, "expected a whole number as a cost, not '%.20s'",
                                text);
     }
@@ -135,6 +160,8 @@ static int read_costs(struct reader *reader, const char *text)
         return 0;
     }
     callgrind_graph_add_self(&sum->graph, reader->function, costs[0]);
+    if (sum->lines && costs[0] > 0)
+        add_line_cost(reader, number <= UINT32_MAX ? (uint32_t)number : 0, costs[0]);
     for (size_t i = 0; i < count; i++)
         sum->totals[i] += costs[i];
     return 0;
@@ -181,7 +208,7 @@ static int read_header(struct reader *reader, const char *key, const char *value
         strlist_free(&words);
     } else if (text_equal(key, "creator")) {
         reader->expects_totals = text_after(value, "callgrind-3") != NULL;
-    } else if (text_equal(key, "totals")) {
+    } else if (text_equal(key, "totals") || (reader->sum->lines && text_equal(key, "summary"))) {
         reader->expects_totals = false;
     }
     return 0;
@@ -191,6 +218,8 @@ static int read_setting(struct reader *reader, const char *key, const char *valu
 {
     static const char *const unused[] = {"fl",   "fi",   "fe",   "cfi", "cfl", "jfi",
                                          "frfn", "jump", "jcnd", "rec", NULL};
+    if (reader->sum->lines && text_is_one_of(key, (const char *const[]){"fl", "fi", "fe", NULL}))
+        replace_string(&reader->file, value);
     if (text_equal(key, "fn"))
         return read_function(&reader->function, reader, value, reader->object);
     if (text_equal(key, "cfn"))
@@ -235,7 +264,8 @@ int callgrind_read(struct callgrind *sum, struct input *input)
                             .objects.allows_nameless = true,
                             .function = CALL_NONE,
                             .callee = CALL_NONE,
-                            .position_count = 1};
+                            .position_count = 1,
+                            .expects_totals = sum->lines != NULL};
     struct line line;
     int result;
     while ((result = input_next_line(&line, input)) > 0) {
@@ -254,6 +284,7 @@ int callgrind_read(struct callgrind *sum, struct input *input)
     id_table_free(&reader.functions);
     id_table_free(&reader.objects);
     free(reader.object);
+    free(reader.file);
     free(reader.callee_object);
     return result;
 }
@@ -304,9 +335,9 @@ static void fill_profile(struct profile *profile, const struct callgrind *sum)
         profile->tree.nodes[i].self *= first.factor;
 }
 
-static int read_callgrind(struct profile *profile, struct input *input)
+static int read_profile(struct profile *profile, struct input *input, struct line_table *lines)
 {
-    struct callgrind sum = {0};
+    struct callgrind sum = {.lines = lines};
     const int result = callgrind_read(&sum, input);
     if (!result)
         fill_profile(profile, &sum);
@@ -315,6 +346,32 @@ static int read_callgrind(struct profile *profile, struct input *input)
                      input->line);
     callgrind_free(&sum);
     return result;
+}
+
+static int read_callgrind(struct profile *profile, struct input *input)
+{
+    return read_profile(profile, input, NULL);
+}
+
+/* Its format is the part of callgrind's that has no calls, and no shortened names or positions. */
+static int read_cachegrind(struct profile *profile, struct input *input)
+{
+    const int result = read_profile(profile, input, &profile->lines);
+    profile->tree.lacks_calls = profile->tree.count > 0;
+    if (!profile->tree.count || !text_equal(profile->tree.unit, "count"))
+        line_table_free(&profile->lines);
+    return result;
+}
+
+static enum format_confidence detect_cachegrind(const char *start)
+{
+    while (text_after(start, "desc:") && strchr(start, '\n'))
+        start = strchr(start, '\n') + 1;
+    const char *events = text_after(start, "cmd:") ? strchrnul(start, '\n') : "";
+    return text_after(events, "\nevents:") && !strstr(events, "\ncalls=") &&
+                   !strstr(events, "\npositions:") && !strstr(events, "\nfl=(")
+               ? FORMAT_CERTAIN
+               : FORMAT_NO;
 }
 
 /* The mark is optional. Without it, events: must come in a header of NAME: VALUE lines. */
@@ -339,4 +396,11 @@ const struct format callgrind_format = {
     .read = read_callgrind,
     .write = callgrind_write,
     .ending = ".callgrind",
+};
+
+const struct format cachegrind_format = {
+    .name = "cachegrind",
+    .summary = "costs by function and line, from valgrind's cachegrind",
+    .detect = detect_cachegrind,
+    .read = read_cachegrind,
 };

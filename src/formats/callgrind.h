@@ -16,6 +16,7 @@ struct callgrind {
     struct strlist events;
     double totals[CALLGRIND_EVENTS_MAX]; /* for each event, the sum of the functions' own costs */
     struct callgrind_graph graph;        /* of the first event */
+    struct line_table *lines;            /* NULL, or where cachegrind's costs by line go */
     bool is_cut;                         /* a file ended early */
 };
 

@@ -52,7 +52,7 @@ static int extend_path(struct catch2_reader *reader, const char *element, const 
     if (!name)
         return error_set("<%s> needs a name", element);
     buffer_printf(&reader->path, "%s%s", reader->path.length && *name ? "/" : "", name);
-    return benchmark_check_name(reader->path.data);
+    return benchmark_set_check_path(&reader->set, reader->path.data);
 }
 
 static int read_mean(struct catch2_reader *reader, const char *value)
@@ -144,7 +144,7 @@ static int parse(struct catch2_reader *reader, const struct buffer *text, const 
     XML_Parse(reader->parser, root, (int)(text->data + text->length - root), XML_TRUE);
     const enum XML_Error code = XML_GetErrorCode(reader->parser);
     const char *place = root + XML_GetCurrentByteIndex(reader->parser);
-    if (reader->is_whole && find_root(place + 1))
+    if (reader->is_whole && find_root(place + (place == root)))
         return error_set("%s holds several runs; keep each in a file, and import those together",
                          reader->set.file);
     if (reader->is_whole)

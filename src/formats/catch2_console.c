@@ -41,6 +41,7 @@ struct console_reader {
     /* The lines before a row: all short ones, and those padded as Catch2 pads a name's. */
     struct wrapped loose, padded;
     struct buffer name;
+    double mean; /* until the deviation follows, this line may have been that */
 };
 
 static enum format_confidence detect_catch2_console(const char *start)
@@ -152,7 +153,7 @@ static int name_row(struct console_reader *reader, const struct line *line, size
     buffer_printf(&reader->name, "%s%s%s", buffer_text(&reader->heading.text),
                   reader->heading.text.length && own->text.length ? "/" : "",
                   buffer_text(&own->text));
-    return benchmark_check_name(reader->name.data) < 0
+    return benchmark_set_check_path(&reader->set, reader->name.data) < 0
                ? error_prefix("%s:%zu", reader->input->name, reader->input->line)
                : 0;
 }
@@ -223,27 +224,32 @@ static void add_failed_test(struct console_reader *reader)
     free(name);
 }
 
+static int read_figures(struct console_reader *reader, const char *line)
+{
+    double figure = NAN;
+    if (!read_estimate(&figure, line))
+        return input_error(reader->input,
+                           "'%s' needs a line for its mean and one for its deviation; " ADVICE,
+                           reader->name.data);
+    if (reader->place == AT_DEVIATION)
+        add_mean(reader, reader->mean);
+    reader->mean = figure;
+    reader->place = reader->place == AT_MEAN ? AT_DEVIATION : IN_TABLE;
+    return 0;
+}
+
 static int read_line(struct console_reader *reader, const struct line *line)
 {
     const size_t length = trimmed_length(line->text, line->length);
-    double mean = NAN;
-    if (reader->place == AT_MEAN) {
-        if (!length)
-            return 0;
-        if (!read_estimate(&mean, line->text))
-            return input_error(reader->input, "expected the mean of '%s' and its bounds; " ADVICE,
-                               reader->name.data);
-        add_mean(reader, mean);
-        reader->place = AT_DEVIATION;
-    } else if (length >= RULE_WIDTH_MIN && strspn(line->text, "-") == length) {
+    if (reader->place == AT_MEAN || reader->place == AT_DEVIATION)
+        return length ? read_figures(reader, line->text) : 0;
+    if (length >= RULE_WIDTH_MIN && strspn(line->text, "-") == length) {
         read_rule(reader, length);
     } else if (text_after(line->text, TABLE_HEADING) && strstr(line->text, " iterations ")) {
         reader->has_analysis = !strstr(line->text, " mean");
         reader->place = IN_COLUMN_NAMES;
     } else if (reader->place == IN_HEADING) {
         read_heading(reader, line->text, length);
-    } else if (reader->place == AT_DEVIATION) {
-        reader->place = read_estimate(&mean, line->text) ? IN_TABLE : AT_DEVIATION;
     } else if (text_ends_with(line->text, ": FAILED:")) {
         add_failed_test(reader);
     } else if (reader->place == IN_TABLE) {
@@ -262,8 +268,8 @@ static int read_catch2_console(struct profile *profile, struct input *input)
         line_drop_colours(&line);
         result = read_line(&reader, &line);
     }
-    if (result >= 0 && reader.place == AT_MEAN)
-        result = input_error(input, "the file ends before the mean of '%s'; was it cut off?",
+    if (result >= 0 && (reader.place == AT_MEAN || reader.place == AT_DEVIATION))
+        result = input_error(input, "the file ends inside the figures of '%s'; was it cut off?",
                              reader.name.data);
     wrapped_clear(&reader.heading);
     wrapped_clear(&reader.loose);

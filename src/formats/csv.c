@@ -23,6 +23,8 @@ struct csv_reader {
     struct csv_columns columns;
     struct csv_row row;
     enum decimal_mark mark;
+    char *unit_cell; /* the latest of the column of units, and what it says */
+    struct heading unit;
 
     struct buffer name;  /* of the row, from its name columns */
     struct names names;  /* of all rows */
@@ -81,7 +83,8 @@ static int refuse_cell(const struct csv_reader *reader, const char *cell,
 static int read_number(double *out, struct csv_reader *reader, size_t at)
 {
     const struct csv_column *column = &reader->columns.items[at];
-    const struct unit_conversion *unit = &column->heading.conversion;
+    const struct unit_conversion *unit =
+        column->takes_unit ? &reader->unit.conversion : &column->heading.conversion;
     const char *cell = cell_at(&reader->row, at);
     enum decimal_mark mark = reader->mark;
     struct cell_number number = {0};
@@ -110,9 +113,12 @@ static struct series *add_series(struct csv_reader *reader, const struct csv_col
     char *name = *label && column->suffix ? xformat("%s/%s", label, column->suffix)
                  : *label                 ? xstrdup(label)
                           : xstrdup(column->suffix ? column->suffix : reader->profile->header.job);
-    struct series *series =
-        profile_series(reader->profile, name, column->metric, column->heading.unit);
-    series->traits.higher_is_better = column->heading.is_rate;
+    const struct heading *unit = column->takes_unit ? &reader->unit : &column->heading;
+    struct series *series = profile_series(
+        reader->profile, name,
+        column->takes_unit ? csv_column_metric(column, unit) : column->metric, unit->unit);
+    series->traits.higher_is_better = unit->is_rate;
+    series->traits.is_detail = column->heading.is_deviation;
     free(name);
     return series;
 }
@@ -122,7 +128,7 @@ static void add_sample(struct csv_reader *reader, size_t name, size_t at, const 
 {
     struct profile *profile = reader->profile;
     uint16_t *slot = &reader->series_of[name * reader->columns.count + at];
-    if (!*slot) {
+    if (!*slot || reader->columns.items[at].takes_unit) {
         const struct series *added = add_series(reader, &reader->columns.items[at]);
         *slot = (uint16_t)(added - profile->series + 1);
     }
@@ -184,6 +190,18 @@ static int read_name(struct csv_reader *reader)
                                           : 0;
 }
 
+static void read_unit(struct csv_reader *reader)
+{
+    for (size_t i = 0; i < reader->columns.count; i++) {
+        const char *cell = cell_at(&reader->row, i);
+        if (reader->columns.items[i].role != COLUMN_UNIT || text_equal(cell, reader->unit_cell))
+            continue;
+        replace_string(&reader->unit_cell, cell);
+        heading_free(&reader->unit);
+        heading_read_unit(&reader->unit, cell);
+    }
+}
+
 static int check_width(const struct csv_reader *reader)
 {
     const struct csv_row *row = &reader->row;
@@ -205,6 +223,7 @@ static int read_row(struct csv_reader *reader)
     bool has_size = false;
     if (check_width(reader) < 0 || read_name(reader) < 0)
         return ERROR_FAILED;
+    read_unit(reader);
     for (size_t i = 0; i < columns->count && !has_size; i++) {
         has_size = columns->items[i].role == COLUMN_SIZE;
         if (has_size && read_number(&size, reader, i) < 0)
@@ -299,7 +318,16 @@ static int read_table(struct csv_reader *reader, const struct format_options *op
                          path, INPUT_PEEK_BYTES >> 10);
     }
     const size_t first_line = sample->rows[sample->first].line;
-    if (csv_columns_assign(&reader->columns, reader->profile, sample, &options->columns) < 0)
+    result = csv_columns_assign(&reader->columns, reader->profile, sample, &options->columns);
+    const size_t misfit = options->format || options->columns.count
+                              ? 0
+                              : csv_columns_find_misfit(&reader->columns, sample);
+    if (misfit)
+        return error_set("%s:%zu: this is no row of a table, and the file is in no other format "
+                         "that perf knows; if it is a table, give it a header such as "
+                         "name,size,time_ms, or use --format csv",
+                         path, misfit);
+    if (result < 0)
         return error_prefix("%s:%zu", path, sample->header ? sample->header->line : first_line);
     reader->mark = options->decimal ? options->decimal : reader->columns.mark;
     while ((result = csv_row_read(&reader->row, reader->input)) > 0)
@@ -327,10 +355,12 @@ static int read_csv(struct profile_list *out, struct input *input,
     buffer_free(&reader.name);
     names_free(&reader.names);
     free(reader.series_of);
+    free(reader.unit_cell);
+    heading_free(&reader.unit);
     return result;
 }
 
-/* Nearly any text may be a table, so this is the last resort. JSON and XML are none. */
+/* It is the last resort, and the reader refuses what is no clear table. JSON and XML are none. */
 static enum format_confidence detect_csv(const char *start)
 {
     if (csv_long_separator(start))

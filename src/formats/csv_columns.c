@@ -1,8 +1,10 @@
 #include "formats/csv_columns.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "formats/csv_number.h"
+#include "formats/csv_row.h"
 #include "util/text.h"
 
 #define SAY_COLUMNS "say what each column is, as in --columns name,size,skip,time_ms"
@@ -27,6 +29,53 @@ static bool counts_rows_from(const struct csv_sample *sample, size_t column, dou
             return false;
     }
     return true;
+}
+
+/* How many of a column's cells pass the test, as a share of those that are not missing. */
+static double share_of(const struct csv_sample *sample, size_t column, bool (*test)(const char *))
+{
+    size_t passed = 0;
+    size_t count = 0;
+    for (size_t i = sample->first; i < sample->count; i++) {
+        const char *cell = csv_sample_cell(sample, i, column);
+        count += !cell_is_missing(cell);
+        passed += !cell_is_missing(cell) && test(cell);
+    }
+    return count ? (double)passed / (double)count : 0;
+}
+
+/* 2026-01-02, 2.1.2026 or 1/2/2026, or a time of day among other words. */
+static bool is_date(const char *cell)
+{
+    size_t lengths[3] = {0};
+    const char *at = cell;
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        lengths[i] = strspn(at, "0123456789");
+        at += lengths[i];
+        at += lengths[i] && *at && strchr("-/.", *at);
+    }
+    const char *colon = strchr(cell, ':');
+    return (lengths[0] && lengths[1] && lengths[1] <= 2 && lengths[2] &&
+            (lengths[0] == 4 ? lengths[2] <= 2 : lengths[0] <= 2 && lengths[2] == 4)) ||
+           (colon && colon > cell && isdigit((unsigned char)colon[-1]) &&
+            strspn(colon + 1, "0123456789") == 2 && strchr(cell, ' '));
+}
+
+/* 03:04:05, or seconds or milliseconds since 1970. Either may also be a duration. */
+static bool may_be_moment(const char *cell)
+{
+    const size_t digits = strspn(cell, "0123456789");
+    return cell[digits] == ':' ? digits && !cell[strspn(cell, "0123456789:.")]
+                               : (digits == 10 || digits == 13) && strchr("12", *cell);
+}
+
+static bool is_unit(const char *cell)
+{
+    struct heading unit;
+    heading_read_unit(&unit, cell);
+    const bool is_known = unit.conversion.unit || unit.is_rate || text_equal(cell, "count");
+    heading_free(&unit);
+    return is_known;
 }
 
 static enum column_role first_role(const struct csv_column *column, enum cell_kind content,
@@ -56,6 +105,13 @@ static void read_headings(struct csv_columns *out, const struct csv_sample *samp
         column->title = *text ? xstrdup(text) : xformat("column %zu", i + 1);
         heading_read(&column->heading, text, has_maximum);
         column->role = first_role(column, column_content(sample, i), *text != '\0');
+        if (column->heading.names_units
+                ? share_of(sample, i, is_unit) > 0
+                : !*text && i && out->items[i - 1].role == COLUMN_VALUE &&
+                      column->role == COLUMN_NAME && share_of(sample, i, is_unit) == 1)
+            column->role = COLUMN_UNIT;
+        else if (column->heading.kind != HEADING_NAME && share_of(sample, i, is_date) == 1)
+            column->role = COLUMN_SKIP;
     }
 }
 
@@ -75,6 +131,23 @@ static struct csv_column *find_role(const struct csv_columns *columns, enum colu
     return NULL;
 }
 
+/* A column that is only called "time" may say when the values beside it were measured. */
+static void skip_moments(struct csv_columns *columns, struct profile *profile,
+                         const struct csv_sample *sample)
+{
+    for (size_t i = 0; i < columns->count && count_role(columns, COLUMN_VALUE) > 1; i++) {
+        struct csv_column *column = &columns->items[i];
+        if (column->role != COLUMN_VALUE || !text_equal(column->heading.metric, "time") ||
+            column->heading.unit || *column->heading.subject ||
+            strcasestr(column->title, "ti") != column->title ||
+            share_of(sample, i, may_be_moment) < 1)
+            continue;
+        column->role = COLUMN_SKIP;
+        profile_warn(profile, "took '%s' for time stamps; if it is not, " SAY_COLUMNS,
+                     column->title);
+    }
+}
+
 /* Data frames write their row numbers first, under no heading. */
 static int skip_index(struct csv_columns *columns, const struct csv_sample *sample)
 {
@@ -92,9 +165,18 @@ static int skip_index(struct csv_columns *columns, const struct csv_sample *samp
     return 0;
 }
 
+/* The columns of values, without deviations. */
+static size_t count_measures(const struct csv_columns *columns)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < columns->count; i++)
+        count += columns->items[i].role == COLUMN_VALUE && !columns->items[i].heading.is_deviation;
+    return count;
+}
+
 static void guess_size(struct csv_columns *columns, struct profile *profile, bool has_header)
 {
-    if (find_role(columns, COLUMN_SIZE) || count_role(columns, COLUMN_VALUE) < 2)
+    if (find_role(columns, COLUMN_SIZE) || count_measures(columns) < 2)
         return;
     for (size_t i = 0; i < columns->count; i++) {
         struct csv_column *column = &columns->items[i];
@@ -104,7 +186,7 @@ static void guess_size(struct csv_columns *columns, struct profile *profile, boo
         }
     }
     struct csv_column *first = find_role(columns, COLUMN_VALUE);
-    if (first->heading.kind != HEADING_UNKNOWN)
+    if (first->heading.kind != HEADING_UNKNOWN || first->heading.is_statistic)
         return;
     first->role = COLUMN_SIZE;
     if (has_header)
@@ -146,6 +228,8 @@ static void look_at_numbers(struct csv_columns *columns, const struct csv_sample
 
 static const char *choose_metric(const struct heading *heading, bool is_alone)
 {
+    if (heading->is_deviation)
+        return "deviation";
     const bool is_vague =
         text_equal(heading->metric, "time") || text_equal(heading->metric, "memory");
     if (heading->conversion.unit && (!heading->metric || is_vague))
@@ -155,6 +239,40 @@ static const char *choose_metric(const struct heading *heading, bool is_alone)
     if (heading->is_rate)
         return "rate";
     return is_alone && *heading->subject ? heading->subject : "value";
+}
+
+const char *csv_column_metric(const struct csv_column *column, const struct heading *unit)
+{
+    struct heading heading = column->heading;
+    heading.conversion = unit->conversion;
+    heading.is_rate = unit->is_rate;
+    heading.metric = unit->is_rate ? NULL : heading.metric;
+    return unit->conversion.unit || unit->is_rate ? choose_metric(&heading, false) : column->metric;
+}
+
+static bool suggests_unit(const struct heading *heading)
+{
+    return heading->is_statistic ||
+           (heading->kind == HEADING_VALUE && !text_equal(heading->metric, "instructions") &&
+            !text_equal(heading->metric, "allocations"));
+}
+
+/* Beside "time" or "mean", a column such as "iterations" is not in the row's unit. */
+static int share_unit(struct csv_columns *columns)
+{
+    bool is_any_meant = false;
+    if (count_role(columns, COLUMN_UNIT) > 1)
+        return error_set(
+            "several columns hold units; put those into the headings, or " SAY_COLUMNS);
+    for (size_t i = 0; i < columns->count; i++) {
+        struct csv_column *column = &columns->items[i];
+        column->takes_unit = column->role == COLUMN_VALUE && !column->heading.unit &&
+                             find_role(columns, COLUMN_UNIT);
+        is_any_meant |= column->takes_unit && suggests_unit(&column->heading);
+    }
+    for (size_t i = 0; is_any_meant && i < columns->count; i++)
+        columns->items[i].takes_unit &= suggests_unit(&columns->items[i].heading);
+    return 0;
 }
 
 static bool gives_same_series(const struct csv_column *left, const struct csv_column *right)
@@ -195,6 +313,7 @@ int csv_columns_assign(struct csv_columns *out, struct profile *profile,
     *out = (struct csv_columns){0};
     read_headings(out, sample, given->count || !sample->header ? given : &sample->header->cells);
     if (!given->count) {
+        skip_moments(out, profile, sample);
         if (skip_index(out, sample) < 0)
             return ERROR_FAILED;
         guess_size(out, profile, sample->header != NULL);
@@ -203,10 +322,84 @@ int csv_columns_assign(struct csv_columns *out, struct profile *profile,
         return ERROR_FAILED;
     if (!find_role(out, COLUMN_VALUE))
         return error_set("no column holds values; " SAY_COLUMNS);
+    if (!count_measures(out))
+        return error_set("'%s' is a deviation, and no column has what it deviates from; add the "
+                         "mean, or " SAY_COLUMNS,
+                         find_role(out, COLUMN_VALUE)->title);
     for (size_t i = 0; i < out->count; i++)
         if (out->items[i].role == COLUMN_VALUE || out->items[i].role == COLUMN_SIZE)
             look_at_numbers(out, sample, i);
-    return name_values(out);
+    return share_unit(out) < 0 ? ERROR_FAILED : name_values(out);
+}
+
+static bool has_known_heading(const struct csv_columns *columns, const struct csv_sample *sample)
+{
+    for (size_t i = 0; sample->header && i < columns->count; i++) {
+        const struct heading *heading = &columns->items[i].heading;
+        if ((heading->kind >= HEADING_SIZE || heading->is_statistic) &&
+            column_content(sample, i) != CELL_TEXT)
+            return true;
+    }
+    return false;
+}
+
+static bool row_fits(const struct sample_row *row, const struct csv_sample *sample,
+                     const enum cell_kind *contents)
+{
+    bool fits =
+        row->numbers && (sample->separator == CSV_BLANKS ? row->cells.count == sample->width
+                                                         : row->cells.count <= sample->width);
+    for (size_t i = 0; fits && i < row->cells.count; i++)
+        fits = contents[i] != CELL_NUMBER || cell_kind(row->cells.items[i]) != CELL_TEXT;
+    return fits;
+}
+
+/* Where blanks part the cells, any sentence with a number is a row. A name comes first. */
+static bool looks_like_prose(const struct csv_columns *columns, const struct csv_sample *sample)
+{
+    const size_t names = count_role(columns, COLUMN_NAME);
+    for (size_t i = 0; i < columns->count; i++)
+        if (columns->items[i].role == COLUMN_NAME &&
+            find_role(columns, COLUMN_VALUE) < &columns->items[i])
+            return true;
+    const struct csv_column *size = find_role(columns, COLUMN_SIZE);
+    if (size && size + 1 < columns->items + columns->count && size[1].role == COLUMN_NAME)
+        return true;
+    return names > 2 || (names == 2 && !sample->header && sample->count - sample->first < 3);
+}
+
+/* Without a heading that we know, nearly all lines must be rows of one shape. */
+size_t csv_columns_find_misfit(const struct csv_columns *columns, const struct csv_sample *sample)
+{
+    const size_t first_line = sample->rows[sample->first].line;
+    const bool has_blanks = sample->separator == CSV_BLANKS;
+    const bool is_known = has_known_heading(columns, sample);
+    if (is_known && !has_blanks)
+        return 0;
+    if (has_blanks && !is_known && looks_like_prose(columns, sample))
+        return first_line;
+    enum cell_kind contents[CSV_COLUMNS_MAX];
+    for (size_t i = 0; i < sample->width; i++)
+        contents[i] = column_content(sample, i);
+    size_t fitting = 0;
+    size_t titles = 0;
+    size_t others = 0;
+    size_t line = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        const struct sample_row *row = &sample->rows[i];
+        if (row->is_comment || row == sample->header ||
+            (sample->header && text_equal(*row->cells.items, *sample->header->cells.items)))
+            continue;
+        if (i < sample->first)
+            titles++;
+        else if (row_fits(row, sample, contents))
+            fitting++;
+        else if (row->texts || row->cells.count > sample->width)
+            line = others++ ? line : row->line;
+    }
+    if (others * (is_known ? 1 : 4) > fitting)
+        return line;
+    return !is_known && titles > fitting + 1 ? sample->rows->line : 0;
 }
 
 void csv_columns_free(struct csv_columns *columns)

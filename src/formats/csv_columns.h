@@ -11,6 +11,7 @@ enum column_role {
     COLUMN_NAME,
     COLUMN_SIZE,
     COLUMN_VALUE,
+    COLUMN_UNIT, /* of the values that have `takes_unit` */
 };
 
 struct csv_column {
@@ -19,6 +20,7 @@ struct csv_column {
     struct heading heading;
     /* For values: */
     char *metric;
+    bool takes_unit;
     const char *suffix; /* tells its series from those of other columns, or NULL */
 };
 
@@ -31,6 +33,10 @@ struct csv_columns {
 /* A guess goes into the profile's warnings. Free `out` whatever the result. */
 int csv_columns_assign(struct csv_columns *out, struct profile *profile,
                        const struct csv_sample *sample, const struct strlist *given);
+/* The metric of a column's values, where a row says that they are in `unit`. */
+const char *csv_column_metric(const struct csv_column *column, const struct heading *unit);
+/* The first line that speaks against the text being a table at all, or 0 if none does. */
+size_t csv_columns_find_misfit(const struct csv_columns *columns, const struct csv_sample *sample);
 void csv_columns_free(struct csv_columns *columns);
 
 #endif

@@ -15,6 +15,9 @@ static const char name_words[] = " name function func benchmark bench algorithm 
 static const char skip_words[] = " skip index idx id no nr row unnamed run trial rep repeat "
                                  "repetition iteration round sample seed date timestamp "
                                  "note notes comment comments remark remarks ";
+static const char statistic_words[] = " mean median avg average min max minimum maximum score ";
+static const char deviation_words[] =
+    " stddev stdev std sd deviation sigma variance stderr \u03C3 \u00B1 ";
 static const char filler_words[] = " in of per op call value values amount y result execution exec "
                                    "running run taken used usage clock ";
 
@@ -154,6 +157,18 @@ static enum heading_kind find_kind(const struct heading *heading, const struct s
     return words->count && !*heading->subject ? HEADING_VALUE : HEADING_UNKNOWN;
 }
 
+/* In std_sort_ms and sd_card_ms, the word is a part of what was measured. */
+static bool names_deviation(const struct heading *heading, const struct strlist *words)
+{
+    size_t last = words->count;
+    while (last && (!*words->items[last - 1] || is_known_word(words->items[last - 1])))
+        last--;
+    const char *word = last ? words->items[last - 1] : "";
+    if (is_among(word, " dev err error "))
+        return has_word(words, " std standard st ") || text_equal(heading->unit, "ns");
+    return is_among(word, deviation_words);
+}
+
 static char *join_subject(const struct strlist *words)
 {
     struct strlist rest = {0};
@@ -197,8 +212,21 @@ void heading_read(struct heading *out, const char *text, bool is_beside_maximum)
     out->metric = out->is_rate ? NULL : find_metric(&words);
     out->subject = join_subject(&words);
     out->kind = find_kind(out, &words);
+    out->is_deviation = names_deviation(out, &words);
+    out->is_statistic = out->is_deviation || has_word(&words, statistic_words);
+    out->names_units = words.count && is_among(strlist_last(&words), " unit units ");
     strlist_free(&words);
     free(copy);
+}
+
+void heading_read_unit(struct heading *out, const char *cell)
+{
+    char *text = xformat("(%.80s)", cell);
+    *out = (struct heading){0};
+    take_bracketed_unit(out, text);
+    if (!out->unit)
+        out->unit = xstrndup(cell, strnlen(cell, 80));
+    free(text);
 }
 
 void heading_free(struct heading *heading)

@@ -20,10 +20,15 @@ struct heading {
     char *unit;         /* ours, or else the source's own, or NULL */
     struct unit_conversion conversion; /* zeroed unless the unit is ours */
     bool is_rate;
+    bool is_statistic; /* a mean, a maximum, a deviation: never a size */
+    bool is_deviation;
+    bool names_units; /* its cells may be the units of the values beside them */
 };
 
 /* Beside a maximum, "time_min" is a minimum and not in minutes. */
 void heading_read(struct heading *out, const char *text, bool is_beside_maximum);
+/* Reads a cell of a column of units. `unit` is the cell itself if we do not know it. */
+void heading_read_unit(struct heading *out, const char *cell);
 void heading_free(struct heading *heading);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "formats/default_header.h"
 #include "formats/perun.h"
+#include "formats/unread.h"
 #include "profile/inferred_traits.h"
 #include "util/text.h"
 
@@ -40,31 +41,8 @@ const struct format *format_require(const char *name)
     return NULL;
 }
 
-/* Google Benchmark prints it by default, and it would pass for a table of other numbers. */
-static bool is_console_table(const char *start)
-{
-    const char *heading = strstr(start, "---\nBenchmark  ");
-    const char *last = heading ? strstr(heading, " CPU   Iterations") : NULL;
-    return last && last < strchrnul(heading + strlen("---\n"), '\n');
-}
-
-static bool is_go_event_stream(const char *start)
-{
-    const char *action = text_after(start, "{\"Time\":") ? strstr(start, ",\"Action\":") : NULL;
-    return action && action < strchrnul(start, '\n');
-}
-
-/* What a tool that we read writes with the wrong flag. */
-static const struct {
-    bool (*detect)(const char *start);
-    const char *advice;
-} near_misses[] = {
-    {is_console_table,
-     "is Google Benchmark's table for people; run it with --benchmark_format=json"},
-    {is_go_event_stream, "has the events of go test -json; run it without -json"},
-};
-
-static const struct format *detect_format(const struct input *input)
+static const struct format *detect_format(const struct input *input,
+                                          const struct format_options *options)
 {
     const struct format *best = NULL;
     enum format_confidence highest = FORMAT_NO;
@@ -76,11 +54,13 @@ static const struct format *detect_format(const struct input *input)
             best = *format;
         }
     }
-    for (size_t i = 0; i < COUNT_OF(near_misses) && highest < FORMAT_CERTAIN; i++) {
-        if (near_misses[i].detect(input_peek(input))) {
-            error_record("%s %s", input->name, near_misses[i].advice);
-            return NULL;
-        }
+    const bool is_open = highest < FORMAT_CERTAIN || best->may_be_table;
+    if (options->columns.count && is_open && csv_format.detect(input_peek(input)))
+        return &csv_format;
+    const char *advice = highest < FORMAT_CERTAIN ? unread_advise(input_peek(input)) : NULL;
+    if (advice) {
+        error_record("%s %s", input->name, advice);
+        return NULL;
     }
     if (!best) {
         char *suggestion = suggest_format("");
@@ -97,11 +77,13 @@ int format_read_input(struct profile_list *out, struct input *input,
     if (!*input_peek(input))
         return error_set("%s is empty", input->name);
     const struct format *format =
-        options->format ? format_require(options->format) : detect_format(input);
+        options->format ? format_require(options->format) : detect_format(input, options);
     if (!format)
         return ERROR_FAILED;
     if (!format->read_list && !format->read)
         return error_set("the format %s can be written, but not read", format->name);
+    if (options->found)
+        *options->found = format;
     const size_t first = out->count;
     const int result = format->read_list
                            ? format->read_list(out, input, options)

@@ -24,6 +24,8 @@ struct format_options {
     enum decimal_mark decimal;
     struct strlist columns;
     const char *job; /* for a file that names none, in place of the file's name */
+    const struct format *
+        *found; /* NULL, or where to note the format that a file turns out to have */
 };
 
 /* The rows of an option table, for a struct that has a `struct format_options` as `member`. */
@@ -56,6 +58,8 @@ struct format {
     int (*write)(struct buffer *out, const struct profile_list *profiles);
     const char *ending; /* of a file name that asks for it to be written, such as ".csv" */
     bool holds_commits; /* it can tell the profiles of several commits apart */
+    bool is_archive;    /* it keeps the results of commits that were rebased away */
+    bool may_be_table;  /* so that --columns can have it read as any other table */
 };
 
 /* Ends in NULL. Of two that are equally confident, the earlier wins. */

@@ -179,37 +179,6 @@ static size_t add_benchmark(struct go_reader *reader, const char *full_name)
     return benchmark;
 }
 
-/* Reads ns/op, MB/s, p99-ms and the like. It cuts `unit` into pieces for the result. */
-static struct benchmark_metric read_unit(double *factor, char *unit, bool has_time)
-{
-    const bool is_rate = text_ends_with(unit, "/s") || text_ends_with(unit, "/sec");
-    struct unit_conversion conversion;
-    *factor = 1;
-    if (text_equal(unit, "allocs/op"))
-        return (struct benchmark_metric){.name = "allocations", .unit = "count"};
-
-    char *slash = is_rate || text_ends_with(unit, "/op") ? strrchr(unit, '/') : NULL;
-    char *dash = strrchr(unit, '-');
-    if (slash)
-        *slash = '\0';
-    if (!unit_find(&conversion, dash ? dash + 1 : unit) || dash == unit ||
-        (is_rate && !text_equal(conversion.unit, "B"))) {
-        if (slash)
-            *slash = '/';
-        /* Nothing says which way a user's own count is better. */
-        return (struct benchmark_metric){unit, is_rate ? unit : "count", is_rate,
-                                         .is_detail = has_time && !is_rate};
-    }
-    *factor = conversion.factor;
-    if (dash)
-        *dash = '\0';
-    if (is_rate) /* plain MB/s is the time again, upside down */
-        return (struct benchmark_metric){dash ? unit : "throughput", "B/s", true,
-                                         .is_detail = has_time && !dash};
-    return (struct benchmark_metric){.name = dash ? unit : conversion.metric,
-                                     .unit = conversion.unit};
-}
-
 static int read_figure(struct go_reader *reader, size_t benchmark, const char *number, char *unit,
                        bool has_time)
 {
@@ -223,7 +192,7 @@ static int read_figure(struct go_reader *reader, size_t benchmark, const char *n
     const bool is_higher = names_has(&reader->higher_units, unit);
     const bool is_declared = is_higher || names_has(&reader->lower_units, unit);
     double factor = 1;
-    struct benchmark_metric metric = read_unit(&factor, unit, has_time);
+    struct benchmark_metric metric = benchmark_read_unit(&factor, unit, has_time);
     if (value < 0 && text_equal(metric.name, "wall"))
         return input_error(reader->input, "a time cannot be negative, but this is %.40s", number);
     if (is_declared) {

@@ -1,4 +1,5 @@
-/* Google Benchmark's JSON: a row for each repetition, followed by rows that summarise them. */
+/* Google Benchmark's JSON or CSV: a row for each repetition, followed by rows that summarise them.
+ */
 #include <math.h>
 #include <stdlib.h>
 
@@ -18,8 +19,6 @@ static const char *const bookkeeping[] = {"family_index",
                                           "cpu_time",
                                           NULL};
 
-static const char *const aggregates[] = {"mean", "median", "stddev", "cv", "BigO", "RMS", NULL};
-
 static const struct {
     const char *key;
     struct benchmark_metric metric;
@@ -38,8 +37,13 @@ struct google_reader {
     struct names names; /* of all rows */
 };
 
+static const struct benchmark_layout layout = {
+    "benchmarks", "name", {"name,iterations,real_time,cpu_time"}};
+
 static enum format_confidence detect_google_benchmark(const char *start)
 {
+    if (benchmark_layout_find_table(&layout, start))
+        return FORMAT_CERTAIN;
     if (!json_start_has_key(start, "benchmarks", 1))
         return FORMAT_NO;
     return json_start_has_key(start, "real_time", 3) || json_start_has_key(start, "num_cpus", 2)
@@ -47,16 +51,30 @@ static enum format_confidence detect_google_benchmark(const char *start)
                : FORMAT_NO;
 }
 
-static bool has_row(const struct google_reader *reader, const char *name, int length,
-                    const char *suffix)
+static bool has_row(const struct names *names, const char *name, int length, const char *suffix)
 {
     char *wanted = xformat("%.*s%s", length, name, suffix);
-    const bool is_found = names_has(&reader->names, wanted);
+    const bool is_found = names_has(names, wanted);
     free(wanted);
     return is_found;
 }
 
-/* Which aggregate the row is, or NULL for a repetition. */
+/* A mean without a deviation is a benchmark of means. A deviation is never taken for a time. */
+const char *google_benchmark_aggregate(const struct names *names, const char *name)
+{
+    static const char *const spreads[] = {"stddev", "cv", "BigO", "RMS", NULL};
+    const char *underscore = strrchr(name, '_');
+    if (!underscore || text_is_one_of(underscore + 1, spreads))
+        return underscore ? underscore + 1 : NULL;
+    const int length = (int)(underscore - name);
+    const bool is_aggregate =
+        text_is_one_of(underscore + 1, (const char *const[]){"mean", "median", NULL}) &&
+        (has_row(names, name, length, "_stddev") || has_row(names, name, length, "_BigO") ||
+         has_row(names, name, length, ""));
+    return is_aggregate ? underscore + 1 : NULL;
+}
+
+/* Which aggregate the row is, or NULL for a repetition. Old versions, and the CSV, have no type. */
 static const char *aggregate_of(const struct google_reader *reader, const cJSON *row)
 {
     const char *name = json_member_text(row, "name");
@@ -69,28 +87,30 @@ static const char *aggregate_of(const struct google_reader *reader, const cJSON 
         return stated;
     if (type)
         return underscore ? underscore + 1 : "";
-    if (!underscore || !text_is_one_of(underscore + 1, aggregates))
-        return NULL;
-    /* Old versions mark them by name alone. A mean without a deviation is a benchmark of means. */
-    const int length = (int)(underscore - name);
-    const bool is_aggregate =
-        (has_row(reader, name, length, "_mean") && has_row(reader, name, length, "_stddev")) ||
-        has_row(reader, name, length, "_BigO") || has_row(reader, name, length, "");
-    return is_aggregate ? underscore + 1 : NULL;
+    return google_benchmark_aggregate(&reader->names, name);
 }
 
-static size_t add_benchmark(struct benchmark_set *set, const char *row_name, const char *aggregate)
+bool google_benchmark_add(size_t *benchmark, enum value_kind *kind, struct benchmark_set *set,
+                          const char *row_name, const char *aggregate)
 {
+    *kind = !aggregate ? VALUE_RUN : text_equal(aggregate, "median") ? VALUE_MEDIAN : VALUE_MEAN;
+    if (*kind == VALUE_MEAN && !text_equal(aggregate, "mean") && !text_equal(aggregate, "stddev"))
+        return false;
     size_t length = strlen(row_name);
     if (aggregate && length > strlen(aggregate) + 1 && text_ends_with(row_name, aggregate))
         length -= strlen(aggregate) + 1;
     char *text = xstrndup(row_name, length);
     struct benchmark_name name = {.text = text};
     benchmark_name_split_path(&name, benchmark_run_options);
-    const size_t benchmark = benchmark_set_add(set, &name);
-    benchmark_set_list(set, text, text);
+    const size_t known = set->count;
+    *benchmark = benchmark_set_add(set, &name);
+    const bool is_deviation = text_equal(aggregate, "stddev");
+    if (is_deviation && *benchmark == known)
+        benchmark_set_warn(set, "'%s' has a deviation but no time before it", text);
+    if (!is_deviation)
+        benchmark_set_list(set, text, text);
     free(text);
-    return benchmark;
+    return !is_deviation;
 }
 
 /* The file does not say which way a user's counter is better, so it is a detail. */
@@ -145,13 +165,9 @@ static int read_row(struct google_reader *reader, const cJSON *row)
     const char *name = json_member_text(row, "name");
     const char *aggregate = aggregate_of(reader, row);
     enum value_kind kind = VALUE_RUN;
-    if (report_failure(&json->set, row, name))
-        return 0;
-    if (text_equal(aggregate, "median"))
-        kind = VALUE_MEDIAN;
-    else if (text_equal(aggregate, "mean"))
-        kind = VALUE_MEAN;
-    else if (aggregate)
+    size_t benchmark = 0;
+    if (report_failure(&json->set, row, name) ||
+        !google_benchmark_add(&benchmark, &kind, &json->set, name, aggregate))
         return 0;
 
     const cJSON *real_time = json_member(row, "real_time");
@@ -168,7 +184,6 @@ static int read_row(struct google_reader *reader, const cJSON *row)
         benchmark_set_warn(&json->set, BENCHMARK_NOT_FINITE, name);
         return 0;
     }
-    const size_t benchmark = add_benchmark(&json->set, name, aggregate);
     benchmark_set_add_value(&json->set, benchmark, &benchmark_wall, kind, wall);
     benchmark_set_add_value(&json->set, benchmark, &benchmark_cpu, kind, cpu);
     add_counters(&json->set, benchmark, row, kind);
@@ -179,7 +194,7 @@ int google_benchmark_read(struct profile *profile, struct benchmark_listing *lis
                           struct input *input)
 {
     struct google_reader reader = {0};
-    int result = benchmark_json_open(&reader.json, profile, input, "benchmarks", "name");
+    int result = benchmark_json_open(&reader.json, profile, input, &layout);
     reader.json.set.listing = listing;
     for (const cJSON *row = json_first(reader.json.rows); row && !result; row = row->next)
         names_intern(&reader.names, json_member_text(row, "name"));
@@ -196,7 +211,8 @@ static int read_google_benchmark(struct profile *profile, struct input *input)
 
 const struct format google_benchmark_format = {
     .name = "google-benchmark",
-    .summary = "Google Benchmark's JSON",
+    .summary = "Google Benchmark's JSON or CSV",
     .detect = detect_google_benchmark,
     .read = read_google_benchmark,
+    .may_be_table = true,
 };

@@ -1,4 +1,7 @@
-/* hyperfine's JSON: a row for each command, with the time and exit code of each run. */
+/*
+ * hyperfine's JSON and CSV: a row for each command. The JSON has the time and exit code of each
+ * run, in two lists up to version 1, and as a list of "measurements" from version 2.
+ */
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -7,6 +10,7 @@
 
 #include "formats/benchmark_json.h"
 #include "formats/format.h"
+#include "formats/units.h"
 #include "util/buffer.h"
 #include "util/hash.h"
 #include "util/names.h"
@@ -155,8 +159,15 @@ static void command_patterns_free(struct command_patterns *patterns)
     free(patterns->votes);
 }
 
+static const struct benchmark_layout layout = {
+    "results",
+    "command",
+    {"command,mean,stddev,median,user,system", "command,time_wall_clock_unit"}};
+
 static enum format_confidence detect_hyperfine(const char *start)
 {
+    if (benchmark_layout_find_table(&layout, start))
+        return FORMAT_CERTAIN;
     return json_start_has_key(start, "results", 1) && json_start_has_key(start, "command", 3)
                ? FORMAT_CERTAIN
                : FORMAT_NO;
@@ -166,6 +177,18 @@ static const cJSON *parameters_of(const cJSON *row)
 {
     const cJSON *parameters = json_member(row, "parameters");
     return cJSON_IsObject(parameters) ? parameters : NULL;
+}
+
+/* Version 1 puts the name that the user gave in place of the command. */
+static const char *name_of(const cJSON *row)
+{
+    const char *name = json_member_text_or(row, "name", NULL);
+    return name && strlen(name) <= BENCHMARK_NAME_MAX ? name : json_member_text(row, "command");
+}
+
+static const cJSON *unwrap(const cJSON *item)
+{
+    return cJSON_IsObject(item) ? json_member(item, "value") : item;
 }
 
 /* Old versions have one parameter, unnamed. */
@@ -178,7 +201,7 @@ static const cJSON *first_parameter(const cJSON *row)
 /* The command has no value if no parameter is a size, as in the row of --reference. */
 static struct filled_command command_of(double *size, const cJSON *row)
 {
-    struct filled_command command = {.text = json_member_text(row, "command")};
+    struct filled_command command = {.text = name_of(row)};
     struct benchmark_name numeric = {0};
     const cJSON *parameters[BENCHMARK_NUMBERS_MAX];
     for (const cJSON *item = first_parameter(row);
@@ -187,8 +210,8 @@ static struct filled_command command_of(double *size, const cJSON *row)
         struct benchmark_number number = {
             .hint = benchmark_size_hint(item->string, strlen(item->string))};
         parameters[numeric.number_count] = item;
-        if (cJSON_IsString(item) &&
-            benchmark_parse_size(&number.value, item->valuestring, strlen(item->valuestring)))
+        const char *value = cJSON_GetStringValue(unwrap(item));
+        if (value && benchmark_parse_size(&number.value, value, strlen(value)))
             benchmark_name_add_number(&numeric, number);
     }
     if (!numeric.number_count)
@@ -196,7 +219,7 @@ static struct filled_command command_of(double *size, const cJSON *row)
     const size_t chosen = benchmark_name_choose_size(&numeric);
     *size = numeric.numbers[chosen].value;
     command.key = parameters[chosen]->string;
-    command.value = parameters[chosen]->valuestring;
+    command.value = unwrap(parameters[chosen])->valuestring;
     return command;
 }
 
@@ -206,10 +229,11 @@ static bool list_parameters(struct buffer *out, const cJSON *row,
 {
     bool is_any_hidden = false;
     for (const cJSON *item = json_first(parameters_of(row)); item; item = item->next) {
-        if (!cJSON_IsString(item) || text_equal(item->string, command->key))
+        const char *value = cJSON_GetStringValue(unwrap(item));
+        if (!value || text_equal(item->string, command->key))
             continue;
-        buffer_printf(out, "%s%s = %s", out->length ? ", " : " (", item->string, item->valuestring);
-        is_any_hidden = is_any_hidden || !strstr(command->text, item->valuestring);
+        buffer_printf(out, "%s%s = %s", out->length ? ", " : " (", item->string, value);
+        is_any_hidden = is_any_hidden || !strstr(command->text, value);
     }
     buffer_add_text(out, out->length ? ")" : "");
     return is_any_hidden;
@@ -242,9 +266,16 @@ static bool has_failed(const cJSON *code)
     return code && !(cJSON_IsNumber(code) && code->valuedouble == 0);
 }
 
-static int count_runs(struct runs *out, const struct json_file *file, const cJSON *row)
+static void count_run(struct runs *runs, const cJSON *code)
 {
     enum { FIRST_SHELL_CODE = 126 }; /* could not be run, or was killed */
+    const int number = code && code->valueint < FIRST_SHELL_CODE ? code->valueint : 0;
+    runs->usual_code = !runs->count++ || number == runs->usual_code ? number : 0;
+    runs->failed += has_failed(code);
+}
+
+static int count_runs(struct runs *out, const struct json_file *file, const cJSON *row)
+{
     const cJSON *times = json_member(row, "times");
     const cJSON *codes = json_member(row, "exit_codes");
     if (times && !cJSON_IsNull(times) && !cJSON_IsArray(times))
@@ -252,13 +283,10 @@ static int count_runs(struct runs *out, const struct json_file *file, const cJSO
     if (codes && !cJSON_IsArray(codes))
         return json_file_error(file, codes, "\"exit_codes\" must be a list");
     const cJSON *first = json_first(codes);
-    *out = (struct runs){.usual_code = first ? first->valueint : 0};
-    for (const cJSON *code = first; code; code = code->next) {
-        out->count++;
-        out->failed += has_failed(code);
-        if (code->valueint != out->usual_code || code->valueint >= FIRST_SHELL_CODE)
-            out->usual_code = 0;
-    }
+    for (const cJSON *code = first; code; code = code->next)
+        count_run(out, code);
+    for (const cJSON *run = json_first(json_member(row, "measurements")); run; run = run->next)
+        count_run(out, json_member(run, "exit_code"));
     const size_t time_count = (size_t)cJSON_GetArraySize(times);
     if (first && time_count && time_count != out->count)
         return json_file_error(file, codes,
@@ -283,6 +311,62 @@ static int add_runs(struct benchmark_json *json, size_t benchmark, const cJSON *
         code = code ? code->next : NULL;
     }
     return 0;
+}
+
+static const struct {
+    const char *key;
+    const struct benchmark_metric *metric;
+} measures[] = {{"time_wall_clock", &benchmark_wall},
+                {"time_user", &user},
+                {"time_system", &kernel},
+                {"memory_peak_resident", &rss}};
+
+static int add_measure(struct benchmark_json *json, size_t benchmark,
+                       const struct benchmark_metric *metric, enum value_kind kind,
+                       const cJSON *value, const char *unit)
+{
+    struct unit_conversion conversion;
+    double amount = NAN;
+    unit = unit ? unit : metric == &rss ? "B" : "s";
+    if (!unit_find(&conversion, unit) || !text_equal(conversion.unit, metric->unit))
+        return json_file_error(&json->file, value, "'%.40s' is no unit of %s", unit, metric->name);
+    if (benchmark_json_time(&amount, json, value, conversion.factor) < 0)
+        return ERROR_FAILED;
+    benchmark_set_add_value(&json->set, benchmark, metric, kind, amount);
+    return 0;
+}
+
+static const cJSON *column_of(const cJSON *row, const char *measure, const char *figure)
+{
+    char *key = xformat("%s_%s", measure, figure);
+    const cJSON *cell = json_member(row, key);
+    free(key);
+    return cell;
+}
+
+/* Version 2. Its runs outrank the median, which is all that its CSV has. */
+static int add_measurements(struct benchmark_json *json, size_t benchmark, const cJSON *row,
+                            bool is_whole)
+{
+    int result = 0;
+    for (size_t i = 0; i < COUNT_OF(measures) && !result; i++) {
+        const char *key = measures[i].key;
+        const cJSON *summary = json_member(json_member(row, "summary"), key);
+        const cJSON *unit = summary ? json_member(summary, "unit") : column_of(row, key, "unit");
+        if (is_whole)
+            result = add_measure(json, benchmark, measures[i].metric, VALUE_MEDIAN,
+                                 summary ? json_member(summary, "median")
+                                         : column_of(row, key, "median"),
+                                 cJSON_GetStringValue(unit));
+        for (const cJSON *run = json_first(json_member(row, "measurements")); run && !result;
+             run = run->next) {
+            const cJSON *measure = json_member(run, key);
+            if (is_whole || !has_failed(json_member(run, "exit_code")))
+                result = add_measure(json, benchmark, measures[i].metric, VALUE_RUN,
+                                     unwrap(measure), json_member_text(measure, "unit"));
+        }
+    }
+    return result;
 }
 
 /*
@@ -314,7 +398,7 @@ static int add_cpu_times(struct benchmark_json *json, size_t benchmark, const cJ
 static int read_row(struct hyperfine_reader *reader, const cJSON *row)
 {
     struct benchmark_json *json = &reader->json;
-    const char *command = json_member_text(row, "command");
+    const char *command = name_of(row);
     struct runs runs = {0};
     if (count_runs(&runs, &json->file, row) < 0)
         return ERROR_FAILED;
@@ -330,6 +414,9 @@ static int read_row(struct hyperfine_reader *reader, const cJSON *row)
         benchmark_set_note_failure(&json->set, command);
     const bool is_whole = runs.usual_code || !runs.failed;
     const size_t benchmark = add_benchmark(reader, row, runs.usual_code);
+    if (json_member(row, "measurements") || json_member(row, "summary") ||
+        json_member(row, "time_wall_clock_unit"))
+        return add_measurements(json, benchmark, row, is_whole);
     int result = 0;
     if (json_first(json_member(row, "times")))
         result = add_runs(json, benchmark, row, is_whole ? NULL : json_member(row, "exit_codes"));
@@ -345,7 +432,7 @@ static int read_row(struct hyperfine_reader *reader, const cJSON *row)
 static int read_hyperfine(struct profile *profile, struct input *input)
 {
     struct hyperfine_reader reader = {0};
-    int result = benchmark_json_open(&reader.json, profile, input, "results", "command");
+    int result = benchmark_json_open(&reader.json, profile, input, &layout);
     for (const cJSON *row = json_first(reader.json.rows); row && !result; row = row->next) {
         double size = 0;
         const struct filled_command command = command_of(&size, row);
@@ -360,7 +447,8 @@ static int read_hyperfine(struct profile *profile, struct input *input)
 
 const struct format hyperfine_format = {
     .name = "hyperfine",
-    .summary = "hyperfine's JSON",
+    .summary = "hyperfine's JSON or CSV",
     .detect = detect_hyperfine,
     .read = read_hyperfine,
+    .may_be_table = true,
 };

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <strings.h>
 
+#include "util/text.h"
+
 #define BLANKS " \t\n"
 
 enum { EXCERPT_BYTES = 24 };
@@ -34,15 +36,28 @@ static struct token next_token(const char *at)
                 : (struct token){TOKEN_CUT_STRING, at, end};
 }
 
-/* The first line that opens an object, or NULL. */
+/* The first line that opens an object or a list of objects, or NULL. */
 static const char *find_document(const char *text)
 {
     for (const char *at = text; at; at = strchr(at, '\n')) {
         at += strspn(at, BLANKS);
-        if (*at == '{')
+        const char *assigned = text_after(at, JSON_SCRIPT_VARIABLE);
+        at = assigned ? assigned + strspn(assigned, BLANKS "=") : at;
+        if (*at == '{' || (*at == '[' && at[1 + strspn(at + 1, BLANKS)] == '{'))
             return at;
     }
     return NULL;
+}
+
+bool json_start_opens(const char *start, const char *brackets)
+{
+    struct token token = {.end = find_document(start)};
+    while (token.end && *brackets) {
+        token = next_token(token.end);
+        if (token.kind != TOKEN_STRING && *token.start != *brackets++)
+            return false;
+    }
+    return token.end != NULL;
 }
 
 bool json_start_has_key(const char *start, const char *key, size_t depth)
@@ -125,8 +140,13 @@ static int prepare_text(struct json_file *file)
     } while (!result && depth);
 
     const char *place = result ? token.start : token.end + strspn(token.end, BLANKS);
-    if (!result && *place)
-        result = error_set("text follows the end of the JSON; keep one document in a file");
+    const char *second = result ? NULL : find_document(place);
+    if (second) {
+        place = second;
+        result = error_set("a second JSON document starts here; keep one in a file");
+    } else if (!result && *place && strchr(",:]}\"", *place)) {
+        result = error_set("the JSON goes on after its last bracket; look for a surplus one");
+    }
     if (result < 0) {
         error_record_prefix("%s:%zu", file->name, line_at(text, place));
     } else if (copied != text) {

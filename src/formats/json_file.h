@@ -1,7 +1,7 @@
 /*
  * A JSON file of another tool, parsed by cJSON and kept with its text, so that an error about any
  * value can name its line. It makes up for what cJSON lacks: NaN and Infinity are read as null,
- * lines of text before the document are passed over, and anything after it is an error.
+ * text before and after the document is passed over, and a second document is an error.
  *
  *     struct json_file file;
  *     int result = json_file_read(&file, input);
@@ -17,6 +17,9 @@
 
 #include "formats/input.h"
 
+/* github-action-benchmark keeps its JSON in a script, which assigns it to this. */
+#define JSON_SCRIPT_VARIABLE "window.BENCHMARK_DATA"
+
 enum {
     JSON_FILE_BYTES_MAX = 256 << 20,
     JSON_FILE_VALUES_MAX = 10000000, /* keys count too; cJSON needs some 80 bytes for each */
@@ -25,7 +28,7 @@ enum {
 
 struct json_file {
     const char *name;
-    cJSON *root; /* an object */
+    cJSON *root; /* an object, or a list that starts with one */
 
     /* private */
     struct buffer text;
@@ -39,6 +42,9 @@ void json_file_free(struct json_file *file);
 /* For `detect`: whether `start`, which may be cut anywhere, has this key at this depth. The root's
  * keys are at 1. */
 bool json_start_has_key(const char *start, const char *key, size_t depth);
+
+/* For `detect`: whether its first values open with these brackets, as in "[{". */
+bool json_start_opens(const char *start, const char *brackets);
 
 /* The line where a value of the file begins; for NULL, where the document does. It is slow. */
 size_t json_file_line(const struct json_file *file, const cJSON *value);

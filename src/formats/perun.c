@@ -1,6 +1,6 @@
 /*
- * `origin` gives the commit if it is a full id, and `cmd`, `args` and `workload` give the job, as
- * in sort[args=-r,workload=words]. The time collector's real, user and sys become wall, user and
+ * `origin` gives the commit if it is a full id. `cmd`, `args`, `workload` and `label` give the job,
+ * as in sort[args=-r,workload=words]. The time collector's real, user and sys become wall, user and
  * system, and the memory collector's allocations and frees become bytes and free. A trace costs
  * its `exclusive`, or else its `amount`, and has `ncalls` calls. Stored models give no class, since
  * they may belong to other samples or use another logarithm.
@@ -34,7 +34,8 @@ struct subject {
     char *name;
     struct unit_conversion cost;
     bool is_detail, is_free, is_path;
-    uint32_t node; /* where its trace ends, or CALL_NONE */
+    const char *stack; /* the uid, if that is a folded stack; `uid` is then its last frame */
+    uint32_t node;     /* where its trace ends, or CALL_NONE */
 };
 
 /* One resource's numbers. Each may be NULL. */
@@ -68,12 +69,29 @@ bool perun_is_commit_id(const char *text)
     return text_is_hex(text, 40) || text_is_hex(text, 64);
 }
 
+/* Adds the label, which may be NULL, to the variables, and all of those to the job's name. */
+static void add_label(struct profile_header *header, const char *label)
+{
+    if (label)
+        strlist_take(&header->variables, xformat("label=%s", label));
+    if (!header->variables.count)
+        return;
+    char *variables = strlist_join(&header->variables, ",");
+    char *job = xformat("%s[%s]", header->job, variables);
+    replace_string(&header->job, job);
+    free(job);
+    free(variables);
+}
+
 /* Perun's file names hold the date, so the job is named after what Perun compares: the command. */
 static void read_command(struct profile_header *header, const cJSON *from)
 {
     const char *program = json_member_text_or(from, "cmd", NULL);
-    if (!program)
+    const char *label = json_member_text_or(from, "label", NULL);
+    if (!program) {
+        add_label(header, label);
         return;
+    }
     static const char *const parts[] = {"args", "workload"};
     const size_t program_length = strcspn(program, " ");
     const char *own_args = program + program_length + (program[program_length] != '\0');
@@ -91,12 +109,9 @@ static void read_command(struct profile_header *header, const cJSON *from)
             strlist_take(&header->variables, xformat("%s=%s%s%s", parts[i], before,
                                                      *before && *value ? " " : "", value));
     }
-    char *variables = strlist_join(&header->variables, ",");
-    if (*variables)
-        buffer_printf(&job, "[%s]", variables);
     replace_string(&header->job, buffer_text(&job));
+    add_label(header, label);
     header->command = buffer_detach(&command);
-    free(variables);
     free(path);
     buffer_free(&job);
 }
@@ -162,7 +177,7 @@ static struct unit_conversion find_cost(const struct reader *reader, const cJSON
     const char *subtype = json_member_text_or(fields, "subtype", type);
     const char *unit = find_unit(reader, type, subtype);
     struct unit_conversion cost = {unit && *unit ? unit : "count", subtype, 1};
-    if (text_equal(unit, "sample"))
+    if (text_equal(unit, "sample") || text_equal(unit, "samples"))
         cost = (struct unit_conversion){"count", "samples", 1};
     else if (unit)
         unit_find(&cost, unit);
@@ -207,18 +222,30 @@ static uint32_t add_trace(struct call_tree *tree, const struct subject *subject,
     return add_call(tree, node, subject->uid, subject->is_path);
 }
 
+static uint32_t add_stack(struct call_tree *tree, const char *stack)
+{
+    struct strlist frames = {0};
+    uint32_t node = CALL_NONE;
+    strlist_split(&frames, stack, strlen(stack), ';');
+    for (size_t i = 0; i < frames.count; i++)
+        node = add_call(tree, node, frames.items[i], false);
+    strlist_free(&frames);
+    return node;
+}
+
 static void place_in_tree(struct subject *subject, struct reader *reader)
 {
     struct call_tree *tree = &reader->profile->tree;
     const cJSON *trace = json_member(subject->fields, "trace");
-    if (!trace || !cJSON_IsArray(trace) || subject->is_free)
+    if ((!subject->stack && (!trace || !cJSON_IsArray(trace))) || subject->is_free)
         return;
     if (!tree->metric) {
         call_tree_set_cost(tree, subject->cost.metric, subject->cost.unit);
         tree->lacks_calls = true;
     }
     if (text_equal(tree->unit, subject->cost.unit))
-        subject->node = add_trace(tree, subject, trace);
+        subject->node =
+            subject->stack ? add_stack(tree, subject->stack) : add_trace(tree, subject, trace);
     else
         profile_warn(reader->profile, "%s: the call tree leaves out traces that are not in %s",
                      reader->file.name, tree->unit);
@@ -251,6 +278,12 @@ static int subject_read(struct subject *out, struct reader *reader, const cJSON 
     };
     if (!cJSON_IsString(uid) && !cJSON_IsObject(uid))
         return json_file_error(&reader->file, fields, "a resource needs a 'uid' that names it");
+    const char *last = strrchr(out->uid, ';');
+    if (cJSON_IsString(uid) && !json_member(fields, "trace") && !json_member(fields, "metric") &&
+        (last || text_equal(reader->profile->header.collector, "kperf"))) {
+        out->stack = out->uid;
+        out->uid = last && last[1] ? last + 1 : out->uid;
+    }
     const char *clock = clock_metric(out);
     const bool is_whole_run = clock && (!subtype || text_equal(out->uid, subtype) ||
                                         text_equal(out->uid, reader->program));

@@ -43,7 +43,7 @@ static struct text_span with_separator(struct text_span part, struct text_span i
 }
 
 /* A test's id, between brackets, is its parameters joined by dashes, unless the user gave one. */
-static void split_id(struct benchmark_name *name, const cJSON *parameters)
+void pytest_split_id(struct benchmark_name *name, const cJSON *parameters)
 {
     const char *text = name->text;
     const char *bracket = strchr(text, '[');
@@ -84,7 +84,7 @@ static size_t add_benchmark(struct benchmark_set *set, const cJSON *row)
                       : xformat("%s ", full ? full : "");
     name.long_prefix = full ? place : NULL;
     name.is_long = full != NULL;
-    split_id(&name, cJSON_IsObject(parameters) ? parameters : NULL);
+    pytest_split_id(&name, cJSON_IsObject(parameters) ? parameters : NULL);
     const size_t benchmark = benchmark_set_add(set, &name);
     free(place);
     return benchmark;
@@ -138,7 +138,8 @@ static int read_row(struct benchmark_json *json, const cJSON *row)
 static int read_pytest_benchmark(struct profile *profile, struct input *input)
 {
     struct benchmark_json json;
-    int result = benchmark_json_open(&json, profile, input, "benchmarks", "name");
+    int result = benchmark_json_open(&json, profile, input,
+                                     &(const struct benchmark_layout){"benchmarks", "name"});
     for (const cJSON *row = json_first(json.rows); row && !result; row = row->next)
         result = read_row(&json, row);
     return benchmark_json_finish(&json, result);

@@ -1,5 +1,6 @@
 #include "history/import_batch.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "profile/call_summary.h"
@@ -95,7 +96,12 @@ static int check_joinable(const struct import_batch_item *item, const struct pro
         (!text_equal(profile->tree.metric, more->tree.metric) ||
          !text_equal(profile->tree.unit, more->tree.unit)))
         what = "their call trees have different costs";
-    if (profile->tree.count && more->tree.count && (profile->lines.count || more->lines.count))
+    /* Cachegrind writes a file for each process, and those add up. */
+    const bool are_flat = profile->tree.lacks_calls && more->tree.lacks_calls &&
+                          profile->lines.size_count == 1 && more->lines.size_count == 1 &&
+                          isnan(*profile->lines.sizes) && isnan(*more->lines.sizes);
+    if (profile->tree.count && more->tree.count && (profile->lines.count || more->lines.count) &&
+        !are_flat)
         what = "the counts by line of one run cannot be added to another run";
     if (profile->graph && more->graph)
         what = "each has a task graph";
@@ -354,7 +360,8 @@ void import_drop_lost_commits(struct profile_list *profiles, struct repo *repo, 
     size_t kept = 0;
     for (size_t i = 0; i < profiles->count; i++) {
         struct commit commit;
-        if (find_named_commit(&commit, repo, profiles->items[i].header.commit))
+        const char *id = profiles->items[i].header.commit;
+        if (!id || find_named_commit(&commit, repo, id))
             profiles->items[kept++] = profiles->items[i];
         else
             profile_free(&profiles->items[i]);

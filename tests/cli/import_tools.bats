@@ -45,3 +45,29 @@ EOF
     run_status 2 perf show ./go.json
     assert_stderr "go.json has the events of go test -json; run it without -json"
 }
+
+@test "data.js brings each suite's past, without the commits that are gone" {
+    commit
+    commit
+    jq -n --arg old "$(git rev-parse HEAD~)" --arg new "$(git rev-parse HEAD)" '
+        def run($id; $ns): {commit: {$id}, tool: "cargo",
+            benches: [{name: "add", value: $ns, unit: "ns/iter"}]};
+        {entries: {sums: [run($old; 10), run("1" * 40; 5), run($new; 100), run($old; 12)]}}' |
+        sed '1s/^/window.BENCHMARK_DATA = /' >data.js
+    run_ok perf import data.js
+    assert_stderr "skipped 1 profile of commits that this repository lacks"
+    run_ok perf log --json
+    assert_json '[.commits[].results[] | [.job, .name, .median]]' \
+        '[["sums","add",100],["sums","add",11]]'
+}
+
+@test "the files of valgrind's cachegrind and massif are read" {
+    printf '#include <stdlib.h>\nint main(void) { void *p = malloc(123456); free(p); }' >a.c
+    cc -g -O0 -w a.c
+    valgrind -q --tool=massif --massif-out-file=heap ./a.out
+    valgrind -q --tool=cachegrind --cache-sim=no --cachegrind-out-file=counts ./a.out
+    run_ok perf show ./heap --json
+    assert_json '.profiles[0] | [.series[0].total, .functions[0].name]' '[123456,"main"]'
+    run_ok perf show ./counts --json
+    assert_json '.profiles[0].series[0].total' "$(sed -n 's/^summary: //p' counts)"
+}

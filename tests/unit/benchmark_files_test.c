@@ -2,8 +2,7 @@
 #include <stdlib.h>
 
 #include "formats/benchmark_set.h"
-#include "formats/format.h"
-#include "unit.h"
+#include "reading.h"
 #include "util/random.h"
 #include "util/text.h"
 
@@ -16,75 +15,17 @@
 #define CASE(name, parameters) \
     "{`name`: `" name "`, `params`: " parameters ", `stats`: {`data`: [1e-9]}}"
 
-static const struct format *detect(const char *text)
-{
-    const struct format *best = NULL;
-    enum format_confidence highest = FORMAT_NO;
-    for (const struct format *const *format = format_table; *format; format++) {
-        const enum format_confidence confidence =
-            (*format)->detect ? (*format)->detect(text) : FORMAT_NO;
-        best = confidence > highest ? *format : best;
-        highest = confidence > highest ? confidence : highest;
-    }
-    return best;
-}
-
-/* Backquotes stand for double quotes. Without a name, the format is found by content. */
-static int read_as(struct profile *out, const char *name, const char *source)
-{
-    char *text = xstrdup(source);
-    for (char *at = text; (at = strchr(at, '`'));)
-        *at = '"';
-    const struct format *format = name ? format_require(name) : detect(text);
-    assert_non_null(format);
-    assert_non_null(format->read);
-    struct input input;
-    *out = (struct profile){0};
-    input_open_text(&input, "f", text);
-    const int result = format->read(out, &input);
-    input_close(&input);
-    free(text);
-    return result;
-}
-
-/* A line for each series and warning. ^ is higher-is-better, ~ a summary, and ? a detail. */
-static char *describe(const struct profile *profile)
-{
-    struct buffer out = {0};
-    for (size_t i = 0; i < profile->series_count; i++) {
-        const struct series *series = &profile->series[i];
-        buffer_printf(&out, "%s | %s %s%s%s%s |", series->name, series->metric, series->unit,
-                      series->traits.higher_is_better ? "^" : "", series->is_summary ? "~" : "",
-                      series->traits.is_detail ? "?" : "");
-        for (size_t j = 0; j < series->count; j++) {
-            if (series->sizes)
-                buffer_printf(&out, " %.12g:%.12g", series->sizes[j], series->values[j]);
-            else
-                buffer_printf(&out, " %.12g", series->values[j]);
-        }
-        buffer_add_char(&out, '\n');
-    }
-    for (size_t i = 0; i < profile->warnings.count; i++)
-        buffer_printf(&out, "%s\n", profile->warnings.items[i]);
-    return buffer_detach(&out);
-}
-
-static void assert_reads(const char *text, const char *expected)
-{
-    struct profile profile;
-    assert_ok(read_as(&profile, NULL, text));
-    char *actual = describe(&profile);
-    assert_string_equal(actual, expected);
-    free(actual);
-    profile_free(&profile);
-}
-
-static void assert_refused(const char *text, const char *message)
-{
-    struct profile profile;
-    assert_error(read_as(&profile, NULL, text), message);
-    profile_free(&profile);
-}
+#define RULE "-------------------------------------------------------------------------------\n"
+#define CATCH_TABLE(rows) \
+    RULE "t\n" RULE "benchmark name   samples  iterations  estimated\n" RULE rows
+#define CATCH_ROW(name) name "                                     5    9   1 ms \n"
+#define CATCH_MEAN(name, time) \
+    "<BenchmarkResults name=`" name "`><mean value=`" #time "`/></BenchmarkResults>"
+#define BENCH(name, value, unit) "{`name`: `" name "`, `value`: " #value ", `unit`: `" unit "`}"
+#define COMMIT "`commit`: {`id`: `1111111111111111111111111111111111111111`}"
+#define DATA_JS(tool, rows)                                                  \
+    "window.BENCHMARK_DATA = {`entries`: {`s`: [{" COMMIT ", `tool`: `" tool \
+    "`, `benches`: [" rows "]}]}}"
 
 // clang-format off
 TEST(google_units_and_counters)
@@ -97,6 +38,11 @@ TEST(google_units_and_counters)
                  "a | throughput B/s^? | 8\n"
                  "a | misses count? | 3\n"
                  "a | hits/s 1/s^? | 4\n");
+}
+
+TEST(text_around_the_json_is_passed_over)
+{
+    assert_reads("pool open\n" GOOGLE(ROW("a", 1)) "\n[info] pool {1} closed", "a | wall ns | 1\n");
 }
 
 TEST(an_argument_becomes_the_size)
@@ -124,6 +70,125 @@ TEST(aggregates_are_no_samples)
     assert_reads(GOOGLE(ROW("a", 1) ", {`name`: `a_max`, `run_type`: `aggregate`, `real_time`: 9},"
                         "{`name`: `a_mean`, `run_type`: `iteration`, `real_time`: 2}"),
                  "a | wall ns | 1\na_mean | wall ns | 2\n");
+}
+
+TEST(a_deviation_alone_is_no_time)
+{
+    assert_reads(GOOGLE(ROW("a_stddev", 9) "," ROW("a_cv", 9) "," ROW("b", 1)),
+                 "b | wall ns | 1\n'a' has a deviation but no time before it\n");
+    assert_refused(CATCH_TABLE("a                 5    9   1 ms \n  1 ns  1 ns  1 ns \n \n=====\n"),
+                   "these figures have lost");
+    assert_refused(CATCH_TABLE(CATCH_ROW("a   ") " 9 ns  9 ns  9 ns \n \n=====\n"),
+                   "f:9: 't/a' needs a line for its mean and one for its deviation");
+}
+
+TEST(the_size_is_chosen_by_the_name_alone)
+{
+    assert_reads(GOOGLE(ROW("a/8/1", 1) "," ROW("a/8/2", 2) "," ROW("a/8/4", 3)),
+                 "a/$size/1 | wall ns | 8:1\na/$size/2 | wall ns | 8:2\na/$size/4 | wall ns | 8:3\n");
+}
+
+TEST(google_csv)
+{
+    assert_reads("Run on (2 X 3000 MHz CPU s)\nLoad Average: 0.10, 0.20, 0.30, 0.40\n"
+                 "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,label,"
+                 "error_occurred,error_message,`hits`\n"
+                 "`a<1,2>/8`,10,1.5,1,us,,`7`,,,3\nhello, world\n`a<1,2>/8_mean`,1,9,9,us,,,,,9\n"
+                 "`a<1,2>_BigO`,,9,9,N,,,,\n`a<1,2>_RMS`,,9,9,,,,,\n`b`,,,,,,,true,`no`\n",
+                 "a<1,2> | wall ns | 8:1500\na<1,2> | cpu ns? | 8:1000\na<1,2> | hits count? | 8:3\n"
+                 "'b' failed, and that run is left out: no\n");
+    assert_reads("Name;Iterations;Real_time;CPU_time;time_unit\na;10;1,5;;ms\n", "a | wall ns | 1500000\n");
+    assert_refused("name,iterations,real_time,cpu_time\n\na,1,1,1\nb,1,-1,1\n", "f:4: a time cannot");
+    assert_refused("name,iterations,real_time,cpu_time\na,1,fast,1\n", "f:2: 'fast' under 'real_time'");
+    assert_refused("name,iterations,real_time,cpu_time,time_unit\na,1,1,1,ms\nb,1,1,1",
+                   "f:3: the file ends inside a row");
+}
+
+TEST(catch2_xml)
+{
+    assert_reads("printed\n<?xml version=`1.0`?><Catch name=`p`><Group name=`p`><TestCase name=`t`>"
+                 CATCH_MEAN("v&lt;2> 100", 1.5) "<Section name=`64`>" CATCH_MEAN("a", 2) "</Section>"
+                 CATCH_MEAN("b n=8", 3) CATCH_MEAN("c 16 items", 4) CATCH_MEAN("d", nan)
+                 "<BenchmarkResults name=`e`><failed message=`no`/></BenchmarkResults>"
+                 "</TestCase></Group></Catch>\nprinted",
+                 "t/v<2> 100 | wall ns~ | 1.5\nt/a | wall ns~ | 64:2\nt/b n=$size | wall ns~ | 8:3\n"
+                 "t/c $size items | wall ns~ | 16:4\n"
+                 "'t/d' has a time that is not finite, which is left out\n"
+                 "'t/e' failed, and that run is left out: no\n");
+    assert_refused("\n<Catch2TestRun>\n<TestCase name=`t`>", "f:3: the XML ends before");
+    assert_refused("<Catch2TestRun>\na & b</Catch2TestRun>", "f:2: this is not valid XML");
+    assert_refused("<Catch2TestRun>\n" CATCH_MEAN("a", -1), "f:2: the mean of 'a' needs");
+    assert_refused("<Catch2TestRun/><Catch2TestRun/>", "f holds several runs");
+    assert_refused("<!DOCTYPE a [<!ENTITY e `x`>]><Catch2TestRun>&e;</Catch2TestRun>", "not valid");
+}
+
+TEST(catch2_tables_give_the_names_of_the_xml)
+{
+    assert_reads(CATCH_TABLE("printed\na name that is wrapped over two                      \n"
+                             CATCH_ROW("rows") " 1.5 us  1 us  2 us \n 9 ns  9 ns  9 ns \n  \n"
+                             "a_name_without_any_break_that_goes-                  \n"
+                             CATCH_ROW("_on ") "\033[32m 2 m  1 m  3 m \033[0m\n 9 s  9 s  9 s \n"
+                             "b                                    Benchmark failed (no) \n"),
+                 "t/a name that is wrapped over two rows | wall ns~ | 1500\n"
+                 "t/a_name_without_any_break_that_goes_on | wall ns~ | 120000000000\n"
+                 "'t/b' failed, and that run is left out: no\n");
+}
+
+TEST(hyperfine_reference_and_memory)
+{
+    assert_reads(HYPERFINE("{`command`: `r`, `times`: [1e-9, 1e-9], `memory_usage_byte`: [5, 7]},"
+                           "{`command`: `a 1`, `times`: [1e-9], `memory_usage_byte`: [7], `parameters`: {`n`: `1`}},"
+                           "{`command`: `a 2`, `times`: [2e-9], `memory_usage_byte`: [9], `parameters`: {`n`: `2`}}"),
+                 "r | wall ns | 1 1\nr | rss B~? | 7\na {n} | wall ns | 1:1 2:2\na {n} | rss B~? | 2:9\n");
+}
+
+TEST(hyperfine_csv_and_version_2)
+{
+    assert_reads("command,mean,stddev,median,user,system,min,max,parameter_n\n"
+                 "`a 1,x`,2e-9,9,1e-9,,,0,9,1\n`a 20,x`,3e-9,,2e-9,,,0,9,20\n",
+                 "a {n},x | wall ns~ | 1:1 20:2\n");
+    assert_reads("command,time_wall_clock_unit,time_wall_clock_mean,time_wall_clock_stddev,"
+                 "time_wall_clock_median\na,ms,3,9,2\n", "a | wall ns~ | 2000000\n");
+    assert_reads(HYPERFINE("{`command`: `x`, `name`: `a 4`, `parameters`: {`n`: {`value`: `4`}}, `measurements`: ["
+                           "{`time_wall_clock`: {`value`: 1e-9, `unit`: `second`}, `exit_code`: 0,"
+                           " `memory_peak_resident`: {`value`: 8, `unit`: `byte`}},"
+                           "{`time_wall_clock`: {`value`: 9}, `exit_code`: 1}]}"),
+                 "a {n} | wall ns | 4:1\na {n} | rss B? | 4:8\n"
+                 "'a 4' failed in 1 of 2 runs; those are left out\n");
+}
+
+TEST(nanobench_is_read_for_one_unit_or_one_size)
+{
+    assert_reads("{`results`: [{`title`: `t`, `name`: `a`, `batch`: 4, `complexityN`: -1,"
+                 " `median(elapsed)`: 9, `median(instructions)`: 0, `measurements`: [{`elapsed`: 8e-9}]},"
+                 "{`title`: `benchmark`, `name`: `b`, `batch`: 4, `complexityN`: 4, `median(elapsed)`: 8e-9}]}",
+                 "t/a | wall ns | 2\nb | wall ns~ | 4:8\n");
+    assert_reads("`title`;`name`;`unit`;`batch`;`elapsed`;`error %`;`instructions`\n`t`;`a`;`op`;2;4e-09;0.1;6\n"
+                 "`t`;`a`;`op`;1;9e-09;0.1;0\n",
+                 "t/a | wall ns~ | 2\nt/a | instructions count~? | 3\nt/a #2 | wall ns~ | 9\n");
+}
+
+TEST(bencher_measures)
+{
+    assert_reads("{`a/8`: {`latency`: {`value`: 5, `lower_value`: 4}, `Throughput`: {`value`: 6}},"
+                 " `b-bencher-ignore`: {`build-time`: {`value`: 2}}, `c`: {`joy`: {`value`: 1}}}",
+                 "a | wall ns~ | 8:5\na | rate ops/s^~ | 8:6\nb | build-time ns~? | 2000000000\n"
+                 "c | joy ~? | 1\nthe file does not say whether more or less 'joy' is better, so it is a detail\n");
+    assert_refused("{`a`: {`latency`: {`value`: 5},\n`b`: {}}}", "f:2: the measure 'b' needs");
+}
+
+TEST(github_action_units_and_tools)
+{
+    assert_reads("[\n{`name`: `a`, `unit`: `Milliseconds`, `value`: `2`},\n{`name`: `b`, `unit`: `req/s`, `value`: 3}]",
+                 "a | wall ns~ | 2000000\nb | req/s req/s^~ | 3\n");
+    assert_reads(DATA_JS("googlecpp", BENCH("a/8_mean", 2, "us/iter") "," BENCH("a/8_stddev", 9, "us/iter")),
+                 "a | wall ns~ | 8:2000\n");
+    assert_reads(DATA_JS("go", BENCH("B", 2, "ns/op\\t 3 B/op") "," BENCH("B - ns/op", 2, "ns/op") ","
+                               BENCH("B - B/op", 3, "B/op")),
+                 "B | wall ns~ | 2\nB | bytes B~ | 3\n");
+    assert_reads(DATA_JS("pytest", BENCH("a.py::t[8]", 1e8, "iter/sec")), "a.py::t[$size] | wall ns~ | 8:10\n");
+    assert_reads(DATA_JS("customBiggerIsBetter", BENCH("a", 2, "points")), "a | points ^~ | 2\n");
+    assert_refused("[{`name`: `a`,\n`value`: `fast`}]", "f:2: \"value\" must be a number");
 }
 
 TEST(google_failures_are_reported)
@@ -280,6 +345,18 @@ TEST(limits)
     buffer_add_repeated(&text, 'A', BENCHMARK_NAME_MAX);
     buffer_add_text(&text, " 1 1 ns/op\n");
     assert_refused(text.data, "f:27: a benchmark's name may have at most 16 KiB");
+    buffer_resize(&text, 0);
+    buffer_add_text(&text, "<Catch>");
+    for (size_t i = 0; i < 64; i++)
+        buffer_add_text(&text, "<a>");
+    assert_refused(text.data, "f:1: the XML nests deeper than the limit of 64");
+    buffer_resize(&text, 0);
+    buffer_add_text(&text, "<Catch><TestCase name=`");
+    buffer_add_repeated(&text, 't', BENCHMARK_NAME_MAX - 2);
+    buffer_add_text(&text, "`>");
+    for (size_t i = 0; i < 4200; i++)
+        buffer_add_text(&text, "<Section name=`a`/>");
+    assert_refused(text.data, "f:1: the names take more than the limit of 64 MiB");
     buffer_free(&text);
 }
 
@@ -293,6 +370,14 @@ static const struct {
     {"pytest-benchmark", "{`benchmarks`: [", "{`name`: `a[", "]`, `stats`: {`data`: [", "e-9]}}",
      ",", "]}"},
     {"go-bench", "pkg: p\n", "BenchmarkA/n=", "-8 \t 100 \t ", " ns/op\n", "", "PASS\n"},
+    {"google-benchmark", "name,iterations,real_time,cpu_time\n", "`a/", "`,1,", ",nan\n", "", ""},
+    {"catch2", "<Catch2TestRun>", "<BenchmarkResults name=`a/", "`><mean value=`",
+     "`/></BenchmarkResults>", "\n", "</Catch2TestRun>"},
+    {"catch2-console", CATCH_TABLE(""), "n=", CATCH_ROW("    ") " ",
+     " ns  1 ns  1 ns \n 1 ns  1 ns  1 ns \n", "", ""},
+    {"nanobench", "{`results`: [", "{`name`: `a/", "`, `median(elapsed)`: ", "e-9}", ",", "]}"},
+    {"bencher", "{", "`a/", "`: {`latency`: {`value`: ", "}}", ",", "}"},
+    {"github-action-benchmark", "[", "{`name`: `a/", "`, `unit`: `ns`, `value`: ", "}", ",", "]"},
 };
 
 static void write_random(struct buffer *out, struct series *samples, size_t writer,
@@ -314,7 +399,7 @@ TEST(random_files_give_their_samples_and_damaged_ones_an_answer)
 {
     static const char damage[] = "`{}[],:/-=09eN \n";
     struct random random = {8};
-    for (size_t round = 0; round < 2000; round++) {
+    for (size_t round = 0; round < 4000; round++) {
         const size_t writer = round % COUNT_OF(writers);
         struct buffer text = {0};
         struct series samples = {0};
@@ -367,8 +452,19 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(google_units_and_counters),
+        cmocka_unit_test(text_around_the_json_is_passed_over),
         cmocka_unit_test(an_argument_becomes_the_size),
         cmocka_unit_test(aggregates_are_no_samples),
+        cmocka_unit_test(a_deviation_alone_is_no_time),
+        cmocka_unit_test(the_size_is_chosen_by_the_name_alone),
+        cmocka_unit_test(google_csv),
+        cmocka_unit_test(catch2_xml),
+        cmocka_unit_test(catch2_tables_give_the_names_of_the_xml),
+        cmocka_unit_test(hyperfine_reference_and_memory),
+        cmocka_unit_test(hyperfine_csv_and_version_2),
+        cmocka_unit_test(nanobench_is_read_for_one_unit_or_one_size),
+        cmocka_unit_test(bencher_measures),
+        cmocka_unit_test(github_action_units_and_tools),
         cmocka_unit_test(google_failures_are_reported),
         cmocka_unit_test(hyperfine_scans_are_joined),
         cmocka_unit_test(hyperfine_parameters_outside_the_command),

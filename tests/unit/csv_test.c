@@ -93,6 +93,20 @@ TEST(columns_become_series)
     expect("name,ns\na b,1\na\u00A0b,2\n", "a b wall ns :1 :2;");
 }
 
+TEST(units_time_stamps_and_deviations)
+{
+    expect("name,n,time,unit\nq,1,900,us\nq,2,1.8,ms\n", "q wall ns 1:900000 2:1800000;");
+    expect("name,value,unit\na,2,KiB\na,3,ops/s\na,4,eggs\n",
+           "a bytes B :2048;a rate ops/s :3;a value eggs :4;");
+    expect("unit,ns\nparser,1\n", "parser wall ns :1;");
+    expect("time,seconds\n2026-01-02 03:04:05+00:00,5\n", "job wall ns :5000000000;");
+    expect("when,ns\n2.1.2026,5\nFri Jan 2 03:04:05 2026,6\n", "job wall ns :5 :6;");
+    expect_part("time,ns\n1767323045,5\n", "job wall ns :5;took 'time' for time stamps");
+    expect("name,mean,stddev\na,5,1\n", "a/mean value - :5;a/stddev deviation - :1;");
+    expect("name,std_sort_ns\na,5\n", "a wall ns :5;");
+    expect_part("name,stddev_ms\na,1\n", "f:1: 'stddev_ms' is a deviation");
+}
+
 TEST(doubts_are_said)
 {
     expect_part("n,ns\n1,NA\n2,\n3,inf\n4,5\n", "job wall ns 4:5;f:2: skipped 3 missing values");
@@ -190,6 +204,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(untidy_files_give_the_clean_result),
         cmocka_unit_test(columns_become_series),
+        cmocka_unit_test(units_time_stamps_and_deviations),
         cmocka_unit_test(doubts_are_said),
         cmocka_unit_test(faults_name_their_line),
         cmocka_unit_test(an_unclear_decimal_mark_is_asked_for),

@@ -41,7 +41,8 @@ TEST(broken_files_name_the_line_and_cause)
     expect_error("{\"a\": 1,\n\"b\": \"cut", "f.json:2: the JSON ends inside a string");
     expect_error("{\"a\": 1,\n\"b\": \"cut\\", "f.json:2: the JSON ends inside a string");
     expect_error("{\"a\": [1,\n2\n", "f.json:2: the JSON ends before");
-    expect_error("{\"a\": 1}\n\n{\"a\": 2}", "f.json:3: text follows");
+    expect_error("{\"a\": 1}\n\n{\"a\": 2}", "f.json:3: a second JSON document");
+    expect_error("{\"a\": {}}},\n\"b\": 2}", "f.json:1: the JSON goes on");
     expect_error("{\"a\": 1,\n\"b\": 2\n\"c\": 3}", "f.json:3: this is not valid JSON, at '\"c\"");
     expect_error("[1, 2]", "f.json:1: expected a JSON object");
 }
