@@ -301,21 +301,6 @@ done:
     return result;
 }
 
-void live_borrow_job(struct job *out, const struct job *job, const struct plugin *collector)
-{
-    *out = *job;
-    out->collector = (const struct collector *)collector;
-    out->origin = NULL;
-    options_init(&out->options, collector->options);
-    options_init(&out->repeat, &repeat_settings_table);
-}
-
-void live_return_job(struct job *borrowed)
-{
-    options_free(&borrowed->options);
-    options_free(&borrowed->repeat);
-}
-
 int live_compare(struct comparison *out, const struct live_request *request)
 {
     struct workspaces workspaces[SIDES] = {

@@ -27,9 +27,6 @@ struct live_request {
 
 /* Adds to `out`. A job that fails is a remark, and no error. */
 int live_compare(struct comparison *out, const struct live_request *request);
-/* The same job under a collector that the config does not give it. Return it afterwards. */
-void live_borrow_job(struct job *out, const struct job *job, const struct plugin *collector);
-void live_return_job(struct job *borrowed);
 /* Stored profiles were made with one config for both sides, so not if their own differ. */
 bool live_can_use_stored(const struct live_request *request);
 /* Copies the two profiles of a job into `kept`, if that wants them. */

@@ -59,7 +59,7 @@ static int count_instead(struct comparison *out, struct live_request live, const
     const double threshold =
         policy_threshold(&(struct traits){NOISE_TIMING}, EVIDENCE_PAIRED, gate.values);
     options_set(&gate, options_find(gate.table, "threshold"), number_exact(threshold).text);
-    live_borrow_job(&job, timed, plugin_find(registry, PLUGIN_COLLECTOR, "instructions"));
+    job_borrow(&job, timed, plugin_find(registry, PLUGIN_COLLECTOR, "instructions"));
     options_set(&job.options, options_find(job.options.table, "source"), "compiler");
     live.jobs = (const struct job *[]){&job};
     live.job_count = 1;
@@ -69,7 +69,7 @@ static int count_instead(struct comparison *out, struct live_request live, const
         comparison_take_changes(out, &counted);
     comparison_free(&counted);
     options_free(&gate);
-    live_return_job(&job);
+    job_return(&job);
     return result;
 }
 

@@ -115,12 +115,12 @@ static int compare_with(struct comparison *out, const struct live_request *reque
             use_stored_counts(out, request, own))
             continue;
         if (!own)
-            live_borrow_job(&borrowed[borrowed_count], job, collector);
+            job_borrow(&borrowed[borrowed_count], job, collector);
         jobs[part.job_count++] = own ? own : &borrowed[borrowed_count++];
     }
     const int result = part.job_count ? live_compare(out, &part) : 0;
     for (size_t i = 0; i < borrowed_count; i++)
-        live_return_job(&borrowed[i]);
+        job_return(&borrowed[i]);
     free(jobs);
     free(borrowed);
     return result;

@@ -9,16 +9,17 @@ extern const struct command init_command, collect_command, postprocess_command, 
     import_command, export_command, site_command, push_command, pull_command, rm_command,
     mark_command, fsck_command, gc_command, help_command, hook_command, worker_command,
     complete_command, manual_command;
-extern const struct command links_command, why_command, ci_command;
+extern const struct command links_command, why_command, hunt_command, ci_command;
 
 const struct command *const commands[] = {
-    &init_command,   &collect_command,  &postprocess_command, &show_command,
-    &log_command,    &status_command,   &check_command,       &compare_command,
-    &why_command,    &bisect_command,   &accept_command,      &ci_command,
-    &import_command, &export_command,   &site_command,        &push_command,
-    &pull_command,   &rm_command,       &mark_command,        &fsck_command,
-    &gc_command,     &help_command,     &links_command,       &hook_command,
-    &worker_command, &complete_command, &manual_command,      NULL,
+    &init_command, &collect_command, &postprocess_command, &show_command,
+    &log_command,  &status_command,  &check_command,       &compare_command,
+    &why_command,  &bisect_command,  &hunt_command,        &accept_command,
+    &ci_command,   &import_command,  &export_command,      &site_command,
+    &push_command, &pull_command,    &rm_command,          &mark_command,
+    &fsck_command, &gc_command,      &help_command,        &links_command,
+    &hook_command, &worker_command,  &complete_command,    &manual_command,
+    NULL,
 };
 
 const struct command *command_find(const char *name)

@@ -82,3 +82,8 @@ int revision_pair_find(struct revision_pair *out, struct invocation *invocation,
     *out = (struct revision_pair){0};
     return find_targets(&(struct search){out, invocation, &invocation->project, is_stored});
 }
+
+int revision_find(struct target *out, struct invocation *invocation, const char *word)
+{
+    return find_target(out, &(struct search){NULL, invocation, &invocation->project}, word);
+}

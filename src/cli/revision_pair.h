@@ -11,4 +11,7 @@ struct revision_pair {
 /* With `is_stored`, WORK is only a name, and no snapshot of it is taken. */
 int revision_pair_find(struct revision_pair *out, struct invocation *invocation, bool is_stored);
 
+/* One revision, which may be WORK. */
+int revision_find(struct target *out, struct invocation *invocation, const char *word);
+
 #endif

@@ -9,11 +9,8 @@
 
 static int read_build(struct reading *reading, const struct node *value)
 {
-    char *build = NULL;
-    const int result = schema_read_command(&build, value, "build");
-    free(build);
     reading->shared_build = value;
-    return result;
+    return schema_read_command(&reading->config->build, value, "build");
 }
 
 static int read_jobs(struct reading *reading, const struct node *jobs)
@@ -147,6 +144,7 @@ void config_free(struct config *config)
         schema_free_job(&config->jobs[i]);
     free(config->jobs);
     free(config->path);
+    free(config->build);
     strlist_free(&config->overlay);
     strlist_free(&config->keep);
     *config = (struct config){0};

@@ -89,6 +89,7 @@ struct config_job {
 
 struct config {
     char *path;              /* as messages show it */
+    char *build;             /* the top-level one, or NULL */
     struct strlist overlay;  /* relative, without "..", "./" or a final slash */
     struct strlist keep;     /* likewise, and "." for the whole project */
     struct config_job *jobs; /* may be none, as after a bare `perf init` */

@@ -74,7 +74,7 @@ static void add_record(struct counted_run *run, struct counted_module *module, s
         run->library_cost +=
             record.kind == COUNTS_LIBRARY || record.kind == COUNTS_BYTES ? cost : 0;
     }
-    if (record.count)
+    if (record.count || (run->keeps_all && record.address))
         *ARRAY_PUSH(module->records, module->count, module->capacity) = record;
 }
 
@@ -164,11 +164,11 @@ static void make_ledger_safe(struct counts_ledger *ledger)
     }
 }
 
-int counted_run_read(struct counted_run *out, const char *folder)
+static int read_run(struct counted_run *out, const char *folder, bool keeps_all)
 {
     struct buffer bytes = {0};
     struct strlist paths = {0};
-    *out = (struct counted_run){.ledger = xcalloc(1, sizeof(*out->ledger))};
+    *out = (struct counted_run){.ledger = xcalloc(1, sizeof(*out->ledger)), .keeps_all = keeps_all};
     const int result = folder_read(&bytes, folder, COUNTS_LEDGER_FILE, sizeof(*out->ledger));
     if (result == 0)
         memcpy(out->ledger, buffer_text(&bytes), bytes.length);
@@ -180,6 +180,16 @@ int counted_run_read(struct counted_run *out, const char *folder)
     strlist_free(&paths);
     buffer_free(&bytes);
     return result;
+}
+
+int counted_run_read(struct counted_run *out, const char *folder)
+{
+    return read_run(out, folder, false);
+}
+
+int counted_run_read_maps(struct counted_run *out, const char *folder)
+{
+    return read_run(out, folder, true);
 }
 
 void counted_run_place(struct counted_run *run)

@@ -32,12 +32,15 @@ struct counted_run {
     double library_cost;             /* the part of them that comes from the model */
     struct strlist foreign_files;    /* linked into a module, but not counted */
     struct strlist unreadable;       /* modules that are gone, or have lost their map */
+    bool keeps_all;                  /* private */
 };
 
 /* Makes `folder` ready for a run. */
 int counted_run_prepare(const char *folder, bool wants_samples);
 /* Free `out` whatever the result. */
 int counted_run_read(struct counted_run *out, const char *folder);
+/* The same, but with the records of code that did not run too. */
+int counted_run_read_maps(struct counted_run *out, const char *folder);
 /* Finds the source of each record, which takes far longer than the totals. A module that has
  * its places keeps them. */
 void counted_run_place(struct counted_run *run);

@@ -152,6 +152,21 @@ void job_list_free(struct job_list *list)
     *list = (struct job_list){0};
 }
 
+void job_borrow(struct job *out, const struct job *job, const struct plugin *collector)
+{
+    *out = *job;
+    out->collector = (const struct collector *)collector;
+    out->origin = NULL;
+    options_init(&out->options, collector->options);
+    options_init(&out->repeat, &repeat_settings_table);
+}
+
+void job_return(struct job *job)
+{
+    options_free(&job->options);
+    options_free(&job->repeat);
+}
+
 static void list_own_variables(struct strlist *out, const struct job *job, const char *root,
                                const int64_t *size)
 {

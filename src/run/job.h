@@ -42,6 +42,10 @@ void job_list_free(struct job_list *list);
 /* For after the command line has overridden the collector's options. */
 int job_check_options(const struct job *job);
 
+/* The same job under a collector that the config does not give it. job_return frees it. */
+void job_borrow(struct job *out, const struct job *job, const struct plugin *collector);
+void job_return(struct job *job);
+
 /* Adds the job's variables at one size (NULL for none), with `root` and its env. */
 void job_list_variables(struct strlist *out, const struct job *job, const char *root,
                         const int64_t *size);

@@ -9,8 +9,7 @@
 #include "verdict/causes.h"
 #include "verdict/overview.h"
 
-/* Users' text must not become markup, a link, or a mention. Takes `text`. */
-static void add_escaped(struct buffer *out, char *text)
+void verdict_add_escaped(struct buffer *out, char *text)
 {
     struct buffer clean = {0};
     text_add_clean(&clean, text);
@@ -27,7 +26,7 @@ static void add_escaped(struct buffer *out, char *text)
 static void add_cell(struct buffer *out, char *text)
 {
     buffer_add_text(out, "| ");
-    add_escaped(out, text);
+    verdict_add_escaped(out, text);
     buffer_add_char(out, ' ');
 }
 
@@ -47,7 +46,7 @@ static void add_row(struct buffer *out, const struct change *change)
 static void add_item(struct buffer *out, char *text)
 {
     buffer_add_text(out, "- ");
-    add_escaped(out, text);
+    verdict_add_escaped(out, text);
     buffer_add_char(out, '\n');
 }
 
@@ -105,7 +104,7 @@ void verdict_add_markdown(struct buffer *out, const struct verdict_report *repor
     struct strlist cautions = {0};
     struct suite_list suites;
     buffer_add_text(out, "### Performance: ");
-    add_escaped(out, verdict_headline(comparison));
+    verdict_add_escaped(out, verdict_headline(comparison));
     buffer_add_text(out, "\n\n");
     const size_t start = out->length;
     for (size_t i = 0; i < comparison->change_count; i++) {

@@ -21,6 +21,8 @@ int verdict_report_add(struct buffer *out, const struct verdict_report *report, 
 /* The members of the JSON document, for a command that adds its own. */
 void verdict_report_add_json(struct json *json, const struct verdict_report *report);
 
+/* Adds users' text so that it becomes no markup, link or mention. Takes `text`. */
+void verdict_add_escaped(struct buffer *out, char *text);
 void verdict_add_markdown(struct buffer *out, const struct verdict_report *report);
 int verdict_add_junit(struct buffer *out, const struct verdict_report *report);
 

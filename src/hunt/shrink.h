@@ -1,0 +1,13 @@
+/* Making a pattern as short and as plain as it can be, while it still shows its fault. */
+#ifndef PERF_HUNT_SHRINK_H
+#define PERF_HUNT_SHRINK_H
+
+#include "config/pattern.h"
+
+/* Returns 1 if the pattern shows the fault, 0 if not, or an error. */
+typedef int shrink_test(const struct pattern *pattern, void *context);
+
+/* Afterwards no symbol can go, and no part need be repeated, without failing the test. */
+int shrink(struct pattern *pattern, shrink_test *test, void *context);
+
+#endif

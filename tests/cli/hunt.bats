@@ -1,0 +1,184 @@
+#!/usr/bin/env bats
+# perf hunt. A seed and a number of runs make each hunt the same on any machine.
+
+load helpers
+
+PROGRAMS=$PROJECT_ROOT/tests/bench/hunt
+
+# project SOURCE [COMMAND [FLAGS]]: one job, p, for a program with a fault.
+project() {
+    cp "$PROGRAMS/$1" "$PROGRAMS/input.h" "$PROGRAMS/${1%.*}.txt" .
+    write_config <<EOF
+# Measured on each commit.
+build: cc -O2 ${3-} $1 -o p
+jobs:
+    p:  # the parser
+        command: ${2:-./p}
+        input: ${1%.*}.txt
+
+# Nothing is kept.
+keep: []
+EOF
+    git add -A
+    commit "Add $1"
+}
+
+# own_program: the same for a main.c from stdin.
+own_program() {
+    write_file main.c
+    cp "$PROGRAMS/input.h" .
+    write_config <<<'{build: cc -O1 main.c -o p, jobs: {p: {command: ./p}}}'
+    git add -A
+    commit "Add a program"
+}
+
+hunt() {
+    run_status "$1" perf hunt --seed 1 --runs "$2" "${@:3}"
+}
+
+@test "hunt: a keyword that no sample has leads to the line, and a saved job watches it" {
+    project comments.c
+    git tag faulty
+    sed -i 's/MENDED && !end/!end/' comments.c
+    commit_file comments.c "$(<comments.c)" "Mend it"
+    hunt 0 600
+    assert_matches "$output" '^p: nothing found in [0-9]+ runs .* reached [0-9]+ of [0-9]+ lines$'
+
+    sed -i 's/$/\r/' .perf/config.yml
+    cp .perf/config.yml "$TMPDIR/before"
+    hunt 1 600 faulty --save --json
+    assert_json '.findings | map([.job, .function, .file, .class, .input, .saved])' \
+        '[["p","find_end","comments.c","quadratic",[{"repeat":"<!--"}],"p-find_end"]]'
+    assert_equal "$(diff "$TMPDIR/before" .perf/config.yml | grep -c '^<')" 0
+    assert_equal "$(sed -n '7,8p;$p' .perf/config.yml)" \
+        $'    p-find_end:\r\n        command: "./p"\r\nkeep: []\r'
+    run_status 1 perf check HEAD faulty --job p-find_end
+    assert_output quadratic
+    run_ok perf check faulty HEAD --job p-find_end
+
+    # What was kept is found again at once, and is neither hunted nor saved twice.
+    cp .perf/config.yml "$TMPDIR/before"
+    run_status 1 perf hunt faulty --runs 1 --save
+    assert_output "p: quadratic time in find_end at comments.c:" "a 1 MB input would take about" \
+        "the job 'p-find_end' watches it"
+    refute_output "p-find_end:"
+    cmp "$TMPDIR/before" .perf/config.yml
+}
+
+@test "hunt: a range reports only the growth that its base lacks" {
+    project keys.c
+    commit_file keys.c "$(sed '1a/* A remark. */' keys.c)"
+    hunt 0 400 HEAD~...HEAD
+    assert_output "nothing new found" "left out 1"
+    commit_file keys.c "$(sed 's/MENDED ?/true ?/' keys.c)"
+    commit_file keys.c "$(sed 's/true ?/false ?/' keys.c)"
+    hunt 1 400 HEAD~...HEAD --format markdown
+    # shellcheck disable=SC2016 # it is the pattern's counter
+    assert_output '- p: quadratic time in add\_key at keys.c:' '\$i' "in changed functions"
+}
+
+@test "hunt: one seed gives the same findings on any number of cores, and through a pipe" {
+    # shellcheck disable=SC2016 # perf expands it
+    project escapes.c './p <$input >/dev/null'
+    hunt 1 1500 --json
+    local first
+    first=$(json '[.runs, (.findings[] | .line, .input, .size)]')
+    run_status 1 taskset -c "$(taskset -cp $$ | grep -oP ': \K\d+')" perf hunt --seed 1 --runs 1500 --json
+    assert_json '[.runs, (.findings[] | .line, .input, .size)]' "$first"
+
+    # shellcheck disable=SC2016
+    project digits.c 'cat $input | ./p' -static
+    hunt 1 100 --json
+    assert_json '.findings | map([.function, .class])' '[["add_digit","quadratic"]]'
+}
+
+@test "hunt: an exponential, a deep recursion and growing memory each have their kind" {
+    project groups.c
+    hunt 1 300 --json
+    assert_json '.findings | map([.kind, .class])' '[["time","exponential"]]'
+    project nesting.c
+    hunt 1 600 --json
+    assert_json '.findings | map([.kind, .function, .input])' '[["stack","read_value",[{"repeat":"["}]]]'
+    project paths.c
+    hunt 1 600 --json
+    assert_json '.findings | map([.kind, .class])' '[["memory","quadratic"]]'
+}
+
+@test "hunt: cost that a limit bounds is no finding" {
+    project digits.c ./p -DMENDED=1
+    hunt 0 300
+    project nesting.c ./p -DMENDED=1
+    hunt 0 600
+}
+
+@test "hunt: crashes and endless runs are kept, and nothing is left running or written" {
+    own_program <<'EOF'
+#include <unistd.h>
+#include "input.h"
+int main(void)
+{
+    const char *text = read_input();
+    if (strstr(text, "crash"))
+        return *(volatile int *)NULL;
+    for (volatile bool spins = strstr(text, "spin"); spins;)
+        continue;
+    if (strstr(text, "stay") && fork() == 0 && setsid() > 0)
+        execlp("sleep", "sleep", "271828", NULL);
+    FILE *file = strstr(text, "fill") ? fopen("litter", "w") : NULL;
+    return file && (fseek(file, 1L << 30, SEEK_SET) || fputc('x', file) < 0 || fclose(file));
+}
+EOF
+    hunt 0 500 --json
+    assert_json '[.crashes[] | select(.line) | [.kind, .line, .input]] | sort' \
+        '[["crash",7,["crash"]],["hang",8,["spin"]]]'
+    assert_equal "$(cat "$(json '.crashes[] | select(.line == 7) | .path')")" crash
+    assert_json 'any(.crashes[]; .input == ["fill"])'
+    run ! pgrep -fx 'sleep 271828'
+    assert_equal "$(git status --porcelain)" ""
+}
+
+@test "hunt: a program that ignores its input, is random, or cannot be counted is refused" {
+    own_program <<<'int main(void) { return 0; }'
+    hunt 2 100
+    assert_stderr "ignores its input"
+    own_program <<'EOF'
+#include <stdio.h>
+int main(void)
+{
+    FILE *runs = fopen("runs", "a");
+    for (volatile long left = 1L << ftell(runs) % 16; left; left--)
+        continue;
+    return fputc('x', runs) < 0;
+}
+EOF
+    hunt 2 100
+    assert_stderr "not deterministic"
+    write_config <<<'{build: "true", jobs: {p: {command: cat}}}'
+    hunt 2 100
+    assert_stderr "cannot be counted"
+    write_config <<<'{build: cc main.c -o p, jobs: {p: {command: ./p, hunt: {samples: "*.json"}}}}'
+    hunt 2 100
+    assert_stderr "no file matches '*.json'"
+}
+
+@test "hunt: an interrupt keeps the findings" {
+    # The plain build confirms a finding, so a counted run after that comes after the finding.
+    write_file marks.c <<EOF
+#include <fcntl.h>
+#include <unistd.h>
+__attribute__((destructor)) static void mark(void)
+{
+#ifdef PERF_COUNTING
+    link("$TMPDIR/confirming", "$TMPDIR/found");
+#else
+    creat("$TMPDIR/confirming", 0600);
+#endif
+}
+EOF
+    project digits.c ./p marks.c
+    perf hunt --seed 1 --budget 10m >"$TMPDIR/out" 3>&- 4>&- &
+    wait_until test -e "$TMPDIR/found"
+    kill -INT $!
+    wait $! || true
+    assert_contains "$(<"$TMPDIR/out")" "quadratic time in add_digit"
+}
