@@ -18,6 +18,9 @@ $(STRUCTURES): bin/%: $(STRUCTURE_OBJECTS)
 bin/flatset: bin/%: $(STRUCTURE_OBJECTS)
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
+bin/fill: bin/parser/fill.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
 # `perf collect` puts its header on the include path. Beside perf's sources, it is in ../include.
 bin/heat: parallel/heat.c Makefile
 	@mkdir -p $(@D)

@@ -9,6 +9,13 @@ jobs:
       time: {budget: 2s}
       instructions:
 
+  # Quick on this letter, and on any like it. perf hunt finds the input on which it is not.
+  fill:
+    build: make bin/fill
+    command: bin/fill
+    input: parser/letter.txt
+    hook: false
+
   # The size is the job's, and the source knows nothing of perf. Counts make the class certain.
   list:
     build: make bin/list

@@ -91,7 +91,8 @@ broken_links() {
     run_ok bash -e tutorial 3>&- 4>&-
     cd distinct
     assert_output "Explain the usage | distinct" "exit code 1" \
-        "made it worse: $(git log -1 --format='%H %s' count.c)" "in count_distinct at count.c:"
+        "made it worse: $(git log -1 --format='%H %s' count.c)" "in count_distinct at count.c:" \
+        "quadratic time in main at quotes.c:11"
     xmllint --noout slowdown.svg
 }
 
