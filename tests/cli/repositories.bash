@@ -17,6 +17,7 @@ jobs:
   note:
     command: cat ${1:-value} >>\$SEEN
     collectors: {time: {runs: 1, warmup: 0}}
+    pairs: false
     check: {threshold: 100000%, memory-threshold: 100000%}
 END
 }
