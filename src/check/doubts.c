@@ -9,10 +9,20 @@
 
 /* The chance that any of the undecided series leans as far by luck alone. */
 static const double LEANING_CHANCE = 0.05;
+/* What "unchanged" rules out, as in stats/sequential.c. */
+static const double RULED_OUT_THRESHOLDS = 1.5;
 /* Half the width of a 95% interval, in standard errors. */
 static const double INTERVAL_ERRORS = 1.96;
 
 enum { NAMED_MAX = 3 };
+
+/* Load raises the floor of CPU time, which is then "unchanged" without having shown much. */
+static bool rests_on_floor(const struct change *change)
+{
+    const double worst = change->traits.higher_is_better ? 1 / change->low : change->high;
+    return change->verdict == VERDICT_UNCHANGED && change->evidence == EVIDENCE_PAIRED &&
+           (change->is_slight || worst > 1 + RULED_OUT_THRESHOLDS * change->threshold);
+}
 
 /* A count of instructions is the best witness, if there is one. */
 static const struct change *find_witness(const struct comparison *comparison, const char *job)
@@ -21,7 +31,7 @@ static const struct change *find_witness(const struct comparison *comparison, co
     for (size_t i = 0; i < comparison->change_count; i++) {
         const struct change *change = &comparison->changes[i];
         if (change->verdict == VERDICT_UNKNOWN || isnan(change->threshold) ||
-            !text_equal(change->job, job))
+            rests_on_floor(change) || !text_equal(change->job, job))
             continue;
         if (text_equal(change->metric, "instructions"))
             return change;

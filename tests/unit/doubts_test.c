@@ -15,6 +15,7 @@ static void add(struct comparison *comparison, const char *job, const char *metr
     struct change *change = comparison_add_change(
         comparison, &(struct profile_header){.job = (char *)job, .collector = (char *)"time"},
         &(struct series){(char *)job, (char *)metric, (char *)"ns", {noise}});
+    change->evidence = policy_evidence(&change->traits, true);
     change_take_pairing(
         change, &(struct pairing){"", verdict, ratio.estimate, ratio.low, ratio.high, 0.03});
 }
@@ -45,6 +46,16 @@ TEST(an_undecided_timing_passes_only_beside_evidence_of_its_own_job)
         assert_int_equal(comparison_verdict(&comparison), VERDICT_REGRESSION);
         comparison_free(&comparison);
     }
+}
+
+TEST(a_timing_that_only_its_floor_made_unchanged_is_no_evidence)
+{
+    struct comparison comparison = {0};
+    add(&comparison, "app", "cpu", NOISE_TIMING, VERDICT_UNCHANGED,
+        (struct ratio){1.049, 1.043, 1.054});
+    add(&comparison, "app", "wall", NOISE_TIMING, VERDICT_UNKNOWN, (struct ratio){1, 0.8, 1.25});
+    assert_true(doubts_lack_evidence(&comparison, "app"));
+    comparison_free(&comparison);
 }
 
 enum { SIZES = 6 };
@@ -117,6 +128,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_undecided_timing_passes_only_beside_evidence_of_its_own_job),
+        cmocka_unit_test(a_timing_that_only_its_floor_made_unchanged_is_no_evidence),
         cmocka_unit_test(elapsed_time_keeps_no_class_that_load_may_have_made),
         cmocka_unit_test(a_timing_breaks_a_class_limit_only_if_it_clearly_outgrows_it),
     };
