@@ -260,10 +260,12 @@ static void remark_on_fate(struct comparison *out, const struct side_configs *co
 {
     const struct committed_config *later = &configs->sides[SIDE_NEW];
     const struct job *new = NULL;
-    for (size_t i = 0; i < later->config.job_count && !new; i++)
-        if (find_earlier(&configs->fork.config, &later->config, &later->config.jobs[i]) ==
-            old->definition)
-            new = find_like(&later->jobs, &later->config.jobs[i], old);
+    for (size_t i = 0; i < later->config.job_count && !new; i++) {
+        const struct config_job *job = &later->config.jobs[i];
+        const struct config_job *earlier = find_earlier(&configs->fork.config, &later->config, job);
+        if (earlier && earlier == old->definition)
+            new = find_like(&later->jobs, job, old);
+    }
     if (!new) {
         demand_acceptance(out, old, JOB_GONE,
                           "only the old side's config has it (if it was renamed, list the old name "
