@@ -9,6 +9,9 @@ if(HAS_GOLD)
   add_link_options(-fuse-ld=gold)
 endif()
 
+# The tests' own code needs no speed, and compiles twice as quickly without it.
+set(quick_to_compile -O0 -U_FORTIFY_SOURCE)
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
 file(GLOB unit_support CONFIGURE_DEPENDS unit/*.c)
 list(FILTER unit_support EXCLUDE REGEX "_test\\.c$")
@@ -21,6 +24,7 @@ foreach(source IN LISTS unit_tests)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE unit_support)
+  set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS "${quick_to_compile}")
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

@@ -174,9 +174,10 @@ assert_matches() {
     [[ $1 =~ $2 ]] || fail "expected a match of /$2/ in: $1"
 }
 
-# json FILTER: queries $output. Strings come out bare, and all else on one line.
+# json FILTER: queries $output. Strings come out bare, and all else on one line, with the keys
+# sorted. gojq starts ten times as quickly as jq, and the tests call it thousands of times.
 json() {
-    jq -cr "$1" <<<"$output"
+    gojq -cr "$1" <<<"$output"
 }
 
 # assert_json FILTER [EXPECTED]: without EXPECTED, the filter must give true.

@@ -208,6 +208,8 @@ assert_clean() {
 }
 
 # bats test_tags=plain-only
+# Building perf once more is too slow to do twice, and other tests sanitize the same steps.
+# bats test_tags=plain-only
 @test "perf marks its own sources, and profiles itself reading the log of fact(10)" {
     export CCACHE_DISABLE=1 # an empty cache only adds a third to the build
     log_fact
