@@ -1,5 +1,6 @@
 #include "formats/benchmark_csv.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -14,6 +15,7 @@
 
 struct converter {
     struct input *input;
+    const char *headings;
     struct csv_row row;
     struct strlist keys;
     struct buffer text;
@@ -21,27 +23,56 @@ struct converter {
     bool has_rows;
 };
 
-static char match_headings(const char *line, const char *headings)
+/* "Real Time" is real_time. Quotes and blanks around it do not count. */
+static void add_key(struct buffer *out, const char *start, const char *end)
 {
-    char separator = '\0';
-    for (; *headings; headings++, line++) {
-        line += strspn(line, "\" ");
-        if (*headings == ',' && *line && strchr(",;\t|", *line))
-            separator = *line;
-        else if (strncasecmp(headings, line, 1) != 0)
-            return '\0';
+    while (start < end && strchr("\" ", *start))
+        start++;
+    while (start < end && strchr("\" ", end[-1]))
+        end--;
+    for (; start < end; start++)
+        buffer_add_char(out, (char)(strchr(" -", *start) ? '_' : tolower((unsigned char)*start)));
+}
+
+/* A bit for the place of the key among the headings, or 0. */
+static unsigned find_heading(const char *headings, const char *key)
+{
+    for (unsigned bit = 1; *headings; bit <<= 1) {
+        const size_t length = strcspn(headings, ",");
+        if (strncmp(headings, key, length) == 0 && !key[length])
+            return bit;
+        headings += length + (headings[length] != '\0');
     }
-    return strchr("\",;\t| \n", *line) ? separator : '\0';
+    return 0;
+}
+
+static unsigned all_headings(const char *headings)
+{
+    unsigned bits = 1;
+    for (; (headings = strchr(headings, ',')); headings++)
+        bits = bits << 1 | 1;
+    return bits;
 }
 
 char benchmark_csv_separator(const char *start, const char *headings)
 {
+    const unsigned wanted = all_headings(headings);
+    struct buffer key = {0};
+    unsigned found = 0;
     char separator = '\0';
-    for (const char *line = start; line && !separator; line = strchr(line, '\n')) {
-        line += *line == '\n';
-        separator = match_headings(line, headings);
+    while (*start && found != wanted) {
+        const char *end = start + strcspn(start, ",;\t|\n");
+        buffer_resize(&key, 0);
+        add_key(&key, start, end);
+        const unsigned bit = find_heading(headings, buffer_text(&key));
+        if (bit && !found)
+            separator = *end;
+        found |= bit;
+        found = *end == '\n' && found != wanted ? 0 : found;
+        start = end + (*end != '\0');
     }
-    return separator;
+    buffer_free(&key);
+    return (char)(found == wanted ? separator : '\0');
 }
 
 static bool holds_text(const char *key)
@@ -62,16 +93,33 @@ static int write_cell(struct json *json, const struct converter *converter, cons
         json_bool(json, key, strcasecmp(cell, "true") == 0);
     else if (cell_is_missing(cell))
         json_null(json, key);
-    else if (mark == DECIMAL_AUTO && cell_kind(cell) == CELL_NUMBER)
-        return row_error(converter,
-                         "'%.40s' may have decimals or thousands; use the file as the "
-                         "tool wrote it",
-                         cell);
+    else if (mark == DECIMAL_AUTO && cell_kind(cell) == CELL_NUMBER &&
+             !text_equal(key, "iterations"))
+        return row_error(
+            converter, "'%.40s' may have decimals or thousands; use the file as the tool wrote it",
+            cell);
     else if (cell_read_number(&number, cell, mark) && !number.unit.unit)
         json_number(json, key, number.value);
-    else
+    else if (find_heading(converter->headings, key))
         return row_error(converter, "'%.40s' under '%.40s' is not a number", cell, key);
+    else /* a remark that someone added */
+        json_text(json, key, cell);
     return 0;
+}
+
+/* A spreadsheet may have made 1,000 or 1000.0 of a number. The command still has it as it was. */
+static void write_parameter(struct json *json, const char *key, const char *cell,
+                            const char *command)
+{
+    const bool is_changed = !strstr(command, cell);
+    struct cell_number best = {-1};
+    for (enum decimal_mark mark = DECIMAL_POINT; is_changed && mark <= DECIMAL_COMMA; mark++) {
+        struct cell_number number;
+        if (cell_read_number(&number, cell, mark) && number.value > best.value &&
+            strstr(command, number_exact(number.value).text))
+            best = number;
+    }
+    json_text(json, key, best.value < 0 ? cell : number_exact(best.value).text);
 }
 
 static int write_row(struct converter *converter)
@@ -90,10 +138,14 @@ static int write_row(struct converter *converter)
         if (*row->cells[i] && !text_after(keys->items[i], PARAMETER_PREFIX) &&
             write_cell(&json, converter, keys->items[i], row->cells[i]) < 0)
             return ERROR_FAILED;
+    const char *command = "";
+    for (size_t i = 0; i < row->count; i++)
+        command = text_equal(keys->items[i], "command") ? row->cells[i] : command;
     json_open_object(&json, "parameters");
     for (size_t i = 0; i < row->count; i++)
         if (*row->cells[i] && text_after(keys->items[i], PARAMETER_PREFIX))
-            json_text(&json, keys->items[i] + strlen(PARAMETER_PREFIX), row->cells[i]);
+            write_parameter(&json, keys->items[i] + strlen(PARAMETER_PREFIX), row->cells[i],
+                            command);
     json_close_object(&json);
     json_close_object(&json);
     return json.out->length > JSON_FILE_BYTES_MAX
@@ -102,19 +154,42 @@ static int write_row(struct converter *converter)
                : 0;
 }
 
-/* The tool's own columns may have been given capitals; the user's counters keep theirs. */
-static void read_header(struct converter *converter, const char *headings)
+/* The tool's own columns may have been given capitals. The user's own names keep theirs. */
+static char *key_of(const char *cell, const char *headings)
 {
-    strlist_free(&converter->keys);
-    strlist_split(&converter->keys, headings, strlen(headings), ',');
-    for (size_t i = converter->keys.count; i < converter->row.count; i++)
-        strlist_add(&converter->keys, converter->row.cells[i]);
+    struct buffer key = {0};
+    add_key(&key, cell, cell + strlen(cell));
+    const char *text = buffer_text(&key);
+    char *result = NULL;
+    if (text_after(text, PARAMETER_PREFIX))
+        result = xformat(PARAMETER_PREFIX "%s", cell + strlen(PARAMETER_PREFIX));
+    else if (find_heading(headings, text) || holds_text(text) || text_after(text, "error_") ||
+             text_ends_with(text, "_per_second"))
+        result = xstrdup(text);
+    buffer_free(&key);
+    return result ? result : xstrdup(cell);
 }
 
-/* What the tool or the program printed around the rows has no second cell with a figure. */
+/* Returns whether the row is a header, as the first is, and those of files that were joined. */
+static bool read_header(struct converter *converter)
+{
+    struct strlist keys = {0};
+    unsigned found = 0;
+    for (size_t i = 0; i < converter->row.count; i++) {
+        strlist_take(&keys, key_of(converter->row.cells[i], converter->headings));
+        found |= find_heading(converter->headings, keys.items[i]);
+    }
+    const bool is_header = found == all_headings(converter->headings);
+    strlist_free(is_header ? &converter->keys : &keys);
+    if (is_header)
+        converter->keys = keys;
+    return is_header;
+}
+
+/* What the tool or the program printed around the rows has few cells, or no figure. */
 static bool is_result(const struct csv_row *row)
 {
-    for (size_t i = 1; i < row->count; i++)
+    for (size_t i = 0; i < row->count; i++)
         if (cell_kind(row->cells[i]) == CELL_NUMBER || strcasecmp(row->cells[i], "true") == 0)
             return !row->is_comment && row->count > 3;
     return false;
@@ -126,29 +201,27 @@ static size_t count_leading_keys(const struct strlist *keys)
     return keys->count < 5 ? keys->count : 5;
 }
 
-static int read_row(struct converter *converter, const char *headings)
+static int read_row(struct converter *converter)
 {
     const struct csv_row *row = &converter->row;
-    const size_t first_length = strcspn(headings, ",");
-    if (row->count > 3 && !is_result(row) &&
-        strncasecmp(row->cells[0], headings, first_length) == 0 && !row->cells[0][first_length])
-        read_header(converter, headings);
-    else if (row->is_cut && row->count > 1 && row->count < count_leading_keys(&converter->keys))
+    if (!is_result(row) && read_header(converter))
+        return 0;
+    if (row->is_cut && row->count > 1 && row->count < count_leading_keys(&converter->keys))
         return row_error(converter, "the file ends inside a row; was it cut off?");
-    else if (converter->keys.count && is_result(row))
-        return write_row(converter);
-    return 0;
+    return converter->keys.count && is_result(row) ? write_row(converter) : 0;
 }
 
 int benchmark_csv_convert(struct input *out, struct input *table, const char *headings,
                           const char *list_key)
 {
-    struct converter converter = {
-        .input = table, .row.separator = benchmark_csv_separator(input_peek(table), headings)};
+    struct converter converter = {.input = table,
+                                  .headings = headings,
+                                  .row.separator =
+                                      benchmark_csv_separator(input_peek(table), headings)};
     int result = 0;
     buffer_printf(&converter.text, "{\"%s\":[", list_key);
     while (result >= 0 && (result = csv_row_read(&converter.row, table)) > 0)
-        result = read_row(&converter, headings);
+        result = read_row(&converter);
     buffer_add_text(&converter.text, "]}");
     input_open_text(out, table->name, converter.text.data);
     csv_row_free(&converter.row);

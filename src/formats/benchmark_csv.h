@@ -7,7 +7,7 @@
 
 #include "formats/input.h"
 
-/* The separator, if a line of `start` begins with these headings ("a,b,c"); or else 0. */
+/* The separator, if a line of `start` has all these headings ("a,b,c"); or else 0. */
 char benchmark_csv_separator(const char *start, const char *headings);
 /*
  * Opens `out` on {"LIST_KEY": [...]}, with an object for each row. A column parameter_X becomes X

@@ -13,7 +13,7 @@ struct benchmark_json {
 
 struct benchmark_layout {
     const char *list_key, *name_key;
-    const char *headings[2]; /* how the header of the tool's CSV starts, in each version; or NULL */
+    const char *headings[2]; /* that mark the tool's CSV, in each version; or NULL */
 };
 
 /* Those of the layout's headings that `start` has, or NULL. */

@@ -4,16 +4,26 @@
 #include "fuzz.h"
 #include "instrument/assembler/rewrite.h"
 
-/* A last line may gain its end. */
+static const char *next_line(const char *at)
+{
+    at += strcspn(at, "\n");
+    return at + (*at != '\0');
+}
+
+/* Only clang's .addrsig goes, which GNU's assembler refuses. */
 static bool keeps_lines(const char *result, const char *text)
 {
-    while (*result && *text) {
-        const size_t length = strcspn(result, "\n");
-        if (length == strcspn(text, "\n") && strncmp(result, text, length) == 0)
-            text += length + (text[length] != '\0');
-        result += length + (result[length] != '\0');
+    for (; *text; text = next_line(text)) {
+        const size_t length = strcspn(text, "\n");
+        if (memmem(text, length, ".addrsig", strlen(".addrsig")))
+            continue;
+        while (*result && !(strncmp(result, text, length) == 0 && result[length] == '\n'))
+            result = next_line(result);
+        if (!*result)
+            return false;
+        result = next_line(result);
     }
-    return !*text;
+    return true;
 }
 
 /* Whatever is rewritten keeps all its lines in their order, and what is not gets nothing. */

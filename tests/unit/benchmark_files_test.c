@@ -97,7 +97,7 @@ TEST(google_csv)
                  "`a<1,2>_BigO`,,9,9,N,,,,\n`a<1,2>_RMS`,,9,9,,,,,\n`b`,,,,,,,true,`no`\n",
                  "a<1,2> | wall ns | 8:1500\na<1,2> | cpu ns? | 8:1000\na<1,2> | hits count? | 8:3\n"
                  "'b' failed, and that run is left out: no\n");
-    assert_reads("Name;Iterations;Real_time;CPU_time;time_unit\na;10;1,5;;ms\n", "a | wall ns | 1500000\n");
+    assert_reads("Iterations;Name;Real Time;CPU_time;TIME UNIT;Remark\n10;a;1,5;;ms;ok\n", "a | wall ns | 1500000\n");
     assert_refused("name,iterations,real_time,cpu_time\n\na,1,1,1\nb,1,-1,1\n", "f:4: a time cannot");
     assert_refused("name,iterations,real_time,cpu_time\na,1,fast,1\n", "f:2: 'fast' under 'real_time'");
     assert_refused("name,iterations,real_time,cpu_time,time_unit\na,1,1,1,ms\nb,1,1,1",
@@ -145,8 +145,8 @@ TEST(hyperfine_reference_and_memory)
 TEST(hyperfine_csv_and_version_2)
 {
     assert_reads("command,mean,stddev,median,user,system,min,max,parameter_n\n"
-                 "`a 1,x`,2e-9,9,1e-9,,,0,9,1\n`a 20,x`,3e-9,,2e-9,,,0,9,20\n",
-                 "a {n},x | wall ns~ | 1:1 20:2\n");
+                 "`a 1,x`,2e-9,9,1e-9,,,0,9,1\n`a 2000,x`,3e-9,,2e-9,,,0,9,2.000\n",
+                 "a {n},x | wall ns~ | 1:1 2000:2\n");
     assert_reads("command,time_wall_clock_unit,time_wall_clock_mean,time_wall_clock_stddev,"
                  "time_wall_clock_median\na,ms,3,9,2\n", "a | wall ns~ | 2000000\n");
     assert_reads(HYPERFINE("{`command`: `x`, `name`: `a 4`, `parameters`: {`n`: {`value`: `4`}}, `measurements`: ["
