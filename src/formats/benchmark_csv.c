@@ -87,7 +87,10 @@ static int write_cell(struct json *json, const struct converter *converter, cons
 {
     struct cell_number number;
     const enum decimal_mark mark = strchr(cell, ',') ? cell_decimal_mark(cell) : DECIMAL_POINT;
-    if (holds_text(key))
+    const bool is_remark = cell_kind(cell) == CELL_TEXT && strcasecmp(cell, "true") != 0 &&
+                           strcasecmp(cell, "false") != 0 &&
+                           !find_heading(converter->headings, key);
+    if (holds_text(key) || is_remark)
         json_text(json, key, cell);
     else if (strcasecmp(cell, "true") == 0 || strcasecmp(cell, "false") == 0)
         json_bool(json, key, strcasecmp(cell, "true") == 0);
@@ -102,8 +105,6 @@ static int write_cell(struct json *json, const struct converter *converter, cons
         json_number(json, key, number.value);
     else if (find_heading(converter->headings, key))
         return row_error(converter, "'%.40s' under '%.40s' is not a number", cell, key);
-    else /* a remark that someone added */
-        json_text(json, key, cell);
     return 0;
 }
 

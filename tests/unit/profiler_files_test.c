@@ -73,7 +73,7 @@ TEST(cachegrind_gives_functions_and_lines)
     assert_reads(text, "f | instructions count | 13\nf | Dr count | 2\nf 6\ng 7\n");
     assert_ok(read_as(&profile, NULL, text));
     assert_true(profile.tree.lacks_calls && profile.lines.count == 3);
-    assert_true(profile.lines.lines[2].number == 9 && *line_table_costs(&profile.lines, 2) == 7);
+    assert_true(profile.lines.lines && profile.lines.lines[2].number == 9 && *line_table_costs(&profile.lines, 2) == 7);
     profile_free(&profile);
     assert_reads(CACHEGRIND "fn=f\n3 5\n",
                  "f | instructions count | 5\nf | Dr count | 0\nf 5\nf is cut off at line 6, so costs are missing\n");
