@@ -18,6 +18,7 @@ enum {
 struct placed_edit {
     uint32_t function, file; /* either may be MAP_NONE */
     bool has_run;
+    bool is_indented;
     char *defined; /* the name that it declares or defines, or NULL */
 };
 
@@ -87,6 +88,7 @@ static struct placed_edit place_edit(const struct cost_map *map, const struct ed
             placed.function = line->function;
         }
     }
+    placed.is_indented = is_indented;
     placed.has_run = nearest == 0;
     if (edit->place.state == LINE_CHANGED && (!is_indented || placed.function == MAP_NONE))
         placed.defined = find_defined_name(edit->text);
@@ -187,7 +189,8 @@ static struct origin find_own_edit(const struct origin_search *search, struct li
 }
 
 /* A changed macro, constant, type or heading that the function names, nearest to the link. */
-static struct origin find_definition(const struct origin_search *search, struct link link)
+static struct origin find_definition(const struct origin_search *search, struct link link,
+                                     bool takes_indented)
 {
     const struct map_function *function = &search->map->functions[link.function];
     struct origin origin = {0};
@@ -198,8 +201,8 @@ static struct origin find_definition(const struct origin_search *search, struct 
             source_change_text(search->change, search->map->files.list.items[function->file], line);
         for (size_t i = 0; i < search->change->edit_count && distance(line, link.line) < nearest;
              i++)
-            if (search->edits[i].defined && text != search->change->edits[i].text &&
-                mentions(text, search->edits[i].defined)) {
+            if (search->edits[i].defined && (takes_indented || !search->edits[i].is_indented) &&
+                text != search->change->edits[i].text && mentions(text, search->edits[i].defined)) {
                 origin = origin_at(search, i, true);
                 nearest = distance(line, link.line);
             }
@@ -245,7 +248,7 @@ static struct origin examine(const struct origin_search *search, struct link lin
 {
     struct origin origin = find_own_edit(search, link);
     if (!origin.edit)
-        origin = find_definition(search, link);
+        origin = find_definition(search, link, false);
     return origin.edit ? origin : find_changed_callee(search, link);
 }
 
@@ -263,7 +266,12 @@ struct origin origin_find(const struct origin_search *search, const struct map_l
             if (origin.edit)
                 return origin;
         }
-    return find_only_change(search);
+    /* An indented line may declare a member, but it may as well be in a function that did not run.
+     */
+    struct origin origin = find_only_change(search);
+    for (size_t i = 0; i < length && !origin.edit; i++)
+        origin = find_definition(search, chain[i], true);
+    return origin;
 }
 
 /* The lines that enclose another are those above it with ever less indentation. */
