@@ -65,7 +65,7 @@ static int count_google_case(struct suite *suite, struct program *program, char 
     struct benchmark_listing listing = {0};
     program_read_results(&results, &listing, program, true);
     const struct strlist *taken = listing.names.count ? &one : &none;
-    suite_take_loops(suite, taken, taken, folder);
+    suite_take_loops(suite, taken, taken, &results.failed_cases, folder);
     benchmark_listing_free(&listing);
     profile_free(&results);
     return 0;
@@ -100,7 +100,7 @@ static int count_catch2(struct suite *suite, struct program *program, const char
     const int status = program_run(program, &flags, false);
     if (status == 0)
         program_read_results(&results, &listing, program, false);
-    suite_take_loops(suite, &listing.names, &listing.filters, folder);
+    suite_take_loops(suite, &listing.names, &listing.filters, &results.failed_cases, folder);
     profile_free(&results);
     benchmark_listing_free(&listing);
     return status;
@@ -112,6 +112,8 @@ static int record_suite(const struct suite *suite, const struct program *program
     struct collection *collection = program->collection;
     size_t *places = suite_name_cases(&collection->profile->cases, suite, program);
     if (!places) {
+        if (!suite->count && collection->profile->warnings.count)
+            error_record("no case gave a result: %s", collection->profile->warnings.items[0]);
         collection_refuse_run(collection, &program->ended);
         return 0;
     }
@@ -186,7 +188,8 @@ static void add_times(struct profile *results, const struct benchmark_listing *l
             results->series[i].traits.threshold = TRAITS_PART_THRESHOLD;
     collection_add_results(collection, program->run, results);
     for (size_t i = 0; i < listing->names.count; i++)
-        suite_add(&suite, listing->names.items[i], listing->filters.items[i]);
+        if (!strlist_has(&results->failed_cases, listing->names.items[i]))
+            suite_add(&suite, listing->names.items[i], listing->filters.items[i]);
     free(suite_name_cases(&collection->profile->cases, &suite, program));
     suite_free(&suite);
 }

@@ -147,17 +147,6 @@ void program_add_flags(struct strlist *flags, const struct program *program,
         strlist_add_array(flags, (const char *const[]){"--rng-seed", "1", NULL});
 }
 
-static void report_failures(const struct program *program, const struct strlist *failures)
-{
-    const struct buffer *tail = &program->ended.tail;
-    char *reason = failures->count > 1
-                       ? xformat("%s (and %zu more)", failures->items[0], failures->count - 1)
-                       : xstrdup(failures->items[0]);
-    outcome_set(&program->collection->failure, OUTCOME_FAILED, reason,
-                tail->length ? tail->data : NULL);
-    free(reason);
-}
-
 void program_read_results(struct profile *out, struct benchmark_listing *listing,
                           struct program *program, bool may_be_empty)
 {
@@ -173,9 +162,10 @@ void program_read_results(struct profile *out, struct benchmark_listing *listing
     else
         result = google_benchmark_read(out, listing, &input);
     input_close(&input);
-    if (listing->failures.count)
-        report_failures(program, &listing->failures);
-    else if (result < 0 && !may_be_empty && !program_has_failed(program))
+    profile_merge_remarks(program->collection->profile, out);
+    if (result == 0 && out->failed_cases.count) /* Catch2 exits with their number */
+        outcome_clear(&program->collection->failure);
+    if (result < 0 && !may_be_empty && (out->failed_cases.count || !program_has_failed(program)))
         collection_refuse_run(program->collection, &program->ended);
 }
 

@@ -29,8 +29,8 @@ bool program_has_flag(const struct program *program, const char *flag);
 void program_add_flags(struct strlist *flags, const struct program *program,
                        const struct strlist *filters);
 /*
- * Reads the results of the latest process. A case that failed, or a program that did, becomes the
- * collection's failure, and so does a file without results unless `may_be_empty`.
+ * Reads the results of the latest process, and passes on their warnings and failed cases. Those are
+ * no failure of the run, but a file without any result is, unless `may_be_empty`.
  */
 void program_read_results(struct profile *out, struct benchmark_listing *listing,
                           struct program *program, bool may_be_empty);

@@ -33,7 +33,8 @@ static void add_record(struct suite_case *item, const char *bytes)
 }
 
 void suite_take_loops(struct suite *suite, const struct strlist *names,
-                      const struct strlist *filters, const char *folder)
+                      const struct strlist *filters, const struct strlist *failed,
+                      const char *folder)
 {
     struct buffer file = {0};
     const char **last = xcalloc(names->count, sizeof(*last));
@@ -54,7 +55,9 @@ void suite_take_loops(struct suite *suite, const struct strlist *names,
     /* Unless the runtime saw every case, nothing tells which ones it saw. */
     const bool is_sound = !reader.failed && record.number + 1 == names->count;
     for (size_t i = 0; i < names->count; i++)
-        add_record(suite_add(suite, names->items[i], filters->items[i]), is_sound ? last[i] : NULL);
+        if (!strlist_has(failed, names->items[i]))
+            add_record(suite_add(suite, names->items[i], filters->items[i]),
+                       is_sound ? last[i] : NULL);
     free(last);
     buffer_free(&file);
 }

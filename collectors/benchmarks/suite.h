@@ -24,9 +24,11 @@ struct suite {
 
 /* The case with the framework's name `name`, which is added if it is new. */
 struct suite_case *suite_add(struct suite *suite, const char *name, const char *filter);
-/* Adds the cases of one process, in their order, and takes their records out of `folder`. */
+/* Adds the cases of one process, in their order, and takes their records out of `folder`. Those
+ * among `failed` are left out. */
 void suite_take_loops(struct suite *suite, const struct strlist *names,
-                      const struct strlist *filters, const char *folder);
+                      const struct strlist *filters, const struct strlist *failed,
+                      const char *folder);
 /* Adds the cases to `out`, under the names that their times get. Free the list of their places. */
 size_t *suite_name_cases(struct case_list *out, const struct suite *suite,
                          const struct program *program);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "util/number.h"
 #include "util/text.h"
 
 enum { LISTED_SERIES_MAX = 5 };
@@ -85,6 +86,16 @@ static void remark_on_lone_series(struct comparison *comparison, const struct pr
             !(fate == JOB_GONE && has_failed_case(other, series->name)) &&
             !names_find(&number, &other->tree.functions, series->name))
             names_intern(&lone, series->name);
+    }
+    for (size_t i = 0; other->cases.count && i < profile->cases.count; i++) {
+        const struct benchmark_case *item = &profile->cases.items[i];
+        if (names_has(&lone, item->name) || isnan(item->size) ||
+            has_failed_case(other, item->name) ||
+            case_list_find(&other->cases, item->name, item->size))
+            continue;
+        char *name = xformat("%s at n = %s", item->name, number_exact(item->size).text);
+        names_intern(&lone, name);
+        free(name);
     }
     buffer_printf(&reason, "only the %s side has ", fate == JOB_NEW ? "new" : "old");
     for (size_t i = 0; i < lone.list.count && i < LISTED_SERIES_MAX; i++)

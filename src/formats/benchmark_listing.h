@@ -8,9 +8,8 @@
 
 /* Start from a zeroed one. It is filled even if the file holds no result. */
 struct benchmark_listing {
-    struct strlist names;    /* in the file's order; Catch2's include those that failed */
-    struct strlist filters;  /* for each name, what selects it: itself, or Catch2's test case */
-    struct strlist failures; /* a sentence for each */
+    struct strlist names;   /* in the file's order; Catch2's include those that failed */
+    struct strlist filters; /* for each name, what selects it: itself, or Catch2's test case */
 };
 
 int google_benchmark_read(struct profile *profile, struct benchmark_listing *listing,
@@ -21,7 +20,6 @@ static inline void benchmark_listing_free(struct benchmark_listing *listing)
 {
     strlist_free(&listing->names);
     strlist_free(&listing->filters);
-    strlist_free(&listing->failures);
 }
 
 #endif

@@ -197,10 +197,6 @@ void benchmark_set_note_failure(struct benchmark_set *set, const char *name)
 void benchmark_set_fail(struct benchmark_set *set, const char *name, const char *message)
 {
     benchmark_set_note_failure(set, name);
-    if (set->listing)
-        strlist_take(&set->listing->failures,
-                     xformat("the case %s failed%s%s", name, message && *message ? ": " : "",
-                             message ? message : ""));
     benchmark_set_warn(set, "'%s' failed, and that run is left out%s%s", name,
                        message && *message ? ": " : "", message ? message : "");
 }
@@ -208,8 +204,6 @@ void benchmark_set_fail(struct benchmark_set *set, const char *name, const char 
 void benchmark_set_fail_test(struct benchmark_set *set, const char *name)
 {
     benchmark_set_note_failure(set, name);
-    if (set->listing)
-        strlist_take(&set->listing->failures, xformat("the test '%s' failed", name));
     benchmark_set_warn(set, "'%s' failed as a test, so some of its benchmarks may be missing",
                        name);
 }
@@ -262,8 +256,15 @@ static int join_series(struct profile *profile, const struct series *values,
     return 0;
 }
 
+/* The failures are told even if nothing else is left. */
 static int fill_profile(struct benchmark_set *set)
 {
+    strlist_add_list(&set->profile->failed_cases, &set->failed.list);
+    for (size_t i = 0; i < set->warnings.count; i++)
+        profile_warn(set->profile, "%s", set->warnings.items[i]);
+    if (set->unlisted_warnings)
+        profile_warn(set->profile, "and %zu more warning%s about failed or incomplete results",
+                     set->unlisted_warnings, text_plural(set->unlisted_warnings));
     if (!benchmark_set_has_values(set))
         return error_set("%s holds no results: %s", set->file,
                          set->warnings.count ? set->warnings.items[0]
@@ -276,12 +277,6 @@ static int fill_profile(struct benchmark_set *set)
                                          source->kind) < 0)
             return error_prefix("%s", set->file);
     }
-    strlist_add_list(&set->profile->failed_cases, &set->failed.list);
-    for (size_t i = 0; i < set->warnings.count; i++)
-        profile_warn(set->profile, "%s", set->warnings.items[i]);
-    if (set->unlisted_warnings)
-        profile_warn(set->profile, "and %zu more warning%s about failed or incomplete results",
-                     set->unlisted_warnings, text_plural(set->unlisted_warnings));
     return 0;
 }
 

@@ -171,9 +171,8 @@ COUNTS_EXPORT void perf_counts_call_case(const void *benchmark, struct catch_met
         real(benchmark, &own.meter, own.iterations);
         own.iterations = own.is_heavy ? HEAVY_LOOP_ITERATIONS : LOOP_ITERATIONS;
         real(benchmark, &own.meter, own.iterations);
-        /* NOLINTNEXTLINE(cert-msc*): the data of later cases must not depend on what this one drew
-         */
-        srand(1);
+        /* The data of later cases must not depend on what this one drew. */
+        srand(1); /* NOLINT(cert-msc*) */
     }
     expects_sample = !expects_sample;
     meter->started_ns = 0;

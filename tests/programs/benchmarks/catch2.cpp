@@ -6,6 +6,7 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include <stdexcept>
 #include <string>
 
 #include "work.h"
@@ -24,9 +25,16 @@ TEST_CASE("Sums, [plain]", "[!benchmark]")
     };
 }
 
+TEST_CASE("Errors")
+{
+    BENCHMARK("throws")
+    {
+        throw std::runtime_error("it broke");
+    };
+}
+
 TEST_CASE("Sizes")
 {
-    REQUIRE(!is_broken());
     for (long size = 16; size <= 512; size *= 2)
         BENCHMARK("sum/" + std::to_string(size))
         {
