@@ -17,8 +17,8 @@ struct memory_options {
 struct memory {
     char *library, *ledger_path;
     struct function_names names;
-    double first_size;
-    size_t rounds;
+    double tree_size; /* the largest so far, which is the only one in the tree */
+    size_t tree_runs;
 };
 
 /* Each follows the program's name. */
@@ -40,7 +40,7 @@ static const char *const gap_reasons[GAP_KINDS] = {
 static int finish(struct collection *collection)
 {
     struct memory *state = collection->state;
-    memory_tree_finish(&collection->profile->tree, state->rounds);
+    memory_tree_finish(&collection->profile->tree, state->tree_runs);
     function_names_free(&state->names);
     free(state->library);
     free(state->ledger_path);
@@ -136,9 +136,15 @@ static void record_run(struct collection *collection, const struct collector_run
                                               (double)sum.peak, (double)sum.live};
     for (size_t i = 0; i < COUNT_OF(metrics); i++)
         collection_record(collection, run, collection->name, &metrics[i], values[i]);
+    if (run->has_size && run->size < state->tree_size)
+        return;
+    if (run->has_size && run->size > state->tree_size) {
+        call_tree_free(&collection->profile->tree);
+        state->tree_size = run->size;
+        state->tree_runs = 0;
+    }
+    state->tree_runs++;
     collection->profile->tree.is_sampled = ledger->stacks != STACKS_ALL;
-    state->first_size = state->rounds ? state->first_size : run->size;
-    state->rounds += run->size == state->first_size;
     if (ledger->stacks != STACKS_NONE)
         memory_tree_add(collection->profile, &state->names, ledger,
                         (struct ledger_amount){sum.allocations, sum.bytes});
@@ -192,8 +198,9 @@ const struct collector memory_collector = {
                 "allocations, peak (the most that one process held at once) and left (not freed\n"
                 "at exit). It sees the malloc family and C++'s new and delete, but not mmap.\n"
                 "\n"
-                "Call stacks give a tree of bytes for the table, tree, treemap and flame views.\n"
-                "They are sampled after a process's first 2,048 allocations.\n"
+                "Call stacks give a tree of the bytes at the largest size, for the table, tree,\n"
+                "treemap and flame views. They are sampled after a process's first 2,048\n"
+                "allocations.\n"
                 "\n"
                 "A program that is static, sanitized or has its own malloc cannot be measured.\n",
             .options = &table,

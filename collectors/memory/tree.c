@@ -220,12 +220,12 @@ void memory_tree_add(struct profile *profile, struct function_names *names,
                               "are shown under a caller of their function; the totals are exact");
 }
 
-void memory_tree_finish(struct call_tree *tree, size_t rounds)
+void memory_tree_finish(struct call_tree *tree, size_t runs)
 {
     if (!tree->count)
         return;
     call_tree_set_cost(tree, "bytes", "B");
-    call_tree_average(tree, rounds);
+    call_tree_average(tree, runs);
     for (size_t i = tree->count; i-- > 0;)
         if (tree->nodes[i].parent != CALL_NONE)
             tree->nodes[tree->nodes[i].parent].calls += tree->nodes[i].calls;

@@ -22,7 +22,8 @@ void function_names_free(struct function_names *names);
  */
 void memory_tree_add(struct profile *profile, struct function_names *names,
                      const struct ledger *ledger, struct ledger_amount total);
-/* Makes it the tree of one round, in which a node's calls are all allocations in and below it. */
-void memory_tree_finish(struct call_tree *tree, size_t rounds);
+/* Makes it the tree of one mean run, in which a node's calls are all allocations in and below it.
+ */
+void memory_tree_finish(struct call_tree *tree, size_t runs);
 
 #endif

@@ -9,8 +9,11 @@
 
 enum { CULPRITS_MAX = 3 };
 
-/* Adds each function's own cost, under `root` if the tree has a function of that name. */
-static void add_own_costs(struct call_tree *flat, double sign, const struct call_tree *tree,
+/*
+ * Adds each function's own cost, under `root` if the tree has a function of that name. The factor
+ * is negative for the old side.
+ */
+static void add_own_costs(struct call_tree *flat, double factor, const struct call_tree *tree,
                           const char *root)
 {
     size_t number = 0;
@@ -23,8 +26,8 @@ static void add_own_costs(struct call_tree *flat, double sign, const struct call
         if (!is_inside[i])
             continue;
         const uint32_t place = call_tree_child_named(flat, CALL_NONE, call_tree_name(tree, i));
-        flat->nodes[place].self += sign * node->self;
-        flat->nodes[place].calls += sign < 0 ? node->self : 0;
+        flat->nodes[place].self += factor * node->self;
+        flat->nodes[place].calls += factor < 0 ? -factor * node->self : 0;
     }
     free(is_inside);
 }
@@ -89,6 +92,13 @@ static bool looks_like_wrapper(const struct call_tree *tree, const char *name)
     return is_shared || strcasestr(name, "alloc");
 }
 
+/* A stored tree of allocations may be of another size than the change, or the sum over all. */
+static double scale_to_value(const struct call_tree *tree, enum scope scope, double value)
+{
+    const double whole = call_tree_whole_cost(tree);
+    return scope == SCOPE_ALLOCATIONS && whole > 0 ? value / whole : 1;
+}
+
 static void name_in_trees(struct change *change, const struct call_tree *old,
                           const struct call_tree *new)
 {
@@ -104,8 +114,8 @@ static void name_in_trees(struct change *change, const struct call_tree *old,
         return;
     struct call_tree flat = {0};
     const char *root = scope == SCOPE_FUNCTION ? change->name : "";
-    add_own_costs(&flat, -1, old, root);
-    add_own_costs(&flat, 1, new, root);
+    add_own_costs(&flat, -scale_to_value(old, scope, change->old_value), old, root);
+    add_own_costs(&flat, scale_to_value(new, scope, change->new_value), new, root);
     for (struct call_node *node = flat.nodes; node && node < flat.nodes + flat.count; node++)
         if (sampling_explains(node->calls, old->sample_cost, node->calls + node->self,
                               new->sample_cost))

@@ -50,10 +50,10 @@ added_to() {
     assert_json "$TOTALS" '[2,228,128,0]'
 }
 
-@test "memory: bytes against size get a growth class" {
+@test "memory: bytes against size get a growth class, and the tree is that of the largest size" {
     measure --size 1000,2000,4000,8000,16000,32000 -- "$SCENES" list '$size'
     assert_json '.profiles[0].series[0] | [.metric, .unit, .min, .class]' '["bytes","B",16000,"linear"]'
-    assert_json "$FUNCTIONS | .list | [.calls, .total]" '[63000,1008000]'
+    assert_json "$FUNCTIONS | .list | [.calls, .total]" '[32000,512000]'
 }
 
 @test "memory: new and delete count the size that was asked for, once, and still throw" {
