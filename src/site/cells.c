@@ -69,7 +69,7 @@ void cell_value(struct page *page, const struct series_summary *series)
     if (isnan(top->size))
         page_text(page, "td", NULL, "");
     else
-        page_textf(page, "td", "grey", "at %s%s%s", number_exact(top->size).text,
+        page_textf(page, "td", "grey", "at n = %s%s%s", number_exact(top->size).text,
                    *series->class_name ? ", " : "", series->class_name);
 }
 

@@ -11,7 +11,7 @@
 
 enum { SHOWN_MAX = 3 };
 
-/* The step in the series that the profile's lines account for, or NULL. */
+/* The step in the series that the profile's tree accounts for, or NULL. */
 static const struct timeline_point *find_step(const struct site *site, size_t commit,
                                               const struct profile_summary *job,
                                               const struct profile *profile)
@@ -20,8 +20,10 @@ static const struct timeline_point *find_step(const struct site *site, size_t co
         const struct series_summary *series = &job->series[i];
         const struct timeline_point *point =
             timeline_point_at(timeline_find(&site->commits.timeline, series), commit);
+        const enum scope scope = series->traits.scope;
         if (point && point->change.base && policy_is_change(point->change.verdict) &&
-            series->traits.scope == SCOPE_RUN && text_equal(series->metric, profile->tree.metric))
+            (scope == SCOPE_RUN || scope == SCOPE_ALLOCATIONS) &&
+            text_equal(series->metric, profile->tree.metric))
             return point;
     }
     return NULL;
@@ -62,7 +64,7 @@ static void add_cause(struct page *page, const struct cause *cause, const struct
         add_place(page, &cause->origin, profile->header.commit);
     }
     page_close(page);
-    if (*quote)
+    if (*quote && page->site->request->read_file)
         page_preformatted(page, quote);
     free(quote);
 }
@@ -101,7 +103,7 @@ void commit_causes_add(struct page *page, size_t commit, const struct profile_su
                        const struct profile *profile)
 {
     const struct timeline_point *point =
-        profile->lines.count ? find_step(page->site, commit, job, profile) : NULL;
+        profile->tree.count ? find_step(page->site, commit, job, profile) : NULL;
     struct profile_list bases = {0};
     struct strlist jobs = {0};
     strlist_add(&jobs, job->job);

@@ -218,20 +218,23 @@ static void add_outcomes(struct page *page, size_t commit)
         page_text(page, "td", "grey", "not measured");
 }
 
-static void add_heaviest_change(struct page *page, const struct site_commit *commit)
+static void add_heaviest_change(struct page *page, const struct site_commit *commit,
+                                enum verdict verdict)
 {
-    svg_open(&page->html, "td", "remarks");
     for (size_t i = 0; i < commit->event_count; i++) {
         const struct timeline_point *point = commit->events[i]->point;
-        if (commit->events[i]->kind == EVENT_UNLIKE)
+        if (commit->events[i]->kind == EVENT_UNLIKE || point->change.verdict != verdict)
             continue;
         const struct change_words words = change_words_of(point);
-        page_textf(page, "span", point->change.verdict == VERDICT_REGRESSION ? "worse" : "better",
-                   "%s %s", point->profile->job, words.amount);
+        char *name = site_series_name(point->profile, point->series);
+        svg_open(&page->html, "div", NULL);
+        page_textf(page, "span", verdict == VERDICT_REGRESSION ? "worse" : "better", "%s %s %s",
+                   name, point->series->metric, words.amount);
         page_text(page, "span", "grey", words.place);
-        break;
+        page_close(page);
+        free(name);
+        return;
     }
-    page_close(page);
 }
 
 static void add_commit(struct page *page, size_t commit)
@@ -242,7 +245,11 @@ static void add_commit(struct page *page, size_t commit)
     cell_subject(page, commit);
     page_text(page, "td", "grey", number_date(own->source.time).text);
     add_outcomes(page, commit);
-    add_heaviest_change(page, own);
+    /* A large gain in one series must not hide a loss in another. */
+    svg_open(&page->html, "td", "remarks");
+    add_heaviest_change(page, own, VERDICT_REGRESSION);
+    add_heaviest_change(page, own, VERDICT_IMPROVEMENT);
+    page_close(page);
     page_close(page);
 }
 
@@ -252,7 +259,7 @@ static void add_commits(struct page *page, size_t limit)
     size_t shown = 0;
     page_open_table(
         page, "commits",
-        (const char *const[]){"Commit", "Subject", "Date", "Results", "Largest change", NULL});
+        (const char *const[]){"Commit", "Subject", "Date", "Results", "Largest changes", NULL});
     for (size_t commit = site->commits.count; commit-- > site->first && shown++ < limit;) {
         const struct site_commit *own = &site->pages[commit];
         add_commit(page, commit);

@@ -141,11 +141,13 @@ int series_page_write(struct site_files *files, const struct site *site,
     const struct view_focus focus = {profile->job, profile->collector, subject->name,
                                      subject->metric};
     char *name = site_series_name(profile, subject);
+    char *title = xformat("%s %s", name, subject->metric);
     struct page page;
-    page_open(&page, site, files, page_of_series(series->id).text, name);
-    page_text(&page, "h1", NULL, name);
-    page_textf(&page, "p", "grey", "%s, from %s; %s is better.", subject->metric,
-               profile->collector, subject->traits.higher_is_better ? "higher" : "lower");
+    page_open(&page, site, files, page_of_series(series->id).text, title);
+    page_text(&page, "h1", NULL, title);
+    page_textf(&page, "p", "grey", "From the collector %s; %s is better.", profile->collector,
+               subject->traits.higher_is_better ? "higher" : "lower");
+    free(title);
     free(name);
     add_states(&page, series);
     add_history(&page, series, focus);

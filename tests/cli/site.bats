@@ -97,6 +97,14 @@ change() {
     assert_matches "$(<perf-site/index.html)" 'Worse now.*Mended.*Accepted.*Better'
 }
 
+@test "a commit's row names its largest loss beside a larger gain, and series go by their metric" {
+    new_counted_repo parse sort
+    change "Trade" parse=10 sort=120
+    run_ok perf site
+    assert_contains "$(section commits)" 'sort instructions +20% parse instructions -90%'
+    assert_contains "$(cat perf-site/series/*.html)" '<h1>sort instructions</h1>'
+}
+
 @test "failing, removed and changed jobs do not look healthy" {
     new_counted_repo broken old query
     change "Slow the old one" old=300

@@ -159,17 +159,21 @@ walk_for_each_item() {
     assert_contains "$output" "from the change at list.c:12"
 }
 
-@test "why: the site links to the changed line" {
-    configure instructions
+@test "why: the site links to the changed line, and quotes it only on request" {
+    configure '[instructions, memory]'
     git remote add origin git@github.com:owner/list.git
     perf collect >/dev/null
-    walk_for_each_item
+    change 's/tail = tail->next = calloc(1/last(head)->next = calloc(4/' list.c
     perf collect >/dev/null
     run_ok perf site
     local id
     id=$(git rev-parse HEAD)
     assert_contains "$(<"perf-site/commits/$id/index.html")" \
-        "https://github.com/owner/list/blob/$id/list.c#L12"
+        "https://github.com/owner/list/blob/$id/list.c#L12" "of the change is in last" \
+        "of the change is in main, 12.8 kB → 51.2 kB"
+    run -1 grep -rF 'last(head)' perf-site
+    run_ok perf site --source
+    assert_contains "$(<"perf-site/commits/$id/index.html")" '12 +         last(head)'
 }
 
 @test "why: files are relative to a project in a subfolder" {
