@@ -3,12 +3,14 @@
  */
 #include <link.h>
 #include <signal.h>
+#include <stddef.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <ucontext.h>
 #include <unwind.h>
 
 #include "collectors/runtime/hunt/protocol.h"
+#include "collectors/runtime/loaded.h"
 
 enum { PAGE_BYTES = 4096, STEP_PAGES = 8, STEP_BYTES = STEP_PAGES * PAGE_BYTES };
 
@@ -24,7 +26,7 @@ static int place_frame(struct dl_phdr_info *info, size_t size, void *context)
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         if (segment->p_type != PT_LOAD ||
             frame->address - info->dlpi_addr - segment->p_vaddr >= segment->p_memsz ||
-            stat(*info->dlpi_name ? info->dlpi_name : "/proc/self/exe", &status) < 0)
+            stat(*loaded_name(info) ? info->dlpi_name : "/proc/self/exe", &status) < 0)
             continue;
         *frame = (struct hunt_frame){(uint64_t)status.st_dev << 48 ^ status.st_ino,
                                      frame->address - info->dlpi_addr};

@@ -28,8 +28,11 @@ int hunt_open(const char *name, int flags)
     return folder ? open(path, flags | O_CLOEXEC) : -1;
 }
 
-/* Only the soft limit, so that it can be put back. Returns the old one. */
-static rlim_t set_limit(int resource, rlim_t value)
+/*
+ * Only the soft limit, so that it can be put back. Returns the old one. The type of `resource` fits
+ * both glibc's enum and musl's int.
+ */
+static rlim_t set_limit(unsigned char resource, rlim_t value)
 {
     struct rlimit limit = {0};
     getrlimit(resource, &limit);
