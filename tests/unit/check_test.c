@@ -115,7 +115,7 @@ TEST(a_jobs_threshold_does_not_narrow_that_of_stored_timings)
 {
     struct sides *sides = *state;
     char name[] = "app";
-    struct job job = {.full_name = name};
+    struct job job = {.definition = &(struct config_job){.name = name}, .full_name = name};
     options_init(&job.gate, &gate_settings_table);
     assert_ok(options_set(&job.gate, &gate_settings_table.specs[0], "5%"));
     sides->request.jobs = &(struct job_list){.items = &job, .count = 1};
