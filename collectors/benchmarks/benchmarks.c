@@ -233,8 +233,8 @@ static const char description[] =
     "without its set-up and its paused parts. 'perf check' goes by the counts, and times\n"
     "only the cases that they show to be worse or cannot speak for.\n"
     "\n"
-    "Counting needs x86-64, a job with a build, and at most 31 threads. Google Benchmark\n"
-    "itself must not be built with link-time optimisation. Other cases are only timed.\n";
+    "Counting needs x86-64, a job with a build, and at most 31 threads. Link-time\n"
+    "optimisation of Google Benchmark itself may hinder it. Other cases are only timed.\n";
 
 static const struct collector timer = {
     .about = {.name = NAME},

@@ -13,7 +13,7 @@
 #include "vcs/descendants.h"
 
 /* Change this whenever a summary's encoding or meaning does. */
-#define CACHE_VERSION "summaries 12, perf " PERF_VERSION
+#define CACHE_VERSION "summaries 13, perf " PERF_VERSION
 
 enum { SHARDS = 256, UNSAVED_BYTES_MAX = 1 << 20 };
 

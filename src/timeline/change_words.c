@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "util/number.h"
 
@@ -49,6 +50,11 @@ struct change_words change_words_at(const struct timeline_point *point,
         return (struct change_words){0};
     struct change_words words =
         change_words_amount(change->verdict, change->evidence, change->ratio);
+    if (change->smaller_size && policy_is_change(change->verdict)) {
+        const size_t length = strlen(words.amount);
+        snprintf(words.amount + length, sizeof(words.amount) - length, " at n = %.20s",
+                 number_exact(*change->smaller_size).text);
+    }
     const bool has_ids = *point->id && *change->base->id;
     const bool is_in_gap = policy_is_change(change->verdict) && change->unmeasured;
     const bool is_in_doubt =

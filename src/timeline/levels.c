@@ -74,7 +74,7 @@ static enum verdict judge_paired(const struct traits *traits, const struct pairi
     if (!(threshold > 0) || (float)threshold == pairing->threshold || isnan(pairing->ratio) ||
         (pairing->verdict == VERDICT_UNCHANGED && threshold > pairing->threshold))
         return pairing->verdict;
-    const double spread = pairing->error > 0 ? exp(pairing->error) : NAN;
+    const double spread = pairing->error > 0 ? exp((double)pairing->error) : NAN;
     return policy_judge_interval(traits, pairing->ratio, pairing->ratio / spread,
                                  pairing->ratio * spread, threshold);
 }
@@ -99,6 +99,13 @@ static void link_by_values(struct line *line, size_t at)
         line->links[at].move = (struct move){log(point->marks.step_ratio), error * error};
 }
 
+/* The line is of the largest size, so such a pairing says nothing of its level. */
+static bool is_at_smaller_size(const struct timeline_point *point,
+                               const struct pairing_summary *pairing)
+{
+    return point->series->point_count > 1 && pairing->size < point->series->points[0].size;
+}
+
 /* Where commits between the two were measured later, this one made what they did not. */
 static void link_by_pairing(struct line *line, size_t at, size_t base,
                             const struct pairing_summary *pairing)
@@ -106,7 +113,8 @@ static void link_by_pairing(struct line *line, size_t at, size_t base,
     struct timeline_point *point = &line->points[at];
     const struct traits *traits = &point->series->traits;
     const struct move known = sum_moves(line, base, at - 1);
-    if (!isfinite(known.size))
+    const bool is_aside = is_at_smaller_size(point, pairing);
+    if (!isfinite(known.size) || (is_aside && base + 1 < at))
         return;
     const struct move move = subtract(pairing, known);
     const enum verdict verdict =
@@ -114,14 +122,16 @@ static void link_by_pairing(struct line *line, size_t at, size_t base,
     const bool is_step = policy_is_change(verdict);
     point->own = (struct timeline_change){
         is_step ? TIMELINE_STEP : TIMELINE_PLAIN, verdict,   policy_evidence(traits, true),
-        pairing->ratio / exp(known.size),         point - 1, point->own.unmeasured};
+        pairing->ratio / exp(known.size),         point - 1, point->own.unmeasured,
+        is_aside ? &pairing->size : NULL};
     point->marks.is_step = is_step;
     point->marks.is_stray = false;
     point->marks.step_ratio = is_step ? point->own.ratio : 0;
     if (!is_step && point->own.evidence == EVIDENCE_PAIRED)
         point->old_class = NULL;
-    line->links[at] = (struct link){is_step ? move : (struct move){0}, move.size,
-                                    pairing->is_identical && known.size == 0};
+    if (!is_aside)
+        line->links[at] = (struct link){is_step ? move : (struct move){0}, move.size,
+                                        pairing->is_identical && known.size == 0};
 }
 
 /* Stored values cannot show a drift across commits that were measured in pairs. */
@@ -216,7 +226,7 @@ static void link_point(struct line *line, size_t at)
                 log(point->marks.drift_ratio) / (double)point->marks.drift_span;
     /* Counts lose nothing, so they need no ties. */
     for (size_t i = 0; i < count && point->own.evidence != EVIDENCE_EXACT; i++)
-        if (series->pairings[i].is_tie)
+        if (series->pairings[i].is_tie && !is_at_smaller_size(point, &series->pairings[i]))
             follow_tie(line, at, &series->pairings[i]);
 }
 

@@ -67,6 +67,7 @@ static void encode_pairings(struct buffer *out, const struct series *series, siz
         bytes_add_double(out, pairing->ratio);
         bytes_add_double(out, pairing->threshold);
         bytes_add_double(out, isfinite(error) ? fabs(error) : 0);
+        bytes_add_double(out, pairing->size);
     }
 }
 
@@ -81,6 +82,7 @@ static void decode_pairings(struct series_summary *out, struct byte_reader *read
         pairing->ratio = bytes_read_double(reader);
         pairing->threshold = (float)bytes_read_double(reader);
         pairing->error = (float)bytes_read_double(reader);
+        pairing->size = bytes_read_double(reader);
     }
 }
 

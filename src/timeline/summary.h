@@ -16,6 +16,7 @@ struct pairing_summary {
     double ratio;
     float threshold;
     float error; /* half the width of its confidence interval, as a logarithm; 0 if unknown */
+    double size; /* at which it compared, or NaN */
 };
 
 /* In a summary, a string that is unknown is "". */

@@ -25,6 +25,7 @@ struct timeline_change {
     /* The point that it was compared with, or where a drift began; NULL if nothing compares. */
     const struct timeline_point *base;
     size_t unmeasured; /* commits between the two, any of which may be the cause; 0 for a drift */
+    const double *smaller_size; /* where it was found, if not at the size of the line; or NULL */
 };
 
 struct timeline_point {
