@@ -49,6 +49,11 @@ static int compare_entries(const void *left, const void *right)
     return (a->line->number > b->line->number) - (a->line->number < b->line->number);
 }
 
+static bool is_chosen(const struct line_list *lines, size_t index, size_t top)
+{
+    return !top || index < top || exact_growth_is_superlinear(&lines->items[index].growth);
+}
+
 static struct entry *group_lines(const struct line_list *lines, size_t top)
 {
     struct entry *entries = xcalloc(lines->count, sizeof(*entries));
@@ -58,8 +63,7 @@ static struct entry *group_lines(const struct line_list *lines, size_t top)
         const uint32_t pair[NAMES_KEY_PARTS] = {(uint32_t)names_intern(&files, line->file),
                                                 (uint32_t)names_intern(&functions, line->function)};
         entries[i] =
-            (struct entry){line, !top || i < top || exact_growth_is_superlinear(&line->growth),
-                           pair[0], names_intern_key(&pairs, pair)};
+            (struct entry){line, is_chosen(lines, i, top), pair[0], names_intern_key(&pairs, pair)};
     }
     qsort(entries, lines->count, sizeof(*entries), compare_entries);
     names_free(&pairs);
@@ -142,12 +146,12 @@ static size_t room_after(const struct listing *listing, size_t taken)
 static void add_row(struct listing *listing, const struct row *row, size_t indentation, size_t room)
 {
     struct table *table = &listing->table;
-    const bool is_chosen = row->entry && row->entry->is_chosen;
+    const bool is_bold = row->entry && row->entry->is_chosen;
     if (row->entry) {
         const struct listed_line *line = row->entry->line;
-        text_view_add_cost(table, is_chosen ? STYLE_BOLD : STYLE_FAINT, &listing->profile->tree,
+        text_view_add_cost(table, is_bold ? STYLE_BOLD : STYLE_FAINT, &listing->profile->tree,
                            line->cost);
-        text_view_add_tree_share(table, is_chosen ? STYLE_PLAIN : STYLE_FAINT,
+        text_view_add_tree_share(table, is_bold ? STYLE_PLAIN : STYLE_FAINT,
                                  &listing->profile->tree, line->cost, listing->lines.whole);
         line_text_add_class(table, &line->growth);
     }
@@ -155,7 +159,7 @@ static void add_row(struct listing *listing, const struct row *row, size_t inden
         table_add(table, STYLE_PLAIN, "");
     table_addf(table, STYLE_FAINT, row->number ? "%u" : "?", row->number);
     char *text = line_text_fit(row->text && *row->text ? row->text + indentation : "", room);
-    table_add(table, is_chosen ? STYLE_PLAIN : STYLE_FAINT, text);
+    table_add(table, is_bold ? STYLE_PLAIN : STYLE_FAINT, text);
     table_end_row(table);
     free(text);
 }
@@ -206,15 +210,10 @@ static void add_functions(struct buffer *out, struct listing *listing, size_t to
     struct entry *entries = group_lines(&listing->lines, top);
     const struct entry *last = entries + listing->lines.count;
     const char *loaded = NULL;
-    size_t rest_count = 0;
-    double rest = 0;
     for (const struct entry *first = entries, *end = first; first < last; first = end) {
         bool has_chosen = false;
-        for (; end < last && end->function_rank == first->function_rank; end++) {
+        for (; end < last && end->function_rank == first->function_rank; end++)
             has_chosen |= end->is_chosen;
-            rest_count += !end->is_chosen;
-            rest += end->is_chosen ? 0 : end->line->cost;
-        }
         if (!has_chosen)
             continue;
         if (loaded != first->line->file)
@@ -222,6 +221,42 @@ static void add_functions(struct buffer *out, struct listing *listing, size_t to
         loaded = first->line->file;
         add_function(out, listing, first, end);
     }
+    free(entries);
+}
+
+/* Where no source can be had, there is nothing to group the lines around. */
+static void add_ranking(struct buffer *out, struct listing *listing, size_t top)
+{
+    const struct line_list *lines = &listing->lines;
+    const struct call_tree *tree = &listing->profile->tree;
+    struct table table = text_view_table(listing->input, "rrlll");
+    table_add_headings(&table,
+                       (const char *const[]){"cost", "share", listing->has_classes ? "class" : "",
+                                             "line", "function", NULL});
+    for (size_t i = 0; i < lines->count; i++) {
+        const struct listed_line *line = &lines->items[i];
+        if (!is_chosen(lines, i, top))
+            continue;
+        text_view_add_cost(&table, STYLE_BOLD, tree, line->cost);
+        text_view_add_tree_share(&table, STYLE_PLAIN, tree, line->cost, lines->whole);
+        line_text_add_class(&table, &line->growth);
+        table_addf(&table, STYLE_PLAIN, line->number ? "%s:%u" : "%s", line->file, line->number);
+        table_add(&table, STYLE_PLAIN, line->function);
+        table_end_row(&table);
+    }
+    buffer_add_char(out, '\n');
+    table_render(out, &table);
+}
+
+static void add_rest(struct buffer *out, struct listing *listing, size_t top)
+{
+    size_t rest_count = 0;
+    double rest = 0;
+    for (size_t i = 0; i < listing->lines.count; i++)
+        if (!is_chosen(&listing->lines, i, top)) {
+            rest_count++;
+            rest += listing->lines.items[i].cost;
+        }
     if (rest_count) {
         buffer_add_char(out, '\n');
         table_add_line(&listing->table, STYLE_FAINT, "%zu lesser line%s cost %s; --top 0 lists all",
@@ -229,7 +264,6 @@ static void add_functions(struct buffer *out, struct listing *listing, size_t to
                        number_human(rest, listing->profile->tree.unit).text);
         table_render(out, &listing->table);
     }
-    free(entries);
 }
 
 static void add_profile(struct buffer *out, struct listing *listing, size_t top)
@@ -254,7 +288,11 @@ static void add_profile(struct buffer *out, struct listing *listing, size_t top)
         table_add_line(table, STYLE_PLAIN, "no line that ran matches --file, --series and --root");
     table_render(out, table);
     line_text_add_superlinear(out, listing->input, lines);
-    add_functions(out, listing, top);
+    if (listing->source->read_file)
+        add_functions(out, listing, top);
+    else if (lines->count)
+        add_ranking(out, listing, top);
+    add_rest(out, listing, top);
     strlist_free(&listing->text);
     free(lines->items);
 }

@@ -8,6 +8,9 @@
     new MutationObserver(tellSize).observe(root, { attributeFilter: ["width", "height"] });
     tellSize();
 
+    // Or a dark picture gets a white scroll bar.
+    root.style.colorScheme = "light dark";
+
     // On a narrow screen a history starts at its newest commits.
     if (location.pathname.endsWith("-history.svg")) {
         window.addEventListener("load", () => window.scrollTo(size().width, 0));

@@ -106,7 +106,7 @@ async function openRegression(page) {
 const IN_BOTH_BROWSERS = {
     async "clicks from the overview through a history to a treemap"(page) {
         await click(page, "#worse a");
-        await reach(page, "parse");
+        await reach(page, "parse wall");
         await (await enterPicture(page, "history")).click(".hover-area");
         await reach(page, SUBJECT);
         await click(page, "summary", "Treemap");
@@ -209,9 +209,12 @@ siteTest("at 390 px no cell is off screen, and a picture keeps its size", {}, as
         document.querySelector("text.small").getBoundingClientRect().height >= 11));
     assert.ok(await page.evaluate(() => document.querySelector(".cue").offsetWidth > 0));
     await click(page, ".events a");
-    await reach(page, "parse");
+    await reach(page, "parse wall");
     assert.equal(await hiddenCells(), 0);
-    await (await enterPicture(page, "history")).until(() => scrollX > 500);
+    const history = await enterPicture(page, "history");
+    await history.until(() => scrollX > 500);
+    assert.equal(await history.evaluate(() => document.documentElement.style.colorScheme),
+        "light dark");
 });
 
 siteTest("reads without scripts", { scripts: false }, async (page) => {

@@ -80,7 +80,7 @@ write_profile() {
 
     perf export -o all.json
     run_ok perf show all.json lines
-    assert_output "src/work.c: pairs (no source)" quadratic
+    assert_output "quadratic  src/work.c:12  pairs"
 
     run_ok perf postprocess filter --max-size 400
     run_ok perf show lines --json
@@ -194,7 +194,7 @@ END
     run_ok perf show "$PROFILE" lines --file 'src/*' --json
     assert_json '[.profiles[0].lines[] | [.file, .cost, .class]] == [["src/a.c", 25600, "quadratic"]]'
     run_ok perf show "$PROFILE" lines --file a.c --file main.c
-    assert_output "src/a.c: f" "main.c: main"
+    assert_output "src/a.c:2  f" "main.c:1   main"
     run_ok perf show "$PROFILE" lines --file b.c
     assert_output "no line that ran matches"
     write_profile src/a.c timing

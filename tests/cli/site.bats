@@ -202,7 +202,7 @@ change() {
     run_ok perf site --source
     assert_matches "$(text_of "$(page_of HEAD)")" 'Costly lines .* 4 for \(int i = 0; i < 9999'
     run_ok perf site
-    assert_matches "$(text_of "$(page_of HEAD)")" 'Costly lines .* w.c: main'
+    assert_matches "$(text_of "$(page_of HEAD)")" 'Costly lines .* function [0-9.]+ k [0-9.]+% w.c:4 main'
     run -1 grep -r 'i = 0; i .* 9999' perf-site
 }
 

@@ -78,7 +78,7 @@ static void assert_drawn(struct shape shape, const char *text)
 static void one_commit_and_equal_values_are_drawn(void **state)
 {
     (void)state;
-    assert_drawn((struct shape){1, 1}, "latest 1.00 ms");
+    assert_drawn((struct shape){1, 1}, "latest level 1.00 ms");
     assert_drawn((struct shape){20, 1}, ">looks worse<");
 }
 

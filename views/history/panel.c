@@ -306,7 +306,8 @@ static void draw_heading(struct svg *svg, const struct panel *panel, struct box 
     const struct profile_summary *profile = panel->data->newest->profile;
     const struct series_summary *newest = panel->data->newest->series;
     struct buffer facts = {0};
-    buffer_printf(&facts, "latest %s", number_human(panel->data->newest->level, newest->unit).text);
+    buffer_printf(&facts, "latest level %s",
+                  number_human(panel->data->newest->level, newest->unit).text);
     if (!isnan(newest->points->size))
         buffer_printf(&facts, " at n = %s", number_exact(newest->points->size).text);
     if (*newest->class_name)
