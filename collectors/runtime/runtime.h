@@ -169,7 +169,7 @@ void sampling_keep(const struct frame *frame, size_t stratum, int64_t elapsed);
 void sampling_stop_throttling(struct runtime_node *node);
 
 /* waits.c */
-/* Adds the wait since the last check to the debt, and then its own cost, which it returns. */
+/* Takes the wait since the last check out of the open calls. Returns its own cost, a debt. */
 int64_t waits_check(uint64_t now);
 /* Adds the time since `begin` to the debt. */
 void waits_excuse_slow_path(uint64_t begin);

@@ -31,14 +31,15 @@ static int64_t find_wait(const struct core_use *before, const struct core_use *a
            (int64_t)((double)(after->cpu_ns - before->cpu_ns) * this_process.plan->ticks_per_ns);
 }
 
-/* A wait cannot lie within a call that is shorter than it. */
+/*
+ * A wait cannot lie within a call that is shorter than it. The others are made to start later, as
+ * the debt is also what tells how much the hooks have distorted a call.
+ */
 static void excuse_wait(int64_t wait, uint64_t now)
 {
-    const struct frame *root = this_thread.recorder->frames;
-    this_thread.debt += wait << RUNTIME_TICK_SHIFT;
-    for (struct frame *frame = this_thread.top;
-         frame != root && (!frame->start || (int64_t)(now - frame->start) < wait); frame--)
-        frame->debt += wait << RUNTIME_TICK_SHIFT;
+    for (struct frame *frame = this_thread.top; frame != this_thread.recorder->frames; frame--)
+        if (frame->start && (int64_t)(now - frame->start) >= wait)
+            frame->start += (uint64_t)wait;
 }
 
 int64_t waits_check(uint64_t now)

@@ -108,6 +108,9 @@ assert_walks() {
     # With five rivals on its core, the run lasts six times its CPU time.
     assert_json "$(totals main).total < 2 * $(<cpu_ns)"
     assert_json "$(totals heavy).self > $(totals main).total / 2"
+    # Nor is it taken for the cost of hooks.
+    trace --functions heavy -- ./program crowd
+    refute_contains "$output$stderr" "cost more than"
 }
 
 @test "time: one stalled call does not stand for the calls that were only counted" {

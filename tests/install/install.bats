@@ -73,7 +73,15 @@ jobs:
       regex: {pattern: ['1 (\d+ ns)']}
       import: {}
       parallel: {runs: 1}
+  sampled:
+    command: sh -c 'yes | head -n 50000000'
+    collectors: {sample: {runs: 1}}
+  micro:
+    build: c++ -O1 google.cpp work.cpp -lbenchmark -pthread -o bench
+    command: ./bench --benchmark_filter=plain
+    collectors: {benchmarks: {budget: 1ms}}
 END
+    cp "$PROJECT_ROOT"/tests/programs/benchmarks/{google.cpp,work.*} .
     commit First
     run_ok "$1" collect
     run_ok "$1" show --json
