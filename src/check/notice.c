@@ -22,7 +22,8 @@ struct base {
 
 struct worst_change {
     size_t count;
-    double weight; /* the rest is of the worst one */
+    bool is_certain; /* by counts or by pairs; this and the rest are of the worst one */
+    double weight;
     char *sentence;
     struct base base;
 };
@@ -36,16 +37,18 @@ struct judging {
     struct worst_change worst;
 };
 
-/* Takes the sentence over. */
-static void note_change(struct worst_change *worst, double weight, char *sentence,
-                        const struct base *base)
+/* Takes the sentence over. A certain change goes before any that only stored timings show. */
+static void note_change(struct worst_change *worst, enum evidence evidence, double weight,
+                        char *sentence, const struct base *base)
 {
-    if (worst->count++ && weight <= worst->weight) {
+    const bool is_certain = evidence != EVIDENCE_STORED;
+    if (worst->count++ &&
+        (is_certain == worst->is_certain ? weight <= worst->weight : worst->is_certain)) {
         free(sentence);
         return;
     }
     free(worst->sentence);
-    *worst = (struct worst_change){worst->count, weight, sentence, *base};
+    *worst = (struct worst_change){worst->count, is_certain, weight, sentence, *base};
 }
 
 static void note_regressions(struct worst_change *worst, const struct comparison *comparison,
@@ -63,7 +66,7 @@ static void note_regressions(struct worst_change *worst, const struct comparison
         change.ratio = change.evidence == EVIDENCE_STORED ? NAN : change.ratio;
         char *sentence = verdict_sentence(&change);
         const struct cause *cause = change.causes.items;
-        note_change(worst, weight,
+        note_change(worst, change.evidence, weight,
                     cause && cause->origin.file
                         ? xformat("%s, %sfrom the change at %s:%u", sentence,
                                   cause->is_origin_indirect ? "probably " : "", cause->origin.file,
@@ -138,7 +141,8 @@ static int note_point(struct judging *judging, const struct timeline_point *poin
                            : 1;
     const bool has_name = !summary_is_named_after_job(point->profile, point->series);
     if (!result)
-        note_change(&judging->worst, policy_weight(change->ratio, change->evidence),
+        note_change(&judging->worst, change->evidence,
+                    policy_weight(change->ratio, change->evidence),
                     xformat("%s%s%s %s: %s", point->profile->job, has_name ? " " : "",
                             has_name ? point->series->name : "", point->series->metric, what),
                     &base);
@@ -178,13 +182,15 @@ static void leave_notice(const struct run_context *context, const struct commit 
     const char *old = worst->base.id.hex;
     const char *new = commit->id.hex;
     struct buffer line = {0};
-    terminal_addf(&line, false, STYLE_PLAIN, "%.*s looks worse: %s", SHORT_ID_LENGTH, new,
-                  worst->sentence);
+    terminal_addf(&line, false, STYLE_PLAIN, "%.*s %s worse: %s", SHORT_ID_LENGTH, new,
+                  worst->is_certain ? "is" : "looks", worst->sentence);
     if (worst->count > 1)
         buffer_printf(&line, ", and %zu more", worst->count - 1);
     if (worst->base.unmeasured)
         buffer_printf(&line, "; %s; find it with 'perf bisect",
                       change_words_gap(old, new, worst->base.unmeasured).place);
+    else if (worst->is_certain)
+        buffer_add_text(&line, "; see the cause with 'perf why");
     else
         buffer_add_text(&line, "; confirm with 'perf check");
     buffer_printf(&line, " %.*s %.*s'", SHORT_ID_LENGTH, old, SHORT_ID_LENGTH, new);

@@ -1,4 +1,4 @@
-/* After the worker has measured a commit: a line for the user if it looks worse than the last. */
+/* After the worker has measured a commit: a line for the user if it is worse than the last. */
 #ifndef PERF_CHECK_NOTICE_H
 #define PERF_CHECK_NOTICE_H
 

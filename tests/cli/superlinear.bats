@@ -86,7 +86,7 @@ static long runs(void) { FILE *f = fopen("runs", "a"); fputc(0, f); return ftell
     run_ok perf status --wait
     commit_work dedupe i
     run_ok perf status --wait
-    assert_output "looks worse" "dedupe at work.c:6 turned quadratic"
+    assert_output "is worse" "dedupe at work.c:6 turned quadratic" "see the cause with 'perf why"
 }
 
 @test "the log and the scatter give a power's exponent" {
