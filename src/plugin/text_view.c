@@ -77,6 +77,8 @@ void text_view_add_calls(struct table *table, const struct call_tree *tree, doub
 {
     if (tree->lacks_calls)
         table_add(table, STYLE_PLAIN, "");
+    else if (calls <= 0) /* it ran, but inlined, or was entered before the count began */
+        table_add(table, STYLE_PLAIN, "-");
     else
         table_addf(table, STYLE_PLAIN, number_is_whole(calls) ? "%.0f" : "%.2f", calls);
 }
