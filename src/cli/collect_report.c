@@ -103,13 +103,20 @@ void collect_report_begin(struct collect_report *report, struct output *output,
     }
 }
 
-/* Jobs that share a build would each repeat its output. */
+/* Jobs that share a build would each repeat its failure, which their own rows name too. */
 static void say_failure(struct collect_report *report, const struct task *task,
                         const struct profile *profile)
 {
     const struct outcome *outcome = &profile->outcome;
+    const bool is_repeated =
+        outcome->output && text_equal(outcome->output, report->last_failure.output);
+    if (is_repeated && outcome->kind == OUTCOME_BUILD_FAILED &&
+        task->target == report->last_failed && task->state == TASK_TO_DO &&
+        !report->output->is_json)
+        return;
     struct buffer tail = {0};
-    if (outcome->output && !text_equal(outcome->output, report->last_failure.output))
+    report->last_failed = task->target;
+    if (outcome->output && !is_repeated)
         text_add_clean_lines(&tail, outcome->output, "    | ");
     terminal_say("error: %s at %s: %s%s\n%s", profile->header.job, task->target->label,
                  outcome->reason,

@@ -12,6 +12,7 @@ struct collect_report {
     bool use_colour;
     const struct target *target; /* whose heading was printed last */
     struct outcome last_failure;
+    const struct target *last_failed; /* where that was */
     size_t measured, stored, stored_otherwise, untouched, too_old, failed;
 };
 

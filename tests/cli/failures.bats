@@ -22,6 +22,7 @@ is_gone() {
     write_config <<'END'
 jobs:
   unbuilt: {build: "echo no compiler; exit 1", command: "true"}
+  unbuilt2: {build: "echo no compiler; exit 1", command: "false"}
   exits: {command: "echo last words >&2; exit 3"}
   killed: {command: ./suicide}
   missing: {command: ./absent}
@@ -32,9 +33,11 @@ END
     commit
     collect_failing
     assert_stderr "| no compiler" "| last words" "exited with 3" ./absent "the setup"
+    assert_output "unbuilt2  failed: the build"
+    assert_equal "$(grep -c 'error: unbuilt' <<<"$stderr")" 1
     run perf show --json
     assert_json '[.profiles[] | .job + ":" + .outcome] | sort | join(" ")' \
-        "exits:failed fine:ok killed:signal missing:failed unbuilt:build-failed unprepared:failed"
+        "exits:failed fine:ok killed:signal missing:failed unbuilt2:build-failed unbuilt:build-failed unprepared:failed"
 }
 
 @test "a failure is tried again when forced or when its options change" {
