@@ -27,6 +27,12 @@ struct result result_at(const struct results *results, size_t profile, size_t se
     struct result result = {.profile = &results->summary->profiles[profile], .point = &unmarked};
     result.series = &result.profile->series[series];
     result.old = find_old(results, profile, result.series);
+    const char *base = results_previous(results, profile)->commit.hex;
+    for (size_t i = 0; i < result.series->pairing_count; i++) {
+        const struct pairing_summary *pairing = &result.series->pairings[i];
+        if (!pairing->is_tie && (!results->context || text_equal(pairing->base, base)))
+            result.pairing = pairing;
+    }
 
     const struct window_view *view = results->context ? &results->context->view : NULL;
     const struct timeline_series *line =

@@ -12,6 +12,8 @@ struct result {
     const struct series_summary *old;   /* or NULL */
     const struct timeline_series *line; /* NULL outside a history */
     const struct timeline_point *point; /* in that line; without one, a point with no marks */
+    /* With the previous measured commit, or NULL. Outside a history, only this tells a change. */
+    const struct pairing_summary *pairing;
 };
 
 /* Its members are empty if no earlier commit has that profile. */

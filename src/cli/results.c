@@ -28,14 +28,56 @@ static enum style style_of_verdict(enum verdict verdict)
     return styles[verdict];
 }
 
-static enum style style_of_change(const struct result *result)
+static enum verdict verdict_of(const struct result *result)
 {
-    return style_of_verdict(result->point->own.verdict);
+    return result->pairing && !result->line ? result->pairing->verdict : result->point->own.verdict;
+}
+
+/* The same thing's CPU time, if `result` is an elapsed time. A busy machine disturbs that less. */
+static bool find_cpu(struct result *cpu, const struct results *results, const struct result *result)
+{
+    const struct profile_summary *profile = result->profile;
+    for (size_t i = 0; text_equal(result->series->metric, "wall") && i < profile->series_count; i++)
+        if (text_equal(profile->series[i].metric, "cpu") &&
+            text_equal(profile->series[i].name, result->series->name)) {
+            *cpu = result_at(results, (size_t)(profile - results->summary->profiles), i);
+            return true;
+        }
+    return false;
+}
+
+/* Whether the pairs left elapsed time open, but decided CPU time, which may be all that moved. */
+static bool find_stand_in(struct result *cpu, const struct results *results,
+                          const struct result *result)
+{
+    if (verdict_of(result) != VERDICT_UNKNOWN || !result->pairing ||
+        !find_cpu(cpu, results, result) || !cpu->pairing || verdict_of(cpu) == VERDICT_UNKNOWN)
+        return false;
+    return log(result->pairing->ratio / cpu->pairing->ratio) <= result->pairing->error;
 }
 
 static struct change_words words_of(const struct result *result)
 {
+    if (result->pairing && !result->line)
+        return change_words_amount(verdict_of(result), EVIDENCE_PAIRED, result->pairing->ratio);
     return change_words_at(result->point, &result->point->own);
+}
+
+/* A row's own change, as it is printed. */
+struct amount {
+    char text[sizeof((struct change_words){0}.amount) + sizeof(" (cpu)")];
+    enum style style;
+};
+
+static struct amount amount_of(const struct results *results, const struct result *result)
+{
+    struct result cpu;
+    const bool is_of_cpu = find_stand_in(&cpu, results, result);
+    const struct result *shown = is_of_cpu ? &cpu : result;
+    struct amount amount = {.style = style_of_verdict(verdict_of(shown))};
+    snprintf(amount.text, sizeof(amount.text), "%s%s", words_of(shown).amount,
+             is_of_cpu ? " (cpu)" : "");
+    return amount;
 }
 
 static bool is_marked(const struct result *result)
@@ -79,7 +121,11 @@ static void list_commands(struct strlist *commands, const struct results *result
         for (size_t j = 0; j < profile->series_count; j++) {
             if (!results_want_series(results, &profile->series[j]))
                 continue;
-            const struct timeline_point *point = result_at(results, i, j).point;
+            const struct result result = result_at(results, i, j);
+            struct result cpu;
+            const struct timeline_point *point =
+                !is_marked(&result) && find_stand_in(&cpu, results, &result) ? cpu.point
+                                                                             : result.point;
             if (point->change.verdict == VERDICT_UNCHANGED)
                 continue;
             const struct change_words words = change_words_of(point);
@@ -104,16 +150,12 @@ static struct class_text class_of(const struct result *result)
 }
 
 /* Where a busy machine has cost elapsed time its class, that of CPU time is the one to show. */
-static struct class_text stand_in_class(const struct result *result)
+static struct class_text stand_in_class(const struct results *results, const struct result *result)
 {
     struct class_text out = {""};
-    for (size_t i = 0; i < result->profile->series_count; i++) {
-        const struct series_summary *cpu = &result->profile->series[i];
-        if (text_equal(result->series->metric, "wall") && text_equal(cpu->metric, "cpu") &&
-            text_equal(cpu->name, result->series->name) && *cpu->class_name)
-            snprintf(out.text, sizeof(out.text), "%.30s (cpu)",
-                     model_class_text(cpu->class_name, cpu->exponent).text);
-    }
+    struct result cpu;
+    if (find_cpu(&cpu, results, result) && *cpu.series->class_name)
+        snprintf(out.text, sizeof(out.text), "%.30s (cpu)", class_of(&cpu).text);
     return out;
 }
 
@@ -156,13 +198,14 @@ static void start_row(struct table *table, const struct results *results,
     table_end_row(table);
     table_add(table, STYLE_PLAIN, label);
     table_add(table, STYLE_BOLD, value_of(result).text);
-    table_add(table, style_of_change(result), words_of(result).amount);
+    const struct amount amount = amount_of(results, result);
+    table_add(table, amount.style, amount.text);
     if (result->point->old_class || has_new_class(result))
         table_addf(table, result->point->old_class ? STYLE_YELLOW : STYLE_FAINT, "%s, was %s",
                    class_of(result).text, old_class_of(result).text);
     else
         table_add(table, STYLE_CYAN,
-                  *class_label ? class_of(result).text : stand_in_class(result).text);
+                  *class_label ? class_of(result).text : stand_in_class(results, result).text);
     if (isnan(size))
         table_add(table, STYLE_PLAIN, "");
     else
@@ -178,11 +221,12 @@ static void start_row(struct table *table, const struct results *results,
 /* A further metric of the same thing shares its row. */
 static void extend_row(struct table *table, const struct result *result)
 {
-    const enum style style = is_marked(result) ? style_of_marks(result) : style_of_change(result);
+    const enum style style =
+        is_marked(result) ? style_of_marks(result) : style_of_verdict(verdict_of(result));
     struct buffer cell = {0};
     char *marks = describe_marks(result);
     buffer_printf(&cell, "%s %s", result->series->metric, value_of(result).text);
-    if (result->point->own.verdict != VERDICT_UNCHANGED)
+    if (verdict_of(result) != VERDICT_UNCHANGED)
         buffer_printf(&cell, " %s", words_of(result).amount);
     if (*marks)
         buffer_printf(&cell, " %s", marks);
@@ -303,14 +347,14 @@ static void add_brief_profile(struct buffer *out, const struct results *results,
     }
     const struct result result = result_at(results, index, first);
     terminal_add(out, colour, STYLE_BOLD, value_of(&result).text);
-    const struct change_words words = words_of(&result);
-    if (*words.amount)
-        terminal_addf(out, colour, style_of_change(&result), " %s", words.amount);
+    const struct amount amount = amount_of(results, &result);
+    if (*amount.text)
+        terminal_addf(out, colour, amount.style, " %s", amount.text);
     if (*result.series->class_name)
         terminal_addf(out, colour, result.point->old_class ? STYLE_YELLOW : STYLE_CYAN, " %s",
                       class_of(&result).text);
-    else if (*stand_in_class(&result).text)
-        terminal_addf(out, colour, STYLE_CYAN, " %s", stand_in_class(&result).text);
+    else if (*stand_in_class(results, &result).text)
+        terminal_addf(out, colour, STYLE_CYAN, " %s", stand_in_class(results, &result).text);
     if (result.point->old_class)
         terminal_addf(out, colour, STYLE_YELLOW, " (was %s)", old_class_of(&result).text);
     add_brief_marks(out, results, &result);

@@ -38,6 +38,24 @@ short() {
     git rev-parse --short=7 "$1"
 }
 
+@test "where noise hid the elapsed time, the log gives the verdict on CPU time" {
+    # timed SUBJECT WALL_RATIO CPU_VERDICT CPU_RATIO
+    timed() {
+        commit "$1"
+        jq -n --argjson wall "$(pairing HEAD~ unknown "$2" 'low: ($ratio / 1.1), high: ($ratio * 1.1)')" \
+            --argjson cpu "$(pairing HEAD~ "$3" "$4")" '{version: 1, profiles: [{job: "work", collector: "time",
+            outcome: "ok", series: [{$wall, $cpu} | to_entries[] |
+            {name: "work", metric: .key, unit: "ns", values: [1e8], pairings: [.value]}]}]}' | perf import - >/dev/null
+    }
+    timed first 1 unchanged 1
+    timed noisy 1.05 unchanged 1
+    timed slower 1.04 regression 1.08
+    timed waiting 1.2 unchanged 1
+    run_ok perf log --oneline --no-sparklines
+    assert_output "noisy | work 100 ms unchanged (cpu)" "slower | work 100 ms +8.0% (cpu)" "waiting | work 100 ms not known"
+    assert_equal "$(grep -c try: <<<"$output")" 1
+}
+
 @test "a busy afternoon is unchanged, and a small paired change is a number" {
     store 100
     paired calm 101 unchanged 1.004
