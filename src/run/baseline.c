@@ -27,6 +27,13 @@ struct allowance {
     double runs;
 };
 
+/* How far a commit seems to have changed a job's timings, before any pair has run. */
+enum suspicion {
+    SUSPICION_NONE,
+    SUSPICION_WEAK, /* in elapsed time and not in CPU time, as on a busy machine */
+    SUSPICION_STRONG,
+};
+
 /* One job's pairing with one earlier commit. */
 struct attempt {
     struct baseline *baseline;
@@ -84,6 +91,7 @@ void baselines_begin_target(struct baselines *baselines, const struct target *ta
     workspaces_free(&baselines->own);
     workspaces_free(&baselines->earlier);
     names_free(&baselines->steady_jobs);
+    names_free(&baselines->moved_jobs);
     baselines->base = (struct target){0};
     baselines->own = (struct workspaces){.context = baselines->context,
                                          .target = target,
@@ -266,8 +274,11 @@ static bool compare_counts(const struct attempt *attempt, const struct gate_sett
     return true;
 }
 
-static void note_steady_counts(const struct attempt *attempt)
+static void note_counts(const struct attempt *attempt)
 {
+    struct baselines *all = attempt->baseline->all;
+    const char *job = attempt->baseline->job->full_name;
+    const struct traits timing = {NOISE_TIMING};
     size_t counted = 0;
     size_t unchanged = 0;
     for (size_t i = 0; i < attempt->profile->series_count; i++) {
@@ -277,16 +288,26 @@ static void note_steady_counts(const struct attempt *attempt)
             continue;
         counted++;
         unchanged += pairing && pairing->verdict == VERDICT_UNCHANGED;
+        if (pairing &&
+            policy_is_change(policy_judge(&timing, pairing->ratio,
+                                          policy_threshold(&timing, EVIDENCE_PAIRED, NULL))))
+            names_intern(&all->moved_jobs, job);
     }
     if (counted && counted == unchanged)
-        names_intern(&attempt->baseline->all->steady_jobs, attempt->baseline->job->full_name);
+        names_intern(&all->steady_jobs, job);
 }
 
-/* Whether, without pairs, the commit would be said to look worse or better. */
-static bool looks_changed(const struct attempt *attempt)
+/* A timing is suspect if the counts moved, or if without pairs it would look worse or better. */
+static enum suspicion find_suspicion(const struct attempt *attempt)
 {
-    const struct profile *stored = &attempt->baseline->stored;
-    for (size_t i = 0; !attempt->is_tie && i < attempt->profile->series_count; i++) {
+    const struct baseline *baseline = attempt->baseline;
+    const struct profile *stored = &baseline->stored;
+    if (attempt->is_tie)
+        return SUSPICION_NONE;
+    enum suspicion found = names_has(&baseline->all->moved_jobs, baseline->job->full_name)
+                               ? SUSPICION_STRONG
+                               : SUSPICION_NONE;
+    for (size_t i = 0; found != SUSPICION_STRONG && i < attempt->profile->series_count; i++) {
         const struct series *new = &attempt->profile->series[i];
         const struct series *old = profile_find_series(stored, new);
         struct size_median before, after;
@@ -296,20 +317,27 @@ static bool looks_changed(const struct attempt *attempt)
         if (policy_is_change(policy_judge(&new->traits,
                                           (after.median + padding) / (before.median + padding),
                                           policy_threshold(&new->traits, EVIDENCE_STORED, NULL))))
-            return true;
+            found =
+                new->traits.includes_waiting &&profile_find_sibling(attempt->profile, new, "cpu")
+                    ? SUSPICION_WEAK
+                    : SUSPICION_STRONG;
     }
-    return false;
+    return found;
 }
 
 /*
  * The allowance counts the runs at the largest size alone, which are the dear ones. A commit that
  * looks changed also draws on those at the other sizes, and in the hook it is always settled.
+ * Later commits pay that back, unless they are strongly suspect themselves.
  */
-static double affordable_pairs(const struct attempt *attempt, bool is_suspect)
+static double affordable_pairs(const struct attempt *attempt, enum suspicion suspicion)
 {
+    const bool is_suspect = suspicion != SUSPICION_NONE;
     const struct job *job = attempt->baseline->job;
     const size_t size_count = job->definition->sizes.count;
     double runs = attempt->allowance->runs;
+    if (suspicion == SUSPICION_STRONG)
+        runs = fmax(runs, EARNED_RUNS * (double)attempt->round_count);
     if (is_suspect && size_count)
         runs += EARNED_RUNS * (double)(attempt->round_count * (size_count - 1));
     const double pairs = runs / SIDES - (job->collector->repeat.warmup > 0);
@@ -330,12 +358,12 @@ static bool set_limits(struct paired_job *paired, const struct attempt *attempt)
     const bool has_budget = paired->context->is_background && !is_steady(attempt) &&
                             !options_given(&job->repeat, "runs") &&
                             !options_given(&job->repeat, "budget");
-    const bool is_suspect = looks_changed(attempt);
-    const double affordable = affordable_pairs(attempt, is_suspect);
+    const enum suspicion suspicion = find_suspicion(attempt);
+    const double affordable = affordable_pairs(attempt, suspicion);
     const double wanted = is_steady(attempt)
                               ? CONFIRMING_PAIRS
                               : fmax((double)(PAIRS_PER_ROUND_MAX * attempt->round_count),
-                                     is_suspect ? SETTLING_PAIRS : 0);
+                                     suspicion != SUSPICION_NONE ? SETTLING_PAIRS : 0);
     paired->least_pairs = (size_t)fmax(fmin(affordable, wanted), PAIRS_LEAST);
     if (!has_budget)
         paired->budget_ns = 1;
@@ -438,7 +466,7 @@ int baseline_pair(struct baseline *baseline, struct profile *profile, size_t rou
         attach_to_all(&attempt, gate.values, true);
     else if (!compare_counts(&attempt, gate.values))
         result = pair_and_tie(&attempt, gate.values);
-    note_steady_counts(&attempt);
+    note_counts(&attempt);
     options_free(&gate);
     return result;
 }

@@ -19,6 +19,7 @@ struct baselines {
     struct workspaces earlier; /* those of `base` */
     struct target base;
     struct names steady_jobs; /* whose instructions the present target left unchanged */
+    struct names moved_jobs;  /* whose instructions it moved far enough for a timing to show */
     struct allowance *allowances;
     size_t allowance_count, allowance_capacity;
 };

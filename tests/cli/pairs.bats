@@ -45,7 +45,8 @@ assert_pairs_ran() {
     perf collect
     commit_file README Skipped
     commit_file cost 1050
-    perf collect
+    run_ok perf collect
+    assert_output "1.05 s  +5.0%"
     pairings
     assert_json '[.[] | .base, .verdict, (.ratio * 100 | round), .threshold]' \
         "[\"$(git rev-parse HEAD~2)\",\"regression\",105,0.03]"
@@ -156,6 +157,37 @@ assert_pairs_ran() {
         pairings
         assert_json '.[0].verdict' "${step#*=}"
     done
+}
+
+@test "a commit that used up the pairs leaves the next change its verdict" {
+    configure 'matrix: {size: [1, 2, 3, 4]}' 4
+    sed -i 's|./program|& $size|' .perf/config.yml
+    write_script source <<<'echo run >>"$LOGS/runs"; read -r cost <cost; runs=$(wc -l <"$LOGS/runs")
+        echo "took $((cost + runs * runs * 7919 % ${NOISE:-1}))"'
+    commit
+    perf collect
+    commit_file cost 1001
+    commit_file cost 900000
+    NOISE=50021 perf collect HEAD~2..
+    pairings
+    assert_json '.[0].verdict' regression
+}
+
+@test "timings get pairs where the counts have moved, however few their runs" {
+    write_config <<'END'
+build: cc -O1 main.c -o program
+jobs:
+  work:
+    command: ./program $size
+    matrix: {size: [1, 2, 3, 4]}
+    collectors: {instructions: {}, regex: {pattern: 'took (?<value>\d+)', unit: ms, runs: 3, warmup: 0}}
+END
+    commit_file main.c 'int puts(const char *);
+        int main(void) { for (volatile int i = 0; i < 1000000; i++); puts("took 1000"); }'
+    perf collect
+    sed -i 's/1000000/1200000/; s/took 1000/took 1200/' main.c && commit
+    run_ok perf collect
+    assert_output "1.20 s  +20%"
 }
 
 @test "a base that no longer builds or runs costs only the pairing" {
