@@ -21,6 +21,16 @@ static struct suite *suite_of(struct suite_list *list, const struct change *chan
     return suite;
 }
 
+/* Where counts chose the cases to time, those are the worst, and their mean is not the suite's. */
+static bool is_selection(const struct suite *suite, const struct suite_list *list)
+{
+    for (const struct suite *other = list->items; other < list->items + list->count; other++)
+        if (other->is_exact && !suite->is_exact && other->count > suite->count &&
+            text_equal(other->job, suite->job) && text_equal(other->collector, suite->collector))
+            return true;
+    return false;
+}
+
 void overview_list_suites(struct suite_list *out, const struct comparison *comparison)
 {
     *out = (struct suite_list){0};
@@ -32,7 +42,11 @@ void overview_list_suites(struct suite_list *out, const struct comparison *compa
         struct suite *suite = suite_of(out, change);
         suite->ratio += log(change->ratio);
         suite->count++;
+        suite->is_exact |= traits_are_exact(&change->traits);
     }
+    for (size_t i = 0; i < out->count; i++)
+        if (is_selection(&out->items[i], out))
+            out->items[i].count = 0;
     size_t kept = 0;
     for (size_t i = 0; i < out->count; i++) {
         out->items[i].ratio = exp(out->items[i].ratio / (double)out->items[i].count);

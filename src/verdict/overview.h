@@ -8,6 +8,7 @@
 struct suite {
     const char *job, *collector, *metric;
     size_t count;
+    bool is_exact;
     double ratio; /* the geometric mean, in which each thing weighs the same */
 };
 
