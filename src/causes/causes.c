@@ -84,6 +84,10 @@ static void set_classes(struct cause *cause, const struct cost_map *map,
         exact_growth_find(map->sizes, function->by_size[MAP_OLD], map->size_count);
     const struct exact_growth new =
         exact_growth_find(map->sizes, function->by_size[MAP_NEW], map->size_count);
+    /* That a function came or went is no change of class, unless it is one that grows fast. */
+    if ((cause->old_cost == 0 || cause->new_cost == 0) && !exact_growth_is_superlinear(&old) &&
+        !exact_growth_is_superlinear(&new))
+        return;
     if (old.class_name && new.class_name &&
         policy_classes_differ(policy_class_order(old.class_name, old.exponent),
                               policy_class_order(new.class_name, new.exponent))) {

@@ -25,6 +25,7 @@ struct placed_edit {
 /* A function on the way up, and its line that leads down to the cost. */
 struct link {
     uint32_t function, file, line;
+    bool is_inferred; /* it is at or above a call through a pointer */
 };
 
 static bool is_word_char(char character)
@@ -137,30 +138,63 @@ static double call_weight(const struct cost_map *map, const struct map_call *cal
            (call->calls[side] > 0 ? called * call->calls[side] / callee->calls[side] : 0);
 }
 
+static bool is_in_chain(const struct link *chain, size_t length, uint32_t function)
+{
+    for (size_t i = 0; i < length; i++)
+        if (chain[i].function == function)
+            return true;
+    return false;
+}
+
+/*
+ * A call through a pointer has no known caller. A function whose own calls moved by exactly as many
+ * stands in for it, and the one that is called most nearly as often is preferred.
+ */
+static uint32_t infer_caller(const struct cost_map *map, const struct map_call *call,
+                             const struct link *chain, size_t length)
+{
+    const double moved = call->calls[MAP_NEW] - call->calls[MAP_OLD];
+    uint32_t found = MAP_NONE;
+    double least = INFINITY;
+    for (uint32_t i = 0; moved != 0 && i < map->function_count; i++) {
+        const struct map_function *function = &map->functions[i];
+        const double gap = fabs(function->calls[MAP_NEW] - call->calls[MAP_NEW]);
+        if (function->last && function->calls[MAP_NEW] - function->calls[MAP_OLD] == moved &&
+            gap < least && !is_in_chain(chain, length, i)) {
+            found = i;
+            least = gap;
+        }
+    }
+    return found;
+}
+
 /* From the costly line upwards, each time along the call that moved most. */
 static size_t climb(struct link chain[CHAIN_MAX], const struct cost_map *map, double sign)
 {
     size_t length = 1;
-    while (length < CHAIN_MAX) {
-        const struct map_call *best = NULL;
+    for (; length < CHAIN_MAX; length++) {
+        const struct link *below = &chain[length - 1];
         double most = -INFINITY;
         for (size_t i = 0; i < map->call_count; i++) {
             const struct map_call *call = &map->calls[i];
-            bool is_open = call->callee == chain[length - 1].function && call->line;
-            for (size_t j = 0; is_open && j < length; j++)
-                is_open = chain[j].function != call->caller;
-            if (!is_open)
+            if (call->callee != below->function)
                 continue;
+            const uint32_t caller =
+                call->line ? call->caller : infer_caller(map, call, chain, length);
             const double old = call_weight(map, call, MAP_OLD),
                          new = call_weight(map, call, MAP_NEW);
             const double score =
                 sign * (new - old) + 1e-3 * (new + old); /* ties go to the busier */
-            best = score > most ? call : best;
-            most = fmax(score, most);
+            if (caller == MAP_NONE || !(score > most) || is_in_chain(chain, length, caller))
+                continue;
+            const struct map_function *function = &map->functions[caller];
+            chain[length] = call->line
+                                ? (struct link){caller, call->file, call->line, below->is_inferred}
+                                : (struct link){caller, function->file, function->first, true};
+            most = score;
         }
-        if (!best)
+        if (most == -INFINITY)
             break;
-        chain[length++] = (struct link){best->caller, best->file, best->line};
     }
     return length;
 }
@@ -182,7 +216,7 @@ static struct origin find_own_edit(const struct origin_search *search, struct li
         const uint64_t score = gap + (search->edits[i].has_run ? 0 : IDLE_PENALTY) +
                                (gap && place->state == LINE_MOVED ? MOVED_PENALTY : 0);
         if (score < nearest)
-            origin = origin_at(search, i, false);
+            origin = origin_at(search, i, link.is_inferred);
         nearest = score < nearest ? score : nearest;
     }
     return origin;
@@ -270,7 +304,8 @@ struct origin origin_find(const struct origin_search *search, const struct map_l
      */
     struct origin origin = find_only_change(search);
     for (size_t i = 0; i < length && !origin.edit; i++)
-        origin = find_definition(search, chain[i], true);
+        if (!origin_is_in_calls(&search->map->functions[chain[i].function]))
+            origin = find_definition(search, chain[i], true);
     return origin;
 }
 

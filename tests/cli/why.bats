@@ -159,6 +159,37 @@ walk_for_each_item() {
     assert_contains "$output" "from the change at list.c:12"
 }
 
+@test "why: a callback is traced to the change that has it called more often" {
+    cat >list.c <<'END'
+#include <stdlib.h>
+#define APART __attribute__((noinline))
+struct text {
+    int count;
+};
+static volatile int sum;
+static void put(int count) { for (int i = 0; i < 50; i++) sum += count; }
+void (*volatile callback)(int) = put;
+APART static void emit(int count) { callback(count); }
+APART static void write_all(int size)
+{
+    for (int i = 0; i < size; i += 4) emit(i);
+}
+APART static int fresh(int size) { while (size--) sum += sum * size; return 0; }
+
+int main(int argc, char **argv)
+{
+    write_all(atoi(argv[argc - 1]));
+    return 0;
+}
+END
+    git commit -qam "Write through a callback"
+    change 's/i += 4/i++/; s/int count;/long count;/; s/^    return 0/    return fresh(atoi(argv[1]))/' list.c
+    run_ok perf why
+    assert_matches "$output" 'in put at list.c:7[^%]*probably from the change at list.c:12 in write_all'
+    assert_contains "$output" "in fresh at list.c:14: 0 ->"
+    refute_contains "$output" "constant -> linear"
+}
+
 @test "why: the site links to the changed line, and quotes it only on request" {
     configure '[instructions, memory]'
     git remote add origin git@github.com:owner/list.git
