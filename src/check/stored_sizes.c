@@ -8,6 +8,8 @@
 
 /* Without an interval to share out among the sizes, a noisy ratio must be this much larger. */
 static const double LONE_SAMPLE_MARGIN = 4.0 / 3;
+/* And this much, to speak against pairs at the largest size. */
+static const double PAIRED_MARGIN = 2;
 
 static size_t gather(double *out, const struct series *series, double size, double padding)
 {
@@ -87,12 +89,26 @@ bool stored_sizes_find_worse(struct pairing *out, const struct profile *profile,
     return true;
 }
 
+/* A busy machine delays many short runs, but hardly all of them. */
+static bool are_all_worse(const struct series *new, const struct pairing *worse)
+{
+    for (size_t i = 0; i < new->count; i++)
+        if (new->sizes[i] == worse->size &&
+            policy_severity(&new->traits, new->values[i] / worse->old_value, false) <=
+                1 + worse->threshold)
+            return false;
+    return true;
+}
+
 void stored_sizes_judge(struct change *change, const struct profile *profile,
                         const struct series *old, const struct series *new, double threshold)
 {
     struct pairing worse;
+    if (change->evidence == EVIDENCE_PAIRED)
+        threshold = (1 + threshold) * PAIRED_MARGIN - 1;
     if (change->verdict == VERDICT_REGRESSION || rules_is_trade(old, new, change->ratio) ||
-        !stored_sizes_find_worse(&worse, profile, old, new, threshold))
+        !stored_sizes_find_worse(&worse, profile, old, new, threshold) ||
+        !are_all_worse(new, &worse))
         return;
     change_take_pairing(change, &worse);
     change->evidence = policy_evidence(&new->traits, false);

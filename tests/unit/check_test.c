@@ -73,6 +73,18 @@ static struct series *set_curve(struct profile *profile, const char *class, doub
     return series;
 }
 
+TEST(stored_timings_at_a_smaller_size_must_all_be_worse)
+{
+    struct sides *sides = *state;
+    set_curve(sides->old, "linear", 1, 1);
+    struct series *new = set_curve(sides->new, "linear", 1, 1);
+    new->values[3] *= 4;
+    new->values[4] *= 4;
+    assert_int_equal(compare(sides)->verdict, VERDICT_UNCHANGED);
+    new->values[5] *= 4;
+    assert_int_equal(compare(sides)->verdict, VERDICT_REGRESSION);
+}
+
 static void add_function(struct profile *profile, const char *name, double self)
 {
     call_tree_set_cost(&profile->tree, "wall", "ns");
@@ -374,6 +386,7 @@ static void different_methods_are_not_compared(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        WITH_SIDES(stored_timings_at_a_smaller_size_must_all_be_worse),
         WITH_SIDES(each_metric_has_its_threshold_and_floor),
         WITH_SIDES(a_jobs_threshold_does_not_narrow_that_of_stored_timings),
         WITH_SIDES(a_worse_class_is_a_regression_even_where_sizes_got_faster),
