@@ -1,6 +1,8 @@
 /* Targets for the files that the runtimes write from inside a program, which may trample on them.
  */
+#include <elf.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -9,6 +11,7 @@
 #include "collectors/memory/tree.h"
 #include "collectors/parallel/reader.h"
 #include "collectors/parallel/spike_filter.h"
+#include "counts/attribution.h"
 #include "fuzz.h"
 #include "util/bytes.h"
 #include "util/file.h"
@@ -110,4 +113,67 @@ void fuzz_parallel(const struct fuzz_input *input)
         fuzz_show_profile(profile);
     }
     profile_list_free(&profiles);
+}
+
+/* A program that has nothing but a map, and counters at address 0. */
+static char *write_counted_program(const struct fuzz_input *map)
+{
+    static const char names[] = "\0" COUNTS_SECTION "\0" COUNTS_MAP_SECTION;
+    enum { SECTIONS = 4, NAMES_AT = sizeof(Elf64_Ehdr) + SECTIONS * sizeof(Elf64_Shdr) };
+    const Elf64_Ehdr header = {
+        {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+        .e_type = ET_DYN,
+        .e_machine = EM_X86_64,
+        .e_version = EV_CURRENT,
+        .e_shoff = sizeof(header),
+        .e_ehsize = sizeof(header),
+        .e_shentsize = sizeof(Elf64_Shdr),
+        .e_shnum = SECTIONS,
+        .e_shstrndx = 1};
+    const Elf64_Shdr sections[SECTIONS] = {
+        {0},
+        {0, SHT_STRTAB, .sh_offset = NAMES_AT, .sh_size = sizeof(names)},
+        {1, SHT_NOBITS, .sh_size = 2 * (uint64_t)COUNTS_STRIDE_BYTES},
+        {1 + sizeof(COUNTS_SECTION), SHT_PROGBITS, .sh_offset = NAMES_AT + sizeof(names),
+         .sh_size = map->length}};
+    struct buffer file = {0};
+    buffer_add(&file, &header, sizeof(header));
+    buffer_add(&file, sections, sizeof(sections));
+    buffer_add(&file, names, sizeof(names));
+    buffer_add(&file, map->bytes, map->length);
+    char *path = fuzz_write("counted", file.data, file.length);
+    buffer_free(&file);
+    return path;
+}
+
+/* The input is a program's map of its counters. Each of those holds its own number. */
+void fuzz_counts(const struct fuzz_input *input)
+{
+    struct {
+        char path[COUNTS_PAGE_BYTES];
+        uint64_t counts[COUNTS_PER_PAGE];
+    } module = {""};
+    char *program = write_counted_program(input);
+    char *folder = fuzz_path("counts");
+    memcpy(module.path, program, strlen(program));
+    for (size_t i = 0; i < COUNTS_PER_PAGE; i++)
+        module.counts[i] = i;
+    free(fuzz_write("counts/" COUNTS_LEDGER_FILE, "", 0));
+    free(fuzz_write("counts/" COUNTS_MODULE_FILE "1", &module, sizeof(module)));
+
+    struct counted_run run;
+    struct profile_list profiles = {0};
+    struct strlist inline_assembly = {0};
+    REQUIRE(counted_run_read(&run, folder) == 0 && run.count == 1);
+    double cost = 0;
+    for (size_t i = 0; i < run.modules->count; i++)
+        cost += counted_record_cost(&run.modules->records[i], run.modules->records[i].count);
+    REQUIRE(fabs(counted_run_cost(&run, NULL) - cost) <= 1e-9 * cost);
+    attribution_add(add_profile(&profiles), &inline_assembly, &run, NAN, folder);
+    fuzz_store_profile(profiles.items);
+    strlist_free(&inline_assembly);
+    profile_list_free(&profiles);
+    counted_run_free(&run);
+    free(folder);
+    free(program);
 }
