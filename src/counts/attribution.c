@@ -181,8 +181,8 @@ static void find_owners(const struct attribution *attribution)
             functions[i].owner.line = MANY; /* some calls came through a pointer */
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
-        for (const struct call *call = attribution->calls;
-             call < attribution->calls + attribution->call_count; call++) {
+        for (size_t i = 0; i < attribution->call_count; i++) {
+            const struct call *call = &attribution->calls[i];
             struct charge *owner = &functions[call->callee].owner;
             const struct charge from = call->from.line != NOWHERE ? call->from
                                        : call->caller != NOWHERE  ? functions[call->caller].owner
