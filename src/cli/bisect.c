@@ -3,10 +3,8 @@
 
 #include "check/bisect.h"
 #include "check/bisect_log.h"
-#include "cli/command.h"
-#include "run/measure_lock.h"
+#include "cli/measuring.h"
 #include "util/error.h"
-#include "util/interrupt.h"
 #include "util/terminal.h"
 #include "verdict/causes.h"
 #include "verdict/report.h"
@@ -118,19 +116,19 @@ static int find_ends(struct bisect_request *request, const struct strlist *words
 static int bisect_project(struct invocation *invocation, struct project *project)
 {
     const struct bisect_options *options = invocation->options.values;
+    if (project_open_store(project) < 0)
+        return ERROR_FAILED;
     const struct run_context context = project_run_context(project);
     struct bisect_request request = {&context, &project->history, .all_jobs = &project->jobs,
                                      .gate = &invocation->gate_options,
                                      .seeks_better = options->better};
     struct bisect_result found = {0};
     const struct job **jobs = project_select_jobs(&request.job_count, project, &options->jobs);
-    int result = project_check_job_globs(project, &options->jobs, NULL);
     request.jobs = jobs;
     if (options->restart)
         bisect_log_discard(project->state);
-    if (result == 0)
-        result = find_ends(&request, &invocation->words) < 0 ? ERROR_FAILED
-                                                             : bisect_run(&found, &request);
+    int result =
+        find_ends(&request, &invocation->words) < 0 ? ERROR_FAILED : bisect_run(&found, &request);
     if (result == 0)
         print_result(&invocation->output, &project->repo, &found, options->better);
     if (result == ERROR_INTERRUPTED)
@@ -148,18 +146,8 @@ static int run_bisect(struct invocation *invocation)
 {
     if (invocation->words.count < 2)
         return error_set("name a good commit and a bad one, as in: perf bisect v1.0 HEAD");
-    struct project *project = &invocation->project;
-    if (project_find(project, &plugin_registry) < 0 || project_load_config(project) < 0)
-        return ERROR_FAILED;
-    if (!project->jobs.count)
-        return error_set("%s has no jobs; add one ('perf help config')", project->config.path);
-    interrupt_catch();
-    struct measure_lock lock = {-1, -1};
-    int result = ERROR_FAILED;
-    if (measure_lock_take(&lock, project->state, false) == 0 && project_open_store(project) == 0)
-        result = bisect_project(invocation, project);
-    measure_lock_release(&lock);
-    return result;
+    const struct bisect_options *options = invocation->options.values;
+    return measuring_run(invocation, &options->jobs, bisect_project);
 }
 
 static const struct option_spec specs[] = {

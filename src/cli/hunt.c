@@ -1,13 +1,12 @@
 #include <stdlib.h>
 
+#include "cli/measuring.h"
 #include "cli/revision_pair.h"
 #include "hunt/hunt.h"
 #include "hunt/save.h"
-#include "run/measure_lock.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "util/interrupt.h"
 #include "util/terminal.h"
 #include "util/text.h"
 #include "verdict/findings.h"
@@ -77,8 +76,7 @@ static int hunt(struct invocation *invocation, struct project *project)
 {
     const struct hunt_options *options = invocation->options.values;
     struct revision_pair pair;
-    if (project_check_job_globs(project, &options->jobs, NULL) < 0 ||
-        find_targets(&pair, invocation) < 0)
+    if (find_targets(&pair, invocation) < 0)
         return ERROR_FAILED;
     const struct run_context context = project_run_context(project);
     struct workspaces own = {&context, &pair.new, "ab"}, base = {&context, &pair.old, "ba", &own};
@@ -121,18 +119,8 @@ static int hunt(struct invocation *invocation, struct project *project)
 
 static int run_hunt(struct invocation *invocation)
 {
-    struct project *project = &invocation->project;
-    if (project_find(project, &plugin_registry) < 0 || project_load_config(project) < 0)
-        return ERROR_FAILED;
-    if (!project->jobs.count)
-        return error_set("%s has no jobs; add one ('perf help config')", project->config.path);
-    interrupt_catch();
-    struct measure_lock lock = {-1, -1};
-    const int result = measure_lock_take(&lock, project->state, false) < 0
-                           ? ERROR_FAILED
-                           : hunt(invocation, project);
-    measure_lock_release(&lock);
-    return result;
+    const struct hunt_options *options = invocation->options.values;
+    return measuring_run(invocation, &options->jobs, hunt);
 }
 
 static const struct option_spec specs[] = {

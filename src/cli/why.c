@@ -2,13 +2,12 @@
 #include <stdlib.h>
 
 #include "check/why.h"
+#include "cli/measuring.h"
 #include "cli/revision_pair.h"
 #include "plugin/view.h"
-#include "run/measure_lock.h"
 #include "run/pairs.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "util/interrupt.h"
 #include "util/number.h"
 #include "util/terminal.h"
 #include "util/text.h"
@@ -174,8 +173,7 @@ static int explain(struct invocation *invocation, struct project *project)
 {
     const struct why_options *options = invocation->options.values;
     struct revision_pair pair;
-    if (project_check_job_globs(project, &options->jobs, NULL) < 0 ||
-        revision_pair_find(&pair, invocation, false) < 0)
+    if (project_open_store(project) < 0 || revision_pair_find(&pair, invocation, false) < 0)
         return ERROR_FAILED;
     if (!*pair.old.name)
         return error_set("%s is the first commit, so there is nothing to compare it with",
@@ -214,18 +212,8 @@ static int explain(struct invocation *invocation, struct project *project)
 
 static int run_why(struct invocation *invocation)
 {
-    struct project *project = &invocation->project;
-    if (project_find(project, &plugin_registry) < 0 || project_load_config(project) < 0)
-        return ERROR_FAILED;
-    if (!project->jobs.count)
-        return error_set("%s has no jobs; add one ('perf help config')", project->config.path);
-    interrupt_catch();
-    struct measure_lock lock = {-1, -1};
-    int result = ERROR_FAILED;
-    if (measure_lock_take(&lock, project->state, false) == 0 && project_open_store(project) == 0)
-        result = explain(invocation, project);
-    measure_lock_release(&lock);
-    return result;
+    const struct why_options *options = invocation->options.values;
+    return measuring_run(invocation, &options->jobs, explain);
 }
 
 static const struct option_spec specs[] = {
