@@ -3,214 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "check/bisect_log.h"
-#include "check/inherited_profiles.h"
-#include "check/live.h"
-#include "check/stored.h"
-#include "run/test_jobs.h"
+#include "check/bisection.h"
 #include "util/error.h"
-#include "util/file.h"
 #include "util/hash.h"
-#include "util/number.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
-/* A step's threshold is this power of the whole ratio: wide enough to be quick, and narrow enough
- * to find the first of several regressions. */
-static const double STEP_EXPONENT = 0.25;
-static const double STEP_THRESHOLD_LEAST = 0.03, STEP_THRESHOLD_MOST = 0.25;
 /* So many commits after a step are tried, to see whether it was mended; more if BAD suggests so. */
 enum { PROBES = 5, PROBES_IF_LOWER = 16, STEPS_MAX = 8 };
-
-struct bisection {
-    const struct bisect_request *request;
-    struct bisect_result *result;
-    struct bisect_log log;
-    const struct job *job;
-    struct test_jobs test; /* holds `job`, if that is a test's */
-    bool trusts_store, has_used_store;
-    enum verdict sought; /* a regression, or an improvement */
-};
-
-/* How many times worse it got, or how many times better if that is sought. */
-static double extent_of(const struct bisection *bisection, const struct change *change)
-{
-    if (bisection->sought == VERDICT_REGRESSION)
-        return change_severity(change);
-    struct traits turned = change->traits;
-    turned.higher_is_better = !turned.higher_is_better;
-    return policy_severity(&turned, change->ratio, change->is_of_growth);
-}
-
-static void start_comparison(struct bisect_result *result, const struct object_id *before,
-                             const struct object_id *after)
-{
-    comparison_free(&result->comparison);
-    result->before = *before;
-    result->after = *after;
-}
-
-/* Of the followed job, or of all while there is none. */
-static int compare_live(struct bisection *bisection, const struct object_id *before,
-                        const struct object_id *after, const struct options *gate)
-{
-    const struct bisect_request *request = bisection->request;
-    struct target old;
-    struct target new;
-    start_comparison(bisection->result, before, after);
-    if (target_of_commit(&old, request->context, before) < 0 ||
-        target_of_commit(&new, request->context, after) < 0)
-        return ERROR_FAILED;
-    const struct live_request live = {request->context,
-                                      &old,
-                                      &new,
-                                      bisection->job ? &bisection->job : request->jobs,
-                                      bisection->job ? 1 : request->job_count,
-                                      gate};
-    return live_compare(&bisection->result->comparison, &live);
-}
-
-static bool load_stored(struct profile_list *out, const struct bisect_request *request,
-                        const struct object_id *commit)
-{
-    return history_load(out, request->history, commit->hex, HISTORY_CONFIGURED, NULL) >= 0 &&
-           inherited_profiles_add(out, request->context, request->history, request->all_jobs,
-                                  commit->hex, NULL) == 0;
-}
-
-static int compare_stored(struct bisection *bisection, const struct object_id *before,
-                          const struct object_id *after)
-{
-    const struct bisect_request *request = bisection->request;
-    struct profile_list old = {0};
-    struct profile_list new = {0};
-    start_comparison(bisection->result, before, after);
-    const bool is_loaded = load_stored(&old, request, before) && load_stored(&new, request, after);
-    char *folder = path_join(request->context->state, "cache");
-    const struct previous_search search = {request->context->repo, request->context->store,
-                                           summary_cache_open(request->history, folder)};
-    struct stored_history history = {&search};
-    if (is_loaded)
-        stored_compare(&bisection->result->comparison,
-                       &(struct stored_request){&old, &new, request->all_jobs, request->gate,
-                                                .history = &history});
-    stored_history_free(&history);
-    summary_cache_close(search.cache);
-    free(folder);
-    profile_list_free(&old);
-    profile_list_free(&new);
-    return is_loaded ? 0 : ERROR_FAILED;
-}
-
-static bool is_of_job(const struct change *change, const struct job *job)
-{
-    return job_covers(job, change->job) &&
-           text_equal(change->collector, job->collector->about.name);
-}
-
-/* Follows the weightiest sought change of the latest comparison, if one is at least that severe. */
-static bool choose_series(struct bisection *bisection, double least)
-{
-    const struct bisect_request *request = bisection->request;
-    const struct comparison *comparison = &bisection->result->comparison;
-    struct bisect_log *log = &bisection->log;
-    double heaviest = -1;
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
-        for (size_t j = 0; j < request->job_count; j++) {
-            if (change->verdict != bisection->sought || !is_of_job(change, request->jobs[j]) ||
-                extent_of(bisection, change) <= least ||
-                policy_weight(extent_of(bisection, change), change->evidence) <= heaviest)
-                continue;
-            heaviest = policy_weight(extent_of(bisection, change), change->evidence);
-            log->ratio = extent_of(bisection, change);
-            log->difference = change->note ? NAN : change->new_value - change->old_value;
-            test_jobs_free(&bisection->test);
-            if (job_is_suite(request->jobs[j]))
-                test_jobs_add_named(&bisection->test, request->jobs[j], change->job);
-            bisection->job = bisection->test.count ? bisection->test.items : request->jobs[j];
-            log->job_key = job_key(bisection->job, request->context->machine);
-            replace_string(&log->name, change->name);
-            replace_string(&log->metric, change->metric);
-        }
-    }
-    return bisection->job != NULL;
-}
-
-/*
- * The followed series in the latest comparison, or a timeout of its job; or NULL. Where a timeout
- * is followed, the collector may have no series of that name, and any other shows that the job
- * finished.
- */
-static const struct change *followed_change(const struct bisection *bisection)
-{
-    const struct comparison *comparison = &bisection->result->comparison;
-    const struct change *found = NULL;
-    for (size_t i = 0; i < comparison->change_count; i++) {
-        const struct change *change = &comparison->changes[i];
-        if (is_of_job(change, bisection->job) && change->note)
-            return change;
-        const bool is_named = text_equal(change->name, bisection->log.name) &&
-                              text_equal(change->metric, bisection->log.metric);
-        if (is_of_job(change, bisection->job) &&
-            (is_named || (!found && isinf(bisection->log.ratio))))
-            found = change;
-    }
-    return found;
-}
-
-static double step_threshold(const struct bisection *bisection)
-{
-    return fmin(pow(bisection->log.ratio, STEP_EXPONENT) - 1, STEP_THRESHOLD_MOST);
-}
-
-/* Returns whether the store could tell. */
-static int judge_stored(enum finding *finding, struct bisection *bisection,
-                        const struct object_id *base, const struct object_id *commit)
-{
-    if (!bisection->trusts_store)
-        return 0;
-    if (compare_stored(bisection, base, commit) < 0)
-        return ERROR_FAILED;
-    const struct change *change = followed_change(bisection);
-    if (!change || comparison_has_error(&bisection->result->comparison))
-        return 0;
-    if (change->evidence == EVIDENCE_STORED ? bisection->log.ratio < POLICY_PLAIN_SEVERITY
-                                            : change->verdict == VERDICT_UNKNOWN)
-        return 0;
-    const bool is_small =
-        !change->is_newly_breached && extent_of(bisection, change) < 1 + step_threshold(bisection);
-    *finding = change->verdict == bisection->sought && !is_small ? FINDING_BAD : FINDING_GOOD;
-    const bool can_tell = *finding == FINDING_BAD || is_small;
-    bisection->has_used_store |= can_tell;
-    return can_tell;
-}
-
-static int judge_live(enum finding *finding, struct bisection *bisection,
-                      const struct object_id *base, const struct object_id *commit)
-{
-    struct options gate;
-    job_gate(&gate, bisection->job, bisection->request->gate);
-    if (!options_given(&gate, "threshold") && step_threshold(bisection) > STEP_THRESHOLD_LEAST)
-        options_set(&gate, options_find(gate.table, "threshold"),
-                    number_exact(step_threshold(bisection)).text);
-    const int result = compare_live(bisection, base, commit, &gate);
-    const struct change *change = followed_change(bisection);
-    options_free(&gate);
-    if (change && change->verdict == bisection->sought)
-        *finding = FINDING_BAD;
-    else if (!change || comparison_has_error(&bisection->result->comparison))
-        *finding = FINDING_SKIPPED;
-    else if (change->verdict ==
-             VERDICT_UNKNOWN) /* then the nearer end; the confirmation checks it */
-        *finding =
-            extent_of(bisection, change) > fmin(sqrt(bisection->log.ratio), POLICY_PLAIN_SEVERITY)
-                ? FINDING_BAD
-                : FINDING_GOOD;
-    else
-        *finding = FINDING_GOOD;
-    return result;
-}
 
 /* A branch that forked before the good commit lacks what main gained since, so its fork is its
  * base. */
@@ -226,14 +26,6 @@ static struct object_id base_of(const struct bisection *bisection, const struct 
     return base;
 }
 
-/* Returns whether the store could tell. */
-static int judge(enum finding *finding, struct bisection *bisection, const struct object_id *base,
-                 const struct object_id *commit)
-{
-    const int result = judge_stored(finding, bisection, base, commit);
-    return result != 0 ? result : judge_live(finding, bisection, base, commit);
-}
-
 /* Adds the commit to the log's tested ones. */
 static int test_commit(struct bisection *bisection, const struct object_id *commit,
                        const char *progress)
@@ -245,11 +37,11 @@ static int test_commit(struct bisection *bisection, const struct object_id *comm
     const struct object_id *good = &bisection->log.from;
     const struct object_id base = base_of(bisection, commit);
     struct tested_commit tested = {*commit};
-    int result = judge(&tested.finding, bisection, &base, commit);
+    int result = bisection_judge(&tested.finding, bisection, &base, commit);
     if (result == 0 && tested.finding == FINDING_SKIPPED && !text_equal(base.hex, good->hex) &&
         !comparison_has_error(&bisection->result->comparison))
-        result =
-            judge_live(&tested.finding, bisection, good, commit); /* it is the fork that fails */
+        result = bisection_judge_live(&tested.finding, bisection, good,
+                                      commit); /* it is the fork that fails */
     if (result < 0)
         return result;
     terminal_say("%s: %.*s is %s%s", progress, SHORT_ID_LENGTH, commit->hex, words[tested.finding],
@@ -387,11 +179,12 @@ static int follow_step(struct bisection *bisection)
     struct object_id mend;
     int result = 0;
     if (!text_equal(step.hex, request->bad.hex)) {
-        if ((result = judge(&rest, bisection, &step, &request->bad)) < 0)
+        if ((result = bisection_judge(&rest, bisection, &step, &request->bad)) < 0)
             return result;
-        const struct change *change = followed_change(bisection);
+        const struct change *change = bisection_followed_change(bisection);
         const bool is_lower =
-            change && extent_of(bisection, change) * (1 + step_threshold(bisection)) < 1;
+            change &&
+            bisection_extent(bisection, change) * (1 + bisection_step_threshold(bisection)) < 1;
         result = find_mend(&mend, bisection, &step, is_lower ? PROBES_IF_LOWER : PROBES);
     }
     if (result == 0) {
@@ -399,7 +192,7 @@ static int follow_step(struct bisection *bisection)
         return rest == FINDING_BAD && steps->count < STEPS_MAX ? go_on_from(bisection, &step) : 0;
     }
     if (result < 0 ||
-        (steps->count && (result = judge(&cured, bisection, &request->good, &mend)) < 0))
+        (steps->count && (result = bisection_judge(&cured, bisection, &request->good, &mend)) < 0))
         return result;
     if (cured == FINDING_GOOD)
         strlist_free(steps);
@@ -419,12 +212,12 @@ static int confirm(struct bisection *bisection, const char *id)
                      : error_set("the search's log is damaged; add --restart");
     if (!result) {
         terminal_say("confirming %.*s against its parent", SHORT_ID_LENGTH, id);
-        result =
-            compare_live(bisection, *commit.parent.hex ? &commit.parent : &bisection->request->good,
-                         &commit.id, bisection->request->gate);
+        result = bisection_compare_live(
+            bisection, *commit.parent.hex ? &commit.parent : &bisection->request->good, &commit.id,
+            bisection->request->gate);
     }
     commit_free(&commit);
-    const struct change *change = followed_change(bisection);
+    const struct change *change = bisection_followed_change(bisection);
     if (result < 0 || !change || change->verdict != bisection->sought)
         return result;
     *ARRAY_PUSH(out->steps, out->step_count, out->step_capacity) = (struct bisect_step){
@@ -442,19 +235,19 @@ static int confirm_steps(struct bisection *bisection)
     int result = 0;
     for (size_t i = 0; i < bisection->log.steps.count && result >= 0; i++) {
         result = confirm(bisection, bisection->log.steps.items[i]);
-        const struct change *change = result > 0 ? followed_change(bisection) : NULL;
+        const struct change *change = result > 0 ? bisection_followed_change(bisection) : NULL;
         const double weight = !change        ? NAN
                               : change->note ? INFINITY
                                              : fabs(change->new_value - change->old_value);
         if (!change || weight <= most)
             continue;
         most = weight;
-        start_comparison(&heaviest, &out->before, &out->after);
+        bisect_result_restart(&heaviest, &out->before, &out->after);
         heaviest.comparison = out->comparison;
         out->comparison = (struct comparison){0};
     }
     if (out->step_count) {
-        start_comparison(out, &heaviest.before, &heaviest.after);
+        bisect_result_restart(out, &heaviest.before, &heaviest.after);
         out->comparison = heaviest.comparison;
         out->culprit = heaviest.after;
         strlist_free(&out->candidates);
@@ -488,11 +281,13 @@ static int compare_ends(struct bisection *bisection)
     bisection->log.count = 0;
     bisection->log.from = request->good;
     strlist_free(&bisection->log.steps);
-    int result =
-        bisection->trusts_store ? compare_stored(bisection, &request->good, &request->bad) : 0;
-    if (!result && !(bisection->trusts_store && choose_series(bisection, POLICY_PLAIN_SEVERITY)))
-        result = compare_live(bisection, &request->good, &request->bad, request->gate);
-    if (result < 0 || !(bisection->job || choose_series(bisection, 0)))
+    int result = bisection->trusts_store
+                     ? bisection_compare_stored(bisection, &request->good, &request->bad)
+                     : 0;
+    if (!result &&
+        !(bisection->trusts_store && bisection_choose_series(bisection, POLICY_PLAIN_SEVERITY)))
+        result = bisection_compare_live(bisection, &request->good, &request->bad, request->gate);
+    if (result < 0 || !(bisection->job || bisection_choose_series(bisection, 0)))
         return result;
     terminal_say("following %s of %s", bisection->log.metric,
                  text_after(bisection->job->full_name, bisection->log.name)
