@@ -4,9 +4,9 @@ jobs:
     command: bin/$binary $size
     matrix:
       binary: [quick, merge, heap]
-      size: {from: 125, to: 8000, times: 2}
+      size: {from: 125, to: 4000, times: 2}
     collectors:
-      time: {budget: 2s}
+      time: {budget: 1s}
       instructions:
 
   # Quick on this letter, and on any like it. perf hunt finds the input on which it is not.
