@@ -170,6 +170,7 @@ void fuzz_counts(const struct fuzz_input *input)
         cost += counted_record_cost(&run.modules->records[i], run.modules->records[i].count);
     REQUIRE(fabs(counted_run_cost(&run, NULL) - cost) <= 1e-9 * cost);
     attribution_add(add_profile(&profiles), &inline_assembly, &run, NAN, folder);
+    call_tree_set_cost(&profiles.items->tree, "instructions", "count");
     fuzz_store_profile(profiles.items);
     strlist_free(&inline_assembly);
     profile_list_free(&profiles);
