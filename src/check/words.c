@@ -21,7 +21,7 @@ char *verdict_subject(const struct change *change)
 
 char *verdict_amount(const struct change *change)
 {
-    if (isnan(change->low) || !isfinite(change->ratio))
+    if (isnan(change->low) || change->low == change->high || !isfinite(change->ratio))
         return xformat("%s", number_change(change->ratio).text);
     return xformat("%s (%s to %s)", number_change(change->ratio).text,
                    number_change(change->low).text, number_change(change->high).text);
@@ -217,6 +217,30 @@ static void list_wrappers(struct strlist *cautions, const struct change *change)
     }
 }
 
+static void list_noise(struct strlist *cautions, const struct comparison *comparison)
+{
+    const struct change *hidden = NULL;
+    bool has_counted = false;
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const struct change *change = &comparison->changes[i];
+        has_counted |= text_equal(change->metric, "instructions");
+        if (change->verdict == VERDICT_UNKNOWN && !change->is_excused && count++ == 0)
+            hidden = change;
+    }
+    if (!hidden)
+        return;
+    char *subject = verdict_subject(hidden);
+    struct buffer text = {0};
+    buffer_printf(&text, "noise hid the answer for %s", subject);
+    if (count > 1)
+        buffer_printf(&text, " and %zu more", count - 1);
+    buffer_printf(&text, "; give it more time with --budget, or a wider --threshold%s",
+                  has_counted ? "" : ", or use the instructions collector");
+    strlist_take(cautions, buffer_detach(&text));
+    free(subject);
+}
+
 void verdict_list_cautions(struct strlist *cautions, const struct comparison *comparison)
 {
     strlist_add_list(cautions, &comparison->warnings);
@@ -241,8 +265,5 @@ void verdict_list_cautions(struct strlist *cautions, const struct comparison *co
             "(1.5x; --threshold sets another); a plain 'perf check' runs configured jobs now, and "
             "sees smaller changes");
     else if (comparison->change_count && comparison_verdict(comparison) == VERDICT_UNKNOWN)
-        strlist_add(
-            cautions,
-            "noise hid the answer; give it more time with --budget, or a wider --threshold, "
-            "or use the instructions collector");
+        list_noise(cautions, comparison);
 }

@@ -132,8 +132,11 @@ static void add_row(struct table *table, const struct change *change)
     table_add(table, STYLE_PLAIN, number_human(change->old_value, change->unit).text);
     table_add(table, STYLE_PLAIN, number_human(change->new_value, change->unit).text);
     table_add(table, style, number_change(change->ratio).text);
-    table_addf(table, STYLE_FAINT, isnan(change->low) ? "%.0s%.0s" : "%s to %s",
-               number_change(change->low).text, number_change(change->high).text);
+    if (change->evidence == EVIDENCE_EXACT && change->low == change->high)
+        table_add(table, STYLE_FAINT, "exact");
+    else
+        table_addf(table, STYLE_FAINT, isnan(change->low) ? "%.0s%.0s" : "%s to %s",
+                   number_change(change->low).text, number_change(change->high).text);
     table_add(table, style, change->accepted ? "accepted" : verdict_name(change->verdict));
     table_add(table, change->is_of_growth ? style : STYLE_FAINT, classes);
     table_addf(table, STYLE_FAINT, isnan(change->size) ? "%.0s" : "n = %s",

@@ -143,6 +143,7 @@ walk_for_each_item() {
         run perf check --format "$format"
         [ "$status" -eq 1 ]
         assert_contains "$output" "from the change at list.c:12 in make"
+        refute_contains "$output" "x to " # an exact count has no interval
     done
     run perf check --json
     assert_json '.causes[0].origin.line' 12

@@ -7,6 +7,7 @@
 
 #include "check/pairs.h"
 #include "check/stored.h"
+#include "check/words.h"
 #include "util/alloc.h"
 #include "verdict/report.h"
 
@@ -220,6 +221,27 @@ TEST(culprits_come_largest_first)
     assert_string_equal(change->culprits[1].name, "added");
 }
 
+TEST(the_note_on_noise_names_the_series_and_advises_no_count_that_was_made)
+{
+    struct sides *sides = *state;
+    struct strlist cautions = {0};
+    for (enum side side = 0; side < SIDES; side++) {
+        set_value(sides->lists[side].items, "app", "wall", "ns", 1e7);
+        set_value(sides->lists[side].items, "app", "instructions", "count", 1e7);
+    }
+    compare(sides);
+    for (size_t i = 0; i < sides->result.change_count; i++) {
+        struct change *change = &sides->result.changes[i];
+        change->evidence = EVIDENCE_PAIRED;
+        change->verdict = strcmp(change->metric, "wall") ? VERDICT_UNCHANGED : VERDICT_UNKNOWN;
+    }
+    verdict_list_cautions(&cautions, &sides->result);
+    assert_int_equal(cautions.count, 1);
+    assert_string_equal(cautions.items[0], "noise hid the answer for app wall; give it more time "
+                                           "with --budget, or a wider --threshold");
+    strlist_free(&cautions);
+}
+
 TEST(another_definition_is_never_compared_silently)
 {
     struct sides *sides = *state;
@@ -395,6 +417,7 @@ int main(void)
         WITH_SIDES(one_disturbed_size_does_not_change_the_class),
         WITH_SIDES(a_slight_function_counts_only_if_the_user_named_it),
         WITH_SIDES(culprits_come_largest_first),
+        WITH_SIDES(the_note_on_noise_names_the_series_and_advises_no_count_that_was_made),
         WITH_SIDES(another_definition_is_never_compared_silently),
         WITH_SIDES(a_timeout_is_a_regression_only_if_the_old_side_got_further),
         WITH_SIDES(a_power_stands_among_the_classes_by_its_exponent),
