@@ -173,7 +173,7 @@ assert_spins() {
         configure "$flags library.c -o program" './program 800000'
         count
         for mark in memset=1 memmove=1 strlen=1 tail=1 strcmp=1 memcmp=1 early=0 strchr=1 found=0 sscanf=1 \
-            strncat=2 snprintf=64 realloc=1; do
+            strncat=1 wcslen=1 wcschr=1 regexec=1 atoi=48 snprintf=64 realloc=1; do
             assert_equal "$flags ${mark%=*}=$(($(cost_at library.c "${mark%=*}") / 100000))" "$flags $mark"
         done
     done
@@ -181,6 +181,16 @@ assert_spins() {
     total=$(json '.profiles[0].series[0].median')
     GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2,-AVX512F,-AVX512VL run_ok perf collect --force --json
     assert_json '.profiles[0].series[0].median' "$total"
+}
+
+@test "a member of std::string costs its line by the characters that it goes through" {
+    local mark
+    configure 'g++ -O0 strings.cpp -o program' ./program
+    count
+    for mark in copy=1 substr=1 short=0 compare=1 part=0 find=1 starts=320 rfind=48 last=0 first_of=160 \
+        not_of=48 past=0 empty=0 erase=1 insert=1 same=0 iterator=1 cut=0; do
+        assert_equal "${mark%=*}=$(($(cost_at strings.cpp "${mark%=*}") / 125000))" "$mark"
+    done
 }
 
 @test "link-time optimisation, dropped sections, stripping and other linkers lose nothing" {

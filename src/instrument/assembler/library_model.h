@@ -19,7 +19,7 @@ enum library_amount {
 };
 
 struct library_cost {
-    const char *names; /* between spaces; one that ends in * is a prefix */
+    const char *names; /* between spaces; ? is any letter, and a final * any rest */
     unsigned instructions;
     enum library_amount amount;
     enum counts_probe probe;

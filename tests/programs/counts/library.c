@@ -1,11 +1,14 @@
 /* Each call takes a line of its own, and goes through `size` bytes. */
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 enum { SIZE_MAX_BYTES = 1 << 20 };
 
 static char text[SIZE_MAX_BYTES], copy[2 * SIZE_MAX_BYTES];
+static wchar_t wide[SIZE_MAX_BYTES];
 static char *volatile source = text;
 static volatile size_t sink;
 
@@ -33,5 +36,14 @@ int main(int count, char **words)
     void *block = realloc(malloc(1), size);                           /* realloc */
     sink = (size_t)block;
     free(block);
+    wmemset(wide, L'a', size / sizeof(*wide));
+    sink = wcslen(wide);               /* wcslen */
+    sink = (size_t)wcschr(wide, L'b'); /* wcschr */
+    regex_t expression;
+    regcomp(&expression, "a", REG_NOSUB);
+    sink = (size_t)regexec(&expression, source, 0, NULL, 0); /* regexec */
+    regfree(&expression);
+    memset(source, ' ', size);
+    sink = (size_t)strtol(source, NULL, 10); /* atoi */
     return letter != 'a' || strcmp(copy + size, "0.500000") != 0;
 }
