@@ -15,8 +15,8 @@ static void add_quoted(struct buffer *out, const char *text)
         if (character == '"' || character == '\\') {
             buffer_add_char(out, '\\');
             buffer_add_char(out, (char)character);
-        } else if (character == '\n') {
-            buffer_add_text(out, "\\n");
+        } else if (character == '\n' || character == '\r' || character == '\t') {
+            buffer_add_text(out, character == '\n' ? "\\n" : character == '\r' ? "\\r" : "\\t");
         } else if (character < 0x20 || (character >= 0x7F && character < 0xA0)) {
             buffer_printf(out, "\\u%04" PRIx32, character);
         } else {
