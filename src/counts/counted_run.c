@@ -37,17 +37,6 @@ double counted_record_cost(const struct counted_record *record, uint64_t count)
                : 0;
 }
 
-static Elf_Scn *find_section(GElf_Shdr *header, Elf *elf, const char *name)
-{
-    size_t names = 0;
-    Elf_Scn *section = NULL;
-    while (elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section)))
-        if (gelf_getshdr(section, header) &&
-            text_equal(elf_strptr(elf, names, header->sh_name), name))
-            break;
-    return section;
-}
-
 /* A module's counters, read a page at a time. Most of the file is holes. */
 struct pages {
     int fd;
@@ -118,9 +107,9 @@ static bool read_module(struct counted_run *run, struct counted_module *module, 
 {
     struct elf_file file;
     GElf_Shdr counters, header;
-    const bool has_counters =
-        !elf_file_open(&file, module->path) && find_section(&counters, file.elf, COUNTS_SECTION);
-    Elf_Scn *map = has_counters ? find_section(&header, file.elf, COUNTS_MAP_SECTION) : NULL;
+    const bool has_counters = !elf_file_open(&file, module->path) &&
+                              elf_find_section(&counters, file.elf, COUNTS_SECTION);
+    Elf_Scn *map = has_counters ? elf_find_section(&header, file.elf, COUNTS_MAP_SECTION) : NULL;
     if (map && header.sh_flags & SHF_COMPRESSED)
         elf_compress(map, 0, 0);
     const Elf_Data *data = map ? elf_getdata(map, NULL) : NULL;

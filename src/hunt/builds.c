@@ -10,7 +10,8 @@
 #include "util/file.h"
 #include "util/text.h"
 
-enum { SAMPLES_MAX = 256, SAMPLE_BYTES_MAX = 1 << 16, GIVEN_SIZE = 3, PROBED_SAMPLES = 2 };
+enum { SAMPLES_MAX = 256, SAMPLE_BYTES_MAX = 1 << 16, SAMPLE_END_BYTES = 1 << 12 };
+enum { GIVEN_SIZE = 3, PROBED_SAMPLES = 2 };
 
 static int add_sample(struct builds *builds, const char *path)
 {
@@ -18,7 +19,12 @@ static int add_sample(struct builds *builds, const char *path)
     if (!file)
         return error_set_errno("cannot read %s", path);
     char *bytes = xmalloc(SAMPLE_BYTES_MAX);
-    const size_t length = fread(bytes, 1, SAMPLE_BYTES_MAX, file);
+    size_t length = fread(bytes, 1, SAMPLE_BYTES_MAX, file);
+    /* A longer one keeps its end, which closes what its start opened. */
+    if (length == SAMPLE_BYTES_MAX && fseek(file, -SAMPLE_END_BYTES, SEEK_END) == 0) {
+        length -= SAMPLE_END_BYTES;
+        length += fread(bytes + length, 1, SAMPLE_END_BYTES, file);
+    }
     fclose(file);
     if (length)
         pattern_add_bytes(pattern_list_add(&builds->samples), bytes, length);

@@ -5,6 +5,7 @@
 #include "counts/attribution.h"
 #include "symbols/checkout_path.h"
 #include "util/error.h"
+#include "util/text.h"
 
 static size_t counter_of(const struct counted_program *program, size_t module,
                          const struct counted_record *record)
@@ -279,6 +280,11 @@ size_t counted_program_count_lines(const struct counted_program *program, const 
     const size_t count = lines.list.count;
     names_free(&lines);
     return count;
+}
+
+bool source_place_equal(const struct source_place *left, const struct source_place *right)
+{
+    return left->line == right->line && text_equal(left->file, right->file);
 }
 
 void source_place_free(struct source_place *place)

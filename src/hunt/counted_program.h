@@ -53,6 +53,7 @@ void counted_program_place_crash(struct source_place *out, const struct counted_
                                  const struct hunt_notes *notes);
 /* The number of the project's lines that the chosen counters count; with NULL, of all. */
 size_t counted_program_count_lines(const struct counted_program *program, const bool *is_chosen);
+bool source_place_equal(const struct source_place *left, const struct source_place *right);
 void source_place_free(struct source_place *place);
 
 #endif

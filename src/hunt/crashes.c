@@ -19,11 +19,6 @@ bool stack_has_grown(const struct trial *small, const struct trial *large)
            large->notes.stack_bytes >= (uint64_t)small->notes.stack_bytes + STACK_STEP_MIN;
 }
 
-static bool is_same_place(const struct source_place *left, const struct source_place *right)
-{
-    return left->line == right->line && text_equal(left->file, right->file);
-}
-
 /* One recursion or one endless loop has several lines, but hardly several functions. */
 static bool is_known(const struct crash *crash)
 {
@@ -34,7 +29,7 @@ static bool is_known(const struct crash *crash)
          old++) {
         crashes += !finding_is_fault_of_growth(old);
         if (old->kind == own->kind &&
-            (own->kind == FINDING_CRASH ? is_same_place(&old->place, &own->place)
+            (own->kind == FINDING_CRASH ? source_place_equal(&old->place, &own->place)
                                         : text_equal(old->place.function, own->place.function)))
             return true;
     }
@@ -98,14 +93,17 @@ static int overflow(struct crash *crash)
     for (int64_t size = finding->least_size;
          pattern_bytes(&finding->pattern, size) <= DEEP_BYTES_MAX; size *= 2) {
         const struct trial before = {.notes = latest->notes};
-        const int result = run(crash, &finding->pattern, size, EXAMINE_COST_LIMIT);
+        int result = run(crash, &finding->pattern, size, EXAMINE_COST_LIMIT);
         if (result < 0 || (size > finding->least_size && !stack_has_grown(&before, latest)))
             return result;
         if (trial_has_overflowed(latest)) {
             source_place_free(&finding->place);
             counted_program_place_crash(&finding->place, &crash->examiner->pool->program,
                                         &latest->notes);
-            return !is_known(crash);
+            /* The recursion may lie in a library's templates. */
+            if (!finding->place.line)
+                result = examine_callers(&finding->place, crash->examiner, latest);
+            return result < 0 ? result : !is_known(crash);
         }
     }
     return 0;
@@ -133,7 +131,7 @@ static int still_crashes(const struct pattern *pattern, void *context)
     const int result = run(crash, pattern, crash->finding.size, 10 * crash->examiner->cost_limit);
     struct source_place place;
     counted_program_place_crash(&place, &crash->examiner->pool->program, &crash->runs[1].notes);
-    const bool is_same = crash->runs[1].signal && is_same_place(&place, &crash->finding.place);
+    const bool is_same = crash->runs[1].signal && source_place_equal(&place, &crash->finding.place);
     source_place_free(&place);
     return result < 0 ? result : is_same;
 }

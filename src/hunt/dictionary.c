@@ -4,10 +4,11 @@
 #include <stdlib.h>
 
 #include "mark/lexer.h"
+#include "symbols/elf_file.h"
 #include "util/folder.h"
 #include "util/text.h"
 
-enum { SOURCE_BYTES_MAX = 16 << 20, FILES_MAX = 4096, NEAR_WORDS = 12 };
+enum { SOURCE_BYTES_MAX = 16 << 20, FILES_MAX = 4096, NEAR_WORDS = 12, COMPILED_BYTES_MIN = 3 };
 
 /* What is too long to be a keyword is a message. */
 static void add_word(struct dictionary *dictionary, const struct word *place,
@@ -52,10 +53,14 @@ static void read_quoted(struct buffer *out, const struct token *token)
 }
 
 /* A magic number may lie in a file in either order of its bytes. */
-static void add_number(struct dictionary *dictionary, const struct word *place, const char *digits)
+static void add_number(struct dictionary *dictionary, const struct word *place, const char *text)
 {
-    const size_t length = (strspn(digits, TEXT_HEX_DIGITS "ABCDEF") + 1) / 2;
-    const uint64_t value = strtoull(digits, NULL, 16);
+    const uint64_t value = strtoull(text, NULL, 0);
+    const size_t length = tolower((unsigned char)text[1]) == 'x'
+                              ? (strspn(text + 2, TEXT_HEX_DIGITS "ABCDEF") + 1) / 2
+                          : value > UINT16_MAX ? sizeof(uint32_t)
+                          : value > UINT8_MAX  ? sizeof(uint16_t)
+                                               : value > 1;
     for (size_t order = 0; order < (length > 1 ? 2 : 1) && length <= sizeof(value); order++) {
         struct buffer bytes = {0};
         for (size_t i = 0; i < length; i++)
@@ -85,8 +90,9 @@ void dictionary_add_source(struct dictionary *dictionary, struct strlist *includ
         buffer_resize(&text, 0);
         if (*token.text == '"' || *token.text == '\'')
             read_quoted(&text, &token);
-        else if (text_after(token.text, "0x") || text_after(token.text, "0X"))
-            add_number(dictionary, &place, token.text + 2);
+        else if (text_after(token.text, "0x") || text_after(token.text, "0X") || last.sign == '=' ||
+                 last.kind == TOKEN_WORD) /* compared, named, or a case */
+            add_number(dictionary, &place, token.text);
         if (token_is(&last, "include"))
             strlist_add(includes, buffer_text(&text));
         else
@@ -96,6 +102,30 @@ void dictionary_add_source(struct dictionary *dictionary, struct strlist *includ
     }
     buffer_free(&characters);
     buffer_free(&text);
+}
+
+/* Macros and generators make strings that no source spells. A static program's are mostly libc's.
+ */
+static void add_compiled_strings(struct dictionary *dictionary, struct names *known,
+                                 const char *path)
+{
+    struct elf_file file;
+    GElf_Shdr header;
+    Elf_Scn *section = !elf_file_open(&file, path) && file.dynamic.count
+                           ? elf_find_section(&header, file.elf, ".rodata")
+                           : NULL;
+    const Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    char *bytes = data ? data->d_buf : NULL;
+    for (size_t start = 0, end = 0; bytes && end < data->d_size; end++) {
+        const size_t count = known->list.count;
+        if (!bytes[end] && end >= start + COMPILED_BYTES_MIN &&
+            names_intern(known, bytes + start) == count)
+            add_word(dictionary, &(struct word){UINT32_MAX},
+                     &(struct buffer){bytes + start, end - start});
+        if (!isgraph((unsigned char)bytes[end]))
+            start = end + 1;
+    }
+    elf_file_close(&file);
 }
 
 void dictionary_read(struct dictionary *out, const struct counted_program *program)
@@ -122,6 +152,12 @@ void dictionary_read(struct dictionary *out, const struct counted_program *progr
         strlist_free(&includes);
         buffer_free(&source);
     }
+    struct names known = {0};
+    for (size_t i = 0; i < out->count; i++)
+        names_intern(&known, out->words[i].bytes);
+    for (size_t i = 0; i < program->map.count; i++)
+        add_compiled_strings(out, &known, program->map.modules[i].path);
+    names_free(&known);
     for (size_t i = 0; i < COUNT_OF(common); i++)
         add_word(out, &(struct word){UINT32_MAX},
                  &(struct buffer){(char *)common[i], strlen(common[i])});

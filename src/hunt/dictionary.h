@@ -1,6 +1,7 @@
 /*
- * The words that a program looks for: the strings, characters and hex numbers in its source. The
- * source has them whole, where a compiler cuts a keyword into machine words.
+ * The words that a program looks for: the strings, characters and constants in its source. The
+ * source has them whole, where a compiler cuts a keyword into machine words. The strings that only
+ * the built program has come last.
  */
 #ifndef PERF_HUNT_DICTIONARY_H
 #define PERF_HUNT_DICTIONARY_H
@@ -14,7 +15,7 @@ enum { WORD_BYTES_MAX = 48 };
 struct word {
     uint32_t file, line; /* as in the program */
     size_t length;
-    char bytes[WORD_BYTES_MAX];
+    char bytes[WORD_BYTES_MAX + 1];
 };
 
 /* By file and line. It is never empty. */

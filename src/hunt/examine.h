@@ -19,10 +19,19 @@ struct examiner {
     struct findings *findings;
     struct trial empty; /* a run without input */
     double cost_limit;  /* of a run in the search */
+    size_t uncounted_looks;
 };
 
 /* growth.c. The counter ran too often in `trial`, against a run at half its size. */
 int examine_growth(struct examiner *examiner, const struct trial *trial, uint32_t counter);
+
+/* samples.c. Moves `place` to the project's line within which such a run mostly is, if one shows.
+ */
+int examine_callers(struct source_place *place, struct examiner *examiner,
+                    const struct trial *trial);
+/* Warns, once, if the time of code that is not counted grew too fast between the two. */
+int examine_uncounted(struct examiner *examiner, const struct trial *small,
+                      const struct trial *large);
 
 /* crashes.c. The stack was deeper in `trial` than at half its size. */
 int examine_stack(struct examiner *examiner, const struct trial *trial);

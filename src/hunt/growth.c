@@ -12,6 +12,8 @@ enum {
     EVENTS_MIN = 200,   /* a smaller count gives no slope worth going by */
     RISING_STEPS = 3,   /* an array that is doubled or tripled costs more in some steps only */
     WATCHED_SIZES = 6,
+    ACQUITTED_SUSPICIONS = 128,
+    PAST_LIMITS_SIZE = 14000, /* programs often allow 10,000 of a thing */
 };
 
 /* n log n has a slope of 1.1 at these sizes, and n log² n of 1.2. */
@@ -21,6 +23,8 @@ static const double STEP_FACTOR = 5; /* by which the cost may rise from one size
 static const double EXAMPLE_BYTES = 1e6;
 static const double LADDER_BYTES_MAX = 1 << 20, LADDER_RSS_MAX = 128e6;
 static const double SHARE_MIN = 1.0 / 3; /* of the whole cost, at the largest size */
+static const double MILDER_MAX = 16;     /* the factor by which shrinking may lessen the harm */
+static const double FAR_COST_LIMIT = 12.5 * EXAMINE_COST_LIMIT;
 static const double WATCHED_COST_MAX = 5e8;
 /* By the clock, it must be this much worse than linear, and large enough to be no noise. */
 static const double PLAIN_FACTOR = 1.7, PLAIN_NS_MIN = 5e6, PLAIN_RSS_MIN = 24e6;
@@ -41,6 +45,7 @@ struct suspect {
     /* While it is shrunk. */
     struct trial pair[2];
     double least_slope;
+    double density; /* the most that the counter ran for the square of the length; or NaN */
     bool ends_well;
 };
 
@@ -114,22 +119,32 @@ static int still_grows(const struct pattern *pattern, void *context)
     const int result = pool_run(suspect->examiner->pool, suspect->pair, COUNT_OF(suspect->pair));
     if (result < 0)
         return result;
-    return !small->is_over && !large->is_over &&
-           !(suspect->ends_well && (large->exit_code || large->signal)) &&
-           net_count(suspect, large, suspect->counter) >= (double)large->size &&
-           counter_slope(suspect, small, large, suspect->counter) >= suspect->least_slope;
+    const double count = net_count(suspect, large, suspect->counter);
+    const double density = count / pow(trial_length(large), 2);
+    if (small->is_over || large->is_over || count < (double)large->size ||
+        (suspect->ends_well && (large->exit_code || large->signal)) ||
+        density * MILDER_MAX < suspect->density ||
+        counter_slope(suspect, small, large, suspect->counter) < suspect->least_slope)
+        return 0;
+    suspect->density = density > suspect->density ? density : suspect->density;
+    return 1;
 }
 
 static void aim_pair(struct suspect *suspect, const struct trial *large)
 {
+    static const double steepest_square = 2.5;
+    suspect->density = step_slope(suspect, 0) > steepest_square
+                           ? NAN
+                           : net_count(suspect, large, suspect->counter) / pow(large->bytes, 2);
     for (size_t i = 0; i < COUNT_OF(suspect->pair); i++)
         suspect->pair[i] = (struct trial){NULL, i ? large->size : large[-1].size,
                                           2 * large->cost_limit, .hits = suspect->pair[i].hits};
 }
 
 /*
- * A quadratic stays one, and so does an exponential. An input that the program accepts stays so.
- * Most is cut at the least size that shows the growth, where runs are cheap.
+ * A quadratic stays one, and so does an exponential. An input that the program accepts stays so,
+ * and a harmful one stays about as harmful. Most is cut at the least size that shows the growth,
+ * where runs are cheap.
  */
 static int shrink_suspect(struct suspect *suspect)
 {
@@ -192,8 +207,7 @@ static bool is_known(const struct suspect *suspect, const struct source_place *p
     const struct counted_program *program = &suspect->examiner->pool->program;
     for (const struct finding *old = findings->items; old < findings->items + findings->count;
          old++) {
-        if (old->growing.count && old->place.line == place->line &&
-            text_equal(old->place.file, place->file))
+        if (old->growing.count && source_place_equal(&old->place, place))
             return true;
         for (size_t i = 0; i < old->growing.count; i++) {
             const uint32_t counter = old->growing.items[i];
@@ -224,16 +238,50 @@ static const struct trial *find_foot(const struct ladder *ladder)
     return NULL;
 }
 
+static bool is_bending(const struct suspect *suspect)
+{
+    static const double bend = 0.1;
+    return step_slope(suspect, 0) < step_slope(suspect, 1) - bend;
+}
+
+/*
+ * One run leaps past the usual limits, if it is affordable and well beyond the ladder. Returns 1 if
+ * it did. It is too dear to be repeated on other builds, so it stays only if the growth bends.
+ */
+static int leap(struct suspect *suspect)
+{
+    struct ladder *ladder = &suspect->ladder;
+    if (step_slope(suspect, 0) < SLOPE_MIN || ladder->count == STEPS_MAX || is_bending(suspect))
+        return 0;
+    struct trial *top = &ladder->steps[ladder->count - 1], *far = top + 1;
+    const double factor = pow((double)PAST_LIMITS_SIZE / (double)top->size, step_slope(suspect, 0));
+    if (factor < 2 || factor * top->cost > 2 * FAR_COST_LIMIT / STEP_FACTOR ||
+        slope_between(top - 1, top, top[-1].cost, top->cost) < SLOPE_MIN ||
+        top->usage.rss_bytes > 2 * top[-1].usage.rss_bytes)
+        return 0;
+    *far = (struct trial){&suspect->pattern, PAST_LIMITS_SIZE, FAR_COST_LIMIT, .hits = far->hits};
+    const int result = pool_run(suspect->examiner->pool, far, 1);
+    if (result < 0 || far->is_over || far->signal)
+        return result;
+    ladder->count++;
+    ladder->count -= !is_bending(suspect);
+    return 1;
+}
+
 /* Cost that a limit in the program bounds begins to flatten, and is followed until it is flat. */
 static int climb_to_top(struct suspect *suspect)
 {
-    static const double bend = 0.1;
-    suspect->ladder.count = 0;
-    const int result = climb(suspect, 1, INT64_MAX, EXAMINE_COST_LIMIT);
-    if (result < 0 || step_slope(suspect, 0) < SLOPE_MIN ||
-        step_slope(suspect, 0) > step_slope(suspect, 1) - bend)
-        return result;
-    return climb(suspect, 1, INT64_MAX, STEP_FACTOR * STEP_FACTOR * EXAMINE_COST_LIMIT / 2);
+    struct ladder *ladder = &suspect->ladder;
+    ladder->count = 0;
+    int result = climb(suspect, 1, INT64_MAX, EXAMINE_COST_LIMIT / 4);
+    if (result == 0 && (result = leap(suspect)) == 0)
+        result = climb(suspect, 1, INT64_MAX, EXAMINE_COST_LIMIT);
+    for (size_t count = 0; result >= 0 && count < ladder->count && is_bending(suspect) &&
+                           step_slope(suspect, 0) >= SLOPE_MIN;) {
+        count = ladder->count;
+        result = climb(suspect, 1, 2 * ladder->steps[count - 1].size, FAR_COST_LIMIT);
+    }
+    return result < 0 ? result : 0;
 }
 
 static const char *name_class(double exponent)
@@ -397,7 +445,11 @@ static int confirm(struct finding *finding, struct suspect *suspect)
     choose_watched_sizes(&finding->watched_sizes, &suspect->ladder);
     if ((result = confirm_on_plain_build(finding, suspect)) <= 0)
         return result;
-    return (result = look_in_base(finding, suspect)) < 0 ? result : 1;
+    /* Counts cannot tell which of a template's callers its cost is due to. */
+    if ((result = look_in_base(finding, suspect)) == 0 &&
+        !names_has(&program->files, finding->place.file))
+        result = examine_callers(&finding->place, suspect->examiner, top);
+    return result < 0 ? result : 1;
 }
 
 /* Follows the pattern a little further. Returns 1 if a counter that no finding explains grows on,
@@ -425,6 +477,16 @@ static int screen(struct suspect *suspect, int64_t size)
     return most > 0;
 }
 
+/* A confirmation is dear, so what failed one is not soon suspected again. */
+static void acquit(const struct suspect *suspect)
+{
+    for (size_t i = 0; i < suspect->examiner->pool->program.count; i++) {
+        uint32_t *suspicions = &suspect->examiner->corpus->records[i].suspicions;
+        if (suspect->is_growing[i] && *suspicions < ACQUITTED_SUSPICIONS)
+            *suspicions = ACQUITTED_SUSPICIONS;
+    }
+}
+
 static int follow(struct finding *finding, struct suspect *suspect, int64_t size)
 {
     int result = screen(suspect, size);
@@ -434,8 +496,10 @@ static int follow(struct finding *finding, struct suspect *suspect, int64_t size
     counted_program_blame(&finding->place, &suspect->examiner->pool->program,
                           &suspect->ladder.steps[suspect->ladder.count - 1].hits,
                           suspect->is_growing);
-    if (!is_known(suspect, &finding->place) && (result = confirm(finding, suspect)) <= 0)
+    if (!is_known(suspect, &finding->place) && (result = confirm(finding, suspect)) <= 0) {
+        acquit(suspect);
         return result;
+    }
     const bool is_new = !is_known(suspect, &finding->place);
     explain_growing(&finding->growing, suspect);
     return is_new;

@@ -236,8 +236,26 @@ static void move_border(struct pattern *pattern, struct range part, struct mutat
     pattern_splice(pattern, is_left ? part.start - 1 : part.end + 1, 1, NULL, 0);
 }
 
+/* A keyword leads nowhere unless it stands whole, and just where another one stood. */
+static void swap_word(struct pattern *pattern, struct range part, struct mutator *mutator)
+{
+    enum { TRIES = 8 };
+    const struct word *word = NULL;
+    for (size_t i = 0; i < TRIES && (!word || word->length < 2); i++)
+        word = dictionary_pick(mutator->dictionary, &mutator->random,
+                               below(mutator, 2) ? mutator->near : NULL);
+    struct range old = {part.start, part.start};
+    for (size_t at = part.start, count = 0; at < part.end; at = word_end(pattern, at + 1))
+        if (is_wordy(pattern, at) && below(mutator, ++count) == 0)
+            old = (struct range){at, word_end(pattern, at + 1)};
+    pattern_splice(pattern, old.start, old.end - old.start, NULL, 0);
+    for (size_t i = word->length; i--;)
+        insert(pattern, old.start, (unsigned char)word->bytes[i]);
+}
+
 enum mutation {
     INSERT,
+    SWAP_WORD,
     REPLACE,
     DELETE,
     NEW_REPEAT,
@@ -251,11 +269,11 @@ enum mutation {
 
 static void mutate_once(struct pattern *pattern, struct mutator *mutator)
 {
-    static const enum mutation odds[] = {INSERT,      INSERT, INSERT,  INSERT,      INSERT,
-                                         INSERT,      INSERT, REPLACE, REPLACE,     REPLACE,
-                                         DELETE,      DELETE, DELETE,  DELETE,      NEW_REPEAT,
-                                         NEW_REPEAT,  COUNT,  COUNT,   REPEAT_ANEW, REPEAT_ANEW,
-                                         REPEAT_MORE, MOVE,   MOVE,    JOIN,        ANNOUNCE};
+    static const enum mutation odds[] = {
+        INSERT,     INSERT,     INSERT,  INSERT,   INSERT,      INSERT,      INSERT,
+        REPLACE,    REPLACE,    REPLACE, DELETE,   DELETE,      DELETE,      DELETE,
+        NEW_REPEAT, NEW_REPEAT, COUNT,   COUNT,    REPEAT_ANEW, REPEAT_ANEW, REPEAT_MORE,
+        MOVE,       MOVE,       JOIN,    ANNOUNCE, SWAP_WORD,   SWAP_WORD,   SWAP_WORD};
     const enum mutation mutation = odds[below(mutator, COUNT_OF(odds))];
     const struct range part = pick_part(pattern, mutator);
     const size_t at = pick_place(pattern, part, mutator);
@@ -279,6 +297,9 @@ static void mutate_once(struct pattern *pattern, struct mutator *mutator)
     case REPLACE:
     case DELETE:
         pattern_splice(pattern, gone.start, gone.end - gone.start, added.symbols, added.length);
+        break;
+    case SWAP_WORD:
+        swap_word(pattern, part, mutator);
         break;
     case COUNT:
         add_counters(pattern, part, mutator);
@@ -326,7 +347,23 @@ static bool tidy(struct pattern *pattern)
     return repeated && repeated <= REPEATED_MAX && borders <= BORDERS_MAX && kept <= SYMBOLS_MAX;
 }
 
-/* A sample's start is kept, since most formats need their header. */
+/* The place near a long sample's end that goes on most like the text at `cut`. */
+static size_t find_sequel(const struct pattern *sample, size_t cut)
+{
+    enum { ALIKE_MAX = 32 };
+    size_t best = sample->length, most = 0;
+    for (size_t at = sample->length - CONTEXT_MAX; at < sample->length; at++) {
+        size_t alike = 0;
+        while (alike < ALIKE_MAX && at + alike < sample->length &&
+               sample->symbols[at + alike] == sample->symbols[cut + alike])
+            alike++;
+        if (alike >= most)
+            best = at, most = alike;
+    }
+    return best;
+}
+
+/* A long sample loses its middle, since most formats need their header and their closing part. */
 static void cut_sample(struct pattern *out, struct mutator *mutator)
 {
     const struct pattern *sample = &mutator->samples[below(mutator, mutator->sample_count)];
@@ -335,9 +372,12 @@ static void cut_sample(struct pattern *out, struct mutator *mutator)
         repeat(out, (struct range){0, out->length});
         return;
     }
-    const size_t length = sample->length < 2 * (size_t)CONTEXT_MAX ? sample->length : CONTEXT_MAX;
-    add_range(out, sample, (struct range){0, length});
-    repeat_pieces(out, (struct range){0, length}, mutator);
+    const bool is_cut = sample->length > (size_t)CONTEXT_MAX * (1 + below(mutator, 2));
+    const size_t cut = is_cut ? below(mutator, CONTEXT_MAX / 2) : sample->length;
+    add_range(out, sample, (struct range){0, cut});
+    if (is_cut)
+        add_range(out, sample, (struct range){find_sequel(sample, cut), sample->length});
+    repeat_pieces(out, (struct range){0, out->length}, mutator);
 }
 
 void mutate_anew(struct pattern *out, struct mutator *mutator)

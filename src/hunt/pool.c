@@ -177,6 +177,9 @@ static int start_server(const struct pool *pool, struct worker *worker, enum hun
     struct hunt_reply reply;
     notes->fork_point = (int32_t)point;
     int result = plan_server(&command, pool, worker);
+    /* Or each run would look up its libraries' functions anew. */
+    if (point == HUNT_FORK_AT_PROGRAM)
+        strlist_add(&command.env, "LD_BIND_NOW=1");
     if (result == 0)
         result = supervise_run(&ended, &command);
     if (result == 0 &&
@@ -217,6 +220,7 @@ static int start_trial(struct pool *pool, struct worker *worker, struct trial *t
     if (write_input(worker, &pool->input) < 0)
         return ERROR_FAILED;
     memset(worker->notes.bytes, 0, offsetof(struct hunt_notes, frames));
+    ((struct hunt_notes *)worker->notes.bytes)->sample_ns = trial->sample_ns;
     trial->bytes = (double)pool->input.length;
     trial->is_over = false;
     worker->trial = trial;

@@ -8,11 +8,13 @@
 #include "hunt/counted_program.h"
 #include "run/measurement.h"
 
-/* One run. Set the first three fields and zero the rest; it may then be run again and again. */
+/* One run. Set the first three or four fields and zero the rest; it may then be run again and
+ * again. */
 struct trial {
     const struct pattern *pattern;
     int64_t size;
     double cost_limit; /* in instructions; it also sets the time that the run may take */
+    int64_t sample_ns; /* if it is not 0, the run is made to crash after this much CPU time */
 
     bool is_over; /* it was stopped at a limit, and the rest says only how far it came */
     int exit_code, signal;

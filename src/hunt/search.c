@@ -156,7 +156,9 @@ static int compare(struct search *search, const struct trial *small, const struc
 {
     if (small->is_over || large->is_over)
         return 0;
-    const int result = compare_stacks(search, small, large);
+    int result = compare_stacks(search, small, large);
+    if (result == 0)
+        result = examine_uncounted(search->examiner, small, large);
     return result < 0 ? result : compare_growth(search, small, large);
 }
 

@@ -48,6 +48,27 @@ static bool drop_symbols(struct shrinking *shrinking)
     return has_changed;
 }
 
+/* A line or an item of a list, whatever its length, runs from one sign to another of its kind. */
+static bool drop_items(struct shrinking *shrinking)
+{
+    enum { ITEM_MAX = 32, SIGNS_MAX = 4 };
+    const struct pattern *best = shrinking->best;
+    bool has_changed = false;
+    for (size_t at = 0; at < best->length; at++) {
+        const uint16_t sign = best->symbols[at];
+        if (sign >= PATTERN_BORDER || isalnum(sign))
+            continue;
+        for (size_t length = 2, signs = 0;
+             length <= ITEM_MAX && at + length < best->length && signs < SIGNS_MAX; length++) {
+            if (best->symbols[at + length] != sign)
+                continue;
+            signs++;
+            has_changed |= try_without(shrinking, at, length);
+        }
+    }
+    return has_changed;
+}
+
 /* Tries each repeated part standing once. */
 static bool drop_repeats(struct shrinking *shrinking)
 {
@@ -66,6 +87,58 @@ static bool drop_repeats(struct shrinking *shrinking)
             has_changed = true;
         else
             open = close + 1;
+    }
+    return has_changed;
+}
+
+/* Where a person would start a repeated part: with a line, a bracket, or an item of a list. */
+static size_t find_natural_start(const uint16_t *part, size_t length)
+{
+    static const struct {
+        const char *signs;
+        size_t distance; /* from the sign to the start */
+    } marks[] = {{"\n", 1}, {"<([{", 0}, {",;", 1}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        for (size_t start = 0; start < length; start++) {
+            const uint16_t symbol = part[(start + length - marks[i].distance) % length];
+            if (symbol && symbol < PATTERN_BORDER && strchr(marks[i].signs, symbol))
+                return start;
+        }
+    }
+    return 0;
+}
+
+static void add_once(struct pattern *out, const uint16_t *symbols, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        pattern_add(out, symbols[i] == PATTERN_COUNTER ? 'a' : symbols[i]);
+}
+
+/* Repeats of xy are x, then repeats of yx, then y. */
+static bool turn_repeats(struct shrinking *shrinking)
+{
+    const struct pattern *best = shrinking->best;
+    struct pattern *attempt = &shrinking->attempt;
+    bool has_changed = false;
+    for (size_t open = 0, close = 0; (open = pattern_part_end(best, open)) < best->length;
+         open = close + 1) {
+        close = pattern_part_end(best, open + 1);
+        const uint16_t *part = best->symbols + open + 1;
+        const size_t length = close - open - 1, start = find_natural_start(part, length);
+        if (!start || close == best->length)
+            continue;
+        attempt->length = 0;
+        pattern_splice(attempt, 0, 0, best->symbols, open);
+        add_once(attempt, part, start);
+        pattern_add(attempt, PATTERN_BORDER);
+        for (size_t i = 0; i < length; i++)
+            pattern_add(attempt, part[(start + i) % length]);
+        pattern_add(attempt, PATTERN_BORDER);
+        add_once(attempt, part + start, length - start);
+        pattern_splice(attempt, attempt->length, 0, best->symbols + close + 1,
+                       best->length - close - 1);
+        if (accept_attempt(shrinking))
+            has_changed = true, close += start;
     }
     return has_changed;
 }
@@ -91,10 +164,14 @@ static bool make_plain(struct shrinking *shrinking)
 int shrink(struct pattern *pattern, shrink_test *test, void *context)
 {
     struct shrinking shrinking = {pattern, {0}, test, context};
-    for (bool has_changed = true; has_changed;) {
+    for (bool has_changed = true, has_turned = false; has_changed;) {
         has_changed = drop_repeats(&shrinking);
         has_changed |= drop_symbols(&shrinking);
+        has_changed |= drop_items(&shrinking);
         has_changed |= make_plain(&shrinking);
+        /* It makes the pattern longer for a while, so doing it again might never end. */
+        if (!has_changed && !has_turned)
+            has_changed = has_turned = turn_repeats(&shrinking);
     }
     pattern_free(&shrinking.attempt);
     return shrinking.error;

@@ -149,3 +149,14 @@ uint64_t elf_file_identity(const struct elf_file *file)
         return HASH_START;
     return hash_bytes(HASH_START, bytes + file->header.e_phoff, headers_size);
 }
+
+Elf_Scn *elf_find_section(GElf_Shdr *header, Elf *elf, const char *name)
+{
+    size_t names = 0;
+    Elf_Scn *section = NULL;
+    while (elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section)))
+        if (gelf_getshdr(section, header) &&
+            text_equal(elf_strptr(elf, names, header->sh_name), name))
+            break;
+    return section;
+}

@@ -27,6 +27,8 @@ struct elf_file {
  */
 const char *elf_file_open(struct elf_file *file, const char *path);
 void elf_file_close(struct elf_file *file);
+/* NULL if there is none. */
+Elf_Scn *elf_find_section(GElf_Shdr *header, Elf *elf, const char *name);
 /* For a file whose `elf` and `header` the caller has set. False if it is damaged. */
 bool elf_file_find_tables(struct elf_file *file);
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "symbols/scope.h"
 #include "util/number.h"
 #include "util/terminal.h"
 #include "util/text.h"
@@ -52,8 +53,11 @@ static void add_line(const struct writer *writer, bool is_detail, enum style sty
 static char *heading(const struct finding *finding, const char *job)
 {
     const struct source_place *place = &finding->place;
+    /* The line tells overloads apart, and the parameters of a C++ function may fill a screen. */
+    const char *name = place->function;
     char *where = place->file
-                      ? xformat(" in %s at %s:%u", place->function, place->file, place->line)
+                      ? xformat(" in %.*s at %s:%u", (int)(name_last_part(name).arguments - name),
+                                name, place->file, place->line)
                       : xstrdup("");
     char *what = finding->kind == FINDING_STACK ? xstrdup("the stack overflows")
                  : finding->kind == FINDING_CRASH

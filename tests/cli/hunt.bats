@@ -97,7 +97,7 @@ hunt() {
     hunt 1 300 --json
     assert_json '.findings | map([.kind, .class])' '[["time","exponential"]]'
     project nesting.c
-    hunt 1 600 --json
+    hunt 1 1500 --json
     assert_json '.findings | map([.kind, .function, .input])' '[["stack","read_value",[{"repeat":"["}]]]'
     project paths.c
     hunt 1 600 --json
@@ -109,6 +109,59 @@ hunt() {
     hunt 0 300
     project nesting.c ./p -DMENDED=1
     hunt 0 600
+    # This limit lies beyond the cost at which a confirmation would end.
+    own_program <<'EOF'
+#include <string.h>
+#include <unistd.h>
+int main(void)
+{
+    static char text[10001];
+    volatile size_t found = 0;
+    for (ssize_t left = read(0, text, 10000); left > 0; left--)
+        for (const char *at = text + left; *at; at++)
+            found += (size_t)(*at == 'x') + (*at == 'y') + (*at == 'z') + (*at == '!');
+}
+EOF
+    hunt 0 1
+}
+
+@test "hunt: a keyword that a macro spells is found, and a template's cost goes to its caller" {
+    write_file main.cpp <<'EOF'
+#include <cstdio>
+#include <cstring>
+#define NAME(word) #word
+#include <scan.h>
+int main()
+{
+    char word[32];
+    const char *volatile wanted = NAME(EMERGENCY);
+    for (int count = 0; scanf("%31s", word) == 1; scan(1))
+        if (strcmp(word, wanted) == 0)
+            scan(count += 1);
+}
+EOF
+    write_file "$TMPDIR/include/scan.h" <<<'template <class T> void scan(T count) { while (count) count--; }'
+    write_file log.txt <<<'INFO'
+    write_config <<<"{build: c++ -O0 -isystem $TMPDIR/include main.cpp -o p, jobs: {p: {command: ./p, input: log.txt}}}"
+    git add -A
+    commit "Add a program"
+    hunt 1 400
+    assert_output "quadratic time in main at main.cpp:11" EMERGENCY
+}
+
+@test "hunt: time that grows in a library is named, but is no finding" {
+    own_program <<'EOF'
+#include <regex.h>
+#include "input.h"
+int main(void)
+{
+    regex_t expression;
+    regcomp(&expression, "[^=]+=", REG_EXTENDED);
+    return regexec(&expression, read_input(), 1, &(regmatch_t){0}, 0);
+}
+EOF
+    hunt 0 1
+    assert_output "the time of a library, called at main.c:7, grows too fast" "nothing found"
 }
 
 @test "hunt: crashes and endless runs are kept, and nothing is left running or written" {

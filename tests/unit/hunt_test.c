@@ -5,6 +5,7 @@
 #include "config/append.h"
 #include "hunt/mutate.h"
 #include "hunt/shrink.h"
+#include "util/text.h"
 
 static void read_words(struct dictionary *out, struct strlist *includes, const char *text)
 {
@@ -16,14 +17,15 @@ static void read_words(struct dictionary *out, struct strlist *includes, const c
 
 TEST(the_dictionary_has_strings_characters_and_magic_numbers)
 {
-    static const char *const expected[] = {"<!--\n", "<",     "?",     "<?",
-                                           "v 1,1",  "\x89P", "P\x89", "\033A"};
+    static const char *const expected[] = {"<!--\n", "<",     "?",     "<?",  "v 1,1",
+                                           "\x89P",  "P\x89", "\033A", "\xc9"};
     struct dictionary dictionary = {0};
     struct strlist includes = {0};
     read_words(
         &dictionary, &includes,
         "#include \"own.h\"\n/* \"no\" */ f(\"<!--\\n\");\n"
-        "if (p[0] == '<' && p[1] == '?') sscanf(p, \"v %d,%5lf\", 0x5089, 12, \"\\33\\x41\");");
+        "if (p[0] == '<' && p[1] == '?') sscanf(p, \"v %d,%5lf\", 0x5089, 12, \"\\33\\x41\");"
+        "i = 0; tag == 201;");
     assert_int_equal(dictionary.count, COUNT_OF(expected));
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         bool is_there = false;
@@ -76,6 +78,55 @@ TEST(every_mutation_leaves_a_pattern_that_grows)
     dictionary_free(&dictionary);
 }
 
+TEST(a_long_sample_keeps_its_header_and_its_closing_part)
+{
+    struct dictionary dictionary = {0};
+    struct strlist includes = {0};
+    struct pattern sample = {0}, pattern = {0};
+    struct buffer bytes = {0};
+    read_words(&dictionary, &includes, "'x'");
+    pattern_add_text(&sample, "<list>", &includes);
+    for (size_t i = 0; i < 1000; i++)
+        pattern_add_text(&sample, "<item>text</item>", &includes);
+    pattern_add_text(&sample, "</list>", &includes);
+    struct mutator mutator = {{5}, &dictionary, &sample, 1, NULL, &sample};
+    size_t whole = 0;
+    for (size_t i = 0; i < 100; i++) {
+        mutate_anew(&pattern, &mutator);
+        buffer_resize(&bytes, 0);
+        pattern_write(&bytes, &pattern, 1);
+        whole += text_after(bytes.data, "<list>") && text_ends_with(bytes.data, "</list>") &&
+                 (bytes.length - strlen("<list></list>")) % strlen("<item>text</item>") == 0;
+    }
+    assert_in_range(whole, 10, 100);
+    buffer_free(&bytes);
+    pattern_free(&pattern);
+    pattern_free(&sample);
+    dictionary_free(&dictionary);
+}
+
+static int is_a_list_of_pairs(const struct pattern *pattern, void *context)
+{
+    (void)context;
+    struct buffer bytes = {0};
+    pattern_write(&bytes, pattern, 1);
+    const char *at = buffer_text(&bytes);
+    while (text_after(at, ",key=value"))
+        at += strlen(",key=value");
+    const bool is_valid = text_equal(at, ",end");
+    buffer_free(&bytes);
+    return is_valid;
+}
+
+TEST(shrinking_drops_whole_items_of_a_list)
+{
+    struct pattern pattern = {0};
+    pattern_add_text(&pattern, ",key=value,key=value,key=value,end", &(struct strlist){0});
+    assert_ok(shrink(&pattern, is_a_list_of_pairs, NULL));
+    assert_int_equal(pattern.length, strlen(",end"));
+    pattern_free(&pattern);
+}
+
 static int opens_three_times(const struct pattern *pattern, void *context)
 {
     (void)context;
@@ -99,6 +150,29 @@ TEST(shrinking_leaves_only_what_is_needed)
     assert_ok(shrink(&pattern, opens_three_times, NULL));
     char *text = pattern_text(&pattern);
     assert_string_equal(text, "[\"go\", {repeat: \"(\"}]");
+    free(text);
+    pattern_free(&pattern);
+}
+
+static int has_two_comments(const struct pattern *pattern, void *context)
+{
+    (void)context;
+    struct buffer bytes = {0};
+    pattern_write(&bytes, pattern, 4);
+    const bool has_two = strstr(buffer_text(&bytes), "<!--<!--") != NULL;
+    buffer_free(&bytes);
+    return has_two;
+}
+
+TEST(shrinking_turns_a_repeated_part_to_start_where_a_person_would)
+{
+    struct pattern pattern = {0};
+    pattern_add(&pattern, PATTERN_BORDER);
+    pattern_add_text(&pattern, "--<!", &(struct strlist){0});
+    pattern_add(&pattern, PATTERN_BORDER);
+    assert_ok(shrink(&pattern, has_two_comments, NULL));
+    char *text = pattern_text(&pattern);
+    assert_string_equal(text, "[{repeat: \"<!--\"}]");
     free(text);
     pattern_free(&pattern);
 }
@@ -138,7 +212,10 @@ int main(void)
         cmocka_unit_test(the_dictionary_has_strings_characters_and_magic_numbers),
         cmocka_unit_test(any_source_can_be_read),
         cmocka_unit_test(every_mutation_leaves_a_pattern_that_grows),
+        cmocka_unit_test(a_long_sample_keeps_its_header_and_its_closing_part),
+        cmocka_unit_test(shrinking_drops_whole_items_of_a_list),
         cmocka_unit_test(shrinking_leaves_only_what_is_needed),
+        cmocka_unit_test(shrinking_turns_a_repeated_part_to_start_where_a_person_would),
         cmocka_unit_test(a_job_is_added_in_the_files_own_layout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,8 +4,10 @@
 #include <link.h>
 #include <signal.h>
 #include <stddef.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <ucontext.h>
 #include <unwind.h>
 
@@ -41,9 +43,15 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *unus
     int is_exact = 0;
     const uintptr_t address = _Unwind_GetIPInfo(context, &is_exact);
     struct hunt_frame frame = {0, address - !is_exact};
-    const uint32_t count = notes->frame_count;
-    if (count >= HUNT_FRAMES_MAX)
+    uint32_t count = notes->frame_count;
+    if (count >= HUNT_FRAMES_MAX && !notes->sample_ns)
         return _URC_END_OF_STACK;
+    /* A sample looks for the project's own code, which may lie far out, and so drops the middle. */
+    if (count >= HUNT_FRAMES_MAX) {
+        struct hunt_frame *middle = notes->frames + HUNT_FRAMES_MAX / 2;
+        memmove(middle - 1, middle, HUNT_FRAMES_MAX / 2 * sizeof(*middle));
+        count = HUNT_FRAMES_MAX - 1;
+    }
     dl_iterate_phdr(place_frame, &frame);
     notes->frames[count] = frame;
     notes->frame_count = count + 1;
@@ -78,9 +86,17 @@ __attribute__((destructor)) static void note_depth(void)
         notes->stack_bytes = deepest;
 }
 
+void hunt_plan_sample(void)
+{
+    const int64_t us = notes->sample_ns / 1000;
+    if (us)
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {us / 1000000, us % 1000000}},
+                  NULL);
+}
+
 void hunt_start_notes(struct hunt_notes *shared)
 {
-    static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGVTALRM};
     static char spare_stack[1 << 16];
     const struct sigaction action = {.sa_sigaction = note_crash,
                                      .sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND)};

@@ -45,11 +45,13 @@ struct hunt_notes {
     int32_t signal;       /* of a crash */
     uint32_t stack_bytes; /* the main thread's deepest; HUNT_STACK_BYTES after an overflow */
     uint32_t frame_count;
+    int64_t sample_ns; /* set by the hunt: the CPU time after which the run crashes; or 0 */
     struct hunt_frame frames[HUNT_FRAMES_MAX]; /* of a crash, the innermost first */
 };
 
 /* For the library's own files. */
 int hunt_open(const char *name, int flags);
 void hunt_start_notes(struct hunt_notes *shared);
+void hunt_plan_sample(void);
 
 #endif

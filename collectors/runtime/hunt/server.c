@@ -102,6 +102,7 @@ static void serve(enum hunt_fork_point point)
         sigaction(HUNT_STOP_SIGNAL, &inherited, NULL);
         close(requests);
         close(replies);
+        hunt_plan_sample();
         return;
     }
     _exit(0);
@@ -117,6 +118,7 @@ __attribute__((constructor)) static void start(void)
     if (shared == MAP_FAILED)
         return;
     hunt_start_notes(notes = shared);
+    hunt_plan_sample();
     serve(HUNT_FORK_AT_COMMAND);
 }
 
