@@ -214,12 +214,20 @@ void counted_program_blame(struct source_place *out, const struct counted_progra
     for (size_t i = 0; i < program->map.count; i++)
         find_roles(roles, program, i, is_chosen);
     find_costliest(out, program, hits, is_chosen, roles);
-    free(roles);
-    /* In a recursion, every function is entered too often. */
-    if (!names_has(&program->files, out->file)) {
-        source_place_free(out);
-        find_costliest(out, program, hits, is_chosen, NULL);
+    /* In a recursion, every function is entered too often. Those that call on are a part of it. */
+    for (size_t i = 0; i < program->map.count; i++) {
+        const struct counted_module *module = &program->map.modules[i];
+        for (size_t j = 0; j < module->count; j++)
+            if (module->records[j].kind == COUNTS_CALL && program->records[i][j].line &&
+                is_chosen[counter_of(program, i, &module->records[j])])
+                roles[program->records[i][j].function] = ROLE_LOOPS;
     }
+    const enum role *const fallbacks[] = {roles, NULL};
+    for (size_t i = 0; i < COUNT_OF(fallbacks) && !names_has(&program->files, out->file); i++) {
+        source_place_free(out);
+        find_costliest(out, program, hits, is_chosen, fallbacks[i]);
+    }
+    free(roles);
 }
 
 static struct counter place_frame(const struct counted_program *program, struct hunt_frame frame)

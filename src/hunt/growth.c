@@ -42,6 +42,7 @@ struct suspect {
     struct pattern pattern;
     struct ladder ladder;
     bool *is_growing; /* for each counter */
+    double far_cost;  /* of the leap past the usual limits, or 0 */
     /* While it is shrunk. */
     struct trial pair[2];
     double least_slope;
@@ -172,6 +173,9 @@ static double mark_growing(bool *is_growing, const struct counted_program *progr
     double cost = 0;
     memset(is_growing, 0, program->count * sizeof(*is_growing));
     const struct trial *top = &steps[count ? count - 1 : 0];
+    /* Beside an exponential, a quadratic has another cause. */
+    const double least =
+        count > 1 ? fmax(SLOPE_MIN, slope_between(top - 1, top, top[-1].cost, top->cost) / 2) : 0;
     for (size_t i = 0; count > 1 && i < top->hits.count; i++) {
         const struct hit *hit = &top->hits.items[i];
         bool grows = hit->count >= (uint64_t)top->size;
@@ -179,7 +183,8 @@ static double mark_growing(bool *is_growing, const struct counted_program *progr
              large--)
             grows = slope_between(large - 1, large,
                                   (double)hits_count_of(&large[-1].hits, hit->counter),
-                                  (double)hits_count_of(&large->hits, hit->counter)) >= SLOPE_MIN;
+                                  (double)hits_count_of(&large->hits, hit->counter)) >=
+                    (large == top ? least : SLOPE_MIN);
         is_growing[hit->counter] = grows;
         cost += grows ? (double)hit->count * program->counters[hit->counter].weight : 0;
     }
@@ -263,6 +268,7 @@ static int leap(struct suspect *suspect)
     const int result = pool_run(suspect->examiner->pool, far, 1);
     if (result < 0 || far->is_over || far->signal)
         return result;
+    suspect->far_cost = far->cost;
     ladder->count++;
     ladder->count -= !is_bending(suspect);
     return 1;
@@ -389,7 +395,7 @@ static int confirm_on_plain_build(struct finding *finding, const struct suspect 
 /* The base has it if it costs nearly as much there, or if the same function grows as steeply. */
 static int look_in_base(struct finding *finding, const struct suspect *suspect)
 {
-    static const double near_share = 0.25, slope_gap = 0.5;
+    static const double near_share = 0.25, far_share = 0.6, slope_gap = 0.5;
     const struct trial *top = &suspect->ladder.steps[suspect->ladder.count - 1];
     struct trial runs[] = {{top->pattern, top[-2].size, top->cost_limit},
                            {top->pattern, top[-1].size, top->cost_limit},
@@ -408,6 +414,13 @@ static int look_in_base(struct finding *finding, const struct suspect *suspect)
                               (is_as_steep && text_equal(place.function, finding->place.function));
         source_place_free(&place);
         free(is_growing);
+        /* The base may have had a limit that lies beyond the ladder. */
+        if (finding->is_in_base && !last->is_over && suspect->far_cost > top->cost) {
+            const double most = far_share * suspect->far_cost * cost / top->cost;
+            *runs = (struct trial){top->pattern, PAST_LIMITS_SIZE, most, .hits = runs->hits};
+            result = pool_run(pool, runs, 1);
+            finding->is_in_base = runs->is_over;
+        }
     }
     trials_free(runs, COUNT_OF(runs));
     return result;

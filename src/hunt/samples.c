@@ -91,7 +91,7 @@ int examine_uncounted(struct examiner *examiner, const struct trial *small,
 {
     const double ns = uncounted_ns(large);
     if (examiner->uncounted_looks >= LOOKS_MAX || ns < UNCOUNTED_NS_MIN ||
-        large->usage.cpu_ns < 3 * small->usage.cpu_ns)
+        2 * large->usage.cpu_ns < 5 * small->usage.cpu_ns)
         return 0;
     examiner->uncounted_looks++;
     struct pattern pattern = {0};
@@ -102,7 +102,9 @@ int examine_uncounted(struct examiner *examiner, const struct trial *small,
         (result = is_still_slow(&pattern, &slow)) >= 0) {
         slow.least_ns = 2 * LARGER * (double)slow.trial.usage.cpu_ns;
         slow.trial.size *= LARGER;
-        if ((result = is_still_slow(&pattern, &slow)) > 0)
+        result = is_still_slow(&pattern, &slow);
+        slow.trial.usage.cpu_ns /= LARGER; /* early samples do as well */
+        if (result > 0)
             result = warn(examiner, &slow.trial);
     }
     trials_free(&slow.trial, 1);

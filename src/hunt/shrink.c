@@ -69,6 +69,29 @@ static bool drop_items(struct shrinking *shrinking)
     return has_changed;
 }
 
+/* A name that must match another, as in a closing tag, can be cut only in all places at once. */
+static bool shorten_names(struct shrinking *shrinking)
+{
+    const struct pattern *best = shrinking->best;
+    bool has_changed = false;
+    for (size_t at = 0, length = 0; at < best->length; at += length + 1) {
+        for (length = 0; at + length < best->length &&
+                         best->symbols[at + length] < PATTERN_BORDER &&
+                         isalpha(best->symbols[at + length]);)
+            length++;
+        size_t places = 0;
+        shrinking->attempt.length = 0;
+        for (size_t i = 0; length > 1 && i < best->length; i++) {
+            pattern_add(&shrinking->attempt, best->symbols[i]);
+            if (i + length <= best->length &&
+                memcmp(best->symbols + i, best->symbols + at, length * sizeof(*best->symbols)) == 0)
+                places++, i += length - 1;
+        }
+        has_changed |= places > 1 && accept_attempt(shrinking);
+    }
+    return has_changed;
+}
+
 /* Tries each repeated part standing once. */
 static bool drop_repeats(struct shrinking *shrinking)
 {
@@ -168,6 +191,7 @@ int shrink(struct pattern *pattern, shrink_test *test, void *context)
         has_changed = drop_repeats(&shrinking);
         has_changed |= drop_symbols(&shrinking);
         has_changed |= drop_items(&shrinking);
+        has_changed |= shorten_names(&shrinking);
         has_changed |= make_plain(&shrinking);
         /* It makes the pattern longer for a while, so doing it again might never end. */
         if (!has_changed && !has_turned)

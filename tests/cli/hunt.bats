@@ -93,9 +93,26 @@ hunt() {
 }
 
 @test "hunt: an exponential, a deep recursion and growing memory each have their kind" {
-    project groups.c
-    hunt 1 300 --json
-    assert_json '.findings | map([.kind, .class])' '[["time","exponential"]]'
+    # Neither the helper nor the quadratic beside the recursion is to blame.
+    own_program <<'EOF'
+#include "input.h"
+static volatile int sink;
+__attribute__((noinline)) static void help(void) { for (int i = 0; i < 9; i++) sink++; }
+__attribute__((noinline)) static void twice(size_t depth)
+{
+    for (int i = 0; depth && i < 2; i++)
+        help(), twice(depth - 1);
+}
+int main(void)
+{
+    const size_t depth = strspn(read_input(), "(");
+    for (size_t i = 0; i < depth * depth; i++)
+        sink++;
+    twice(depth);
+}
+EOF
+    hunt 1 60 --json
+    assert_json '.findings | map([.kind, .class, .function])' '[["time","exponential","twice"]]'
     project nesting.c
     hunt 1 1500 --json
     assert_json '.findings | map([.kind, .function, .input])' '[["stack","read_value",[{"repeat":"["}]]]'
@@ -104,7 +121,7 @@ hunt() {
     assert_json '.findings | map([.kind, .class])' '[["memory","quadratic"]]'
 }
 
-@test "hunt: cost that a limit bounds is no finding" {
+@test "hunt: cost that a limit bounds is no finding, until the limit goes" {
     project digits.c ./p -DMENDED=1
     hunt 0 300
     project nesting.c ./p -DMENDED=1
@@ -123,6 +140,8 @@ int main(void)
 }
 EOF
     hunt 0 1
+    commit_file main.c "$(sed 's/1000\([01]\)/9000\1/' main.c)" "Raise the limit"
+    hunt 1 1 HEAD~...HEAD
 }
 
 @test "hunt: a keyword that a macro spells is found, and a template's cost goes to its caller" {

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "config/append.h"
@@ -127,6 +128,28 @@ TEST(shrinking_drops_whole_items_of_a_list)
     pattern_free(&pattern);
 }
 
+static int has_matching_tags(const struct pattern *pattern, void *context)
+{
+    (void)context;
+    struct buffer bytes = {0};
+    char opening[16], closing[16];
+    pattern_write(&bytes, pattern, 1);
+    const bool matches =
+        sscanf(buffer_text(&bytes), "<%15[a-z]></%15[a-z]", opening, closing) == 2 &&
+        text_equal(opening, closing);
+    buffer_free(&bytes);
+    return matches;
+}
+
+TEST(shrinking_cuts_a_name_in_all_its_places)
+{
+    struct pattern pattern = {0};
+    pattern_add_text(&pattern, "<chapter></chapter", &(struct strlist){0});
+    assert_ok(shrink(&pattern, has_matching_tags, NULL));
+    assert_int_equal(pattern.length, strlen("<c></c"));
+    pattern_free(&pattern);
+}
+
 static int opens_three_times(const struct pattern *pattern, void *context)
 {
     (void)context;
@@ -214,6 +237,7 @@ int main(void)
         cmocka_unit_test(every_mutation_leaves_a_pattern_that_grows),
         cmocka_unit_test(a_long_sample_keeps_its_header_and_its_closing_part),
         cmocka_unit_test(shrinking_drops_whole_items_of_a_list),
+        cmocka_unit_test(shrinking_cuts_a_name_in_all_its_places),
         cmocka_unit_test(shrinking_leaves_only_what_is_needed),
         cmocka_unit_test(shrinking_turns_a_repeated_part_to_start_where_a_person_would),
         cmocka_unit_test(a_job_is_added_in_the_files_own_layout),
