@@ -56,6 +56,13 @@ static bool has_failed_case(const struct profile *profile, const char *series_na
     return false;
 }
 
+/* Version 0.1.0 stored only the warning. One about some of the runs is no failure of the case. */
+static bool has_failed_before(const struct profile *old, const char *name)
+{
+    const char *warning = profile_explain_failed_case(old, name);
+    return strlist_has(&old->failed_cases, name) || (warning && !strstr(warning, "' failed in "));
+}
+
 /* One that failed before too is no news, and is how some frameworks skip a benchmark. */
 void rules_judge_cases(struct comparison *comparison, const struct profile *old,
                        const struct profile *new)
@@ -64,7 +71,7 @@ void rules_judge_cases(struct comparison *comparison, const struct profile *old,
         const char *name = new->failed_cases.items[i];
         const char *cause = profile_explain_failed_case(new, name);
         char *reason = cause ? xstrdup(cause) : xformat("'%s' failed", name);
-        if (strlist_has(&old->failed_cases, name))
+        if (has_failed_before(old, name))
             comparison_warn(comparison, "%s: on both sides, %s", new->header.job, reason);
         else
             comparison_add_remark(comparison, &new->header, JOB_FAILS, reason, NULL);
