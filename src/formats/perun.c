@@ -83,6 +83,16 @@ static void add_label(struct profile_header *header, const char *label)
     free(variables);
 }
 
+/* A whole run is named after its job. Without the label, so that --job can join two labels. */
+static char *name_whole_run(const char *job)
+{
+    const char *label = strstr(job, "[label=");
+    if (label)
+        return xstrndup(job, (size_t)(label - job));
+    label = strstr(job, ",label=");
+    return label ? xformat("%.*s]", (int)(label - job), job) : xstrdup(job);
+}
+
 /* Perun's file names hold the date, so the job is named after what Perun compares: the command. */
 static void read_command(struct profile_header *header, const cJSON *from)
 {
@@ -287,9 +297,10 @@ static int subject_read(struct subject *out, struct reader *reader, const cJSON 
     const char *clock = clock_metric(out);
     const bool is_whole_run = clock && (!subtype || text_equal(out->uid, subtype) ||
                                         text_equal(out->uid, reader->program));
-    const char *name =
-        is_whole_run ? reader->profile->header.job : json_member_text(fields, "series");
-    out->name = name ? xstrdup(name) : symbol_demangle(out->uid);
+    const char *name = json_member_text(fields, "series");
+    out->name = is_whole_run ? name_whole_run(reader->profile->header.job)
+                : name       ? xstrdup(name)
+                             : symbol_demangle(out->uid);
     if (clock || out->is_free) {
         out->cost.metric = clock ? clock : "free";
         out->is_detail = !text_equal(clock, "wall");
