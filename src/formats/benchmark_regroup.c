@@ -2,15 +2,28 @@
 
 #include <stdlib.h>
 
-#include "formats/benchmark_name.h"
+#include "formats/benchmark_json.h"
 #include "util/number.h"
 #include "util/text.h"
 
-/* Where the size stood, if that is the end of a part of a path. */
+/*
+ * A pytest id does not name its parameters. A number up to this may be threads, a level or a seed,
+ * which a reader would not take for the size however large it is.
+ */
+enum { SETTING_MAX = 64 };
+
+/* A name with its file has the mark also for a parameter that is named like a size. */
+static bool is_pytest_name(const char *name)
+{
+    return text_after(name, "test") && text_ends_with(name, "]") && !strstr(name, "::");
+}
+
+/* Where the size stood, if that is the end of a part of a path or of an id. */
 static const char *find_mark(const struct series *series)
 {
     const char *mark = series->sizes && !series->alias ? strstr(series->name, SIZE_MARK) : NULL;
-    return mark && strchr("/,", mark[strlen(SIZE_MARK)]) ? mark : NULL;
+    const char *ends = mark && is_pytest_name(series->name) ? "-]" : "/,";
+    return mark && strchr(ends, mark[strlen(SIZE_MARK)]) ? mark : NULL;
 }
 
 /* Today's series for one sample, with its size. It is the same if the size is still that number. */
@@ -24,10 +37,14 @@ static char *place_sample(double *size, const struct series *series, const char 
     char *text =
         xformat("%.*s%s%s", (int)(mark - start), start, digits.text, mark + strlen(SIZE_MARK));
     struct benchmark_name name = {text, prefix, prefix};
-    benchmark_name_split_path(&name, benchmark_run_options);
+    const bool is_pytest = is_pytest_name(series->name);
+    if (is_pytest)
+        pytest_split_id(&name, NULL);
+    else
+        benchmark_name_split_path(&name, benchmark_run_options);
     const size_t chosen = benchmark_name_choose_size(&name);
     struct buffer out = {0};
-    if (name.number_count > 1) {
+    if (name.number_count > 1 && (!is_pytest || name.numbers[chosen].value > SETTING_MAX)) {
         benchmark_name_add_long(&out, &name, chosen);
         *size = name.numbers[chosen].value;
     } else {

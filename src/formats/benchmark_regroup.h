@@ -1,7 +1,7 @@
 /*
  * Version 0.1.0 took for the size whichever of a name's numbers varied most in the file. Its stored
- * series, such as Mix/8/$size, still tell each benchmark's whole name, so they can be grouped as a
- * reader would group them today.
+ * series, such as Mix/8/$size or test_mix[100-$size], still tell each benchmark's whole name, so
+ * they can be grouped as a reader would group them today.
  */
 #ifndef PERF_FORMATS_BENCHMARK_REGROUP_H
 #define PERF_FORMATS_BENCHMARK_REGROUP_H

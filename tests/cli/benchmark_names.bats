@@ -61,3 +61,33 @@ assert_worse() {
     run_ok perf export --format json
     assert_json '.profiles[0] | [.outcome, .failed_cases]' '["ok",["Verify"]]'
 }
+
+@test "a released pytest series is regrouped, but not by what may be its threads" {
+    released 'test_mix[100-$size]' '[1, 1, 1, 2]' '[10, 10, 10, 20]' \
+        'test_run[$size-8]' '[2, 2, 2]' '[10, 10, 10]' | import_next
+    jq -n '{machine_info: {}, benchmarks: [
+        {name: "test_mix[100-1]", params: {width: 100, depth: 1}},
+        {name: "test_run[2-8]", params: {depth: 2, threads: 8}} |
+        .fullname = "a.py::" + .name | .stats.data = [1e-7, 1.01e-7, 1.02e-7]]}' | import_next
+    assert_worse '["a.py::test_mix[$size-1]","a.py::test_run[$size-8]"]'
+}
+
+@test "a benchmark that failed under the released version too is no new failure" {
+    google Read=10 | jq '.benchmarks += [{name: "Verify", error_occurred: true}]' >run.json
+    perf export run.json | jq 'del(.profiles[0].failed_cases)' | import_next
+    import_next <run.json
+    run_ok perf check --json
+    assert_json '[.jobs, any(.warnings[]; test("on both sides"))]' '[[],true]'
+}
+
+@test "--job joins a labelled Perun profile to the history that had no label" {
+    local label
+    for label in null '"hot"'; do
+        jq -n --argjson name "$label" '{collector_info: {name: "time"},
+            header: {type: "time", cmd: "app -r", "label": $name, units: {time: "s"}},
+            resources: [{uid: "real", amount: ((1, 1.01, 1.02) * if $name then 10 else 1 end)}]}' |
+            import_next
+    done
+    run_status 1 perf check --stored --json
+    assert_json '[.changes[].name]' '["app[args=-r]"]'
+}
