@@ -56,6 +56,13 @@ short() {
     assert_equal "$(grep -c try: <<<"$output")" 1
 }
 
+@test "the picture's key calls no step likely beside one that is certain" {
+    stored 100 100 100 300 300 300
+    paired faster 100 improvement 0.33
+    run_ok perf show history -o -
+    assert_output ">looks worse<" ">step down, better<"
+}
+
 @test "a busy afternoon is unchanged, and a small paired change is a number" {
     store 100
     paired calm 101 unchanged 1.004

@@ -90,7 +90,7 @@ double history_key_draw(struct svg *svg, const struct chart *chart, const struct
         for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
             if (usage->signs[sign][verdict])
                 add_sign(&key, sign, verdict,
-                         usage->stored_step && (sign == SIGN_RISE || sign == SIGN_FALL));
+                         !usage->certain_step && (sign == SIGN_RISE || sign == SIGN_FALL));
     if (usage->gap)
         add_stroke(&key, "line grey unmeasured", (struct point){8, 0}, "not measured");
     if (usage->tag)

@@ -114,8 +114,8 @@ void history_panel_note_usage(struct usage *usage, const struct panel *panel,
     for (size_t i = 0; i < panel->lane.count; i++) {
         const struct mark *mark = &panel->lane.marks[i];
         usage->signs[mark->sign][mark->verdict] |= mark->is_placed;
-        usage->stored_step |= (mark->sign == SIGN_RISE || mark->sign == SIGN_FALL) &&
-                              mark->point->own.evidence == EVIDENCE_STORED;
+        usage->certain_step |= (mark->sign == SIGN_RISE || mark->sign == SIGN_FALL) &&
+                               mark->point->own.evidence != EVIDENCE_STORED;
     }
     usage->raw |= panel->has_noise;
     usage->merged |= panel->rings.count > 0;

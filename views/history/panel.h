@@ -9,7 +9,7 @@
 /* What a picture has used, and so what its key explains. */
 struct usage {
     bool signs[SIGN_COUNT][VERDICT_COUNT];
-    bool spread, gap, tag, raw, merged, stored_step;
+    bool spread, gap, tag, raw, merged, certain_step;
 };
 
 struct panel {
