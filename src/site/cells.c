@@ -143,7 +143,7 @@ void events_open_table(struct page *page, enum event_view view)
 
 /* Paired timings were taken apart from the stored ones, so only the levels agree with their ratio.
  */
-static void cell_old_and_new(struct page *page, const struct event *event)
+static void cell_old_and_new(struct page *page, const struct event *event, bool shows_rest)
 {
     const struct series_summary *old = event->before->series;
     const struct series_summary *new = event->point->series;
@@ -157,8 +157,8 @@ static void cell_old_and_new(struct page *page, const struct event *event)
         from = old->points[0];
         to = new->points[0];
     }
-    page_textf(page, "td", NULL, "%s → %s", number_human(from.median, old->unit).text,
-               number_human(to.median, new->unit).text);
+    page_textf(page, "td", NULL, "%s → %s%s", number_human(from.median, old->unit).text,
+               number_human(to.median, new->unit).text, shows_rest ? " at first" : "");
 }
 
 static void add_unlikeness(struct page *page, const struct event *event)
@@ -236,6 +236,8 @@ static void cell_cause(struct page *page, const struct event *event)
 void events_add_row(struct page *page, const struct event *event, enum event_view view)
 {
     const struct timeline_point *point = event->point;
+    /* Of a regression that was partly mended, the amount is what remains. */
+    const bool shows_rest = view == EVENTS_TODAY && event->mender && event->kind != EVENT_MENDED;
     cell_open_commit_row(page, point->commit);
     cell_series(page, point->profile, point->series);
     svg_open(&page->html, "td", "number");
@@ -243,12 +245,12 @@ void events_add_row(struct page *page, const struct event *event, enum event_vie
         page_text(page, "span", "grey", "not known");
     else if (view == EVENTS_TODAY && event->kind == EVENT_MENDED)
         page_text(page, "span", "grey", change_words_of(point).amount);
-    else if (view == EVENTS_TODAY && event->mender)
+    else if (shows_rest)
         events_add_amount(page, event);
     else
         add_amount(page, point->change.verdict, change_words_of(point).amount);
     page_close(page);
-    cell_old_and_new(page, event);
+    cell_old_and_new(page, event, shows_rest);
     if (view == EVENTS_TODAY)
         cell_cause(page, event);
     svg_open(&page->html, "td", "remarks grey");

@@ -88,7 +88,7 @@ change() {
     change "Edit the README"
     run_ok perf site
     assert_matches "$(section worse)" \
-        'half .* 3\.0x .* Scan twice at first 6\.0x; partly .* parse .* 2\.0x 30 → 60 .* Check tokens'
+        'half .* 3\.0x 100 → 600 at first .* Scan twice at first 6\.0x; partly .* parse .* 2\.0x 30 → 60 .* Check tokens'
     refute_contains "$(section worse)" sort index README
     assert_matches "$(section mended)" 'sort .* Sort by insertion mended by .* Revert the sort'
     assert_matches "$(section accepted)" 'index .* 5\.0x .* users asked'
