@@ -40,23 +40,46 @@ int ancestry_next_listed(struct commit_summary *out, struct ancestry *ancestry,
     return result;
 }
 
-/* Returns how many profiles found their match here. */
-static size_t match_profiles(struct previous *out, const struct commit_summary *summary,
-                             const struct commit_summary *older, const struct object_id *commit)
+/* What the same job and collector gave on the same machine, whatever the job ran then; or NULL. */
+static const struct profile_summary *find_namesake(const struct commit_summary *older,
+                                                   const struct profile_summary *like)
 {
-    size_t matched = 0;
+    for (const struct profile_summary *at = older->profiles; at < older->profiles + older->count;
+         at++)
+        if (at->outcome == OUTCOME_OK && !at->is_one_off && !like->is_one_off &&
+            text_equal(at->job, like->job) && text_equal(at->collector, like->collector) &&
+            text_equal(at->machine, like->machine))
+            return at;
+    return NULL;
+}
+
+/*
+ * Returns whether `out` now points into `older`. A namesake stands in until a match is found, and
+ * only a match takes one off `wanted`.
+ */
+static bool match_profiles(struct previous *out, size_t *wanted,
+                           const struct commit_summary *summary, const struct commit_summary *older,
+                           const struct object_id *commit)
+{
+    bool is_used = false;
     for (size_t i = 0; i < summary->count; i++) {
-        if (out->profiles[i].profile || !summary->profiles[i].series_count)
+        const struct profile_summary *newer = &summary->profiles[i];
+        struct previous_profile *found = &out->profiles[i];
+        if ((found->profile && found->profile->key == newer->key) || !newer->series_count)
             continue;
-        const struct profile_summary *match = summary_find_profile(older, summary->profiles[i].key);
+        const struct profile_summary *match = summary_find_profile(older, newer->key);
         if (match && match->outcome == OUTCOME_OK) {
-            out->profiles[i] = (struct previous_profile){
-                *commit, match,
-                conditions_difference(match->conditions, summary->profiles[i].conditions)};
-            matched++;
+            free(found->difference);
+            *found = (struct previous_profile){
+                *commit, match, conditions_difference(match->conditions, newer->conditions)};
+            --*wanted;
+            is_used = true;
+        } else if (!found->profile && (match = find_namesake(older, newer))) {
+            *found = (struct previous_profile){*commit, match, xstrdup("the job's definition")};
+            is_used = true;
         }
     }
-    return matched;
+    return is_used;
 }
 
 int previous_find(struct previous *out, const struct previous_search *search,
@@ -72,9 +95,7 @@ int previous_find(struct previous *out, const struct previous_search *search,
     while (wanted && result > 0 && ancestry.measured < PREVIOUS_MEASURED_MAX) {
         struct commit_summary older;
         result = ancestry_next(&older, &ancestry);
-        const size_t matched = result > 0 ? match_profiles(out, summary, &older, &ancestry.id) : 0;
-        wanted -= matched;
-        if (matched)
+        if (result > 0 && match_profiles(out, &wanted, summary, &older, &ancestry.id))
             *ARRAY_PUSH(out->held, out->held_count, out->held_capacity) = older;
         else
             summary_free(&older);

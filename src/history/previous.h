@@ -8,8 +8,9 @@
 struct previous_profile {
     struct object_id commit;
     const struct profile_summary *profile; /* NULL if there is none */
-    char *difference; /* the conditions that have changed since, so that it does not compare; or
-                         NULL */
+    /* The conditions, or the job's definition, that changed so that it does not compare; or NULL.
+     */
+    char *difference;
 };
 
 struct previous {

@@ -81,6 +81,20 @@ assert_not_blamed() {
     assert_not_blamed 'the file $root/data'
 }
 
+@test "the log says that a changed command starts a new history" {
+    configure 'echo 10'
+    first_commit
+    configure 'echo 90'
+    commit
+    run_ok perf collect
+    assert_stderr "the job's definition changed since $FIRST was measured"
+    run_ok perf log --oneline
+    assert_output "90 (not compared: the job's definition changed)"
+    perf collect "$FIRST"
+    run_ok perf log --oneline
+    assert_output "90 unchanged"
+}
+
 @test "flags in the environment" {
     configure 'cat out' '' 'build: echo ${CFLAGS:-10} >out'
     first_commit
