@@ -11,6 +11,8 @@
 
 /* So many commits after a step are tried, to see whether it was mended; more if BAD suggests so. */
 enum { PROBES = 5, PROBES_IF_LOWER = 16, STEPS_MAX = 8 };
+/* If the profiles of so many commits tell nothing, those of the rest are unlikely to. */
+enum { STORED_TRIES = 4 };
 
 /* A branch that forked before the good commit lacks what main gained since, so its fork is its
  * base. */
@@ -90,6 +92,30 @@ static int list_suspects(struct strlist *suspects, const struct bisection *bisec
     return result;
 }
 
+/* The first of `ids` that the store can judge. It costs no build, however badly it halves. */
+static bool choose_stored(struct object_id *out, struct bisection *bisection,
+                          const struct strlist *ids)
+{
+    size_t tries = 0;
+    for (size_t i = 0; bisection->trusts_store && i < ids->count && tries < STORED_TRIES; i++) {
+        struct store_entries entries = {0};
+        struct object_id commit;
+        enum finding finding = FINDING_SKIPPED;
+        store_list(&entries, bisection->request->context->store, ids->items[i]);
+        free(entries.items);
+        if (!entries.count || is_tested(bisection, ids->items[i]) ||
+            !object_id_parse(&commit, ids->items[i]))
+            continue;
+        const struct object_id base = base_of(bisection, &commit);
+        if (bisection_judge_stored(&finding, bisection, &base, &commit) > 0) {
+            *out = commit;
+            return true;
+        }
+        tries++;
+    }
+    return false;
+}
+
 /* Broken commits come in stretches, so after each skip it leaps further from the middle. */
 static bool choose_suspect(struct object_id *out, const struct bisection *bisection,
                            const struct strlist *suspects)
@@ -117,12 +143,28 @@ static int narrow_down(struct bisection *bisection)
         int result = list_suspects(suspects, bisection);
         if (result < 0 || !choose_suspect(&next, bisection, suspects))
             return result;
+        choose_stored(&next, bisection, suspects);
         char *progress = xformat("%zu commits left", suspects->count);
         result = test_commit(bisection, &next, progress);
         free(progress);
         if (result < 0 || (result = bisect_log_write(&bisection->log)) < 0)
             return result;
     }
+}
+
+/* Of the commits within `reach` of `place`, the nearest that the store can judge. */
+static void choose_stored_near(struct object_id *out, struct bisection *bisection,
+                               const struct strlist *ids, size_t place, size_t reach)
+{
+    struct strlist near = {0};
+    for (size_t gap = 0; gap <= reach; gap++) {
+        if (place + gap < ids->count)
+            strlist_add(&near, ids->items[place + gap]);
+        if (gap && gap <= place)
+            strlist_add(&near, ids->items[place - gap]);
+    }
+    choose_stored(out, bisection, &near);
+    strlist_free(&near);
 }
 
 /* Tries commits spread between a step and BAD. Returns whether one is good again, the newest first.
@@ -138,10 +180,11 @@ static int find_mend(struct object_id *out, struct bisection *bisection,
                           GIT_ARGS("rev-list", "--ancestry-path", "--topo-order", range));
     strlist_split(&later, buffer_text(&text), text.length, '\n');
     for (size_t i = 1; i <= probes && later.count && result == 0; i++) {
-        const char *id = later.items[i * later.count / (probes + 1)];
-        if (is_tested(bisection, id) || !object_id_parse(out, id))
+        const size_t place = i * later.count / (probes + 1);
+        if (is_tested(bisection, later.items[place]) || !object_id_parse(out, later.items[place]))
             continue;
-        result = test_commit(bisection, out, "looking for a later cure");
+        choose_stored_near(out, bisection, &later, place, later.count / (probes + 1) / 2);
+        result = test_commit(bisection, out, "checking that it lasted");
         if (result == 0)
             result = log->tested[log->count - 1].finding == FINDING_GOOD;
     }

@@ -140,9 +140,8 @@ double bisection_step_threshold(const struct bisection *bisection)
     return fmin(pow(bisection->log.ratio, STEP_EXPONENT) - 1, STEP_THRESHOLD_MOST);
 }
 
-/* Returns whether the store could tell. */
-static int judge_stored(enum finding *finding, struct bisection *bisection,
-                        const struct object_id *base, const struct object_id *commit)
+int bisection_judge_stored(enum finding *finding, struct bisection *bisection,
+                           const struct object_id *base, const struct object_id *commit)
 {
     if (!bisection->trusts_store)
         return 0;
@@ -192,6 +191,6 @@ int bisection_judge_live(enum finding *finding, struct bisection *bisection,
 int bisection_judge(enum finding *finding, struct bisection *bisection,
                     const struct object_id *base, const struct object_id *commit)
 {
-    const int result = judge_stored(finding, bisection, base, commit);
+    const int result = bisection_judge_stored(finding, bisection, base, commit);
     return result != 0 ? result : bisection_judge_live(finding, bisection, base, commit);
 }

@@ -36,7 +36,9 @@ double bisection_extent(const struct bisection *bisection, const struct change *
 double bisection_step_threshold(const struct bisection *bisection);
 int bisection_judge_live(enum finding *finding, struct bisection *bisection,
                          const struct object_id *base, const struct object_id *commit);
-/* Returns whether the store could tell. */
+/* These two return whether the store could tell. The second runs the job if it could not. */
+int bisection_judge_stored(enum finding *finding, struct bisection *bisection,
+                           const struct object_id *base, const struct object_id *commit);
 int bisection_judge(enum finding *finding, struct bisection *bisection,
                     const struct object_id *base, const struct object_id *commit);
 

@@ -109,6 +109,18 @@ mend_build() {
     refute_contains "$(cat .git/builds)" "$(git rev-parse HEAD)"
 }
 
+@test "bisect tries stored commits first, however far from the middle they are" {
+    for i in 1 2 3 4 5 6 7 8 9; do harmless $i; done
+    perf collect good >/dev/null
+    perf collect >/dev/null
+    slow_down
+    perf collect >/dev/null
+    rm .git/builds
+    run_ok perf bisect good HEAD --json
+    assert_json .commit "$CULPRIT"
+    assert_equal "$(sort -u .git/builds)" "$(git rev-parse HEAD~ HEAD | sort)"
+}
+
 @test "an interrupted bisect resumes" {
     for i in 1 2 3; do harmless "$i"; done
     slow_down
