@@ -35,8 +35,9 @@ static bool is_named_after(const char *job, const char *command)
 
 bool one_off_is_likely(const struct profile_header *header)
 {
-    if (!header->job || header->build || header->setup || header->input || header->env.count ||
-        header->variables.count)
+    /* What names no kernel was never run by us, but comes from a file of another tool. */
+    if (!header->job || !header->kernel || header->build || header->setup || header->input ||
+        header->env.count || header->variables.count)
         return false;
     return header->command ? is_named_after(header->job, header->command)
                            : text_equal(header->job, "files");

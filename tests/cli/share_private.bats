@@ -85,14 +85,14 @@ own_files() {
     write_config <<<'jobs: {kept: {command: ./kept fast}}'
     publish
     store seed
-    perf export | jq '.profiles |= [.[0] | del(.one_off) | . + (
+    perf export | jq '.profiles |= [.[0] | del(.one_off) | .kernel = "Linux" | . + (
         {job: "kept", command: "./kept fast"}, {job: "sort", command: "python bench/sort"},
-        {job: "made", command: "./made", build: "make"},
+        {job: "made", command: "./made", build: "make"}, {job: "perun", command: "./perun", kernel: null},
         {job: "kept", command: "./kept hunter2", machine: "other"}, {job: "my tool", command: "\"./my tool\" hunter2"},
         {job: "KEY=hunter2", command: "KEY=hunter2 ./tool"}, {job: "tool", command: "$root/tool hunter2"},
         {job: "files", options: {files: "hunter2"}})]' >"$TMPDIR/old.json"
     perf import "$TMPDIR/old.json" >/dev/null
-    assert_push 4 5
+    assert_push 5 5
     refute_contains "$(hub_text)" hunter2
 }
 
