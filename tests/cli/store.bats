@@ -16,10 +16,25 @@ assert_jobs() {
     assert_json '[.profiles[].job] | sort | join(" ")' "$1"
 }
 
-@test "a store of format 1 is read" {
-    git fast-import --quiet <"$PROJECT_ROOT/tests/data/store-v1/repository.fast-import"
+# load_sample PREFIX: a repository and its store.
+load_sample() {
+    git fast-import --quiet <"$1repository.fast-import"
     git init -q .perf/store
-    in_store fast-import --quiet <"$PROJECT_ROOT/tests/data/store-v1/store.fast-import"
+    in_store fast-import --quiet <"$1store.fast-import"
+}
+
+# assert_recorded FILE: the export in $output has these profiles.
+assert_recorded() {
+    local changed
+    # Later releases may add members, so only those that were recorded are compared.
+    changed=$(jq -c --slurpfile old "$1" '.profiles as $new | [$old |
+        paths(type != "object" and type != "array") as $path |
+        select(getpath($path) != ($new | getpath($path))) | $path]' <<<"$output")
+    assert_equal "$changed" '[]'
+}
+
+@test "a store of format 1 is read" {
+    load_sample "$PROJECT_ROOT/tests/data/store-v1/"
     PERF_MACHINE=sample run_ok perf show main --json
     assert_json '.profiles[0] | [.job, .machine, .series[0].metric, .series[0].count]' \
         '["count","sample","wall",12]'
@@ -29,9 +44,7 @@ assert_jobs() {
 
 @test "a store of format 1 with every kind of profile and record opens whole" {
     sample=$PROJECT_ROOT/tests/data/store-v1/whole
-    git fast-import --quiet <"$sample-repository.fast-import"
-    git init -q .perf/store
-    in_store fast-import --quiet <"$sample-store.fast-import"
+    load_sample "$sample-"
     run_ok perf fsck --json
     assert_json '[.profiles, .records, .damage]' '[8,4,[]]'
     run_ok perf accept --list main --json
@@ -40,11 +53,24 @@ assert_jobs() {
     assert_json '[.profiles[].job]' '["gone"]'
     run_ok perf export main
     assert_json '[.profiles[].job]' '["broken","calls","graph","heap","rate"]'
-    # Later releases may add members, so only those that were recorded are compared.
-    changed=$(jq -c --slurpfile old "$sample-profiles.jsonl" '.profiles as $new | [$old |
-        paths(type != "object" and type != "array") as $path |
-        select(getpath($path) != ($new | getpath($path))) | $path]' <<<"$output")
-    assert_equal "$changed" '[]'
+    assert_recorded "$sample-profiles.jsonl"
+}
+
+@test "a store of format 1 with lines, cases, samples and a pairing opens whole" {
+    sample=$PROJECT_ROOT/tests/data/store-v1/lines
+    load_sample "$sample-"
+    run_ok perf fsck --json
+    assert_json '[.profiles, .damage]' '[12,[]]'
+    run_ok perf export main
+    assert_recorded "$sample-profiles.jsonl"
+    run_ok perf show main --json
+    assert_json '[.profiles[] | [.job, .method, .lines[0].file]]' \
+        '[["counted","compiler","sum.h"],["paired",null,null],["sampled","events","sum.h"],["suite",null,"sum.h"]]'
+    assert_json '.profiles[0].lines[0] | [.line, .cost, .class]' '[4,3000004,"linear"]'
+    run_ok perf show main lines --job suite --series Sum
+    assert_contains "$output" "60.0 k instructions at n = 1000" "total = total + i;"
+    run_ok perf log main --job paired --json
+    assert_json '.commits[0].results[] | select(.metric == "cpu") | [.basis, .verdict]' '["paired","regression"]'
 }
 
 @test "a newer format is refused by name, and left as it is" {
