@@ -10,7 +10,8 @@
 #include "util/number.h"
 #include "util/text.h"
 
-int revisions_find_target(struct target *out, const struct gate_request *request, const char *name)
+/* The target with this name, which is a full id or WORK. */
+static int find_target(struct target *out, const struct gate_request *request, const char *name)
 {
     struct object_id id;
     if (object_id_parse(&id, name))
@@ -135,8 +136,7 @@ int revisions_compare_named(struct comparison *out, const struct gate_request *r
 {
     struct target before, after;
     struct side_configs configs;
-    if (revisions_find_target(&before, request, old) < 0 ||
-        revisions_find_target(&after, request, new) < 0)
+    if (find_target(&before, request, old) < 0 || find_target(&after, request, new) < 0)
         return ERROR_FAILED;
     const int result = revisions_compare(out, &configs, request, &before, &after);
     side_configs_free(&configs);

@@ -25,8 +25,6 @@ struct gate_request {
     struct gate_tally *tally;
 };
 
-/* The target with this name, which is a full id or WORK. */
-int revisions_find_target(struct target *out, const struct gate_request *request, const char *name);
 /* Adds the names of the jobs that either side has imported. */
 int revisions_list_imported(struct strlist *out, const struct gate_request *request,
                             const struct target *old, const struct target *new);

@@ -82,7 +82,8 @@ static void free_job(struct job *job)
     strlist_free(&job->variables);
 }
 
-void test_jobs_add(struct test_jobs *jobs, const struct job *suite, const char *test)
+/* Adds the job of one test, unless it is there or the suite's selection leaves it out. */
+static void add_test(struct test_jobs *jobs, const struct job *suite, const char *test)
 {
     if (names_has(&jobs->names, test))
         return;
@@ -100,7 +101,7 @@ void test_jobs_add_named(struct test_jobs *jobs, const struct job *suite, const 
 {
     char *test = test_in_name(suite, full_name);
     if (test)
-        test_jobs_add(jobs, suite, test);
+        add_test(jobs, suite, test);
     free(test);
 }
 
@@ -116,7 +117,7 @@ int test_jobs_list(struct test_jobs *jobs, const struct job *suite, struct works
     for (size_t i = 0; i < list.count; i++)
         if (list.items[i].is_measurable &&
             strlist_selects(&suite->definition->ctest_tests, list.items[i].name))
-            test_jobs_add(jobs, suite, list.items[i].name);
+            add_test(jobs, suite, list.items[i].name);
     ctest_list_free(&list);
     free(folder);
     return result;
@@ -140,7 +141,7 @@ bool test_jobs_find_stored(struct test_jobs *jobs, const struct job *suite,
             names_intern(&found, test);
             most = count > most ? count : most;
             if (strlist_selects(&suite->definition->ctest_tests, test))
-                test_jobs_add(jobs, suite, test);
+                add_test(jobs, suite, test);
         }
         free_job(&job);
         free(test);

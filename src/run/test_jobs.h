@@ -29,9 +29,7 @@ struct test_jobs {
     struct names names; /* private */
 };
 
-/* Adds the job of one test, unless it is there or the suite's selection leaves it out. */
-void test_jobs_add(struct test_jobs *jobs, const struct job *suite, const char *test);
-/* The same for the full name of such a job, which the suite covers. */
+/* Adds a test's job by its full name, unless it is there or the suite's selection leaves it out. */
 void test_jobs_add_named(struct test_jobs *jobs, const struct job *suite, const char *full_name);
 /* Builds, and adds the matching tests. Returns 1 if the build or the listing fails. */
 int test_jobs_list(struct test_jobs *jobs, const struct job *suite, struct workspaces *workspaces);
