@@ -72,6 +72,19 @@ static bool move_samples(struct profile *moved, const struct series *series, con
     return has_moved;
 }
 
+/* BM_sort/$size has that name only beside a plain BM_sort, and must go on when that one goes. */
+static void add_alias(struct profile *profile, struct series *series)
+{
+    if (!find_mark(series) || !text_ends_with(series->name, "/" SIZE_MARK))
+        return;
+    char *stem = xstrndup(series->name, strlen(series->name) - strlen("/" SIZE_MARK));
+    const struct series *plain =
+        profile_find_series(profile, &(struct series){stem, series->metric, series->unit});
+    if (plain && !plain->sizes)
+        profile_set_alias(profile, series, stem);
+    free(stem);
+}
+
 bool benchmark_regroup(struct profile *profile)
 {
     struct profile moved = {0};
@@ -79,6 +92,7 @@ bool benchmark_regroup(struct profile *profile)
     if (!text_equal(profile->header.collector, "import"))
         return false;
     for (size_t i = 0; i < profile->series_count; i++) {
+        add_alias(profile, &profile->series[i]);
         const char *mark = find_mark(&profile->series[i]);
         has_moved |= mark && move_samples(&moved, &profile->series[i], mark);
     }

@@ -301,16 +301,19 @@ const struct series_summary *summary_find_series(const struct profile_summary *p
                                                  const struct series_summary *like,
                                                  size_t likely_place)
 {
-    for (size_t i = 0; i < profile->series_count; i++) {
+    /* BM_sort may be the name of one benchmark, and the alias of BM_sort/$size beside it. */
+    const struct series_summary *named = NULL;
+    for (size_t i = 0; i < profile->series_count && !named; i++) {
         const struct series_summary *series =
             &profile->series[(likely_place + i) % profile->series_count];
-        if (text_equal(series->id, like->id))
-            return series;
+        named = text_equal(series->id, like->id) ? series : NULL;
     }
+    if (named && isnan(named->points->size) == isnan(like->points->size))
+        return named;
     for (size_t i = 0; i < profile->series_count; i++)
         if (shares_alias(&profile->series[i], like))
             return &profile->series[i];
-    return NULL;
+    return named;
 }
 
 bool summary_is_unlike(const struct profile_summary *old, const struct profile_summary *new)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "timeline/levels.h"
+#include "util/text.h"
 
 /* The series that has this id, unless it has a point at the commit already. */
 static struct timeline_series *find_open(struct timeline *timeline, const char *id, size_t commit)
@@ -23,15 +24,36 @@ static void set_id(struct timeline *timeline, const char *id, const struct timel
     timeline->places[number] = (size_t)(series - timeline->series);
 }
 
+static bool agrees_in_sizes(const struct timeline_series *series, const struct series_summary *like)
+{
+    return isnan(timeline_newest(series)->series->points->size) == isnan(like->points->size);
+}
+
+/* BM_sort/$size takes the name BM_sort when the plain benchmark of that name goes. */
+static struct timeline_series *prefer_alias(struct timeline *timeline,
+                                            struct timeline_series *named,
+                                            const struct series_summary *like, size_t commit)
+{
+    for (size_t i = 0; i < timeline->count && !agrees_in_sizes(named, like); i++) {
+        struct timeline_series *series = &timeline->series[i];
+        const struct timeline_point *newest = timeline_newest(series);
+        if (newest->commit != commit && text_equal(newest->series->alias_id, like->id) &&
+            agrees_in_sizes(series, like)) {
+            set_id(timeline, like->id, series);
+            return series;
+        }
+    }
+    return named;
+}
+
 static struct timeline_series *find_or_add(struct timeline *timeline,
                                            const struct series_summary *summary, size_t commit)
 {
     struct timeline_series *series = find_open(timeline, summary->id, commit);
     if (series)
-        return series;
+        return prefer_alias(timeline, series, summary, commit);
     series = *summary->alias_id ? find_open(timeline, summary->alias_id, commit) : NULL;
-    if (!series ||
-        isnan(timeline_newest(series)->series->points->size) != isnan(summary->points->size))
+    if (!series || !agrees_in_sizes(series, summary))
         series = ARRAY_PUSH(timeline->series, timeline->count, timeline->capacity);
     set_id(timeline, summary->id, series);
     if (*summary->alias_id && !names_has(&timeline->ids, summary->alias_id))

@@ -62,6 +62,13 @@ assert_worse() {
     assert_json '.profiles[0] | [.outcome, .failed_cases]' '["ok",["Verify"]]'
 }
 
+@test "a released series goes on when its namesake without a size goes" {
+    released Sort null '[500, 501, 502]' 'Sort/$size' '[8, 8, 8]' '[10, 10, 10]' | import_next
+    google Sort/8=100 | import_next
+    assert_worse '["Sort"]'
+    run_ok perf site -o "$TMPDIR/site"
+}
+
 @test "a released pytest series is regrouped, but not by what may be its threads" {
     released 'test_mix[100-$size]' '[1, 1, 1, 2]' '[10, 10, 10, 20]' \
         'test_run[$size-8]' '[2, 2, 2]' '[10, 10, 10]' | import_next
