@@ -70,6 +70,7 @@ static int write_site(struct invocation *invocation, struct project *project)
                   .limit = options->limit,
                   .job_globs = &options->jobs,
                   .settings = &(const struct view_settings){0},
+                  .keeps_judged = true,
                   .starts_at_measured = true},
         .registry = &plugin_registry,
         .draws_all = options->all_pictures,

@@ -66,13 +66,14 @@ static bool is_followed(const struct profile_summary *profile, const struct seri
 }
 
 static void keep_wanted_series(struct profile_summary *profile,
-                               const struct view_settings *settings)
+                               const struct commit_range_request *request)
 {
     struct series_summary *all = profile->series;
     struct series_summary *kept = xcalloc(profile->series_count, sizeof(*kept));
     size_t count = 0;
     for (size_t i = 0; i < profile->series_count; i++) {
-        if (view_wants_named(settings, all[i].name, all[i].metric, &all[i].traits) ||
+        if (view_wants_named(request->settings, all[i].name, all[i].metric, &all[i].traits) ||
+            (request->keeps_judged && traits_are_judged(&all[i].traits)) ||
             is_followed(profile, &all[i]))
             kept[count++] = all[i];
         else
@@ -89,7 +90,7 @@ static void keep_wanted(struct commit_summary *summary, const struct commit_rang
     size_t count = 0;
     for (size_t i = 0; i < summary->count; i++) {
         if (job_is_selected(request->job_globs, summary->profiles[i].job)) {
-            keep_wanted_series(&summary->profiles[i], request->settings);
+            keep_wanted_series(&summary->profiles[i], request);
             summary->profiles[count++] = summary->profiles[i];
         } else {
             summary_free_profile(&summary->profiles[i]);

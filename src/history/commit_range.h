@@ -19,8 +19,9 @@ struct commit_range_request {
     int64_t limit;                        /* only the newest so many commits; 0 for all */
     const struct strlist *job_globs;      /* or NULL */
     const struct view_settings *settings; /* which series to keep */
-    bool is_raw;                          /* as collected, rather than as configured */
-    bool starts_at_measured;              /* leaves out the commits before the first profile */
+    bool keeps_judged;       /* also the details that get a verdict, such as CPU time */
+    bool is_raw;             /* as collected, rather than as configured */
+    bool starts_at_measured; /* leaves out the commits before the first profile */
 };
 
 struct commit_range {

@@ -7,6 +7,7 @@
 
 #include "site/model.h"
 #include "util/hash.h"
+#include "util/text.h"
 
 struct id_text {
     char text[17];
@@ -82,13 +83,40 @@ static void follow_jobs(struct status *status, const struct commit_range *commit
     names_free(&machines);
 }
 
+/* Whether pairs show a change of a detail, such as CPU time, that noise hid in the main series. */
+static bool is_sole_witness(const struct timeline *timeline, const struct timeline_point *point)
+{
+    if (point->change.evidence != EVIDENCE_PAIRED || !policy_is_change(point->change.verdict))
+        return false;
+    for (size_t i = 0; i < point->profile->series_count; i++) {
+        const struct series_summary *other = &point->profile->series[i];
+        if (other->traits.is_detail || other->traits.noise != NOISE_TIMING ||
+            !text_equal(other->name, point->series->name))
+            continue;
+        const struct timeline_point *same =
+            timeline_point_at(timeline_find(timeline, other), point->commit);
+        if (same && same->own.verdict == VERDICT_UNKNOWN &&
+            same->change.verdict != point->change.verdict)
+            return true;
+    }
+    return false;
+}
+
+static bool is_shown(const struct timeline *timeline, const struct timeline_series *line)
+{
+    bool has_news = !timeline_newest(line)->series->traits.is_detail;
+    for (size_t i = 0; i < line->count && !has_news; i++)
+        has_news = is_sole_witness(timeline, &line->points[i]);
+    return has_news;
+}
+
 static void gather_tracks(struct status *status, const struct timeline *timeline, size_t first)
 {
     struct names ids = {0};
     for (size_t i = 0; i < timeline->count; i++) {
         const struct timeline_series *line = &timeline->series[i];
         const struct timeline_point *newest = timeline_newest(line);
-        if (newest->series->traits.is_detail)
+        if (!is_shown(timeline, line))
             continue;
         const uint64_t id =
             hash_text(site_series_id(line->profile, newest->series), line->profile->machine);
@@ -191,6 +219,14 @@ static void follow_changes(struct track *track, const struct commit_range *commi
         else if (!change->base && (point->is_break || point->profile->key != before->profile->key))
             add_event(track, EVENT_UNLIKE, point, before);
     }
+    /* A detail's other changes have mended what they could, and are told by the main series. */
+    size_t kept = 0;
+    for (size_t i = 0; i < track->event_count; i++) {
+        const struct timeline_point *point = track->events[i].point;
+        if (!point->series->traits.is_detail || is_sole_witness(&commits->timeline, point))
+            track->events[kept++] = track->events[i];
+    }
+    track->event_count = kept;
     for (size_t i = 0; i < track->event_count; i++) {
         struct event *event = &track->events[i];
         const double severity = policy_severity(&event->point->series->traits, event->ratio, false);

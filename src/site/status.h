@@ -57,7 +57,7 @@ struct status {
     struct job_status *jobs;
     size_t job_count, job_capacity;
     struct names job_ids;
-    struct track *tracks; /* without the details, such as cpu */
+    struct track *tracks; /* a detail, such as cpu, has one only if it alone showed a change */
     size_t track_count, track_capacity;
     size_t machine_count;
 };

@@ -38,14 +38,15 @@ short() {
     git rev-parse --short=7 "$1"
 }
 
-@test "where noise hid the elapsed time, the log gives the verdict on CPU time" {
+@test "where noise hid the elapsed time, the log and the site give the verdict on CPU time" {
     # timed SUBJECT WALL_RATIO CPU_VERDICT CPU_RATIO
     timed() {
         commit "$1"
         jq -n --argjson wall "$(pairing HEAD~ unknown "$2" 'low: ($ratio / 1.1), high: ($ratio * 1.1)')" \
             --argjson cpu "$(pairing HEAD~ "$3" "$4")" '{version: 1, profiles: [{job: "work", collector: "time",
             outcome: "ok", series: [{$wall, $cpu} | to_entries[] |
-            {name: "work", metric: .key, unit: "ns", values: [1e8], pairings: [.value]}]}]}' | perf import - >/dev/null
+            {name: "work", metric: .key, unit: "ns", detail: (.key == "cpu"), values: [1e8],
+            pairings: [.value]}]}]}' | perf import - >/dev/null
     }
     timed first 1 unchanged 1
     timed noisy 1.05 unchanged 1
@@ -54,6 +55,10 @@ short() {
     run_ok perf log --oneline --no-sparklines
     assert_output "noisy | work 100 ms unchanged (cpu)" "slower | work 100 ms +8.0% (cpu)" "waiting | work 100 ms not known"
     assert_equal "$(grep -c try: <<<"$output")" 1
+    run_ok perf site
+    assert_matches "$(xmllint --xpath "normalize-space(//section[@id='worse'])" perf-site/index.html)" \
+        'work cpu \+8\.0% .* slower worse, paired$'
+    assert_contains "$(cat perf-site/series/*-history.svg)" "+8.0%"
 }
 
 @test "the picture's key calls no step likely beside one that is certain" {

@@ -20,7 +20,8 @@ static bool wants_series(const struct view_input *input, const struct series_sum
 {
     return is_in_focus(input->focus.name, series->name) &&
            is_in_focus(input->focus.metric, series->metric) &&
-           view_wants_named(input->settings, series->name, series->metric, &series->traits);
+           (input->focus.metric ||
+            view_wants_named(input->settings, series->name, series->metric, &series->traits));
 }
 
 /* The number of the name that these parts make. */
