@@ -4,6 +4,7 @@
 
 #include "check/explain.h"
 #include "check/stored.h"
+#include "run/ancestors.h"
 #include "run/collect.h"
 #include "run/test_jobs.h"
 #include "util/text.h"
@@ -36,11 +37,41 @@ static bool has_moved(const struct comparison *comparison, const struct job *job
     return false;
 }
 
+static bool has_count_verdict(const struct comparison *comparison, const struct job *job,
+                              enum verdict verdict)
+{
+    for (size_t i = 0; i < comparison->change_count; i++)
+        if (is_move_of(&comparison->changes[i], "instructions") &&
+            comparison->changes[i].verdict == verdict &&
+            job_covers(job, comparison->changes[i].job))
+            return true;
+    return false;
+}
+
+/* Whether stored pairs saw the time move in a way that the count did not, as by missed branches. */
+static bool has_contrary_time(const struct comparison *so_far, const struct live_request *request,
+                              const struct job *job)
+{
+    const struct job *timed = find_job(request, job->full_name, "time");
+    struct profile stored = {0};
+    bool is_contrary = false;
+    const bool is_read =
+        timed && request->context->store &&
+        ancestors_read_profile(&stored, request->context, request->new->name, timed);
+    for (size_t i = 0; is_read && i < stored.series_count; i++) {
+        const struct pairing *pairing = series_find_pairing(&stored.series[i], request->old->name);
+        is_contrary |= stored.series[i].traits.noise == NOISE_TIMING && pairing &&
+                       policy_is_change(pairing->verdict) &&
+                       !has_count_verdict(so_far, job, pairing->verdict);
+    }
+    profile_free(&stored);
+    return is_contrary;
+}
+
 static bool needs_time(const struct comparison *so_far, const struct live_request *request,
                        const struct job *job)
 {
-    (void)request;
-    return !has_moved(so_far, job, "instructions");
+    return !has_moved(so_far, job, "instructions") || has_contrary_time(so_far, request, job);
 }
 
 static bool needs_memory(const struct comparison *so_far, const struct live_request *request,

@@ -1,8 +1,8 @@
 /*
  * Measuring what explains a change, whichever collectors a job has. Instructions are always
- * counted. Time is taken only where the count did not move, samples where time then moved, and
- * allocations where the job watches them, or where time or memory moved and the count did not. It
- * needs the measure lock.
+ * counted. Time is taken only where the count did not move or stored pairs contradict it, samples
+ * where time then moved, and allocations where the job watches them, or where time or memory moved
+ * and the count did not. It needs the measure lock.
  */
 #ifndef PERF_CHECK_WHY_H
 #define PERF_CHECK_WHY_H

@@ -43,8 +43,9 @@ static void add_time_parts(struct buffer *out, const struct comparison *comparis
     const struct change *cpu = find_change(comparison, wall->job, "cpu");
     const struct change *count = find_change(comparison, wall->job, "instructions");
     const double whole = wall->new_value - wall->old_value;
-    if (count)
-        buffer_printf(out, "  time moved, and the count of instructions did not (%s)\n",
+    if (count && count->verdict != wall->verdict)
+        buffer_printf(out, "  time moved, and the count of instructions %s (%s)\n",
+                      policy_is_change(count->verdict) ? "went the other way" : "did not",
                       number_change(count->ratio).text);
     if (!cpu)
         return;
@@ -54,7 +55,7 @@ static void add_time_parts(struct buffer *out, const struct comparison *comparis
         return;
     add_part(out, "the kernel, as for system calls and page faults", cpu->old_system,
              cpu->new_system, whole);
-    add_part(out, "user time, as for cache misses and libraries that are not counted",
+    add_part(out, "user time, as for cache misses, missed branches and uncounted libraries",
              fmax(cpu->old_value - cpu->old_system, 0), fmax(cpu->new_value - cpu->new_system, 0),
              whole);
 }
