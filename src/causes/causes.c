@@ -138,6 +138,8 @@ static void find_in_lines(struct cause_list *out, const struct cause_request *re
                    new->tree.count ? &new->lines : &none, request->change);
     line_table_free(&none);
     origin_search_init(&search, &map, request->change);
+    search.may_have_new_data =
+        new->header.setup &&*new->header.setup && request->change->paths.list.count > 1;
     struct candidate *candidates = xcalloc(map.function_count, sizeof(*candidates));
     for (uint32_t i = 0; i < map.function_count; i++)
         candidates[i] =

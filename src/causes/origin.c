@@ -302,7 +302,8 @@ struct origin origin_find(const struct origin_search *search, const struct map_l
         }
     /* An indented line may declare a member, but it may as well be in a function that did not run.
      */
-    struct origin origin = find_only_change(search);
+    struct origin origin =
+        search->may_have_new_data ? (struct origin){0} : find_only_change(search);
     for (size_t i = 0; i < length && !origin.edit; i++)
         if (!origin_is_in_calls(&search->map->functions[chain[i].function]))
             origin = find_definition(search, chain[i], true);

@@ -8,6 +8,7 @@ struct origin_search {
     const struct cost_map *map;
     struct source_change *change;
     struct placed_edit *edits; /* private: one for each of the change's */
+    bool may_have_new_data; /* changes that did not run may have shaped its input; false at first */
 };
 
 struct origin {

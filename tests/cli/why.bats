@@ -98,6 +98,30 @@ walk_for_each_item() {
     assert_contains "$output" "in waiting"
 }
 
+@test "why: time that went against the count is explained too" {
+    sed -i 's/100..1600/[10000]/' .perf/config.yml
+    sed -i 's/collectors: time/collectors: {time: {runs: 1}}/' .perf/config.yml
+    perf collect
+    change -e '1i#include <unistd.h>' -e 's|return !last(make(|usleep(100000); &-9000 + |' list.c
+    perf collect
+    perf export --format json | jq --arg base "$(git rev-parse HEAD~)" '.profiles[0].series[0].pairings =
+        [{$base, verdict: "regression", ratio: 9, low: 8, high: 10, threshold: 0.03, old: 1e7, new: 9e7, pairs: 12}]' >"$TMPDIR/paired.json"
+    perf rm HEAD
+    perf import "$TMPDIR/paired.json"
+    run_ok perf why
+    assert_output "the count of instructions went the other way" "in waiting"
+}
+
+@test "why: data from the setup is not blamed on the one changed function" {
+    sed -i 's|command: .*|setup: sh prepare $size >data\n    command: ./list $(cat data)|' .perf/config.yml
+    commit_file prepare 'echo $1'
+    echo 'echo $(($1 * 9))' >prepare
+    sed -i -e '1a__attribute__((constructor)) static void start(void)\n{\n    srand(1);\n}' list.c
+    git commit -qam Change
+    run_ok perf why --json
+    assert_json '.causes | map(select(.function == "make"))[0] | [.share > 0.5, .origin]' '[true,null]'
+}
+
 @test "why: growth in memory goes to the function that allocates" {
     configure '{memory: {stacks: all}}'
     change '12s/calloc(1,/calloc(50,/' list.c
