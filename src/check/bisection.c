@@ -90,6 +90,13 @@ static bool is_of_job(const struct change *change, const struct job *job)
            text_equal(change->collector, job->collector->about.name);
 }
 
+/* Load alone moves a stored timing several times, so it counts for less than a paired one. */
+static double weigh(const struct bisection *bisection, const struct change *change)
+{
+    return policy_weight(bisection_extent(bisection, change), change->evidence) /
+           (change->evidence == EVIDENCE_STORED ? 2 : 1);
+}
+
 bool bisection_choose_series(struct bisection *bisection, double least)
 {
     const struct bisect_request *request = bisection->request;
@@ -101,9 +108,9 @@ bool bisection_choose_series(struct bisection *bisection, double least)
         for (size_t j = 0; j < request->job_count; j++) {
             if (change->verdict != bisection->sought || !is_of_job(change, request->jobs[j]) ||
                 bisection_extent(bisection, change) <= least ||
-                policy_weight(bisection_extent(bisection, change), change->evidence) <= heaviest)
+                weigh(bisection, change) <= heaviest)
                 continue;
-            heaviest = policy_weight(bisection_extent(bisection, change), change->evidence);
+            heaviest = weigh(bisection, change);
             log->ratio = bisection_extent(bisection, change);
             log->difference = change->note ? NAN : change->new_value - change->old_value;
             test_jobs_free(&bisection->test);

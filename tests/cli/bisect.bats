@@ -153,6 +153,14 @@ END
     run_ok perf collect HEAD~2..HEAD
     run_ok perf bisect HEAD~1 HEAD
     assert_stderr "following calls of f"
+
+    # A timing from another moment must have grown further still.
+    sed -i 's/check:/pairs: false, &/' .perf/config.yml
+    commit_file cost "3 1" Mended
+    commit_file cost "8 9" Again
+    run_ok perf collect HEAD~2..HEAD
+    run_ok perf bisect HEAD~1 HEAD
+    assert_stderr "following calls of f"
 }
 
 @test "bisect --better finds the commit that made it better" {
