@@ -132,7 +132,7 @@ static void add_row(struct table *table, const struct change *change)
     table_add(table, STYLE_PLAIN, number_human(change->old_value, change->unit).text);
     table_add(table, STYLE_PLAIN, number_human(change->new_value, change->unit).text);
     table_add(table, style, number_change(change->ratio).text);
-    if (change->evidence == EVIDENCE_EXACT && change->low == change->high)
+    if (change->evidence == EVIDENCE_EXACT && !(change->low < change->high))
         table_add(table, STYLE_FAINT, "exact");
     else
         table_addf(table, STYLE_FAINT, isnan(change->low) ? "%.0s%.0s" : "%s to %s",
