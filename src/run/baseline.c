@@ -328,7 +328,8 @@ static enum suspicion find_suspicion(const struct attempt *attempt)
 /*
  * The allowance counts the runs at the largest size alone, which are the dear ones. A commit that
  * looks changed also draws on those at the other sizes, and in the hook it is always settled.
- * Later commits pay that back, unless they are strongly suspect themselves.
+ * Later commits pay that back, unless they are strongly suspect themselves. So a weak suspect takes
+ * no more than settles it.
  */
 static double affordable_pairs(const struct attempt *attempt, enum suspicion suspicion)
 {
@@ -338,9 +339,12 @@ static double affordable_pairs(const struct attempt *attempt, enum suspicion sus
     double runs = attempt->allowance->runs;
     if (suspicion == SUSPICION_STRONG)
         runs = fmax(runs, EARNED_RUNS * (double)attempt->round_count);
+    const double warmup = job->collector->repeat.warmup > 0;
+    const double most =
+        suspicion == SUSPICION_WEAK ? fmax(runs, SIDES * (SETTLING_PAIRS + warmup)) : INFINITY;
     if (is_suspect && size_count)
         runs += EARNED_RUNS * (double)(attempt->round_count * (size_count - 1));
-    const double pairs = runs / SIDES - (job->collector->repeat.warmup > 0);
+    const double pairs = fmin(runs, most) / SIDES - warmup;
     return is_suspect && attempt->baseline->all->context->is_background
                ? fmax(pairs, SETTLING_PAIRS)
                : pairs;
