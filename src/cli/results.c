@@ -46,14 +46,17 @@ static bool find_cpu(struct result *cpu, const struct results *results, const st
     return false;
 }
 
-/* Whether the pairs left elapsed time open, but decided CPU time, which may be all that moved. */
+/* Whether the pairs say more of CPU time than of elapsed time, and that may be all that moved. */
 static bool find_stand_in(struct result *cpu, const struct results *results,
                           const struct result *result)
 {
-    if (verdict_of(result) != VERDICT_UNKNOWN || !result->pairing ||
+    if (policy_is_change(verdict_of(result)) || !result->pairing ||
         !find_cpu(cpu, results, result) || !cpu->pairing || verdict_of(cpu) == VERDICT_UNKNOWN)
         return false;
-    return log(result->pairing->ratio / cpu->pairing->ratio) <= result->pairing->error;
+    const double excess = log(result->pairing->ratio / cpu->pairing->ratio);
+    return verdict_of(result) == VERDICT_UNKNOWN
+               ? excess <= result->pairing->error
+               : policy_is_change(verdict_of(cpu)) && fabs(excess) <= result->pairing->error;
 }
 
 static struct change_words words_of(const struct result *result)

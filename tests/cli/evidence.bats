@@ -39,10 +39,10 @@ short() {
 }
 
 @test "where noise hid the elapsed time, the log and the site give the verdict on CPU time" {
-    # timed SUBJECT WALL_RATIO CPU_VERDICT CPU_RATIO
+    # timed SUBJECT WALL_RATIO CPU_VERDICT CPU_RATIO [WALL_VERDICT]
     timed() {
         commit "$1"
-        jq -n --argjson wall "$(pairing HEAD~ unknown "$2" 'low: ($ratio / 1.1), high: ($ratio * 1.1)')" \
+        jq -n --argjson wall "$(pairing HEAD~ "${5-unknown}" "$2" 'low: ($ratio / 1.1), high: ($ratio * 1.1)')" \
             --argjson cpu "$(pairing HEAD~ "$3" "$4")" '{version: 1, profiles: [{job: "work", collector: "time",
             outcome: "ok", series: [{$wall, $cpu} | to_entries[] |
             {name: "work", metric: .key, unit: "ns", detail: (.key == "cpu"), values: [1e8],
@@ -50,10 +50,12 @@ short() {
     }
     timed first 1 unchanged 1
     timed noisy 1.05 unchanged 1
+    timed faster 0.94 improvement 0.9 unchanged
     timed slower 1.04 regression 1.08
     timed waiting 1.2 unchanged 1
     run_ok perf log --oneline --no-sparklines
-    assert_output "noisy | work 100 ms unchanged (cpu)" "slower | work 100 ms +8.0% (cpu)" "waiting | work 100 ms not known"
+    assert_output "noisy | work 100 ms unchanged (cpu)" "slower | work 100 ms +8.0% (cpu)" "waiting | work 100 ms not known" \
+        "faster | work 100 ms -10% (cpu)"
     assert_equal "$(grep -c try: <<<"$output")" 1
     run_ok perf site
     assert_matches "$(xmllint --xpath "normalize-space(//section[@id='worse'])" perf-site/index.html)" \
