@@ -177,7 +177,8 @@ static void keep_chosen(struct counted_run *out, const struct counted_program *p
     }
 }
 
-static void find_costliest(struct source_place *out, const struct counted_program *program,
+/* Returns whether the line is the project's. */
+static bool find_costliest(struct source_place *out, const struct counted_program *program,
                            const struct hits *hits, const bool *is_chosen, const enum role *roles)
 {
     /* A line outside the project is named only if the project's own cost next to nothing. */
@@ -188,7 +189,6 @@ static void find_costliest(struct source_place *out, const struct counted_progra
     const struct line_table *table = &profile.lines;
     keep_chosen(&run, program, hits, is_chosen, roles);
     attribution_add(&profile, &inline_assembly, &run, 1, program->folder);
-    *out = (struct source_place){0};
     double most = 0;
     for (size_t i = 0; i < table->count; i++) {
         const struct costed_line *line = &table->lines[i];
@@ -205,6 +205,20 @@ static void find_costliest(struct source_place *out, const struct counted_progra
     strlist_free(&inline_assembly);
     profile_free(&profile);
     counted_run_free(&run);
+    return names_has(&program->files, out->file);
+}
+
+/* In a recursion, every function is entered too often. Those that call on are a part of it. */
+static void find_callers(enum role *roles, const struct counted_program *program,
+                         const bool *is_chosen)
+{
+    for (size_t i = 0; i < program->map.count; i++) {
+        const struct counted_module *module = &program->map.modules[i];
+        for (size_t j = 0; j < module->count; j++)
+            if (module->records[j].kind == COUNTS_CALL && program->records[i][j].line &&
+                is_chosen[counter_of(program, i, &module->records[j])])
+                roles[program->records[i][j].function] = ROLE_LOOPS;
+    }
 }
 
 void counted_program_blame(struct source_place *out, const struct counted_program *program,
@@ -213,19 +227,11 @@ void counted_program_blame(struct source_place *out, const struct counted_progra
     enum role *roles = xcalloc(program->functions.list.count, sizeof(*roles));
     for (size_t i = 0; i < program->map.count; i++)
         find_roles(roles, program, i, is_chosen);
-    find_costliest(out, program, hits, is_chosen, roles);
-    /* In a recursion, every function is entered too often. Those that call on are a part of it. */
-    for (size_t i = 0; i < program->map.count; i++) {
-        const struct counted_module *module = &program->map.modules[i];
-        for (size_t j = 0; j < module->count; j++)
-            if (module->records[j].kind == COUNTS_CALL && program->records[i][j].line &&
-                is_chosen[counter_of(program, i, &module->records[j])])
-                roles[program->records[i][j].function] = ROLE_LOOPS;
-    }
-    const enum role *const fallbacks[] = {roles, NULL};
-    for (size_t i = 0; i < COUNT_OF(fallbacks) && !names_has(&program->files, out->file); i++) {
-        source_place_free(out);
-        find_costliest(out, program, hits, is_chosen, fallbacks[i]);
+    *out = (struct source_place){0};
+    if (!find_costliest(out, program, hits, is_chosen, roles)) {
+        find_callers(roles, program, is_chosen);
+        if (!find_costliest(out, program, hits, is_chosen, roles))
+            find_costliest(out, program, hits, is_chosen, NULL);
     }
     free(roles);
 }

@@ -167,7 +167,7 @@ void dictionary_read(struct dictionary *out, const struct counted_program *progr
 const struct word *dictionary_pick(const struct dictionary *dictionary, struct random *random,
                                    const struct counter *near)
 {
-    if (!near || !near->line)
+    if (!near || !near->line || dictionary->count < 2)
         return &dictionary->words[random_below(random, dictionary->count)];
     size_t low = 0, high = dictionary->count;
     while (low < high) {

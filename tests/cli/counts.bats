@@ -188,7 +188,7 @@ assert_spins() {
     configure 'g++ -O0 strings.cpp -o program' ./program
     count
     for mark in copy=1 substr=1 short=0 compare=1 part=0 find=1 starts=320 rfind=48 last=0 first_of=160 \
-        not_of=48 past=0 empty=0 erase=1 insert=1 same=0 iterator=1 cut=0; do
+        not_of=160 past=0 empty=0 erase=1 insert=1 same=0 iterator=1 cut=0; do
         assert_equal "${mark%=*}=$(($(cost_at strings.cpp "${mark%=*}") / 125000))" "$mark"
     done
 }

@@ -23,5 +23,5 @@ int main(void)
             here = parent;
         }
     }
-    puts(here ? here->path : ""); /* NOLINT(clang-analyzer-unix.Malloc) */
-}
+    puts(here ? here->path : "");
+} /* NOLINT(clang-analyzer-unix.Malloc) */

@@ -16,9 +16,9 @@ int main()
     sink = text.find('b');                               // find
     sink = text.find("ab");                              // starts
     sink = text.rfind('b');                              // rfind
-    sink = text.rfind("a");                              // last
+    sink = text.rfind("aa");                             // last
     sink = text.find_first_of(set);                      // first_of
-    sink = text.find_last_not_of("a");                   // not_of
+    sink = text.find_last_not_of("ac");                  // not_of
     sink = text.find_first_not_of('b', size + 1);        // past
     sink = std::string().find_last_of("ab");             // empty
     text.erase(0, 1);                                    // erase
