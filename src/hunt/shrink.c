@@ -137,6 +137,42 @@ static void add_once(struct pattern *out, const uint16_t *symbols, size_t count)
         pattern_add(out, symbols[i] == PATTERN_COUNTER ? 'a' : symbols[i]);
 }
 
+/* Tries the first or the last symbols of the part from `open` to `close` standing once. */
+static bool try_outside(struct shrinking *shrinking, size_t open, size_t close, size_t first,
+                        size_t last)
+{
+    const struct pattern *best = shrinking->best;
+    struct pattern *attempt = &shrinking->attempt;
+    attempt->length = 0;
+    pattern_splice(attempt, 0, 0, best->symbols, open);
+    add_once(attempt, best->symbols + open + 1, first);
+    pattern_add(attempt, PATTERN_BORDER);
+    pattern_splice(attempt, attempt->length, 0, best->symbols + open + 1 + first,
+                   close - open - 1 - first - last);
+    pattern_add(attempt, PATTERN_BORDER);
+    add_once(attempt, best->symbols + close - last, last);
+    pattern_splice(attempt, attempt->length, 0, best->symbols + close + 1,
+                   best->length - close - 1);
+    return accept_attempt(shrinking);
+}
+
+/* A long repeated part may hold a header or a closing part that is needed only once. */
+static bool narrow_repeats(struct shrinking *shrinking)
+{
+    enum { LONG_PART = 12 };
+    const struct pattern *best = shrinking->best;
+    for (size_t open = 0, close = 0; (open = pattern_part_end(best, open)) < best->length;
+         open = close + 1) {
+        close = pattern_part_end(best, open + 1);
+        for (size_t count = close - open > LONG_PART && close < best->length ? close - open - 2 : 0;
+             count; count--)
+            if (try_outside(shrinking, open, close, count, 0) ||
+                try_outside(shrinking, open, close, 0, count))
+                return true;
+    }
+    return false;
+}
+
 /* Repeats of xy are x, then repeats of yx, then y. */
 static bool turn_repeats(struct shrinking *shrinking)
 {
@@ -193,6 +229,7 @@ int shrink(struct pattern *pattern, shrink_test *test, void *context)
         has_changed |= drop_items(&shrinking);
         has_changed |= shorten_names(&shrinking);
         has_changed |= make_plain(&shrinking);
+        has_changed = has_changed || narrow_repeats(&shrinking);
         /* It makes the pattern longer for a while, so doing it again might never end. */
         if (!has_changed && !has_turned)
             has_changed = has_turned = turn_repeats(&shrinking);

@@ -200,6 +200,32 @@ TEST(shrinking_turns_a_repeated_part_to_start_where_a_person_would)
     pattern_free(&pattern);
 }
 
+static int has_a_header_and_comments(const struct pattern *pattern, void *context)
+{
+    struct buffer bytes = {0};
+    size_t count = 0;
+    (void)context;
+    pattern_write(&bytes, pattern, 3);
+    for (const char *at = text_after(buffer_text(&bytes), "version 1.0;");
+         at && (at = strchr(at, '#')); at++)
+        count++;
+    buffer_free(&bytes);
+    return count >= 3;
+}
+
+TEST(shrinking_takes_a_header_out_of_a_repeated_part)
+{
+    struct pattern pattern = {0};
+    pattern_add(&pattern, PATTERN_BORDER);
+    pattern_add_text(&pattern, "version 1.0;#", &(struct strlist){0});
+    pattern_add(&pattern, PATTERN_BORDER);
+    assert_ok(shrink(&pattern, has_a_header_and_comments, NULL));
+    char *text = pattern_text(&pattern);
+    assert_string_equal(text, "[\"version 1.0;\", {repeat: \"#\"}]");
+    free(text);
+    pattern_free(&pattern);
+}
+
 TEST(a_job_is_added_in_the_files_own_layout)
 {
     static const char *const cases[][2] = {
@@ -240,6 +266,7 @@ int main(void)
         cmocka_unit_test(shrinking_cuts_a_name_in_all_its_places),
         cmocka_unit_test(shrinking_leaves_only_what_is_needed),
         cmocka_unit_test(shrinking_turns_a_repeated_part_to_start_where_a_person_would),
+        cmocka_unit_test(shrinking_takes_a_header_out_of_a_repeated_part),
         cmocka_unit_test(a_job_is_added_in_the_files_own_layout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
