@@ -52,6 +52,11 @@ struct pairs {
     struct case_list timed;
 };
 
+/* These two allow for a count that did not repeat at this point. */
+struct traits paired_point_traits(const struct paired_series *series,
+                                  const struct paired_point *point);
+bool paired_point_is_exact(const struct paired_series *series, const struct paired_point *point);
+
 /* Adds a run that has no partner, or is one of the first few at its size. */
 void pairs_keep_run(struct pairs *pairs, enum side side, const struct profile *run);
 /* Returns whether the runs had a value in common. */
