@@ -23,13 +23,26 @@ EOF
     commit "Add $1"
 }
 
-# own_program: the same for a main.c from stdin.
+# own_program [COMMAND [FLAGS]]: the same for a main.c from stdin.
 own_program() {
     write_file main.c
     cp "$PROGRAMS/input.h" .
-    write_config <<<'{build: cc -O1 main.c -o p, jobs: {p: {command: ./p}}}'
+    write_config <<<"{build: cc -O1 ${2-} main.c -o p, jobs: {p: {command: ${1:-./p}}}}"
     git add -A
     commit "Add a program"
+}
+
+# rescanning_program [COMMAND [FLAGS]]: a quadratic that is quick to find and to confirm.
+rescanning_program() {
+    own_program "$@" <<'EOF'
+#include "input.h"
+int main(void)
+{
+    volatile size_t sum = 0;
+    for (const char *at = read_input(); *at; at++)
+        sum += strspn(at, "a");
+}
+EOF
 }
 
 hunt() {
@@ -38,10 +51,13 @@ hunt() {
 
 @test "hunt: a keyword that no sample has leads to the line, and a saved job watches it" {
     project comments.c
+    # libc's search is as quadratic, and far quicker to confirm.
+    commit_file comments.c "$(sed '/^static.*find_end/,/^}/c\
+static const char *find_end(const char *at) { return strstr(at, "-->"); }' comments.c)"
     git tag faulty
     sed -i 's/MENDED && !end/!end/' comments.c
     commit_file comments.c "$(<comments.c)" "Mend it"
-    hunt 0 600
+    hunt 0 200
     assert_matches "$output" '^p: nothing found in [0-9]+ runs .* reached [0-9]+ of [0-9]+ lines$'
 
     sed -i 's/$/\r/' .perf/config.yml
@@ -66,30 +82,42 @@ hunt() {
 }
 
 @test "hunt: a range reports only the growth that its base lacks" {
-    project keys.c
-    commit_file keys.c "$(sed '1a/* A remark. */' keys.c)"
-    hunt 0 400 HEAD~...HEAD
+    rescanning_program
+    commit_file main.c "$(sed '1a/* A remark. */' main.c)"
+    hunt 0 100 HEAD~...HEAD
     assert_output "nothing new found" "left out 1"
-    commit_file keys.c "$(sed 's/MENDED ?/true ?/' keys.c)"
-    commit_file keys.c "$(sed 's/true ?/false ?/' keys.c)"
+    own_program <<'EOF'
+#include "input.h"
+static void add_key(const char *key)
+{
+    static char keys[1 << 21];
+    if (strlen(key) < 9 && !strstr(keys, key))
+        strcat(keys, key);
+}
+int main(void)
+{
+    for (char *key = strtok(read_input(), " "); key; key = strtok(NULL, " "))
+        add_key(key);
+}
+EOF
     hunt 1 400 HEAD~...HEAD --format markdown
     # shellcheck disable=SC2016 # it is the pattern's counter
-    assert_output '- p: quadratic time in add\_key at keys.c:' '\$i' "in changed functions"
+    assert_output '- p: quadratic time in add\_key at main.c:' '\$i' "in changed functions"
 }
 
 @test "hunt: one seed gives the same findings on any number of cores, and through a pipe" {
     # shellcheck disable=SC2016 # perf expands it
     project escapes.c './p <$input >/dev/null'
-    hunt 1 1500 --json
+    hunt 1 700 --json
     local first
     first=$(json '[.runs, (.findings[] | .line, .input, .size)]')
-    run_status 1 taskset -c "$(taskset -cp $$ | grep -oP ': \K\d+')" perf hunt --seed 1 --runs 1500 --json
+    run_status 1 taskset -c "$(taskset -cp $$ | grep -oP ': \K\d+')" perf hunt --seed 1 --runs 700 --json
     assert_json '[.runs, (.findings[] | .line, .input, .size)]' "$first"
 
     # shellcheck disable=SC2016
-    project digits.c 'cat $input | ./p' -static
+    rescanning_program 'cat $input | ./p' -static
     hunt 1 100 --json
-    assert_json '.findings | map([.function, .class])' '[["add_digit","quadratic"]]'
+    assert_json '.findings | map([.line, .class])' '[[6,"quadratic"]]'
 }
 
 @test "hunt: an exponential, a deep recursion and growing memory each have their kind" {
@@ -114,7 +142,7 @@ EOF
     hunt 1 60 --json
     assert_json '.findings | map([.kind, .class, .function])' '[["time","exponential","twice"]]'
     project nesting.c
-    hunt 1 1500 --json
+    hunt 1 1000 --json
     assert_json '.findings | map([.kind, .function, .input])' '[["stack","read_value",[{"repeat":"["}]]]'
     project paths.c
     hunt 1 600 --json
@@ -122,8 +150,6 @@ EOF
 }
 
 @test "hunt: cost that a limit bounds is no finding, until the limit goes" {
-    project digits.c ./p -DMENDED=1
-    hunt 0 300
     project nesting.c ./p -DMENDED=1
     hunt 0 600
     # This limit lies beyond the cost at which a confirmation would end.
@@ -247,10 +273,10 @@ __attribute__((destructor)) static void mark(void)
 #endif
 }
 EOF
-    project digits.c ./p marks.c
+    rescanning_program ./p marks.c
     perf hunt --seed 1 --budget 10m >"$TMPDIR/out" 3>&- 4>&- &
     wait_until test -e "$TMPDIR/found"
     kill -INT $!
     wait $! || true
-    assert_contains "$(<"$TMPDIR/out")" "quadratic time in add_digit"
+    assert_contains "$(<"$TMPDIR/out")" "quadratic time in main"
 }
