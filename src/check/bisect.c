@@ -327,8 +327,10 @@ static int compare_ends(struct bisection *bisection)
     int result = bisection->trusts_store
                      ? bisection_compare_stored(bisection, &request->good, &request->bad)
                      : 0;
-    if (!result &&
-        !(bisection->trusts_store && bisection_choose_series(bisection, POLICY_PLAIN_SEVERITY)))
+    const bool count_leads = !result && bisection->trusts_store && bisection_count_leads(bisection);
+    bisection->has_used_store |= count_leads;
+    if (!result && !(bisection->trusts_store &&
+                     bisection_choose_series(bisection, count_leads ? 0 : POLICY_PLAIN_SEVERITY)))
         result = bisection_compare_live(bisection, &request->good, &request->bad, request->gate);
     if (result < 0 || !(bisection->job || bisection_choose_series(bisection, 0)))
         return result;

@@ -97,6 +97,33 @@ static double weigh(const struct bisection *bisection, const struct change *chan
            (change->evidence == EVIDENCE_STORED ? 2 : 1);
 }
 
+bool bisection_count_leads(const struct bisection *bisection)
+{
+    const struct bisect_request *request = bisection->request;
+    const struct comparison *comparison = &bisection->result->comparison;
+    double count = 0, rival = 0;
+    for (size_t i = 0; i < request->job_count; i++) {
+        bool is_stored = false;
+        for (size_t j = 0; j < comparison->change_count; j++) {
+            const struct change *change = &comparison->changes[j];
+            if (!is_of_job(change, request->jobs[i]))
+                continue;
+            const double extent = bisection_extent(bisection, change);
+            const double weight = extent > 1 ? policy_weight(extent, change->evidence) : 0;
+            is_stored = true;
+            if (policy_is_change(change->verdict) && change->verdict != bisection->sought)
+                continue;
+            if (change->evidence != EVIDENCE_EXACT)
+                rival = fmax(rival, weight);
+            else if (change->verdict == bisection->sought)
+                count = fmax(count, weight);
+        }
+        if (!is_stored)
+            return false;
+    }
+    return count > rival;
+}
+
 bool bisection_choose_series(struct bisection *bisection, double least)
 {
     const struct bisect_request *request = bisection->request;

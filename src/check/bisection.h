@@ -23,6 +23,11 @@ int bisection_compare_live(struct bisection *bisection, const struct object_id *
                            const struct object_id *after, const struct options *gate);
 int bisection_compare_stored(struct bisection *bisection, const struct object_id *before,
                              const struct object_id *after);
+/*
+ * Whether the latest comparison has every job, and a sought change of a count that outweighs all
+ * that the timings even hint at. Running the jobs would then choose the same.
+ */
+bool bisection_count_leads(const struct bisection *bisection);
 /* Follows the weightiest sought change of the latest comparison, if one is at least that severe. */
 bool bisection_choose_series(struct bisection *bisection, double least);
 /*

@@ -285,10 +285,17 @@ static void add_figures(struct page *page, struct view_source source, const stru
     }
 }
 
-/* The job with the commit's heaviest change, or else its first. */
+/* The job with the heaviest change, or else the first. Its counts lead, as they name causes. */
 static const struct profile_summary *leading_job(const struct site *site, size_t commit)
 {
     const struct site_commit *own = &site->pages[commit];
+    for (size_t i = 0; i < own->event_count; i++) {
+        const struct timeline_point *point = own->events[i]->point;
+        if (point->change.base && point->change.evidence == EVIDENCE_EXACT &&
+            point->change.verdict == own->events[0]->point->change.verdict &&
+            text_equal(point->profile->job, own->events[0]->point->profile->job))
+            return point->profile;
+    }
     return own->event_count ? own->events[0]->point->profile : own->summary->profiles;
 }
 

@@ -121,6 +121,19 @@ mend_build() {
     assert_equal "$(sort -u .git/builds)" "$(git rev-parse HEAD~ HEAD | sort)"
 }
 
+@test "bisect does not build the ends where stored counts already differ" {
+    sed -i 's/unit: s, runs: 3/unit: count, runs: 2/' .perf/config.yml
+    commit_file delay 100 Count
+    harmless 1
+    commit_file delay 110 "A little more"
+    harmless 2
+    perf collect HEAD~4..HEAD >/dev/null
+    rm .git/builds
+    run_ok perf bisect HEAD~3 HEAD
+    assert_matches "$output" '\+10% +exact +regression.*A little more'
+    assert_equal "$(sort -u .git/builds)" "$(git rev-parse HEAD~2 HEAD~ | sort)"
+}
+
 @test "an interrupted bisect resumes" {
     for i in 1 2 3; do harmless "$i"; done
     slow_down
