@@ -7,7 +7,7 @@ const TABLE = { rowHeight: 18, baseline: 13, padding: 4, figureWidth: 54 };
 
 // The name, and then the figures.
 function tableColumns(panel) {
-    const callsOf = (row) => row.calls;
+    const callsOf = (row) => (row.calls > 0 ? row.calls : NaN);
     const meanOf = (row) => (row.isInlined ? NaN : row.total / row.calls);
     const cost = (value) => panel.costText(value);
     const share = (value) => (panel.scene.isDistorted ? "-" : percentText(value));

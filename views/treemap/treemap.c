@@ -49,7 +49,7 @@ static void draw_function(struct svg *svg, const struct call_scene *scene, struc
                           const struct function_figures *figures)
 {
     const char *unit = scene->tree->unit;
-    const double calls = scene->tree->lacks_calls ? NAN : figures->calls;
+    const double calls = scene->tree->lacks_calls || figures->calls <= 0 ? NAN : figures->calls;
     const struct number_text numbers[FIGURES] = {
         number_human(calls, "count"),
         number_human(figures->total, unit),
