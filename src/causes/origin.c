@@ -283,7 +283,7 @@ static struct origin examine(const struct origin_search *search, struct link lin
     struct origin origin = find_own_edit(search, link);
     if (!origin.edit)
         origin = find_definition(search, link, false);
-    return origin.edit ? origin : find_changed_callee(search, link);
+    return origin.edit || search->may_have_new_data ? origin : find_changed_callee(search, link);
 }
 
 /* An edit in a function that is merely called more often is looked at only when all else fails. */
@@ -300,10 +300,11 @@ struct origin origin_find(const struct origin_search *search, const struct map_l
             if (origin.edit)
                 return origin;
         }
+    if (search->may_have_new_data)
+        return (struct origin){0};
     /* An indented line may declare a member, but it may as well be in a function that did not run.
      */
-    struct origin origin =
-        search->may_have_new_data ? (struct origin){0} : find_only_change(search);
+    struct origin origin = find_only_change(search);
     for (size_t i = 0; i < length && !origin.edit; i++)
         if (!origin_is_in_calls(&search->map->functions[chain[i].function]))
             origin = find_definition(search, chain[i], true);

@@ -114,9 +114,10 @@ walk_for_each_item() {
 
 @test "why: data from the setup is not blamed on the one changed function" {
     sed -i 's|command: .*|setup: sh prepare $size >data\n    command: ./list $(cat data)|' .perf/config.yml
+    sed -i -e '1a__attribute__((noinline)) static void start(void)\n{\n    srand(1);\n}' -e 's/return !last/start();\n    &/' list.c
     commit_file prepare 'echo $1'
     echo 'echo $(($1 * 9))' >prepare
-    sed -i -e '1a__attribute__((constructor)) static void start(void)\n{\n    srand(1);\n}' list.c
+    sed -i 's/srand(1)/srand(2)/' list.c
     git commit -qam Change
     run_ok perf why --json
     assert_json '.causes | map(select(.function == "make"))[0] | [.share > 0.5, .origin]' '[true,null]'
