@@ -149,7 +149,10 @@ int builds_find_pool(struct pool **out, struct builds *builds, enum build_kind k
         return 0;
     const int64_t start = clock_steady_ns();
     const int result = open_build(builds, kind);
-    builds->building_ns += clock_steady_ns() - start;
+    const int64_t building_ns = clock_steady_ns() - start;
+    struct pool *counted = &builds->items[BUILD_COUNTED].pool;
+    builds->building_ns += building_ns;
+    counted->deadline_ns += counted->deadline_ns ? building_ns : 0;
     build->is_open = result == 0;
     return result;
 }

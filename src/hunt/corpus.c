@@ -8,7 +8,6 @@
 enum {
     RIVALS = 3,       /* for each choice of a parent */
     SYMBOLS_FREE = 8, /* added to a pattern's length, so that the shortest do not win by default */
-    RUN_COST = 1000000, /* starting a run takes as long as about this many instructions */
     STORED_MAX = 4000,
     STORED_BYTES_MAX = 64 << 20,
     STORED_SYMBOLS_MAX = 1 << 16,
@@ -59,7 +58,7 @@ bool corpus_offer(struct corpus *corpus, const struct trial *trial)
     if (is_kept) {
         struct corpus_entry *entry = ARRAY_PUSH(corpus->entries, corpus->count, corpus->capacity);
         pattern_copy(&entry->pattern, trial->pattern);
-        entry->price = 1 + (size_t)(trial->cost / RUN_COST);
+        entry->price = 1 + (size_t)(trial->cost / POOL_START_COST);
     }
     return is_kept;
 }

@@ -115,7 +115,8 @@ int examine_stack(struct examiner *examiner, const struct trial *trial)
     struct finding *finding = &crash.finding;
     pattern_copy(&finding->pattern, trial->pattern);
     int result = overflow(&crash);
-    if (result > 0 && (result = shrink(&finding->pattern, still_deepens, &crash)) == 0)
+    if (result > 0 &&
+        (result = shrink(&finding->pattern, examiner->pool, still_deepens, &crash)) == 0)
         result = overflow(&crash);
     if (result > 0)
         result = shows_in(&crash, BUILD_PLAIN);
@@ -156,7 +157,8 @@ int examine_crash(struct examiner *examiner, const struct trial *trial)
     if (result >= 0 && finding->size > 1 && trial_has_overflowed(trial))
         return conclude(&crash,
                         examine_stack(examiner, &(struct trial){trial->pattern, finding->size}));
-    if (result >= 0 && (result = shrink(&finding->pattern, still_crashes, &crash)) == 0)
+    if (result >= 0 &&
+        (result = shrink(&finding->pattern, examiner->pool, still_crashes, &crash)) == 0)
         result = still_crashes(&finding->pattern, &crash);
     return conclude(&crash, result);
 }
@@ -181,7 +183,8 @@ int examine_hang(struct examiner *examiner, const struct pattern *pattern)
         counted_program_blame(&finding->place, program, &crash.runs[1].hits, is_chosen);
         result = !is_known(&crash);
     }
-    if (result > 0 && (result = shrink(&finding->pattern, still_hangs, &crash)) == 0 &&
+    if (result > 0 &&
+        (result = shrink(&finding->pattern, examiner->pool, still_hangs, &crash)) == 0 &&
         (result = run(&crash, &finding->pattern, 1, EXAMINE_COST_LIMIT)) == 0)
         result = crash.runs[1].is_over;
     free(is_chosen);

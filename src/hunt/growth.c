@@ -158,12 +158,13 @@ static int shrink_suspect(struct suspect *suspect)
     struct pattern quick = {0};
     pattern_copy(&quick, &suspect->pattern);
     aim_pair(suspect, top - back);
-    int result = back ? shrink(&quick, still_grows, suspect) : 0;
+    int result = back ? shrink(&quick, suspect->examiner->pool, still_grows, suspect) : 0;
     aim_pair(suspect, top);
     if (result == 0 && (result = still_grows(&quick, suspect)) > 0)
         pattern_copy(&suspect->pattern, &quick);
     pattern_free(&quick);
-    return result < 0 ? result : shrink(&suspect->pattern, still_grows, suspect);
+    return result < 0 ? result
+                      : shrink(&suspect->pattern, suspect->examiner->pool, still_grows, suspect);
 }
 
 /* Marks the counters that grow in each of the last steps, and returns their cost at the top. */

@@ -11,7 +11,7 @@
 #include "util/hash.h"
 #include "util/text.h"
 
-enum { STEADY_RUNS = 4, NEAR_LINES = 2, SOURCE_BYTES_MAX = 16 << 20 };
+enum { STEADY_RUNS = 4, GIVEN_SYMBOLS_MAX = 512, NEAR_LINES = 2, SOURCE_BYTES_MAX = 16 << 20 };
 
 /* In instructions: what a run in the search may cost beyond ten empty ones. */
 static const double SEARCH_COST = 1e7;
@@ -153,7 +153,8 @@ static int search_and_keep(struct examiner *examiner, const struct hunt_request 
     char *path = path_join(folder, "corpus");
     struct pattern_list kept = {0}, starts = {0};
     pattern_list_load(&kept, path);
-    if (examiner->builds->given.length)
+    /* A longer one serves only as a sample. */
+    if (examiner->builds->given.length && examiner->builds->given.length <= GIVEN_SYMBOLS_MAX)
         pattern_copy(pattern_list_add(&starts), &examiner->builds->given);
     for (size_t i = 0; i < kept.count && !request->starts_afresh; i++)
         pattern_copy(pattern_list_add(&starts), &kept.items[i]);

@@ -22,6 +22,9 @@
 
 enum { WORKERS_MAX = 16, LOOK_MS = 2, START_SECONDS = 10, PROBE_COST = 100000000 };
 
+/* What is being confirmed when the budget ends gets this long. */
+enum { OVERRUN_SECONDS = 15 };
+
 /* A run that waits, or works in code that is not counted, gets a second and this much time. */
 static const double NS_FOR_EACH_INSTRUCTION = 10;
 
@@ -229,7 +232,7 @@ static int start_trial(struct pool *pool, struct worker *worker, struct trial *t
     return write(worker->requests, "", 1) == 1 ? 0 : error_set_errno("cannot start a run");
 }
 
-static int end_trial(const struct pool *pool, struct worker *worker)
+static int end_trial(struct pool *pool, struct worker *worker)
 {
     struct trial *trial = worker->trial;
     worker->trial = NULL;
@@ -239,6 +242,7 @@ static int end_trial(const struct pool *pool, struct worker *worker)
     read_counters(trial, worker, &pool->program, true);
     trial->notes = *(const struct hunt_notes *)worker->notes.bytes;
     trial->is_over |= trial->cost > trial->cost_limit;
+    pool->work += POOL_START_COST + (trial->is_over ? trial->cost_limit : trial->cost);
     trial->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     trial->signal = trial->is_over        ? 0
                     : WIFSIGNALED(status) ? WTERMSIG(status)
@@ -262,6 +266,11 @@ static void look_at_trial(const struct pool *pool, struct worker *worker)
         kill(worker->server, HUNT_STOP_SIGNAL);
 }
 
+bool pool_is_late(const struct pool *pool, int seconds)
+{
+    return pool->deadline_ns && clock_steady_ns() > pool->deadline_ns + seconds * NS_PER_SECOND;
+}
+
 int pool_run(struct pool *pool, struct trial *trials, size_t count)
 {
     int result = 0;
@@ -281,7 +290,8 @@ int pool_run(struct pool *pool, struct trial *trials, size_t count)
             else if (pool->workers[i].trial)
                 look_at_trial(pool, &pool->workers[i]);
         }
-        result = result < 0 ? result : interrupt_check();
+        if (result == 0)
+            result = pool_is_late(pool, OVERRUN_SECONDS) ? POOL_OUT_OF_TIME : interrupt_check();
     }
     return result;
 }

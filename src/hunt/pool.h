@@ -24,9 +24,16 @@ struct trial {
     struct hits hits;
 };
 
+/* Starting a run takes as long as about this many instructions. */
+enum { POOL_START_COST = 1000000 };
+/* The error of a run that comes long after the deadline. */
+enum { POOL_OUT_OF_TIME = -101 };
+
 struct pool {
     struct counted_program program; /* empty unless it is counted */
     size_t runs;
+    double work;         /* the instructions of all runs, with a round figure for starting each */
+    int64_t deadline_ns; /* on the steady clock; or 0 */
 
     /* private */
     const struct measurement *measurement;
@@ -43,6 +50,8 @@ struct pool {
 int pool_open(struct pool *out, const struct measurement *measurement, bool is_counted,
               const struct pattern *probes, size_t probe_count, const char *suffix);
 int pool_run(struct pool *pool, struct trial *trials, size_t count);
+/* Whether the deadline passed more than so many seconds ago. */
+bool pool_is_late(const struct pool *pool, int seconds);
 void pool_close(struct pool *pool);
 
 /* The bytes of its repeated parts. */

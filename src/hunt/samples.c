@@ -98,7 +98,7 @@ int examine_uncounted(struct examiner *examiner, const struct trial *small,
     struct slow_run slow = {examiner->pool, {NULL, large->size, EXAMINE_COST_LIMIT / 10}, ns / 2};
     pattern_copy(&pattern, large->pattern);
     int result = is_still_slow(&pattern, &slow);
-    if (result > 0 && (result = shrink(&pattern, is_still_slow, &slow)) == 0 &&
+    if (result > 0 && (result = shrink(&pattern, examiner->pool, is_still_slow, &slow)) == 0 &&
         (result = is_still_slow(&pattern, &slow)) >= 0) {
         slow.least_ns = 2 * LARGER * (double)slow.trial.usage.cpu_ns;
         slow.trial.size *= LARGER;

@@ -229,6 +229,7 @@ int search_run(struct examiner *examiner, const struct pattern_list *starts,
     search->mutator =
         (struct mutator){{limits->seed}, &dictionary, builds->samples.items, builds->samples.count};
     const int64_t start = clock_steady_ns() - builds->building_ns;
+    examiner->pool->deadline_ns = limits->budget_ns ? clock_steady_ns() + limits->budget_ns : 0;
     int result = 0;
     for (double share = 0; share < 1 && !result;) {
         result = run_batch(search);
@@ -252,5 +253,5 @@ int search_run(struct examiner *examiner, const struct pattern_list *starts,
     trials_free(search->steep, COUNT_OF(search->steep));
     free(search);
     dictionary_free(&dictionary);
-    return result;
+    return result == POOL_OUT_OF_TIME ? 0 : result;
 }

@@ -2,18 +2,27 @@
 
 #include <ctype.h>
 
+enum { LATE_SECONDS = 3 };
+
+/* In instructions. Where every byte matters, as to a compressor, shrinking would take minutes. */
+static const double WORK_MAX = 1e10;
+
 struct shrinking {
     struct pattern *best;
     struct pattern attempt;
     shrink_test *test;
     void *context;
+    const struct pool *pool;
+    double work_limit;
     int error;
 };
 
 static bool accept_attempt(struct shrinking *shrinking)
 {
-    const int result =
-        shrinking->error ? 0 : shrinking->test(&shrinking->attempt, shrinking->context);
+    if (shrinking->error || shrinking->pool->work > shrinking->work_limit ||
+        pool_is_late(shrinking->pool, LATE_SECONDS))
+        return false;
+    const int result = shrinking->test(&shrinking->attempt, shrinking->context);
     if (result < 0)
         shrinking->error = result;
     if (result > 0)
@@ -220,9 +229,9 @@ static bool make_plain(struct shrinking *shrinking)
     return has_changed;
 }
 
-int shrink(struct pattern *pattern, shrink_test *test, void *context)
+int shrink(struct pattern *pattern, const struct pool *pool, shrink_test *test, void *context)
 {
-    struct shrinking shrinking = {pattern, {0}, test, context};
+    struct shrinking shrinking = {pattern, {0}, test, context, pool, pool->work + WORK_MAX};
     for (bool has_changed = true, has_turned = false; has_changed;) {
         has_changed = drop_repeats(&shrinking);
         has_changed |= drop_symbols(&shrinking);

@@ -141,6 +141,8 @@ broken_links() {
     ls "${pages[@]}"
 }
 
+# It links a perf of its own, without the sanitizers' flags.
+# bats test_tags=plain-only
 @test "docs: the example collector is gated as exact, with no change to the core" {
     local build
     build=$(dirname "$(command -v perf)")

@@ -154,7 +154,7 @@ verdicts() {
     perf export >first.json
     jsonschema -i first.json "$PROJECT_ROOT/docs/profiles.schema.json"
     local expected
-    expected=$(perf show --json | jq -c '.profiles[0].parallel')
+    expected=$(perf show --json | gojq -c '.profiles[0].parallel')
     run_ok perf show first.json --json
     assert_json '.profiles[0].parallel' "$expected"
 

@@ -123,7 +123,7 @@ TEST(shrinking_drops_whole_items_of_a_list)
 {
     struct pattern pattern = {0};
     pattern_add_text(&pattern, ",key=value,key=value,key=value,end", &(struct strlist){0});
-    assert_ok(shrink(&pattern, is_a_list_of_pairs, NULL));
+    assert_ok(shrink(&pattern, &(struct pool){0}, is_a_list_of_pairs, NULL));
     assert_int_equal(pattern.length, strlen(",end"));
     pattern_free(&pattern);
 }
@@ -145,7 +145,7 @@ TEST(shrinking_cuts_a_name_in_all_its_places)
 {
     struct pattern pattern = {0};
     pattern_add_text(&pattern, "<chapter></chapter", &(struct strlist){0});
-    assert_ok(shrink(&pattern, has_matching_tags, NULL));
+    assert_ok(shrink(&pattern, &(struct pool){0}, has_matching_tags, NULL));
     assert_int_equal(pattern.length, strlen("<c></c"));
     pattern_free(&pattern);
 }
@@ -170,7 +170,7 @@ TEST(shrinking_leaves_only_what_is_needed)
         pattern_add_text(&pattern, parts[i], &(struct strlist){0});
         pattern_add(&pattern, PATTERN_BORDER);
     }
-    assert_ok(shrink(&pattern, opens_three_times, NULL));
+    assert_ok(shrink(&pattern, &(struct pool){0}, opens_three_times, NULL));
     char *text = pattern_text(&pattern);
     assert_string_equal(text, "[\"go\", {repeat: \"(\"}]");
     free(text);
@@ -193,7 +193,7 @@ TEST(shrinking_turns_a_repeated_part_to_start_where_a_person_would)
     pattern_add(&pattern, PATTERN_BORDER);
     pattern_add_text(&pattern, "--<!", &(struct strlist){0});
     pattern_add(&pattern, PATTERN_BORDER);
-    assert_ok(shrink(&pattern, has_two_comments, NULL));
+    assert_ok(shrink(&pattern, &(struct pool){0}, has_two_comments, NULL));
     char *text = pattern_text(&pattern);
     assert_string_equal(text, "[{repeat: \"<!--\"}]");
     free(text);
@@ -219,10 +219,31 @@ TEST(shrinking_takes_a_header_out_of_a_repeated_part)
     pattern_add(&pattern, PATTERN_BORDER);
     pattern_add_text(&pattern, "version 1.0;#", &(struct strlist){0});
     pattern_add(&pattern, PATTERN_BORDER);
-    assert_ok(shrink(&pattern, has_a_header_and_comments, NULL));
+    assert_ok(shrink(&pattern, &(struct pool){0}, has_a_header_and_comments, NULL));
     char *text = pattern_text(&pattern);
     assert_string_equal(text, "[\"version 1.0;\", {repeat: \"#\"}]");
     free(text);
+    pattern_free(&pattern);
+}
+
+static int needs_every_byte(const struct pattern *pattern, void *context)
+{
+    struct pool *pool = context;
+    pool->runs++;
+    pool->work += 1e8;
+    return pattern->length == 1000;
+}
+
+TEST(shrinking_stops_at_its_limits)
+{
+    struct pattern pattern = {0};
+    struct pool pool = {0}, late = {.deadline_ns = -5000000000};
+    while (pattern.length < 1000)
+        pattern_add(&pattern, 'a');
+    assert_ok(shrink(&pattern, &pool, needs_every_byte, &pool));
+    assert_in_range(pool.runs, 50, 200);
+    assert_ok(shrink(&pattern, &late, needs_every_byte, &late));
+    assert_int_equal(late.runs, 0);
     pattern_free(&pattern);
 }
 
@@ -267,6 +288,7 @@ int main(void)
         cmocka_unit_test(shrinking_leaves_only_what_is_needed),
         cmocka_unit_test(shrinking_turns_a_repeated_part_to_start_where_a_person_would),
         cmocka_unit_test(shrinking_takes_a_header_out_of_a_repeated_part),
+        cmocka_unit_test(shrinking_stops_at_its_limits),
         cmocka_unit_test(a_job_is_added_in_the_files_own_layout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
