@@ -8,6 +8,7 @@
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
+#include "vcs/touch.h"
 
 int source_init(struct source *out, struct project *project, const struct object_id *id)
 {
@@ -45,7 +46,28 @@ static void list_stored_jobs(struct strlist *jobs, const struct project *project
     profile_list_free(&all);
 }
 
-static int explain_absence(const struct source *source, const struct project *project,
+/* Whether a plain `perf collect` would skip all of these jobs for their paths. */
+static bool is_untouched(struct project *project, const struct object_id *commit,
+                         const struct strlist *job_globs)
+{
+    size_t count;
+    const struct job **jobs =
+        project_select_jobs(&count, project, job_globs ? job_globs : &(struct strlist){0});
+    bool is_skipped = count && *commit->hex;
+    for (size_t i = 0; i < count && is_skipped; i++) {
+        const struct watched_paths watched = {&project->repo, project->prefix,
+                                              &jobs[i]->definition->paths};
+        struct names touching = {0};
+        is_skipped = watched.paths->count &&
+                     touch_find(&touching, &watched, &(struct commit_step){*commit}, 1) == 0 &&
+                     !names_has(&touching, commit->hex);
+        names_free(&touching);
+    }
+    free(jobs);
+    return is_skipped;
+}
+
+static int explain_absence(const struct source *source, struct project *project,
                            const struct strlist *job_globs)
 {
     struct buffer text = {0};
@@ -65,8 +87,12 @@ static int explain_absence(const struct source *source, const struct project *pr
     if (is_waiting) {
         buffer_add_text(&text, "; to wait for it, run: perf status --wait");
     } else {
-        buffer_printf(&text, "; to make one, run%s: perf collect ",
-                      project_has_config(project) ? "" : " 'perf init', and then");
+        if (is_untouched(project, &source->commit.id, job_globs))
+            buffer_add_text(&text, ", and touches none of the config's paths; to make one anyway, "
+                                   "run: perf collect --force ");
+        else
+            buffer_printf(&text, "; to make one, run%s: perf collect ",
+                          project_has_config(project) ? "" : " 'perf init', and then");
         /* A shell leaves HEAD~3 and HEAD^ alone. */
         if (strpbrk(source->word, " '\"$\\*?{}!;&|<>()`"))
             text_add_shell_quoted(&text, source->word);

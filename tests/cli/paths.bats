@@ -27,6 +27,12 @@ END
     run_ok perf collect
     assert_stderr "'scr' in the paths of job 'a' matches no tracked file"
     assert_planned removal --force
+    run_status 2 perf show
+    assert_stderr "run: perf collect --force HEAD"
+    watch src
+    run_status 2 perf show
+    assert_stderr "run: perf collect HEAD"
+    watch scr
     run_ok perf status
     assert_stderr "'scr' in the paths"
     watch ../outside
