@@ -271,6 +271,21 @@ static bool ask_make(struct search *search)
     return true;
 }
 
+/* A clone made without --recursive is a common cause, which the build system cannot name. */
+static void warn_of_failure(const struct search *search, const char *root)
+{
+    const char *const argv[] = {"git", "submodule", "status", "--recursive", NULL};
+    struct buffer text = {0}, errors = {0};
+    child_run(&text, &errors, &(struct child_spec){argv, root});
+    warn_user("the project could not be configured, so jobs may be missing:\n%s",
+              buffer_text(&search->ended.tail));
+    if (*buffer_text(&text) == '-' || strstr(buffer_text(&text), "\n-"))
+        warn_user("a submodule is empty; run 'git submodule update --init --recursive', remove "
+                  ".perf/config.yml, and run 'perf init' again");
+    buffer_free(&errors);
+    buffer_free(&text);
+}
+
 void discovery_make(struct discovery *out, const char *root, bool wants_tests)
 {
     static const char copy[] = "git ls-files -z --recurse-submodules | tar --null "
@@ -292,8 +307,7 @@ void discovery_make(struct discovery *out, const char *root, bool wants_tests)
         free(real);
         terminal_say("asking the build system for the project's benchmarks and tests");
         if (!run_step(&search, root, copy) || !ask(&search))
-            warn_user("the project could not be configured, so jobs may be missing:\n%s",
-                      buffer_text(&search.ended.tail));
+            warn_of_failure(&search, root);
         else if (search.sources.count && !out->programs.count)
             warn_user("%s has benchmarks, but its program was not found; add a job with "
                       "'collectors: benchmarks'",

@@ -8,6 +8,7 @@
 #include "util/file.h"
 #include "util/folder.h"
 #include "util/interrupt.h"
+#include "util/names.h"
 #include "util/text.h"
 #include "vcs/settings.h"
 #include "vcs/submodule.h"
@@ -132,6 +133,16 @@ static int add_submodule(struct submodule_list *parts, const struct repo *parent
 }
 
 /* A missing one is only a warning, since the jobs may not need it. */
+/* A range makes several checkouts for each commit, and saying it once is enough. */
+static void warn_of_empty_submodule(const char *path)
+{
+    static struct names said;
+    char *text = xformat("the submodule %s is left empty: %s", path, error_message());
+    if (!names_has(&said, text))
+        warn_user("%s", names_keep(&said, text));
+    free(text);
+}
+
 static int add_submodules(struct submodule_list *parts, const struct scratch *scratch,
                           const char *checkout, const struct object_id *tree)
 {
@@ -151,7 +162,7 @@ static int add_submodules(struct submodule_list *parts, const struct scratch *sc
         const int status = add_submodule(parts, scratch->repo, checkout, tab + 1, &commit);
         result = interrupt_check();
         if (!result && status == ERROR_NOT_FOUND)
-            warn_user("the submodule %s is left empty: %s", tab + 1, error_message());
+            warn_of_empty_submodule(tab + 1);
         else if (!result && status < 0)
             result = error_prefix("in the submodule %s", tab + 1);
     }

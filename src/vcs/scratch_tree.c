@@ -116,6 +116,19 @@ static int refuse_overlay(const char *overlay, const struct repo *repo)
                      repo->top);
 }
 
+/* For an overlay of which git lists nothing. Only an empty folder has a right to that. */
+static int check_is_empty(const char *overlay, const struct repo *repo)
+{
+    struct strlist paths = {0};
+    folder_list_paths(&paths, repo->top, overlay);
+    const bool is_empty = !paths.count && size_of_file(repo, overlay) < 0;
+    strlist_free(&paths);
+    return is_empty ? 0
+                    : error_set("git finds no file of the overlay %s; if it lies in a submodule, "
+                                "keep it elsewhere and let the build copy it there",
+                                overlay);
+}
+
 /* `entry` is a line of `git ls-files -t`. */
 static bool belongs_in_overlay(const struct repo *repo, const char *entry, const char *overlay)
 {
@@ -129,9 +142,11 @@ static int add_overlay_files(struct buffer *paths, const struct repo *repo, cons
     if (!folder_has(repo->top, overlay))
         return refuse_overlay(overlay, repo);
     struct strlist entries = {0};
-    const int result =
+    int result =
         repo_git_list(&entries, repo, '\0',
                       GIT_ARGS("ls-files", "-z", "-t", "--cached", "--others", "--", overlay));
+    if (!result && !entries.count)
+        result = check_is_empty(overlay, repo);
     for (size_t i = 0; i < entries.count; i++) {
         const char *path = entries.items[i] + strlen("? ");
         if (belongs_in_overlay(repo, entries.items[i], overlay))

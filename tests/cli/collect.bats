@@ -131,6 +131,18 @@ END
     rm -rf .git/perf/checkouts .git/modules
     run_status 2 perf collect --force
     assert_stderr "git submodule update --init"
+    run_status 2 perf collect --force HEAD~2..
+    assert_equal "$(grep -c 'is left empty' <<<"$stderr")" 1
+
+    echo 3 >library/version
+    write_config <<<'{overlay: [library/version], jobs: {note: {command: "true"}}}'
+    run_status 2 perf collect
+    assert_stderr "no file of the overlay library/version" submodule
+
+    rm -r .perf/config.yml library/version
+    commit_file CMakeLists.txt $'project(p NONE)\nenable_testing()\ninclude(library/a.cmake)'
+    run_ok perf init --no-hook
+    assert_stderr "could not be configured" "a submodule is empty"
 }
 
 @test "--size is refused where no job has sizes" {
