@@ -53,7 +53,7 @@ int self_find_preload(char **path, const char *name, const char *scratch)
         status = error_set("cannot preload %s, as its path has a space or a colon; set TMPDIR to a "
                            "folder without them",
                            *path);
-    else if (symlink(*path, link) < 0)
+    else if (!file_exists(link) && symlink(*path, link) < 0)
         status = error_set_errno("cannot make %s", link);
     free(*path);
     *path = link;
