@@ -1,6 +1,7 @@
 // Hovering names the nearest commit and its values, and a click follows its link. hover.c has the
 // layout of the data.
 /* global picture, addElement, readData, showTooltip, hideTooltip, shortenLabel, FONT_BODY */
+/* global pointOf */
 
 const data = readData(picture);
 const commits = data.commits.map(([x, label, subject, date, tags, link]) =>

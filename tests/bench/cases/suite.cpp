@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+// NOLINTBEGIN(performance-unnecessary-value-param): they share one type, and the first sorts a copy
 static long sort_items(std::vector<int> items)
 {
     std::stable_sort(items.begin(), items.end());
@@ -37,6 +38,7 @@ static long hash_items(std::vector<int> items)
         hash = (hash ^ static_cast<unsigned>(item)) * 1099511628211;
     return static_cast<long>(hash);
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 static void run_case(benchmark::State &state, int family, int slower)
 {
@@ -46,7 +48,7 @@ static void run_case(benchmark::State &state, int family, int slower)
     const bool is_slower = slower >= 0 && family == slower / 5 && size == 200 << slower % 5;
     std::vector<int> items(static_cast<size_t>(is_slower ? size * 103 / 100 : size));
     std::generate(items.begin(), items.end(), std::rand);
-    for (auto _ : state)
+    for ([[maybe_unused]] auto _ : state)
         benchmark::DoNotOptimize(kinds[family % 4](items));
 }
 

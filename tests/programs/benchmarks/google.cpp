@@ -8,7 +8,7 @@
 static void plain(benchmark::State &state)
 {
     prepare();
-    for (auto _ : state)
+    for ([[maybe_unused]] auto _ : state)
         plain_work();
     prepare();
 }
@@ -18,7 +18,7 @@ BENCHMARK(plain)->Name("fixed (a|b)")->Iterations(25)->Repetitions(2)->ReportAgg
 
 static void paused(benchmark::State &state)
 {
-    for (auto _ : state) {
+    for ([[maybe_unused]] auto _ : state) {
         state.PauseTiming();
         prepare();
         state.ResumeTiming();
@@ -38,7 +38,7 @@ BENCHMARK(batched);
 
 static void manual(benchmark::State &state)
 {
-    for (auto _ : state) {
+    for ([[maybe_unused]] auto _ : state) {
         plain_work();
         state.SetIterationTime(0.001);
     }
@@ -49,14 +49,14 @@ static void sized(benchmark::State &state)
 {
     if (is_broken())
         state.SkipWithError("it broke");
-    for (auto _ : state)
+    for ([[maybe_unused]] auto _ : state)
         small_work(state.range(0));
 }
 BENCHMARK(sized)->RangeMultiplier(2)->Range(16, 512);
 
 static void random_data(benchmark::State &state)
 {
-    for (auto _ : state)
+    for ([[maybe_unused]] auto _ : state)
         other_work();
 }
 BENCHMARK(random_data);

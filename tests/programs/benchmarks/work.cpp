@@ -22,7 +22,7 @@ long small_work(long size)
 
 long other_work()
 {
-    return sum(std::rand() % 1000) + 1;
+    return sum(std::rand() % 1000) + 1; // NOLINT(cert-msc30-c,cert-msc50-cpp)
 }
 
 long prepare()
