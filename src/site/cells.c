@@ -8,6 +8,19 @@
 #include "util/number.h"
 #include "util/text.h"
 
+enum { SHORT_SUBJECT_BYTES = 100 };
+
+/* Some projects write a paragraph as a subject. The commit's page and its list have it whole. */
+static void add_short_subject(struct page *page, size_t commit)
+{
+    const char *subject = page->site->pages[commit].source.subject;
+    const char *cut =
+        strlen(subject) > SHORT_SUBJECT_BYTES ? memrchr(subject, ' ', SHORT_SUBJECT_BYTES) : NULL;
+    char *text = cut ? xformat("%.*s …", (int)(cut - subject), subject) : xstrdup(subject);
+    svg_content(&page->html, text);
+    free(text);
+}
+
 void link_commit(struct page *page, size_t commit, const struct profile_summary *job)
 {
     const struct view_source *source = &page->site->pages[commit].source;
@@ -195,7 +208,7 @@ static void add_mender(struct page *page, const struct event *event)
         page_textf(page, "span", NULL, "at first %s; partly mended by",
                    change_words_of(event->point).amount);
     link_commit(page, event->mender->commit, NULL);
-    svg_content(&page->html, page->site->pages[event->mender->commit].source.subject);
+    add_short_subject(page, event->mender->commit);
     page_close(page);
 }
 
@@ -227,7 +240,7 @@ static void cell_cause(struct page *page, const struct event *event)
     svg_open(&page->html, "td", "cause");
     events_add_place(page, event);
     if (!is_spread(event))
-        svg_content(&page->html, page->site->pages[event->point->commit].source.subject);
+        add_short_subject(page, event->point->commit);
     if (event->mender)
         add_mender(page, event);
     page_close(page);

@@ -91,6 +91,8 @@ static void add_causes(struct page *page, const struct profile *old, const struc
                            &old_tree, &new_tree) == 0)
         causes_find(&causes, &(struct cause_request){old, focused, &change, from.median, to.median,
                                                      to.median > from.median});
+    if (causes.count && focused != new)
+        page_textf(page, "p", NULL, "Why %s changed:", like.name);
     for (size_t i = 0; i < causes.count && i < SHOWN_MAX; i++)
         add_cause(page, &causes.items[i], new);
     cause_list_free(&causes);

@@ -51,6 +51,10 @@ change() {
     assert_json '.profiles[0].warnings' '[]'
     run_ok perf show lines --series sized --json
     assert_json '.profiles[0].lines | max_by(.cost) | [.file, .function, .class]' '["work.cpp","sum(long)","linear"]'
+    change 's/return sum(1000)/return sum(3000)/'
+    run_ok perf collect
+    run_ok perf site
+    assert_contains "$(<"perf-site/commits/$(git rev-parse HEAD)/index.html")" "Why plain changed"
 }
 
 @test "benchmarks: one small case is blamed, explained and bisected, and no other" {

@@ -76,6 +76,14 @@ change() {
     [[ ${SKIP-} ]] || perf collect &>/dev/null || true
 }
 
+@test "a long subject is cut on the front page, and whole on its commit's" {
+    new_counted_repo parse
+    change "$(printf 'wörd %.0s' {1..40})last" parse=300
+    run_ok perf site
+    assert_contains "$(text_of perf-site/index.html)" "wörd …"
+    assert_contains "$(text_of "$(page_of HEAD)")" "wörd last"
+}
+
 @test "the front page leads with the regressions that still hold" {
     new_counted_repo parse sort index half
     change "Parse in place" parse=30
