@@ -61,6 +61,24 @@ static void write_tree(struct json *json, const struct call_tree *tree, const st
     json_close_object(json);
 }
 
+static void write_cases(struct json *json, const struct case_list *cases)
+{
+    json_open_array(json, "cases");
+    for (const struct benchmark_case *item = cases->items; item < cases->items + cases->count;
+         item++) {
+        json_open_object(json, NULL);
+        json_text(json, "name", item->name);
+        json_number(json, "size", item->size);
+        json_text(json, "filter", item->filter);
+        if (item->tree.count)
+            write_tree(json, &item->tree, &(struct call_log){0});
+        if (item->lines.count && item->tree.count)
+            own_json_write_lines(json, "line_table", &item->lines);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 static void write_profile(struct json *json, const struct profile *profile)
 {
     json_open_object(json, NULL);
@@ -76,6 +94,8 @@ static void write_profile(struct json *json, const struct profile *profile)
         json_null(json, "call_tree");
     if (profile->lines.count && profile->tree.count)
         own_json_write_lines(json, "line_table", &profile->lines);
+    if (profile->cases.count)
+        write_cases(json, &profile->cases);
     if (profile->graph)
         own_json_write_graph(json, "task_graph", profile->graph);
     simulation_write(json, &profile->simulation);
@@ -271,10 +291,30 @@ static int read_tree(struct profile *profile, const struct json_file *file, cons
     return 0;
 }
 
-static int read_profile(struct profile *profile, const struct json_file *file, const cJSON *object)
+static int read_tree_and_lines(struct profile *profile, const struct json_file *file,
+                               const cJSON *object)
 {
     const cJSON *tree = json_member(object, "call_tree");
     const cJSON *lines = json_member(object, "line_table");
+    if (!is_absent(tree) && read_tree(profile, file, tree) < 0)
+        return ERROR_FAILED;
+    return is_absent(lines) ? 0 : own_json_read_lines(profile, file, lines);
+}
+
+static int read_case(struct case_list *cases, const struct json_file *file, const cJSON *object)
+{
+    struct profile part = {0};
+    int result = read_tree_and_lines(&part, file, object);
+    if (result == 0 && case_list_take(cases, json_member_text(object, "name"),
+                                      cJSON_GetNumberValue(json_member(object, "size")),
+                                      json_member_text(object, "filter"), &part) < 0)
+        result = error_prefix("%s:%zu", file->name, json_file_line(file, object));
+    profile_free(&part);
+    return result;
+}
+
+static int read_profile(struct profile *profile, const struct json_file *file, const cJSON *object)
+{
     const cJSON *graph = json_member(object, "task_graph");
     const cJSON *simulation = json_member(object, "simulation");
     const cJSON *item = NULL;
@@ -288,10 +328,12 @@ static int read_profile(struct profile *profile, const struct json_file *file, c
         if (read_series(profile, file, item) < 0)
             return ERROR_FAILED;
     profile_reindex(profile);
-    if (!is_absent(tree) && read_tree(profile, file, tree) < 0)
+    if (read_tree_and_lines(profile, file, object) < 0 ||
+        read_list_member(&item, file, object, "cases") < 0)
         return ERROR_FAILED;
-    if (!is_absent(lines) && own_json_read_lines(profile, file, lines) < 0)
-        return ERROR_FAILED;
+    for (; item; item = item->next)
+        if (read_case(&profile->cases, file, item) < 0)
+            return ERROR_FAILED;
     if (!is_absent(graph) && own_json_read_graph(&profile->graph, file, graph) < 0)
         return ERROR_FAILED;
     if (simulation_read(&profile->simulation, simulation) < 0)

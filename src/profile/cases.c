@@ -157,25 +157,35 @@ void cases_encode(struct json *json, struct buffer *columns, const struct profil
     json_close_object(json);
 }
 
+int case_list_take(struct case_list *list, const char *name, double size, const char *filter,
+                   struct profile *part)
+{
+    const struct line_table *lines = &part->lines;
+    if (!name || !filter || isinf(size) || case_list_find(list, name, size))
+        return error_set("each case needs a name and a filter, and may stand once at each size");
+    /* The lines of one name's cases go into one table, whose sizes must be in order. */
+    if (lines->count && (lines->size_count != 1 || (!isnan(size) && lines->sizes[0] != size) ||
+                         isnan(size) != isnan(lines->sizes[0])))
+        return error_set("the lines of its case %s are of another size", name);
+    struct benchmark_case *item = case_list_add(list, name, size, filter);
+    item->tree = part->tree;
+    item->lines = part->lines;
+    part->tree = (struct call_tree){0};
+    part->lines = (struct line_table){0};
+    return 0;
+}
+
 static int decode_case(struct case_list *cases, const cJSON *object, struct byte_reader *columns)
 {
-    const char *name = metadata_text(object, "name"), *filter = metadata_text(object, "filter");
-    const double size = metadata_number(object, "size");
-    if (!name || !filter || isinf(size) || case_list_find(cases, name, size))
-        return error_set("its cases are malformed");
     struct profile part = {0};
     int result = tree_decode(&part, object, columns, NULL);
     if (result == 0)
         result = lines_decode(&part, object, columns, NULL);
-    /* The lines of one name's cases go into one table, whose sizes must be in order. */
-    if (result == 0 && part.lines.count &&
-        (part.lines.size_count != 1 || (!isnan(size) && part.lines.sizes[0] != size) ||
-         isnan(size) != isnan(part.lines.sizes[0])))
-        result = error_set("the lines of its case %s are of another size", name);
-    struct benchmark_case *item = case_list_add(cases, name, size, filter);
-    item->tree = part.tree;
-    item->lines = part.lines;
-    call_log_free(&part.calls);
+    if (result == 0)
+        result =
+            case_list_take(cases, metadata_text(object, "name"), metadata_number(object, "size"),
+                           metadata_text(object, "filter"), &part);
+    profile_free(&part);
     return result;
 }
 

@@ -35,6 +35,9 @@ NEVER_NULL struct benchmark_case *case_list_add(struct case_list *list, const ch
                                                 double size, const char *filter);
 const struct benchmark_case *case_list_find(const struct case_list *list, const char *name,
                                             double size);
+/* Adds a case that was read, with the tree and lines that it takes from `part`; or refuses it. */
+int case_list_take(struct case_list *list, const char *name, double size, const char *filter,
+                   struct profile *part);
 /* Copies the cases that `list` lacks. */
 void case_list_merge(struct case_list *list, const struct case_list *other);
 void case_list_free(struct case_list *list);

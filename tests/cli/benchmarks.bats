@@ -51,6 +51,11 @@ change() {
     assert_json '.profiles[0].warnings' '[]'
     run_ok perf show lines --series sized --json
     assert_json '.profiles[0].lines | max_by(.cost) | [.file, .function, .class]' '["work.cpp","sum(long)","linear"]'
+    local costed
+    costed=$(json '.profiles[0].lines')
+    perf export >"$TMPDIR/all.json"
+    run_ok perf show "$TMPDIR/all.json" lines --series sized --json
+    assert_json '.profiles[0].lines' "$costed"
     change 's/return sum(1000)/return sum(3000)/'
     run_ok perf collect
     run_ok perf site
