@@ -35,6 +35,8 @@ perf_embed(perf_core ${embedded_files} "${PROJECT_SOURCE_DIR}/docs/config.md")
 
 add_executable(perf src/cli/main.c)
 target_link_libraries(perf PRIVATE perf_core)
+# Relocating the sanitizers' tables takes a third of a short run, and the tests make thousands.
+target_link_options(perf PRIVATE $<$<BOOL:${PERF_SANITIZE}>:-no-pie>)
 include(cmake/Support.cmake)
 include(cmake/Runtime.cmake)
 include(cmake/Hunt.cmake)

@@ -208,7 +208,8 @@ assert_clean() {
 }
 
 # bats test_tags=plain-only
-# Building perf once more is too slow to do twice, and other tests sanitize the same steps.
+# It links a perf of its own, without the sanitizers' flags. To be quick, it compiles only what
+# reads the log, and takes the rest from the build under test.
 # bats test_tags=plain-only
 @test "perf marks its own sources, and profiles itself reading the log of fact(10)" {
     export CCACHE_DISABLE=1 # an empty cache only adds a third to the build
@@ -216,11 +217,16 @@ assert_clean() {
     mv profile.log "$TMPDIR/fact.log"
     new_repo "$BATS_TEST_TMPDIR/self"
     cp -r "$PROJECT_ROOT"/{CMakeLists.txt,cmake,collectors,docs,hooks,include,postprocessors,src,views} .
+    local build
+    build=$(dirname "$(command -v perf)")
     write_config <<END
-build: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=None && cmake --build build --target perf
+build: >-
+  cc -D_GNU_SOURCE -I. -Isrc $(pkg-config --cflags libcjson) -o perf src/cli/main.c
+  src/formats/profile_log*.c src/profile/call_*.c "$build/libperf_core.a" -liberty -lm
+  $(ldd "$build/perf" | awk '$3 ~ /^\// { printf "%s ", $3 }')
 jobs:
   self:
-    command: build/perf show $TMPDIR/fact.log table -o $TMPDIR/table
+    command: ./perf show $TMPDIR/fact.log table -o $TMPDIR/table
     collectors: {macro-log: {}}
 END
     mapfile -t sources < <(find src views postprocessors collectors -name '*.c' \

@@ -167,7 +167,7 @@ verdicts() {
     perf pull
     run_ok perf fsck
     run_ok perf export
-    assert_json '.profiles[0].task_graph' "$(jq -c '.profiles[0].task_graph' first.json)"
+    assert_json '.profiles[0].task_graph' "$(gojq -c '.profiles[0].task_graph' first.json)"
 
     local edit
     for edit in '.vertices[1] = "read 0 1"|vertex 1 must be "read SITE OFFSET COUNT SIZE [BLOCK]"' \
