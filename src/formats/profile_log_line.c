@@ -1,6 +1,5 @@
 #include "formats/profile_log_line.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #include "util/number.h"
@@ -8,31 +7,45 @@
 /* The most that leaves room for a fraction in 64 bits of nanoseconds. */
 #define SECONDS_MAX (INT64_MAX / NS_PER_SECOND - 1)
 
+enum { WHOLE_DIGITS_MAX = 18 }; /* so many cannot overflow */
+
 /* Where the parts of a line are. */
 struct parts {
     const char *name, *name_end;
-    const char *seconds, *seconds_end;
+    uint64_t seconds; /* above SECONDS_MAX if they are too many */
     const char *fraction;
     size_t digits;
+    uint64_t fraction_value; /* of its first LOG_NANO_DIGITS digits */
 };
+
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\t';
+}
 
 static const char *skip_blanks(const char *at, const char *end)
 {
-    while (at < end && isblank((unsigned char)*at))
+    while (at < end && is_blank(*at))
         at++;
     return at;
 }
 
-static const char *skip_digits(const char *at, const char *end)
+/* Returns the end of the digits, whose number is that of the first `most` of them. */
+static inline const char *read_digits(uint64_t *out, const char *at, const char *end, size_t most)
 {
+    const char *last = (size_t)(end - at) > most ? at + most : end;
+    uint64_t number = 0;
+    for (; at < last && *at >= '0' && *at <= '9'; at++)
+        number = number * 10 + (uint64_t)(*at - '0');
     while (at < end && *at >= '0' && *at <= '9')
         at++;
+    *out = number;
     return at;
 }
 
 static const char *trim_end(const char *start, const char *end)
 {
-    while (end > start && isblank((unsigned char)end[-1]))
+    while (end > start && is_blank(end[-1]))
         end--;
     return end;
 }
@@ -59,20 +72,22 @@ static const char *find_mark(const char *start, const char *colon)
 static enum log_line_kind split_time(struct parts *parts, const char *at, const char *end)
 {
     const bool is_negative = at < end && *at == '-';
-    parts->seconds = at + is_negative;
-    at = parts->seconds_end = skip_digits(parts->seconds, end);
+    const char *seconds = at += is_negative;
+    while (at < end && *at == '0')
+        at++;
+    at = read_digits(&parts->seconds, at, end, WHOLE_DIGITS_MAX);
+    const bool has_seconds = at > seconds;
     at += at < end && (*at == '.' || *at == ',');
     if (is_negative || (at < end && *at == '-'))
         return LOG_LINE_NEGATIVE;
     parts->fraction = at;
-    at = skip_digits(at, end);
+    at = read_digits(&parts->fraction_value, at, end, LOG_NANO_DIGITS);
     parts->digits = (size_t)(at - parts->fraction);
     at = skip_blanks(at, end);
     if (at == end)
         return LOG_LINE_CUT;
-    return at + 1 == end && (*at == 's' || *at == 'S') && parts->seconds < parts->seconds_end
-               ? LOG_LINE_EVENT
-               : LOG_LINE_MALFORMED;
+    return at + 1 == end && (*at == 's' || *at == 'S') && has_seconds ? LOG_LINE_EVENT
+                                                                      : LOG_LINE_MALFORMED;
 }
 
 /* It works from the end, because a name may hold anything. */
@@ -130,15 +145,6 @@ void log_spelling_init(struct log_spelling *out, const char *start)
         memcpy(out->end_word, "END", word_length);
 }
 
-/* Returns -1 for a number above SECONDS_MAX. */
-static int64_t read_number(const char *at, const char *end)
-{
-    int64_t number = 0;
-    for (; at < end && number <= SECONDS_MAX; at++)
-        number = number * 10 + (*at - '0');
-    return number <= SECONDS_MAX ? number : -1;
-}
-
 /* The nanoseconds that the last digit of a fraction stands for. */
 static int64_t unit_of(enum log_fractions fractions, size_t digits)
 {
@@ -159,16 +165,15 @@ enum log_line_kind log_line_parse(struct log_line *out, struct log_spelling *spe
     const enum log_line_kind kind = split_line(&parts, text, length);
     if (kind != LOG_LINE_EVENT)
         return kind;
-    const int64_t seconds = read_number(parts.seconds, parts.seconds_end);
-    if (seconds < 0)
+    if (parts.seconds > SECONDS_MAX)
         return LOG_LINE_MALFORMED;
     learn_fractions(spelling, &parts);
     const size_t digits = parts.digits < LOG_NANO_DIGITS ? parts.digits : LOG_NANO_DIGITS;
     const int64_t unit_ns = unit_of(spelling->fractions, digits);
-    const int64_t fraction = read_number(parts.fraction, parts.fraction + digits);
     const size_t padded_digits = unit_ns == 1 ? LOG_NANO_DIGITS : LOG_MICRO_DIGITS;
     *out = (struct log_line){parts.name, (size_t)(parts.name_end - parts.name),
-                             seconds * NS_PER_SECOND + fraction * unit_ns,
+                             (int64_t)parts.seconds * NS_PER_SECOND +
+                                 (int64_t)parts.fraction_value * unit_ns,
                              .is_unpadded = spelling->fractions != LOG_DECIMALS && parts.digits &&
                                             parts.digits < padded_digits};
     return LOG_LINE_EVENT;
