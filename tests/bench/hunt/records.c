@@ -15,7 +15,8 @@ int main(void)
         return 1;
     long *scores = resize(NULL, count * sizeof(*scores));
     for (size_t i = 0, place = 0; i < count; place = ++i) {
-        const long score = strtol(at, &at, 10);
+        at += strspn(at, " \t\n\v\f\r");
+        const long score = isdigit((unsigned char)*at) ? strtol(at, &at, 10) : 0;
         for (; !MENDED && place && scores[place - 1] < score; place--)
             scores[place] = scores[place - 1];
         scores[place] = score;
