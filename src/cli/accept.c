@@ -240,8 +240,10 @@ const struct command accept_command = {
     .usage = "[REV] [OPTIONS]\n--list [REV|RANGE]",
     .summary = "record that a commit's change is intended",
     .description =
-        "'perf check' then passes a regression of those jobs (all, without --job) in any\n"
-        "range that holds REV, which is HEAD by default. The record is kept in the store.\n"
+        "'perf check' then passes what REV changed in those jobs (all, without --job). The\n"
+        "commits before and after it are judged as usual. REV is HEAD by default, and the\n"
+        "record is kept in the store.\n"
+        "\n"
         "A line in a commit message does the same, and survives a rebase or a fork:\n"
         "\n"
         "    Perf-Accept: sort* -- the new index makes lookups faster\n",
