@@ -21,7 +21,10 @@
  *
  * There is nothing to link. A plain build runs in sequence, and one with -fopenmp in parallel.
  * Under perf's parallel collector either runs in sequence, and its trace graph is recorded.
- * Every argument is evaluated exactly once.
+ * Every argument is evaluated exactly once. It needs C99 with `__typeof__`, or C++11.
+ *
+ * With -fopenmp, what is started outside a procedure begins only at the next Wait(), or at exit. So
+ * a thread of your own must call Wait() before it ends.
  */
 #ifndef PERF_PARALLEL_H
 #define PERF_PARALLEL_H
@@ -54,7 +57,10 @@
 /** A field of this activation's parameter block. It may be assigned to. */
 #define P_(field) (perf_block_->field)
 
-/** `PCall(Name, &block)` starts an activation on a copy of the block, and goes on. */
+/**
+ * `PCall(Name, &block)` starts an activation on a copy of the block, and goes on. What the block
+ * points to is not copied.
+ */
 #define PCall(Name, ...)                                            \
     do {                                                            \
         PERF_VALUE_OF_(*(__VA_ARGS__)) perf_copy_ = *(__VA_ARGS__); \

@@ -209,6 +209,7 @@ static int read_header(struct reader *reader, const char *key, const char *value
     } else if (text_equal(key, "creator")) {
         reader->expects_totals = text_after(value, "callgrind-3") != NULL;
     } else if (text_equal(key, "totals") || (reader->sum->lines && text_equal(key, "summary"))) {
+        /* Its numbers are not trusted. The line only shows that the file was not cut off. */
         reader->expects_totals = false;
     }
     return 0;

@@ -44,6 +44,7 @@ int counting_prepare_run(struct supervised_command *command, const char *scratch
     if (self_find_preload(&runtime, RUNTIME ".so", scratch) < 0)
         return ERROR_FAILED;
     supervised_command_preload(command, runtime);
+    /* Code that hashes or aligns an address would otherwise count differently in each run. */
     command->has_fixed_addresses = true;
     free(runtime);
     return 0;

@@ -146,6 +146,7 @@ int machine_lock_take(struct machine_lock **out, const char *state, bool is_back
         return error_set("PERF_TURN is '%s'; make it 'machine' or 'repository'", scope);
     struct machine_lock *lock = open_measure_lock(true);
     pid_t holder = 0;
+    /* A perf that a build or a measured command starts runs within its parent's turn. */
     if (!lock || (find_locker(&holder, lock, BYTE_MEASURING) && process_is_ancestor(holder))) {
         machine_lock_release(lock);
         return 0;

@@ -145,6 +145,10 @@ static bool classes_differ(const struct timeline_point *old, const struct timeli
     return policy_classes_differ(class_order(old), class_order(new));
 }
 
+/*
+ * Noise can flip a class for one commit. So a new class is marked only if the next commit does not
+ * go back to the old one or, where no next commit has a class, if the value has clearly moved too.
+ */
 static void mark_classes(struct timeline_series *series)
 {
     const struct timeline_point *end = series->points + series->count;

@@ -194,6 +194,7 @@ static void take_step(struct walk *walk, const struct step *step)
         end_share(walk, step->address);
         break;
     case STEP_TASKWAIT:
+        /* An if(0) task is a group within its parent, so this waits for all its descendants. */
         if (top(walk)->kind == FRAME_UNDEFERRED) {
             close_group(walk, step->address);
             open_group(walk);
