@@ -21,7 +21,10 @@ struct scratch {
  */
 int scratch_tree_of_work(struct object_id *out, const struct scratch *scratch,
                          const struct object_id *base);
-/* `base` with the user's files under `paths` laid over it, except for the products of a build. */
+/*
+ * `base` with the user's files under `paths` laid over it, except for the products of a build. A
+ * submodule is laid over it at the commit that the user's index records.
+ */
 int scratch_tree_with_overlay(struct object_id *out, const struct scratch *scratch,
                               const struct object_id *base, const struct strlist *paths);
 

@@ -116,16 +116,19 @@ static int refuse_overlay(const char *overlay, const struct repo *repo)
                      repo->top);
 }
 
-/* For an overlay of which git lists nothing. Only an empty folder has a right to that. */
-static int check_is_empty(const char *overlay, const struct repo *repo)
+/* git lists nothing inside another repository, and one that is no submodule as "NAME/". */
+static int check_is_readable(const struct strlist *entries, const struct repo *repo,
+                             const char *overlay)
 {
+    if (entries->count > 1 || (entries->count && !text_ends_with(entries->items[0], "/")))
+        return 0;
     struct strlist paths = {0};
     folder_list_paths(&paths, repo->top, overlay);
     const bool is_empty = !paths.count && size_of_file(repo, overlay) < 0;
     strlist_free(&paths);
     return is_empty ? 0
-                    : error_set("git finds no file of the overlay %s; if it lies in a submodule, "
-                                "keep it elsewhere and let the build copy it there",
+                    : error_set("git finds no file of the overlay %s; if it lies in a submodule or "
+                                "another repository, keep it elsewhere and let the build copy it",
                                 overlay);
 }
 
@@ -145,8 +148,8 @@ static int add_overlay_files(struct buffer *paths, const struct repo *repo, cons
     int result =
         repo_git_list(&entries, repo, '\0',
                       GIT_ARGS("ls-files", "-z", "-t", "--cached", "--others", "--", overlay));
-    if (!result && !entries.count)
-        result = check_is_empty(overlay, repo);
+    if (!result)
+        result = check_is_readable(&entries, repo, overlay);
     for (size_t i = 0; i < entries.count; i++) {
         const char *path = entries.items[i] + strlen("? ");
         if (belongs_in_overlay(repo, entries.items[i], overlay))
@@ -156,15 +159,33 @@ static int add_overlay_files(struct buffer *paths, const struct repo *repo, cons
     return result;
 }
 
+/* Adds the index entries of the submodules under one path of the overlay. */
+static int add_overlay_submodules(struct buffer *out, const struct repo *repo, const char *overlay)
+{
+    struct strlist entries = {0};
+    const int result =
+        repo_git_list(&entries, repo, '\0', GIT_ARGS("ls-files", "-z", "--stage", "--", overlay));
+    for (size_t i = 0; i < entries.count; i++)
+        if (text_after(entries.items[i], "160000 ") && strstr(entries.items[i], " 0\t"))
+            buffer_add(out, entries.items[i], strlen(entries.items[i]) + 1);
+    strlist_free(&entries);
+    return result;
+}
+
 int scratch_tree_with_overlay(struct object_id *out, const struct scratch *scratch,
                               const struct object_id *base, const struct strlist *paths)
 {
     struct buffer files = {0};
+    struct buffer submodules = {0};
     int result = 0;
     for (size_t i = 0; i < paths->count && !result; i++)
-        result = add_overlay_files(&files, scratch->repo, paths->items[i]);
+        if ((result = add_overlay_files(&files, scratch->repo, paths->items[i])) == 0)
+            result = add_overlay_submodules(&submodules, scratch->repo, paths->items[i]);
     if (result == 0)
         result = compose_tree(out, scratch, base, TAKE_FILES, &files);
+    if (result == 0 && submodules.length)
+        result = compose_tree(out, scratch, out, TAKE_ENTRIES, &submodules);
+    buffer_free(&submodules);
     buffer_free(&files);
     return result;
 }
@@ -223,6 +244,8 @@ static int recover_files(bool *is_outdated, const struct recovery *recovery, con
                    GIT_ARGS("ls-files", "-z", "-t", "--cached", "--others", "--", overlay));
     if (!result && !folder_has(files->top, overlay) && (recovery->source->copy || !entries.count))
         result = refuse_overlay(overlay, recovery->scratch->repo);
+    if (!result)
+        result = check_is_readable(&entries, files, overlay);
     for (size_t i = 0; i < entries.count; i++) {
         const char *path = entries.items[i] + strlen("? ");
         const bool was_deleted = recovery->source->copy && !folder_has(files->top, path);
@@ -247,7 +270,7 @@ static int recover_files(bool *is_outdated, const struct recovery *recovery, con
     return result;
 }
 
-/* Adds the index entries of one path of the overlay, without submodules. */
+/* Adds the index entries of one path of the overlay. */
 static int recover_entries(struct buffer *out, const struct recovery *recovery, const char *overlay)
 {
     for (bool is_outdated = true; is_outdated;) {
@@ -262,8 +285,7 @@ static int recover_entries(struct buffer *out, const struct recovery *recovery, 
     const int result =
         list_index(&entries, recovery, GIT_ARGS("ls-files", "-z", "--stage", "--", overlay));
     for (size_t i = 0; i < entries.count; i++)
-        if (!text_after(entries.items[i], "160000 "))
-            buffer_add(out, entries.items[i], strlen(entries.items[i]) + 1);
+        buffer_add(out, entries.items[i], strlen(entries.items[i]) + 1);
     strlist_free(&entries);
     return result;
 }

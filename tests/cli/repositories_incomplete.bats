@@ -34,6 +34,24 @@ make_nested_submodules() {
     use_hook_here "4 lib2 deep2"
 }
 
+@test "an overlay brings today's submodule to old commits, and is refused where git cannot read it" {
+    make_nested_submodules
+    sed -i '1i overlay: [lib]' .perf/config.yml
+    use_perf_here "1 lib2 deep2 2 lib2 deep2"
+
+    git init -q other
+    (cd other && commit_file value 1)
+    echo /other >>.git/info/exclude
+    for path in other lib/value; do
+        sed -i "1s|.*|overlay: [$path]|" .perf/config.yml
+        run_status 2 perf collect --force
+        assert_stderr "no file of the overlay $path"
+        run_ok perf init
+        commit_value "$path"
+        assert_output "no file of the overlay $path"
+    done
+}
+
 @test "a submodule that has since been removed is filled in, and a missing commit is named" {
     make_nested_submodules
     git rm -q lib
