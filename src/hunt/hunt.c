@@ -178,6 +178,9 @@ static int hunt_in_builds(struct examiner *examiner, const struct hunt_request *
     if (!request->job->definition->build || !request->job->definition->command ||
         request->job->definition->ctest_folder)
         return error_set("it cannot be counted without a 'build' and a 'command'; give it both");
+    if (request->job->collector->timer)
+        return error_set("it is a benchmark program, which makes its own inputs; add a job whose "
+                         "command reads standard input or $input");
     int result = builds_find_pool(&examiner->pool, examiner->builds, BUILD_COUNTED);
     if (result < 0 || (result = pool_run(examiner->pool, &examiner->empty, 1)) < 0)
         return result;

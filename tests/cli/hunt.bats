@@ -254,6 +254,9 @@ EOF
     write_config <<<'{build: "true", jobs: {p: {command: cat}}}'
     hunt 2 100
     assert_stderr "cannot be counted"
+    write_config <<<'{build: "false", jobs: {p: {command: ./p, collectors: benchmarks}}}'
+    hunt 2 100
+    assert_stderr "makes its own inputs"
     write_config <<<'{build: cc main.c -o p, jobs: {p: {command: ./p, hunt: {samples: "*.json"}}}}'
     hunt 2 100
     assert_stderr "no file matches '*.json'"
