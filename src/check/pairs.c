@@ -114,13 +114,29 @@ static bool answers(const struct pairing *pairing, const struct series *old,
                                                  : pairing->threshold >= asked;
 }
 
+/* The gate does not time a case that its count settles, and nor did the stored pairs. */
+static bool needs_verdict(const struct profile profiles[SIDES], const struct series *new)
+{
+    const struct profile *profile = &profiles[SIDE_NEW];
+    const char *base = profiles[SIDE_OLD].header.commit;
+    const struct pairing *own = series_find_pairing(new, base);
+    if (!rules_judge(new))
+        return false;
+    if (!profile->cases.count || (own && !own->is_by_counts))
+        return true;
+    const struct series *count = profile_find_sibling(
+        profile, &(struct series){.name = new->name, .unit = (char[]){"count"}}, "instructions");
+    const struct pairing *counted = count ? series_find_pairing(count, base) : NULL;
+    return !counted || counted->verdict == VERDICT_REGRESSION || (own && own->pairs);
+}
+
 static bool answers_all(const struct profile profiles[SIDES], const struct gate_settings *gate)
 {
     size_t answered = 0;
     for (size_t i = 0; i < profiles[SIDE_NEW].series_count; i++) {
         const struct series *new = &profiles[SIDE_NEW].series[i];
         const struct series *old = profile_find_series(&profiles[SIDE_OLD], new);
-        if (!rules_judge(new))
+        if (!needs_verdict(profiles, new))
             continue;
         const struct pairing *pairing = series_find_pairing(new, profiles[SIDE_OLD].header.commit);
         if (!old || !answers(pairing, old, new, gate))
@@ -148,7 +164,7 @@ bool pairs_conclude_stored(struct comparison *out, struct profile profiles[SIDES
     const size_t first = out->change_count;
     for (size_t i = 0; i < profiles[SIDE_NEW].series_count; i++) {
         const struct series *new = &profiles[SIDE_NEW].series[i];
-        if (!rules_judge(new))
+        if (!needs_verdict(profiles, new))
             continue;
         const struct pairing *pairing = series_find_pairing(new, profiles[SIDE_OLD].header.commit);
         const double padding =

@@ -11,22 +11,30 @@
 
 enum { SHOWN_MAX = 3 };
 
-/* The step in the series that the profile's tree accounts for, or NULL. */
+/* The step in a series that the profile's tree accounts for, or NULL. */
 static const struct timeline_point *find_step(const struct site *site, size_t commit,
-                                              const struct profile_summary *job,
+                                              const struct series_summary *series,
                                               const struct profile *profile)
 {
-    for (size_t i = 0; i < job->series_count; i++) {
-        const struct series_summary *series = &job->series[i];
-        const struct timeline_point *point =
-            timeline_point_at(timeline_find(&site->commits.timeline, series), commit);
-        const enum scope scope = series->traits.scope;
-        if (point && point->change.base && policy_is_change(point->change.verdict) &&
-            (scope == SCOPE_RUN || scope == SCOPE_ALLOCATIONS) &&
-            text_equal(series->metric, profile->tree.metric))
-            return point;
-    }
-    return NULL;
+    const struct timeline_point *point =
+        timeline_point_at(timeline_find(&site->commits.timeline, series), commit);
+    const enum scope scope = series->traits.scope;
+    return point && point->change.base && policy_is_change(point->change.verdict) &&
+                   (scope == SCOPE_RUN || scope == SCOPE_ALLOCATIONS) &&
+                   text_equal(series->metric, profile->tree.metric)
+               ? point
+               : NULL;
+}
+
+/* Regressions come first, and then the larger change. */
+static int compare_steps(const void *left, const void *right)
+{
+    const struct timeline_change *one = &(*(const struct timeline_point *const *)left)->change;
+    const struct timeline_change *other = &(*(const struct timeline_point *const *)right)->change;
+    if (one->verdict != other->verdict)
+        return one->verdict == VERDICT_REGRESSION ? -1 : 1;
+    const double lead = fabs(log(one->ratio)) - fabs(log(other->ratio));
+    return (lead < 0) - (lead > 0);
 }
 
 static void add_place(struct page *page, const struct code_place *place, const char *commit)
@@ -101,19 +109,33 @@ static void add_causes(struct page *page, const struct profile *old, const struc
     source_change_free(&change);
 }
 
-void commit_causes_add(struct page *page, size_t commit, const struct profile_summary *job,
-                       const struct profile *profile)
+static void explain_step(struct page *page, const struct profile *profile,
+                         const struct timeline_point *point)
 {
-    const struct timeline_point *point =
-        profile->tree.count ? find_step(page->site, commit, job, profile) : NULL;
     struct profile_list bases = {0};
     struct strlist jobs = {0};
-    strlist_add(&jobs, job->job);
-    if (point && history_load(&bases, page->site->request->range.history, point->change.base->id,
-                              HISTORY_CONFIGURED, &jobs) >= 0)
+    strlist_add(&jobs, point->profile->job);
+    if (history_load(&bases, page->site->request->range.history, point->change.base->id,
+                     HISTORY_CONFIGURED, &jobs) >= 0)
         for (size_t i = 0; i < bases.count; i++)
             if (profile_key(&bases.items[i].header) == profile_key(&profile->header))
                 add_causes(page, &bases.items[i], profile, point);
     strlist_free(&jobs);
     profile_list_free(&bases);
+}
+
+void commit_causes_add(struct page *page, size_t commit, const struct profile_summary *job,
+                       const struct profile *profile)
+{
+    const struct timeline_point **steps =
+        xcalloc(job->series_count, sizeof(const struct timeline_point *));
+    size_t count = 0;
+    for (size_t i = 0; i < job->series_count && profile->tree.count; i++)
+        if ((steps[count] = find_step(page->site, commit, &job->series[i], profile)))
+            count++;
+    qsort((void *)steps, count, sizeof(const struct timeline_point *), compare_steps);
+    /* Only the cases of a benchmark program have a tree each. */
+    for (size_t i = 0; i < count && i < (profile->cases.count ? SHOWN_MAX : 1); i++)
+        explain_step(page, profile, steps[i]);
+    free((void *)steps);
 }

@@ -56,10 +56,11 @@ change() {
     perf export >"$TMPDIR/all.json"
     run_ok perf show "$TMPDIR/all.json" lines --series sized --json
     assert_json '.profiles[0].lines' "$costed"
-    change 's/return sum(1000)/return sum(3000)/'
+    change 's/return sum(1000)/return sum(100)/; s/16 ? 16 : /16 ? 16 : 2 * /'
     run_ok perf collect
     run_ok perf site
-    assert_contains "$(<"perf-site/commits/$(git rev-parse HEAD)/index.html")" "Why plain changed"
+    run_ok grep -o 'Why [a-z_]* changed' "perf-site/commits/$(git rev-parse HEAD)/index.html"
+    assert_matches "${lines[*]}" '^Why sized changed( Why [a-z_]+ changed){2}$'
 }
 
 @test "benchmarks: one small case is blamed, explained and bisected, and no other" {
@@ -77,6 +78,21 @@ change() {
     assert_json '.causes[0].origin.line' 20
     run_ok perf bisect HEAD~3 HEAD --json
     assert_json .commit "$(git rev-parse HEAD~)"
+}
+
+@test "benchmarks: check and why take the stored pairs, and build nothing" {
+    start_google './bench "--benchmark_filter=plain|sized"'
+    sed -i -e '/pairs: false/d' -e "s|^build: |&echo >>$TMPDIR/builds; |" .perf/config.yml
+    commit
+    change 's/return sum(1000)/return sum(300)/'
+    run_ok perf collect HEAD~2..
+    rm -r "$TMPDIR/builds" .git/perf/checkouts
+    run_ok perf check HEAD~ HEAD --json
+    assert_json '[.changes[] | select(.verdict != "unchanged") | [.name, .metric, .verdict]]' \
+        '[["plain","instructions","improvement"]]'
+    run_ok perf why --json
+    assert_json '.causes[0] | [.name, .function, .origin.file]' '["plain","sum(long)","work.cpp"]'
+    [ ! -e "$TMPDIR/builds" ]
 }
 
 @test "benchmarks: a case that waits is timed though its count is the same, and one that errs fails" {
