@@ -149,7 +149,9 @@ static bool has_new_class(const struct result *result)
 
 static struct class_text class_of(const struct result *result)
 {
-    return model_class_text(result->series->class_name, result->series->exponent);
+    const struct series_summary *usual =
+        result->line ? timeline_usual_class(result->line, result->point) : result->series;
+    return model_class_text(usual->class_name, usual->exponent);
 }
 
 /* Where a busy machine has cost elapsed time its class, that of CPU time is the one to show. */

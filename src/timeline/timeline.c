@@ -320,6 +320,30 @@ struct usual_level timeline_usual_level(const struct timeline_series *series,
                              policy_step_rules(&last->series->traits));
 }
 
+const struct series_summary *timeline_usual_class(const struct timeline_series *series,
+                                                  const struct timeline_point *last)
+{
+    enum { VOTERS_MAX = 9 };
+    const struct timeline_point *first = last, *usual = last;
+    while (first > series->points && last - first + 1 < VOTERS_MAX &&
+           first->own.evidence == EVIDENCE_PAIRED && first->own.kind == TIMELINE_PLAIN)
+        first--;
+    size_t most = 0;
+    for (ptrdiff_t back = 0; back <= last - first; back++) {
+        const struct timeline_point *point = last - back;
+        size_t votes = 0;
+        for (const struct timeline_point *voter = first; voter <= last; voter++)
+            votes += text_equal(voter->series->class_name, point->series->class_name);
+        if (votes > most &&
+            (point == last || (*point->series->class_name && *last->series->class_name &&
+                               !classes_differ(point, last)))) {
+            most = votes;
+            usual = point;
+        }
+    }
+    return usual->series;
+}
+
 void timeline_free(struct timeline *timeline)
 {
     for (size_t i = 0; i < timeline->count; i++)

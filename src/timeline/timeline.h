@@ -81,6 +81,12 @@ struct timeline_change timeline_drift(const struct timeline_point *point);
 /* What the values up to this point agree on; for judging a stored one against it. */
 struct usual_level timeline_usual_level(const struct timeline_series *series,
                                         const struct timeline_point *last);
+/*
+ * Noise swaps classes as close as linear and n log n. This is the summary whose class most of the
+ * latest points have, as far back as the pairs show no change.
+ */
+const struct series_summary *timeline_usual_class(const struct timeline_series *series,
+                                                  const struct timeline_point *last);
 
 /* NULL if the timeline lacks it. `like` may be of any commit. */
 const struct timeline_series *timeline_find(const struct timeline *timeline,

@@ -95,6 +95,25 @@ short() {
     refute_output likely
 }
 
+@test "a class that noise swapped is not shown, unless the pairs show a change" {
+    # sized SUBJECT COST VERDICT RATIO
+    sized() {
+        commit "$1"
+        jq -n --argjson pairing "$(pairing HEAD~ "$3" "$4")" '[range(4; 16) | exp2] as $sizes |
+            {version: 1, profiles: [{job: "work", collector: "time", outcome: "ok", series: [{name: "work",
+             metric: "wall", unit: "ns", $sizes, values: ($sizes | map(1e4 * '"$2"')), pairings: [$pairing]}]}]}' |
+            perf import - >/dev/null
+    }
+    sized first . unchanged 1
+    sized second . unchanged 1
+    sized swapped '. * log2 / 15' unchanged 1
+    sized slower '. * log2 / 10' regression 1.5
+    run_ok perf log --oneline --no-sparklines
+    assert_output "swapped | work 328 ms unchanged linear"$'\n' "slower | work 492 ms +50% linearithmic step"
+    run_ok perf log --json
+    assert_json '.commits[1].results[0].class' linearithmic
+}
+
 @test "a tie shows ten small changes as drift, and ten of none as none" {
     store 100
     for _ in {1..9}; do paired same 100 unchanged 1.01; done
