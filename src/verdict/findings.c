@@ -72,16 +72,20 @@ static char *heading(const struct finding *finding, const char *job)
     return text;
 }
 
+static double two_digits(double value)
+{
+    const double step = pow(10, floor(log10(fmax(value, 1))) - 1);
+    return round(value / step) * step;
+}
+
 /* An extrapolation is good for two digits at most. */
 static struct number_text roughly(double value, const char *unit)
 {
     const bool is_long = text_equal(unit, "ns") && value >= 100e9;
     const struct unit_scale scale =
-        is_long ? (struct unit_scale){60e9, "min"} : number_scale(value, unit);
-    const double step = pow(10, floor(log10(fmax(value / scale.factor, 1))) - 1);
+        is_long ? (struct unit_scale){60e9, "min"} : number_scale(two_digits(value), unit);
     struct number_text text;
-    snprintf(text.text, sizeof(text.text), "%g %s", round(value / scale.factor / step) * step,
-             scale.label);
+    snprintf(text.text, sizeof(text.text), "%g %s", two_digits(value / scale.factor), scale.label);
     return text;
 }
 

@@ -7,6 +7,7 @@
 #include "hunt/mutate.h"
 #include "hunt/shrink.h"
 #include "util/text.h"
+#include "verdict/findings.h"
 
 static void read_words(struct dictionary *out, struct strlist *includes, const char *text)
 {
@@ -276,6 +277,22 @@ TEST(a_job_is_added_in_the_files_own_layout)
     strlist_free(&entries);
 }
 
+TEST(a_rough_figure_takes_the_unit_that_it_rounds_to)
+{
+    static const struct {
+        int64_t ns;
+        const char *text;
+    } cases[] = {{994000, " 990 µs,"}, {996000, " 1 ms,"}, {126000000000, " 2.1 min,"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct findings findings = {&(struct job){.full_name = (char[]){"p"}},
+                                          .elapsed_ns = cases[i].ns};
+        struct buffer text = {0};
+        hunt_report_add_text(&text, &(struct hunt_report){&findings, 1}, false, false);
+        assert_non_null(strstr(buffer_text(&text), cases[i].text));
+        buffer_free(&text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -290,6 +307,7 @@ int main(void)
         cmocka_unit_test(shrinking_takes_a_header_out_of_a_repeated_part),
         cmocka_unit_test(shrinking_stops_at_its_limits),
         cmocka_unit_test(a_job_is_added_in_the_files_own_layout),
+        cmocka_unit_test(a_rough_figure_takes_the_unit_that_it_rounds_to),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
