@@ -100,7 +100,7 @@ static void add_causes(struct page *page, const struct profile *old, const struc
         causes_find(&causes, &(struct cause_request){old, focused, &change, from.median, to.median,
                                                      to.median > from.median});
     if (causes.count && focused != new)
-        page_textf(page, "p", NULL, "Why %s changed:", like.name);
+        page_textf(page, "h3", NULL, "Why %s changed", like.name);
     for (size_t i = 0; i < causes.count && i < SHOWN_MAX; i++)
         add_cause(page, &causes.items[i], new);
     cause_list_free(&causes);
