@@ -30,9 +30,11 @@ static bool add_source(struct commit_range *commits, struct store *store, struct
     struct names *strings = &commits->strings;
     struct commit commit;
     struct acceptance_list list = {0};
-    char label[SHORT_ID_LENGTH + 1] = "";
     commit_walk_read(&commit, walk);
-    memcpy(label, commit.id.hex, SHORT_ID_LENGTH);
+    commits->summaries = array_reserve(commits->summaries, &commits->summary_capacity,
+                                       commits->count + 1, sizeof(*commits->summaries));
+    commits->summaries[commits->count] = (struct commit_summary){0};
+    memcpy(commits->summaries[commits->count].id, commit.id.hex, SUMMARY_ID_LENGTH);
     acceptance_read(&list, store, &commit);
     struct view_acceptance *acceptances =
         list.count ? xcalloc(list.count, sizeof(*acceptances)) : NULL;
@@ -40,8 +42,6 @@ static bool add_source(struct commit_range *commits, struct store *store, struct
         acceptances[i] = (struct view_acceptance){names_keep(strings, list.items[i].job_glob),
                                                   names_keep(strings, list.items[i].reason)};
     *ARRAY_PUSH(commits->sources, commits->count, commits->capacity) = (struct view_source){
-        .label = names_keep(strings, label),
-        .commit = names_keep(strings, commit.id.hex),
         .subject = names_keep(strings, commit.subject),
         .author = names_keep(strings, commit.author),
         .time = commit.author_time,
@@ -53,6 +53,17 @@ static bool add_source(struct commit_range *commits, struct store *store, struct
     acceptance_list_free(&list);
     commit_free(&commit);
     return is_merge;
+}
+
+/* Once the summaries no longer move. Ids never repeat, so interning them would only cost memory. */
+static void name_sources(struct commit_range *commits)
+{
+    commits->labels = xcalloc(commits->count, sizeof(*commits->labels));
+    for (size_t i = 0; i < commits->count; i++) {
+        commits->sources[i].commit = commits->summaries[i].id;
+        commits->sources[i].label =
+            memcpy(commits->labels[i], commits->summaries[i].id, SHORT_ID_LENGTH);
+    }
 }
 
 /* A series that another follows is needed to judge that one, even if it is not shown itself. */
@@ -199,9 +210,9 @@ int commit_range_load(struct commit_range *out, const struct commit_range_reques
     *out = (struct commit_range){0};
     bool has_merges = false;
     int result = list_commits(out, &has_merges, request);
+    name_sources(out);
     if (!result && has_merges)
         result = merged_list(out, request->repo);
-    out->summaries = xcalloc(out->count, sizeof(*out->summaries));
     for (const char *digit = "0123456789abcdef"; *digit && !result; digit++)
         result = read_summaries(out, request, *digit);
     if (result < 0)
@@ -223,6 +234,7 @@ void commit_range_free(struct commit_range *commits)
     for (size_t i = 0; i < commits->merged_count; i++)
         summary_free(&commits->merged[i].summary);
     free(commits->merged);
+    free(commits->labels);
     free(commits->summaries);
     free(commits->sources);
     names_free(&commits->strings);

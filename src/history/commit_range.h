@@ -25,9 +25,10 @@ struct commit_range_request {
 };
 
 struct commit_range {
-    struct view_source *sources;      /* the unmeasured commits too */
-    struct commit_summary *summaries; /* one for each source */
-    size_t count, capacity;
+    struct view_source *sources;         /* the unmeasured commits too */
+    struct commit_summary *summaries;    /* one for each source */
+    char (*labels)[SHORT_ID_LENGTH + 1]; /* likewise */
+    size_t count, capacity, summary_capacity;
     struct merged_commit *merged; /* the measured commits of the branches that they merge */
     size_t merged_count, merged_capacity;
     struct timeline timeline;

@@ -249,7 +249,7 @@ static void find_drifts(struct step_marks *marks, const struct signal *signal)
     struct drift held = {0};
     for (size_t end = signal->count; end-- > 0;) {
         if (held.score > 0 && end == held.start) {
-            marks[held.end].drift_span = held.end - held.start;
+            marks[held.end].drift_span = (uint32_t)(held.end - held.start);
             marks[held.end].drift_ratio = exp(signal->smooth[held.end] - signal->smooth[end]);
             held = (struct drift){0};
         }

@@ -10,6 +10,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* The most values that a drift reaches back. */
 enum { STEPS_DRIFT_SPAN_MAX = 24 };
@@ -26,9 +27,9 @@ struct step_rules {
 /* What is found at one value. */
 struct step_marks {
     bool is_step;
-    bool is_stray;     /* far from the values before it, and yet no step */
-    double step_ratio; /* the level from here on over the level before; infinite from zero */
-    size_t drift_span; /* a drift that ends here began so many values earlier; 0 for none */
+    bool is_stray;       /* far from the values before it, and yet no step */
+    uint32_t drift_span; /* a drift that ends here began so many values earlier; 0 for none */
+    double step_ratio;   /* the level from here on over the level before; infinite from zero */
     double drift_ratio;
 };
 

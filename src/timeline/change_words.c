@@ -61,7 +61,7 @@ struct change_words change_words_at(const struct timeline_point *point,
         change->verdict == VERDICT_UNKNOWN ||
         (change->verdict != VERDICT_UNCHANGED && change->evidence == EVIDENCE_STORED);
     if (change->kind == TIMELINE_DRIFT)
-        snprintf(words.place, sizeof(words.place), "over %zu commits", point->marks.drift_span);
+        snprintf(words.place, sizeof(words.place), "over %u commits", point->marks.drift_span);
     else if (is_in_gap && has_ids)
         memcpy(words.place, change_words_gap(change->base->id, point->id, change->unmeasured).place,
                sizeof(words.place));

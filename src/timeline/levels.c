@@ -120,10 +120,13 @@ static void link_by_pairing(struct line *line, size_t at, size_t base,
     const enum verdict verdict =
         known.size == 0 ? judge_paired(traits, pairing) : judge_derived(traits, move, pairing);
     const bool is_step = policy_is_change(verdict);
-    point->own = (struct timeline_change){
-        is_step ? TIMELINE_STEP : TIMELINE_PLAIN, verdict,   policy_evidence(traits, true),
-        pairing->ratio / exp(known.size),         point - 1, point->own.unmeasured,
-        is_aside ? &pairing->size : NULL};
+    point->own = (struct timeline_change){is_step ? TIMELINE_STEP : TIMELINE_PLAIN,
+                                          verdict,
+                                          policy_evidence(traits, true),
+                                          point->own.unmeasured,
+                                          pairing->ratio / exp(known.size),
+                                          point - 1,
+                                          is_aside ? &pairing->size : NULL};
     point->marks.is_step = is_step;
     point->marks.is_stray = false;
     point->marks.step_ratio = is_step ? point->own.ratio : 0;
@@ -163,7 +166,7 @@ static void mark_drift(struct line *line, size_t from, size_t to, double drift,
         return;
     for (size_t i = from + 1; i <= to; i++)
         line->links[i].move.size += drift * weigh(&line->links[i], drift) / total;
-    point->marks.drift_span = to - from;
+    point->marks.drift_span = (uint32_t)(to - from);
     point->marks.drift_ratio = exp(drift);
     point->drift_verdict = verdict;
     point->drift_evidence = EVIDENCE_PAIRED;

@@ -216,7 +216,7 @@ static void judge_changes(struct timeline_series *series, const struct timeline 
         struct timeline_change *own = &point->own;
         const struct step_marks *marks = &point->marks;
         const struct traits *traits = &point->series->traits;
-        own->unmeasured = depths[point->commit] - depths[point[-1].commit] - 1;
+        own->unmeasured = (uint32_t)(depths[point->commit] - depths[point[-1].commit] - 1);
         if (point->is_break)
             continue;
         own->base = point - 1;
@@ -238,7 +238,8 @@ struct timeline_change timeline_drift(const struct timeline_point *point)
 {
     const size_t span = point->marks.drift_span;
     return (struct timeline_change){TIMELINE_DRIFT, point->drift_verdict, point->drift_evidence,
-                                    point->marks.drift_ratio, span ? point - span : NULL};
+                                    .ratio = point->marks.drift_ratio,
+                                    .base = span ? point - span : NULL};
 }
 
 static void choose_changes(struct timeline_series *series)

@@ -21,10 +21,10 @@ struct timeline_change {
     enum { TIMELINE_PLAIN, TIMELINE_STEP, TIMELINE_DRIFT } kind;
     enum verdict verdict;   /* unchanged or unknown for a plain one */
     enum evidence evidence; /* a stored ratio is a hint, and is not to be shown as a number */
+    uint32_t unmeasured;    /* commits after `base`, any of which may be the cause; 0 for a drift */
     double ratio;           /* NaN if nothing compares */
     /* The point that it was compared with, or where a drift began; NULL if nothing compares. */
     const struct timeline_point *base;
-    size_t unmeasured; /* commits between the two, any of which may be the cause; 0 for a drift */
     const double *smaller_size; /* where it was found, if not at the size of the line; or NULL */
 };
 
