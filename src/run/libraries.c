@@ -6,6 +6,7 @@
 #include "symbols/needs.h"
 #include "util/file.h"
 #include "util/text.h"
+#include "vcs/repo.h"
 
 /* The search ends after so many files, the nearest first. */
 enum { ENTRIES_MAX = 200000, COMPARED_BYTES_MAX = 256 << 20 };
@@ -80,10 +81,13 @@ static bool is_safe_to_offer(const char *library, const struct strlist *all, con
     return true;
 }
 
-char *libraries_find_path(const char *root)
+char *libraries_find_path(const char *root, const char *project)
 {
-    struct strlist libraries = {0}, refused = {0}, folders = {0}, offered = {0};
+    struct strlist libraries = {0}, tracked = {0}, refused = {0}, folders = {0}, offered = {0};
     list_libraries(&libraries, root);
+    /* Not the checkout's own git, whose use would count as the job's; see run/sameness.h. */
+    if (libraries.count)
+        repo_list_tracked(&tracked, project, "./");
     for (size_t i = 0; i < libraries.count; i++) {
         char *parent = path_parent(libraries.items[i]);
         char *folder = xformat("%s%s", root, parent + 1); /* without the leading dot */
@@ -91,7 +95,7 @@ char *libraries_find_path(const char *root)
         if (!strlist_has(&refused, folder) &&
             (strpbrk(folder, ":;") || !is_safe_to_offer(libraries.items[i], &libraries, root)))
             strlist_add(&refused, folder);
-        if (!strlist_has(&folders, folder))
+        if (!strlist_has(&folders, folder) && !strlist_has(&tracked, libraries.items[i]))
             strlist_add(&folders, folder);
         free(folder);
         free(parent);
@@ -101,6 +105,7 @@ char *libraries_find_path(const char *root)
             strlist_add(&offered, folders.items[i]);
     char *path = strlist_join(&offered, ":");
     strlist_free(&libraries);
+    strlist_free(&tracked);
     strlist_free(&refused);
     strlist_free(&folders);
     strlist_free(&offered);

@@ -83,7 +83,7 @@ static void offer_libraries(struct supervised_command *command,
     if (!measurement->job->definition->build)
         return;
     if (!state->library_path)
-        state->library_path = libraries_find_path(command->folder);
+        state->library_path = libraries_find_path(command->folder, measurement->context->root);
     libraries_offer(&command->env, state->library_path);
 }
 
@@ -381,8 +381,8 @@ char *job_find_unused_library(const struct job *job, const struct run_context *c
     return warning;
 }
 
-/* Adds the file-like words that vary with the size, such as data-$size.bin. */
-static void list_sized_names(struct strlist *names, const char *text)
+/* Adds the words that may name a file. "-o", "$size" and "${size}k" do not. */
+static void list_file_names(struct strlist *names, const char *text)
 {
     static const char separators[] = " \t\n\"'<>|;&()=";
     while (text && *text) {
@@ -392,8 +392,8 @@ static void list_sized_names(struct strlist *names, const char *text)
         const char *name = text_after(word, "./") ? word + 2 : word;
         const char *after =
             text_after(name, "$size") ? text_after(name, "$size") : text_after(name, "${size}");
-        /* "$size" and "${size}k" are amounts. */
-        if (template_uses(name, "size") && (!after || strpbrk(after, "./")))
+        if (*name && (*name != '-' || template_uses(name, "size")) &&
+            (!after || strpbrk(after, "./")))
             strlist_add(names, name);
         free(word);
     }
@@ -402,20 +402,27 @@ static void list_sized_names(struct strlist *names, const char *text)
 bool job_needs_sizes_in_turn(const struct job *job)
 {
     const struct config_job *definition = job->definition;
-    bool varies = template_uses(definition->setup, "size");
+    bool varies = template_uses(definition->setup, "size") ||
+                  (template_uses(definition->setup, "input") &&
+                   (definition->part_count || template_uses(definition->input, "size")));
     for (size_t i = 0; definition->setup && i < definition->env.count; i++)
         varies |= template_uses(definition->env.items[i], "size");
     if (!varies)
         return false;
     struct strlist written = {0};
     struct strlist read = {0};
-    list_sized_names(&written, definition->setup);
-    list_sized_names(&read, definition->command);
-    list_sized_names(&read, definition->part_count ? NULL : definition->input);
-    bool has_own_files = false;
-    for (size_t i = 0; i < read.count; i++)
-        has_own_files |= strlist_has(&written, read.items[i]);
+    list_file_names(&written, definition->setup);
+    list_file_names(&read, definition->command);
+    list_file_names(&read, definition->part_count ? NULL : definition->input);
+    bool has_own_files = false, shares_files = false;
+    for (size_t i = 0; i < read.count; i++) {
+        const bool is_sized = template_uses(read.items[i], "size");
+        has_own_files |= is_sized && strlist_has(&written, read.items[i]);
+        /* A program that both begin with was made by the build. */
+        shares_files |= !is_sized && strlist_has(&written, read.items[i]) &&
+                        (i || !text_equal(read.items[0], written.items[0]));
+    }
     strlist_free(&written);
     strlist_free(&read);
-    return !has_own_files;
+    return !has_own_files || shares_files;
 }

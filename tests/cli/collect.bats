@@ -83,6 +83,26 @@ END
     assert_seen "1:two words; *:hello-7:data"
 }
 
+@test "a setup whose files may be replaced by the next size's runs just before its own size" {
+    local setup
+    for setup in 'cp $input data' 'cp $input copy-$size && cp copy-$size data'; do
+        write_config <<END
+jobs:
+  a:
+    input: [{repeat: x}]
+    matrix: {size: [1, 2, 3]}
+    setup: $setup
+    command: echo \$size \$(cat data) >>\$SEEN; test copy-\$size
+    collectors: {time: {runs: 1, warmup: 0}}
+    pairs: false
+END
+        commit
+        rm -f "$SEEN"
+        run_ok perf collect
+        assert_equal "$(xargs <"$SEEN")" "1 x 2 xx 3 xxx"
+    done
+}
+
 @test "an overlay measures a commit that is older than the benchmark" {
     commit_file version old
     commit_file version new

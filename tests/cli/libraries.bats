@@ -53,3 +53,11 @@ configure() {
     run --separate-stderr perf check --budget 1ms
     assert_output "./app looks for libown.so elsewhere"
 }
+
+@test "a library that the commit holds does not replace the system's" {
+    mkdir data
+    cp "$TMPDIR/installed/libown.so" data/libother.so
+    configure "" 'sh -c "./app && printenv LD_LIBRARY_PATH >$TMPDIR/path"'
+    run_ok perf collect
+    assert_matches "$(<"$TMPDIR/path")" '^[^:]*/lib$'
+}
