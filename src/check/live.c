@@ -7,7 +7,9 @@
 #include "check/identical.h"
 #include "check/pairs.h"
 #include "run/collect.h"
+#include "run/environment.h"
 #include "run/measure_lock.h"
+#include "run/outside_files.h"
 #include "run/paired_job.h"
 #include "run/test_jobs.h"
 #include "run/workspace.h"
@@ -71,6 +73,11 @@ static int build_sides(const struct workspace *built[SIDES], const struct live_r
         outcome_set(&paired->pairs.profiles[side].outcome, outcome->kind, outcome->reason,
                     outcome->output);
         paired->folders[side] = built[side]->folder;
+        char *reason =
+            side == SIDE_NEW ? outside_files_find_built(&job, paired->context, built[side]) : NULL;
+        if (reason)
+            outcome_set(&paired->pairs.profiles[side].outcome, OUTCOME_FAILED, reason, NULL);
+        free(reason);
     }
     return 0;
 }
@@ -102,7 +109,7 @@ static int run_pairs(struct comparison *out, const struct live_request *request,
     progress_begin_task(paired->context->progress, "%s %s", new.full_name,
                         new.collector->about.name);
     if (request->reused_count && !request->kept && paired_job_is_running(paired, SIDE_OLD) &&
-        job_key(&old, NULL) == job_key(&new, NULL))
+        paired_job_is_running(paired, SIDE_NEW) && job_key(&old, NULL) == job_key(&new, NULL))
         result = identical_conclude(out, paired->context, &new, paired->pairs.gate, built);
     if (result != 0 || (result = paired_job_run_all_sizes(paired)) < 0)
         return result;
@@ -216,6 +223,8 @@ static int measure_job(struct comparison *out, const struct live_request *reques
         result = run_pairs(out, request, &paired, workspaces);
         const size_t next = result == 0 ? find_next_attempt(request, &paired, &sided, attempt) : 0;
         if (result == 0 && !next) {
+            for (enum side side = 0; side < SIDES; side++)
+                environment_hide_in_messages(&profiles[side], &sided.jobs[side]);
             if (!has_failed(&paired, SIDE_OLD))
                 warn_of_definitions(out, &sided, attempt);
             pairs_conclude(out, &paired.pairs, job->pipeline);

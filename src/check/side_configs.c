@@ -183,6 +183,8 @@ void side_configs_define(struct config_job *out, const struct side_configs *conf
         out->command = own->command;
         out->setup = own->setup && today->setup ? own->setup : today->setup;
         out->input = own->input;
+        out->parts = own->parts;
+        out->part_count = own->part_count;
     }
 }
 

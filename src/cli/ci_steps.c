@@ -7,6 +7,7 @@
 #include "cli/check.h"
 #include "cli/ci.h"
 #include "cli/revision_pair.h"
+#include "run/environment.h"
 #include "run/test_jobs.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -24,12 +25,16 @@ void ci_log_text(const struct ci *ci, char *text)
     free(text);
 }
 
+/* The reports are posted where the service does not mask secrets. */
 void ci_note_error(struct ci *ci)
 {
-    if (strlist_has(&ci->errors, error_message()))
-        return;
-    strlist_add(&ci->errors, error_message());
-    terminal_say("perf: %s", error_message());
+    char *message = xstrdup(error_message());
+    environment_hide_secrets(&message);
+    if (!strlist_has(&ci->errors, message)) {
+        strlist_add(&ci->errors, message);
+        terminal_say("perf: %s", message);
+    }
+    free(message);
 }
 
 /* `arguments` starts with the command's name. End the step whatever the result. */

@@ -205,6 +205,23 @@ bool collect_read_current(struct profile *out, struct workspaces *workspaces, co
     return is_current;
 }
 
+/* A program outside the checkout may be another build's by now, and the base's would replace it. */
+static int prepare_own(const struct workspace **out, struct profile *profile,
+                       struct baseline *baseline)
+{
+    struct workspaces *own = &baseline->all->own;
+    const int result = workspaces_prepare(out, own, baseline->job);
+    char *reason = result ? NULL : outside_files_find_built(baseline->job, own->context, *out);
+    if (!reason)
+        return result;
+    if (baseline->is_found)
+        profile_warn(profile, "it has no pairs, as %s", reason);
+    baseline->is_found = false;
+    free(reason);
+    workspaces_free(own);
+    return workspaces_prepare(out, own, baseline->job);
+}
+
 static int measure_job(struct profile *profile, struct baselines *baselines, const struct job *job)
 {
     struct workspaces *workspaces = &baselines->own;
@@ -216,7 +233,7 @@ static int measure_job(struct profile *profile, struct baselines *baselines, con
     if (result < 0)
         return result;
     baseline_find(&baseline, baselines, job);
-    if ((result = workspaces_prepare(&workspace, workspaces, job)) < 0)
+    if ((result = prepare_own(&workspace, profile, &baseline)) < 0)
         goto done;
     header->compiler = xstrdup(workspace->compiler);
     header->kernel = machine_kernel();

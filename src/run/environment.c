@@ -161,7 +161,7 @@ static void hide_in(char **text, const struct strlist *pairs)
     *text = buffer_detach(&out);
 }
 
-void environment_hide_values(struct profile *profile, const struct job *job)
+static void hide_in_profile(struct profile *profile, const struct job *job, bool with_names)
 {
     struct strlist templates = {0};
     struct strlist pairs = {0};
@@ -171,12 +171,22 @@ void environment_hide_values(struct profile *profile, const struct job *job)
     hide_in(&profile->outcome.output, &pairs);
     for (size_t i = 0; i < profile->warnings.count; i++)
         hide_in(&profile->warnings.items[i], &pairs);
-    for (size_t i = 0; i < profile->series_count; i++)
+    for (size_t i = 0; i < profile->series_count && with_names; i++)
         if (!text_equal(profile->series[i].name, job->definition->name))
             hide_in(&profile->series[i].name, &pairs);
     profile_reindex(profile);
     strlist_free(&pairs);
     strlist_free(&templates);
+}
+
+void environment_hide_values(struct profile *profile, const struct job *job)
+{
+    hide_in_profile(profile, job, true);
+}
+
+void environment_hide_in_messages(struct profile *profile, const struct job *job)
+{
+    hide_in_profile(profile, job, false);
 }
 
 void environment_hide_secrets(char **command)

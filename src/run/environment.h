@@ -11,7 +11,10 @@ extern const char *const environment_build_variables[];
 void environment_add_conditions(struct strlist *conditions, const struct job *job);
 /* Puts ${NAME} in place of each value that the profile's texts repeat. */
 void environment_hide_values(struct profile *profile, const struct job *job);
-/* The same in a command that a shell has expanded already, for variables named like secrets. */
+/* The same in its failure and warnings alone, so that its series still match those of its runs. */
+void environment_hide_in_messages(struct profile *profile, const struct job *job);
+/* The same in a text such as a command that a shell has expanded already, for variables named like
+ * secrets. */
 void environment_hide_secrets(char **command);
 
 #endif

@@ -8,16 +8,19 @@
 
 #include "config/template.h"
 #include "profile/conditions.h"
-#include "run/workspace.h"
+#include "util/clock.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/text.h"
 
 struct search {
-    struct strlist *conditions;
+    /* Gets the path that a word of the job stands for, and the name of its condition. */
+    void (*visit)(const struct search *search, char *path, const char *name, bool is_input);
+    struct strlist *found;
     const struct job *job;
     const struct run_context *context;
     const char *folder;
+    const struct workspace *built; /* or NULL */
 };
 
 /* Only as many bytes as its size says, which leaves out what /proc makes up at each reading. */
@@ -70,6 +73,25 @@ static bool is_outside(const struct search *search, const char *path, bool is_in
             !path_is_within(context->root, path));
 }
 
+static void add_condition(const struct search *search, char *path, const char *name, bool is_input)
+{
+    if (!strlist_lookup(search->found, name) && is_outside(search, path, is_input))
+        strlist_take(search->found, xformat("%s=%016" PRIx64, name, hash_files(path)));
+}
+
+/* Elsewhere only a program counts, since a build may well fetch data or write a log. */
+static void add_if_built(const struct search *search, char *path, const char *name, bool is_input)
+{
+    struct stat status;
+    (void)name;
+    (void)is_input;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        clock_ns_of(status.st_ctim) >= search->built->begun_ns &&
+        !path_is_within(path, search->built->checkout) &&
+        (status.st_mode & S_IXUSR || path_is_within(path, search->context->state)))
+        strlist_add(search->found, path_base(path));
+}
+
 static void add_at_size(const struct search *search, const char *word, const int64_t *size,
                         bool is_input)
 {
@@ -81,8 +103,7 @@ static void add_at_size(const struct search *search, const char *word, const int
     buffer_printf(&name, CONDITION_FILE "%.*s", (int)strcspn(word, "=\n"), word);
     if (size)
         buffer_printf(&name, " at size %lld", (long long)*size);
-    if (!strlist_lookup(search->conditions, name.data) && is_outside(search, path, is_input))
-        strlist_take(search->conditions, xformat("%s=%016" PRIx64, name.data, hash_files(path)));
+    search->visit(search, path, name.data, is_input);
     free(path);
     free(expanded);
     buffer_free(&name);
@@ -110,18 +131,36 @@ static void add_words(const struct search *search, const char *text)
     free(copy);
 }
 
+static void visit_job(const struct search *search)
+{
+    const struct config_job *definition = search->job->definition;
+    if (definition->input && !definition->part_count)
+        add_word(search, definition->input, true);
+    for (size_t i = 0; i < definition->part_count; i++)
+        if (definition->parts[i].is_file)
+            add_word(search, definition->parts[i].text, true);
+    add_words(search, definition->command);
+    add_words(search, definition->setup);
+    for (size_t i = 0; i < definition->env.count; i++)
+        add_words(search, strchr(definition->env.items[i], '='));
+}
+
 void outside_files_digest(struct strlist *conditions, const struct job *job,
                           const struct run_context *context, const char *folder)
 {
-    const struct config_job *definition = job->definition;
-    const struct search search = {conditions, job, context, folder};
-    if (definition->input && !definition->part_count)
-        add_word(&search, definition->input, true);
-    for (size_t i = 0; i < definition->part_count; i++)
-        if (definition->parts[i].is_file)
-            add_word(&search, definition->parts[i].text, true);
-    add_words(&search, definition->command);
-    add_words(&search, definition->setup);
-    for (size_t i = 0; i < definition->env.count; i++)
-        add_words(&search, strchr(definition->env.items[i], '='));
+    visit_job(&(struct search){add_condition, conditions, job, context, folder});
+}
+
+char *outside_files_find_built(const struct job *job, const struct run_context *context,
+                               const struct workspace *built)
+{
+    struct strlist found = {0};
+    if (built->checkout && built->begun_ns && built->outcome.kind == OUTCOME_OK)
+        visit_job(&(struct search){add_if_built, &found, job, context, built->folder, built});
+    char *reason = found.count ? xformat("the build writes %s outside its checkout, where one "
+                                         "commit's replaces another's; build within the checkout",
+                                         found.items[0])
+                               : NULL;
+    strlist_free(&found);
+    return reason;
 }

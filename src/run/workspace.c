@@ -11,6 +11,7 @@
 #include "run/environment.h"
 #include "run/machine.h"
 #include "run/overlay.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/folder.h"
@@ -98,6 +99,9 @@ static int build(struct workspace *workspace, struct supervised_command *command
     struct supervised_result result;
     progress_step(context->progress, 0, "building");
     command->folder = workspace->folder;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    workspace->begun_ns = clock_ns_of(now);
     const int status = supervise_run(&result, command);
     if (status == 0 && result.end != SUPERVISED_OK) {
         outcome_set_from_result(&workspace->outcome, "the build", &result);
@@ -269,9 +273,11 @@ static char *choose_slot(const struct workspaces *workspaces, const char *label,
 static bool take_kept(const struct workspaces *workspaces, const struct checkout *checkout,
                       const struct job *job)
 {
-    return workspaces->takes_kept && !template_uses(job->definition->build, "root") &&
-           holds(checkout->path, checkout->label) && can_reuse(checkout) &&
-           restore(checkout->path, workspaces->context);
+    bool uses_root = template_uses(job->definition->build, "root");
+    for (const char *const *name = environment_build_variables; *name; name++)
+        uses_root |= template_uses(strlist_lookup(&job->definition->env, *name), "root");
+    return workspaces->takes_kept && !uses_root && holds(checkout->path, checkout->label) &&
+           can_reuse(checkout) && restore(checkout->path, workspaces->context);
 }
 
 static int prepare_scratch(struct workspace *workspace, struct workspaces *workspaces,

@@ -26,6 +26,7 @@ struct workspace {
     char *compiler;
     struct strlist conditions; /* those of the build; see profile/conditions.h */
     struct outcome outcome;    /* of the build */
+    int64_t begun_ns;          /* as files are stamped; 0 if no build ran, or it was kept */
 };
 
 /* The builds of one target. Set the first group of fields and zero the rest. */

@@ -130,3 +130,26 @@ assert_seen() {
     assert_equal "$(ccache --print-stats | awk '/^(cache_miss|preprocessed_cache_hit)/ { print $2 }' | xargs)" "1 3"
     assert_equal "$(sort -u "$SEEN" | xargs)" "1 2"
 }
+
+@test "a program that is built outside the checkout is the commit's own, and is never paired" {
+    local place
+    for place in ../out/prog "$TMPDIR/prog"; do
+        write_config <<END
+build: install -D prog $place
+jobs:
+  a: {command: $place, collectors: {time: {runs: 1, warmup: 0}}}
+  b: {command: "true", collectors: {time: {runs: 3, warmup: 0}}}
+  c: {command: $place, collectors: {time: {runs: 1, warmup: 0}}}
+END
+        write_script prog <<<"echo old >>$TMPDIR/ran" && commit
+        run_ok perf collect
+        write_script prog <<<"echo new >>$TMPDIR/ran" && commit
+        rm -r .git/perf/checkouts "$TMPDIR/ran"
+        run_ok perf collect --job b --job c
+        assert_contains "$output$stderr" "no pairs, as the build writes prog outside its checkout"
+        run_ok perf collect --job a
+        assert_equal "$(xargs <"$TMPDIR/ran")" "new new"
+        run_status 2 perf check HEAD~ HEAD --job a
+        assert_output "the build writes prog outside its checkout"
+    done
+}
