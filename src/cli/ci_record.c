@@ -7,6 +7,7 @@
 #include "util/terminal.h"
 #include "util/text.h"
 #include "vcs/range.h"
+#include "vcs/touch.h"
 
 enum { PAIRED_DEPTH = 200 }; /* how far behind a new commit its pairings may reach */
 
@@ -45,6 +46,31 @@ static size_t find_start(const struct ci *ci, const struct range *line)
     return start ? start : guess < end ? guess : end - 1;
 }
 
+/* A job with `paths` has its results for a commit at the last one that touched them. */
+static int collect_inherited(const struct ci *ci, const struct object_id *commit)
+{
+    const struct run_context context = project_run_context(ci->project);
+    size_t count = 0;
+    const struct job **jobs = project_select_jobs(&count, ci->project, &ci->options->jobs);
+    int result = 0;
+    for (size_t i = 0; i < count && result >= 0; i++) {
+        const struct config_job *job = jobs[i]->definition;
+        struct object_id latest;
+        if (!job->paths.count || (i && job == jobs[i - 1]->definition))
+            continue;
+        result = touch_find_latest(
+            &latest, &(struct watched_paths){context.repo, context.prefix, &job->paths}, commit);
+        if (result < 0 || !*latest.hex)
+            continue;
+        clone_fetch_submodules(&ci->clone, &latest);
+        char *option = xformat("--job=%s", job->name);
+        result = ci_run_step(ci, GIT_ARGS("collect", option, latest.hex));
+        free(option);
+    }
+    free(jobs);
+    return result < 0 ? result : 0;
+}
+
 /*
  * Past the limit, the start is still measured, so that the change over the gap is seen. An older
  * commit that fails is no fault of this push, so only HEAD decides the result.
@@ -57,11 +83,14 @@ static int collect(const struct ci *ci, const struct range *line, size_t start)
     for (size_t i = 1; i <= start; i++)
         if (i < count || i == start)
             clone_fetch_submodules(&ci->clone, &line->commits[i]);
+    if (start && collect_inherited(ci, &line->commits[start]) < 0)
+        return ERROR_FAILED;
     if (start > limit) {
         warn_user("leaving out %zu commit%s after %.*s; --max-count raises the limit of %zu",
                   start - limit, text_plural(start - limit), SHORT_ID_LENGTH,
                   line->commits[start].hex, limit);
-        if (ci_run_step(ci, GIT_ARGS("collect", line->commits[start].hex)) < 0)
+        if (ci_run_step(ci, GIT_ARGS("collect", line->commits[start].hex)) < 0 ||
+            collect_inherited(ci, &line->commits[count]) < 0)
             return ERROR_FAILED;
     }
     char *range =

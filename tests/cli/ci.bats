@@ -295,11 +295,11 @@ END
 }
 
 @test "ci: an answer that noise hid is sought again, and the lack of one is a warning" {
-    # The new side is ten times better and ten times worse in turns, however long it runs.
+    # The new side is ten times better and ten times worse in turns. The sleep keeps the pairs few.
     write_config <<'END'
 jobs:
   swing:
-    command: ./swing
+    command: sleep 0.02; ./swing
     collectors: {regex: {pattern: 'took (?<time>\d+ ms)'}}
     check: {budget: 20ms}
 END
@@ -317,4 +317,35 @@ END
     assert_equal "$(grep -c '^### ' "$GITHUB_STEP_SUMMARY")" 1
     run_status 3 perf ci --no-retry
     refute_output "trying again"
+}
+
+@test "ci: a job with paths is compared across commits that do not touch them" {
+    write_config <<<'jobs: {data: {collectors: {size: {files: data}}, paths: [data]}}'
+    commit && pad 2 && git push -q origin main
+    check_out main
+    run_ok perf ci --record
+
+    cd "$REPO" && set_size 4000 && git push -q origin main
+    check_out main
+    run_ok perf ci --record
+    assert_output "data size bytes: 4.0x"
+
+    cd "$REPO" && set_size 9000 && pad 3 && git push -q origin main
+    check_out main
+    run_ok perf ci --record --max-count 2
+    assert_output "data size bytes: 2.2x"
+}
+
+@test "ci: a secret in a failure's output stays out of the reports" {
+    export API_TOKEN=dummy-value
+    write_config <<<'jobs: {data: {command: sh run, collectors: {time: {runs: 1}}}}'
+    commit_file run true
+    git checkout -q -b topic
+    commit_file run 'printenv API_TOKEN >&2; false'
+    open_request
+    check_out merge
+    github_request main
+    run_status 2 perf ci
+    assert_contains "$(<"$REPORTS/comment.md")" "{API_TOKEN}"
+    refute_contains "$output$stderr$(cat "$REPORTS"/*)" dummy-value
 }
