@@ -12,6 +12,7 @@
 #include "util/self.h"
 #include "util/text.h"
 #include "vcs/hooks.h"
+#include "vcs/projects.h"
 
 /* Tests name a folder with a proc and a sys of their own here. */
 static const char TEST_SETTING[] = "PERF_TEST_SYSTEM_ROOT";
@@ -197,6 +198,9 @@ static void examine_project(struct checkup *out, struct project *project, const 
         return;
     }
     examine_hooks(out, &project->repo, self);
+    if (!projects_have(&project->repo, project->prefix))
+        checkup_add(out, "hook", CHECKUP_NOTE, "perf init",
+                    "the hooks do not know of the project in %s", project->prefix);
 }
 
 void doctor_examine(struct checkup *out)

@@ -12,6 +12,7 @@
 #include "util/text.h"
 #include "vcs/commit_walk.h"
 #include "vcs/hooks.h"
+#include "vcs/projects.h"
 #include "vcs/touch.h"
 
 enum { LISTED_MAX = 10 };
@@ -25,6 +26,7 @@ struct status {
     struct measure_lock_holder holder;
     char *trouble;
     enum hook_state hook, merge_hook;
+    bool is_listed;         /* among the projects that the hooks measure */
     struct names *touching; /* for each of the config's jobs, the commits that touch its paths */
     struct strlist queued, unapproved, unprofiled; /* commit ids */
     struct profile_list failures;                  /* headers and outcomes */
@@ -122,6 +124,7 @@ static int gather(struct status *status, int64_t limit)
     status->hook = hooks.items[HOOK_POST_COMMIT].state;
     status->merge_hook = hooks.items[HOOK_POST_MERGE].state;
     hooks_free(&hooks);
+    status->is_listed = projects_have(&project->repo, project->prefix);
     if (result < 0 || project_open_history(project) < 0 || examine_commits(status, limit) < 0)
         return ERROR_FAILED;
     queue_take_notices(&status->notices, project->state, NOTICE_FOR_STATUS);
@@ -166,8 +169,8 @@ static void print_json(struct json *json, const struct status *status)
     json_close_array(json);
     json_strings(json, "unprofiled", &status->unprofiled);
     json_int(json, "cancelled", (int64_t)status->cancelled);
-    json_bool(json, "hook", hook_is_active(status->hook));
-    json_bool(json, "on_merge", hook_is_active(status->merge_hook));
+    json_bool(json, "hook", status->is_listed && hook_is_active(status->hook));
+    json_bool(json, "on_merge", status->is_listed && hook_is_active(status->merge_hook));
     json_text(json, "trouble", status->trouble);
     json_strings(json, "notices", &status->notices);
     json_close_object(json);
@@ -274,6 +277,9 @@ static void print_text(struct buffer *out, const struct status *status)
     else if (status->hook == HOOK_ABSENT)
         buffer_add_text(out, "The hook is not installed, so new commits are not measured; 'perf "
                              "init' installs it.\n");
+    else if (!status->is_listed)
+        buffer_add_text(out, "The hook does not know of this project, so new commits are not "
+                             "measured; run 'perf init' here.\n");
 }
 
 int status_report(struct output *output, struct project *project, int64_t limit, size_t cancelled)

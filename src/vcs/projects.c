@@ -18,6 +18,15 @@ void projects_list(struct strlist *prefixes, const struct repo *repo)
     buffer_free(&text);
 }
 
+bool projects_have(const struct repo *repo, const char *prefix)
+{
+    struct strlist prefixes = {0};
+    projects_list(&prefixes, repo);
+    const bool is_listed = !*prefix || strlist_has(&prefixes, prefix);
+    strlist_free(&prefixes);
+    return is_listed;
+}
+
 int projects_add(const struct repo *repo, const char *prefix)
 {
     struct strlist prefixes = {0};

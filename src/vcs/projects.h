@@ -10,6 +10,8 @@
 
 /* Adds the folders, relative to the top. */
 void projects_list(struct strlist *prefixes, const struct repo *repo);
+/* Whether the hook would find the project. It always finds one at the top. */
+bool projects_have(const struct repo *repo, const char *prefix);
 int projects_add(const struct repo *repo, const char *prefix);
 /*
  * A hook that lies outside the repository may serve all of the user's clones, strangers' among

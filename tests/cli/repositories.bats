@@ -214,3 +214,19 @@ load repositories
         assert_stderr reftable "git 2.45"
     fi
 }
+
+@test "a renamed project is told that the hook no longer knows of it" {
+    mkdir old && cd old
+    make_history
+    run_ok perf init --here
+    cd .. && git mv old new && cd new
+    run_ok perf status
+    assert_output "The hook does not know of this project"
+    run_ok perf status --json
+    assert_json .hook false
+    run --separate-stderr perf status --doctor
+    assert_output "do not know of the project in new"
+    run_ok perf init
+    run_ok perf status --json
+    assert_json .hook true
+}
