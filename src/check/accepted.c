@@ -1,5 +1,6 @@
 #include "check/accepted.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "check/unaccepted.h"
@@ -53,14 +54,15 @@ static void accept_edit(struct job_remark *remark, const struct acceptance_list 
             remark->accepted = xstrdup(list->items[i].reason);
 }
 
-/* What one stretch loses, a later one may win back. */
+/* What one stretch loses, a later one may win back, and what several lose adds up. */
 static void settle(struct comparison *comparison, struct change *change,
                    const struct unaccepted *rest, const struct acceptance *acceptance)
 {
     const struct change *worse = NULL;
     const char *range = NULL;
     bool has_gain = false, is_in_doubt = false;
-    double ratio = 1;
+    double ratio = 1, threshold = change->threshold;
+    size_t timed = 0;
     for (size_t i = 0; i < rest->parts.change_count; i++) {
         const struct change *part = &rest->parts.changes[i];
         if (!change_is_of_same_series(part, change))
@@ -71,12 +73,18 @@ static void settle(struct comparison *comparison, struct change *change,
             range = rest->ranges.items[i];
         }
         ratio *= part->ratio;
+        threshold = fmax(threshold, part->threshold); /* a looser one may have been accepted */
+        timed += part->evidence != EVIDENCE_EXACT;
         has_gain |= part->verdict == VERDICT_IMPROVEMENT;
         is_in_doubt |= part->verdict == VERDICT_UNKNOWN;
     }
     const bool is_won_back =
         worse && has_gain && !worse->note && !worse->is_of_growth &&
         policy_judge(&worse->traits, ratio, worse->threshold) <= VERDICT_IMPROVEMENT;
+    const bool has_crept =
+        !worse && !change->is_slight &&
+        policy_judge(&change->traits, ratio, threshold * sqrt(fmax((double)timed, 1))) ==
+            VERDICT_REGRESSION;
     char *subject = verdict_subject(change);
     if (worse && !is_won_back)
         comparison_warn(comparison,
@@ -84,6 +92,11 @@ static void settle(struct comparison *comparison, struct change *change,
                         "%s too (%s)",
                         subject, range,
                         worse->note ? worse->note : number_change(worse->ratio).text);
+    else if (has_crept)
+        comparison_warn(comparison,
+                        "an acceptance covers only what its commit changed, and the other commits "
+                        "together made %s worse too (%s)",
+                        subject, number_change(ratio).text);
     else
         replace_string(&change->accepted, acceptance->reason);
     if (change->accepted && is_in_doubt)

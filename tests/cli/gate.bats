@@ -111,6 +111,14 @@ setup() {
     assert_output '+6.0% since base, over the limit'
     perf accept HEAD~
     run_ok perf check
+    commit_file a 1095
+    run_status 1 perf check HEAD~ HEAD
+    git reset -q --hard HEAD~3
+    commit_file a 1030
+    commit_file a 1060 $'Wanted\n\nPerf-Accept: *'
+    commit_file a 1092
+    run_status 1 perf check
+    assert_output "since base"
     git tag -d base
     run_status 2 perf check
     assert_stderr 'git fetch --tags'
