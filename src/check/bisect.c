@@ -226,8 +226,7 @@ static int follow_step(struct bisection *bisection)
             return result;
         const struct change *change = bisection_followed_change(bisection);
         const bool is_lower =
-            change &&
-            bisection_extent(bisection, change) * (1 + bisection_step_threshold(bisection)) < 1;
+            change && bisection_extent(bisection, change) * (1 + bisection->log.step_threshold) < 1;
         result = find_mend(&mend, bisection, &step, is_lower ? PROBES_IF_LOWER : PROBES);
     }
     if (result == 0) {

@@ -15,6 +15,7 @@
 struct bisect_request {
     const struct run_context *context;
     const struct history *history;
+    const struct registry *registry;
     struct object_id good, bad;
     const struct job_list *all_jobs;
     const struct job *const *jobs;

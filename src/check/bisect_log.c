@@ -15,6 +15,7 @@ static bool decode(struct bisect_log *log, struct byte_reader *reader)
     log->name = xstrdup(bytes_read_string(reader));
     log->metric = xstrdup(bytes_read_string(reader));
     log->ratio = bytes_read_double(reader);
+    log->step_threshold = bytes_read_double(reader);
     log->difference = bytes_read_double(reader);
     for (const char *step; *(step = bytes_read_string(reader));)
         strlist_add(&log->steps, step);
@@ -52,6 +53,7 @@ int bisect_log_write(const struct bisect_log *log)
     bytes_add_string(&bytes, log->name);
     bytes_add_string(&bytes, log->metric);
     bytes_add_double(&bytes, log->ratio);
+    bytes_add_double(&bytes, log->step_threshold);
     bytes_add_double(&bytes, log->difference);
     for (size_t i = 0; i < log->steps.count; i++)
         bytes_add_string(&bytes, log->steps.items[i]);

@@ -21,8 +21,9 @@ struct bisect_log {
      */
     uint64_t job_key;
     char *name, *metric;
-    double ratio;      /* of the worse to the better, so above 1; infinite for a timeout */
-    double difference; /* of the values at the two ends */
+    double ratio;          /* of the worse to the better, so above 1; infinite for a timeout */
+    double step_threshold; /* the least change that makes a commit bad */
+    double difference;     /* of the values at the two ends */
 
     struct strlist steps;  /* the commits found so far, oldest first */
     struct object_id from; /* the good end of the search for the next one */

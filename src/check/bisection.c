@@ -43,13 +43,20 @@ int bisection_compare_live(struct bisection *bisection, const struct object_id *
     if (target_of_commit(&old, request->context, before) < 0 ||
         target_of_commit(&new, request->context, after) < 0)
         return ERROR_FAILED;
+    struct side_configs configs;
+    side_configs_load(&configs,
+                      &(struct side_configs_request){request->context, request->registry,
+                                                     request->all_jobs, NULL, &old, &new});
     const struct live_request live = {request->context,
                                       &old,
                                       &new,
                                       bisection->job ? &bisection->job : request->jobs,
                                       bisection->job ? 1 : request->job_count,
-                                      gate};
-    return live_compare(&bisection->result->comparison, &live);
+                                      gate,
+                                      .configs = &configs};
+    const int result = live_compare(&bisection->result->comparison, &live);
+    side_configs_free(&configs);
+    return result;
 }
 
 static bool load_stored(struct profile_list *out, const struct bisect_request *request,
@@ -124,6 +131,13 @@ bool bisection_count_leads(const struct bisection *bisection)
     return count > rival;
 }
 
+/* By the ratio as measured. A line that turned quadratic is severe, and may yet cost little. */
+static double find_step_threshold(const struct change *change)
+{
+    const double extent = change->note ? INFINITY : fmax(change->ratio, 1 / change->ratio);
+    return fmin(pow(extent, STEP_EXPONENT) - 1, STEP_THRESHOLD_MOST);
+}
+
 bool bisection_choose_series(struct bisection *bisection, double least)
 {
     const struct bisect_request *request = bisection->request;
@@ -139,6 +153,7 @@ bool bisection_choose_series(struct bisection *bisection, double least)
                 continue;
             heaviest = weigh(bisection, change);
             log->ratio = bisection_extent(bisection, change);
+            log->step_threshold = find_step_threshold(change);
             log->difference = change->note ? NAN : change->new_value - change->old_value;
             test_jobs_free(&bisection->test);
             if (job_is_suite(request->jobs[j]))
@@ -169,11 +184,6 @@ const struct change *bisection_followed_change(const struct bisection *bisection
     return found;
 }
 
-double bisection_step_threshold(const struct bisection *bisection)
-{
-    return fmin(pow(bisection->log.ratio, STEP_EXPONENT) - 1, STEP_THRESHOLD_MOST);
-}
-
 int bisection_judge_stored(enum finding *finding, struct bisection *bisection,
                            const struct object_id *base, const struct object_id *commit)
 {
@@ -187,8 +197,8 @@ int bisection_judge_stored(enum finding *finding, struct bisection *bisection,
     if (change->evidence == EVIDENCE_STORED ? bisection->log.ratio < POLICY_PLAIN_SEVERITY
                                             : change->verdict == VERDICT_UNKNOWN)
         return 0;
-    const bool is_small = !change->is_newly_breached && bisection_extent(bisection, change) <
-                                                            1 + bisection_step_threshold(bisection);
+    const bool is_small = !change->is_newly_breached &&
+                          bisection_extent(bisection, change) < 1 + bisection->log.step_threshold;
     *finding = change->verdict == bisection->sought && !is_small ? FINDING_BAD : FINDING_GOOD;
     const bool can_tell = *finding == FINDING_BAD || is_small;
     bisection->has_used_store |= can_tell;
@@ -200,10 +210,9 @@ int bisection_judge_live(enum finding *finding, struct bisection *bisection,
 {
     struct options gate;
     job_gate(&gate, bisection->job, bisection->request->gate);
-    if (!options_given(&gate, "threshold") &&
-        bisection_step_threshold(bisection) > STEP_THRESHOLD_LEAST)
+    if (!options_given(&gate, "threshold") && bisection->log.step_threshold > STEP_THRESHOLD_LEAST)
         options_set(&gate, options_find(gate.table, "threshold"),
-                    number_exact(bisection_step_threshold(bisection)).text);
+                    number_exact(bisection->log.step_threshold).text);
     const int result = bisection_compare_live(bisection, base, commit, &gate);
     const struct change *change = bisection_followed_change(bisection);
     options_free(&gate);

@@ -38,7 +38,6 @@ bool bisection_choose_series(struct bisection *bisection, double least);
 const struct change *bisection_followed_change(const struct bisection *bisection);
 /* How many times worse it got, or how many times better if that is sought. */
 double bisection_extent(const struct bisection *bisection, const struct change *change);
-double bisection_step_threshold(const struct bisection *bisection);
 int bisection_judge_live(enum finding *finding, struct bisection *bisection,
                          const struct object_id *base, const struct object_id *commit);
 /* These two return whether the store could tell. The second runs the job if it could not. */

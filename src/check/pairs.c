@@ -99,6 +99,11 @@ static bool has_repeated(const struct series *series)
     return series->count >= 2 * series_size_medians(medians, series);
 }
 
+static double asked_threshold(const struct series *series, const struct gate_settings *gate)
+{
+    return policy_threshold(&series->traits, policy_evidence(&series->traits, true), gate);
+}
+
 /* "Unchanged" also holds under a wider threshold, and a change under a narrower one. */
 static bool answers(const struct pairing *pairing, const struct series *old,
                     const struct series *new, const struct gate_settings *gate)
@@ -109,7 +114,7 @@ static bool answers(const struct pairing *pairing, const struct series *old,
         return true;
     if (!pairing->pairs && !(has_repeated(old) && has_repeated(new)))
         return false;
-    const double asked = policy_threshold(&new->traits, policy_evidence(&new->traits, true), gate);
+    const double asked = asked_threshold(new, gate);
     return pairing->verdict == VERDICT_UNCHANGED ? pairing->threshold <= asked
                                                  : pairing->threshold >= asked;
 }
@@ -166,11 +171,12 @@ bool pairs_conclude_stored(struct comparison *out, struct profile profiles[SIDES
         const struct series *new = &profiles[SIDE_NEW].series[i];
         if (!needs_verdict(profiles, new))
             continue;
-        const struct pairing *pairing = series_find_pairing(new, profiles[SIDE_OLD].header.commit);
+        struct pairing pairing = *series_find_pairing(new, profiles[SIDE_OLD].header.commit);
+        pairing.threshold = asked_threshold(new, gate);
         const double padding =
             policy_padding(&profiles[SIDE_OLD], profile_find_series(&profiles[SIDE_OLD], new),
-                           (struct size_median){pairing->size, pairing->old_value});
-        add_change(out, profiles, new, pairing, padding);
+                           (struct size_median){pairing.size, pairing.old_value});
+        add_change(out, profiles, new, &pairing, padding);
     }
     rules_judge_followers(out, first);
     breaches_judge(out, first, &profiles[SIDE_OLD], &profiles[SIDE_NEW]);

@@ -119,7 +119,10 @@ static int bisect_project(struct invocation *invocation, struct project *project
     if (project_open_store(project) < 0)
         return ERROR_FAILED;
     const struct run_context context = project_run_context(project);
-    struct bisect_request request = {&context, &project->history, .all_jobs = &project->jobs,
+    struct bisect_request request = {&context,
+                                     &project->history,
+                                     &plugin_registry,
+                                     .all_jobs = &project->jobs,
                                      .gate = &invocation->gate_options,
                                      .seeks_better = options->better};
     struct bisect_result found = {0};

@@ -124,7 +124,9 @@ static void add_text(struct buffer *out, const struct verdict_report *report, bo
 static bool has_unmeasured_job(const struct comparison *comparison)
 {
     for (size_t i = 0; i < comparison->remark_count; i++) {
-        bool is_measured = !job_fate_is_error(comparison->remarks[i].fate);
+        const enum job_fate fate = comparison->remarks[i].fate;
+        bool is_measured =
+            !job_fate_is_error(fate) && !(fate == JOB_NEW && !comparison->change_count);
         for (size_t j = 0; j < comparison->change_count; j++)
             is_measured |= text_equal(comparison->changes[j].job, comparison->remarks[i].job);
         if (!is_measured)

@@ -229,3 +229,12 @@ END
     run_ok perf bisect good HEAD --json
     assert_json '[.commit, .skipped]' "[\"$culprit\",[]]"
 }
+
+@test "bisect finds a commit that changed only the config's build" {
+    harmless 1
+    sed -i 's|^build: .*|& \&\& echo 0.15 >built|' .perf/config.yml
+    commit "Build otherwise"
+    harmless 2
+    run_ok perf bisect good HEAD --json
+    assert_json .commit "$(git rev-parse HEAD~)"
+}

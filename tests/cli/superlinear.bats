@@ -49,6 +49,10 @@ int main(int argc, char **argv)
     done
     run_ok perf check --threshold 20%
     run_ok perf check HEAD HEAD~
+    commit_file notes 1
+    commit_file notes 2
+    run_ok perf bisect HEAD~3 HEAD --json
+    assert_json .commit "$(git rev-parse HEAD~2)"
 }
 
 @test "stored counts name the line too" {
@@ -61,6 +65,8 @@ int main(int argc, char **argv)
     [[ $output == *"dedupe at work.c:6 turned quadratic"* ]]
     run_ok perf show --json
     assert_json '.profiles[0].series[0] | [.class, .exponent]' '["quadratic",2]'
+    run_ok perf check --threshold 20%
+    assert_stderr "stored verdict"
 }
 
 @test "a quadratic line that moves to another name and place passes" {

@@ -154,6 +154,8 @@ walk_for_each_item() {
     run perf why
     [ "$status" -eq 2 ]
     assert_contains "$output" "broken"
+    change '1d' list.c
+    run_status 2 perf why
     git checkout -q --detach "$(git rev-list --max-parents=0 HEAD)"
     run perf why
     [ "$status" -eq 2 ]
