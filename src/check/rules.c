@@ -188,8 +188,7 @@ void rules_add_classes(struct profile *profile, const struct pipeline *pipeline)
 
 bool rules_is_trade(const struct series *old, const struct series *new, double ratio)
 {
-    const double from = policy_class_order(old->growth.class_name, old->growth.exponent);
-    const double to = policy_class_order(new->growth.class_name, new->growth.exponent);
-    return to < from && policy_classes_differ(from, to) &&
-           !new->traits.higher_is_better &&ratio < 1 && policy_confirms_class(ratio);
+    return policy_is_trade(&new->traits,
+                           policy_class_order(old->growth.class_name, old->growth.exponent),
+                           policy_class_order(new->growth.class_name, new->growth.exponent), ratio);
 }

@@ -61,9 +61,15 @@ static bool find_stand_in(struct result *cpu, const struct results *results,
 
 static struct change_words words_of(const struct result *result)
 {
-    if (result->pairing && !result->line)
-        return change_words_amount(verdict_of(result), EVIDENCE_PAIRED, result->pairing->ratio);
-    return change_words_at(result->point, &result->point->own);
+    if (!result->pairing || result->line)
+        return change_words_at(result->point, &result->point->own);
+    const struct pairing_summary *pairing = result->pairing;
+    struct change_words words =
+        change_words_amount(pairing->verdict, EVIDENCE_PAIRED, pairing->ratio);
+    if (policy_is_change(pairing->verdict) && result->series->point_count > 1 &&
+        pairing->size < result->series->points[0].size)
+        change_words_add_size(&words, pairing->size);
+    return words;
 }
 
 /* A row's own change, as it is printed. */

@@ -309,12 +309,15 @@ void summary_cache_mark(struct commit_summary *summary, struct summary_cache *ca
     for (size_t i = 0; i < summary->count; i++) {
         const struct profile_summary *profile = &summary->profiles[i];
         const struct rule_set *rules = history_rules(&cache->ruled, profile->job);
-        for (size_t j = 0; rules && rules->count && j < profile->series_count; j++) {
+        for (size_t j = 0; rules && j < profile->series_count; j++) {
             struct series_summary *series = &profile->series[j];
             struct traits *traits = &series->traits;
             traits->ruling =
                 rule_set_find(rules, &(struct series){(char *)series->name, (char *)series->metric,
                                                       (char *)series->unit});
+            /* Counts are judged anew, and timings keep the verdict of their pairs. */
+            if (traits_are_exact(traits) && !(traits->ruling.threshold > 0))
+                traits->ruling.threshold = rules->threshold;
             traits->is_detail &= !traits->ruling.is_named;
             if (traits->ruling.since)
                 series->since_ratio = ratio_since(cache, commit, profile, j);

@@ -24,33 +24,41 @@ static const char *read_tags(struct names *strings, const char *decorations)
     return kept;
 }
 
+void commit_range_add_acceptances(struct commit_range *commits, size_t place, struct store *store,
+                                  const struct commit *commit)
+{
+    struct view_source *source = &commits->sources[place];
+    struct acceptance_list list = {0};
+    acceptance_read(&list, store, commit);
+    for (size_t i = 0; i < list.count; i++) {
+        struct view_acceptance *all = xrealloc((struct view_acceptance *)source->acceptances,
+                                               source->acceptance_count + 1, sizeof(*all));
+        all[source->acceptance_count++] =
+            (struct view_acceptance){names_keep(&commits->strings, list.items[i].job_glob),
+                                     names_keep(&commits->strings, list.items[i].reason)};
+        source->acceptances = all;
+    }
+    acceptance_list_free(&list);
+}
+
 /* Returns whether the commit is a merge. */
 static bool add_source(struct commit_range *commits, struct store *store, struct commit_walk *walk)
 {
     struct names *strings = &commits->strings;
     struct commit commit;
-    struct acceptance_list list = {0};
     commit_walk_read(&commit, walk);
     commits->summaries = array_reserve(commits->summaries, &commits->summary_capacity,
                                        commits->count + 1, sizeof(*commits->summaries));
     commits->summaries[commits->count] = (struct commit_summary){0};
     memcpy(commits->summaries[commits->count].id, commit.id.hex, SUMMARY_ID_LENGTH);
-    acceptance_read(&list, store, &commit);
-    struct view_acceptance *acceptances =
-        list.count ? xcalloc(list.count, sizeof(*acceptances)) : NULL;
-    for (size_t i = 0; i < list.count; i++)
-        acceptances[i] = (struct view_acceptance){names_keep(strings, list.items[i].job_glob),
-                                                  names_keep(strings, list.items[i].reason)};
     *ARRAY_PUSH(commits->sources, commits->count, commits->capacity) = (struct view_source){
         .subject = names_keep(strings, commit.subject),
         .author = names_keep(strings, commit.author),
         .time = commit.author_time,
         .tags = read_tags(strings, walk->decorations),
-        .acceptances = acceptances,
-        .acceptance_count = list.count,
     };
+    commit_range_add_acceptances(commits, commits->count - 1, store, &commit);
     const bool is_merge = *commit.merged_parent.hex;
-    acceptance_list_free(&list);
     commit_free(&commit);
     return is_merge;
 }
@@ -212,7 +220,7 @@ int commit_range_load(struct commit_range *out, const struct commit_range_reques
     int result = list_commits(out, &has_merges, request);
     name_sources(out);
     if (!result && has_merges)
-        result = merged_list(out, request->repo);
+        result = merged_list(out, request->repo, request->history->store);
     for (const char *digit = "0123456789abcdef"; *digit && !result; digit++)
         result = read_summaries(out, request, *digit);
     if (result < 0)

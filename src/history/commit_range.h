@@ -9,6 +9,7 @@
 #include "history/history.h"
 #include "plugin/view.h"
 #include "timeline/timeline.h"
+#include "vcs/commit.h"
 #include "vcs/repo.h"
 
 struct commit_range_request {
@@ -38,5 +39,9 @@ struct commit_range {
 /* Free `out` whatever the result. */
 int commit_range_load(struct commit_range *out, const struct commit_range_request *request);
 void commit_range_free(struct commit_range *commits);
+/* Gives the source at `place` the acceptances of `commit`, which is its own or one that it merged.
+ */
+void commit_range_add_acceptances(struct commit_range *commits, size_t place, struct store *store,
+                                  const struct commit *commit);
 
 #endif

@@ -7,7 +7,7 @@
  * In topological order, git lists all that a merge brought in directly before it, oldest first, and
  * after its first parent.
  */
-int merged_list(struct commit_range *commits, struct repo *repo)
+int merged_list(struct commit_range *commits, struct repo *repo, struct store *store)
 {
     struct object_id oldest;
     struct commit commit = {0};
@@ -38,6 +38,7 @@ int merged_list(struct commit_range *commits, struct repo *repo)
             continue;
         }
         commit_walk_read(&commit, &walk);
+        commit_range_add_acceptances(commits, next, store, &commit);
         struct merged_commit *merged =
             ARRAY_PUSH(commits->merged, commits->merged_count, commits->merged_capacity);
         *merged = (struct merged_commit){next, names_keep(&commits->strings, commit.subject)};

@@ -223,6 +223,12 @@ bool policy_confirms_class(double ratio)
     return fabs(log(ratio)) >= log(1 + STORED_TIME_THRESHOLD);
 }
 
+bool policy_is_trade(const struct traits *traits, double from, double to, double ratio)
+{
+    return to < from && policy_classes_differ(from, to) && !traits->higher_is_better && ratio < 1 &&
+           policy_confirms_class(ratio);
+}
+
 /* Not in elapsed time, whose classes a busy machine bends by delaying only the longer runs. */
 static bool is_surely_faster(const struct class_change *change)
 {

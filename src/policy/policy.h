@@ -76,6 +76,8 @@ double policy_class_order(const char *class_name, double exponent);
 bool policy_classes_differ(double from, double to);
 /* Whether the value moved enough to believe a new class that only one commit shows. */
 bool policy_confirms_class(double ratio);
+/* Whether a better class and a gain at the largest size make up for a loss at the smaller ones. */
+bool policy_is_trade(const struct traits *traits, double from, double to, double ratio);
 
 /* What is known of a series whose two sides each have a growth class. */
 struct class_change {

@@ -205,3 +205,15 @@ void rule_set_mark(struct profile *profile, const struct rule_set *rules)
     for (size_t i = 0; i < profile->series_count; i++)
         profile->series[i].traits.ruling = rule_set_find(rules, &profile->series[i]);
 }
+
+bool rule_set_asks_beyond(const struct rule_set *rules, const char *name, const char *metric)
+{
+    for (size_t i = 0; rules && i < rules->count; i++) {
+        const struct rule *rule = &rules->items[i];
+        const struct rule_settings *settings = rule->options.values;
+        if (text_matches(settings->name, name) && !text_equal(settings->metric, metric) &&
+            (settings->max || settings->min || has(rule, "class")))
+            return true;
+    }
+    return false;
+}

@@ -37,6 +37,7 @@ struct rule {
 struct rule_set {
     struct rule *items;
     size_t count, capacity;
+    double threshold;         /* the job's own, for the series that no rule gives one; or 0 */
     const struct rule *focus; /* one with `since`, to judge its series alone by; or NULL */
 };
 
@@ -48,5 +49,7 @@ void rule_set_free(struct rule_set *rules);
 bool rule_matches(const struct rule *rule, const struct series *series);
 struct ruling rule_set_find(const struct rule_set *rules, const struct series *series);
 void rule_set_mark(struct profile *profile, const struct rule_set *rules);
+/* Whether a rule asks more of the series called `name` than a change of `metric` can tell. */
+bool rule_set_asks_beyond(const struct rule_set *rules, const char *name, const char *metric);
 
 #endif

@@ -117,6 +117,10 @@ static int add_jobs(struct job_list *list, const struct config *config, size_t i
     for (size_t combination = 0; combination < count_combinations(definition); combination++)
         for (size_t i = 0; i < collector_count && !result; i++)
             result = add_job(list, config, index, combination, &collectors[i], registry);
+    if (result == 0) {
+        const struct gate_settings *gate = list->items[list->count - 1].gate.values;
+        list->rule_sets[index].threshold = gate->threshold;
+    }
     return result;
 }
 

@@ -246,7 +246,8 @@ int paired_job_time_cases(struct paired_job *paired, struct workspaces *const wo
     struct pairs *pairs = &paired->pairs;
     const struct collector *timer = paired->job->collector->timer;
     if (!timer || !both_run(paired) ||
-        (pairs->profiles[SIDE_NEW].cases.count && !pairs_choose_timed(paired->timed, pairs)))
+        (pairs->profiles[SIDE_NEW].cases.count &&
+         !pairs_choose_timed(paired->timed, pairs, paired->job->rules)))
         return 0;
     paired->timer = *paired->job;
     paired->timer.collector = timer;

@@ -4,6 +4,7 @@
 #define PERF_RUN_PAIRS_H
 
 #include "policy/policy.h"
+#include "policy/rule.h"
 #include "stats/sequential.h"
 
 enum side { SIDE_OLD, SIDE_NEW, SIDES };
@@ -69,10 +70,11 @@ bool pairs_add(struct pairs *pairs, size_t place, const struct profile runs[SIDE
 bool pairs_are_waiting(struct strlist filters[SIDES], const struct pairs *pairs, size_t place);
 /*
  * After the counts of cases are decided, keeps to those that need timing: they are worse, were not
- * counted, do not repeat, or spend time that their count misses. Adds their filters, and returns
- * false if there are none.
+ * counted, do not repeat, spend time that their count misses, or have a limit on their time. Adds
+ * their filters, and returns false if there are none.
  */
-bool pairs_choose_timed(struct strlist filters[SIDES], struct pairs *pairs);
+bool pairs_choose_timed(struct strlist filters[SIDES], struct pairs *pairs,
+                        const struct rule_set *rules);
 /* Whether every series is a count that has repeated at the largest size so far. */
 bool pairs_have_repeated(const struct pairs *pairs);
 /* Decides what can be decided. Only some numbers of pairs are looked at, until the last look. */

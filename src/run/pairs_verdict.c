@@ -128,13 +128,15 @@ static bool is_settled_by_count(const struct pairs *pairs, const struct benchmar
     return false;
 }
 
-bool pairs_choose_timed(struct strlist filters[SIDES], struct pairs *pairs)
+bool pairs_choose_timed(struct strlist filters[SIDES], struct pairs *pairs,
+                        const struct rule_set *rules)
 {
     const struct case_list *cases = &pairs->profiles[SIDE_NEW].cases;
     for (const struct benchmark_case *item = cases->items; item < cases->items + cases->count;
          item++) {
         if (!case_list_find(&pairs->profiles[SIDE_OLD].cases, item->name, item->size) ||
-            is_settled_by_count(pairs, item))
+            (is_settled_by_count(pairs, item) &&
+             !rule_set_asks_beyond(rules, item->name, "instructions")))
             continue;
         case_list_add(&pairs->timed, item->name, item->size, item->filter);
         add_filters(filters, pairs, item->name, item->size);

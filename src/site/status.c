@@ -150,9 +150,13 @@ static enum verdict judge_sum(const struct event *event, const struct timeline_c
 {
     const struct traits *traits = &event->point->series->traits;
     const struct step_rules rules = policy_step_rules(traits);
-    const bool is_exact = event->evidence == EVIDENCE_EXACT && change->evidence == EVIDENCE_EXACT;
-    return policy_judge(traits, event->ratio * change->ratio,
-                        (is_exact ? rules.exact_step : rules.confirmed_step) - 1);
+    const enum evidence weaker =
+        event->evidence < change->evidence ? event->evidence : change->evidence;
+    const double threshold = weaker == EVIDENCE_EXACT ? rules.exact_step - 1
+                             : weaker == EVIDENCE_PAIRED
+                                 ? M_SQRT2 * policy_threshold(traits, weaker, NULL)
+                                 : rules.confirmed_step - 1;
+    return policy_judge(traits, event->ratio * change->ratio, threshold);
 }
 
 static bool still_holds(const struct event *event)

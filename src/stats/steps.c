@@ -250,7 +250,8 @@ static void find_drifts(struct step_marks *marks, const struct signal *signal)
     for (size_t end = signal->count; end-- > 0;) {
         if (held.score > 0 && end == held.start) {
             marks[held.end].drift_span = (uint32_t)(held.end - held.start);
-            marks[held.end].drift_ratio = exp(signal->smooth[held.end] - signal->smooth[end]);
+            const double *levels = signal->is_exact ? signal->logs : signal->smooth;
+            marks[held.end].drift_ratio = exp(levels[held.end] - levels[end]);
             held = (struct drift){0};
         }
         if (!may_drift_to(signal, end, least))

@@ -22,6 +22,13 @@ struct change_words change_words_amount(enum verdict verdict, enum evidence evid
     return words;
 }
 
+void change_words_add_size(struct change_words *words, double size)
+{
+    const size_t length = strlen(words->amount);
+    snprintf(words->amount + length, sizeof(words->amount) - length, " at n = %.20s",
+             number_exact(size).text);
+}
+
 struct change_words change_words_gap(const char *old, const char *new, size_t unmeasured)
 {
     struct change_words words = {0};
@@ -50,11 +57,8 @@ struct change_words change_words_at(const struct timeline_point *point,
         return (struct change_words){0};
     struct change_words words =
         change_words_amount(change->verdict, change->evidence, change->ratio);
-    if (change->smaller_size && policy_is_change(change->verdict)) {
-        const size_t length = strlen(words.amount);
-        snprintf(words.amount + length, sizeof(words.amount) - length, " at n = %.20s",
-                 number_exact(*change->smaller_size).text);
-    }
+    if (change->smaller_size && policy_is_change(change->verdict))
+        change_words_add_size(&words, *change->smaller_size);
     const bool has_ids = *point->id && *change->base->id;
     const bool is_in_gap = policy_is_change(change->verdict) && change->unmeasured;
     const bool is_in_doubt =

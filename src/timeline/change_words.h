@@ -27,5 +27,7 @@ struct breach_text change_words_breach(const struct timeline_point *point);
 struct change_words change_words_gap(const char *old, const char *new, size_t unmeasured);
 /* The amount alone, for any ratio: that of two levels, say. */
 struct change_words change_words_amount(enum verdict verdict, enum evidence evidence, double ratio);
+/* For a change that was found at a smaller size than the one that is shown. */
+void change_words_add_size(struct change_words *words, double size);
 
 #endif

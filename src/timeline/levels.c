@@ -70,7 +70,9 @@ static bool is_clear(struct move move)
 /* The verdict was reached with the threshold of its day, which a rule may have changed since. */
 static enum verdict judge_paired(const struct traits *traits, const struct pairing_summary *pairing)
 {
-    const double threshold = traits->ruling.threshold;
+    const bool is_exact = traits_are_exact(traits) && pairing->error == 0;
+    const double threshold =
+        is_exact ? policy_threshold(traits, EVIDENCE_EXACT, NULL) : traits->ruling.threshold;
     if (!(threshold > 0) || (float)threshold == pairing->threshold || isnan(pairing->ratio) ||
         (pairing->verdict == VERDICT_UNCHANGED && threshold > pairing->threshold))
         return pairing->verdict;
@@ -106,6 +108,13 @@ static bool is_at_smaller_size(const struct timeline_point *point,
     return point->series->point_count > 1 && pairing->size < point->series->points[0].size;
 }
 
+static bool is_trade(const struct series_summary *old, const struct series_summary *new)
+{
+    return policy_is_trade(&new->traits, policy_class_order(old->class_name, old->exponent),
+                           policy_class_order(new->class_name, new->exponent),
+                           summary_ratio(old, new));
+}
+
 /* Where commits between the two were measured later, this one made what they did not. */
 static void link_by_pairing(struct line *line, size_t at, size_t base,
                             const struct pairing_summary *pairing)
@@ -114,7 +123,8 @@ static void link_by_pairing(struct line *line, size_t at, size_t base,
     const struct traits *traits = &point->series->traits;
     const struct move known = sum_moves(line, base, at - 1);
     const bool is_aside = is_at_smaller_size(point, pairing);
-    if (!isfinite(known.size) || (is_aside && base + 1 < at))
+    if (!isfinite(known.size) ||
+        (is_aside && (base + 1 < at || is_trade(point[-1].series, point->series))))
         return;
     const struct move move = subtract(pairing, known);
     const enum verdict verdict =

@@ -165,7 +165,8 @@ static void mark_classes(struct timeline_series *series)
             continue;
         }
         const bool has_moved = policy_confirms_class(point->value / settled->value);
-        const bool lasts = point + 1 < end && *point[1].series->class_name
+        const bool is_sure = has_moved && point->own.evidence == EVIDENCE_EXACT;
+        const bool lasts = !is_sure && point + 1 < end && *point[1].series->class_name
                                ? classes_differ(settled, point + 1)
                                : has_moved;
         if (!lasts)
@@ -268,6 +269,18 @@ static void mark_breaches(struct timeline_series *series)
     }
 }
 
+/* As in the gate, a count whose class got worse has regressed, even if these sizes got cheaper. */
+static void mark_worse_classes(struct timeline_series *series)
+{
+    for (struct timeline_point *point = series->points; point < series->points + series->count;
+         point++)
+        if (point->old_class && point->own.evidence == EVIDENCE_EXACT &&
+            point->own.verdict == VERDICT_IMPROVEMENT && !point->series->traits.higher_is_better &&
+            !text_equal(point->old_class, "constant") &&
+            class_order(point) > policy_class_order(point->old_class, point->old_exponent))
+            point->own.verdict = VERDICT_REGRESSION;
+}
+
 /* How many commits, listed or left out, lie before each. */
 static size_t *list_depths(const struct commit_summary *summaries, size_t count)
 {
@@ -301,6 +314,7 @@ void timeline_build(struct timeline *out, const struct commit_summary *summaries
     free(depths);
     for (size_t i = 0; i < out->count; i++) {
         levels_follow(&out->series[i]);
+        mark_worse_classes(&out->series[i]);
         mark_breaches(&out->series[i]);
         choose_changes(&out->series[i]);
     }

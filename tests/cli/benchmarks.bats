@@ -80,7 +80,7 @@ change() {
     assert_json .commit "$(git rev-parse HEAD~)"
 }
 
-@test "benchmarks: check and why take the stored pairs, and build nothing" {
+@test "benchmarks: check and why take the stored pairs, and a limit has a case timed" {
     start_google './bench "--benchmark_filter=plain|sized"'
     sed -i -e '/pairs: false/d' -e "s|^build: |&echo >>$TMPDIR/builds; |" .perf/config.yml
     commit
@@ -93,6 +93,10 @@ change() {
     run_ok perf why --json
     assert_json '.causes[0] | [.name, .function, .origin.file]' '["plain","sum(long)","work.cpp"]'
     [ ! -e "$TMPDIR/builds" ]
+
+    sed -i 's/check: {/&rules: [{name: plain, metric: wall, max: 1ns}], /' .perf/config.yml
+    run_status 1 perf check HEAD~ HEAD --force --json
+    assert_json '[.changes[] | select(.breach) | [.name, .metric]]' '[["plain","wall"]]'
 }
 
 @test "benchmarks: a case that waits is timed though its count is the same, and one that errs fails" {

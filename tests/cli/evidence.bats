@@ -114,6 +114,23 @@ short() {
     assert_json '.commits[1].results[0].class' linearithmic
 }
 
+@test "a paired regression stays open on the site until pairs show it mended" {
+    store 100
+    paired slower 114 regression 1.14
+    paired partly 109 improvement 0.96
+    run_ok perf site
+    assert_contains "$(xmllint --xpath "string(//section[@id='worse'])" perf-site/index.html)" +9.4%
+    paired wholly 101 improvement 0.92
+    run_ok perf site
+    assert_contains "$(xmllint --xpath "string(//section[@id='mended'])" perf-site/index.html)" slower
+}
+
+@test "the drift of a count is its true change, also when a revert follows" {
+    NOISE=none stored 100 100.8 101.6 102.4 103.2 104 104.8 100
+    run_ok perf log --oneline
+    assert_output "drift +4.8% over 6 commits"
+}
+
 @test "a tie shows ten small changes as drift, and ten of none as none" {
     store 100
     for _ in {1..9}; do paired same 100 unchanged 1.01; done

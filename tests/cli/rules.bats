@@ -109,3 +109,33 @@ END
     run_status 2 perf collect HEAD
     assert_stderr "'since' of job 'app'" v9
 }
+
+@test "a count that was stored under a loose threshold is judged by today's" {
+    configure '{threshold: 20%}'
+    commit_cost '1000 * n'
+    perf collect &>/dev/null
+    commit_cost '1150 * n'
+    perf collect &>/dev/null
+    local check
+    for check in '{}=regression' '{threshold: 18%}=unchanged' '{threshold: 10%}=regression'; do
+        sed -i "s/check: .*/check: ${check%=*}/" .perf/config.yml
+        run_ok perf log -n 1 --json
+        assert_json '.commits[0].results[0].verdict' "${check#*=}"
+    done
+}
+
+@test "the log weighs a count's class against its cost as the gate does" {
+    configure ''
+    local cost
+    for cost in 'n * n' '200 * n' 'n * n / 32'; do
+        commit_cost "$cost"
+        run_ok perf collect
+    done
+    run_ok perf check --stored HEAD~2 HEAD~
+    run_status 1 perf check --stored
+    run_ok perf log --json
+    assert_json '[.commits[].results[0] | [.verdict, .class_change.from]]' \
+        '[["regression","linear"],["improvement","quadratic"],[null,null]]'
+    run_ok perf collect --force HEAD~
+    assert_output "2.0x at n = 100"
+}

@@ -158,6 +158,18 @@ change() {
     assert_contains "$(<"$(page_of v2)")" "$(git rev-parse v2~)/index" "$(git rev-parse HEAD)/index"
 }
 
+@test "what was accepted on a branch is accepted at its merge" {
+    new_counted_repo load
+    git checkout -q -b side
+    SKIP=1 change $'Load more\n\nPerf-Accept: load -- users asked' load=200
+    git checkout -q -
+    git merge -q --no-ff side -m "Merge side"
+    run_ok perf collect
+    run_ok perf site
+    assert_matches "$(section accepted)" 'load .* Merge side .*users asked'
+    refute_contains "$(section worse)" load
+}
+
 @test "the measured commits of a merged branch have pages, which the others lead to" {
     new_counted_repo load
     local trunk page

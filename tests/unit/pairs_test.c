@@ -57,7 +57,7 @@ TEST(one_worse_case_is_found_and_timed_with_the_one_that_waits)
     assert_true(pairs_describe(&pairing, &pairs, 0));
     assert_int_equal(pairing.verdict, VERDICT_REGRESSION);
     assert_true(pairing.size == ODD && pairing.new_value == 103);
-    assert_true(pairs_choose_timed(filters, &pairs));
+    assert_true(pairs_choose_timed(filters, &pairs, NULL));
     assert_filters(filters, "7 9");
 
     add_pair(&pairs, &wall, 100, 0);
@@ -72,7 +72,7 @@ TEST(unchanged_counts_need_no_timing_though_one_run_was_disturbed)
     struct strlist filters[SIDES] = {0};
     add_pair(&pairs, &count, 100, 9);
     add_pair(&pairs, &count, 100, 0);
-    assert_false(pairs_choose_timed(filters, &pairs));
+    assert_false(pairs_choose_timed(filters, &pairs, NULL));
     pairs_free(&pairs);
 }
 
