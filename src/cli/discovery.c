@@ -192,11 +192,14 @@ static bool ask_cmake(struct search *search)
             break;
     }
     buffer_resize(&line, good_length);
+    discovery->switches = xstrdup(good_length ? line.data + strlen(CMAKE_CONFIGURE) : "");
     buffer_add_text(&line, " && cmake --build build");
+    const size_t targets_start = line.length;
     for (size_t i = 0; i < search->targets.count; i++) {
         buffer_add_text(&line, i ? " " : " --target ");
         text_add_shell_quoted(&line, search->targets.items[i]);
     }
+    discovery->targets = xstrdup(line.data + targets_start);
     discovery->build =
         discovery->programs.count || discovery->has_tests ? xstrdup(line.data) : NULL;
     buffer_free(&line);
@@ -324,5 +327,7 @@ void discovery_make(struct discovery *out, const char *root, bool wants_tests)
 void discovery_free(struct discovery *discovery)
 {
     free(discovery->build);
+    free(discovery->switches);
+    free(discovery->targets);
     strlist_free(&discovery->programs);
 }

@@ -9,10 +9,11 @@
 
 /* Start from a zeroed one. */
 struct discovery {
-    char *build;             /* a command that makes all of the below; or NULL for the usual one */
-    struct strlist programs; /* relative to the project */
-    bool has_tests;          /* in the folder `build` */
-    bool has_downloads;      /* in build/_deps */
+    char *build;              /* a command that makes all of the below; or NULL for the usual one */
+    char *switches, *targets; /* what `build` adds to CMake's two steps; or NULL without CMake */
+    struct strlist programs;  /* relative to the project */
+    bool has_tests;           /* in the folder `build` */
+    bool has_downloads;       /* in build/_deps */
 };
 
 /* It finds nothing, and may warn, where the build system fails. */

@@ -164,26 +164,63 @@ static void add_benchmark_job(struct buffer *out, struct names *taken, const cha
     free(base);
 }
 
+/* The folder in "cmake --build FOLDER", or NULL where the command does not plainly say it. */
+static char *find_cmake_folder(const char *build)
+{
+    static const char step[] = "cmake --build ";
+    const char *at = strstr(build, step);
+    if (!at || strstr(build, "cd ") || strstr(build, "pushd "))
+        return NULL;
+    at += strlen(step);
+    char *folder = xstrndup(at, strcspn(at, " \t\n;&|)"));
+    if (*folder == '-' || !text_is_shell_safe(folder) || strchr(folder, ','))
+        replace_string(&folder, NULL);
+    return folder;
+}
+
+/* The user's own build may leave out what was discovered, so the steps that make that follow it. */
+static char *complete_build(const char *given, const struct discovery *discovery,
+                            const char *folder, const char *root)
+{
+    const char *usual = discovery->build ? discovery->build : guess_build(root);
+    if (!folder)
+        return usual && !strstr(given, usual) ? xformat("(%s) && %s", given, usual)
+                                              : xstrdup(given);
+    const bool has_switches = strstr(given, discovery->switches) != NULL;
+    struct buffer line = {0};
+    buffer_add_text(&line, given);
+    if (!has_switches)
+        buffer_printf(&line, " && cmake%s %s", discovery->switches, folder);
+    if (!has_switches || !strstr(given, discovery->targets))
+        buffer_printf(&line, " && cmake --build %s%s", folder, discovery->targets);
+    return buffer_detach(&line);
+}
+
 static void add_discovered_jobs(struct buffer *out, const struct discovery *discovery,
-                                bool can_count)
+                                const char *folder, bool can_count)
 {
     struct names taken = {0};
     for (size_t i = 0; i < discovery->programs.count; i++) {
-        char *command = template_from_words(
-            (const char *const[]){discovery->programs.items[i], NULL}, (const char *const[]){NULL});
+        const char *inside = text_after(discovery->programs.items[i], "build/");
+        char *path = inside ? path_join(folder, inside) : xstrdup(discovery->programs.items[i]);
+        char *command =
+            template_from_words((const char *const[]){path, NULL}, (const char *const[]){NULL});
         add_benchmark_job(out, &taken, command);
         free(command);
+        free(path);
     }
     if (discovery->has_tests && discovery->programs.count)
-        buffer_add_text(out, "  # With a build that makes them, the tests can be jobs too:\n"
-                             "  # suite:\n"
-                             "  #   ctest: {dir: build, tests: \"*\"}\n");
+        buffer_printf(out,
+                      "  # With a build that makes them, the tests can be jobs too:\n"
+                      "  # suite:\n"
+                      "  #   ctest: {dir: %s, tests: \"*\"}\n",
+                      folder);
     else if (discovery->has_tests)
         buffer_printf(out,
                       "  suite:\n"
                       "    # A job for each matching test. Keep to those that do real work.\n"
-                      "    ctest: {dir: build, tests: \"*\"}\n%s",
-                      can_count ? "    collectors: [time, instructions]\n" : "");
+                      "    ctest: {dir: %s, tests: \"*\"}\n%s",
+                      folder, can_count ? "    collectors: [time, instructions]\n" : "");
     names_free(&taken);
 }
 
@@ -204,6 +241,11 @@ int initial_config_write(struct buffer *out, const char *root, const char *here,
     char *command = program->count ? command_from_root(root, here, program) : NULL;
     discovery_make(&discovery, root, !command);
     const bool uses_discovery = !command || is_benchmark_program(&discovery, command);
+    const bool has_jobs = !command && (discovery.programs.count || discovery.has_tests);
+    char *folder = build && discovery.switches ? find_cmake_folder(build) : NULL;
+    char *completed =
+        has_jobs && build && *build ? complete_build(build, &discovery, folder, root) : NULL;
+    build = completed ? completed : build;
     build = build ? build : uses_discovery && discovery.build ? discovery.build : guess_build(root);
     const bool can_count = build && *build && counting_is_available();
     buffer_add_text(
@@ -221,8 +263,8 @@ int initial_config_write(struct buffer *out, const char *root, const char *here,
         names_free(&taken);
     } else if (command) {
         add_job(out, command, can_count);
-    } else if (discovery.programs.count || discovery.has_tests) {
-        add_discovered_jobs(out, &discovery, can_count);
+    } else if (has_jobs) {
+        add_discovered_jobs(out, &discovery, folder ? folder : "build", can_count);
     } else {
         buffer_add_text(out, "  # sort:\n"
                              "  #   command: ./sort $size\n"
@@ -231,6 +273,8 @@ int initial_config_write(struct buffer *out, const char *root, const char *here,
                              "  #     size: {from: 1000, to: 64000, times: 2}\n");
     }
     discovery_free(&discovery);
+    free(completed);
+    free(folder);
     free(command);
     struct config config;
     const int result =

@@ -101,6 +101,10 @@ END
     run_ok perf init --no-hook
     assert_contains "$(<.perf/config.yml)" "-DDEMO_TESTS=ON && cmake --build build" 'ctest: {dir: build'
     rm -r .perf
+    run_ok perf init --no-hook --build 'cmake -B out && cmake --build out'
+    run_ok perf collect time --runs 1 --warmup 0 --json
+    assert_json "$JOBS" '["suite[test=passes]"]'
+    rm -r .perf
     write_file speed/cases.cc <<<'BENCHMARK_MAIN();'
     write_file speed/CMakeLists.txt <<<'add_executable(${PROJECT_NAME}_speed EXCLUDE_FROM_ALL cases.cc)'
     cat >>CMakeLists.txt <<'END'
@@ -115,6 +119,10 @@ END
     run_ok perf init --no-hook
     assert_contains "$(<.perf/config.yml)" "-DDEMO_BUILD_BENCHMARKS=ON && cmake --build build --target demo_speed" \
         "command: build/speed/demo_speed" "collectors: benchmarks"
+    rm -r .perf
+    run_ok perf init --no-hook --build 'cmake -B out && cmake --build out'
+    assert_contains "$(<.perf/config.yml)" "command: out/speed/demo_speed" \
+        "cmake --build out && cmake -DDEMO_BUILD_BENCHMARKS=ON out && cmake --build out --target demo_speed"
     assert_equal "$(git status --porcelain --ignored -- . ':!.perf')" ""
 }
 
@@ -124,4 +132,7 @@ END
     commit
     run_ok perf init --no-hook
     assert_contains "$(<.perf/config.yml)" "build: make run-me" "command: ./run-me" "collectors: benchmarks"
+    rm -r .perf
+    run_ok perf init --no-hook --build 'make -j2'
+    assert_contains "$(<.perf/config.yml)" "build: (make -j2) && make run-me"
 }
