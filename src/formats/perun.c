@@ -145,6 +145,7 @@ static int read_header(struct reader *reader)
     if (job) {
         replace_string(&header->job, job);
         header->command = xstrdup(json_member_text_or(from, "cmd", NULL));
+        header->is_one_off = cJSON_IsTrue(json_member(from, "one_off"));
     } else {
         read_command(header, from);
     }

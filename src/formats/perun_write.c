@@ -13,6 +13,7 @@ struct writer {
     struct strlist uids; /* one for each series */
     size_t capacity;
     const struct call_tree *tree; /* or NULL */
+    bool is_one_off;
 };
 
 /* Perun refuses a profile of any other type. */
@@ -27,6 +28,7 @@ static void gather(struct writer *writer, const struct profile_list *profiles)
     struct names taken = {0};
     for (size_t i = 0; i < profiles->count; i++) {
         const struct profile *profile = &profiles->items[i];
+        writer->is_one_off |= profile->header.is_one_off;
         if (!writer->tree && profile->tree.count)
             writer->tree = &profile->tree;
         for (size_t j = 0; j < profile->series_count; j++) {
@@ -86,6 +88,8 @@ static void write_header(struct writer *writer, const struct profile_header *hea
     json_text(json, "args", "");
     json_text(json, "workload", "");
     json_text(json, "job", header->job);
+    if (writer->is_one_off)
+        json_bool(json, "one_off", true);
     json_close_object(json);
     names_free(&units);
 }
