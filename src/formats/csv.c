@@ -107,6 +107,15 @@ static int read_number(double *out, struct csv_reader *reader, size_t at)
     return 0;
 }
 
+/* The rows of a table such as metric,value say what they measure. */
+static bool row_names_gain(const struct csv_reader *reader)
+{
+    for (size_t i = 0; i < reader->columns.count; i++)
+        if (strcasecmp(reader->columns.items[i].title, "metric") == 0)
+            return heading_names_gain(cell_at(&reader->row, i));
+    return false;
+}
+
 static struct series *add_series(struct csv_reader *reader, const struct csv_column *column)
 {
     const char *label = buffer_text(&reader->name);
@@ -117,7 +126,10 @@ static struct series *add_series(struct csv_reader *reader, const struct csv_col
     struct series *series = profile_series(
         reader->profile, name,
         column->takes_unit ? csv_column_metric(column, unit) : column->metric, unit->unit);
-    series->traits.higher_is_better = unit->is_rate;
+    if (!series->count)
+        series->traits.higher_is_better =
+            !text_equal(unit->unit, "ns") &&
+            (unit->is_gain || column->heading.is_gain || row_names_gain(reader));
     series->traits.is_detail = column->heading.is_deviation;
     free(name);
     return series;
@@ -174,11 +186,14 @@ static int read_name(struct csv_reader *reader)
     if (name->length)
         buffer_resize(name, 0);
     for (size_t i = 0; i < reader->columns.count; i++) {
-        if (reader->columns.items[i].role != COLUMN_NAME)
+        const struct csv_column *column = &reader->columns.items[i];
+        if (column->role != COLUMN_NAME && column->role != COLUMN_SETTING)
             continue;
         has_name_column = true;
         if (name->length && *cell_at(&reader->row, i))
             buffer_add_char(name, '/');
+        if (column->role == COLUMN_SETTING && *cell_at(&reader->row, i))
+            buffer_printf(name, "%s=", column->title);
         add_with_plain_spaces(name, cell_at(&reader->row, i));
     }
     if (has_name_column && !name->length)

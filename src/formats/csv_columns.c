@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "formats/csv_number.h"
 #include "formats/csv_row.h"
@@ -44,23 +45,6 @@ static double share_of(const struct csv_sample *sample, size_t column, bool (*te
     return count ? (double)passed / (double)count : 0;
 }
 
-/* 2026-01-02, 2.1.2026 or 1/2/2026, or a time of day among other words. */
-static bool is_date(const char *cell)
-{
-    size_t lengths[3] = {0};
-    const char *at = cell;
-    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
-        lengths[i] = strspn(at, "0123456789");
-        at += lengths[i];
-        at += lengths[i] && *at && strchr("-/.", *at);
-    }
-    const char *colon = strchr(cell, ':');
-    return (lengths[0] && lengths[1] && lengths[1] <= 2 && lengths[2] &&
-            (lengths[0] == 4 ? lengths[2] <= 2 : lengths[0] <= 2 && lengths[2] == 4)) ||
-           (colon && colon > cell && isdigit((unsigned char)colon[-1]) &&
-            strspn(colon + 1, "0123456789") == 2 && strchr(cell, ' '));
-}
-
 /* 03:04:05, or seconds or milliseconds since 1970. Either may also be a duration. */
 static bool may_be_moment(const char *cell)
 {
@@ -73,20 +57,30 @@ static bool is_unit(const char *cell)
 {
     struct heading unit;
     heading_read_unit(&unit, cell);
-    const bool is_known = unit.conversion.unit || unit.is_rate || text_equal(cell, "count");
+    const bool is_known = unit.conversion.unit || unit.is_gain || text_equal(cell, "count");
     heading_free(&unit);
     return is_known;
 }
 
-static enum column_role first_role(const struct csv_column *column, enum cell_kind content,
-                                   bool has_heading)
+static bool starts_as_word(const char *cell)
 {
+    return isalpha((unsigned char)*cell);
+}
+
+static enum column_role first_role(const struct csv_column *column, const struct csv_sample *sample,
+                                   size_t at, bool has_heading)
+{
+    static const char *const places[] = {"cpu", "system", "user", NULL};
+    const enum cell_kind content = column_content(sample, at);
     const enum heading_kind kind = column->heading.kind;
     if (kind == HEADING_SKIP)
         return COLUMN_SKIP;
     if (kind == HEADING_SIZE)
         return COLUMN_SIZE;
     if (kind == HEADING_NAME || (content == CELL_TEXT && kind != HEADING_VALUE))
+        return COLUMN_NAME;
+    if (column->heading.metric && text_is_one_of(column->heading.metric, places) &&
+        !column->heading.unit && share_of(sample, at, starts_as_word) > 0.5)
         return COLUMN_NAME;
     return content == CELL_MISSING && !has_heading ? COLUMN_EMPTY : COLUMN_VALUE;
 }
@@ -104,13 +98,13 @@ static void read_headings(struct csv_columns *out, const struct csv_sample *samp
         const char *text = headings->count ? headings->items[i] : "";
         column->title = *text ? xstrdup(text) : xformat("column %zu", i + 1);
         heading_read(&column->heading, text, has_maximum);
-        column->role = first_role(column, column_content(sample, i), *text != '\0');
+        column->role = first_role(column, sample, i, *text != '\0');
         if (column->heading.names_units
                 ? share_of(sample, i, is_unit) > 0
                 : !*text && i && out->items[i - 1].role == COLUMN_VALUE &&
                       column->role == COLUMN_NAME && share_of(sample, i, is_unit) == 1)
             column->role = COLUMN_UNIT;
-        else if (column->heading.kind != HEADING_NAME && share_of(sample, i, is_date) == 1)
+        else if (column->heading.kind != HEADING_NAME && share_of(sample, i, cell_is_date) == 1)
             column->role = COLUMN_SKIP;
     }
 }
@@ -165,6 +159,64 @@ static int skip_index(struct csv_columns *columns, const struct csv_sample *samp
     return 0;
 }
 
+static bool measure_same_thing(const struct heading *left, const struct heading *right)
+{
+    return left != right && strcasecmp(left->stem, right->stem) == 0 &&
+           (!left->unit || !right->unit || text_equal(left->unit, right->unit));
+}
+
+/* "time_min" is a minimum beside mean_ms or time_avg, but not beside avg_latency_ms. */
+static void find_minima(struct csv_columns *columns)
+{
+    const double minute = 60e9;
+    for (struct csv_column *at = columns->items; at < columns->items + columns->count; at++)
+        for (size_t i = 0; i < columns->count && at->heading.conversion.factor == minute &&
+                           !at->heading.is_statistic;
+             i++) {
+            const struct heading *other = &columns->items[i].heading;
+            if (other->is_statistic && !other->is_deviation && !(other->metric && other->unit) &&
+                other->conversion.factor != minute && measure_same_thing(&at->heading, other)) {
+                heading_free(&at->heading);
+                heading_read(&at->heading, at->title, true);
+                break;
+            }
+        }
+}
+
+/* "std" is a deviation only beside a statistic of the same thing, or after that thing itself. */
+static void find_deviations(struct csv_columns *columns)
+{
+    for (size_t at = 0; at < columns->count; at++) {
+        struct heading *heading = &columns->items[at].heading;
+        heading->is_deviation |= heading->doubt == DOUBT_ERROR && text_equal(heading->unit, "ns");
+        for (size_t i = 0; i < columns->count && heading->doubt == DOUBT_STD; i++) {
+            const struct heading *other = &columns->items[i].heading;
+            heading->is_deviation |= columns->items[i].role == COLUMN_VALUE && !other->doubt &&
+                                     (i < at || other->is_statistic) &&
+                                     measure_same_thing(heading, other);
+        }
+        heading->is_statistic |= heading->is_deviation;
+    }
+}
+
+/* Whether a row with the name and the size of the first one differs from it in this column. */
+static bool varies_within_series(const struct csv_columns *columns, const struct csv_sample *sample,
+                                 size_t at)
+{
+    for (size_t row = sample->first + 1; row < sample->count; row++) {
+        bool is_found = cell_kind(csv_sample_cell(sample, row, at)) == CELL_NUMBER;
+        for (size_t i = 0; is_found && i < columns->count; i++) {
+            const enum column_role role = columns->items[i].role;
+            if (i == at || role == COLUMN_NAME || role == COLUMN_SIZE)
+                is_found = (i != at) == text_equal(csv_sample_cell(sample, row, i),
+                                                   csv_sample_cell(sample, sample->first, i));
+        }
+        if (is_found)
+            return true;
+    }
+    return false;
+}
+
 /* The columns of values, without deviations. */
 static size_t count_measures(const struct csv_columns *columns)
 {
@@ -174,7 +226,8 @@ static size_t count_measures(const struct csv_columns *columns)
     return count;
 }
 
-static void guess_size(struct csv_columns *columns, struct profile *profile, bool has_header)
+static void guess_size(struct csv_columns *columns, struct profile *profile,
+                       const struct csv_sample *sample)
 {
     if (find_role(columns, COLUMN_SIZE) || count_measures(columns) < 2)
         return;
@@ -186,11 +239,25 @@ static void guess_size(struct csv_columns *columns, struct profile *profile, boo
         }
     }
     struct csv_column *first = find_role(columns, COLUMN_VALUE);
-    if (first->heading.kind != HEADING_UNKNOWN || first->heading.is_statistic)
+    const struct heading *heading = &first->heading;
+    const bool is_swept_amount =
+        text_equal(heading->unit, "B") && !heading->metric && !*heading->subject &&
+        varies_within_series(columns, sample, (size_t)(first - columns->items));
+    if ((heading->kind != HEADING_UNKNOWN && !is_swept_amount) || heading->is_statistic ||
+        heading->is_gain || heading->doubt == DOUBT_STD)
         return;
     first->role = COLUMN_SIZE;
-    if (has_header)
+    if (sample->header)
         profile_warn(profile, "took '%s' as the size; if it is not, " SAY_COLUMNS, first->title);
+}
+
+/* Runs with different numbers of threads are no repeats of one another. */
+static void name_by_settings(struct csv_columns *columns, const struct csv_sample *sample)
+{
+    for (size_t i = 0; i < columns->count; i++)
+        if (columns->items[i].role == COLUMN_VALUE && columns->items[i].heading.is_setting &&
+            count_measures(columns) > 1 && varies_within_series(columns, sample, i))
+            columns->items[i].role = COLUMN_SETTING;
 }
 
 /* "size_kb" is what was measured, where another column is the size or nothing else is a value. */
@@ -312,12 +379,19 @@ int csv_columns_assign(struct csv_columns *out, struct profile *profile,
 {
     *out = (struct csv_columns){0};
     read_headings(out, sample, given->count || !sample->header ? given : &sample->header->cells);
+    find_minima(out);
     if (!given->count) {
         skip_moments(out, profile, sample);
         if (skip_index(out, sample) < 0)
             return ERROR_FAILED;
-        guess_size(out, profile, sample->header != NULL);
     }
+    for (size_t i = 0; i < out->count; i++)
+        if (out->items[i].role == COLUMN_VALUE || out->items[i].role == COLUMN_SIZE)
+            look_at_numbers(out, sample, i);
+    find_deviations(out);
+    if (!given->count)
+        guess_size(out, profile, sample);
+    name_by_settings(out, sample);
     if (settle_sizes(out) < 0)
         return ERROR_FAILED;
     if (!find_role(out, COLUMN_VALUE))
@@ -326,9 +400,6 @@ int csv_columns_assign(struct csv_columns *out, struct profile *profile,
         return error_set("'%s' is a deviation, and no column has what it deviates from; add the "
                          "mean, or " SAY_COLUMNS,
                          find_role(out, COLUMN_VALUE)->title);
-    for (size_t i = 0; i < out->count; i++)
-        if (out->items[i].role == COLUMN_VALUE || out->items[i].role == COLUMN_SIZE)
-            look_at_numbers(out, sample, i);
     return share_unit(out) < 0 ? ERROR_FAILED : name_values(out);
 }
 

@@ -9,6 +9,7 @@ enum column_role {
     COLUMN_EMPTY, /* has no heading, and must stay without cells */
     COLUMN_SKIP,
     COLUMN_NAME,
+    COLUMN_SETTING, /* a part of the name, as in threads=4 */
     COLUMN_SIZE,
     COLUMN_VALUE,
     COLUMN_UNIT, /* of the values that have `takes_unit` */

@@ -15,9 +15,16 @@ static const char name_words[] = " name function func benchmark bench algorithm 
 static const char skip_words[] = " skip index idx id no nr row unnamed run trial rep repeat "
                                  "repetition iteration round sample seed date timestamp "
                                  "note notes comment comments remark remarks ";
-static const char statistic_words[] = " mean median avg average min max minimum maximum score ";
+static const char statistic_words[] =
+    " mean median avg average min max minimum maximum p50 p75 p90 p95 p99 p999 ";
 static const char deviation_words[] =
-    " stddev stdev std sd deviation sigma variance stderr \u03C3 \u00B1 ";
+    " stddev stdev deviation sigma variance stderr \u03C3 \u00B1 ";
+static const char gain_words[] =
+    " throughput goodput tput thrpt bandwidth speed speedup efficiency "
+    "fps qps rps tps iops bps kbps mbps gbps mips mops flops mflops gflops tflops ";
+static const char cost_words[] = " time latency duration loss drops errors ";
+static const char setting_words[] = " threads nthreads workers procs nprocs processes cores "
+                                    "clients connections concurrency ";
 static const char filler_words[] = " in of per op call value values amount y result execution exec "
                                    "running run taken used usage clock ";
 
@@ -87,11 +94,15 @@ static bool is_known_word(const char *word)
     return is_among(word, filler_words);
 }
 
-/* Outside brackets, "variant_b" has no bytes and "min" no minutes. */
-static bool is_doubtful_unit(const char *word, bool has_metric, bool is_beside_maximum)
+/* Outside brackets, "variant_b" has no bytes, and "min_time" and "time_ms_min" no minutes. */
+static bool is_doubtful_unit(const struct strlist *words, size_t at, bool is_beside_maximum)
 {
-    return (is_among(word, " b h min ") && !has_metric) ||
-           (is_among(word, " min ") && is_beside_maximum);
+    if (!is_among(words->items[at], " min "))
+        return is_among(words->items[at], " b h ") && !find_metric(words);
+    struct unit_conversion unit;
+    return is_beside_maximum ||
+           !find_metric(&(struct strlist){.items = words->items, .count = at}) ||
+           unit_find(&unit, words->items[at - 1]);
 }
 
 /* Takes the unit out of `words`. "MB/s" is a rate, but "time/s" and "ns/op" are times. */
@@ -103,7 +114,7 @@ static void take_unit(struct heading *out, struct strlist *words, bool is_bracke
         struct unit_conversion unit;
         char *word = words->items[i];
         if (!unit_find(&unit, word) ||
-            (!is_bracketed && is_doubtful_unit(word, metric != NULL, is_beside_maximum)))
+            (!is_bracketed && is_doubtful_unit(words, i, is_beside_maximum)))
             continue;
         if (i && is_among(words->items[i - 1], " per ") &&
             !(i >= 2 && metric && is_known_word(words->items[i - 2]))) {
@@ -112,6 +123,11 @@ static void take_unit(struct heading *out, struct strlist *words, bool is_bracke
                 return;
             continue;
         }
+        /* A heading that can have no slash writes MB/s as mb_s. */
+        out->is_rate = i && is_among(word, " s sec ") &&
+                       is_among(words->items[i - 1], " kb mb gb kib mib gib ops ");
+        if (out->is_rate)
+            return;
         out->conversion = unit;
         out->unit = xstrdup(unit.unit);
         *word = '\0';
@@ -158,22 +174,44 @@ static enum heading_kind find_kind(const struct heading *heading, const struct s
 }
 
 /* In std_sort_ms and sd_card_ms, the word is a part of what was measured. */
-static bool names_deviation(const struct heading *heading, const struct strlist *words)
+static void find_deviation(struct heading *heading, struct strlist *words)
 {
     size_t last = words->count;
     while (last && (!*words->items[last - 1] || is_known_word(words->items[last - 1])))
         last--;
     const char *word = last ? words->items[last - 1] : "";
-    if (is_among(word, " dev err error "))
-        return has_word(words, " std standard st ") || text_equal(heading->unit, "ns");
-    return is_among(word, deviation_words);
+    const bool is_error = is_among(word, " dev err error ");
+    heading->is_deviation =
+        is_error ? has_word(words, " std standard st ") : is_among(word, deviation_words);
+    heading->doubt = is_error ? DOUBT_ERROR : is_among(word, " std sd ") ? DOUBT_STD : DOUBT_NONE;
+    if (heading->doubt == DOUBT_STD) /* so that the stem lacks it */
+        *words->items[last - 1] = '\0';
 }
 
-static char *join_subject(const struct strlist *words)
+/* The last telling word counts, as in "time_speedup" and "throughput_loss". */
+static bool names_gain(const struct strlist *words)
+{
+    for (size_t i = words->count; i-- > 0 && !is_among(words->items[i], cost_words);)
+        if (is_among(words->items[i], gain_words) ||
+            (i && is_among(words->items[i - 1], " per ") && is_among(words->items[i], " min h ")))
+            return true;
+    return false;
+}
+
+bool heading_names_gain(const char *text)
+{
+    struct heading heading;
+    heading_read(&heading, text, false);
+    heading_free(&heading);
+    return heading.is_gain;
+}
+
+static char *join_subject(const struct strlist *words, const char *left_out)
 {
     struct strlist rest = {0};
     for (size_t i = 0; i < words->count; i++)
-        if (*words->items[i] && !is_known_word(words->items[i]))
+        if (*words->items[i] && !is_known_word(words->items[i]) &&
+            !is_among(words->items[i], left_out))
             strlist_add(&rest, words->items[i]);
     char *subject = strlist_join(&rest, "_");
     strlist_free(&rest);
@@ -210,10 +248,15 @@ void heading_read(struct heading *out, const char *text, bool is_beside_maximum)
     if (out->is_rate && !out->unit)
         out->unit = xstrdup(copy);
     out->metric = out->is_rate ? NULL : find_metric(&words);
-    out->subject = join_subject(&words);
+    out->subject = join_subject(&words, " ");
     out->kind = find_kind(out, &words);
-    out->is_deviation = names_deviation(out, &words);
-    out->is_statistic = out->is_deviation || has_word(&words, statistic_words);
+    out->is_gain = out->is_rate || (names_gain(&words) && !text_equal(out->unit, "ns"));
+    out->is_setting = out->kind == HEADING_UNKNOWN && !out->is_gain && words.count <= 2 &&
+                      is_among(words.count ? strlist_last(&words) : "", setting_words);
+    find_deviation(out, &words);
+    out->stem = join_subject(&words, statistic_words);
+    out->is_statistic =
+        out->is_deviation || has_word(&words, statistic_words) || has_word(&words, " score ");
     out->names_units = words.count && is_among(strlist_last(&words), " unit units ");
     strlist_free(&words);
     free(copy);
@@ -226,11 +269,13 @@ void heading_read_unit(struct heading *out, const char *cell)
     take_bracketed_unit(out, text);
     if (!out->unit)
         out->unit = xstrndup(cell, strnlen(cell, 80));
+    out->is_gain = heading_names_gain(cell);
     free(text);
 }
 
 void heading_free(struct heading *heading)
 {
     free(heading->subject);
+    free(heading->stem);
     free(heading->unit);
 }

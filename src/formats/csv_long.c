@@ -1,9 +1,11 @@
 #include "formats/csv_long.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#include "formats/csv_heading.h"
 #include "formats/csv_number.h"
 #include "formats/csv_row.h"
 #include "formats/default_header.h"
@@ -12,6 +14,7 @@
 
 /* A spreadsheet may compute a cell that starts with one of these, unless a ' stands before it. */
 #define GUARDED_STARTS "=+-@ \t\r\n'"
+#define ONE_OFF_FLAG "one_off"
 
 enum { TITLE_ROWS_MAX = 20 };
 enum field { COMMIT, JOB, COLLECTOR, MACHINE, NAME, METRIC, UNIT, FLAGS, SIZE, VALUE, FIELDS };
@@ -55,6 +58,8 @@ static void write_series(struct buffer *out, const struct profile_header *header
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (*(const bool *)((const char *)series + flags[i].offset))
             buffer_printf(&start, "%s%s", start.length > length ? " " : "", flags[i].word);
+    if (header->is_one_off)
+        buffer_printf(&start, "%s" ONE_OFF_FLAG, start.length > length ? " " : "");
     for (size_t i = 0; i < series->count; i++)
         buffer_printf(out, "%s,%s,%s\n", start.data,
                       series->sizes ? number_exact(series->sizes[i]).text : "",
@@ -97,12 +102,24 @@ int csv_long_write(struct buffer *out, const struct profile_list *profiles)
                : error_set("there are no samples to write; --format json also holds failures");
 }
 
+/* A column beyond the fields, which may tell rows apart. */
+struct extra {
+    size_t column;
+    char *title;
+    struct heading heading;
+    bool is_settled;
+};
+
 struct long_reader {
     struct input *input;
     const struct format_options *options;
     struct csv_row row;
     size_t columns[FIELDS]; /* SIZE_MAX for a field that the table lacks */
     size_t width;
+    struct extra *extras;
+    size_t extra_count, extra_capacity;
+    double size_factor;
+    struct buffer name;
     enum decimal_mark mark;
     struct profile_list profiles;
     struct names keys; /* one for each profile */
@@ -200,6 +217,103 @@ static struct profile *find_profile(struct long_reader *reader)
     return &reader->profiles.items[number];
 }
 
+static void note_extras(struct long_reader *reader)
+{
+    for (size_t i = 0; i < reader->width; i++) {
+        bool is_field = false;
+        for (size_t field = 0; field < FIELDS; field++)
+            is_field |= reader->columns[field] == i;
+        if (is_field)
+            continue;
+        struct extra *extra =
+            ARRAY_PUSH(reader->extras, reader->extra_count, reader->extra_capacity);
+        extra->column = i;
+        extra->title = xformat("%.80s", reader->row.cells[i]);
+        heading_read(&extra->heading, extra->title, false);
+    }
+}
+
+static const char *extra_cell(const struct long_reader *reader, const struct extra *extra)
+{
+    return extra->column < reader->row.count ? reader->row.cells[extra->column] : "";
+}
+
+static bool is_setting(const struct extra *extra)
+{
+    /* A count is mostly that of the samples. */
+    return extra->heading.is_setting || extra->heading.kind == HEADING_SIZE ||
+           (extra->heading.kind == HEADING_MAYBE_SIZE && strcasecmp(extra->title, "count") != 0);
+}
+
+/* Its first cell shows whether an extra is the size, a part of the name, or of no use. */
+static void settle_extras(struct long_reader *reader)
+{
+    for (size_t i = 0; i < reader->extra_count; i++) {
+        struct extra *extra = &reader->extras[i];
+        struct heading *heading = &extra->heading;
+        const char *cell = extra_cell(reader, extra);
+        if (extra->is_settled || cell_is_missing(cell))
+            continue;
+        extra->is_settled = true;
+        const bool is_number = cell_kind(cell) == CELL_NUMBER ||
+                               (heading->kind == HEADING_VALUE && isdigit((unsigned char)*cell));
+        if (!*extra->title || heading->kind == HEADING_SKIP || cell_is_date(cell)) {
+            heading->kind = HEADING_SKIP;
+        } else if (heading->kind == HEADING_SIZE && is_number &&
+                   reader->columns[SIZE] == SIZE_MAX) {
+            reader->columns[SIZE] = extra->column;
+            reader->size_factor = heading->unit ? heading->conversion.factor : 1;
+            heading->kind = HEADING_SKIP;
+        } else if (heading->is_statistic ||
+                   (is_number && heading->kind != HEADING_NAME && !is_setting(extra))) {
+            profile_warn(find_profile(reader),
+                         "%s: the column '%s' is ignored; if it tells rows apart, call it "
+                         "size, or put it into the name",
+                         reader->input->name, extra->title);
+            heading->kind = HEADING_SKIP;
+        }
+    }
+}
+
+static const char *full_name(struct long_reader *reader)
+{
+    buffer_resize(&reader->name, 0);
+    buffer_add_text(&reader->name, cell_of(reader, NAME));
+    for (size_t i = 0; i < reader->extra_count; i++) {
+        const struct extra *extra = &reader->extras[i];
+        const char *cell = extra_cell(reader, extra);
+        if (extra->heading.kind != HEADING_SKIP && !cell_is_missing(cell))
+            buffer_printf(&reader->name, "/%s%s%s", is_setting(extra) ? extra->title : "",
+                          is_setting(extra) ? "=" : "", cell);
+    }
+    return reader->name.data;
+}
+
+/* Until now each alias holds the cell under `name`. That is the name, if it tells all apart. */
+static void shorten_names(struct profile *profile)
+{
+    struct profile shortened = {0};
+    for (const struct series *at = profile->series; at < profile->series + profile->series_count;
+         at++)
+        profile_series(&shortened, at->alias, at->metric, at->unit);
+    for (struct series *at = profile->series; at < profile->series + profile->series_count; at++) {
+        if (shortened.series_count == profile->series_count)
+            replace_string(&at->name, at->alias);
+        replace_string(&at->alias, NULL);
+    }
+    profile_free(&shortened);
+    profile_reindex(profile);
+}
+
+static void start_series(struct series *series, const struct long_reader *reader)
+{
+    series->alias = xstrdup(cell_of(reader, NAME));
+    if (reader->columns[FLAGS] != SIZE_MAX || text_equal(series->unit, "ns"))
+        return;
+    series->traits.higher_is_better =
+        heading_names_gain(series->unit) || heading_names_gain(series->metric);
+}
+
 static int read_row(struct long_reader *reader)
 {
     double size = 0;
@@ -209,6 +323,8 @@ static int read_row(struct long_reader *reader)
                                  "that holds the separator");
     if (reader->row.is_cut && reader->row.count < reader->width)
         return row_error(reader, "the last row is cut off; write the file again");
+    if (reader->extra_count && !cell_is_missing(cell_of(reader, VALUE)))
+        settle_extras(reader);
     if (read_number(&size, reader, SIZE) < 0 || read_number(&value, reader, VALUE) < 0)
         return ERROR_FAILED;
     if (isnan(value)) {
@@ -223,10 +339,15 @@ static int read_row(struct long_reader *reader)
     if (unit_find(&known, unit.unit))
         unit = known;
     value = unit.factor == 1 ? value : unit_convert(value, unit.factor);
-    if (!isfinite(value) || size < 0)
+    size = unit_convert(size, reader->size_factor);
+    if (!isfinite(value) || size < 0 || isinf(size))
         return row_error(reader, "the size or the value is out of range; correct it");
-    struct series *series = profile_series(find_profile(reader), cell_of(reader, NAME),
-                                           cell_of(reader, METRIC), unit.unit);
+    struct profile *profile = find_profile(reader);
+    struct series *series =
+        profile_series(profile, full_name(reader), cell_of(reader, METRIC), unit.unit);
+    if (!series->count)
+        start_series(series, reader);
+    profile->header.is_one_off |= strcasestr(cell_of(reader, FLAGS), ONE_OFF_FLAG) != NULL;
     if (series->count && (series->sizes == NULL) != (isnan(size) != 0))
         return row_error(reader,
                          "some rows of '%.40s' have a size and some have none; give all of "
@@ -245,6 +366,7 @@ static int read_rows(struct long_reader *reader)
     if (!find_header(reader->columns, &reader->row, reader->input))
         return error_set("%s lacks the headings name, metric, unit and value", reader->input->name);
     reader->width = reader->row.count;
+    note_extras(reader);
     while ((result = csv_row_read(&reader->row, reader->input)) > 0) {
         /* Files that were joined repeat their headers. */
         if (reader->row.is_comment || strcasecmp(cell_of(reader, VALUE), headings[VALUE]) == 0)
@@ -269,10 +391,19 @@ int csv_long_read(struct profile_list *out, struct input *input,
     struct long_reader reader = {.input = input,
                                  .options = options,
                                  .row.separator = csv_long_separator(input_peek(input)),
+                                 .size_factor = 1,
                                  .mark = options->decimal};
     const int result = read_rows(&reader);
-    for (size_t i = 0; i < reader.profiles.count; i++)
+    for (size_t i = 0; i < reader.profiles.count; i++) {
+        shorten_names(&reader.profiles.items[i]);
         *profile_list_add(out) = reader.profiles.items[i];
+    }
+    for (size_t i = 0; i < reader.extra_count; i++) {
+        free(reader.extras[i].title);
+        heading_free(&reader.extras[i].heading);
+    }
+    free(reader.extras);
+    buffer_free(&reader.name);
     free(reader.profiles.items);
     names_free(&reader.keys);
     buffer_free(&reader.key);

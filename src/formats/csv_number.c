@@ -115,3 +115,19 @@ enum decimal_mark cell_decimal_mark(const char *cell)
         return DECIMAL_AUTO;
     return takes_point ? DECIMAL_POINT : DECIMAL_COMMA;
 }
+
+bool cell_is_date(const char *cell)
+{
+    size_t lengths[3] = {0};
+    const char *at = cell;
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        lengths[i] = strspn(at, "0123456789");
+        at += lengths[i];
+        at += lengths[i] && *at && strchr("-/.", *at);
+    }
+    const char *colon = strchr(cell, ':');
+    return (lengths[0] && lengths[1] && lengths[1] <= 2 && lengths[2] &&
+            (lengths[0] == 4 ? lengths[2] <= 2 : lengths[0] <= 2 && lengths[2] == 4)) ||
+           (colon && colon > cell && isdigit((unsigned char)colon[-1]) &&
+            strspn(colon + 1, "0123456789") == 2 && strchr(cell, ' '));
+}

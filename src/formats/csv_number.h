@@ -20,5 +20,7 @@ bool cell_is_missing(const char *cell);
 enum cell_kind cell_kind(const char *cell);
 /* The only mark with which the cell is a number, or DECIMAL_AUTO. */
 enum decimal_mark cell_decimal_mark(const char *cell);
+/* 2026-01-02, 2.1.2026 or 1/2/2026, or a time of day among other words. */
+bool cell_is_date(const char *cell);
 
 #endif

@@ -66,6 +66,20 @@ own_files() {
     assert_push 0 0
 }
 
+@test "a one-off stays one through an export and an import" {
+    publish
+    measure -- true --password hunter2
+    perf export -o "$TMPDIR/again.perf"
+    perf export -o "$TMPDIR/again.csv"
+    local file
+    for file in "$TMPDIR"/again.{perf,csv}; do
+        perf rm HEAD
+        perf import "$file"
+        assert_push 0 1
+    done
+    refute_contains "$(hub_text)" hunter2
+}
+
 @test "a released store's one-off stays out of the push and the site" {
     local sample=$PROJECT_ROOT/tests/data/store-v1/on-disk
     git fast-import --quiet <"$sample-repository.fast-import"
