@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "config/scan.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -19,19 +20,91 @@ static bool is_shell_line(const struct strlist *argv)
            text_equal(argv->items[1], "-c");
 }
 
-/* Catch2 refuses some flags a second time, so the user's give way, each with its value. */
+/* Leaves only the tokens of the last command's program and arguments. */
+static void scan_last_command(struct scan *scan, const char *line)
+{
+    scan_command(scan, line);
+    size_t kept = 0;
+    bool is_ended = false;
+    for (size_t i = 0, skipped = 0; i < scan->token_count; i++) {
+        const struct token token = scan->tokens[i];
+        const char *word = line + token.start;
+        if (token.list)
+            continue;
+        kept = is_ended && !token.is_operator ? 0 : kept;
+        is_ended = token.is_operator;
+        const size_t digits = strspn(word, "0123456789");
+        if (word[digits] == '<' || word[digits] == '>') /* a redirection, whose file follows */
+            skipped = 1;
+        else if (skipped)
+            skipped = 0;
+        else if (!is_ended && (kept || !scan_is_shell_word(word, token.end - token.start)))
+            scan->tokens[kept++] = token;
+    }
+    scan->token_count = kept;
+}
+
+static bool has_arguments(const struct strlist *argv)
+{
+    if (!is_shell_line(argv))
+        return argv->count > 1;
+    struct scan scan;
+    scan_last_command(&scan, argv->items[2]);
+    const size_t words = scan.token_count;
+    scan_free(&scan);
+    return words > 1;
+}
+
+/*
+ * Catch2 refuses some flags a second time, so the user's give way, each with its value. Returns how
+ * many words go, from this one on.
+ */
+static size_t count_overridden(const char *word, size_t length, const struct strlist *flags)
+{
+    const size_t quotes = strspn(word, "'\"");
+    char *key = xstrndup(word + quotes, strcspn(word + quotes, "=:'\" \t\n"));
+    const bool goes = strlist_has(flags, key) ||
+                      (strlist_has(flags, "--reporter") && text_is_one_of(key, catch2_flags));
+    const bool takes_next = strcspn(word, "=:") >= length &&
+                            !text_equal(key, "--benchmark-no-analysis") &&
+                            !text_equal(key, "--help");
+    const bool is_flag = *key == '-';
+    free(key);
+    return is_flag && goes ? 1 + (size_t)takes_next : 0;
+}
+
 static void copy_words(struct strlist *out, const struct strlist *argv, const struct strlist *flags)
 {
-    const bool has_reporter = strlist_has(flags, "--reporter");
-    for (size_t i = 0; i < argv->count; i++) {
-        char *key = xstrndup(argv->items[i], strcspn(argv->items[i], "=:"));
-        if (i && (strlist_has(flags, key) || (has_reporter && text_is_one_of(key, catch2_flags))))
-            i += text_equal(key, argv->items[i]) && !text_equal(key, "--benchmark-no-analysis") &&
-                 !text_equal(key, "--help");
+    for (size_t i = 0, going = 0; i < argv->count; i++) {
+        if (i && !going)
+            going = count_overridden(argv->items[i], strlen(argv->items[i]), flags);
+        if (going)
+            going--;
         else
             strlist_add(out, argv->items[i]);
-        free(key);
     }
+}
+
+static void copy_shell_line(struct strlist *out, const char *given, const struct strlist *flags)
+{
+    struct buffer line = {0};
+    struct scan scan;
+    buffer_add_text(&line, given);
+    buffer_trim(&line);
+    scan_last_command(&scan, buffer_text(&line));
+    for (size_t i = 1, going = 0; i < scan.token_count; i++) {
+        const size_t start = scan.tokens[i].start, length = scan.tokens[i].end - start;
+        if (!going)
+            going = count_overridden(given + start, length, flags);
+        if (going) {
+            memset(line.data + start, ' ', length);
+            going--;
+        }
+    }
+    buffer_add_text(&line, " \"$@\"");
+    strlist_add_array(out, (const char *const[]){"/bin/sh", "-c", line.data, "sh", NULL});
+    scan_free(&scan);
+    buffer_free(&line);
 }
 
 int program_run(struct program *program, struct strlist *flags, bool keeps_stdout)
@@ -40,17 +113,10 @@ int program_run(struct program *program, struct strlist *flags, bool keeps_stdou
     struct supervised_command command = *program->run->command;
     struct collector_run run = *program->run;
     command.argv = (struct strlist){0};
-    if (is_shell_line(given)) {
-        struct buffer line = {0};
-        buffer_add_text(&line, given->items[2]);
-        buffer_trim(&line);
-        buffer_add_text(&line, " \"$@\"");
-        strlist_add_array(&command.argv,
-                          (const char *const[]){"/bin/sh", "-c", line.data, "sh", NULL});
-        buffer_free(&line);
-    } else {
+    if (is_shell_line(given))
+        copy_shell_line(&command.argv, given->items[2], flags);
+    else
         copy_words(&command.argv, given, flags);
-    }
     strlist_add_list(&command.argv, flags);
     command.keeps[OUTPUT_STDOUT] = keeps_stdout;
     command.discards[OUTPUT_STDOUT] = command.discards[OUTPUT_STDERR] = false;
@@ -137,7 +203,7 @@ void program_add_flags(struct strlist *flags, const struct program *program,
         return;
     }
     /* Catch2 hides the tests that are tagged as benchmarks, unless it is asked for them. */
-    if (!filters && program->run->command->argv.count == 1)
+    if (!filters && !has_arguments(&program->run->command->argv))
         strlist_add(flags, "~[.],[!benchmark],[benchmark]");
     strlist_add_array(flags, (const char *const[]){"--reporter", "xml", "--out", program->results,
                                                    "--benchmark-no-analysis", NULL});

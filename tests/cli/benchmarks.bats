@@ -117,12 +117,15 @@ change() {
     cp "$SOURCES/catch2.cpp" .
     c++ -x c++ -c -o "$TMPDIR/main.o" -DCATCH_CONFIG_MAIN -DCATCH_CONFIG_ENABLE_BENCHMARKING \
         - <<<'#include <catch2/catch.hpp>'
-    start "c++ -O1 -c catch2.cpp && c++ -O2 -c work.cpp && c++ *.o $TMPDIR/main.o -o bench"
+    start "c++ -O1 -c catch2.cpp && c++ -O2 -c work.cpp && c++ *.o $TMPDIR/main.o -o bench" 'cd . && A=1 ./bench 2>&1'
     run_ok perf collect --json
     assert_json "$COUNTS | keys" '["Sizes/sum","Sums, [plain]/plain","Sums, [plain]/prepared"]'
     assert_json "$COUNTS"' | .["Sizes/sum"].class == "linear" and
         (del(.["Sizes/sum"]) | all(.[]; .min == .max and .max > 3000 and .max < 9000))'
     assert_json '.profiles[0].failed_cases' '["Errors/throws"]'
+    sed -i 's/bench 2>&1/bench Sizes --benchmark-samples 5 "--reporter=console"/' .perf/config.yml
+    run_ok perf collect --force --json
+    assert_json "$COUNTS | keys" '["Sizes/sum"]'
 }
 
 @test "benchmarks: without a build the cases are timed, and another program is refused" {
