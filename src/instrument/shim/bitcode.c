@@ -67,7 +67,6 @@ static bool link_objects(const struct strlist *argv, const struct call *call,
         if (!is_input || !(strlist_has(&call->sources, word) || is_bitcode(word)))
             strlist_add(&second, word);
     }
-    strlist_add(&second, "-Qunused-arguments");
     const bool is_linked = has_objects && runs_well(strlist_array(&second));
     strlist_free(&second);
     return is_linked;

@@ -1,5 +1,7 @@
 #include "instrument/shim/call.h"
 
+#include <sys/utsname.h>
+
 #include "util/text.h"
 
 #define IS_ONE_OF(text, ...) text_is_one_of(text, (const char *const[]){__VA_ARGS__, NULL})
@@ -9,6 +11,7 @@ struct reading {
     const char *language; /* from -x, or NULL */
     bool is_query, stops_early, has_output, has_link_input, has_link_option;
     bool has_other_than_c, is_static, is_shared, is_partial, lacks_libc, is_other_machine;
+    bool is_other_target;
 };
 
 static bool takes_next(const char *option)
@@ -19,7 +22,8 @@ static bool takes_next(const char *option)
                      "-iwithprefixbefore", "-isysroot", "-imultilib", "--sysroot", "-Xlinker",
                      "-Xassembler", "-Xpreprocessor", "-Xclang", "-mllvm", "-target", "--param",
                      "-specs", "-wrapper", "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir",
-                     "-rpath", "--output", "--language", "--config", "--serialize-diagnostics");
+                     "-rpath", "--output", "--language", "--config", "--serialize-diagnostics",
+                     "-fdebug-compilation-dir");
 }
 
 static bool is_query(const char *option)
@@ -66,7 +70,7 @@ static bool read_linker_option(struct reading *reading, const char *option)
         IS_ONE_OF(option, "-s", "--strip-all", "-S", "--strip-debug", "-x", "--discard-all");
     reading->has_link_option = true;
     reading->is_partial |= IS_ONE_OF(option, "-r", "-i", "-Ur", "--relocatable");
-    reading->call->strips |= strips;
+    reading->call->hides_names |= strips;
     return !strips;
 }
 
@@ -79,9 +83,15 @@ static void read_linker_list(struct reading *reading, const char *list)
         if (read_linker_option(reading, options.items[i]))
             buffer_printf(&kept, ",%s", options.items[i]);
     if (kept.length)
-        strlist_take(&reading->call->unstripped, xformat("-Wl%s", kept.data));
+        strlist_take(&reading->call->kept, xformat("-Wl%s", kept.data));
     buffer_free(&kept);
     strlist_free(&options);
+}
+
+static bool is_native(const char *target)
+{
+    struct utsname system;
+    return uname(&system) == 0 && text_after(target, system.machine) && strstr(target, "-linux");
 }
 
 static void read_option(struct reading *reading, const char *option, const char *value)
@@ -92,6 +102,9 @@ static void read_option(struct reading *reading, const char *option, const char 
     }
     if (IS_ONE_OF(option, "-m16", "-m32", "-mx32", "-m64"))
         reading->is_other_machine = !text_equal(option, "-m64");
+    const char *target = text_equal(option, "-target") ? value : text_after(option, "--target=");
+    if (target)
+        reading->is_other_target = !is_native(target);
     reading->call->uses_mold |= text_ends_with(option, "mold");
     if (text_after(option, "-flto") || text_equal(option, "-fno-lto"))
         reading->call->uses_lto = text_after(option, "-flto") != NULL;
@@ -105,14 +118,26 @@ static void read_option(struct reading *reading, const char *option, const char 
     reading->lacks_libc |= IS_ONE_OF(option, "-nostdlib", "-nodefaultlibs", "-nolibc");
 }
 
+/* These strip the symbols, move the lines into other files, or change the paths of the sources. */
+static bool hides_names(const char *option)
+{
+    static const char *const starts[] = {"-gsplit-dwarf",           "-fdebug-prefix-map=",
+                                         "-ffile-prefix-map=",      "-fdebug-compilation-dir",
+                                         "-ffile-compilation-dir=", NULL};
+    return IS_ONE_OF(option, "-s", "--strip-all") || text_starts_with_one_of(option, starts);
+}
+
 static void read_argument(struct reading *reading, const char *argument, const char *value)
 {
     if (text_after(argument, "-Wl,")) {
         read_linker_list(reading, text_after(argument, "-Wl,"));
         return;
     }
-    if (IS_ONE_OF(argument, "-s", "--strip-all")) {
-        reading->call->strips = true;
+    if (hides_names(argument)) {
+        const char *map = text_after(argument, "-ffile-prefix-map=");
+        if (map) /* __FILE__ stays as it was asked for */
+            strlist_take(&reading->call->kept, xformat("-fmacro-prefix-map=%s", map));
+        reading->call->hides_names = true;
         return;
     }
     if (value && text_equal(argument, "-Xlinker") && !read_linker_option(reading, value))
@@ -121,9 +146,9 @@ static void read_argument(struct reading *reading, const char *argument, const c
         read_option(reading, argument, value);
     else
         read_input(reading, argument);
-    strlist_add(&reading->call->unstripped, argument);
+    strlist_add(&reading->call->kept, argument);
     if (value)
-        strlist_add(&reading->call->unstripped, value);
+        strlist_add(&reading->call->kept, value);
 }
 
 void call_read(struct call *out, const struct strlist *arguments)
@@ -138,9 +163,10 @@ void call_read(struct call *out, const struct strlist *arguments)
     const bool links = !reading.is_query && !reading.stops_early && !reading.is_partial &&
                        (reading.has_link_input || (reading.has_link_option && reading.has_output));
     /* Without libc, nothing would define the hooks. */
-    out->compiles &= !reading.is_query && !(links && reading.lacks_libc);
+    out->compiles &=
+        !reading.is_query && !reading.is_other_target && !(links && reading.lacks_libc);
     out->has_only_c = !reading.has_other_than_c;
-    if (links && !reading.lacks_libc && !reading.is_other_machine)
+    if (links && !reading.lacks_libc && !reading.is_other_machine && !reading.is_other_target)
         out->linking = reading.is_static && !reading.is_shared ? LINKING_STATIC : LINKING_DYNAMIC;
 }
 
@@ -148,5 +174,5 @@ void call_free(struct call *call)
 {
     strlist_free(&call->inputs);
     strlist_free(&call->sources);
-    strlist_free(&call->unstripped);
+    strlist_free(&call->kept);
 }

@@ -16,9 +16,9 @@ struct call {
     enum linking linking;
     bool uses_mold;
     bool uses_lto;
-    bool strips;
+    bool hides_names; /* of functions or of source files, so that `kept` must be used */
     struct strlist inputs, sources; /* the files that it names; those of them that it compiles */
-    struct strlist unstripped;      /* the arguments, without those that strip symbols */
+    struct strlist kept;            /* the arguments, without those that hide names */
 };
 
 /* `arguments` has neither the compiler's name nor response files.  */

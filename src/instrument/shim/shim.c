@@ -50,7 +50,7 @@ static void add_compile_flags(struct strlist *argv, const struct call *call,
     add_values(argv, NULL, settings, SHIM_FLAG);
     if (strlist_lookup(settings, SHIM_MARKS_SYSTEM)) {
         struct strlist folders = {0};
-        char *report = compiler_search_report(compiler, &call->unstripped);
+        char *report = compiler_search_report(compiler, &call->kept);
         system_headers_list(&folders, report);
         system_headers_mark(argv, &folders);
         if (family != COMPILER_OTHER && strlist_lookup(settings, SHIM_EXCLUDES_SYSTEM))
@@ -104,7 +104,8 @@ static int plan_call(struct strlist *argv, const struct strlist *given,
     call_read(&call, &expanded);
     strlist_add(argv, compiler->path);
     const char *mode = strlist_lookup(settings, SHIM_ASSEMBLY_MODE);
-    if (mode && (call.compiles || call.linking != LINKING_NONE))
+    const bool is_ours = call.compiles || call.linking != LINKING_NONE;
+    if (mode && is_ours)
         add_assembly_step(argv, compiler, mode);
     if (call.compiles)
         add_compile_flags(argv, &call, compiler, settings);
@@ -112,17 +113,18 @@ static int plan_call(struct strlist *argv, const struct strlist *given,
         add_link_flags(argv, &call, compiler, settings);
     const bool links_bitcode = mode && call.linking != LINKING_NONE && call.uses_lto &&
                                compiler_family(compiler) == COMPILER_OTHER;
-    if (!links_bitcode && (call.linking == LINKING_NONE || !call.strips))
+    if (!links_bitcode && !(is_ours && call.hides_names))
         strlist_add_list(argv, given);
     else if (has_response_file && !links_bitcode) /* its arguments may not fit on a command line */
-        result = response_pack(argv, &call.unstripped);
+        result = response_pack(argv, &call.kept);
     else
-        strlist_add_list(argv, &call.unstripped);
+        strlist_add_list(argv, &call.kept);
     if (call.compiles || (call.linking != LINKING_NONE && call.uses_lto))
         add_values(argv, NULL, settings, SHIM_OVERRIDING_FLAG);
     if (call.compiles && compiler_family(compiler) == COMPILER_OTHER)
         add_values(argv, NULL, settings, SHIM_CLANG_FLAG);
     if (links_bitcode) {
+        strlist_add(argv, "-Qunused-arguments"); /* ours, which -Werror would refuse */
         char *step = path_join(compiler->shims, SHIM_ASSEMBLER_FOLDER "as");
         result = bitcode_link_through(step, argv, &call);
         free(step);
