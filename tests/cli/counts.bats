@@ -142,6 +142,11 @@ assert_spins() {
         diff <("$@" | grep -P '^\t[a-z]' | sed 's/\s*#.*//; s/\.L\w*//') \
             <(PATH=$shims:$PATH "$@" | grep -P '^\t[a-z]' | sed 's/\s*#.*//; s/\.L\w*//')
     done
+    write_file name.c <<<'const char name[] = __FILE__;'
+    PATH=$shims:$PATH gcc -ffile-prefix-map="$PWD"=/mapped -S "$PWD/name.c" -o - | grep -q 'string.*"/mapped/name.c"'
+    clang -target bpf -c name.c -o plain.o
+    PATH=$shims:$PATH clang -target bpf -c name.c
+    cmp plain.o name.o
 }
 
 @test "assembly passes through whole, and is reported" {
@@ -169,11 +174,11 @@ assert_spins() {
 
 @test "a call of libc costs its line by the bytes that it goes through, on any processor" {
     local flags mark
-    for flags in 'gcc -O2 -fno-builtin -fno-plt' 'clang -O2 -fno-builtin'; do
+    for flags in 'gcc -O2 -fno-builtin -fno-plt' 'clang -Os -fno-builtin'; do
         configure "$flags library.c -o program" './program 800000'
         count
         for mark in memset=1 memmove=1 strlen=1 tail=1 strcmp=1 memcmp=1 early=0 strchr=1 found=0 sscanf=1 \
-            strncat=1 wcslen=1 wcschr=1 regexec=1 atoi=48 snprintf=64 realloc=1; do
+            strncat=1 wcslen=1 wcschr=1 regexec=1 atoi=48 snprintf=64 realloc=0 calloc=0 fread=1 ended=0 branch=1; do
             assert_equal "$flags ${mark%=*}=$(($(cost_at library.c "${mark%=*}") / 100000))" "$flags $mark"
         done
     done
@@ -197,8 +202,8 @@ assert_spins() {
     write_file work.c <<<'int work(int n) { volatile int i = 0; while (i < n) i++; return i; } int unused(void) { return 1; }'
     write_file main.c <<<'int work(int); int main(void) { return work(100000) != 100000; }'
     local compiler
-    for compiler in 'gcc -flto' 'clang -flto' 'clang -flto=thin' 'gcc -ffunction-sections -Wl,--gc-sections -s -gz' \
-        'gcc -no-pie -fuse-ld=gold -g0' 'gcc -ffile-prefix-map=$PWD=.'; do
+    for compiler in 'gcc -flto' 'clang -flto -Werror' 'clang -flto=thin' 'gcc -ffunction-sections -Wl,--gc-sections -s -gz' \
+        'gcc -no-pie -fuse-ld=gold -g0' 'gcc -g -gsplit-dwarf -fdebug-prefix-map=$PWD=/usr/src/app'; do
         configure "$compiler -O2 -c main.c work.c && gcc-ar rcs work.a work.o && $compiler -O2 main.o work.a -o main && strip main" ./main
         [[ $compiler != clang* ]] || sed -i 's/gcc-ar rcs work.a work.o/true/; s/work.a/work.o/' .perf/config.yml
         count
@@ -214,7 +219,7 @@ assert_spins() {
     write_file CMakeLists.txt <<<$'project(p C)\nadd_library(work SHARED ../common/work.c)\nadd_executable(main main.c)\ntarget_link_libraries(main work)'
     write_file meson.build <<<$'project(\'p\', \'c\')\nexecutable(\'main\', \'main.c\', link_with: static_library(\'work\', \'../common/work.c\'))'
     local build
-    for build in 'cmake -S . -B out && cmake --build out' 'meson setup out && ninja -C out'; do
+    for build in 'cmake -S . -B out -DCMAKE_C_FLAGS=-ffile-prefix-map=$PWD=. && CCACHE_DISABLE=1 cmake --build out' 'meson setup out && ninja -C out'; do
         configure "$build" out/main
         count
         assert_json '[.profiles[0].lines[].file] | unique' '["../common/work.c","main.c"]'

@@ -59,6 +59,8 @@ enum { SEARCHED_BYTE = 4, FOLDED_BYTE = 4, SORT_STEP = 20 * COUNTS_EIGHTHS };
 /* What plain code does for each byte, and with a call for each. */
 enum { LOOPED_BYTE = 6 * COUNTS_EIGHTHS, CALLED_BYTE = 20 * COUNTS_EIGHTHS };
 enum { BLOCK_BYTES = 128 };
+/* From this size on, glibc may map fresh pages, which need no clearing. */
+enum { MAPPED_BYTES = 128 << 10 };
 
 /* The start of libstdc++'s std::string. */
 struct string {
@@ -276,8 +278,8 @@ static uint64_t cost_of(const uintptr_t *words, enum counts_probe probe)
         return FOLDED_BYTE * common_letters(first, second, SIZE_MAX);
     case PROBE_COMPARE_FOLDED_BOUNDED:
         return FOLDED_BYTE * common_letters(first, second, words[2]);
-    case PROBE_FIRST_TIMES_SECOND:
-        return words[0] * words[1];
+    case PROBE_CLEAR:
+        return lesser(words[0] * words[1], MAPPED_BYTES);
     case PROBE_SECOND_TIMES_THIRD:
         return words[1] * words[2];
     case PROBE_SORT:

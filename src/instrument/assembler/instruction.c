@@ -149,7 +149,7 @@ struct instruction instruction_read(const char *text, bool is_intel)
     out.must_be_first = span_starts_with(mnemonic, "endbr");
     out.is_glued = out.flow == FLOW_NEXT &&
                    (operands_have(operands, "@tls") || operands_have(operands, "@TLS"));
-    if (out.flow == FLOW_JUMP || out.flow == FLOW_CALL)
+    if (out.flow == FLOW_JUMP || out.flow == FLOW_CALL || out.flow == FLOW_BRANCH)
         out.target = read_target(operands, is_intel);
     return out;
 }

@@ -58,20 +58,20 @@ static const struct library_cost costs[] = {
     {"wcsstr", 50, AMOUNT_PROBED, PROBE_WIDE_FIND_TEXT},
     {"wcscmp wcsncmp wmemcmp", 20},
     {"mbstowcs", 100, AMOUNT_PROBED, PROBE_WIDEN},
-    /* Allocating. realloc is charged as if the block moved, since no allocator promises otherwise.
-     */
+    /* Allocating. Whether realloc copies anything is not to be told from its arguments. */
     {"malloc aligned_alloc posix_memalign _Znw* _Zna*", 60},
     {"free _Zdl* _Zda*", 50},
-    {"calloc", 80, AMOUNT_PROBED, PROBE_FIRST_TIMES_SECOND},
-    {"realloc", 120, AMOUNT_SECOND_ARGUMENT},
-    {"reallocarray", 120, AMOUNT_PROBED, PROBE_SECOND_TIMES_THIRD},
+    {"calloc", 80, AMOUNT_PROBED, PROBE_CLEAR},
+    {"realloc reallocarray", 120},
     /* Reading and printing. glibc's sscanf and regexec take the length of the whole input first. */
     {"regexec", 1000, AMOUNT_PROBED, PROBE_MATCH},
     {"sscanf vsscanf", 600, AMOUNT_PROBED, PROBE_LENGTH},
     {"scanf fscanf", 600},
     {"printf fprintf sprintf snprintf vprintf vfprintf vsprintf vsnprintf asprintf vasprintf", 400,
      AMOUNT_PRINTED},
-    {"fwrite fread", 100, AMOUNT_PROBED, PROBE_SECOND_TIMES_THIRD},
+    {"fwrite", 100, AMOUNT_PROBED, PROBE_SECOND_TIMES_THIRD},
+    {"__fread_chk", 100, AMOUNT_CHECKED_ITEMS},
+    {"fread", 100, AMOUNT_ITEMS},
     {"puts fputs", 100, AMOUNT_PROBED, PROBE_LENGTH},
     {"fgets getline getdelim", 150},
     {"getc fgetc getchar putc fputc putchar", 25},
@@ -164,10 +164,8 @@ static struct span plain_name(struct span name)
 const struct library_cost *library_model_find(struct span name)
 {
     const struct span plain = plain_name(name);
-    for (size_t i = 0; i < COUNT_OF(costs); i++) {
-        /* __fread_chk has one more argument before its sizes. */
-        if (is_listed(costs[i].names, plain) && !span_is(name, "__fread_chk"))
+    for (size_t i = 0; i < COUNT_OF(costs); i++)
+        if (is_listed(costs[i].names, plain) || span_is(name, costs[i].names))
             return &costs[i];
-    }
     return NULL;
 }

@@ -1,5 +1,5 @@
 /*
- * What a call into libc or libstdc++ is taken to cost. The model looks at the arguments alone, so
+ * What a call into libc or libstdc++ is taken to cost. The model looks at arguments and results, so
  * it gives the same count on every processor, whichever routines the library picks there.
  */
 #ifndef PERF_INSTRUMENT_ASSEMBLER_LIBRARY_MODEL_H
@@ -13,8 +13,10 @@ enum library_amount {
     AMOUNT_NONE,
     AMOUNT_SECOND_ARGUMENT, /* bytes */
     AMOUNT_THIRD_ARGUMENT,
-    AMOUNT_LENGTH,  /* the result; or else PROBE_LENGTH */
-    AMOUNT_PRINTED, /* the result, unless it is negative */
+    AMOUNT_LENGTH,        /* the result; or else PROBE_LENGTH */
+    AMOUNT_PRINTED,       /* the result, unless it is negative */
+    AMOUNT_ITEMS,         /* the result, times the size in the second argument */
+    AMOUNT_CHECKED_ITEMS, /* the same, with the size in the third */
     AMOUNT_PROBED,
 };
 

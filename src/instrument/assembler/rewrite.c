@@ -161,11 +161,26 @@ static void add_probe(struct rewriter *rewriter, const char *address, enum count
         label, address, probe, quick, label);
 }
 
+/* No register keeps an item's size across the call, so a counter that no record names does. */
+static struct operand keep_item_size(struct rewriter *rewriter, enum library_amount amount)
+{
+    const struct operand place = rewriter->mode == REWRITE_CLOCK
+                                     ? (struct operand){CLOCK "+8(%rip)"}
+                                     : address_of(rewriter, rewriter->counter_count++);
+    buffer_printf(&rewriter->added, "\tmovq %%%s, %%gs:%s\n",
+                  amount == AMOUNT_ITEMS ? "rsi" : "rdx", place.text);
+    return place;
+}
+
 /* Around a call of a library, the flags, r10 and r11 are free. The call itself stays as it is. */
 static void copy_library_call(struct rewriter *rewriter, const struct line *line,
                               const struct library_cost *cost, size_t block_counter)
 {
     const bool returns = line->instruction.flow == FLOW_CALL;
+    const bool has_items =
+        returns && (cost->amount == AMOUNT_ITEMS || cost->amount == AMOUNT_CHECKED_ITEMS);
+    const struct operand size =
+        has_items ? keep_item_size(rewriter, cost->amount) : (struct operand){""};
     const size_t counter = rewriter->counter_count;
     const struct operand address = address_of(rewriter, counter);
     add_record(rewriter, COUNTS_LIBRARY, block_counter, cost->instructions);
@@ -188,7 +203,31 @@ static void copy_library_call(struct rewriter *rewriter, const struct line *line
                       "\txorl %%r11d, %%r11d\n\ttestl %%eax, %%eax\n\tcmovnsl %%eax, %%r11d\n"
                       "\tshlq $%d, %%r11\n\taddq %%r11, %%gs:%s\n",
                       LIBRARY_PRINTED_BYTE_SHIFT, address.text);
+    if (has_items)
+        buffer_printf(&rewriter->added,
+                      "\tmovq %%gs:%s, %%r11\n\tmovq $0, %%gs:%s\n"
+                      "\timulq %%rax, %%r11\n\taddq %%r11, %%gs:%s\n",
+                      size.text, size.text, address.text);
     flush_added(rewriter, line);
+}
+
+/* clang's `jne strlen` becomes a branch to a plain tail call, with a counter of its own. */
+static void copy_library_branch(struct rewriter *rewriter, const struct line *line,
+                                const struct library_cost *cost)
+{
+    const char *target = line->instruction.target.text;
+    const size_t label = rewriter->label_count, counter = rewriter->counter_count++;
+    buffer_printf(&rewriter->added, "%.*s.Lperf%zu_taken\n\tjmp .Lperf%zu_past\n.Lperf%zu_taken:\n",
+                  (int)(target - line->text), line->text, label, label, label);
+    if (rewriter->mode == REWRITE_BLOCKS)
+        buffer_printf(&rewriter->added, "\tincq %%gs:%s\n", address_of(rewriter, counter).text);
+    char *text = xformat("\tjmp %s", target);
+    struct line jump = *line;
+    jump.text = text;
+    copy_library_call(rewriter, &jump, cost, counter);
+    buffer_printf(&rewriter->added, ".Lperf%zu_past:\n", label);
+    flush_added(rewriter, line);
+    free(text);
 }
 
 static uint64_t hash_name(struct span name)
@@ -200,8 +239,8 @@ static void copy_instruction(struct rewriter *rewriter, const struct line *line,
                              bool is_glued)
 {
     const struct instruction *instruction = &line->instruction;
-    const bool calls = (instruction->flow == FLOW_CALL || instruction->flow == FLOW_JUMP) &&
-                       instruction->target.length && !span_starts_with(instruction->target, ".L");
+    const bool is_branch = instruction->flow == FLOW_BRANCH;
+    const bool calls = instruction->target.length && !span_starts_with(instruction->target, ".L");
     /* A function of this object is counted itself, and the compiler may rely on the registers that
      * it spares. */
     const struct library_cost *cost =
@@ -209,9 +248,11 @@ static void copy_instruction(struct rewriter *rewriter, const struct line *line,
                 listing_find_label(&rewriter->listing, instruction->target) == SIZE_MAX
             ? library_model_find(instruction->target)
             : NULL;
-    if (calls && !cost)
+    if (calls && !cost && !is_branch)
         add_record(rewriter, COUNTS_CALL, counter, hash_name(instruction->target));
-    if (cost)
+    if (cost && is_branch)
+        copy_library_branch(rewriter, line, cost);
+    else if (cost)
         copy_library_call(rewriter, line, cost, counter);
     else if (instruction->repetition != REPEATS_NEVER && !is_glued)
         copy_repeated(rewriter, line);

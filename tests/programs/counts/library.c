@@ -17,6 +17,11 @@ __attribute__((noinline)) static size_t length_by_tail_call(const char *of)
     return strlen(of); /* tail */
 }
 
+__attribute__((noinline)) static size_t length_unless_empty(const char *of, size_t size)
+{
+    return size ? strlen(of) : sink; /* branch */
+}
+
 int main(int count, char **words)
 {
     const size_t size = count > 1 ? strtoul(words[1], NULL, 10) : 0;
@@ -25,6 +30,7 @@ int main(int count, char **words)
     memmove(copy, source, size); /* memmove */
     sink = strlen(source);       /* strlen */
     sink = length_by_tail_call(source);
+    sink = length_unless_empty(source, size) + length_unless_empty(source, size / SIZE_MAX_BYTES);
     sink = (size_t)strcmp(source, copy);                              /* strcmp */
     sink = (size_t)memcmp(source, copy, size);                        /* memcmp */
     sink = (size_t)memcmp(source, copy + size, size);                 /* early */
@@ -36,6 +42,13 @@ int main(int count, char **words)
     void *block = realloc(malloc(1), size);                           /* realloc */
     sink = (size_t)block;
     free(block);
+    block = calloc(size, 100); /* calloc */
+    sink = (size_t)block;
+    free(block);
+    FILE *file = fmemopen(source, size, "r");
+    sink = fread(copy, 4, size / 2, file); /* fread */
+    sink = fread(copy, 1, size, file);     /* ended */
+    fclose(file);
     wmemset(wide, L'a', size / sizeof(*wide));
     sink = wcslen(wide);               /* wcslen */
     sink = (size_t)wcschr(wide, L'b'); /* wcschr */
