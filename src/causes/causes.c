@@ -11,6 +11,7 @@
 
 enum { CAUSES_MAX = 10 };
 static const double SHARE_MIN = 0.02;
+static const double GUESSED_SHARE_MAX = 0.1; /* of a change that is stated as fact */
 /* A side without samples that costs more of the other than this was missed, not short. */
 static const double UNSAMPLED_SHARE_MAX = 0.25;
 
@@ -110,6 +111,8 @@ static void describe(struct cause *cause, const struct origin_search *search, ui
     if (function->last)
         cause->text = xstrdup(source_change_text(search->change, file, line->number));
     set_classes(cause, map, function);
+    cause->is_guessed = fabs(function->guessed[MAP_NEW] - function->guessed[MAP_OLD]) >
+                        GUESSED_SHARE_MAX * fabs(cause->new_cost - cause->old_cost);
     if (origin_knows_calls(function)) {
         cause->old_calls = function->calls[MAP_OLD];
         cause->new_calls = function->calls[MAP_NEW];
@@ -120,7 +123,7 @@ static void describe(struct cause *cause, const struct origin_search *search, ui
         cause->origin = (struct code_place){
             origin.function == MAP_NONE ? NULL : xstrdup(map->names.list.items[origin.function]),
             xstrdup(origin.edit->place.file), origin.edit->place.line};
-        cause->is_origin_indirect = origin.is_indirect;
+        cause->is_origin_indirect = origin.is_indirect || cause->is_guessed;
     }
     source_change_quote(&cause->quote, search->change, origin.edit ? cause->origin.file : file,
                         origin.edit ? cause->origin.line : line->number);

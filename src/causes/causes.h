@@ -16,6 +16,7 @@ struct cause {
     struct code_place place;
     struct code_place origin; /* the changed line that led there; without a file if none did */
     bool is_origin_indirect;  /* it is inferred, and no counted call leads from it */
+    bool is_guessed;          /* it rests on a share of library functions that others call too */
     double old_cost, new_cost;
     double share;                      /* of the whole change; below 0 if it went the other way */
     double old_calls, new_calls;       /* NaN if unknown */

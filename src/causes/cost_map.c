@@ -3,11 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LIBRARY_DEPTH_MAX = 24 };
+#include "causes/library_costs.h"
 
 /* One side, whose lines include what library functions cost them. */
 struct map_side {
     int side;
+    const struct line_table *counted; /* as it was before that */
     struct line_table table;
     size_t *places;      /* of the map's sizes in the table */
     uint32_t *functions; /* in the map, for each of the table's */
@@ -28,53 +29,10 @@ static bool is_foreign(const char *file)
     return *file == '/';
 }
 
-/* Moves the cost of each library function one call outwards, in proportion to the calls. */
-static bool lift_library_costs(struct line_table *table, const struct call_sites *sites)
-{
-    char *const *names = sites->names.list.items;
-    const size_t width = table->size_count;
-    double *calls = xcalloc(sites->names.list.count, sizeof(double));
-    double *costs = xcalloc(sites->names.list.count, width * sizeof(double));
-    bool has_lifted = false;
-    for (size_t i = 0; i < sites->count; i++)
-        if (sites->items[i].caller != sites->items[i].callee && sites->items[i].line)
-            calls[sites->items[i].callee] += sites->items[i].calls;
-    for (size_t i = 0; i < table->count; i++) {
-        size_t name = 0;
-        if (!is_foreign(table->files.list.items[table->lines[i].file]) ||
-            !names_find(&name, &sites->names,
-                        table->functions.list.items[table->lines[i].function]) ||
-            calls[name] == 0)
-            continue;
-        for (size_t j = 0; j < width; j++) {
-            costs[name * width + j] += line_table_costs(table, i)[j];
-            line_table_costs(table, i)[j] = 0;
-        }
-    }
-    for (size_t i = 0; i < sites->count; i++) {
-        const struct call_site *site = &sites->items[i];
-        const double *cost = &costs[site->callee * width];
-        if (site->caller == site->callee || !site->line || cost[width - 1] == 0)
-            continue;
-        const size_t line =
-            line_table_add(table, names[site->file], site->line, names[site->caller]);
-        for (size_t j = 0; j < width; j++)
-            line_table_costs(table, line)[j] += cost[j] * site->calls / calls[site->callee];
-        has_lifted = true;
-    }
-    free(costs);
-    free(calls);
-    return has_lifted;
-}
-
 static void open_side(struct map_side *out, int side, const struct line_table *table)
 {
-    *out = (struct map_side){.side = side, .places = xcalloc(table->size_count, sizeof(size_t))};
+    *out = (struct map_side){side, table, .places = xcalloc(table->size_count, sizeof(size_t))};
     line_table_merge(&out->table, table);
-    for (int depth = 0; depth < LIBRARY_DEPTH_MAX; depth++)
-        if (!lift_library_costs(&out->table, &table->calls))
-            break;
-    out->functions = xcalloc(out->table.functions.list.count, sizeof(uint32_t));
 }
 
 static void share_sizes(struct cost_map *map, struct map_side *old, struct map_side *new)
@@ -161,6 +119,11 @@ static void add_line(struct builder *builder, const struct map_side *side, size_
             (struct map_line){number, file, fate.line};
     map->lines[place].cost[side->side] += cost;
     function->cost[side->side] += cost;
+    if (!is_foreign(fate.file))
+        function->guessed[side->side] +=
+            cost - (index < side->counted->count
+                        ? line_table_costs(side->counted, index)[side->places[map->size_count - 1]]
+                        : 0);
     for (size_t i = 0; i < map->size_count; i++)
         function->by_size[side->side][i] += costs[side->places[i]];
     if (side->side == MAP_OLD) {
@@ -207,6 +170,7 @@ static uint32_t find_new_name(struct builder *builder, uint32_t vanished, uint32
 static void add_new_lines(struct builder *builder)
 {
     struct map_side *new = &builder->sides[MAP_NEW];
+    new->functions = xcalloc(new->table.functions.list.count, sizeof(uint32_t));
     builder->owners = xcalloc(new->table.count, sizeof(uint32_t));
     for (size_t i = 0; i < new->table.functions.list.count; i++)
         new->functions[i] = function_named(builder->map, new->table.functions.list.items[i]);
@@ -221,6 +185,7 @@ static void add_new_lines(struct builder *builder)
 static void add_old_lines(struct builder *builder)
 {
     struct map_side *old = &builder->sides[MAP_OLD];
+    old->functions = xcalloc(old->table.functions.list.count, sizeof(uint32_t));
     builder->is_on_old = xcalloc(builder->new_count, sizeof(bool));
     for (size_t i = 0; i < old->table.functions.list.count; i++) {
         old->functions[i] = function_named(builder->map, old->table.functions.list.items[i]);
@@ -285,6 +250,11 @@ void cost_map_build(struct cost_map *out, const struct line_table *old,
     open_side(&builder.sides[MAP_NEW], MAP_NEW, new);
     share_sizes(out, &builder.sides[MAP_OLD], &builder.sides[MAP_NEW]);
     if (out->size_count) {
+        struct map_side *sides = builder.sides;
+        library_costs_share(
+            (const struct library_side[]){{&sides[MAP_OLD].table, sides[MAP_OLD].places},
+                                          {&sides[MAP_NEW].table, sides[MAP_NEW].places}},
+            out->size_count, change);
         add_new_lines(&builder);
         add_old_lines(&builder);
         add_calls(&builder, &builder.sides[MAP_NEW]);

@@ -15,6 +15,7 @@ enum { MAP_OLD, MAP_NEW, MAP_SIDES };
 /* All instances of a template are one function. Costs are at the largest size that both have. */
 struct map_function {
     double cost[MAP_SIDES], calls[MAP_SIDES], inlined[MAP_SIDES];
+    double guessed[MAP_SIDES]; /* the part of `cost` that is its share of library functions */
     double *by_size[MAP_SIDES];
     uint32_t file, first, last; /* its lines that ran on the new side; `last` is 0 if none did */
     bool has_kept_lines;

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "symbols/debug_name.h"
 #include "symbols/name.h"
 #include "util/text.h"
 
@@ -25,7 +26,7 @@ struct placed_edit {
 /* A function on the way up, and its line that leads down to the cost. */
 struct link {
     uint32_t function, file, line;
-    bool is_inferred; /* it is at or above a call through a pointer */
+    bool is_inferred; /* it is at or above a call that is a guess */
 };
 
 static bool is_word_char(char character)
@@ -80,7 +81,8 @@ static struct placed_edit place_edit(const struct cost_map *map, const struct ed
     for (size_t i = 0; placed.file != MAP_NONE && i < map->line_count; i++) {
         const struct map_line *line = &map->lines[i];
         const uint32_t gap = distance(line->number, number);
-        if (line->file != file || gap >= nearest)
+        if (line->file != file || gap >= nearest || !line->number ||
+            line->number < edit->declaration.first || line->number > edit->declaration.last)
             continue;
         const struct map_function *function = &map->functions[line->function];
         if (gap <= (is_indented ? OUTSKIRTS : 0) ||
@@ -168,9 +170,39 @@ static uint32_t infer_caller(const struct cost_map *map, const struct map_call *
     return found;
 }
 
-/* From the costly line upwards, each time along the call that moved most. */
-static size_t climb(struct link chain[CHAIN_MAX], const struct cost_map *map, double sign)
+/* If a function's calls are as they were, nothing tells which of its callers made it dearer. */
+static bool is_guess(const struct cost_map *map, const struct map_call *call)
 {
+    if (call->calls[MAP_OLD] != call->calls[MAP_NEW] ||
+        call->inlined[MAP_OLD] != call->inlined[MAP_NEW])
+        return false;
+    for (const struct map_call *other = map->calls; other < map->calls + map->call_count; other++)
+        if (other->callee == call->callee && other->caller != call->caller &&
+            other->caller != other->callee)
+            return true;
+    return false;
+}
+
+/* Where the callee is called as often as before, a changed call is suspected of all its change. */
+static double suspicion(const struct origin_search *search, const struct map_call *call)
+{
+    const struct map_function *callee = &search->map->functions[call->callee];
+    if (callee->calls[MAP_OLD] != callee->calls[MAP_NEW] ||
+        callee->inlined[MAP_OLD] != callee->inlined[MAP_NEW])
+        return 0;
+    for (size_t i = 0; i < search->change->edit_count; i++) {
+        const struct line_fate *place = &search->change->edits[i].place;
+        if (search->edits[i].file == call->file && place->line == call->line &&
+            place->state == LINE_CHANGED)
+            return fabs(callee->cost[MAP_NEW] - callee->cost[MAP_OLD]);
+    }
+    return 0;
+}
+
+/* From the costly line upwards, each time along the call that moved most. */
+static size_t climb(struct link chain[CHAIN_MAX], const struct origin_search *search, double sign)
+{
+    const struct cost_map *map = search->map;
     size_t length = 1;
     for (; length < CHAIN_MAX; length++) {
         const struct link *below = &chain[length - 1];
@@ -183,13 +215,14 @@ static size_t climb(struct link chain[CHAIN_MAX], const struct cost_map *map, do
                 call->line ? call->caller : infer_caller(map, call, chain, length);
             const double old = call_weight(map, call, MAP_OLD),
                          new = call_weight(map, call, MAP_NEW);
-            const double score =
-                sign * (new - old) + 1e-3 * (new + old); /* ties go to the busier */
+            /* Ties go to the busier. */
+            const double score = sign * (new - old) + suspicion(search, call) + 1e-3 * (new + old);
             if (caller == MAP_NONE || !(score > most) || is_in_chain(chain, length, caller))
                 continue;
             const struct map_function *function = &map->functions[caller];
             chain[length] = call->line
-                                ? (struct link){caller, call->file, call->line, below->is_inferred}
+                                ? (struct link){caller, call->file, call->line,
+                                                below->is_inferred || is_guess(map, call)}
                                 : (struct link){caller, function->file, function->first, true};
             most = score;
         }
@@ -204,22 +237,57 @@ static struct origin origin_at(const struct origin_search *search, size_t edit, 
     return (struct origin){&search->change->edits[edit], search->edits[edit].function, is_indirect};
 }
 
+/* Static functions of one name are one function, and so are the lambdas of a function. */
+static bool is_in_namesake(const struct origin_search *search, size_t edit, struct link link)
+{
+    const struct line_fate *place = &search->change->edits[edit].place;
+    const struct line_range own = search->change->edits[edit].declaration;
+    if (search->edits[edit].file != link.file || link.line < own.first || link.line > own.last)
+        return true;
+    if (!strstr(search->map->names.list.items[link.function], DEBUG_NAME_LAMBDA))
+        return false;
+    const uint32_t first = place->line < link.line ? place->line : link.line;
+    for (uint32_t line = first + distance(place->line, link.line); line > first; line--) {
+        const char *text = source_change_text(search->change, place->file, line);
+        if (text && (strstr(text, "](") || strstr(text, "] (") || strstr(text, "] {") ||
+                     strstr(text, "]{")))
+            return true;
+    }
+    return false;
+}
+
 static struct origin find_own_edit(const struct origin_search *search, struct link link)
 {
     struct origin origin = {0};
     uint64_t nearest = UINT64_MAX;
     for (size_t i = 0; i < search->change->edit_count; i++) {
         const struct line_fate *place = &search->change->edits[i].place;
-        if (search->edits[i].function != link.function)
+        /* A line may hold two functions, as where a lambda begins. */
+        const uint32_t function = search->edits[i].function;
+        if ((function != link.function && (function == MAP_NONE || place->line != link.line)) ||
+            is_in_namesake(search, i, link))
             continue;
         const uint64_t gap = distance(place->line, link.line);
         const uint64_t score = gap + (search->edits[i].has_run ? 0 : IDLE_PENALTY) +
                                (gap && place->state == LINE_MOVED ? MOVED_PENALTY : 0);
         if (score < nearest)
-            origin = origin_at(search, i, link.is_inferred);
+            origin = (struct origin){&search->change->edits[i], link.function, link.is_inferred};
         nearest = score < nearest ? score : nearest;
     }
     return origin;
+}
+
+/* Its heading may lie above its first line that ran, but not above the end of another function. */
+static uint32_t find_start(const struct origin_search *search, const struct map_function *function)
+{
+    const char *file = search->map->files.list.items[function->file];
+    uint32_t start = function->first;
+    for (; start > 1 && function->first - start < OUTSKIRTS; start--) {
+        const char *text = source_change_text(search->change, file, start - 1);
+        if (text && strchr(text, '}') && !strstr(text, "};"))
+            break;
+    }
+    return start;
 }
 
 /* A changed macro, constant, type or heading that the function names, nearest to the link. */
@@ -229,8 +297,8 @@ static struct origin find_definition(const struct origin_search *search, struct 
     const struct map_function *function = &search->map->functions[link.function];
     struct origin origin = {0};
     uint32_t nearest = UINT32_MAX;
-    const uint32_t first = function->first > OUTSKIRTS ? function->first - OUTSKIRTS : 1;
-    for (uint32_t line = first; function->last && line <= function->last; line++) {
+    for (uint32_t line = find_start(search, function); function->last && line <= function->last;
+         line++) {
         const char *text =
             source_change_text(search->change, search->map->files.list.items[function->file], line);
         for (size_t i = 0; i < search->change->edit_count && distance(line, link.line) < nearest;
@@ -253,8 +321,14 @@ static struct origin find_changed_callee(const struct origin_search *search, str
         const struct map_call *call = &search->map->calls[i];
         if (call->caller != link.function || distance(call->line, link.line) >= nearest)
             continue;
-        const struct origin found = find_own_edit(
-            search, (struct link){call->callee, 0, search->map->functions[call->callee].first});
+        /* The instances of a template call lambdas that have nothing to do with each other. */
+        char *const *names = search->map->names.list.items;
+        if (strstr(names[call->callee], DEBUG_NAME_LAMBDA) &&
+            !text_after(names[call->callee], names[link.function]))
+            continue;
+        const struct map_function *callee = &search->map->functions[call->callee];
+        const struct origin found =
+            find_own_edit(search, (struct link){call->callee, callee->file, callee->first});
         if (found.edit) {
             origin = (struct origin){found.edit, found.function, true};
             nearest = distance(call->line, link.line);
@@ -291,7 +365,7 @@ struct origin origin_find(const struct origin_search *search, const struct map_l
                           double sign)
 {
     struct link chain[CHAIN_MAX] = {{line->function, line->file, line->number}};
-    const size_t length = climb(chain, search->map, sign);
+    const size_t length = climb(chain, search, sign);
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < length; i++) {
             if (origin_is_in_calls(&search->map->functions[chain[i].function]) != (pass == 1))
@@ -357,7 +431,7 @@ const struct edit *origin_find_by_name(struct source_change *change, const char 
     for (int pass = 0; *name && pass < passes; pass++)
         for (size_t i = 0; !found && i < count; i++) {
             const struct line_fate place = edits[i].place;
-            if (place.state == LINE_CHANGED &&
+            if (place.state == LINE_CHANGED && edits[i].declaration.last &&
                 (pass ? is_called_in(change, place, name) : is_written_in(change, place, name)))
                 found = &edits[i];
         }

@@ -41,12 +41,6 @@ static size_t count_letters(const char *text)
     return count;
 }
 
-static bool is_code(const char *text)
-{
-    static const char *const others[] = {"//", "/*", "* ", "#include", NULL};
-    return count_letters(text) && !text_starts_with_one_of(skip_blanks(text), others);
-}
-
 static void add_loose(struct loose_lines *out, struct names *texts, size_t file,
                       const struct strlist *lines, uint32_t start, uint32_t count)
 {
@@ -117,30 +111,48 @@ static void match_moves(struct source_change *change, struct loose_lines *remove
     free(firsts);
 }
 
-static void add_edit(struct source_change *change, struct line_fate place, const char *text)
+static void add_edit(struct source_change *change, struct edit edit, const char *code)
 {
-    if (is_code(text))
-        *ARRAY_PUSH(change->edits, change->edit_count, change->edit_capacity) =
-            (struct edit){place, text};
+    if (count_letters(code) && !text_after(skip_blanks(code), "#include"))
+        *ARRAY_PUSH(change->edits, change->edit_count, change->edit_capacity) = edit;
 }
 
-static void list_edits(struct source_change *change, const struct loose_lines *removed,
-                       const struct loose_lines *added)
+static void list_removed(struct source_change *change, size_t number)
+{
+    const struct diff_file *file = &change->diff.files[number];
+    const struct line_fate *fates = change->fates[number];
+    struct line_range *old = c_source_declarations(&file->old, file->path);
+    bool *is_left = xcalloc(file->old.count + 1, sizeof(bool));
+    for (size_t line = 1; line <= file->old.count; line++)
+        is_left[old[line].first] |=
+            fates[line].state == LINE_KEPT && count_letters(file->old_code.items[line - 1]);
+    for (size_t line = 1; line <= file->old.count; line++)
+        if (fates[line].state == LINE_CHANGED)
+            add_edit(change,
+                     (struct edit){fates[line], file->old.items[line - 1],
+                                   is_left[old[line].first]
+                                       ? change->declarations[number][fates[line].line]
+                                       : (struct line_range){0}},
+                     file->old_code.items[line - 1]);
+    free(is_left);
+    free(old);
+}
+
+static void list_edits(struct source_change *change, const struct loose_lines *added)
 {
     for (size_t i = 0; i < added->count; i++) {
         const struct loose_line *line = &added->items[i];
-        add_edit(change,
-                 (struct line_fate){change->paths.list.items[line->file], line->number,
-                                    line->is_moved ? LINE_MOVED : LINE_CHANGED},
-                 change->diff.files[line->file].new.items[line->number - 1]);
-    }
-    for (size_t i = 0; i < removed->count; i++) {
-        const struct loose_line *line = &removed->items[i];
         const struct diff_file *file = &change->diff.files[line->file];
-        const struct line_fate fate = change->fates[line->file][line->number];
-        if (fate.state == LINE_CHANGED && file->new.count)
-            add_edit(change, fate, file->old.items[line->number - 1]);
+        const struct line_fate place = {change->paths.list.items[line->file], line->number,
+                                        line->is_moved ? LINE_MOVED : LINE_CHANGED};
+        add_edit(change,
+                 (struct edit){place, file->new.items[line->number - 1],
+                               change->declarations[line->file][line->number]},
+                 file->new_code.items[line->number - 1]);
     }
+    for (size_t i = 0; i < change->diff.count; i++)
+        if (change->diff.files[i].new.count)
+            list_removed(change, i);
 }
 
 static char *path_in_project(const char *path, const char *prefix)
@@ -162,28 +174,30 @@ int source_change_read(struct source_change *out, const struct scratch *scratch,
                        const struct object_id *old_tree, const struct object_id *new_tree)
 {
     *out = (struct source_change){.scratch = *scratch, .prefix = prefix, .new_tree = *new_tree};
-    if (tree_diff_read(&out->diff, scratch, old_tree->hex, new_tree->hex) < 0)
+    if (tree_diff_read(&out->diff, scratch, old_tree->hex, new_tree->hex, c_source_strip) < 0)
         return ERROR_FAILED;
     struct loose_lines removed = {0}, added = {0};
     struct names texts = {0};
     out->fates = xcalloc(out->diff.count, sizeof(struct line_fate *));
+    out->declarations = xcalloc(out->diff.count, sizeof(struct line_range *));
     for (size_t i = 0; i < out->diff.count; i++) {
         const struct diff_file *file = &out->diff.files[i];
         char *path = path_in_project(file->path, prefix);
         /* A file that became a link is listed twice, and each entry needs a number of its own. */
         char *name = names_has(&out->paths, path) ? xformat("%s/", path) : xstrdup(path);
         out->fates[i] = xcalloc(file->old.count + 1, sizeof(struct line_fate));
+        out->declarations[i] = c_source_declarations(&file->new, file->path);
         place_old_lines(out->fates[i], file, names_keep(&out->paths, name));
         for (size_t j = 0; j < file->hunk_count; j++) {
             const struct diff_hunk *hunk = &file->hunks[j];
-            add_loose(&removed, &texts, i, &file->old, hunk->old_start, hunk->old_count);
-            add_loose(&added, &texts, i, &file->new, hunk->new_start, hunk->new_count);
+            add_loose(&removed, &texts, i, &file->old_code, hunk->old_start, hunk->old_count);
+            add_loose(&added, &texts, i, &file->new_code, hunk->new_start, hunk->new_count);
         }
         free(name);
         free(path);
     }
     match_moves(out, &removed, &added, &texts);
-    list_edits(out, &removed, &added);
+    list_edits(out, &added);
     names_free(&texts);
     free(removed.items);
     free(added.items);
@@ -192,11 +206,14 @@ int source_change_read(struct source_change *out, const struct scratch *scratch,
 
 void source_change_free(struct source_change *change)
 {
-    for (size_t i = 0; change->fates && i < change->diff.count; i++)
+    for (size_t i = 0; change->fates && i < change->diff.count; i++) {
         free(change->fates[i]);
+        free(change->declarations[i]);
+    }
     for (size_t i = 0; i < change->read_count; i++)
         strlist_free(&change->read[i]);
     free(change->fates);
+    free(change->declarations);
     free(change->read);
     free(change->edits);
     names_free(&change->read_paths);

@@ -5,6 +5,7 @@
 #ifndef PERF_CAUSES_SOURCE_CHANGE_H
 #define PERF_CAUSES_SOURCE_CHANGE_H
 
+#include "causes/c_source.h"
 #include "util/names.h"
 #include "vcs/tree_diff.h"
 
@@ -21,6 +22,8 @@ struct line_fate {
 struct edit {
     struct line_fate place;
     const char *text;
+    /* The new lines of the declaration that it is part of; none if that was removed as a whole. */
+    struct line_range declaration;
 };
 
 struct source_change {
@@ -33,8 +36,9 @@ struct source_change {
     struct scratch scratch;
     const char *prefix;
     struct object_id new_tree;
-    struct line_fate **fates; /* for each file, of each old line */
-    struct names read_paths;  /* of unchanged files */
+    struct line_fate **fates;         /* for each file, of each old line */
+    struct line_range **declarations; /* for each file, of each new line */
+    struct names read_paths;          /* of unchanged files */
     struct strlist *read;
     size_t read_count, read_capacity;
 };

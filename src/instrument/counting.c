@@ -32,6 +32,10 @@ void counting_describe_build(struct special_build *build, enum rewrite_mode mode
         (const char *const[]){"-fno-integrated-as", "-fverbose-asm", "-gdwarf-4", NULL});
     /* Line tables with inlining are all that is needed, and they change no code. */
     strlist_add_array(&build->overriding_flags, (const char *const[]){"-g1", "-fident", NULL});
+    /* With -g1, gcc leaves out the scopes that tell lambdas and local classes apart. */
+    strlist_add_array(
+        &build->gcc_cxx_flags,
+        (const char *const[]){"-g2", "-fno-var-tracking", "-gno-statement-frontiers", NULL});
     if (mode == REWRITE_BLOCKS)
         strlist_add(&build->flags, "-DPERF_COUNTING");
     else /* The clock sums a total in each module, so none may be unloaded. */

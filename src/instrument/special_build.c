@@ -71,6 +71,7 @@ static int describe_shims(struct shims *out, const struct special_build *build)
             return ERROR_FAILED;
     add_settings(out, SHIM_FLAG, &build->flags);
     add_settings(out, SHIM_GCC_C_FLAG, &build->gcc_c_flags);
+    add_settings(out, SHIM_GCC_CXX_FLAG, &build->gcc_cxx_flags);
     add_settings(out, SHIM_CLANG_FLAG, &build->clang_flags);
     add_settings(out, SHIM_OVERRIDING_FLAG, &build->overriding_flags);
     add_settings(out, SHIM_LINK_FLAG, &build->link_flags);
@@ -192,9 +193,15 @@ int special_build_install(struct supervised_command *command, const struct speci
 
 void special_build_free(struct special_build *build)
 {
-    struct strlist *const lists[] = {
-        &build->flags,    &build->gcc_c_flags, &build->clang_flags,       &build->overriding_flags,
-        &build->runtimes, &build->link_flags,  &build->static_link_flags, &build->edits};
+    struct strlist *const lists[] = {&build->flags,
+                                     &build->gcc_c_flags,
+                                     &build->clang_flags,
+                                     &build->overriding_flags,
+                                     &build->runtimes,
+                                     &build->link_flags,
+                                     &build->static_link_flags,
+                                     &build->edits,
+                                     &build->gcc_cxx_flags};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         strlist_free(lists[i]);
     *build = (struct special_build){0};

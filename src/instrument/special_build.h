@@ -11,7 +11,7 @@
 struct special_build {
     /* For compiling. They go before the project's own flags, which override them. */
     struct strlist flags, gcc_c_flags;
-    struct strlist overriding_flags, clang_flags; /* these go after, in this order */
+    struct strlist overriding_flags, clang_flags, gcc_cxx_flags; /* these go after, in this order */
     /* The compiler is asked where its own headers lie; see shim/system_headers.h. */
     bool marks_system_headers, excludes_system_headers;
 

@@ -59,8 +59,9 @@ static void add_cause(struct page *page, const struct cause *cause, const struct
 {
     char *quote = strlist_join(&cause->quote, "\n");
     svg_open(&page->html, "p", NULL);
-    page_textf(page, "span", NULL, "%.0f%% of the change is in %s, %s → %s", 100 * cause->share,
-               cause->place.function, number_human(cause->old_cost, profile->tree.unit).text,
+    page_textf(page, "span", NULL, "%.0f%% of the change is %sin %s, %s → %s", 100 * cause->share,
+               cause->is_guessed ? "probably " : "", cause->place.function,
+               number_human(cause->old_cost, profile->tree.unit).text,
                number_human(cause->new_cost, profile->tree.unit).text);
     if (cause->place.file) {
         svg_content(&page->html, "at ");

@@ -4,16 +4,16 @@
 #include <stdlib.h>
 
 #include "symbols/debug_info.h"
-#include "symbols/name.h"
+#include "symbols/debug_name.h"
 
 struct reader {
     struct code_scopes *scopes;
     struct code_address *addresses;
     size_t count;
     Dwarf_Die unit;
-    struct names raw_names; /* inlining repeats a name many times, and demangling is slow */
-    uint32_t *functions;    /* for each of those */
-    size_t function_capacity;
+    struct names declarations; /* inlining repeats one many times, and naming it is slow */
+    uint32_t *functions;       /* for each of those */
+    size_t function_count, function_capacity;
 };
 
 /* A node of the debug information that is yet to be visited, with its later siblings. */
@@ -45,15 +45,15 @@ static uint32_t number_file(struct reader *reader, Dwarf_Die *unit, const char *
 
 static uint32_t number_function(struct reader *reader, Dwarf_Die *die)
 {
-    const char *raw = debug_info_text(die, DW_AT_linkage_name);
-    raw = raw ? raw : debug_info_text(die, DW_AT_name);
-    const size_t known = reader->raw_names.list.count;
-    const size_t number = names_intern(&reader->raw_names, raw ? raw : "?");
-    if (number == known) {
-        char *name = symbol_lasting_name(reader->raw_names.list.items[number]);
-        reader->functions = array_reserve(reader->functions, &reader->function_capacity, known + 1,
-                                          sizeof(uint32_t));
-        reader->functions[number] = (uint32_t)names_intern(&reader->scopes->functions, name);
+    Dwarf_Die declaration = debug_name_declaration(die);
+    const uint64_t key = (uintptr_t)declaration.addr;
+    const size_t number =
+        names_intern_key(&reader->declarations,
+                         (const uint32_t[NAMES_KEY_PARTS]){(uint32_t)key, (uint32_t)(key >> 32)});
+    if (number == reader->function_count) {
+        char *name = debug_name_of(die);
+        *ARRAY_PUSH(reader->functions, reader->function_count, reader->function_capacity) =
+            (uint32_t)names_intern(&reader->scopes->functions, name);
         free(name);
     }
     return reader->functions[number];
@@ -172,7 +172,7 @@ void code_scopes_read(struct code_scopes *out, struct code_address *addresses, s
         read_unit(&reader);
     place_the_rest(&reader);
     dwarf_end(dwarf);
-    names_free(&reader.raw_names);
+    names_free(&reader.declarations);
     free(reader.functions);
 }
 

@@ -37,7 +37,8 @@ static int add_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void
     return 0;
 }
 
-static int add_file(struct tree_diff *diff, git_repository *objects, const git_diff_delta *delta)
+static int add_file(struct tree_diff *diff, git_repository *objects, const git_diff_delta *delta,
+                    tree_diff_strip *strip)
 {
     const git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
                                       .flags = GIT_DIFF_IGNORE_WHITESPACE | GIT_DIFF_FORCE_TEXT |
@@ -49,6 +50,10 @@ static int add_file(struct tree_diff *diff, git_repository *objects, const git_d
     read_text(&new, objects, &delta->new_file);
     tree_diff_split_lines(&file->old, buffer_text(&old), old.length);
     tree_diff_split_lines(&file->new, buffer_text(&new), new.length);
+    strip(&old, file->path);
+    strip(&new, file->path);
+    tree_diff_split_lines(&file->old_code, buffer_text(&old), old.length);
+    tree_diff_split_lines(&file->new_code, buffer_text(&new), new.length);
     const int result =
         git_diff_buffers(buffer_text(&old), old.length, NULL, buffer_text(&new), new.length, NULL,
                          &options, NULL, NULL, add_hunk, NULL, file);
@@ -58,7 +63,7 @@ static int add_file(struct tree_diff *diff, git_repository *objects, const git_d
 }
 
 int tree_diff_read(struct tree_diff *out, const struct scratch *scratch, const char *old,
-                   const char *new)
+                   const char *new, tree_diff_strip *strip)
 {
     git_repository *objects = tree_objects_open(scratch);
     git_object *old_tree = tree_objects_find(objects, old);
@@ -69,7 +74,7 @@ int tree_diff_read(struct tree_diff *out, const struct scratch *scratch, const c
                    git_diff_tree_to_tree(&diff, objects, (git_tree *)old_tree, (git_tree *)new_tree,
                                          NULL) == 0;
     for (size_t i = 0; is_read && i < git_diff_num_deltas(diff); i++)
-        is_read = add_file(out, objects, git_diff_get_delta(diff, i)) == 0;
+        is_read = add_file(out, objects, git_diff_get_delta(diff, i), strip) == 0;
     if (!is_read)
         error_record("cannot compare the trees %s and %s: %s", old, new,
                      git_error_last() ? git_error_last()->message : "one is missing");
@@ -86,6 +91,8 @@ void tree_diff_free(struct tree_diff *diff)
         free(diff->files[i].path);
         strlist_free(&diff->files[i].old);
         strlist_free(&diff->files[i].new);
+        strlist_free(&diff->files[i].old_code);
+        strlist_free(&diff->files[i].new_code);
         free(diff->files[i].hunks);
     }
     free(diff->files);

@@ -2,6 +2,7 @@
 #ifndef PERF_VCS_TREE_DIFF_H
 #define PERF_VCS_TREE_DIFF_H
 
+#include "util/buffer.h"
 #include "vcs/scratch.h"
 
 /* Lines count from 1. A side without lines starts at the line that follows the gap. */
@@ -12,6 +13,7 @@ struct diff_hunk {
 struct diff_file {
     char *path;              /* relative to the top of the tree */
     struct strlist old, new; /* all lines; none of a binary or huge file, or of a submodule */
+    struct strlist old_code, new_code; /* the same lines as they were compared */
     struct diff_hunk *hunks;
     size_t hunk_count, hunk_capacity;
 };
@@ -21,9 +23,12 @@ struct tree_diff {
     size_t count, capacity;
 };
 
+/* Drops from a file's text what is not to be compared, but none of its lines. */
+typedef void tree_diff_strip(struct buffer *text, const char *path);
+
 /* Free `out` whatever the result. */
 int tree_diff_read(struct tree_diff *out, const struct scratch *scratch, const char *old,
-                   const char *new);
+                   const char *new, tree_diff_strip *strip);
 void tree_diff_free(struct tree_diff *diff);
 /* Adds each line of a text, the empty ones too, without its ending. */
 void tree_diff_split_lines(struct strlist *lines, const char *text, size_t length);

@@ -13,7 +13,8 @@ char *cause_sentence(const struct cause *cause, const char *unit)
 {
     struct buffer out = {0};
     const bool has_grown = cause->new_cost > cause->old_cost;
-    buffer_printf(&out, "%.0f%% in %s", 100 * cause->share, cause->place.function);
+    buffer_printf(&out, "%.0f%% %sin %s", 100 * cause->share, cause->is_guessed ? "probably " : "",
+                  cause->place.function);
     if (cause->place.file && cause->place.line)
         buffer_printf(&out, " at %s:%u", cause->place.file, cause->place.line);
     buffer_printf(&out, ": %s -> %s", number_human(cause->old_cost, unit).text,
@@ -142,6 +143,7 @@ static void add_cause_json(struct json *json, const struct change *change,
     json_number(json, "old", cause->old_cost);
     json_number(json, "new", cause->new_cost);
     json_number(json, "share", cause->share);
+    json_bool(json, "guessed", cause->is_guessed);
     json_number(json, "old_calls", cause->old_calls);
     json_number(json, "new_calls", cause->new_calls);
     json_text(json, "from_class", cause->from_class);

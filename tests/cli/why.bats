@@ -264,3 +264,73 @@ END
     run_ok perf why HEAD HEAD~ --json
     assert_json '.causes[0] | [.metric, .function, .share > 0.5]' '["cpu","spin",true]'
 }
+
+@test "why: comments, idle neighbours and namesakes are no origin" {
+    sed -i 's/100..1600/[1000]/; s/list.c/list.c other.c/' .perf/config.yml
+    cat >list.c <<'END'
+#define ROUNDS 1
+volatile long sum;
+int gone(int x) {
+    return x + 41;
+}
+__attribute__((noinline)) static void work(long n) {
+    /* Adds things up,
+       slowly. */
+    for (long i = 0; i < n * ROUNDS; i++)
+        sum++;
+}
+int idle(int x) {
+    return x + 1;
+}
+void other(void);
+int main(void) { work(1000); other(); }
+END
+    commit_file other.c '__attribute__((noinline)) static void work(void) { *(volatile int[]){0} = 5; }
+void other(void) { work(); }'
+    change 's/ROUNDS 1/ROUNDS 9/; /gone/,/^}/d; s/slowly/one by one/; s|sum++;|& // Count.|; s/x + 1/x + 2/; s/= 5/= 6/' list.c other.c
+    run_ok perf why --json
+    assert_json '.causes | map([.function, .guessed, .origin.file, .origin.line, .origin.indirect])' \
+        '[["work",false,"list.c",1,true]]'
+}
+
+@test "why: lambdas are told apart, and a library's cost goes to the call that moved" {
+    sed -i 's/100..1600/[1000]/; s/cc @flags/g++ @flags/' .perf/config.yml
+    cat >list.c <<'END'
+#include <algorithm>
+#define APART __attribute__((noinline))
+volatile long sum;
+int big[4000], few[3], count = 1000;
+APART void rank_all() { std::sort(big, big + count); }
+APART void tidy() { std::sort(few, few + 3); }
+template <class F> APART void each(long n, F f) { for (long i = 0; i < n; i++) f(); }
+void first() {
+    each(1000, [] {
+        for (int j = 0; j < 10; j++) sum++;
+    });
+    each(1000, [] {
+        for (int j = 0; j < 20; j++) sum++;
+    });
+}
+void second() {
+    each(1000, [] {
+        for (int j = 0; j < 30; j++) sum++;
+    });
+}
+namespace {
+struct A { APART void run() { for (int j = 0; j < 9000; j++) sum++; } };
+struct B { APART void run() { for (int j = 0; j < 8000; j++) sum--; } };
+}
+int main() {
+    for (int i = 0; i < count; i++) big[i] = i * 7919 % 4001;
+    rank_all();
+    for (int i = 0; i < 5000; i++) tidy();
+    first(), second(), A().run(), B().run();
+}
+END
+    git commit -qam Sort
+    change 's/count = 1000/count = 4000/; 9s/1000/9000/; 13s/j++/++j/; 18s/j++/++j/; s/j < 8000/j < 30000/' list.c
+    run_ok perf why
+    assert_matches "$output" 'in first\(\)::\{lambda\}::operator\(\) at list.c:10[^%]*from the change at list.c:9'
+    assert_contains "$output" "probably in rank_all()" "in (anonymous namespace)::B::run at"
+    refute_contains "$output" "in tidy()"
+}

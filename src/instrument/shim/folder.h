@@ -13,6 +13,7 @@
 #define SHIM_SETTINGS "perf-shim.settings"
 #define SHIM_FLAG "flag"
 #define SHIM_GCC_C_FLAG "gcc-c-flag"
+#define SHIM_GCC_CXX_FLAG "gcc-cxx-flag"
 #define SHIM_CLANG_FLAG "clang-flag"
 #define SHIM_OVERRIDING_FLAG "overriding-flag"
 #define SHIM_SHARED_RUNTIME "shared-runtime"

@@ -123,6 +123,8 @@ static int plan_call(struct strlist *argv, const struct strlist *given,
         add_values(argv, NULL, settings, SHIM_OVERRIDING_FLAG);
     if (call.compiles && compiler_family(compiler) == COMPILER_OTHER)
         add_values(argv, NULL, settings, SHIM_CLANG_FLAG);
+    else if (call.compiles && (!call.has_only_c || compiler_family(compiler) == COMPILER_GXX))
+        add_values(argv, NULL, settings, SHIM_GCC_CXX_FLAG);
     if (links_bitcode) {
         strlist_add(argv, "-Qunused-arguments"); /* ours, which -Werror would refuse */
         char *step = path_join(compiler->shims, SHIM_ASSEMBLER_FOLDER "as");
