@@ -35,7 +35,7 @@
         window.addEventListener("load", () => window.scrollTo(size().width, 0));
         let pinned = null;
         window.addEventListener("scroll", () => {
-            pinned ??= copyAxes();
+            pinned = pinned || copyAxes();
             pinned.setAttribute("transform", `translate(${window.scrollX} 0)`);
             pinned.style.display = window.scrollX ? "" : "none";
         });

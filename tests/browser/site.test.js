@@ -214,8 +214,9 @@ siteTest("at 390 px no cell is off screen, and a picture keeps its size", {}, as
     const history = await enterPicture(page, "history");
     await history.until(() => scrollX > 500);
     await history.until(() => {
-        const box = document.querySelector(".pinned text")?.getBoundingClientRect();
-        return box?.left >= 0 && box.right < 100;
+        const label = document.querySelector(".pinned text");
+        const box = label && label.getBoundingClientRect();
+        return box && box.left >= 0 && box.right < 100;
     });
     assert.equal(await history.evaluate(() => document.documentElement.style.colorScheme),
         "light dark");
